@@ -1,0 +1,1 @@
+//! The discrete periodic Radon transform, its inverse and exact convolution.

@@ -1,0 +1,1 @@
+//! Imaging algorithms from the formula to the chip.

@@ -1,0 +1,1 @@
+//! Image files as arrays with their metadata.

@@ -1,0 +1,1 @@
+//! What every Pellicle algorithm shares: vector instructions and progress.

@@ -1,0 +1,1 @@
+//! Pellicle's rust_hdl datapaths and their Verilog writer.

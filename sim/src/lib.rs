@@ -1,0 +1,1 @@
+//! Streams frames through Pellicle's cores under Verilator or rust_hdl.

@@ -1,0 +1,1 @@
+//! Tests that span Pellicle's crates.
