@@ -1,1 +1,35 @@
 //! Image files as arrays with their metadata.
+//!
+//! The format of a file follows from its extension. In memory the last two axes are always rows
+//! and columns; planes (colour, bands, depth, time) come before them.
+//!
+//! ```
+//! use pellicle_raster::{Dtype, Raster, read, write};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("ramp.npy");
+//! write(&path, &Raster::new(ndarray::array![[0_u16, 1, 2], [3, 4, 5]]))?;
+//! let ramp = read(&path)?;
+//! assert_eq!(ramp.samples.shape(), [2, 3]);
+//! assert_eq!(ramp.samples.dtype(), Dtype::U16);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod convert;
+mod dtype;
+mod error;
+mod file;
+mod formats;
+mod layout;
+mod metadata;
+mod raster;
+mod samples;
+
+pub use atomic::write_atomically;
+pub use dtype::Dtype;
+pub use error::Error;
+pub use file::{check_output, read, write};
+pub use metadata::Metadata;
+pub use raster::Raster;
+pub use samples::Samples;

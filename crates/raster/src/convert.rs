@@ -1,0 +1,114 @@
+//! Changes the type of samples without wrapping or clipping a value.
+
+use std::fmt;
+
+use ndarray::{ArrayD, ArrayViewD};
+
+use crate::error::{Error, Problem};
+use crate::samples::with_type;
+use crate::{Dtype, Samples, with_samples};
+
+impl Samples<'_> {
+    /// A copy in another type. Values round to the nearest, ties to even.
+    ///
+    /// # Errors
+    /// A value is outside the range of `dtype`, or is NaN and `dtype` is an integer type.
+    pub fn convert(&self, dtype: Dtype) -> Result<Samples<'static>, Error> {
+        with_type!(dtype, T => self.to_array::<T>().map(Samples::from).map_err(|value| {
+            Problem::OutOfRange { value, dtype, range: T::range() }.without_file()
+        }))
+    }
+
+    /// The samples as `T`, or a value that does not fit.
+    pub(crate) fn to_array<T: Sample>(&self) -> Result<ArrayD<T>, Number> {
+        with_samples!(self, array => narrow_all(array.view()))
+    }
+}
+
+fn narrow_all<S: Sample, T: Sample>(array: ArrayViewD<S>) -> Result<ArrayD<T>, Number> {
+    let mut misfit = None;
+    let converted = array.mapv(|sample| {
+        T::narrow(sample.widen()).unwrap_or_else(|| {
+            misfit.get_or_insert(sample.widen());
+            T::default()
+        })
+    });
+    misfit.map_or(Ok(converted), Err)
+}
+
+/// Holds a sample of any type exactly.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Number {
+    Integer(i128),
+    Float(f64),
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Integer(value) => write!(formatter, "{value}"),
+            // Unlike Display, Debug gives large values an exponent.
+            Self::Float(value) => write!(formatter, "{value:?}"),
+        }
+    }
+}
+
+/// The Rust type behind a [`Dtype`].
+pub(crate) trait Sample: Copy + Default {
+    fn widen(self) -> Number;
+    fn narrow(number: Number) -> Option<Self>;
+    fn range() -> String;
+}
+
+macro_rules! integer_samples {
+    ($($type:ty),*) => {$(
+        impl Sample for $type {
+            fn widen(self) -> Number {
+                Number::Integer(self.into())
+            }
+
+            fn narrow(number: Number) -> Option<Self> {
+                match number {
+                    Number::Integer(value) => value.try_into().ok(),
+                    Number::Float(value) => {
+                        let rounded = value.round_ties_even();
+                        // MAX + 1 is a power of two, so unlike MAX it is exact in f64.
+                        let range = Self::MIN as f64..(Self::MAX as i128 + 1) as f64;
+                        range.contains(&rounded).then_some(rounded as Self)
+                    }
+                }
+            }
+
+            fn range() -> String {
+                format!("{} to {}", Self::MIN, Self::MAX)
+            }
+        }
+    )*};
+}
+
+macro_rules! float_samples {
+    ($($type:ty),*) => {$(
+        impl Sample for $type {
+            fn widen(self) -> Number {
+                Number::Float(self.into())
+            }
+
+            fn narrow(number: Number) -> Option<Self> {
+                match number {
+                    Number::Integer(value) => Some(value as Self),
+                    Number::Float(value) => {
+                        let rounded = value as Self;
+                        (rounded.is_finite() == value.is_finite()).then_some(rounded)
+                    }
+                }
+            }
+
+            fn range() -> String {
+                format!("{:e} to {:e}", Self::MIN, Self::MAX)
+            }
+        }
+    )*};
+}
+
+integer_samples!(u8, i8, u16, i16, u32, i32, u64, i64);
+float_samples!(f32, f64);

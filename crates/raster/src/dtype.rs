@@ -1,0 +1,87 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Problem};
+
+/// The type of a sample. It prints as numpy names it, and parses from `uint8` or `u8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dtype {
+    /// `uint8`
+    U8,
+    /// `int8`
+    I8,
+    /// `uint16`
+    U16,
+    /// `int16`
+    I16,
+    /// `uint32`
+    U32,
+    /// `int32`
+    I32,
+    /// `uint64`
+    U64,
+    /// `int64`
+    I64,
+    /// `float32`
+    F32,
+    /// `float64`
+    F64,
+}
+
+impl Dtype {
+    /// Whether this is a floating-point type.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether this type holds negative values, as the floats do.
+    pub const fn is_signed(self) -> bool {
+        !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// The width of one sample.
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::U8 | Self::I8 => 8,
+            Self::U16 | Self::I16 => 16,
+            Self::U32 | Self::I32 | Self::F32 => 32,
+            Self::U64 | Self::I64 | Self::F64 => 64,
+        }
+    }
+
+    pub(crate) const fn bytes(self) -> usize {
+        self.bits() as usize / 8
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let kind = match (self.is_float(), self.is_signed()) {
+            (true, _) => "float",
+            (false, true) => "int",
+            (false, false) => "uint",
+        };
+        formatter.pad(&format!("{kind}{}", self.bits()))
+    }
+}
+
+impl FromStr for Dtype {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Ok(match name {
+            "uint8" | "u8" => Self::U8,
+            "int8" | "i8" => Self::I8,
+            "uint16" | "u16" => Self::U16,
+            "int16" | "i16" => Self::I16,
+            "uint32" | "u32" => Self::U32,
+            "int32" | "i32" => Self::I32,
+            "uint64" | "u64" => Self::U64,
+            "int64" | "i64" => Self::I64,
+            "float32" | "f32" => Self::F32,
+            "float64" | "f64" => Self::F64,
+            _ => return Err(Problem::UnknownDtype(name.to_owned()).without_file()),
+        })
+    }
+}

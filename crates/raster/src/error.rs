@@ -1,0 +1,128 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use crate::Dtype;
+use crate::convert::Number;
+use crate::layout::MAX_GIB;
+
+/// Why a file could not be read or written, or samples converted.
+///
+/// It prints as one line that names the file, the cause and the way out.
+#[derive(Debug)]
+pub struct Error {
+    subject: Subject,
+    problem: Box<Problem>,
+}
+
+#[derive(Debug)]
+enum Subject {
+    Input(PathBuf),
+    Output(PathBuf),
+    NoFile,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let problem = &self.problem;
+        let message = match &self.subject {
+            Subject::Input(path) => format!("cannot read {}: {problem}", path.display()),
+            Subject::Output(path) => format!("cannot write {}: {problem}", path.display()),
+            Subject::NoFile => problem.to_string(),
+        };
+        // File names, and the pieces of a file that decoders quote, can hold line breaks.
+        formatter.write_str(&message.replace(char::is_control, " "))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A cause and its way out, before it is known which file they concern.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("{0}; check the path, its permissions and the disk")]
+    Io(#[from] io::Error),
+    #[error("there is no such file; check the path")]
+    Missing,
+    #[error("the folder {} does not exist; create it first", .0.display())]
+    MissingFolder(PathBuf),
+    #[error("it is a folder or a device; name a file")]
+    NotAFile,
+    #[error("the file is empty; copy or export it again")]
+    Empty,
+    #[error("the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm")]
+    UnreadableExtension,
+    #[error("the extension is not one that can be written; use .npy, .tif, .png or .pgm")]
+    UnwritableExtension,
+    #[error(
+        "it is damaged or not what its extension says ({0}); check the extension, or copy or export it again"
+    )]
+    Damaged(String),
+    #[error("its header promises more than the file holds; copy or export it again")]
+    Truncated,
+    #[error("{what} are not supported; {way_out}")]
+    Unsupported { what: String, way_out: &'static str },
+    #[error(
+        "an array of shape {0:?} is not an image; it needs rows, columns and at least one sample"
+    )]
+    NotAnImage(Vec<usize>),
+    #[error(
+        "{dtype} samples of shape {shape:?} are over the limit of {MAX_GIB} GiB a file; split the image"
+    )]
+    TooLarge { shape: Vec<usize>, dtype: Dtype },
+    #[error("the format cannot hold {0}; use .npy or .tif")]
+    CannotHold(String),
+    #[error("the value {value} does not fit {dtype} ({range}); choose a type that holds it")]
+    OutOfRange {
+        value: Number,
+        dtype: Dtype,
+        range: String,
+    },
+    #[error(
+        "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64"
+    )]
+    UnknownDtype(String),
+}
+
+impl Problem {
+    pub fn damaged(detail: impl fmt::Display) -> Self {
+        Self::Damaged(detail.to_string().trim().to_owned())
+    }
+
+    pub fn unsupported(what: impl Into<String>, way_out: &'static str) -> Self {
+        Self::Unsupported {
+            what: what.into(),
+            way_out,
+        }
+    }
+
+    pub fn complex_samples() -> Self {
+        Self::unsupported(
+            "complex samples",
+            "save the real and imaginary parts, or the phase, as real images",
+        )
+    }
+
+    /// For an encoder's error: what it is given has been checked, so only the output can fail.
+    pub fn output(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Io(io::Error::other(error))
+    }
+
+    pub fn reading(self, path: &Path) -> Error {
+        self.about(Subject::Input(path.to_owned()))
+    }
+
+    pub fn writing(self, path: &Path) -> Error {
+        self.about(Subject::Output(path.to_owned()))
+    }
+
+    pub fn without_file(self) -> Error {
+        self.about(Subject::NoFile)
+    }
+
+    fn about(self, subject: Subject) -> Error {
+        Error {
+            subject,
+            problem: Box::new(self),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The shapes that an image may have, and the moves between planes and interleaved pixels.
+
+use ndarray::{Array3, ArrayD, ArrayView3, ArrayViewD, Axis};
+
+use crate::Dtype;
+use crate::error::Problem;
+
+/// The most samples that one file may hold, in GiB of memory.
+pub const MAX_GIB: u64 = 4;
+
+/// The number of samples in `shape`, if that is the shape of an image within the limit.
+pub fn checked_len(shape: &[usize], dtype: Dtype) -> Result<usize, Problem> {
+    if shape.len() < 2 || shape.contains(&0) {
+        return Err(Problem::NotAnImage(shape.to_vec()));
+    }
+    product(shape)
+        .filter(|&len| len as u64 <= (MAX_GIB << 30) / dtype.bytes() as u64)
+        .ok_or_else(|| Problem::TooLarge {
+            shape: shape.to_vec(),
+            dtype,
+        })
+}
+
+/// `None` on overflow, which lengths taken from a file can cause.
+pub fn product(lengths: &[usize]) -> Option<usize> {
+    lengths
+        .iter()
+        .try_fold(1_usize, |product, &length| product.checked_mul(length))
+}
+
+/// Copies only if it must.
+pub fn into_standard<T: Copy + Default>(array: ArrayD<T>) -> ArrayD<T> {
+    if array.is_standard_layout() {
+        return array;
+    }
+    // `assign` runs along whole rows; `as_standard_layout` steps a dynamic index for each sample.
+    let mut standard = ArrayD::default(array.raw_dim());
+    standard.assign(&array);
+    standard
+}
+
+/// From (rows, columns, channels) to (channels, rows, columns), or to (rows, columns) if grey.
+pub fn into_planes<T: Copy + Default>(pixels: ArrayD<T>) -> ArrayD<T> {
+    into_standard(match pixels.shape() {
+        [_, _, 1] => pixels.remove_axis(Axis(2)),
+        _ => pixels.permuted_axes(vec![2, 0, 1]),
+    })
+}
+
+/// From (channels, rows, columns) to the samples of one pixel after another.
+pub fn interleave<T: Copy + Default>(planes: ArrayView3<T>) -> Vec<T> {
+    let (channels, rows, columns) = planes.dim();
+    let mut pixels = Array3::default((rows, columns, channels));
+    for (mut channel, plane) in pixels.axis_iter_mut(Axis(2)).zip(planes.outer_iter()) {
+        channel.assign(&plane);
+    }
+    pixels.into_raw_vec_and_offset().0
+}
+
+/// Views a 2-D or 3-D image as (channels, rows, columns).
+pub fn as_planes<T>(image: ArrayViewD<T>) -> ArrayView3<T> {
+    let planes = if image.ndim() == 2 {
+        image.insert_axis(Axis(0))
+    } else {
+        image
+    };
+    planes
+        .into_dimensionality()
+        .expect("the image has two or three axes")
+}

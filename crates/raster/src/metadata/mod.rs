@@ -1,0 +1,117 @@
+//! What a file says about its samples.
+
+mod georeferencing;
+
+pub(crate) use georeferencing::Georeferencing;
+
+/// What a file says about its samples: colour, axes, position on the ground, pixel size, nodata.
+///
+/// Take it from an input and pass it to the output. Whatever no longer suits the shape or type
+/// of the samples is left out when they are written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Metadata {
+    pub(crate) bands: Option<Bands>,
+    pub(crate) stack: Stack,
+    pub(crate) spacing: Spacing,
+    pub(crate) georeferencing: Georeferencing,
+    /// `<Item>` elements of GDAL's metadata that say which band is which.
+    pub(crate) band_labels: Vec<String>,
+    pub(crate) values: Values,
+}
+
+/// Present when the axis before the rows holds the samples of one pixel, not separate images.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bands {
+    /// The first three bands are red, green and blue.
+    pub colour: bool,
+    /// The last band is opacity.
+    pub alpha: Option<Alpha>,
+    /// The file held them pixel by pixel, not band by band.
+    pub interleaved: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Alpha {
+    Straight,
+    Premultiplied,
+}
+
+/// The axes that come before the bands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stack {
+    /// A letter an axis, such as `TZC` for time, depth and channel; empty if they have no names.
+    pub axes: String,
+    /// It came from an OME-TIFF, and so goes back to one.
+    pub is_ome: bool,
+}
+
+/// The distance between neighbouring samples along each axis.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Spacing {
+    pub x: Option<Step>,
+    pub y: Option<Step>,
+    pub z: Option<Step>,
+    pub time: Option<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub size: f64,
+    pub unit: Option<String>,
+}
+
+/// What holds only for the very values that were read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Values {
+    /// As text, which keeps every 64-bit integer exact and makes NaN equal to itself.
+    pub nodata: Option<String>,
+    /// All the reds, then the greens, then the blues.
+    pub palette: Option<Vec<u16>>,
+    /// The other `<Item>` elements of GDAL's metadata: scale, offset, units, statistics.
+    pub gdal_items: Vec<String>,
+}
+
+impl Metadata {
+    /// Whether the axis before the rows holds red, green and blue, perhaps with alpha after them.
+    pub fn is_colour(&self) -> bool {
+        self.bands.is_some_and(|bands| bands.colour)
+    }
+
+    /// The value that marks a missing sample. It may be NaN.
+    pub fn nodata(&self) -> Option<f64> {
+        self.values.nodata.as_ref()?.parse().ok()
+    }
+
+    /// Metadata for a result computed from this image, of any size and type.
+    ///
+    /// It keeps colour, axes, band names, georeferencing and pixel size, and drops what described
+    /// the old values: nodata, scale, offset, palette and statistics.
+    #[must_use]
+    pub fn for_new_values(&self) -> Self {
+        Self {
+            values: Values::default(),
+            ..self.clone()
+        }
+    }
+
+    /// Metadata for an output whose pixel (0, 0) lies on this image's pixel (`row`, `column`).
+    #[must_use]
+    pub fn with_origin_at(&self, row: isize, column: isize) -> Self {
+        let mut moved = self.clone();
+        moved.georeferencing.move_origin(row as f64, column as f64);
+        moved
+    }
+
+    /// For grey, grey with alpha, RGB or RGBA, by the number of channels.
+    pub(crate) fn of_picture(channels: usize) -> Self {
+        let bands = (channels > 1).then_some(Bands {
+            colour: channels >= 3,
+            alpha: matches!(channels, 2 | 4).then_some(Alpha::Straight),
+            interleaved: true,
+        });
+        Self {
+            bands,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,27 @@
+use crate::{Metadata, Samples};
+
+/// An image, or a stack of them, with what its file says about it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Raster<'a> {
+    /// The values. The last two axes are rows and columns; any planes come before them.
+    pub samples: Samples<'a>,
+    /// What the values mean and where they lie.
+    pub metadata: Metadata,
+}
+
+impl<'a> Raster<'a> {
+    /// Wraps an array or a view, without copying it and with no metadata.
+    pub fn new(samples: impl Into<Samples<'a>>) -> Self {
+        Self {
+            samples: samples.into(),
+            metadata: Metadata::default(),
+        }
+    }
+
+    /// Replaces the metadata.
+    #[must_use]
+    pub fn with_metadata(self, metadata: Metadata) -> Self {
+        Self { metadata, ..self }
+    }
+}
