@@ -1,6 +1,11 @@
 //! One module a format, chosen by the extension.
 
+mod jpeg;
 mod npy;
+mod pgm;
+mod picture;
+mod png;
+mod tiff;
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -16,6 +21,10 @@ type Writer = fn(&mut Output, &Raster) -> Result<(), Problem>;
 pub fn reader_for(path: &Path) -> Result<Reader, Problem> {
     match extension(path).as_str() {
         "npy" => Ok(npy::read),
+        "tif" | "tiff" => Ok(tiff::read),
+        "png" => Ok(png::read),
+        "jpg" | "jpeg" => Ok(jpeg::read),
+        "pgm" => Ok(pgm::read),
         _ => Err(Problem::UnreadableExtension),
     }
 }
@@ -23,6 +32,9 @@ pub fn reader_for(path: &Path) -> Result<Reader, Problem> {
 pub fn writer_for(path: &Path) -> Result<Writer, Problem> {
     match extension(path).as_str() {
         "npy" => Ok(npy::write),
+        "tif" | "tiff" => Ok(tiff::write),
+        "png" => Ok(png::write),
+        "pgm" => Ok(pgm::write),
         _ => Err(Problem::UnwritableExtension),
     }
 }

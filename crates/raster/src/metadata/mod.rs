@@ -60,6 +60,16 @@ pub(crate) struct Step {
     pub unit: Option<String>,
 }
 
+impl Step {
+    /// `None` for a size that means nothing, such as the 0 that some writers put for unknown.
+    pub fn new(size: f64, unit: Option<&str>) -> Option<Self> {
+        size.is_normal().then(|| Self {
+            size,
+            unit: unit.map(str::to_owned),
+        })
+    }
+}
+
 /// What holds only for the very values that were read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Values {
@@ -67,6 +77,7 @@ pub(crate) struct Values {
     pub nodata: Option<String>,
     /// All the reds, then the greens, then the blues.
     pub palette: Option<Vec<u16>>,
+    pub white_is_zero: bool,
     /// The other `<Item>` elements of GDAL's metadata: scale, offset, units, statistics.
     pub gdal_items: Vec<String>,
 }

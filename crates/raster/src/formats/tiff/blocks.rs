@@ -1,0 +1,102 @@
+//! Where the strips or tiles of a page lie, in the file and in the image.
+
+use std::ops::Range;
+
+use ndarray::{ArrayViewMut3, s};
+use tiff_reader::{Ifd, RasterLayout};
+
+use crate::error::Problem;
+
+/// The strips or tiles of one page. They run across, then down, then through the bands.
+#[derive(Clone)]
+pub struct Blocks {
+    pub rows: usize,
+    columns: usize,
+    /// The bands in each block: all of them, or one.
+    pub bands: usize,
+    /// The bytes of each block in the file; `0..0` for one that a sparse file leaves out.
+    extents: Vec<Range<u64>>,
+}
+
+impl Blocks {
+    /// Checks that the blocks cover the image and lie within the file.
+    pub fn new(directory: &Ifd, layout: &RasterLayout, file_len: u64) -> Result<Self, Problem> {
+        let (rows, columns, offsets, counts) =
+            match directory.tile_height().zip(directory.tile_width()) {
+                Some((rows, columns)) => (
+                    rows,
+                    columns,
+                    directory.tile_offsets(),
+                    directory.tile_byte_counts(),
+                ),
+                None => (
+                    directory.rows_per_strip(),
+                    directory.width(),
+                    directory.strip_offsets(),
+                    directory.strip_byte_counts(),
+                ),
+            };
+        let (rows, columns) = (rows as usize, columns as usize);
+        let (offsets, counts) = (offsets.unwrap_or_default(), counts.unwrap_or_default());
+        let bands = if layout.planar_configuration == 1 {
+            layout.samples_per_pixel
+        } else {
+            1
+        };
+        let needed = || {
+            layout.height.div_ceil(rows)
+                * layout.width.div_ceil(columns)
+                * (layout.samples_per_pixel / bands)
+        };
+        if rows == 0 || columns == 0 || offsets.len() != needed() || counts.len() != needed() {
+            return Err(Problem::damaged(
+                "its strips or tiles do not cover the image",
+            ));
+        }
+
+        let extent = |(offset, count): (u64, u64)| match offset.checked_add(count) {
+            _ if (offset == 0) != (count == 0) => {
+                Err(Problem::damaged("a strip or tile was never written"))
+            }
+            Some(end) if end <= file_len => Ok(offset..end),
+            _ => Err(Problem::Truncated),
+        };
+        let extents = offsets
+            .into_iter()
+            .zip(counts)
+            .map(extent)
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            rows,
+            columns,
+            bands,
+            extents,
+        })
+    }
+
+    /// The bytes that the blocks take, if each follows the one before and none is left out.
+    pub fn contiguous_extent(&self) -> Option<Range<u64>> {
+        let (first, last) = (self.extents.first()?, self.extents.last()?);
+        let touching = self
+            .extents
+            .windows(2)
+            .all(|pair| pair[0].end == pair[1].start);
+        (touching && !first.is_empty()).then_some(first.start..last.end)
+    }
+
+    /// Fills the blocks that a sparse file leaves out.
+    pub fn fill_absent<T: Copy>(&self, planes: &mut ArrayViewMut3<T>, value: T) {
+        let (_, rows, columns) = planes.dim();
+        let (down, across) = (rows.div_ceil(self.rows), columns.div_ceil(self.columns));
+        let span =
+            |index: usize, size: usize, end: usize| index * size..end.min((index + 1) * size);
+        for index in (0..self.extents.len()).filter(|&index| self.extents[index].is_empty()) {
+            let band = index / (down * across) * self.bands;
+            let rows = span(index / across % down, self.rows, rows);
+            let columns = span(index % across, self.columns, columns);
+            planes
+                .slice_mut(s![band..band + self.bands, rows, columns])
+                .fill(value);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! TIFF and BigTIFF, with the conventions of GeoTIFF, GDAL, ImageJ, OME and tifffile.
+
+mod blocks;
+mod description;
+mod gdal;
+mod geotiff;
+mod page;
+mod read;
+mod resolution;
+mod write;
+
+pub use read::read;
+pub use write::write;
+
+use tiff_reader::{Ifd, TiffError};
+
+use crate::error::Problem;
+
+fn text_tag(directory: &Ifd, code: u16) -> Option<&str> {
+    directory.tag(code)?.value.as_str()
+}
+
+fn numbers_tag(directory: &Ifd, code: u16) -> Option<Vec<f64>> {
+    directory.tag(code)?.value.as_f64_vec()
+}
+
+fn shorts_tag(directory: &Ifd, code: u16) -> Option<Vec<u16>> {
+    Some(directory.tag(code)?.value.as_u16_slice()?.to_vec())
+}
+
+impl From<TiffError> for Problem {
+    fn from(error: TiffError) -> Self {
+        const WAY_OUT: &str = "convert the file, for example with gdal_translate";
+        match error {
+            TiffError::Io(error, _) => error.into(),
+            TiffError::Truncated { .. } | TiffError::OffsetOutOfBounds { .. } => Self::Truncated,
+            TiffError::UnsupportedSampleFormat(5 | 6) => Self::complex_samples(),
+            TiffError::UnsupportedBitsPerSample(bits) => {
+                Self::unsupported(format!("{bits}-bit samples of this kind"), WAY_OUT)
+            }
+            TiffError::UnsupportedCompression(code) => {
+                Self::unsupported(format!("TIFF files with compression {code}"), WAY_OUT)
+            }
+            other => Self::damaged(other),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Decodes one page into planes, a window of rows at a time so that no second image is held.
+
+use std::ops::Range;
+
+use ndarray::{ArrayView3, ArrayViewMut3, s};
+use tiff_reader::constants::Compression;
+use tiff_reader::{ByteOrder, Ifd, PhotometricInterpretation, RasterLayout, TiffFile, TiffSample};
+
+use super::blocks::Blocks;
+use crate::error::Problem;
+
+/// Enough strips or tiles for the decoder's threads to share.
+const WINDOW_BYTES: usize = 8 << 20;
+
+pub struct Page<'a> {
+    file: &'a TiffFile,
+    directory: &'a Ifd,
+    layout: RasterLayout,
+    blocks: Blocks,
+    /// Where the samples start, if they lie in the file just as in an array.
+    ///
+    /// Such pages bypass `tiff-reader`, which would hold a large strip three times over and
+    /// cannot reach planes that have no directory.
+    plain_offset: Option<u64>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(file: &'a TiffFile, directory: &'a Ifd) -> Result<Self, Problem> {
+        let layout = directory.raster_layout()?;
+        let blocks = Blocks::new(directory, &layout, file.source().len())?;
+        let mut page = Self {
+            file,
+            directory,
+            layout,
+            blocks,
+            plain_offset: None,
+        };
+        let is_plain = directory.compression() == Compression::None.to_code()
+            && !directory.is_tiled()
+            && !layout.is_bit_packed()
+            && layout.predictor == 1
+            && directory.fill_order() == 1
+            && !page.is_ycbcr();
+        if let Some(extent) = page.blocks.contiguous_extent().filter(|_| is_plain) {
+            let stored = extent.end - extent.start;
+            if stored < page.bytes() {
+                return Err(Problem::Truncated);
+            }
+            page.plain_offset = (stored == page.bytes()).then_some(extent.start);
+        }
+        Ok(page)
+    }
+
+    /// This page and those after it, for a stack whose other pages have no directory.
+    pub fn and_following(self, count: usize) -> Result<Vec<Self>, Problem> {
+        let start = self.plain_offset.ok_or(Problem::Truncated)?;
+        if start + count as u64 * self.bytes() > self.file.source().len() {
+            return Err(Problem::Truncated);
+        }
+        let page = |index| Self {
+            plain_offset: Some(start + index * self.bytes()),
+            blocks: self.blocks.clone(),
+            ..self
+        };
+        Ok((0..count as u64).map(page).collect())
+    }
+
+    /// Fills `planes`, which is (bands, rows, columns). Blocks absent from the file get `nodata`.
+    pub fn decode<T: TiffSample + Copy>(
+        &self,
+        mut planes: ArrayViewMut3<T>,
+        nodata: Option<T>,
+    ) -> Result<(), Problem> {
+        let RasterLayout {
+            width,
+            height,
+            samples_per_pixel,
+            ..
+        } = self.layout;
+        let together = if self.is_ycbcr() {
+            samples_per_pixel
+        } else {
+            self.blocks.bands
+        };
+        let window_rows = self.window_rows(width * together * size_of::<T>());
+        for band in (0..samples_per_pixel).step_by(together) {
+            for row in (0..height).step_by(window_rows) {
+                let (bands, rows) = (band..band + together, row..height.min(row + window_rows));
+                let window = self.read_window(&bands, &rows)?;
+                let pixels = ArrayView3::from_shape((rows.len(), width, together), &window)
+                    .map_err(Problem::damaged)?;
+                planes
+                    .slice_mut(s![bands, rows, ..])
+                    .assign(&pixels.permuted_axes([2, 0, 1]));
+            }
+        }
+        if let Some(nodata) = nodata {
+            self.blocks.fill_absent(&mut planes, nodata);
+        }
+        Ok(())
+    }
+
+    /// Whole blocks, so that none is decoded twice; but a tall strip is split, as it stays cached.
+    fn window_rows(&self, row_bytes: usize) -> usize {
+        let rows = WINDOW_BYTES.div_ceil(row_bytes);
+        if rows < self.blocks.rows && !self.directory.is_tiled() {
+            rows
+        } else {
+            rows.next_multiple_of(self.blocks.rows)
+        }
+    }
+
+    /// The interleaved samples of one band, or of all.
+    fn read_window<T: TiffSample>(
+        &self,
+        bands: &Range<usize>,
+        rows: &Range<usize>,
+    ) -> Result<Vec<T>, Problem> {
+        let Self {
+            file,
+            directory,
+            layout,
+            ..
+        } = self;
+        let bytes = if let Some(start) = self.plain_offset {
+            let row_bytes = layout.width * bands.len() * size_of::<T>();
+            let offset = start + ((bands.start * layout.height + rows.start) * row_bytes) as u64;
+            let mut bytes = file
+                .source()
+                .read_exact_at(offset, rows.len() * row_bytes)?;
+            if (file.byte_order() == ByteOrder::BigEndian) != cfg!(target_endian = "big") {
+                bytes
+                    .chunks_exact_mut(size_of::<T>())
+                    .for_each(<[u8]>::reverse);
+            }
+            bytes
+        } else if self.is_ycbcr() {
+            file.read_decoded_window_bytes_from_ifd(
+                directory,
+                rows.start,
+                0,
+                rows.len(),
+                layout.width,
+            )?
+        } else if bands.len() == layout.samples_per_pixel {
+            file.read_window_bytes_from_ifd(directory, rows.start, 0, rows.len(), layout.width)?
+        } else {
+            file.read_band_window_bytes_from_ifd(
+                directory,
+                bands.start,
+                rows.start,
+                0,
+                rows.len(),
+                layout.width,
+            )?
+        };
+        Ok(T::decode_many(&bytes))
+    }
+
+    /// JPEG-compressed colour is stored so, and is read as RGB.
+    fn is_ycbcr(&self) -> bool {
+        self.directory.photometric_interpretation_enum() == Some(PhotometricInterpretation::YCbCr)
+    }
+
+    fn bytes(&self) -> u64 {
+        self.layout.height as u64 * self.layout.row_bytes() as u64
+    }
+}

@@ -1,0 +1,197 @@
+//! Puts the pages of a file together into one array.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use half::f16;
+use ndarray::{Array4, ArrayD};
+use tiff_reader::constants::{SampleFormat, TAG_COLOR_MAP, TAG_NEW_SUBFILE_TYPE};
+use tiff_reader::{
+    ExtraSample, Ifd, OpenOptions, ParseBudgets, PhotometricInterpretation, RasterLayout, TiffFile,
+    TiffSample,
+};
+
+use super::description::Description;
+use super::page::Page;
+use super::{gdal, geotiff, shorts_tag};
+use crate::error::Problem;
+use crate::metadata::{Alpha, Bands, Values};
+use crate::samples::with_type;
+use crate::{Dtype, Metadata, Raster, Samples, layout};
+
+pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
+    let file = open(path)?;
+    let directories: Vec<_> = file
+        .ifds()
+        .iter()
+        .filter(|directory| is_image(directory))
+        .collect();
+    let page_layout = common_layout(&directories)?;
+    let description = Description::read(directories[0], &page_layout, directories.len());
+
+    let mut shape = description.lengths.clone();
+    shape.extend(Some(page_layout.samples_per_pixel).filter(|&bands| bands > 1));
+    shape.extend([page_layout.height, page_layout.width]);
+    let dtype = dtype_of(&page_layout);
+    layout::checked_len(&shape, dtype)?;
+
+    let pages = pages_in_order(&file, &directories, &description)?;
+    let metadata = read_metadata(directories[0], &page_layout, description)?;
+    let decoding = Decoding {
+        pages,
+        page_layout,
+        shape,
+        nodata: metadata.values.nodata.as_deref(),
+    };
+    let samples: Samples = if dtype.is_float() && page_layout.bits_per_sample == 16 {
+        decoding.run::<f16>()?.mapv(f16::to_f32).into()
+    } else {
+        with_type!(dtype, T => decoding.run::<T>()?.into())
+    };
+    Ok(Raster::new(samples).with_metadata(metadata))
+}
+
+struct Decoding<'a> {
+    pages: Vec<Page<'a>>,
+    page_layout: RasterLayout,
+    shape: Vec<usize>,
+    nodata: Option<&'a str>,
+}
+
+impl Decoding<'_> {
+    fn run<T: TiffSample + Copy + Default + FromStr>(self) -> Result<ArrayD<T>, Problem> {
+        let RasterLayout {
+            samples_per_pixel,
+            height,
+            width,
+            ..
+        } = self.page_layout;
+        let nodata = self.nodata.and_then(|text| text.parse().ok());
+        // Zeroed memory costs nothing until it is written, so a file that fails early stays cheap.
+        let mut stack = Array4::from_elem(
+            (self.pages.len(), samples_per_pixel, height, width),
+            T::default(),
+        );
+        for (page, planes) in self.pages.iter().zip(stack.outer_iter_mut()) {
+            page.decode(planes, nodata)?;
+        }
+        stack
+            .into_shape_with_order(self.shape)
+            .map_err(Problem::damaged)
+    }
+}
+
+fn open(path: &Path) -> Result<TiffFile, Problem> {
+    let max_bytes = usize::try_from(layout::MAX_GIB << 30).unwrap_or(usize::MAX);
+    let options = OpenOptions {
+        // Only the one or two tall strips that a window lies in are read again.
+        block_cache_slots: 2,
+        block_cache_bytes: max_bytes,
+        decode_output_bytes: max_bytes,
+        parse_budgets: ParseBudgets {
+            max_ifds: usize::MAX,
+            ..ParseBudgets::default()
+        },
+    };
+    Ok(TiffFile::open_with_options(path, options)?)
+}
+
+fn is_image(directory: &Ifd) -> bool {
+    const OVERVIEW: u32 = 1;
+    const MASK: u32 = 4;
+    let kind = directory
+        .tag(TAG_NEW_SUBFILE_TYPE)
+        .and_then(|tag| tag.value.as_u32());
+    kind.unwrap_or(0) & (OVERVIEW | MASK) == 0
+}
+
+fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
+    let first = directories
+        .first()
+        .ok_or_else(|| Problem::damaged("it has no full-size image"))?
+        .raster_layout()?;
+    let essentials = |page: RasterLayout| {
+        (
+            page.height,
+            page.width,
+            page.samples_per_pixel,
+            page.sample_format,
+            page.bytes_per_sample,
+        )
+    };
+    for directory in directories {
+        if essentials(directory.raster_layout()?) != essentials(first) {
+            return Err(Problem::unsupported(
+                "pages of different sizes or types",
+                "save each series as a file of its own",
+            ));
+        }
+    }
+    Ok(first)
+}
+
+/// `tiff-reader` has refused every other combination, and widens packed samples to whole bytes.
+fn dtype_of(layout: &RasterLayout) -> Dtype {
+    match (
+        SampleFormat::from_code(layout.sample_format),
+        layout.bytes_per_sample,
+    ) {
+        (Some(SampleFormat::Float), 8) => Dtype::F64,
+        (Some(SampleFormat::Float), _) => Dtype::F32,
+        (Some(SampleFormat::Int), 1) => Dtype::I8,
+        (Some(SampleFormat::Int), 2) => Dtype::I16,
+        (Some(SampleFormat::Int), 4) => Dtype::I32,
+        (Some(SampleFormat::Int), _) => Dtype::I64,
+        (_, 1) => Dtype::U8,
+        (_, 2) => Dtype::U16,
+        (_, 4) => Dtype::U32,
+        (_, _) => Dtype::U64,
+    }
+}
+
+fn pages_in_order<'a>(
+    file: &'a TiffFile,
+    directories: &[&'a Ifd],
+    description: &Description,
+) -> Result<Vec<Page<'a>>, Problem> {
+    let count = description.lengths.iter().product();
+    let page = |index: usize| Page::new(file, directories[index]);
+    match &description.page_order {
+        Some(order) => order.iter().copied().map(page).collect(),
+        None if count == directories.len() => (0..count).map(page).collect(),
+        None if directories.len() == 1 => page(0)?.and_following(count),
+        None => Err(Problem::Truncated),
+    }
+}
+
+fn read_metadata(
+    directory: &Ifd,
+    layout: &RasterLayout,
+    description: Description,
+) -> Result<Metadata, Problem> {
+    use PhotometricInterpretation::{MinIsWhite, Rgb, YCbCr};
+    let photometric = directory.photometric_interpretation_enum();
+    let bands = Bands {
+        colour: matches!(photometric, Some(Rgb | YCbCr)),
+        alpha: match directory.extra_samples()?.last() {
+            Some(ExtraSample::UnassociatedAlpha) => Some(Alpha::Straight),
+            Some(ExtraSample::AssociatedAlpha) => Some(Alpha::Premultiplied),
+            _ => None,
+        },
+        interleaved: layout.planar_configuration == 1,
+    };
+    let (band_labels, gdal_items) = gdal::read_items(directory);
+    Ok(Metadata {
+        bands: (layout.samples_per_pixel > 1).then_some(bands),
+        stack: description.stack,
+        spacing: description.spacing,
+        georeferencing: geotiff::read(directory),
+        band_labels,
+        values: Values {
+            nodata: gdal::read_nodata(directory),
+            palette: shorts_tag(directory, TAG_COLOR_MAP),
+            white_is_zero: photometric == Some(MinIsWhite),
+            gdal_items,
+        },
+    })
+}

@@ -1,0 +1,147 @@
+//! Writes uncompressed strips, one page for each image of the stack.
+//!
+//! The samples of all pages lie end to end, which ImageJ takes for granted in a stack.
+
+use ndarray::{ArrayView3, ArrayViewD, Axis, Dimension};
+use tiff_reader::constants::PlanarConfiguration;
+use tiff_reader::{ColorMap, ExtraSample, PhotometricInterpretation};
+use tiff_writer::{ImageBuilder, TiffWriteSample, TiffWriter, WriteOptions};
+
+use super::description::{self, Arrangement};
+use super::{gdal, geotiff, resolution};
+use crate::error::Problem;
+use crate::formats::Output;
+use crate::metadata::{Alpha, Bands, Values};
+use crate::{Dtype, Metadata, Raster, layout, with_samples};
+
+const STRIP_BYTES: usize = 256 << 10;
+
+pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
+    let arrangement = Arrangement::of(raster);
+    with_samples!(&raster.samples, array => write_pages(output, array.view(), &arrangement, &raster.metadata))
+}
+
+fn write_pages<T: TiffWriteSample + Default>(
+    output: &mut Output,
+    array: ArrayViewD<T>,
+    arrangement: &Arrangement,
+    metadata: &Metadata,
+) -> Result<(), Problem> {
+    let interleaved = arrangement.bands.is_some_and(|bands| bands.interleaved);
+    let strip_bands = if interleaved {
+        arrangement.band_count
+    } else {
+        1
+    };
+    let row_bytes = arrangement.columns * strip_bands * size_of::<T>();
+    let strip_rows = STRIP_BYTES.div_ceil(row_bytes).min(arrangement.rows);
+    let page = page_builder(arrangement, metadata)?
+        .sample_type::<T>()
+        .strips(strip_rows as u32);
+    let mut description = description::tag(arrangement, metadata);
+
+    let mut writer = TiffWriter::new(output, WriteOptions::auto()).map_err(Problem::output)?;
+    for index in ndarray::indices(arrangement.lengths) {
+        // Only the first page has the description.
+        let builder = description
+            .take()
+            .into_iter()
+            .fold(page.clone(), ImageBuilder::tag);
+        let handle = writer.add_image(builder).map_err(Problem::output)?;
+        let planes = page_at(array.view(), index.slice());
+        let mut number = 0;
+        for bands in planes.axis_chunks_iter(Axis(0), strip_bands) {
+            for strip in bands.axis_chunks_iter(Axis(1), strip_rows) {
+                writer
+                    .write_block(&handle, number, &layout::interleave(strip))
+                    .map_err(Problem::output)?;
+                number += 1;
+            }
+        }
+    }
+    writer.finish().map_err(Problem::output)?;
+    Ok(())
+}
+
+fn page_at<'a, T>(stack: ArrayViewD<'a, T>, index: &[usize]) -> ArrayView3<'a, T> {
+    layout::as_planes(
+        index
+            .iter()
+            .fold(stack, |rest, &at| rest.index_axis_move(Axis(0), at)),
+    )
+}
+
+fn page_builder(arrangement: &Arrangement, metadata: &Metadata) -> Result<ImageBuilder, Problem> {
+    let side = |length| {
+        u32::try_from(length)
+            .map_err(|_| Problem::unsupported("TIFF files of this size", "use .npy"))
+    };
+    let builder = ImageBuilder::new(side(arrangement.columns)?, side(arrangement.rows)?);
+    let builder = match arrangement.bands {
+        Some(bands) => with_bands(builder, bands, arrangement.band_count),
+        None => with_shades(builder, &metadata.values, arrangement.dtype),
+    };
+    let tags = [
+        resolution::tags(&metadata.spacing),
+        geotiff::tags(&metadata.georeferencing),
+        gdal::tags(metadata),
+    ];
+    Ok(tags.into_iter().flatten().fold(builder, ImageBuilder::tag))
+}
+
+fn with_bands(builder: ImageBuilder, bands: Bands, count: usize) -> ImageBuilder {
+    let (photometric, base_count) = if bands.colour {
+        (PhotometricInterpretation::Rgb, 3)
+    } else {
+        (PhotometricInterpretation::MinIsBlack, 1)
+    };
+    let mut extra_samples = vec![ExtraSample::Unspecified; count - base_count];
+    if let Some(last) = extra_samples.last_mut() {
+        *last = match bands.alpha {
+            Some(Alpha::Straight) => ExtraSample::UnassociatedAlpha,
+            Some(Alpha::Premultiplied) => ExtraSample::AssociatedAlpha,
+            None => ExtraSample::Unspecified,
+        };
+    }
+    let planar = if bands.interleaved {
+        PlanarConfiguration::Chunky
+    } else {
+        PlanarConfiguration::Planar
+    };
+    builder
+        .samples_per_pixel(count as u16)
+        .photometric(photometric)
+        .extra_samples(extra_samples)
+        .planar_configuration(planar)
+}
+
+/// How the values of a single band are shown.
+fn with_shades(builder: ImageBuilder, values: &Values, dtype: Dtype) -> ImageBuilder {
+    match values
+        .palette
+        .as_deref()
+        .and_then(|palette| colour_map(palette, dtype))
+    {
+        Some(map) => builder
+            .photometric(PhotometricInterpretation::Palette)
+            .color_map(map),
+        None if values.white_is_zero => builder.photometric(PhotometricInterpretation::MinIsWhite),
+        None => builder,
+    }
+}
+
+/// TIFF wants an entry for every value of the type, so the palette is cut or padded with black.
+fn colour_map(palette: &[u16], dtype: Dtype) -> Option<ColorMap> {
+    let entries = matches!(dtype, Dtype::U8 | Dtype::U16).then(|| 1 << dtype.bits())?;
+    let primaries = palette.chunks_exact((palette.len() / 3).max(1));
+    let padded = primaries.flat_map(|primary| {
+        primary
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(0))
+            .take(entries)
+    });
+    ColorMap::from_tag_values(&padded.collect::<Vec<_>>())
+        .ok()
+        .filter(|map| map.len() == entries)
+}
