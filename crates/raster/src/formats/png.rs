@@ -77,10 +77,8 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
         ),
         Depth::Sixteen(image) => {
             let pixels = layout::interleave(layout::as_planes(image.view()));
-            (
-                BitDepth::Sixteen,
-                pixels.into_iter().flat_map(u16::to_be_bytes).collect(),
-            )
+            let pairs: Vec<_> = pixels.into_iter().map(u16::to_be_bytes).collect();
+            (BitDepth::Sixteen, pairs.into_flattened())
         }
     };
     let mut encoder = Encoder::new(output, columns, rows);

@@ -54,7 +54,10 @@ impl<'a> Page<'a> {
     /// This page and those after it, for a stack whose other pages have no directory.
     pub fn and_following(self, count: usize) -> Result<Vec<Self>, Problem> {
         let start = self.plain_offset.ok_or(Problem::Truncated)?;
-        if start + count as u64 * self.bytes() > self.file.source().len() {
+        // The samples end before the directory if that follows them, else before the file does.
+        let directory_after = Some(self.directory.offset()).filter(|&offset| offset > start);
+        if start + count as u64 * self.bytes() > directory_after.unwrap_or(self.file.source().len())
+        {
             return Err(Problem::Truncated);
         }
         let page = |index| Self {

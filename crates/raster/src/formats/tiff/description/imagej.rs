@@ -29,7 +29,8 @@ pub fn read(
     let product = |axes: [(char, usize); 3]| layout::product(&axes.map(|(_, length)| length));
     let mut images = count("images").or(product(axes))?;
     // Bio-Formats counts the bands of a page as channels.
-    if axes[2].1 == page.samples_per_pixel && product(axes) == pages.checked_mul(axes[2].1) {
+    let bands = page.samples_per_pixel;
+    if bands > 1 && axes[2].1 == bands && product(axes) == pages.checked_mul(bands) {
         (axes[2].1, images) = (1, pages);
     }
     if product(axes) != Some(images) {

@@ -1,0 +1,51 @@
+use std::fs;
+use std::io::{self, Write};
+
+use ndarray::array;
+use pellicle_raster::{Raster, check_output, write, write_atomically};
+
+use crate::{assert_refused, scratch};
+
+#[test]
+fn mistakes_in_the_name_are_found_early() {
+    let (folder, path) = scratch("a.TIFF");
+    check_output(&path).unwrap();
+    check_output("bare-name.npy").unwrap();
+    assert_refused(check_output(path.with_extension("jpg")), "use .npy");
+    assert_refused(check_output(path.join("b.npy")), "does not exist");
+    assert_refused(check_output(folder.path()), "folder");
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let (folder, path) = scratch("a.png");
+    fs::write(&path, "old").unwrap();
+    write(&path, &Raster::new(array![[0.5]])).unwrap_err();
+    write_atomically(&path, |file| {
+        file.write_all(b"new").and(Err(io::Error::other("full")))
+    })
+    .unwrap_err();
+    assert_eq!(fs::read(path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_behave_as_in_a_plain_write() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (folder, link) = scratch("link");
+    let (target, plain) = (folder.path().join("target"), folder.path().join("plain"));
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    symlink("target", &link).unwrap();
+    fs::write(&plain, "").unwrap();
+
+    write_atomically(&link, |file| file.write_all(b"first")).unwrap();
+    assert_eq!(mode(&target), mode(&plain));
+
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    write_atomically(&link, |file| file.write_all(b"second")).unwrap();
+    assert_eq!(mode(&target), 0o640);
+    assert_eq!(fs::read(&target).unwrap(), b"second");
+    assert!(link.is_symlink());
+}
