@@ -1,1 +1,33 @@
-//! Pellicle's rust_hdl datapaths and their Verilog writer.
+//! Pellicle's datapaths as `rust_hdl` kernels, and the writer that turns them into Verilog.
+//!
+//! Read from the bottom up: [`kernel`] is the vocabulary, [`cells`] the building blocks,
+//! [`stream`] the AXI4-Stream shell, and [`dprt`] a core made of them. [`verilog`] prints any
+//! kernel, and [`package`] gathers what is delivered with a core.
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+// `#[hdl_gen]` expands to pushes on a new vector, and to `.into()` on every loop bound.
+#![allow(clippy::vec_init_then_push)]
+
+pub mod cells;
+pub mod dprt;
+pub mod kernel;
+pub mod package;
+pub mod stream;
+pub mod verilog;
+
+/// Why a core cannot be made.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The user asked for something that cannot work.
+    #[error("{0}")]
+    Parameter(String),
+    /// A kernel uses something that the Verilog writer does not translate.
+    #[error("cannot write module `{module}` as Verilog: {reason}")]
+    Kernel {
+        /// The module's title.
+        module: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+}

@@ -1,1 +1,73 @@
-//! The discrete periodic Radon transform, its inverse and exact convolution.
+//! The discrete periodic Radon transform, its inverse, and exact convolution through it.
+//!
+//! `reference.rs` has the formulas, and `cpu/` the same made fast. The files beside them check the
+//! input and hand it to a [`Backend`].
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+mod convolve;
+mod cpu;
+mod float;
+mod integer;
+mod primes;
+mod reference;
+mod transform;
+
+use std::ops::RangeInclusive;
+
+use ndarray::{Array2, ArrayView2};
+use pellicle_runtime::{Cancelled, Isa, Progress};
+
+pub use convolve::{Convolution, Mode, convolution_range};
+pub use cpu::adds_bytes;
+pub use float::{forward_float, inverse_float};
+pub use integer::{Integer, range_of};
+pub use primes::{next_prime, reciprocal};
+pub use transform::{Inverse, forward, inverse, side_of_image, side_of_transform};
+
+/// The largest N: the first prime that holds an image of 16384 x 16384.
+pub const MAX_N: usize = 16_411;
+
+/// What does the work.
+#[derive(Clone, Copy)]
+pub enum Backend<'a> {
+    /// The formula, on one thread.
+    Reference,
+    /// rayon's current pool, and these vector instructions.
+    Cpu(Isa),
+    /// A core.
+    Rtl(&'a dyn Datapath),
+}
+
+/// The transform in hardware. `pixels` is the range of the image, for the width of the core.
+pub trait Datapath {
+    /// The transform of an image whose side is prime.
+    fn forward(
+        &self,
+        image: ArrayView2<i64>,
+        pixels: RangeInclusive<i64>,
+        progress: Progress,
+    ) -> Result<Array2<i64>, Error>;
+
+    /// The image whose exact transform this is.
+    fn inverse(
+        &self,
+        transform: ArrayView2<i64>,
+        pixels: RangeInclusive<i64>,
+        progress: Progress,
+    ) -> Result<Array2<i64>, Error>;
+}
+
+/// Why there is no result. Each message is one line, with the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The input's shape or values are not fit for the job.
+    #[error("{0}")]
+    Input(String),
+    /// The backend cannot do this job, or has failed.
+    #[error("{0}")]
+    Backend(String),
+    /// The progress callback asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}

@@ -1,0 +1,121 @@
+//! The inverse for images of bytes, whose transforms are three bytes wide.
+//!
+//! An odd N has an inverse modulo 256, so the low bytes of the transform give the image. They give
+//! some image for any other input too, so the answer is transformed again and compared.
+
+use ndarray::ArrayView2;
+use pellicle_runtime::{Cancelled, Isa, Progress};
+use rayon::prelude::*;
+
+use super::adding::{BytePlane, DIRECTIONS};
+use super::rays::{Rows, break_even};
+use super::{table, total};
+use crate::{Integer, Inverse, reciprocal};
+
+/// `None` unless `transform` is exactly that of an image of bytes, and this is the fast way to it.
+pub fn inverse_of_bytes<S: Integer>(
+    transform: ArrayView2<S>,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Option<Inverse>, Cancelled> {
+    let n = transform.ncols();
+    let row_sums_allow = |&least: &i64| {
+        let possible = i128::from(least) * n as i128..=i128::from(least + 255) * n as i128;
+        transform
+            .row(n)
+            .iter()
+            .all(|&sum| possible.contains(&sum.into()))
+    };
+    let Some(least) = [0, -128].into_iter().find(row_sums_allow) else {
+        return Ok(None);
+    };
+    if n == 2 || 2 * n > break_even(isa) {
+        return Ok(None);
+    }
+
+    let transform = transform.as_standard_layout();
+    let candidate = above_least(transform.view(), least, isa, progress.part(0, 2))?;
+    let rows = Rows {
+        rows: candidate.chunks(n).collect(),
+        n,
+    };
+    let sums = transform.as_slice().expect("standard layout");
+    if !transforms_to(&rows, least, sums, isa, progress.part(1, 2))? {
+        return Ok(None);
+    }
+    Ok(Some(match least {
+        0 => Inverse::Bytes(table(candidate, n)),
+        _ => Inverse::SignedBytes(table(candidate, n).mapv(|byte| (byte ^ 0x80) as i8)),
+    }))
+}
+
+/// The formula's image less `least`, modulo 256.
+fn above_least<S: Integer>(
+    transform: ArrayView2<S>,
+    least: i64,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Vec<u8>, Cancelled> {
+    let (directions, n) = (Rows::of_transform(transform), transform.ncols());
+    let plane = BytePlane::new(&directions, isa, |sum| sum.wide() as u8);
+    let (s, one_over_n) = (total::<S, u8>(directions.rows[0]), reciprocal(n) as u8);
+    let tally = progress.tally(n);
+    let mut image = vec![0u8; n * n];
+    image
+        .par_chunks_mut(DIRECTIONS * n)
+        .enumerate()
+        .try_for_each(|(block, rows)| {
+            plane.add_low_bytes(block * DIRECTIONS, rows);
+            for (i, row) in (block * DIRECTIONS..).zip(rows.chunks_mut(n)) {
+                let bias = (transform[[n, i]].wide() - least * n as i64) as u8;
+                let bias = bias.wrapping_sub(s);
+                row.iter_mut()
+                    .for_each(|sum| *sum = sum.wrapping_add(bias).wrapping_mul(one_over_n));
+            }
+            tally.add(rows.len() / n)
+        })?;
+    Ok(image)
+}
+
+/// Whether `sums` is the transform of `image + least`.
+fn transforms_to<S: Integer>(
+    image: &Rows<u8>,
+    least: i64,
+    sums: &[S],
+    isa: Isa,
+    progress: Progress,
+) -> Result<bool, Cancelled> {
+    let n = image.n;
+    let offset = (least * n as i64) as i32;
+    let equal = |given: &[S], found: &[i32]| {
+        // No early exit, so that it vectorises.
+        given
+            .iter()
+            .zip(found)
+            .fold(true, |all, (&a, &b)| all & (a.into() == i128::from(b)))
+    };
+    let (rays, row_sums) = sums.split_at(n * n);
+    let found: Vec<i32> = image
+        .rows
+        .iter()
+        .map(|row| total::<u8, i32>(row) + offset)
+        .collect();
+    if !equal(row_sums, &found) {
+        return Ok(false);
+    }
+    let plane = BytePlane::new(image, isa, |pixel| pixel);
+    let tally = progress.tally(n);
+    let check = |found: &mut Vec<i32>, (block, given): (usize, &[S])| {
+        found.clear();
+        found.resize(given.len(), offset);
+        plane.add_sums(block * DIRECTIONS, found, 0);
+        tally.add(given.len() / n).map(|()| equal(given, found))
+    };
+    let verdicts = rays
+        .par_chunks(DIRECTIONS * n)
+        .enumerate()
+        .map_init(Vec::new, check);
+    verdicts
+        .find_any(|verdict| *verdict != Ok(true))
+        .unwrap_or(Ok(true))
+}

@@ -1,0 +1,115 @@
+//! The transform on all cores, with vector instructions.
+//!
+//! Both directions come down to the ray sums `P(m, d) = sum_i x(i, d + m i)`. [`adding`] does the
+//! N^3 additions a byte at a time, and [`fourier`] takes N^2 log N; [`rays`] picks the cheaper.
+
+mod adding;
+mod blocks;
+mod bytes;
+mod convolve;
+mod fourier;
+mod rays;
+
+use std::ops::RangeInclusive;
+
+use ndarray::{Array2, ArrayView2};
+use pellicle_runtime::{Cancelled, Isa, Progress};
+use rayon::prelude::*;
+
+pub use bytes::inverse_of_bytes;
+pub use convolve::convolve;
+use rays::Rows;
+pub use rays::adds_bytes;
+
+use crate::Integer;
+
+pub fn forward<P: Integer>(
+    image: ArrayView2<P>,
+    n: usize,
+    pixels: RangeInclusive<i64>,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Array2<P::Sum>, Cancelled> {
+    let image = image.as_standard_layout();
+    let rows = Rows::of_image(image.view(), n);
+    let mut sums = vec![P::Sum::default(); (n + 1) * n];
+    let (rays, row_sums) = sums.split_at_mut(n * n);
+    rays::exact(&rows, pixels, rays, isa, progress)?;
+    row_sums
+        .par_iter_mut()
+        .zip(&rows.rows)
+        .for_each(|(sum, row)| *sum = total(row));
+    Ok(table(sums, n))
+}
+
+pub fn n_times_inverse<S: Integer>(
+    transform: ArrayView2<S>,
+    sums: RangeInclusive<i64>,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Array2<i64>, Cancelled> {
+    let (transform, n) = (transform.as_standard_layout(), transform.ncols());
+    let rows = Rows::of_transform(transform.view());
+    let mut numerators = vec![0i64; n * n];
+    rays::exact(&rows, sums, &mut numerators, isa, progress)?;
+    let s: i64 = total(rows.rows[0]);
+    numerators
+        .par_chunks_mut(n)
+        .enumerate()
+        .for_each(|(i, row)| {
+            let bias = transform[[n, i]].wide() - s;
+            row.iter_mut().for_each(|numerator| *numerator += bias);
+        });
+    Ok(table(numerators, n))
+}
+
+pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
+    image: ArrayView2<F>,
+    n: usize,
+    progress: Progress,
+) -> Result<Array2<f64>, Cancelled> {
+    let image = image.as_standard_layout();
+    let rows = Rows::of_image(image.view(), n);
+    let mut sums = vec![0.0; (n + 1) * n];
+    let (rays, row_sums) = sums.split_at_mut(n * n);
+    fourier::ray_sums(
+        &rows,
+        |_, pixel| pixel.into(),
+        rays,
+        |_, to, sum| *to = sum,
+        progress,
+    )?;
+    row_sums
+        .par_iter_mut()
+        .zip(&rows.rows)
+        .for_each(|(sum, row)| *sum = float_total(row));
+    Ok(table(sums, n))
+}
+
+pub fn n_times_inverse_float<F: Copy + Default + Into<f64> + Sync>(
+    transform: ArrayView2<F>,
+    progress: Progress,
+) -> Result<Array2<f64>, Cancelled> {
+    let (transform, n) = (transform.as_standard_layout(), transform.ncols());
+    let rows = Rows::of_transform(transform.view());
+    let s = float_total(rows.rows[0]);
+    let biases = transform.row(n).mapv(|sum| sum.into() - s);
+    let mut numerators = vec![0.0; n * n];
+    let store = |i: usize, to: &mut f64, sum| *to = sum + biases[i];
+    fourier::ray_sums(&rows, |_, sum| sum.into(), &mut numerators, store, progress)?;
+    Ok(table(numerators, n))
+}
+
+fn total<P: Integer, S: Integer>(row: &[P]) -> S {
+    row.iter().fold(S::default(), |total, value| {
+        total.plus(S::wrapped(value.wide()))
+    })
+}
+
+fn float_total<F: Copy + Into<f64>>(row: &[F]) -> f64 {
+    row.iter().map(|&value| value.into()).sum()
+}
+
+fn table<T>(values: Vec<T>, columns: usize) -> Array2<T> {
+    Array2::from_shape_vec((values.len() / columns, columns), values).expect("whole rows")
+}

@@ -1,0 +1,63 @@
+//! The integer types of pixels and sums.
+
+use std::ops::RangeInclusive;
+
+use ndarray::{ArrayView2, Zip};
+
+/// A machine integer of 8 to 64 bits.
+pub trait Integer: Copy + Default + Ord + Into<i128> + Send + Sync + 'static {
+    /// Holds the sum of [`MAX_N`](crate::MAX_N) pixels of up to 32 bits.
+    type Sum: Integer;
+    /// Its width.
+    const BITS: u32;
+
+    /// The low bits of `value`.
+    fn wrapped(value: i64) -> Self;
+
+    /// The value modulo 2^64.
+    fn wide(self) -> i64;
+
+    /// `self + other`, wrapping.
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self::wrapped(self.wide().wrapping_add(other.wide()))
+    }
+
+    /// `self * other`, wrapping.
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        Self::wrapped(self.wide().wrapping_mul(other.wide()))
+    }
+}
+
+macro_rules! integers {
+    ($($pixel:ty => $sum:ty),*) => {$(
+        impl Integer for $pixel {
+            type Sum = $sum;
+            const BITS: u32 = <$pixel>::BITS;
+
+            #[inline(always)]
+            fn wrapped(value: i64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn wide(self) -> i64 {
+                self as i64
+            }
+        }
+    )*};
+}
+integers!(u8 => u32, u16 => u32, u32 => u64, u64 => u64, i8 => i32, i16 => i32, i32 => i64, i64 => i64);
+
+/// The least range that holds every value, and 0, which pads them.
+pub fn range_of<T: Integer>(values: ArrayView2<T>) -> RangeInclusive<i128> {
+    let zero = || (T::default(), T::default());
+    let join = |a: (T, T), b: (T, T)| (a.0.min(b.0), a.1.max(b.1));
+    let (min, max) = Zip::from(values.rows()).par_fold(
+        zero,
+        |range, row| row.fold(range, |range, &value| join(range, (value, value))),
+        join,
+    );
+    min.into()..=max.into()
+}

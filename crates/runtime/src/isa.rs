@@ -1,0 +1,104 @@
+//! Vector instructions, chosen at run time.
+
+/// A loop written once over the width of a vector.
+pub trait VectorKernel {
+    /// What the loop gives.
+    type Output;
+
+    /// Runs the loop on vectors of `BYTES`. Mark it, and all that it calls, `#[inline(always)]`:
+    /// only code inlined into [`Isa::run`] is compiled with the wider instructions.
+    fn run<const BYTES: usize>(self) -> Self::Output;
+}
+
+/// A set of vector instructions that this processor is known to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Isa(Level);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    Portable,
+}
+
+impl Isa {
+    /// The names of all sets, whether this processor has them or not; the widest first.
+    pub const NAMES: [&str; 3] = ["avx512", "avx2", "portable"];
+
+    /// The sets that this processor has, the widest first.
+    pub fn available() -> Vec<Self> {
+        let mut levels = Vec::new();
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::is_x86_feature_detected as has;
+            if has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl") {
+                levels.push(Level::Avx512);
+            }
+            if has!("avx2") {
+                levels.push(Level::Avx2);
+            }
+        }
+        levels
+            .into_iter()
+            .chain([Level::Portable])
+            .map(Self)
+            .collect()
+    }
+
+    /// The widest set that this processor has.
+    pub fn best() -> Self {
+        Self::available()[0]
+    }
+
+    /// One of [`NAMES`](Self::NAMES).
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => "avx2",
+            Level::Portable => "portable",
+        }
+    }
+
+    /// The width of a vector.
+    pub fn bytes(self) -> usize {
+        struct Width;
+        impl VectorKernel for Width {
+            type Output = usize;
+
+            fn run<const BYTES: usize>(self) -> usize {
+                BYTES
+            }
+        }
+        self.run(Width)
+    }
+
+    /// Runs `kernel` compiled for these instructions.
+    #[allow(unsafe_code)]
+    pub fn run<K: VectorKernel>(self, kernel: K) -> K::Output {
+        match self.0 {
+            // SAFETY: only `available` makes this level, after it has detected these features.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { with_avx512(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { with_avx2(kernel) },
+            Level::Portable => kernel.run::<16>(),
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+fn with_avx512<K: VectorKernel>(kernel: K) -> K::Output {
+    kernel.run::<64>()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn with_avx2<K: VectorKernel>(kernel: K) -> K::Output {
+    kernel.run::<32>()
+}

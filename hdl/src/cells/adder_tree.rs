@@ -1,0 +1,103 @@
+use super::Reg;
+use crate::kernel::*;
+
+/// Adds rows lane by lane, with a register after each level of adders.
+#[derive(LogicBlock)]
+pub(crate) struct AdderTree {
+    title: Title,
+    pub clock: Signal<In, Clock>,
+    pub advance: Flag<In>,
+    pub term: Vec<Bus<In>>,
+    pub sum: Bus<Out>,
+    /// The terms, then the adders' results, level by level.
+    node: Vec<Bus<Local>>,
+    adder: Vec<Reg<Row>>,
+    /// The two nodes that each adder takes; the same twice where it only delays an odd one out.
+    left: Vec<Const<usize>>,
+    right: Vec<Const<usize>>,
+    terms: Const<usize>,
+    root: Const<usize>,
+}
+
+impl AdderTree {
+    /// Sums grow as they need up to `max_bits`, and wrap from there on.
+    pub fn new(terms: usize, term: Shape, max_bits: usize) -> Self {
+        let shape_of = |count| {
+            let exact = term.format.sum_of(count);
+            Shape::row(
+                Format {
+                    bits: exact.bits.min(max_bits),
+                    ..exact
+                },
+                term.lanes,
+            )
+        };
+        let mut counts = vec![1; terms];
+        let mut operands = Vec::new();
+        let mut level = 0..terms;
+        while level.len() > 1 {
+            for left in level.clone().step_by(2) {
+                let right = (left + 1).min(level.end - 1);
+                counts.push(counts[left..=right].iter().sum());
+                operands.push((left, right));
+            }
+            level = level.end..counts.len();
+        }
+        let summary = format!(
+            "Adds {terms} terms in each of {} lanes, in {} steps.",
+            term.lanes,
+            Self::steps(terms)
+        );
+        Self {
+            title: Title::new("adder_tree", summary),
+            clock: Signal::default(),
+            advance: Flag::default(),
+            term: Bus::many(terms, term),
+            sum: Bus::new(shape_of(terms)),
+            node: counts
+                .iter()
+                .map(|&count| Bus::new(shape_of(count)))
+                .collect(),
+            adder: counts[terms..]
+                .iter()
+                .map(|&count| Reg::new(shape_of(count)))
+                .collect(),
+            left: operands.iter().map(|&(left, _)| left.into()).collect(),
+            right: operands.iter().map(|&(_, right)| right.into()).collect(),
+            terms: terms.into(),
+            root: level.start.into(),
+        }
+    }
+
+    /// Steps from the terms to their sum.
+    pub fn steps(terms: usize) -> usize {
+        clog2(terms)
+    }
+}
+
+impl Logic for AdderTree {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for k in 0..self.term.len() {
+            self.node[k].next = self.term[k].val();
+        }
+        for k in 0..self.adder.len() {
+            self.adder[k].clock.next = self.clock.val();
+            self.adder[k].d.next = self.adder[k].q.val();
+            self.node[self.terms.val() + k].next = self.adder[k].q.val();
+        }
+        if self.advance.val() {
+            for k in 0..self.adder.len() {
+                if self.left[k].val() == self.right[k].val() {
+                    self.adder[k].d.next = self.node[self.left[k].val()].val();
+                } else {
+                    for j in 0..self.sum.lanes() {
+                        self.adder[k].d[j].next = self.node[self.left[k].val()][j].val()
+                            + self.node[self.right[k].val()][j].val();
+                    }
+                }
+            }
+        }
+        self.sum.next = self.node[self.root.val()].val();
+    }
+}

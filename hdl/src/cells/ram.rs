@@ -1,0 +1,69 @@
+use crate::kernel::*;
+
+/// Memory of whole rows, with a write port and a registered read port.
+///
+/// Do not use what is read from an address in the clock that writes it. The template tells
+/// synthesis so, which spares a bypass as wide as the row.
+#[derive(LogicBlock)]
+pub(crate) struct Ram {
+    title: Title,
+    pub clock: Signal<In, Clock>,
+    pub write: Flag<In>,
+    pub write_address: Wire<In>,
+    pub write_data: Bus<In>,
+    pub read: Flag<In>,
+    pub read_address: Wire<In>,
+    pub read_data: Bus<Out>,
+    _rows: Vec<Row>,
+}
+
+impl Ram {
+    pub fn new(depth: usize, row: Shape) -> Self {
+        let summary = format!(
+            "Simple dual-port RAM: {depth} words of {} bits.",
+            row.bits()
+        );
+        Self {
+            title: Title::new("ram", summary),
+            clock: Signal::default(),
+            write: Flag::default(),
+            write_address: Wire::new(Format::index(depth)),
+            write_data: Bus::new(row),
+            read: Flag::default(),
+            read_address: Wire::new(Format::index(depth)),
+            read_data: Bus::new(row),
+            _rows: vec![Row::zero(row.lanes); depth],
+        }
+    }
+}
+
+impl Logic for Ram {
+    fn update(&mut self) {
+        if self.clock.pos_edge() {
+            if self.read.val() {
+                self.read_data.next = self._rows[self.read_address.val() as usize].clone();
+            }
+            if self.write.val() {
+                self._rows[self.write_address.val() as usize] = self.write_data.val();
+            }
+        }
+    }
+
+    fn connect(&mut self) {
+        self.read_data.connect();
+    }
+
+    fn hdl(&self) -> Verilog {
+        Verilog::Custom(format!(
+            "(* no_rw_check *)
+reg [{}:0] words [0:{}];
+
+always @(posedge clk) begin
+    if (write) words[write_address] <= write_data;
+    if (read) read_data <= words[read_address];
+end",
+            self.read_data.shape().bits() - 1,
+            self._rows.len() - 1
+        ))
+    }
+}

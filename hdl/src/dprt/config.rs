@@ -1,0 +1,203 @@
+//! The parameters of a core, checked, and what follows from them.
+
+use super::forward::Forward;
+use super::inverse::Inverse;
+use super::projection::Projection;
+use super::{header, timing};
+use crate::Error;
+use crate::kernel::Format;
+use crate::package::{Design, Timing};
+use crate::stream::{AnyStage, Core, Layout};
+
+/// The largest N: the first prime that holds an image of 1024 x 1024.
+pub const MAX_N: usize = 1031;
+/// The widest pixel.
+pub const MAX_BITS: usize = 32;
+const MAX_LANES: usize = 2048;
+const DEFAULT_ROWS: usize = 16;
+
+/// Which of the two cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Images in, transforms out.
+    Forward,
+    /// Transforms in, images out.
+    Inverse,
+}
+
+impl Direction {
+    /// The core's name on the command line, and its default prefix.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Forward => "dprt",
+            Self::Inverse => "idprt",
+        }
+    }
+}
+
+/// What the user asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameters {
+    /// Which core.
+    pub direction: Direction,
+    /// The image's side, a prime.
+    pub n: usize,
+    /// A pixel of the image.
+    pub pixel: Format,
+    /// The strip height H; by default 16, or N if that is less.
+    pub rows: Option<usize>,
+    /// Samples a beat; by default a whole row.
+    pub lanes: Option<usize>,
+    /// Video markers on both streams.
+    pub video: bool,
+}
+
+/// Parameters that are known to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Config {
+    pub(super) direction: Direction,
+    pub(super) n: usize,
+    pub(super) pixel: Format,
+    pub(super) rows: usize,
+    pub(super) lanes: usize,
+    pub(super) video: bool,
+}
+
+impl Config {
+    /// Refuses parameters that cannot work.
+    pub fn new(parameters: Parameters) -> Result<Self, Error> {
+        let Parameters {
+            direction,
+            n,
+            pixel,
+            rows,
+            lanes,
+            video,
+        } = parameters;
+        let (rows, lanes) = (rows.unwrap_or(n.min(DEFAULT_ROWS)), lanes.unwrap_or(n));
+        let refuse = |why| Err(Error::Parameter(why));
+        if !(3..=MAX_N).contains(&n) {
+            return refuse(format!(
+                "N = {n} is out of range: cores take a prime from 3 to {MAX_N}"
+            ));
+        }
+        let next = pellicle_dprt::next_prime(n);
+        if next != n {
+            return refuse(format!(
+                "N = {n} is not prime: use --n {next} and pad the image with zeros"
+            ));
+        }
+        for (option, value, most) in [
+            ("bits", pixel.bits, MAX_BITS),
+            ("rows", rows, n),
+            ("lanes", lanes, MAX_LANES),
+        ] {
+            if !(1..=most).contains(&value) {
+                return refuse(format!(
+                    "--{option} {value} is out of range: use 1 to {most}"
+                ));
+            }
+        }
+        Ok(Self {
+            direction,
+            n,
+            pixel,
+            rows,
+            lanes,
+            video,
+        })
+    }
+
+    /// The strip height H.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The stream of images.
+    fn image(&self) -> Layout {
+        let Self {
+            n,
+            lanes,
+            video,
+            pixel,
+            ..
+        } = *self;
+        Layout {
+            rows: n,
+            columns: n,
+            lanes,
+            sample: pixel,
+            video,
+        }
+    }
+
+    /// The stream of transforms.
+    fn transform(&self) -> Layout {
+        Layout {
+            rows: self.n + 1,
+            sample: self.pixel.sum_of(self.n),
+            ..self.image()
+        }
+    }
+
+    pub(super) fn projection(&self) -> Projection {
+        let Self {
+            direction,
+            n,
+            pixel,
+            rows,
+            ..
+        } = *self;
+        Projection {
+            direction,
+            n,
+            rows,
+            sample: pixel,
+            sum: self.output().sample,
+        }
+    }
+}
+
+impl Design for Config {
+    fn input(&self) -> Layout {
+        match self.direction {
+            Direction::Forward => self.image(),
+            Direction::Inverse => self.transform(),
+        }
+    }
+
+    fn output(&self) -> Layout {
+        match self.direction {
+            Direction::Forward => self.transform(),
+            Direction::Inverse => self.image(),
+        }
+    }
+
+    fn timing(&self) -> Timing {
+        timing::of(self)
+    }
+
+    fn parameters(&self) -> serde_json::Value {
+        serde_json::json!({
+            "core": self.direction.name(),
+            "n": self.n,
+            "bits": self.pixel.bits,
+            "signed": self.pixel.signed,
+            "rows": self.rows,
+            "video": self.video,
+        })
+    }
+
+    fn build(&self, name: &str) -> Core {
+        let datapath = match self.direction {
+            Direction::Forward => AnyStage::new(Forward::new(self.projection())),
+            Direction::Inverse => AnyStage::new(Inverse::new(self.projection())),
+        };
+        Core::new(
+            header::of(self, name),
+            self.input(),
+            datapath,
+            self.output(),
+        )
+    }
+}

@@ -1,0 +1,55 @@
+//! The comment at the head of a core's top file.
+
+use super::{Config, Direction};
+use crate::package::{Design, describe_ports};
+
+pub(super) fn of(config: &Config, name: &str) -> String {
+    let Config {
+        direction,
+        n,
+        pixel,
+        rows,
+        lanes,
+        video,
+    } = *config;
+    let bits = pixel.bits;
+    let purpose = match direction {
+        Direction::Forward => format!(
+            "The discrete periodic Radon transform (FastScaleDPRT) of {n} x {n} images f of \
+             {pixel} pixels, in strips of {rows} rows. With N = {n} and indices modulo N:
+
+    R(m, d) = sum over i of f(i, d + m i)    for m < N
+    R(N, d) = sum over j of f(d, j)
+
+The rows of f go in. The rows of R come out, directions m = 0 to N in order, exact."
+        ),
+        Direction::Inverse => format!(
+            "The inverse discrete periodic Radon transform (FastScaleDPRT) for {n} x {n} images f \
+             of {pixel} pixels, in strips of {rows} rows. With N = {n} and indices modulo N:
+
+    f(i, j) = (sum over m < N of R(m, j - m i) - S + R(N, i)) / N
+    S = sum over d of R(0, d)
+
+The rows of R go in, directions m = 0 to N in order. The rows of f come out.
+
+An input that is no exact transform of such an image is not noticed, and raises no error. The core \
+reads only the low {bits} bits of each sample and computes modulo 2^{bits}, so it then gives the \
+numerator above times {} (which is 1 / N there), modulo 2^{bits}. That is not the rounded \
+quotient, and may be far from it.",
+            config.projection().reciprocal_of_n()
+        ),
+    };
+    let flag = |option, given| if given { option } else { "" };
+    format!(
+        "{purpose}
+
+{}
+
+Made by:
+    pellicle hdl generate {} --n {n} --bits {bits}{} --rows {rows} --lanes {lanes}{} --name {name} -o DIR",
+        describe_ports(config.input(), config.output(), config.timing()),
+        direction.name(),
+        flag(" --signed", pixel.signed),
+        flag(" --video", video),
+    )
+}

@@ -1,0 +1,19 @@
+//! FastScaleDPRT and its inverse, after Carranza, Llamocca and Pattichis.
+//!
+//! Both are a projector with a little around it. The projector computes the ray sums
+//! `P(m, d) = sum_i x(i, d + m i)`, or with `-m` for the inverse, from a [`strip`] of turning
+//! registers: [`direct`] when one strip holds the image, [`stored`] when it takes several.
+
+mod config;
+mod direct;
+mod forward;
+mod header;
+mod inverse;
+mod projection;
+mod row_sum;
+mod sequencer;
+mod stored;
+mod strip;
+mod timing;
+
+pub use config::{Config, Direction, MAX_BITS, MAX_N, Parameters};

@@ -1,0 +1,94 @@
+//! The arithmetic of strips: which rows share one, and how each turns.
+//!
+//! With g a primitive root of N, strip k holds the rows g^(kH + h), and register h turns by g^h
+//! every clock. After t turns row i has turned by t g^h = m i, with m = t g^(-kH) the same for the
+//! whole strip. So the strips differ only in the order in which they meet the directions, and no
+//! barrel shifter is needed. Row 0 never turns and is in no strip. Strip 0 comes last, so that the
+//! directions leave in order.
+
+use super::Direction;
+use super::direct::Direct;
+use super::stored::Stored;
+use crate::kernel::{Format, Shape};
+use crate::stream::{AnyStage, RowPorts};
+
+/// What a projector computes, and with how many registers.
+#[derive(Clone, Copy)]
+pub(super) struct Projection {
+    pub direction: Direction,
+    pub n: usize,
+    /// The strip height H.
+    pub rows: usize,
+    pub sample: Format,
+    /// A ray sum; it wraps if this is too narrow.
+    pub sum: Format,
+}
+
+impl Projection {
+    pub fn projector(self) -> AnyStage {
+        match self.strips() {
+            1 => AnyStage::new(Direct::new(self)),
+            _ => AnyStage::new(Stored::new(self)),
+        }
+    }
+
+    /// The ports of a stage that takes `rows_in` rows of samples and gives rows of sums.
+    pub fn ports(self, rows_in: usize) -> RowPorts {
+        RowPorts::new(rows_in, self.sample_row(), self.sum_row())
+    }
+
+    pub fn sample_row(self) -> Shape {
+        Shape::row(self.sample, self.n)
+    }
+
+    pub fn sum_row(self) -> Shape {
+        Shape::row(self.sum, self.n)
+    }
+
+    pub fn strips(self) -> usize {
+        (self.n - 1).div_ceil(self.rows)
+    }
+
+    /// How far the register that holds `row` turns from one direction to the next.
+    pub fn turn(self, row: usize) -> usize {
+        match self.direction {
+            Direction::Forward => row,
+            Direction::Inverse => (self.n - row) % self.n,
+        }
+    }
+
+    /// The rows in the order in which they are loaded, H to a strip, strip 0 last. A 0 stands for
+    /// a row of zeros, where H does not divide N - 1.
+    pub fn load_order(self) -> Vec<usize> {
+        let mut rows = self.powers_of_root();
+        rows.resize(self.strips() * self.rows, 0);
+        rows.reverse();
+        rows
+    }
+
+    /// The step from one direction to the next, g^(-kH), for each strip in the order of loading.
+    pub fn strides(self) -> Vec<usize> {
+        let (powers, order) = (self.powers_of_root(), self.n - 1);
+        (0..self.strips())
+            .rev()
+            .map(|k| powers[(order - k * self.rows) % order])
+            .collect()
+    }
+
+    /// g^0 to g^(N-2) for the least primitive root g: each of 1 to N - 1 once.
+    fn powers_of_root(self) -> Vec<usize> {
+        let cycle = |g: usize| -> Vec<usize> {
+            let next = |&power: &usize| Some(power * g % self.n).filter(|&next| next != 1);
+            std::iter::successors(Some(1), next).collect()
+        };
+        let mut cycles = (2..self.n).map(cycle);
+        cycles
+            .find(|cycle| cycle.len() == self.n - 1)
+            .expect("a prime has a primitive root")
+    }
+
+    /// 1 / N modulo 2^B, which exists because N is odd.
+    pub fn reciprocal_of_n(self) -> u64 {
+        pellicle_dprt::reciprocal(self.n) & (u64::MAX >> (64 - self.sum.bits))
+    }
+}

@@ -1,0 +1,151 @@
+//! What a kernel knows before it runs: its constants and its title.
+
+use rust_hdl_core::prelude::{
+    Atom, AtomKind, BlackBox, PinConstraint, Probe, TypeDescriptor, TypeKind, VCDValue,
+    VerilogLiteral,
+};
+
+use super::{Block, Logic, Verilog};
+
+/// A number fixed when the core is generated: `i128` to compute with, `usize` to index with, or
+/// `bool`. The writer folds it away, and with it any branch that it rules out.
+pub struct Const<T = i128> {
+    value: T,
+    literal: i128,
+}
+
+impl<T: Copy> Const<T> {
+    /// The constant's value.
+    pub fn val(&self) -> T {
+        self.value
+    }
+}
+
+impl From<usize> for Const<i128> {
+    fn from(value: usize) -> Self {
+        Self {
+            value: value as i128,
+            literal: value as i128,
+        }
+    }
+}
+
+impl From<usize> for Const<usize> {
+    fn from(value: usize) -> Self {
+        Self {
+            value,
+            literal: value as i128,
+        }
+    }
+}
+
+impl From<bool> for Const<bool> {
+    fn from(value: bool) -> Self {
+        Self {
+            value,
+            literal: value.into(),
+        }
+    }
+}
+
+impl<T> Logic for Const<T> {
+    fn update(&mut self) {}
+}
+
+impl<T> Block for Const<T> {
+    fn connect_all(&mut self) {}
+
+    fn update_all(&mut self) {}
+
+    fn has_changed(&self) -> bool {
+        false
+    }
+
+    fn accept(&self, name: &str, probe: &mut dyn Probe) {
+        probe.visit_atom(name, self);
+    }
+}
+
+impl<T> Atom for Const<T> {
+    fn bits(&self) -> usize {
+        128
+    }
+
+    fn connected(&self) -> bool {
+        true
+    }
+
+    fn changed(&self) -> bool {
+        false
+    }
+
+    fn kind(&self) -> AtomKind {
+        AtomKind::Constant
+    }
+
+    fn descriptor(&self) -> TypeDescriptor {
+        TypeDescriptor {
+            name: "constant".into(),
+            kind: TypeKind::Signed(128),
+        }
+    }
+
+    fn vcd(&self) -> VCDValue {
+        VCDValue::String(self.literal.to_string())
+    }
+
+    fn id(&self) -> usize {
+        0
+    }
+
+    fn verilog(&self) -> VerilogLiteral {
+        (self.literal as u128).into()
+    }
+
+    fn constraints(&self) -> Vec<PinConstraint> {
+        Vec::new()
+    }
+}
+
+/// Names a kernel's Verilog module and says, in its header, what it does.
+pub struct Title {
+    name: &'static str,
+    summary: String,
+}
+
+impl Title {
+    /// The module is called `<prefix>_<name>`.
+    pub fn new(name: &'static str, summary: impl Into<String>) -> Self {
+        Self {
+            name,
+            summary: summary.into(),
+        }
+    }
+}
+
+impl Logic for Title {
+    fn update(&mut self) {}
+
+    /// `rust_hdl` shows a visitor no type names, so the title travels as an empty black box.
+    fn hdl(&self) -> Verilog {
+        Verilog::Blackbox(BlackBox {
+            name: self.name.into(),
+            code: self.summary.clone(),
+        })
+    }
+}
+
+impl Block for Title {
+    fn connect_all(&mut self) {}
+
+    fn update_all(&mut self) {}
+
+    fn has_changed(&self) -> bool {
+        false
+    }
+
+    fn accept(&self, name: &str, probe: &mut dyn Probe) {
+        probe.visit_start_scope(name, self);
+        probe.visit_end_scope(name, self);
+    }
+}

@@ -1,0 +1,32 @@
+//! The vocabulary of a kernel: nets and constants whose sizes are chosen at run time.
+//!
+//! `rust_hdl`'s own signals take their widths from const generics, and ours come from the command
+//! line. One rule gives every operation its meaning, in Rust and in Verilog alike: **expressions
+//! are exact integers, and only an assignment wraps**, to the [`Format`] of the net it drives.
+
+mod constant;
+mod format;
+mod net;
+
+pub use constant::{Const, Title};
+pub use format::{Format, Shape};
+pub use net::{Bus, Flag, Lane, Net, Row, Value, Wire};
+pub use rust_hdl_core::prelude::{
+    Block, Clock, In, Local, Logic, LogicBlock, Out, Signal, Verilog, ast, block, clock, clog2,
+    hdl_gen, logic, probe,
+};
+
+pub use crate::dff_setup;
+
+/// Clocks the named registers and makes each hold its value unless a later line assigns it.
+///
+/// `#[hdl_gen]` knows this macro by its name.
+#[macro_export]
+macro_rules! dff_setup {
+    ($self:ident, $clock:ident, $($register:ident),+) => {
+        $(
+            $self.$register.clock.next = $self.$clock.val();
+            $self.$register.d.next = $self.$register.q.val();
+        )+
+    };
+}

@@ -1,0 +1,79 @@
+//! What is delivered with a core: its Verilog, `core.json` and a testbench.
+
+mod ports;
+mod testbench;
+
+pub(crate) use ports::describe_ports;
+pub use testbench::Vector;
+
+use crate::Error;
+use crate::stream::{Core, Layout};
+use crate::verilog::{self, File};
+
+/// The name of the manifest.
+pub const MANIFEST: &str = "core.json";
+
+/// A core whose parameters are settled.
+pub trait Design {
+    /// The frames on `s_axis`.
+    fn input(&self) -> Layout;
+    /// The frames on `m_axis`.
+    fn output(&self) -> Layout;
+    /// Its clock counts.
+    fn timing(&self) -> Timing;
+    /// A JSON object of its own parameters, for the manifest.
+    fn parameters(&self) -> serde_json::Value;
+    /// Its kernels; `name` is the prefix that the header quotes.
+    fn build(&self, name: &str) -> Core;
+}
+
+/// Clock counts with no stalls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    /// From a frame's first beat in to its last beat out, both counted.
+    pub cycles_per_frame: usize,
+    /// Between frames sent back to back.
+    pub frame_interval: usize,
+}
+
+#[derive(serde::Serialize)]
+struct Manifest<'a> {
+    top: &'a str,
+    files: Vec<&'a str>,
+    testbench: &'a str,
+    #[serde(flatten)]
+    parameters: serde_json::Value,
+    lanes: usize,
+    input_sample_bits: usize,
+    input_lane_bits: usize,
+    output_sample_bits: usize,
+    output_lane_bits: usize,
+    cycles_per_frame: usize,
+    frame_interval: usize,
+}
+
+/// Every file of the delivery, the manifest last. The testbench checks the core on `vectors`.
+pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Vec<File>, Error> {
+    let modules = verilog::write(&design.build(name), name)?;
+    let bench = testbench::files(design, name, vectors);
+    let (input, output, timing) = (design.input(), design.output(), design.timing());
+    let manifest = Manifest {
+        top: name,
+        files: modules.iter().map(|file| file.path.as_str()).collect(),
+        testbench: &bench[0].path,
+        parameters: design.parameters(),
+        lanes: input.lanes,
+        input_sample_bits: input.sample.bits,
+        input_lane_bits: input.sample.padded().bits,
+        output_sample_bits: output.sample.bits,
+        output_lane_bits: output.sample.padded().bits,
+        cycles_per_frame: timing.cycles_per_frame,
+        frame_interval: timing.frame_interval,
+    };
+    let text = serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
+    let manifest = File {
+        path: MANIFEST.into(),
+        text,
+    };
+    Ok(modules.into_iter().chain(bench).chain([manifest]).collect())
+}

@@ -1,0 +1,55 @@
+//! The part of a top file's header that explains the ports.
+
+use super::Timing;
+use crate::stream::Layout;
+
+pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> String {
+    let data = |side: Layout| {
+        let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
+        format!(
+            "{lanes} lanes of {lane_bits} bits, each a {} sample",
+            side.sample
+        )
+    };
+    let (markers, recovery) = if input.video {
+        (
+            "*_tlast         high on the last beat of every row
+    *_tuser         high on the first beat of a frame",
+            "the next beat that has tuser, which may be the misplaced one",
+        )
+    } else {
+        (
+            "*_tlast         high on the last beat of a frame",
+            "the beat after the next tlast, which may be the misplaced one",
+        )
+    };
+    format!(
+        "Ports (AXI4-Stream; every output comes from a register):
+    clk             everything happens on its rising edge
+    rst             synchronous, active high; one clock drops every frame under way
+    s_axis_tdata    {}
+    m_axis_tdata    {}
+    *_tvalid        a beat is on offer
+    *_tready        the beat is taken; either side may stall at any time
+    {markers}
+    error           high for one clock after a misplaced input marker
+
+A frame is {} rows in and {} rows out, each of {} samples in {} beats. Every row starts a new beat, \
+and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end of \
+a row are ignored. On the output, samples are {}-extended and such lanes are 0.
+
+A frame with a misplaced marker is dropped and gives no output. The next frame starts with {recovery}.
+
+With no stalls a frame takes {} clocks from its first beat in to its last beat out, and frames sent \
+back to back follow every {} clocks.",
+        data(input),
+        data(output),
+        input.rows,
+        output.rows,
+        input.columns,
+        input.row_beats(),
+        if output.sample.signed { "sign" } else { "zero" },
+        timing.cycles_per_frame,
+        timing.frame_interval,
+    )
+}

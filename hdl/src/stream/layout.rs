@@ -1,0 +1,143 @@
+//! How a frame lies on a stream.
+
+use crate::kernel::{Format, Shape};
+
+/// One transfer on an AXI4-Stream.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Beat {
+    /// `tdata`, least significant byte first.
+    pub data: Vec<u8>,
+    /// `tlast`.
+    pub last: bool,
+    /// `tuser`.
+    pub user: bool,
+}
+
+/// The frames on one side of a core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// Rows in a frame.
+    pub rows: usize,
+    /// Samples in a row.
+    pub columns: usize,
+    /// Samples in a beat. Every row starts a new beat.
+    pub lanes: usize,
+    /// A sample, before it is padded to whole bytes.
+    pub sample: Format,
+    /// `tuser` marks a frame's first beat and `tlast` every row's last. Otherwise `tlast` marks
+    /// the frame's last.
+    pub video: bool,
+}
+
+impl Layout {
+    /// Beats in a row.
+    pub fn row_beats(&self) -> usize {
+        self.columns.div_ceil(self.lanes)
+    }
+
+    /// Beats in a frame.
+    pub fn frame_beats(&self) -> usize {
+        self.rows * self.row_beats()
+    }
+
+    /// The shape of `tdata`.
+    pub fn beat(&self) -> Shape {
+        Shape::row(self.sample.padded(), self.lanes)
+    }
+
+    fn lane_bytes(&self) -> usize {
+        self.sample.padded().bits / 8
+    }
+
+    /// The beats of a frame, from its samples in row order.
+    pub fn pack(&self, samples: &[i64]) -> Vec<Beat> {
+        let rows = samples.chunks(self.columns);
+        let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
+        let marked_every = if self.video {
+            self.row_beats()
+        } else {
+            self.frame_beats()
+        };
+        beats
+            .map(|(index, lanes)| {
+                let bytes = |sample: &i64| sample.to_le_bytes().into_iter().take(self.lane_bytes());
+                let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
+                data.resize(self.lanes * self.lane_bytes(), 0);
+                Beat {
+                    data,
+                    last: (index + 1) % marked_every == 0,
+                    user: self.video && index == 0,
+                }
+            })
+            .collect()
+    }
+
+    /// The samples of a frame in row order, or `None` unless [`pack`](Self::pack) gives these
+    /// very beats for them: every marker and every bit of padding.
+    pub fn unpack(&self, beats: &[Beat]) -> Option<Vec<i64>> {
+        let sample = |bytes: &[u8]| {
+            let raw = bytes
+                .iter()
+                .rev()
+                .fold(0, |value, &byte| value << 8 | i128::from(byte));
+            self.sample.wrap(raw) as i64
+        };
+        let samples: Vec<i64> = (beats.chunks(self.row_beats()))
+            .flat_map(|row| {
+                let lanes = row
+                    .iter()
+                    .flat_map(|beat| beat.data.chunks(self.lane_bytes()));
+                lanes.take(self.columns).map(sample)
+            })
+            .collect();
+        (beats.len() == self.frame_beats() && self.pack(&samples) == beats).then_some(samples)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LAYOUT: Layout = Layout {
+        rows: 2,
+        columns: 3,
+        lanes: 2,
+        sample: Format {
+            bits: 10,
+            signed: true,
+        },
+        video: true,
+    };
+    const SAMPLES: [i64; 6] = [1, -2, 0x103, 4, 5, -512];
+
+    #[test]
+    fn rows_start_a_new_beat_and_lanes_are_padded_to_bytes() {
+        let beat = |data: [u8; 4], last, user| Beat {
+            data: data.into(),
+            last,
+            user,
+        };
+        let expected = [
+            beat([1, 0, 0xfe, 0xff], false, true),
+            beat([3, 1, 0, 0], true, false),
+            beat([4, 0, 5, 0], false, false),
+            beat([0, 0xfe, 0, 0], true, false),
+        ];
+        assert_eq!(LAYOUT.pack(&SAMPLES), expected);
+        assert_eq!(LAYOUT.unpack(&expected), Some(SAMPLES.into()));
+    }
+
+    #[test]
+    fn unpack_refuses_wrong_markers_and_padding() {
+        let faults: [fn(&mut [Beat]); 3] = [
+            |beats| beats[1].last = false,
+            |beats| beats[1].data[2] = 1,
+            |beats| beats[0].data[1] = 0x80,
+        ];
+        for fault in faults {
+            let mut beats = LAYOUT.pack(&SAMPLES);
+            fault(&mut beats);
+            assert_eq!(LAYOUT.unpack(&beats), None);
+        }
+    }
+}
