@@ -1,1 +1,68 @@
-//! Streams frames through Pellicle's cores under Verilator or rust_hdl.
+//! Streams frames through Pellicle's cores: their Verilog under Verilator, or their kernels in
+//! `rust_hdl`'s own simulator.
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+mod dprt;
+mod native;
+mod pins;
+mod stream;
+mod verilator;
+
+use pellicle_hdl::package::Design;
+use pellicle_runtime::{Cancelled, Progress};
+
+pub use dprt::{CoreOptions, SimulatedDprt};
+pub use stream::{Harness, Record, Traffic};
+pub use verilator::{Model, Verilator};
+
+/// What runs a core.
+#[derive(Clone, Debug)]
+pub enum Simulator {
+    /// The generated Verilog.
+    Verilator(Verilator),
+    /// The kernels themselves; needs no tool and no build.
+    Native,
+}
+
+impl Simulator {
+    /// A core fresh from one clock of reset. Under Verilator its state before that is random.
+    pub fn start(
+        &self,
+        design: &dyn Design,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        const TOP: &str = "core";
+        let core = design.build(TOP);
+        match self {
+            Self::Verilator(verilator) => {
+                let files = pellicle_hdl::verilog::write(&core, TOP)?;
+                verilator.start(design, &files, seed, progress)
+            }
+            Self::Native => Ok(Harness::new(Box::new(core), design, seed)),
+        }
+    }
+}
+
+/// Why a simulation gave no result. Each message is one line.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Verilator is missing, or could not build the core.
+    #[error("{0}")]
+    Tool(String),
+    /// The core broke the rules of its streams.
+    #[error("the core misbehaved at clock {clock}: {fault}")]
+    Core {
+        /// Counted from the start of the run.
+        clock: u64,
+        /// What it did.
+        fault: &'static str,
+    },
+    /// The core could not be generated.
+    #[error(transparent)]
+    Hdl(#[from] pellicle_hdl::Error),
+    /// The progress callback asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}

@@ -46,9 +46,7 @@ impl<'a> Convolution<'a> {
             return Err(Error::Input(format!("{sizes}: both need pixels")));
         }
         if high.max(wide) > MAX_N {
-            return Err(Error::Input(format!(
-                "{sizes}: crop the kernel to {MAX_N} a side"
-            )));
+            return Err(Error::Input(format!("{sizes}: crop the kernel to {MAX_N} a side")));
         }
         let nested = (rows >= high && columns >= wide) || (rows <= high && columns <= wide);
         if mode == Mode::Valid && !nested {
@@ -64,11 +62,7 @@ impl<'a> Convolution<'a> {
         };
         Ok(Self {
             image,
-            kernel: if correlate {
-                kernel.slice_move(s![..;-1, ..;-1])
-            } else {
-                kernel
-            },
+            kernel: if correlate { kernel.slice_move(s![..;-1, ..;-1]) } else { kernel },
             spans: [span(rows, high), span(columns, wide)],
             wraps: mode == Mode::Circular,
         })
@@ -85,11 +79,7 @@ impl<'a> Convolution<'a> {
         let place = |axis: usize| {
             self.spans[axis].0 as isize - (self.kernel.shape()[axis] as isize - 1) / 2
         };
-        if self.wraps {
-            (0, 0)
-        } else {
-            (place(0), place(1))
-        }
+        if self.wraps { (0, 0) } else { (place(0), place(1)) }
     }
 
     /// The result, in a type that holds [`convolution_range`].
@@ -103,9 +93,9 @@ impl<'a> Convolution<'a> {
                 Ok(reference::convolve(self, progress)?.mapv(|sum| S::wrapped(sum as i64)))
             }
             Backend::Cpu(isa) => Ok(cpu::convolve(self, isa, progress)?),
-            Backend::Rtl(_) => Err(Error::Backend(
-                "there is no core for convolution: use --backend cpu".into(),
-            )),
+            Backend::Rtl(_) => {
+                Err(Error::Backend("there is no core for convolution: use --backend cpu".into()))
+            }
         }
     }
 
@@ -115,16 +105,12 @@ impl<'a> Convolution<'a> {
 
     /// The pixel that meets the kernel's first sample for the result's (y, x).
     pub(crate) fn pixel(&self, y: isize, x: isize) -> i64 {
-        self.image_index(0, y)
-            .zip(self.image_index(1, x))
-            .map_or(0, |at| self.image[at])
+        self.image_index(0, y).zip(self.image_index(1, x)).map_or(0, |at| self.image[at])
     }
 
     fn image_index(&self, axis: usize, place: isize) -> Option<usize> {
-        let (index, size) = (
-            place + self.spans[axis].0 as isize,
-            self.image.shape()[axis] as isize,
-        );
+        let (index, size) =
+            (place + self.spans[axis].0 as isize, self.image.shape()[axis] as isize);
         match (0..size).contains(&index) {
             true => Some(index as usize),
             false => self.wraps.then(|| index.rem_euclid(size) as usize),
@@ -137,10 +123,7 @@ pub fn convolution_range(image: ArrayView2<i64>, kernel: ArrayView2<i64>) -> Ran
     let (min, max) = range_of(image).into_inner();
     let (least, most) = kernel.fold((0i128, 0i128), |(least, most), &weight| {
         let (a, b) = (min * i128::from(weight), max * i128::from(weight));
-        (
-            least.saturating_add(a.min(b)),
-            most.saturating_add(a.max(b)),
-        )
+        (least.saturating_add(a.min(b)), most.saturating_add(a.max(b)))
     });
     least..=most
 }

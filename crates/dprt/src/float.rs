@@ -45,11 +45,7 @@ fn totals_agree<F: Copy + Into<f64>>(transform: ArrayView2<F>) -> bool {
         (least, most) = (least.min(total), most.max(total));
         scale = scale.max(direction.fold(0.0, |size, &sum| size + sum.into().abs()));
     }
-    let tolerance = if size_of::<F>() == size_of::<f32>() {
-        1e-6
-    } else {
-        1e-11
-    };
+    let tolerance = if size_of::<F>() == size_of::<f32>() { 1e-6 } else { 1e-11 };
     most - least <= tolerance * scale
 }
 
@@ -58,10 +54,7 @@ const LARGEST: f64 = 1e290;
 
 fn check_values<F: Copy + Into<f64>>(values: ArrayView2<F>) -> Result<(), Error> {
     let unfit = |value: f64| value.is_nan() || value.abs() > LARGEST;
-    match values
-        .indexed_iter()
-        .find(|&(_, &value)| unfit(value.into()))
-    {
+    match values.indexed_iter().find(|&(_, &value)| unfit(value.into())) {
         None => Ok(()),
         Some(((row, column), &value)) => Err(Error::Input(format!(
             "row {row}, column {column} is {:e}, which would spoil every direction: \

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use ndarray::{ArrayView2, Zip};
+use ndarray::ArrayView2;
+use pellicle_runtime::{Isa, VectorKernel};
+use rayon::prelude::*;
 
 /// A machine integer of 8 to 64 bits.
 pub trait Integer: Copy + Default + Ord + Into<i128> + Send + Sync + 'static {
@@ -52,12 +54,31 @@ integers!(u8 => u32, u16 => u32, u32 => u64, u64 => u64, i8 => i32, i16 => i32, 
 
 /// The least range that holds every value, and 0, which pads them.
 pub fn range_of<T: Integer>(values: ArrayView2<T>) -> RangeInclusive<i128> {
-    let zero = || (T::default(), T::default());
-    let join = |a: (T, T), b: (T, T)| (a.0.min(b.0), a.1.max(b.1));
-    let (min, max) = Zip::from(values.rows()).par_fold(
-        zero,
-        |range, row| row.fold(range, |range, &value| join(range, (value, value))),
-        join,
-    );
+    const PIECE: usize = 1 << 17;
+    let (isa, zero) = (Isa::best(), || (T::default(), T::default()));
+    let (min, max) = match values.as_slice_memory_order() {
+        Some(all) => all.par_chunks(PIECE).map(|piece| isa.run(Extremes(piece))).reduce(zero, join),
+        None => values.fold(zero(), |range, &value| join(range, (value, value))),
+    };
     min.into()..=max.into()
+}
+
+#[inline(always)]
+fn join<T: Ord>(a: (T, T), b: (T, T)) -> (T, T) {
+    (a.0.min(b.0), a.1.max(b.1))
+}
+
+struct Extremes<'a, T>(&'a [T]);
+
+impl<T: Integer> VectorKernel for Extremes<'_, T> {
+    type Output = (T, T);
+
+    #[inline(always)]
+    fn run<const BYTES: usize>(self) -> (T, T) {
+        let mut range = (T::default(), T::default());
+        for &value in self.0 {
+            range = join(range, (value, value));
+        }
+        range
+    }
 }

@@ -3,18 +3,14 @@
 /// The least prime that is at least `n`.
 pub fn next_prime(n: usize) -> usize {
     let is_prime = |p: &usize| (2..=p.isqrt()).all(|divisor| !p.is_multiple_of(divisor));
-    (n.max(2)..)
-        .find(is_prime)
-        .expect("there is no largest prime")
+    (n.max(2)..).find(is_prime).expect("there is no largest prime")
 }
 
 /// 1 / `odd` modulo 2^64, and so modulo every smaller power of two.
 pub fn reciprocal(odd: usize) -> u64 {
     let odd = odd as u64;
     // An odd number is its own inverse to three bits, and each Newton step doubles them.
-    (0..5).fold(odd, |guess, _| {
-        guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess)))
-    })
+    (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
 }
 
 #[cfg(test)]

@@ -64,12 +64,7 @@ mod tests {
     #[test]
     fn a_transform_worked_by_hand() {
         let f = array![[1, 2, 3], [40, 50, 60], [700, 800, 900]];
-        let r = array![
-            [741, 852, 963],
-            [951, 762, 843],
-            [861, 942, 753],
-            [6, 150, 2400]
-        ];
+        let r = array![[741, 852, 963], [951, 762, 843], [861, 942, 753], [6, 150, 2400]];
         assert_eq!(forward(f.view(), Progress::none()), Ok(r.clone()));
         assert_eq!(n_times_inverse(r.view(), Progress::none()), Ok(f * 3));
     }

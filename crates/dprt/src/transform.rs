@@ -50,11 +50,7 @@ pub fn forward<P: Integer>(
 ) -> Result<Array2<P::Sum>, Error> {
     let n = side_of_image(image.dim())?;
     let (min, max) = range_of(image).into_inner();
-    let most = if min < 0 {
-        i32::MAX.into()
-    } else {
-        u32::MAX.into()
-    };
+    let most = if min < 0 { i32::MAX.into() } else { u32::MAX.into() };
     if min < i32::MIN.into() || max > most {
         return Err(Error::Input(format!(
             "pixels from {min} to {max} need more than 32 bits: save the image as float64"
@@ -105,11 +101,7 @@ pub fn inverse<S: Integer>(
 ) -> Result<Inverse, Error> {
     let n = side_of_transform(transform.dim())?;
     if let Backend::Rtl(core) = backend {
-        let found = inverse(
-            transform,
-            Backend::Cpu(Isa::best()),
-            progress.part(0, usize::MAX),
-        )?;
+        let found = inverse(transform, Backend::Cpu(Isa::best()), progress.part(0, usize::MAX))?;
         let Some(image) = found.clone().exact() else {
             return Ok(found);
         };
@@ -131,9 +123,7 @@ pub fn inverse<S: Integer>(
     let (min, max) = range_of(transform).into_inner();
     if max.max(-min) * (2 * n as i128 + 1) > i64::MAX.into() {
         let floats = transform.mapv(|sum| sum.into() as f64);
-        return Ok(Inverse::Inexact(
-            inverse_float(floats.view(), backend, progress)?.0,
-        ));
+        return Ok(Inverse::Inexact(inverse_float(floats.view(), backend, progress)?.0));
     }
     let numerators = match backend {
         Backend::Cpu(isa) => {
@@ -148,9 +138,7 @@ pub fn inverse<S: Integer>(
 fn totals_agree<S: Integer>(transform: ArrayView2<S>) -> bool {
     let total = |m: usize| transform.row(m).fold(0, |total, &sum| total + sum.wide());
     let first = total(0);
-    (1..transform.nrows())
-        .into_par_iter()
-        .all(|m| total(m) == first)
+    (1..transform.nrows()).into_par_iter().all(|m| total(m) == first)
 }
 
 /// If the totals agree, the input is the transform of `numerators / N`; it is exact if those are

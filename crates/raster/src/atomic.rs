@@ -35,9 +35,7 @@ pub(crate) fn replace<E: From<io::Error>>(
         if !existing.is_file() {
             return Err(io::Error::other("not a regular file").into());
         }
-        temporary
-            .as_file()
-            .set_permissions(existing.permissions())?;
+        temporary.as_file().set_permissions(existing.permissions())?;
     }
     fill(temporary.as_file_mut())?;
     temporary.persist(target).map_err(io::Error::from)?;
@@ -57,7 +55,5 @@ pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

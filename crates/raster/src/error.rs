@@ -72,11 +72,7 @@ pub(crate) enum Problem {
     #[error("the format cannot hold {0}; use .npy or .tif")]
     CannotHold(String),
     #[error("the value {value} does not fit {dtype} ({range}); choose a type that holds it")]
-    OutOfRange {
-        value: Number,
-        dtype: Dtype,
-        range: String,
-    },
+    OutOfRange { value: Number, dtype: Dtype, range: String },
     #[error(
         "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64"
     )]
@@ -89,10 +85,7 @@ impl Problem {
     }
 
     pub fn unsupported(what: impl Into<String>, way_out: &'static str) -> Self {
-        Self::Unsupported {
-            what: what.into(),
-            way_out,
-        }
+        Self::Unsupported { what: what.into(), way_out }
     }
 
     pub fn complex_samples() -> Self {
@@ -120,9 +113,6 @@ impl Problem {
     }
 
     fn about(self, subject: Subject) -> Error {
-        Error {
-            subject,
-            problem: Box::new(self),
-        }
+        Error { subject, problem: Box::new(self) }
     }
 }

@@ -15,17 +15,12 @@ pub fn checked_len(shape: &[usize], dtype: Dtype) -> Result<usize, Problem> {
     }
     product(shape)
         .filter(|&len| len as u64 <= (MAX_GIB << 30) / dtype.bytes() as u64)
-        .ok_or_else(|| Problem::TooLarge {
-            shape: shape.to_vec(),
-            dtype,
-        })
+        .ok_or_else(|| Problem::TooLarge { shape: shape.to_vec(), dtype })
 }
 
 /// `None` on overflow, which lengths taken from a file can cause.
 pub fn product(lengths: &[usize]) -> Option<usize> {
-    lengths
-        .iter()
-        .try_fold(1_usize, |product, &length| product.checked_mul(length))
+    lengths.iter().try_fold(1_usize, |product, &length| product.checked_mul(length))
 }
 
 /// Copies only if it must.
@@ -59,12 +54,6 @@ pub fn interleave<T: Copy + Default>(planes: ArrayView3<T>) -> Vec<T> {
 
 /// Views a 2-D or 3-D image as (channels, rows, columns).
 pub fn as_planes<T>(image: ArrayViewD<T>) -> ArrayView3<T> {
-    let planes = if image.ndim() == 2 {
-        image.insert_axis(Axis(0))
-    } else {
-        image
-    };
-    planes
-        .into_dimensionality()
-        .expect("the image has two or three axes")
+    let planes = if image.ndim() == 2 { image.insert_axis(Axis(0)) } else { image };
+    planes.into_dimensionality().expect("the image has two or three axes")
 }

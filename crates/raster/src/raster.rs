@@ -13,10 +13,7 @@ pub struct Raster<'a> {
 impl<'a> Raster<'a> {
     /// Wraps an array or a view, without copying it and with no metadata.
     pub fn new(samples: impl Into<Samples<'a>>) -> Self {
-        Self {
-            samples: samples.into(),
-            metadata: Metadata::default(),
-        }
+        Self { samples: samples.into(), metadata: Metadata::default() }
     }
 
     /// Replaces the metadata.

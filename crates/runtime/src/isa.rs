@@ -24,9 +24,6 @@ enum Level {
 }
 
 impl Isa {
-    /// The names of all sets, whether this processor has them or not; the widest first.
-    pub const NAMES: [&str; 3] = ["avx512", "avx2", "portable"];
-
     /// The sets that this processor has, the widest first.
     pub fn available() -> Vec<Self> {
         let mut levels = Vec::new();
@@ -40,11 +37,7 @@ impl Isa {
                 levels.push(Level::Avx2);
             }
         }
-        levels
-            .into_iter()
-            .chain([Level::Portable])
-            .map(Self)
-            .collect()
+        levels.into_iter().chain([Level::Portable]).map(Self).collect()
     }
 
     /// The widest set that this processor has.
@@ -52,7 +45,7 @@ impl Isa {
         Self::available()[0]
     }
 
-    /// One of [`NAMES`](Self::NAMES).
+    /// `avx512`, `avx2` or `portable`.
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]

@@ -19,11 +19,7 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     /// `callback` gets the share done, from 0 to 1, on any thread; it breaks to cancel.
     pub fn new(callback: &'a (dyn Fn(f64) -> ControlFlow<()> + Sync)) -> Self {
-        Self {
-            callback,
-            start: 0.0,
-            length: 1.0,
-        }
+        Self { callback, start: 0.0, length: 1.0 }
     }
 
     /// Tells nobody, and never cancels.
@@ -34,29 +30,25 @@ impl<'a> Progress<'a> {
     /// Part `index` of `count` equal parts of this stretch.
     pub fn part(self, index: usize, count: usize) -> Self {
         let length = self.length / count as f64;
-        Self {
-            start: self.start + index as f64 * length,
-            length,
-            ..self
-        }
+        Self { start: self.start + index as f64 * length, length, ..self }
     }
 
     /// Reports that `done` of `total` is done.
     pub fn report(self, done: usize, total: usize) -> Result<(), Cancelled> {
-        let share = (done as f64 / total.max(1) as f64).min(1.0);
-        match (self.callback)(self.start + self.length * share) {
+        match self.callback()((done as f64 / total.max(1) as f64).min(1.0)) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Cancelled),
         }
     }
 
+    /// This stretch as a callback of its own, for a job within the job.
+    pub fn callback(self) -> impl Fn(f64) -> ControlFlow<()> + Sync + 'a {
+        move |share| (self.callback)(self.start + self.length * share)
+    }
+
     /// A counter for `total` pieces of work that finish on several threads.
     pub fn tally(self, total: usize) -> Tally<'a> {
-        Tally {
-            progress: self,
-            done: AtomicUsize::new(0),
-            total,
-        }
+        Tally { progress: self, done: AtomicUsize::new(0), total }
     }
 }
 
@@ -70,10 +62,7 @@ pub struct Tally<'a> {
 impl Tally<'_> {
     /// Reports `count` more pieces done.
     pub fn add(&self, count: usize) -> Result<(), Cancelled> {
-        self.progress.report(
-            self.done.fetch_add(count, Ordering::Relaxed) + count,
-            self.total,
-        )
+        self.progress.report(self.done.fetch_add(count, Ordering::Relaxed) + count, self.total)
     }
 }
 
@@ -89,9 +78,6 @@ mod tests {
         };
         let second_quarter = Progress::new(&stop_past_half).part(0, 2).part(1, 2);
         assert_eq!(second_quarter.tally(3).add(3), Ok(()));
-        assert_eq!(
-            Progress::new(&stop_past_half).part(2, 4).report(1, 9),
-            Err(Cancelled)
-        );
+        assert_eq!(Progress::new(&stop_past_half).part(2, 4).report(1, 9), Err(Cancelled));
     }
 }

@@ -24,13 +24,7 @@ impl AdderTree {
     pub fn new(terms: usize, term: Shape, max_bits: usize) -> Self {
         let shape_of = |count| {
             let exact = term.format.sum_of(count);
-            Shape::row(
-                Format {
-                    bits: exact.bits.min(max_bits),
-                    ..exact
-                },
-                term.lanes,
-            )
+            Shape::row(Format { bits: exact.bits.min(max_bits), ..exact }, term.lanes)
         };
         let mut counts = vec![1; terms];
         let mut operands = Vec::new();
@@ -54,14 +48,8 @@ impl AdderTree {
             advance: Flag::default(),
             term: Bus::many(terms, term),
             sum: Bus::new(shape_of(terms)),
-            node: counts
-                .iter()
-                .map(|&count| Bus::new(shape_of(count)))
-                .collect(),
-            adder: counts[terms..]
-                .iter()
-                .map(|&count| Reg::new(shape_of(count)))
-                .collect(),
+            node: counts.iter().map(|&count| Bus::new(shape_of(count))).collect(),
+            adder: counts[terms..].iter().map(|&count| Reg::new(shape_of(count))).collect(),
             left: operands.iter().map(|&(left, _)| left.into()).collect(),
             right: operands.iter().map(|&(_, right)| right.into()).collect(),
             terms: terms.into(),

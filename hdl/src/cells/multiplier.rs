@@ -18,10 +18,8 @@ impl ConstantMultiplier {
     /// `factor` is not 0, and is below 2^bits.
     pub fn new(row: Shape, factor: u64) -> Self {
         let bits = row.format.bits;
-        let shift: Vec<Const> = (0..bits)
-            .filter(|bit| factor >> bit & 1 == 1)
-            .map(Const::from)
-            .collect();
+        let shift: Vec<Const> =
+            (0..bits).filter(|bit| factor >> bit & 1 == 1).map(Const::from).collect();
         let summary = format!("Multiplies each lane by {factor} modulo 2^{bits}.");
         Self {
             title: Title::new("multiplier", summary),

@@ -19,10 +19,7 @@ pub(crate) struct Ram {
 
 impl Ram {
     pub fn new(depth: usize, row: Shape) -> Self {
-        let summary = format!(
-            "Simple dual-port RAM: {depth} words of {} bits.",
-            row.bits()
-        );
+        let summary = format!("Simple dual-port RAM: {depth} words of {} bits.", row.bits());
         Self {
             title: Title::new("ram", summary),
             clock: Signal::default(),

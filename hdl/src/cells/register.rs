@@ -18,11 +18,7 @@ impl<V: Value> Reg<V> {
     /// A register with no reset of its own.
     pub fn new(shape: impl Into<Shape>) -> Self {
         let shape = shape.into();
-        Self {
-            clock: Signal::default(),
-            d: Net::new(shape),
-            q: Net::new(shape),
-        }
+        Self { clock: Signal::default(), d: Net::new(shape), q: Net::new(shape) }
     }
 }
 

@@ -66,14 +66,7 @@ pub struct Config {
 impl Config {
     /// Refuses parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
-        let Parameters {
-            direction,
-            n,
-            pixel,
-            rows,
-            lanes,
-            video,
-        } = parameters;
+        let Parameters { direction, n, pixel, rows, lanes, video } = parameters;
         let (rows, lanes) = (rows.unwrap_or(n.min(DEFAULT_ROWS)), lanes.unwrap_or(n));
         let refuse = |why| Err(Error::Parameter(why));
         if !(3..=MAX_N).contains(&n) {
@@ -87,25 +80,14 @@ impl Config {
                 "N = {n} is not prime: use --n {next} and pad the image with zeros"
             ));
         }
-        for (option, value, most) in [
-            ("bits", pixel.bits, MAX_BITS),
-            ("rows", rows, n),
-            ("lanes", lanes, MAX_LANES),
-        ] {
+        for (option, value, most) in
+            [("bits", pixel.bits, MAX_BITS), ("rows", rows, n), ("lanes", lanes, MAX_LANES)]
+        {
             if !(1..=most).contains(&value) {
-                return refuse(format!(
-                    "--{option} {value} is out of range: use 1 to {most}"
-                ));
+                return refuse(format!("--{option} {value} is out of range: use 1 to {most}"));
             }
         }
-        Ok(Self {
-            direction,
-            n,
-            pixel,
-            rows,
-            lanes,
-            video,
-        })
+        Ok(Self { direction, n, pixel, rows, lanes, video })
     }
 
     /// The strip height H.
@@ -115,46 +97,18 @@ impl Config {
 
     /// The stream of images.
     fn image(&self) -> Layout {
-        let Self {
-            n,
-            lanes,
-            video,
-            pixel,
-            ..
-        } = *self;
-        Layout {
-            rows: n,
-            columns: n,
-            lanes,
-            sample: pixel,
-            video,
-        }
+        let Self { n, lanes, video, pixel, .. } = *self;
+        Layout { rows: n, columns: n, lanes, sample: pixel, video }
     }
 
     /// The stream of transforms.
     fn transform(&self) -> Layout {
-        Layout {
-            rows: self.n + 1,
-            sample: self.pixel.sum_of(self.n),
-            ..self.image()
-        }
+        Layout { rows: self.n + 1, sample: self.pixel.sum_of(self.n), ..self.image() }
     }
 
     pub(super) fn projection(&self) -> Projection {
-        let Self {
-            direction,
-            n,
-            pixel,
-            rows,
-            ..
-        } = *self;
-        Projection {
-            direction,
-            n,
-            rows,
-            sample: pixel,
-            sum: self.output().sample,
-        }
+        let Self { direction, n, pixel, rows, .. } = *self;
+        Projection { direction, n, rows, sample: pixel, sum: self.output().sample }
     }
 }
 
@@ -193,11 +147,6 @@ impl Design for Config {
             Direction::Forward => AnyStage::new(Forward::new(self.projection())),
             Direction::Inverse => AnyStage::new(Inverse::new(self.projection())),
         };
-        Core::new(
-            header::of(self, name),
-            self.input(),
-            datapath,
-            self.output(),
-        )
+        Core::new(header::of(self, name), self.input(), datapath, self.output())
     }
 }

@@ -22,10 +22,7 @@ stage!(Forward);
 impl Forward {
     pub fn new(projection: Projection) -> Self {
         Self {
-            title: Title::new(
-                "forward",
-                "Directions 0 to N - 1, then the sums of the rows.",
-            ),
+            title: Title::new("forward", "Directions 0 to N - 1, then the sums of the rows."),
             io: projection.ports(projection.n),
             projector: projection.projector(),
             row_sum: RowSum::new(projection),

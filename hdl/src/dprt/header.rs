@@ -4,14 +4,7 @@ use super::{Config, Direction};
 use crate::package::{Design, describe_ports};
 
 pub(super) fn of(config: &Config, name: &str) -> String {
-    let Config {
-        direction,
-        n,
-        pixel,
-        rows,
-        lanes,
-        video,
-    } = *config;
+    let Config { direction, n, pixel, rows, lanes, video } = *config;
     let bits = pixel.bits;
     let purpose = match direction {
         Direction::Forward => format!(

@@ -32,10 +32,7 @@ impl Inverse {
     pub fn new(projection: Projection) -> Self {
         let row = projection.sum_row();
         Self {
-            title: Title::new(
-                "inverse",
-                "Back-projects, adds R(N, i) - S, and divides by N.",
-            ),
+            title: Title::new("inverse", "Back-projects, adds R(N, i) - S, and divides by N."),
             io: projection.ports(projection.n + 1),
             projector: projection.projector(),
             row_sum: RowSum::new(projection),
@@ -59,14 +56,7 @@ impl Inverse {
 impl Logic for Inverse {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self,
-            clock,
-            incoming_total,
-            incoming,
-            outgoing_total,
-            outgoing
-        );
+        dff_setup!(self, clock, incoming_total, incoming, outgoing_total, outgoing);
         dff_setup!(self, clock, bias, numerator);
         clock!(self, clock, projector, row_sum, divide, valid);
 

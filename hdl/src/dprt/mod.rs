@@ -17,3 +17,4 @@ mod strip;
 mod timing;
 
 pub use config::{Config, Direction, MAX_BITS, MAX_N, Parameters};
+pub use timing::published_cycles;

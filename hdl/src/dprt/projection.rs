@@ -69,10 +69,7 @@ impl Projection {
     /// The step from one direction to the next, g^(-kH), for each strip in the order of loading.
     pub fn strides(self) -> Vec<usize> {
         let (powers, order) = (self.powers_of_root(), self.n - 1);
-        (0..self.strips())
-            .rev()
-            .map(|k| powers[(order - k * self.rows) % order])
-            .collect()
+        (0..self.strips()).rev().map(|k| powers[(order - k * self.rows) % order]).collect()
     }
 
     /// g^0 to g^(N-2) for the least primitive root g: each of 1 to N - 1 once.
@@ -82,9 +79,7 @@ impl Projection {
             std::iter::successors(Some(1), next).collect()
         };
         let mut cycles = (2..self.n).map(cycle);
-        cycles
-            .find(|cycle| cycle.len() == self.n - 1)
-            .expect("a prime has a primitive root")
+        cycles.find(|cycle| cycle.len() == self.n - 1).expect("a prime has a primitive root")
     }
 
     /// 1 / N modulo 2^B, which exists because N is odd.

@@ -70,17 +70,7 @@ impl Sequencer {
 impl Logic for Sequencer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self,
-            clock,
-            pending,
-            loading,
-            turning,
-            steps,
-            rows_loaded,
-            strips_done,
-            m
-        );
+        dff_setup!(self, clock, pending, loading, turning, steps, rows_loaded, strips_done, m);
         clock!(self, clock, load_order, stride);
 
         self.load_order.read.next = self.advance.val();

@@ -42,10 +42,7 @@ impl Stored {
         let load_order = projection.load_order();
         let strip_0 = &load_order[load_order.len() - projection.rows..];
         let summed = FETCH + AdderTree::steps(projection.rows);
-        let summary = format!(
-            "Ray sums of an image in RAM, in {} strips.",
-            projection.strips()
-        );
+        let summary = format!("Ray sums of an image in RAM, in {} strips.", projection.strips());
         Self {
             title: Title::new("projector", summary),
             io: projection.ports(n),
@@ -82,17 +79,7 @@ impl Logic for Stored {
     fn update(&mut self) {
         dff_setup!(self, clock, row_0, blank, total, was_valid);
         clock!(self, clock, sequencer, image, strip, partial);
-        clock!(
-            self,
-            clock,
-            load,
-            turn,
-            read_address,
-            first_strip,
-            write_address,
-            write,
-            valid
-        );
+        clock!(self, clock, load, turn, read_address, first_strip, write_address, write, valid);
 
         // Store the image.
         self.image.write.next = self.in_valid.val();

@@ -37,15 +37,9 @@ impl Strip {
             turn: Flag::default(),
             advance: Flag::default(),
             sum: Bus::new(tree.sum.shape()),
-            ring: rows
-                .iter()
-                .map(|_| Reg::new(projection.sample_row()))
-                .collect(),
+            ring: rows.iter().map(|_| Reg::new(projection.sample_row())).collect(),
             tree,
-            step: rows
-                .iter()
-                .map(|&row| projection.turn(row).into())
-                .collect(),
+            step: rows.iter().map(|&row| projection.turn(row).into()).collect(),
             n: projection.n.into(),
             last: (rows.len() - 1).into(),
         }

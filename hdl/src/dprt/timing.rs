@@ -4,6 +4,7 @@ use super::direct::Direct;
 use super::inverse::Inverse;
 use super::stored::Stored;
 use super::{Config, Direction};
+use crate::kernel::clog2;
 use crate::package::{Design, Timing};
 
 pub(super) fn of(config: &Config) -> Timing {
@@ -13,12 +14,8 @@ pub(super) fn of(config: &Config) -> Timing {
     let direct = projection.strips() == 1;
 
     // From the first beat in to the projector's first row, and from there to the transmitter.
-    let lead = beats_in
-        + if direct {
-            Direct::latency(projection)
-        } else {
-            Stored::latency(projection)
-        };
+    let lead =
+        beats_in + if direct { Direct::latency(projection) } else { Stored::latency(projection) };
     let tail = match config.direction {
         Direction::Forward => 0,
         Direction::Inverse => Inverse::steps(projection),
@@ -35,8 +32,17 @@ pub(super) fn of(config: &Config) -> Timing {
     } else {
         0
     };
-    Timing {
-        cycles_per_frame: lead + tail + beats_out + 1,
-        frame_interval: lead + held_back + 1,
+    Timing { cycles_per_frame: lead + tail + beats_out + 1, frame_interval: lead + held_back + 1 }
+}
+
+/// The clocks that Carranza, Llamocca and Pattichis give for a frame: for their fast design if
+/// `rows` is N, and otherwise for the scalable one. The inverse's leave out loading.
+pub fn published_cycles(direction: Direction, n: usize, bits: usize, rows: usize) -> usize {
+    let (strips, log_n, log_h) = (n.div_ceil(rows), clog2(n), clog2(rows));
+    match (direction, rows == n) {
+        (Direction::Forward, true) => 2 * n + log_n + 1,
+        (Direction::Forward, false) => strips * (n + 3 * rows + 3) + n + log_h + 1,
+        (Direction::Inverse, true) => 2 * n + 3 * log_n + bits + 2,
+        (Direction::Inverse, false) => strips * (n + rows) + log_h + 2 * log_n + bits + 3,
     }
 }

@@ -23,28 +23,19 @@ impl<T: Copy> Const<T> {
 
 impl From<usize> for Const<i128> {
     fn from(value: usize) -> Self {
-        Self {
-            value: value as i128,
-            literal: value as i128,
-        }
+        Self { value: value as i128, literal: value as i128 }
     }
 }
 
 impl From<usize> for Const<usize> {
     fn from(value: usize) -> Self {
-        Self {
-            value,
-            literal: value as i128,
-        }
+        Self { value, literal: value as i128 }
     }
 }
 
 impl From<bool> for Const<bool> {
     fn from(value: bool) -> Self {
-        Self {
-            value,
-            literal: value.into(),
-        }
+        Self { value, literal: value.into() }
     }
 }
 
@@ -84,10 +75,7 @@ impl<T> Atom for Const<T> {
     }
 
     fn descriptor(&self) -> TypeDescriptor {
-        TypeDescriptor {
-            name: "constant".into(),
-            kind: TypeKind::Signed(128),
-        }
+        TypeDescriptor { name: "constant".into(), kind: TypeKind::Signed(128) }
     }
 
     fn vcd(&self) -> VCDValue {
@@ -116,10 +104,7 @@ pub struct Title {
 impl Title {
     /// The module is called `<prefix>_<name>`.
     pub fn new(name: &'static str, summary: impl Into<String>) -> Self {
-        Self {
-            name,
-            summary: summary.into(),
-        }
+        Self { name, summary: summary.into() }
     }
 }
 
@@ -128,10 +113,7 @@ impl Logic for Title {
 
     /// `rust_hdl` shows a visitor no type names, so the title travels as an empty black box.
     fn hdl(&self) -> Verilog {
-        Verilog::Blackbox(BlackBox {
-            name: self.name.into(),
-            code: self.summary.clone(),
-        })
+        Verilog::Blackbox(BlackBox { name: self.name.into(), code: self.summary.clone() })
     }
 }
 

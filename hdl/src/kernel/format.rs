@@ -14,10 +14,7 @@ pub struct Format {
 impl Format {
     /// An unsigned integer.
     pub fn unsigned(bits: usize) -> Self {
-        Self {
-            bits,
-            signed: false,
-        }
+        Self { bits, signed: false }
     }
 
     /// The narrowest format that holds every value from `min` to `max`.
@@ -25,10 +22,7 @@ impl Format {
         let signed = min < 0;
         let magnitude = max.max(!min).max(0);
         let bits = (i128::BITS - magnitude.leading_zeros()) as usize + usize::from(signed);
-        Self {
-            bits: bits.max(1),
-            signed,
-        }
+        Self { bits: bits.max(1), signed }
     }
 
     /// The format of a counter or an address that takes `count` values.
@@ -38,27 +32,17 @@ impl Format {
 
     /// The format that holds the sum of `terms` values of this one.
     pub fn sum_of(self, terms: usize) -> Self {
-        Self {
-            bits: self.bits + clog2(terms),
-            ..self
-        }
+        Self { bits: self.bits + clog2(terms), ..self }
     }
 
     /// This format, widened to whole bytes.
     pub fn padded(self) -> Self {
-        Self {
-            bits: self.bits.next_multiple_of(8),
-            ..self
-        }
+        Self { bits: self.bits.next_multiple_of(8), ..self }
     }
 
     /// The least value.
     pub fn min(self) -> i128 {
-        if self.signed {
-            -(1 << (self.bits - 1))
-        } else {
-            0
-        }
+        if self.signed { -(1 << (self.bits - 1)) } else { 0 }
     }
 
     /// The greatest value.
@@ -90,13 +74,7 @@ pub struct Shape {
 
 impl Shape {
     /// The shape of a [`Flag`](super::Flag).
-    pub const FLAG: Self = Self {
-        format: Format {
-            bits: 1,
-            signed: false,
-        },
-        lanes: 1,
-    };
+    pub const FLAG: Self = Self { format: Format { bits: 1, signed: false }, lanes: 1 };
 
     /// `lanes` values side by side.
     pub fn row(format: Format, lanes: usize) -> Self {
@@ -123,14 +101,7 @@ mod tests {
     fn wraps_as_the_machine_integers_do() {
         for value in -600..600 {
             assert_eq!(Format::unsigned(8).wrap(value), i128::from(value as u8));
-            assert_eq!(
-                Format {
-                    bits: 8,
-                    signed: true
-                }
-                .wrap(value),
-                i128::from(value as i8)
-            );
+            assert_eq!(Format { bits: 8, signed: true }.wrap(value), i128::from(value as i8));
         }
     }
 
@@ -139,33 +110,9 @@ mod tests {
         assert_eq!(Format::holding(0, 0), Format::unsigned(1));
         assert_eq!(Format::holding(0, 255), Format::unsigned(8));
         assert_eq!(Format::holding(0, 256), Format::unsigned(9));
-        assert_eq!(
-            Format::holding(-1, 0),
-            Format {
-                bits: 1,
-                signed: true
-            }
-        );
-        assert_eq!(
-            Format::holding(-128, 127),
-            Format {
-                bits: 8,
-                signed: true
-            }
-        );
-        assert_eq!(
-            Format::holding(-129, -129),
-            Format {
-                bits: 9,
-                signed: true
-            }
-        );
-        assert_eq!(
-            Format::holding(-1, 128),
-            Format {
-                bits: 9,
-                signed: true
-            }
-        );
+        assert_eq!(Format::holding(-1, 0), Format { bits: 1, signed: true });
+        assert_eq!(Format::holding(-128, 127), Format { bits: 8, signed: true });
+        assert_eq!(Format::holding(-129, -129), Format { bits: 9, signed: true });
+        assert_eq!(Format::holding(-1, 128), Format { bits: 9, signed: true });
     }
 }

@@ -235,15 +235,8 @@ impl<D: Direction, V: Value> Atom for Net<D, V> {
 
     fn descriptor(&self) -> TypeDescriptor {
         let Format { bits, signed } = self.shape.format;
-        let kind = if signed {
-            TypeKind::Signed(bits)
-        } else {
-            TypeKind::Bits(bits)
-        };
-        TypeDescriptor {
-            name: V::KIND.into(),
-            kind,
-        }
+        let kind = if signed { TypeKind::Signed(bits) } else { TypeKind::Bits(bits) };
+        TypeDescriptor { name: V::KIND.into(), kind }
     }
 
     fn vcd(&self) -> VCDValue {

@@ -71,9 +71,6 @@ pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Ve
         frame_interval: timing.frame_interval,
     };
     let text = serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
-    let manifest = File {
-        path: MANIFEST.into(),
-        text,
-    };
+    let manifest = File { path: MANIFEST.into(), text };
     Ok(modules.into_iter().chain(bench).chain([manifest]).collect())
 }

@@ -6,10 +6,7 @@ use crate::stream::Layout;
 pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> String {
     let data = |side: Layout| {
         let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
-        format!(
-            "{lanes} lanes of {lane_bits} bits, each a {} sample",
-            side.sample
-        )
+        format!("{lanes} lanes of {lane_bits} bits, each a {} sample", side.sample)
     };
     let (markers, recovery) = if input.video {
         (

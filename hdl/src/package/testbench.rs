@@ -29,19 +29,14 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
         ("@OUT_BITS@", output.beat().bits().to_string()),
         ("@OUT_BEATS@", output.frame_beats().to_string()),
         ("@CYCLES@", design.timing().cycles_per_frame.to_string()),
-        (
-            "@USER_PORTS@",
-            if input.video { user_ports } else { "" }.into(),
-        ),
+        ("@USER_PORTS@", if input.video { user_ports } else { "" }.into()),
         ("@NO_USER@", if input.video { "" } else { no_user }.into()),
     ];
     let template = include_str!("testbench.v.in").to_string();
     [
         File {
             path: format!("tb/{name}_tb.v"),
-            text: blanks
-                .iter()
-                .fold(template, |text, (blank, value)| text.replace(blank, value)),
+            text: blanks.iter().fold(template, |text, (blank, value)| text.replace(blank, value)),
         },
         File {
             path: format!("tb/{name}_input.hex"),
@@ -58,9 +53,7 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
 fn hex<'a>(layout: Layout, frames: impl Iterator<Item = &'a Vec<i64>>) -> String {
     let mut text = String::new();
     for beat in frames.flat_map(|samples| layout.pack(samples)) {
-        text.push(char::from(
-            b'0' + 2 * u8::from(beat.user) + u8::from(beat.last),
-        ));
+        text.push(char::from(b'0' + 2 * u8::from(beat.user) + u8::from(beat.last)));
         for byte in beat.data.iter().rev() {
             let _ = write!(text, "{byte:02x}");
         }

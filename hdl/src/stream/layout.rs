@@ -53,21 +53,13 @@ impl Layout {
     pub fn pack(&self, samples: &[i64]) -> Vec<Beat> {
         let rows = samples.chunks(self.columns);
         let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
-        let marked_every = if self.video {
-            self.row_beats()
-        } else {
-            self.frame_beats()
-        };
+        let marked_every = if self.video { self.row_beats() } else { self.frame_beats() };
         beats
             .map(|(index, lanes)| {
                 let bytes = |sample: &i64| sample.to_le_bytes().into_iter().take(self.lane_bytes());
                 let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
                 data.resize(self.lanes * self.lane_bytes(), 0);
-                Beat {
-                    data,
-                    last: (index + 1) % marked_every == 0,
-                    user: self.video && index == 0,
-                }
+                Beat { data, last: (index + 1) % marked_every == 0, user: self.video && index == 0 }
             })
             .collect()
     }
@@ -76,17 +68,12 @@ impl Layout {
     /// very beats for them: every marker and every bit of padding.
     pub fn unpack(&self, beats: &[Beat]) -> Option<Vec<i64>> {
         let sample = |bytes: &[u8]| {
-            let raw = bytes
-                .iter()
-                .rev()
-                .fold(0, |value, &byte| value << 8 | i128::from(byte));
+            let raw = bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte));
             self.sample.wrap(raw) as i64
         };
         let samples: Vec<i64> = (beats.chunks(self.row_beats()))
             .flat_map(|row| {
-                let lanes = row
-                    .iter()
-                    .flat_map(|beat| beat.data.chunks(self.lane_bytes()));
+                let lanes = row.iter().flat_map(|beat| beat.data.chunks(self.lane_bytes()));
                 lanes.take(self.columns).map(sample)
             })
             .collect();
@@ -102,21 +89,14 @@ mod tests {
         rows: 2,
         columns: 3,
         lanes: 2,
-        sample: Format {
-            bits: 10,
-            signed: true,
-        },
+        sample: Format { bits: 10, signed: true },
         video: true,
     };
     const SAMPLES: [i64; 6] = [1, -2, 0x103, 4, 5, -512];
 
     #[test]
     fn rows_start_a_new_beat_and_lanes_are_padded_to_bytes() {
-        let beat = |data: [u8; 4], last, user| Beat {
-            data: data.into(),
-            last,
-            user,
-        };
+        let beat = |data: [u8; 4], last, user| Beat { data: data.into(), last, user };
         let expected = [
             beat([1, 0, 0xfe, 0xff], false, true),
             beat([3, 1, 0, 0], true, false),

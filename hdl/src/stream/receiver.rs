@@ -52,15 +52,9 @@ pub(super) struct Receiver {
 impl Receiver {
     /// Keeps the low bits of each sample: as many as `kept` has.
     pub fn new(layout: Layout, kept: Format) -> Self {
-        let (beat, row) = (
-            Format::index(layout.row_beats()),
-            Format::index(layout.rows),
-        );
+        let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
         Self {
-            title: Title::new(
-                "receiver",
-                "Gathers beats into rows and checks their markers.",
-            ),
+            title: Title::new("receiver", "Gathers beats into rows and checks their markers."),
             clock: Signal::default(),
             rst: Flag::default(),
             tdata: Bus::new(layout.beat()),
@@ -102,9 +96,7 @@ impl Receiver {
 impl Logic for Receiver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self, clock, gathered, beats, rows, row_done, row_index, frame_done
-        );
+        dff_setup!(self, clock, gathered, beats, rows, row_done, row_index, frame_done);
         dff_setup!(self, clock, ready, full, lost, fault);
 
         if self.tuser.val() {

@@ -44,16 +44,10 @@ pub(super) struct Transmitter {
 
 impl Transmitter {
     pub fn new(layout: Layout) -> Self {
-        let (beat, row) = (
-            Format::index(layout.row_beats()),
-            Format::index(layout.rows),
-        );
+        let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
         let whole_row = Shape::row(layout.sample, layout.columns);
         Self {
-            title: Title::new(
-                "transmitter",
-                "Cuts rows into beats, and stalls the datapath.",
-            ),
+            title: Title::new("transmitter", "Cuts rows into beats, and stalls the datapath."),
             clock: Signal::default(),
             rst: Flag::default(),
             valid: Flag::default(),

@@ -25,11 +25,7 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(nets: &'a [Net]) -> Self {
         let bits_read = nets.iter().map(|net| vec![0; net.shape.lanes]).collect();
-        Self {
-            nets,
-            loops: Vec::new(),
-            bits_read,
-        }
+        Self { nets, loops: Vec::new(), bits_read }
     }
 
     pub fn is_wholly_read(&self, net: usize) -> bool {
@@ -50,10 +46,7 @@ impl<'a> Printer<'a> {
                 self.bits_read[source.net].fill(mask(net.shape.format.bits));
                 Ok((net.name.clone(), self.nets[source.net].name.clone()))
             }
-            _ => Err(format!(
-                "`{}` is assigned whole from a bus of another shape",
-                net.name
-            )),
+            _ => Err(format!("`{}` is assigned whole from a bus of another shape", net.name)),
         }
     }
 
@@ -63,11 +56,9 @@ impl<'a> Printer<'a> {
             Expr::Constant(value) => Ok(format!("{width}'d{}", *value as u128 & mask(width))),
             Expr::Read(place) => self.bits_from(place, 0, width),
             Expr::LoopIndex(index) => Err(format!("`{index}` is used as a value")),
-            _ if width > 1 && self.is_flag(expression) => Ok(format!(
-                "{{{}'d0, {}}}",
-                width - 1,
-                self.operand(expression, 1)?
-            )),
+            _ if width > 1 && self.is_flag(expression) => {
+                Ok(format!("{{{}'d0, {}}}", width - 1, self.operand(expression, 1)?))
+            }
             Expr::Not(flag) if self.is_flag(flag) => Ok(format!("!{}", self.operand(flag, 1)?)),
             Expr::Not(_) => Err("`!` is for flags; invert an integer with `^`".into()),
             Expr::Binary(a, op, b) if op.compares() => self.comparison(a, *op, b),
@@ -107,11 +98,7 @@ impl<'a> Printer<'a> {
         }
         let Format { bits, signed } = Format::holding(a_min.min(b_min), a_max.max(b_max));
         let (a, op, b) = (self.operand(a, bits)?, op.symbol(), self.operand(b, bits)?);
-        Ok(if signed {
-            format!("$signed({a}) {op} $signed({b})")
-        } else {
-            format!("{a} {op} {b}")
-        })
+        Ok(if signed { format!("$signed({a}) {op} $signed({b})") } else { format!("{a} {op} {b}") })
     }
 
     /// The least and the greatest value that `expression` can take.
@@ -132,9 +119,7 @@ impl<'a> Printer<'a> {
                 let values = corners.map(|(a, b)| op.apply(a, b));
                 values
                     .iter()
-                    .fold((i128::MAX, i128::MIN), |(min, max), &v| {
-                        (min.min(v), max.max(v))
-                    })
+                    .fold((i128::MAX, i128::MIN), |(min, max), &v| (min.min(v), max.max(v)))
             }
             _ => (0, 1),
         }
@@ -159,10 +144,7 @@ impl<'a> Printer<'a> {
     /// `width` bits of `place` from bit `low` up, extended by its sign or by zeros.
     fn bits_from(&mut self, place: &Place, low: usize, width: usize) -> Printed {
         if self.is_whole_bus(place) {
-            return Err(format!(
-                "the bus `{}` is used as one value",
-                self.nets[place.net].name
-            ));
+            return Err(format!("the bus `{}` is used as one value", self.nets[place.net].name));
         }
         let Format { bits, signed } = self.nets[place.net].shape.format;
         if low >= bits && !signed {
@@ -176,10 +158,9 @@ impl<'a> Printer<'a> {
         let slice = self.select(place, low, taken);
         Ok(match width - taken {
             0 => slice,
-            fill if signed => format!(
-                "{{{{{fill}{{{}}}}}, {slice}}}",
-                self.select(place, bits - 1, 1)
-            ),
+            fill if signed => {
+                format!("{{{{{fill}{{{}}}}}, {slice}}}", self.select(place, bits - 1, 1))
+            }
             fill => format!("{{{fill}'d0, {slice}}}"),
         })
     }
@@ -191,16 +172,8 @@ impl<'a> Printer<'a> {
         }
         let lane = place.lane.as_deref().cloned().unwrap_or(Expr::Constant(0));
         let lane_start = Expr::binary(lane, Op::Mul, Expr::Constant(shape.format.bits as i128));
-        let start = index(&Expr::binary(
-            lane_start,
-            Op::Add,
-            Expr::Constant(low as i128),
-        ));
-        if count == 1 {
-            format!("{name}[{start}]")
-        } else {
-            format!("{name}[{start} +: {count}]")
-        }
+        let start = index(&Expr::binary(lane_start, Op::Add, Expr::Constant(low as i128)));
+        if count == 1 { format!("{name}[{start}]") } else { format!("{name}[{start} +: {count}]") }
     }
 
     /// The lanes that `place` names as the loops around it run.
@@ -221,9 +194,7 @@ impl<'a> Printer<'a> {
         let Net { name, shape, .. } = &self.nets[place.net];
         let number = |indices: &Vec<_>| match lane.lane_number(indices) {
             Some(number) if (0..shape.lanes as i128).contains(&number) => Ok(number as usize),
-            _ => Err(format!(
-                "a lane of `{name}` is out of range, or depends on a net"
-            )),
+            _ => Err(format!("a lane of `{name}` is out of range, or depends on a net")),
         };
         settings.iter().map(number).collect()
     }

@@ -12,11 +12,7 @@ use super::scope::{Role, Scope, Symbol, literal_value};
 use super::syntax::{Expr, Op, Place, Statement};
 
 pub(super) fn lower(scope: &Scope, kernel: &[VerilogStatement]) -> Result<Vec<Statement>, String> {
-    let mut lowering = Lowering {
-        scope,
-        loops: Vec::new(),
-        set_up: vec![false; scope.nets.len()],
-    };
+    let mut lowering = Lowering { scope, loops: Vec::new(), set_up: vec![false; scope.nets.len()] };
     lowering.block(kernel).map_err(|stop| match stop {
         Stop::Refused(reason) => reason,
         Stop::Unroll(index) => format!("`{index}` is used outside its loop"),
@@ -109,12 +105,7 @@ impl Lowering<'_> {
     }
 
     fn repetition(&mut self, repetition: &VerilogLoop) -> Result<Vec<Statement>, Stop> {
-        let VerilogLoop {
-            index,
-            from,
-            to,
-            block,
-        } = repetition;
+        let VerilogLoop { index, from, to, block } = repetition;
         let range = from.as_usize()..to.as_usize();
         let mut body_with = |value| {
             self.loops.push((index.clone(), value));
@@ -181,19 +172,10 @@ impl Lowering<'_> {
             }
             syn::Expr::MethodCall(call) if call.method == "val" => self.path(&call.receiver),
             syn::Expr::Field(syn::ExprField {
-                base,
-                member: syn::Member::Named(field),
-                ..
+                base, member: syn::Member::Named(field), ..
             }) => {
                 let (path, lane) = self.path(base)?;
-                Ok((
-                    if field == "next" {
-                        path
-                    } else {
-                        format!("{path}${field}")
-                    },
-                    lane,
-                ))
+                Ok((if field == "next" { path } else { format!("{path}${field}") }, lane))
             }
             syn::Expr::Index(syn::ExprIndex { expr, index, .. }) => {
                 let ((path, _), index) = (self.path(expr)?, self.index(index)?);
@@ -209,13 +191,9 @@ impl Lowering<'_> {
     fn index(&self, source: &syn::Expr) -> Result<Expr, Stop> {
         match source {
             syn::Expr::Paren(paren) => self.index(&paren.expr),
-            syn::Expr::Lit(syn::ExprLit {
-                lit: syn::Lit::Int(number),
-                ..
-            }) => number
-                .base10_parse()
-                .map(Expr::Constant)
-                .or_else(|fault| refuse(fault.to_string())),
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
+                number.base10_parse().map(Expr::Constant).or_else(|fault| refuse(fault.to_string()))
+            }
             syn::Expr::Binary(binary) => {
                 let op = match binary.op {
                     syn::BinOp::Add(_) => Op::Add,
@@ -225,11 +203,7 @@ impl Lowering<'_> {
                     syn::BinOp::Rem(_) => Op::Rem,
                     _ => return refuse("an index may use only + - * / %"),
                 };
-                Ok(Expr::binary(
-                    self.index(&binary.left)?,
-                    op,
-                    self.index(&binary.right)?,
-                ))
+                Ok(Expr::binary(self.index(&binary.left)?, op, self.index(&binary.right)?))
             }
             _ => self.read(source),
         }
@@ -248,10 +222,7 @@ fn known_now(index: &Expr) -> Result<i128, Stop> {
 
 /// `#[hdl_gen]` keeps a path as its source text, with `$` for `.`, and line breaks in long ones.
 fn parse(text: &str) -> Result<syn::Expr, Stop> {
-    let source = text
-        .replace('\n', "")
-        .replace('$', ".")
-        .replace("self.", "");
+    let source = text.replace('\n', "").replace('$', ".").replace("self.", "");
     syn::parse_str(&source).or_else(|fault| refuse(format!("`{source}`: {fault}")))
 }
 

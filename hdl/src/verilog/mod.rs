@@ -41,11 +41,7 @@ pub fn write(top: &dyn Block, name: &str) -> Result<Vec<File>, Error> {
         module: scope.title.clone(),
         reason: format!("{fault:?}"),
     })?;
-    let mut library = Library {
-        prefix: name,
-        files: Vec::new(),
-        known: HashMap::new(),
-    };
+    let mut library = Library { prefix: name, files: Vec::new(), known: HashMap::new() };
     let body = library.body(&scope)?;
     let mut files = vec![module::file(name, &scope.summary, &body)];
     files.append(&mut library.files);
@@ -64,10 +60,8 @@ impl Library<'_> {
     fn body(&mut self, scope: &Scope) -> Result<String, Error> {
         let children = scope.children.iter().map(|child| self.add(child));
         let child_modules = children.collect::<Result<Vec<_>, _>>()?;
-        module::body(scope, &child_modules).map_err(|reason| Error::Kernel {
-            module: scope.title.clone(),
-            reason,
-        })
+        module::body(scope, &child_modules)
+            .map_err(|reason| Error::Kernel { module: scope.title.clone(), reason })
     }
 
     /// Returns the name of the module for `scope`.

@@ -15,15 +15,12 @@ const COMMENT_WIDTH: usize = 96;
 
 pub(super) fn file(name: &str, summary: &str, body: &str) -> File {
     // Indented lines are formulas, tables and commands, which must stay whole.
-    let lines = summary
-        .lines()
-        .flat_map(|line| match line.starts_with(' ') {
-            true => vec![line.into()],
-            false => textwrap::wrap(line, COMMENT_WIDTH),
-        });
-    let comment: String = lines
-        .map(|line| format!("// {line}").trim_end().to_owned() + "\n")
-        .collect();
+    let lines = summary.lines().flat_map(|line| match line.starts_with(' ') {
+        true => vec![line.into()],
+        false => textwrap::wrap(line, COMMENT_WIDTH),
+    });
+    let comment: String =
+        lines.map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect();
     File {
         path: format!("{name}.v"),
         text: format!(
@@ -36,16 +33,9 @@ pub(super) fn file(name: &str, summary: &str, body: &str) -> File {
 
 /// All that follows the module's name. `child_modules` names the module of each child.
 pub(super) fn body(scope: &Scope, child_modules: &[String]) -> Result<String, String> {
-    let instances = scope
-        .children
-        .iter()
-        .map(|child| verilog_name(&child.instance));
+    let instances = scope.children.iter().map(|child| verilog_name(&child.instance));
     let mut names = HashSet::new();
-    let mut all_names = scope
-        .nets
-        .iter()
-        .map(|net| net.name.clone())
-        .chain(instances);
+    let mut all_names = scope.nets.iter().map(|net| net.name.clone()).chain(instances);
     if let Some(twice) = all_names.find(|name| !names.insert(name.clone())) {
         return Err(format!("two things would be called `{twice}`"));
     }
@@ -53,11 +43,7 @@ pub(super) fn body(scope: &Scope, child_modules: &[String]) -> Result<String, St
     let logic = match &scope.code {
         Verilog::Combinatorial(kernel) => Logic::of(scope, &lower(scope, kernel)?)?,
         Verilog::Custom(template) => Logic {
-            procedural: scope
-                .nets
-                .iter()
-                .map(|net| net.role == Role::Output)
-                .collect(),
+            procedural: scope.nets.iter().map(|net| net.role == Role::Output).collect(),
             sections: vec![format!("{template}\n")],
         },
         _ => return Err("it has neither a kernel nor a template".into()),
@@ -73,18 +59,11 @@ pub(super) fn body(scope: &Scope, child_modules: &[String]) -> Result<String, St
             _ => locals += &format!("{declaration};\n"),
         }
     }
-    let children = scope
-        .children
-        .iter()
-        .zip(child_modules)
-        .map(|(child, name)| instance(child, name));
+    let children =
+        scope.children.iter().zip(child_modules).map(|(child, name)| instance(child, name));
     let sections = [locals].into_iter().chain(children).chain(logic.sections);
     let sections: Vec<String> = sections.filter(|section| !section.is_empty()).collect();
-    Ok(format!(
-        "(\n{}\n);\n{}",
-        indent(&ports.join(",\n")),
-        indent(&sections.join("\n"))
-    ))
+    Ok(format!("(\n{}\n);\n{}", indent(&ports.join(",\n")), indent(&sections.join("\n"))))
 }
 
 fn declaration(net: &Net, procedural: bool) -> String {
@@ -97,15 +76,9 @@ fn declaration(net: &Net, procedural: bool) -> String {
 
 fn instance(child: &Scope, module: &str) -> String {
     let clock = child.clocked.then(|| ".clk(clk)".to_string());
-    let ports = child
-        .ports()
-        .map(|port| format!(".{}({})", port.name, child.outer_name(port)));
+    let ports = child.ports().map(|port| format!(".{}({})", port.name, child.outer_name(port)));
     let connections = Vec::from_iter(clock.into_iter().chain(ports)).join(",\n");
-    format!(
-        "{module} {} (\n{}\n);\n",
-        verilog_name(&child.instance),
-        indent(&connections)
-    )
+    format!("{module} {} (\n{}\n);\n", verilog_name(&child.instance), indent(&connections))
 }
 
 struct Logic {
@@ -158,9 +131,6 @@ impl Logic {
             ));
         }
         blocks.insert(0, assigns);
-        Ok(Self {
-            procedural,
-            sections: blocks,
-        })
+        Ok(Self { procedural, sections: blocks })
     }
 }

@@ -45,7 +45,5 @@ pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    Err(Error::Parameter(format!(
-        "--name {name:?} cannot name a module: {fault}"
-    )))
+    Err(Error::Parameter(format!("--name {name:?} cannot name a module: {fault}")))
 }

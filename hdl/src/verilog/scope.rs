@@ -63,18 +63,13 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn of(top: &dyn Block) -> Self {
-        let mut walk = Walk {
-            open: Vec::new(),
-            top: Scope::default(),
-        };
+        let mut walk = Walk { open: Vec::new(), top: Scope::default() };
         top.accept("top", &mut walk);
         walk.top
     }
 
     pub fn ports(&self) -> impl Iterator<Item = &Net> {
-        self.nets
-            .iter()
-            .filter(|net| matches!(net.role, Role::Input | Role::Output))
+        self.nets.iter().filter(|net| matches!(net.role, Role::Input | Role::Output))
     }
 
     fn declare(&mut self, net: Net) -> usize {
@@ -117,11 +112,8 @@ impl Scope {
         let path = &register.instance;
         let (d, q) = match register.nets.into_iter().next() {
             Some(net) => {
-                let id = self.declare(Net {
-                    name: verilog_name(path),
-                    role: Role::Register,
-                    ..net
-                });
+                let id =
+                    self.declare(Net { name: verilog_name(path), role: Role::Register, ..net });
                 (Symbol::RegisterInput(id), Symbol::Net(id))
             }
             None => (Symbol::Constant(0), Symbol::Constant(0)),
@@ -141,14 +133,7 @@ impl Scope {
                 _ => continue,
             };
             let name = child.outer_name(port);
-            outer.insert(
-                id,
-                self.declare(Net {
-                    name,
-                    role,
-                    ..port.clone()
-                }),
-            );
+            outer.insert(id, self.declare(Net { name, role, ..port.clone() }));
         }
         for (path, &symbol) in &child.symbols {
             let seen_from_outside = match symbol {
@@ -157,8 +142,7 @@ impl Scope {
                 Symbol::Constant(_) | Symbol::Clock => Some(symbol),
             };
             if let Some(symbol) = seen_from_outside {
-                self.symbols
-                    .insert(format!("{}${path}", child.instance), symbol);
+                self.symbols.insert(format!("{}${path}", child.instance), symbol);
             }
         }
         self.children.push(child);
@@ -192,11 +176,7 @@ struct Walk {
 impl Probe for Walk {
     fn visit_start_scope(&mut self, name: &str, node: &dyn Block) {
         if name != PORT_BUNDLE {
-            self.open.push(Scope {
-                instance: name.into(),
-                code: node.hdl(),
-                ..Scope::default()
-            });
+            self.open.push(Scope { instance: name.into(), code: node.hdl(), ..Scope::default() });
         }
     }
 

@@ -18,16 +18,8 @@ pub(super) fn always(
     clocked: bool,
     statements: &[Statement],
 ) -> Result<String, String> {
-    let (trigger, becomes) = if clocked {
-        ("(posedge clk)", "<=")
-    } else {
-        ("*", "=")
-    };
-    let mut block = Block {
-        printer,
-        becomes,
-        indices: BTreeSet::new(),
-    };
+    let (trigger, becomes) = if clocked { ("(posedge clk)", "<=") } else { ("*", "=") };
+    let mut block = Block { printer, becomes, indices: BTreeSet::new() };
     let body = block.statements(statements)?;
     Ok(if block.indices.is_empty() {
         format!("always @{trigger} begin\n{body}end\n")

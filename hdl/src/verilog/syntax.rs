@@ -49,10 +49,7 @@ impl Op {
     }
 
     pub fn compares(self) -> bool {
-        matches!(
-            self,
-            Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge
-        )
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }
 
     /// Flags are 0 and 1.
@@ -115,10 +112,9 @@ impl Expr {
     pub fn lane_number(&self, indices: &[(&str, usize)]) -> Option<i128> {
         match self {
             Self::Constant(value) => Some(*value),
-            Self::LoopIndex(name) => indices
-                .iter()
-                .rfind(|(index, _)| index == name)
-                .map(|&(_, value)| value as i128),
+            Self::LoopIndex(name) => {
+                indices.iter().rfind(|(index, _)| index == name).map(|&(_, value)| value as i128)
+            }
             Self::Binary(a, op, b) => {
                 Some(op.apply(a.lane_number(indices)?, b.lane_number(indices)?))
             }

@@ -31,44 +31,24 @@ impl BytePlane {
         // An odd number of lines spreads a group over the sets of the cache.
         let stride = (n + TILE_VECTORS * isa.bytes()).next_multiple_of(CACHE_LINE) | CACHE_LINE;
         let mut bytes = vec![0; stride * x.rows.len()];
-        bytes
-            .par_chunks_mut(stride)
-            .zip(&x.rows)
-            .with_min_len(GROUP_ROWS)
-            .for_each(|(to, row)| {
-                to.iter_mut()
-                    .zip(*row)
-                    .for_each(|(to, &value)| *to = byte(value));
-                to[row.len()..n].fill(byte(T::default()));
-                for start in (n..stride).step_by(n) {
-                    to.copy_within(..n.min(stride - start), start);
-                }
-            });
-        Self {
-            bytes,
-            stride,
-            n,
-            isa,
-        }
+        bytes.par_chunks_mut(stride).zip(&x.rows).with_min_len(GROUP_ROWS).for_each(|(to, row)| {
+            to.iter_mut().zip(*row).for_each(|(to, &value)| *to = byte(value));
+            to[row.len()..n].fill(byte(T::default()));
+            for start in (n..stride).step_by(n) {
+                to.copy_within(..n.min(stride - start), start);
+            }
+        });
+        Self { bytes, stride, n, isa }
     }
 
     /// Adds the ray sums, shifted left, to the rows of `sums`: directions from `first` on.
     pub fn add_sums<S: Integer>(&self, first: usize, sums: &mut [S], shift: u32) {
-        self.isa.run(ExactSums {
-            plane: self,
-            first,
-            sums,
-            shift,
-        });
+        self.isa.run(ExactSums { plane: self, first, sums, shift });
     }
 
     /// Adds the ray sums modulo 256, which takes a third of the arithmetic.
     pub fn add_low_bytes(&self, first: usize, sums: &mut [u8]) {
-        self.isa.run(LowBytes {
-            plane: self,
-            first,
-            sums,
-        });
+        self.isa.run(LowBytes { plane: self, first, sums });
     }
 
     /// Adds the rows from `top` on, at most `rows`, to the `tiles` of directions from `first` on.
@@ -78,10 +58,7 @@ impl BytePlane {
         let across = n.div_ceil(T::COLUMNS);
         let reduce = |column: usize| column.min(column.wrapping_sub(n));
         let groups = self.bytes[top * stride..].chunks(GROUP_ROWS * stride);
-        for (i, group) in (top..top.saturating_add(rows))
-            .step_by(GROUP_ROWS)
-            .zip(groups)
-        {
+        for (i, group) in (top..top.saturating_add(rows)).step_by(GROUP_ROWS).zip(groups) {
             // For each direction, how far row i has turned, and the tile to do next.
             let mut places = [(0, 0); DIRECTIONS];
             let mut turn = first * i % n;
@@ -91,9 +68,7 @@ impl BytePlane {
                 turn = reduce(turn + i);
             }
             for _ in 0..across {
-                let directions = (first..)
-                    .zip(tiles.chunks_exact_mut(across))
-                    .zip(&mut places);
+                let directions = (first..).zip(tiles.chunks_exact_mut(across)).zip(&mut places);
                 for ((m, tiles), (turn, tile)) in directions {
                     let mut column = reduce(*turn + *tile * T::COLUMNS);
                     let mut sums = tiles[*tile];
@@ -130,10 +105,7 @@ const ROWS_PER_WORD: usize = 256;
 
 impl<const BYTES: usize> Tile for WordTile<BYTES> {
     const COLUMNS: usize = TILE_VECTORS * BYTES;
-    const ZERO: Self = Self {
-        words: [[0; BYTES]; _],
-        high: [[0; BYTES]; _],
-    };
+    const ZERO: Self = Self { words: [[0; BYTES]; _], high: [[0; BYTES]; _] };
 
     #[inline(always)]
     fn add(&mut self, window: &[u8]) {
@@ -153,11 +125,7 @@ impl<const BYTES: usize> WordTile<BYTES> {
     #[inline(always)]
     fn columns(&self) -> [[[u16; 2]; BYTES]; TILE_VECTORS / 2] {
         let mut columns = [[[0; 2]; BYTES]; _];
-        let sums = self
-            .words
-            .as_flattened()
-            .iter()
-            .zip(self.high.as_flattened());
+        let sums = self.words.as_flattened().iter().zip(self.high.as_flattened());
         for (pair, (&words, &high)) in columns.as_flattened_mut().iter_mut().zip(sums) {
             *pair = [words.wrapping_sub(high << 8), high];
         }
@@ -195,21 +163,13 @@ impl<S: Integer> VectorKernel for ExactSums<'_, S> {
 
     #[inline(always)]
     fn run<const BYTES: usize>(self) {
-        let Self {
-            plane,
-            first,
-            sums,
-            shift,
-        } = self;
+        let Self { plane, first, sums, shift } = self;
         let (n, columns) = (plane.n, WordTile::<BYTES>::COLUMNS);
         let mut tiles = vec![WordTile::<BYTES>::ZERO; sums.len() / n * n.div_ceil(columns)];
         let weight = S::wrapped(1 << shift);
         for top in (0..plane.bytes.len() / plane.stride).step_by(ROWS_PER_WORD) {
             plane.sweep(top, ROWS_PER_WORD, first, &mut tiles);
-            for (sums, tiles) in sums
-                .chunks_mut(n)
-                .zip(tiles.chunks_mut(n.div_ceil(columns)))
-            {
+            for (sums, tiles) in sums.chunks_mut(n).zip(tiles.chunks_mut(n.div_ceil(columns))) {
                 for (sums, tile) in sums.chunks_mut(columns).zip(tiles) {
                     let words = tile.columns();
                     for (sum, &word) in sums.iter_mut().zip(words.as_flattened().as_flattened()) {

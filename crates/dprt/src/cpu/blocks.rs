@@ -19,19 +19,11 @@ pub struct Blocks {
 impl Blocks {
     /// The cheapest cut, when rows are worked on `lanes` words at a time.
     pub fn plan(result: [usize; 2], kernel: [usize; 2], lanes: usize) -> Self {
-        let whole = next_prime(
-            (result[0] + kernel[0])
-                .max(result[1] + kernel[1])
-                .min(MAX_SIDE),
-        );
+        let whole = next_prime((result[0] + kernel[0]).max(result[1] + kernel[1]).min(MAX_SIDE));
         let odd_primes = std::iter::successors(Some(3), |&n| Some(next_prime(n + 1)));
         let plans = odd_primes.take_while(|&n| n <= whole.max(3)).map(|n| {
             let block = [0, 1].map(|axis| best_block(n, result[axis], kernel[axis]));
-            Self {
-                n,
-                kernel: block,
-                tile: block.map(|block| n - block + 1),
-            }
+            Self { n, kernel: block, tile: block.map(|block| n - block + 1) }
         });
         let cost = |plan: &Self| {
             let count = |sizes: [usize; 2], piece: [usize; 2]| {
@@ -50,7 +42,5 @@ impl Blocks {
 /// The width of a block of the kernel that needs the fewest pairs of block and tile on one axis.
 fn best_block(n: usize, result: usize, kernel: usize) -> usize {
     let pairs = |&block: &usize| kernel.div_ceil(block) * result.div_ceil(n - block + 1);
-    (1..=kernel.min(n))
-        .min_by_key(pairs)
-        .expect("a kernel has a sample")
+    (1..=kernel.min(n)).min_by_key(pairs).expect("a kernel has a sample")
 }

@@ -8,7 +8,7 @@ use pellicle_runtime::{Cancelled, Isa, Progress};
 use rayon::prelude::*;
 
 use super::adding::{BytePlane, DIRECTIONS};
-use super::rays::{Rows, break_even};
+use super::rays::{Rows, adds_bytes};
 use super::{table, total};
 use crate::{Integer, Inverse, reciprocal};
 
@@ -21,24 +21,18 @@ pub fn inverse_of_bytes<S: Integer>(
     let n = transform.ncols();
     let row_sums_allow = |&least: &i64| {
         let possible = i128::from(least) * n as i128..=i128::from(least + 255) * n as i128;
-        transform
-            .row(n)
-            .iter()
-            .all(|&sum| possible.contains(&sum.into()))
+        transform.row(n).iter().all(|&sum| possible.contains(&sum.into()))
     };
     let Some(least) = [0, -128].into_iter().find(row_sums_allow) else {
         return Ok(None);
     };
-    if n == 2 || 2 * n > break_even(isa) {
+    if n == 2 || !adds_bytes(n, isa) {
         return Ok(None);
     }
 
     let transform = transform.as_standard_layout();
     let candidate = above_least(transform.view(), least, isa, progress.part(0, 2))?;
-    let rows = Rows {
-        rows: candidate.chunks(n).collect(),
-        n,
-    };
+    let rows = Rows { rows: candidate.chunks(n).collect(), n };
     let sums = transform.as_slice().expect("standard layout");
     if !transforms_to(&rows, least, sums, isa, progress.part(1, 2))? {
         return Ok(None);
@@ -61,19 +55,15 @@ fn above_least<S: Integer>(
     let (s, one_over_n) = (total::<S, u8>(directions.rows[0]), reciprocal(n) as u8);
     let tally = progress.tally(n);
     let mut image = vec![0u8; n * n];
-    image
-        .par_chunks_mut(DIRECTIONS * n)
-        .enumerate()
-        .try_for_each(|(block, rows)| {
-            plane.add_low_bytes(block * DIRECTIONS, rows);
-            for (i, row) in (block * DIRECTIONS..).zip(rows.chunks_mut(n)) {
-                let bias = (transform[[n, i]].wide() - least * n as i64) as u8;
-                let bias = bias.wrapping_sub(s);
-                row.iter_mut()
-                    .for_each(|sum| *sum = sum.wrapping_add(bias).wrapping_mul(one_over_n));
-            }
-            tally.add(rows.len() / n)
-        })?;
+    image.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, rows)| {
+        plane.add_low_bytes(block * DIRECTIONS, rows);
+        for (i, row) in (block * DIRECTIONS..).zip(rows.chunks_mut(n)) {
+            let bias = (transform[[n, i]].wide() - least * n as i64) as u8;
+            let bias = bias.wrapping_sub(s);
+            row.iter_mut().for_each(|sum| *sum = sum.wrapping_add(bias).wrapping_mul(one_over_n));
+        }
+        tally.add(rows.len() / n)
+    })?;
     Ok(image)
 }
 
@@ -89,17 +79,10 @@ fn transforms_to<S: Integer>(
     let offset = (least * n as i64) as i32;
     let equal = |given: &[S], found: &[i32]| {
         // No early exit, so that it vectorises.
-        given
-            .iter()
-            .zip(found)
-            .fold(true, |all, (&a, &b)| all & (a.into() == i128::from(b)))
+        given.iter().zip(found).fold(true, |all, (&a, &b)| all & (a.into() == i128::from(b)))
     };
     let (rays, row_sums) = sums.split_at(n * n);
-    let found: Vec<i32> = image
-        .rows
-        .iter()
-        .map(|row| total::<u8, i32>(row) + offset)
-        .collect();
+    let found: Vec<i32> = image.rows.iter().map(|row| total::<u8, i32>(row) + offset).collect();
     if !equal(row_sums, &found) {
         return Ok(false);
     }
@@ -111,11 +94,6 @@ fn transforms_to<S: Integer>(
         plane.add_sums(block * DIRECTIONS, found, 0);
         tally.add(given.len() / n).map(|()| equal(given, found))
     };
-    let verdicts = rays
-        .par_chunks(DIRECTIONS * n)
-        .enumerate()
-        .map_init(Vec::new, check);
-    verdicts
-        .find_any(|verdict| *verdict != Ok(true))
-        .unwrap_or(Ok(true))
+    let verdicts = rays.par_chunks(DIRECTIONS * n).enumerate().map_init(Vec::new, check);
+    verdicts.find_any(|verdict| *verdict != Ok(true)).unwrap_or(Ok(true))
 }

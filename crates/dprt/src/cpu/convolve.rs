@@ -17,24 +17,15 @@ pub fn convolve<S: Integer>(
     progress: Progress,
 ) -> Result<Array2<S>, Cancelled> {
     let (kernel, (rows, columns)) = (job.kernel(), job.shape());
-    let Blocks {
-        n,
-        kernel: block,
-        tile,
-    } = Blocks::plan([rows, columns], kernel.dim().into(), isa.bytes());
-    let corners = (0..kernel.nrows()).step_by(block[0]).flat_map(|top| {
-        (0..kernel.ncols())
-            .step_by(block[1])
-            .map(move |left| (top, left))
-    });
+    let Blocks { n, kernel: block, tile } =
+        Blocks::plan([rows, columns], kernel.dim().into(), isa.bytes());
+    let corners = (0..kernel.nrows())
+        .step_by(block[0])
+        .flat_map(|top| (0..kernel.ncols()).step_by(block[1]).map(move |left| (top, left)));
     let corners: Vec<(usize, usize)> = corners.collect();
     let tiles = rows.div_ceil(tile[0]) * columns.div_ceil(tile[1]);
     let passes = 2 * tiles * corners.len() + tiles + corners.len();
-    let ring = Ring {
-        n,
-        isa,
-        tally: progress.tally(passes),
-    };
+    let ring = Ring { n, isa, tally: progress.tally(passes) };
 
     let transform_block = |&(top, left): &(usize, usize)| {
         ring.forward(&ring.square(|u, v| match u < block[0] && v < block[1] {
@@ -42,10 +33,7 @@ pub fn convolve<S: Integer>(
             false => 0,
         }))
     };
-    let blocks: Vec<Vec<S>> = corners
-        .par_iter()
-        .map(transform_block)
-        .collect::<Result<_, _>>()?;
+    let blocks: Vec<Vec<S>> = corners.par_iter().map(transform_block).collect::<Result<_, _>>()?;
 
     let fill_tile = |y: usize, x: usize, mut result: ArrayViewMut2<S>| {
         let mut projections = vec![S::default(); (n + 1) * ring.stride()];
@@ -58,21 +46,14 @@ pub fn convolve<S: Integer>(
         let circular = ring.inverse(&projections)?;
         for (i, mut row) in result.outer_iter_mut().enumerate() {
             let unwrapped = &ring.row(&circular, i + block[0] - 1)[block[1] - 1..];
-            row.iter_mut()
-                .zip(unwrapped)
-                .for_each(|(to, &from)| *to = from);
+            row.iter_mut().zip(unwrapped).for_each(|(to, &from)| *to = from);
         }
         Ok(())
     };
     let mut result = Array2::from_elem((rows, columns), S::default());
-    let bands = result
-        .axis_chunks_iter_mut(Axis(0), tile[0])
-        .into_par_iter();
+    let bands = result.axis_chunks_iter_mut(Axis(0), tile[0]).into_par_iter();
     bands.enumerate().try_for_each(|(down, mut band)| {
-        let tiles = band
-            .axis_chunks_iter_mut(Axis(1), tile[1])
-            .into_par_iter()
-            .enumerate();
+        let tiles = band.axis_chunks_iter_mut(Axis(1), tile[1]).into_par_iter().enumerate();
         tiles.try_for_each(|(across, result)| fill_tile(down * tile[0], across * tile[1], result))
     })?;
     Ok(result)
@@ -103,10 +84,7 @@ impl Ring<'_> {
     fn square<S: Integer>(&self, sample: impl Fn(usize, usize) -> i64) -> Vec<S> {
         let mut rows = vec![S::default(); self.n * self.stride()];
         for (i, row) in rows.chunks_mut(self.stride()).enumerate() {
-            row[..self.n]
-                .iter_mut()
-                .enumerate()
-                .for_each(|(j, to)| *to = S::wrapped(sample(i, j)));
+            row[..self.n].iter_mut().enumerate().for_each(|(j, to)| *to = S::wrapped(sample(i, j)));
             self.repeat_start(row);
         }
         rows
@@ -132,15 +110,8 @@ impl Ring<'_> {
 
     /// Adds `sum_i x(i, d + slope i)` to each `sums[d]`.
     fn add_rays<S: Integer>(&self, x: &[S], slope: usize, sums: &mut [S]) {
-        let terms = x
-            .chunks_exact(self.stride())
-            .take(self.n)
-            .map(|row| (row, S::wrapped(1)));
-        self.isa.run(AddRotations {
-            terms,
-            step: slope,
-            sums,
-        });
+        let terms = x.chunks_exact(self.stride()).take(self.n).map(|row| (row, S::wrapped(1)));
+        self.isa.run(AddRotations { terms, step: slope, sums });
     }
 
     fn forward<S: Integer>(&self, f: &[S]) -> Result<Vec<S>, Cancelled> {
@@ -162,11 +133,7 @@ impl Ring<'_> {
         self.pass(sums, |m, sums| {
             let (row, weights) = (self.row(image, m), &self.row(kernel, m)[..self.n]);
             let terms = weights.iter().map(|&weight| (row, weight));
-            self.isa.run(AddRotations {
-                terms,
-                step: self.n - 1,
-                sums,
-            });
+            self.isa.run(AddRotations { terms, step: self.n - 1, sums });
         })
     }
 
@@ -213,9 +180,7 @@ where
                 column += self.step;
                 column = column.min(column.wrapping_sub(n));
             }
-            sums.iter_mut()
-                .zip(tile)
-                .for_each(|(sum, more)| *sum = sum.plus(more));
+            sums.iter_mut().zip(tile).for_each(|(sum, more)| *sum = sum.plus(more));
         }
     }
 }

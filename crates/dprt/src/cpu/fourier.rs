@@ -47,75 +47,60 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     let mut spectra = Array2::<Complex64>::zeros((n / 2 + 1, n));
 
     let batches = spectra.axis_chunks_iter_mut(Axis(1), BATCH).into_par_iter();
-    batches
-        .zip(x.rows.par_chunks(BATCH))
-        .enumerate()
-        .try_for_each_init(
-            || Workspace::new(&dft),
-            |workspace, (batch, (spectra, rows))| {
-                workspace.pairs.fill(Complex64::ZERO);
-                for (b, row) in rows.iter().enumerate() {
-                    let i = batch * BATCH + b;
-                    let part = |pair: &mut Complex64, value| match b % 2 {
-                        0 => pair.re = value,
-                        _ => pair.im = value,
-                    };
-                    let (given, padding) = workspace.pair(b).split_at_mut(row.len());
-                    given
-                        .iter_mut()
-                        .zip(*row)
-                        .for_each(|(pair, &value)| part(pair, load(i, value)));
-                    padding
-                        .iter_mut()
-                        .for_each(|pair| part(pair, load(i, T::default())));
-                }
-                workspace.transform(rows.len());
-                workspace.separate_into(spectra);
-                tally.add(rows.len())
-            },
-        )?;
+    batches.zip(x.rows.par_chunks(BATCH)).enumerate().try_for_each_init(
+        || Workspace::new(&dft),
+        |workspace, (batch, (spectra, rows))| {
+            workspace.pairs.fill(Complex64::ZERO);
+            for (b, row) in rows.iter().enumerate() {
+                let i = batch * BATCH + b;
+                let part = |pair: &mut Complex64, value| match b % 2 {
+                    0 => pair.re = value,
+                    _ => pair.im = value,
+                };
+                let (given, padding) = workspace.pair(b).split_at_mut(row.len());
+                given.iter_mut().zip(*row).for_each(|(pair, &value)| part(pair, load(i, value)));
+                padding.iter_mut().for_each(|pair| part(pair, load(i, T::default())));
+            }
+            workspace.transform(rows.len());
+            workspace.separate_into(spectra);
+            tally.add(rows.len())
+        },
+    )?;
 
-    spectra
-        .outer_iter_mut()
-        .into_par_iter()
-        .enumerate()
-        .try_for_each_init(
-            || Workspace::new(&inverse_dft),
-            |workspace, (k, mut column)| {
-                let column = column.as_slice_mut().expect("standard layout");
-                workspace.pair(0).copy_from_slice(column);
-                workspace.transform(1);
-                let mut km = 0;
-                for value in column {
-                    *value = workspace.pairs[km];
-                    km = if km + k < n { km + k } else { km + k - n };
-                }
-                tally.add(2)
-            },
-        )?;
+    spectra.outer_iter_mut().into_par_iter().enumerate().try_for_each_init(
+        || Workspace::new(&inverse_dft),
+        |workspace, (k, mut column)| {
+            let column = column.as_slice_mut().expect("standard layout");
+            workspace.pair(0).copy_from_slice(column);
+            workspace.transform(1);
+            let mut km = 0;
+            for value in column {
+                *value = workspace.pairs[km];
+                km = if km + k < n { km + k } else { km + k - n };
+            }
+            tally.add(2)
+        },
+    )?;
 
     let batches = spectra.axis_chunks_iter(Axis(1), BATCH).into_par_iter();
-    batches
-        .zip(sums.par_chunks_mut(BATCH * n))
-        .enumerate()
-        .try_for_each_init(
-            || Workspace::new(&inverse_dft),
-            |workspace, (batch, (spectra, sums))| {
-                workspace.join(spectra);
-                workspace.transform(spectra.ncols());
-                let scale = 1.0 / n as f64;
-                for (b, sums) in sums.chunks_mut(n).enumerate() {
-                    for (sum, pair) in sums.iter_mut().zip(workspace.pair(b)) {
-                        store(
-                            batch * BATCH + b,
-                            sum,
-                            scale * if b % 2 == 0 { pair.re } else { pair.im },
-                        );
-                    }
+    batches.zip(sums.par_chunks_mut(BATCH * n)).enumerate().try_for_each_init(
+        || Workspace::new(&inverse_dft),
+        |workspace, (batch, (spectra, sums))| {
+            workspace.join(spectra);
+            workspace.transform(spectra.ncols());
+            let scale = 1.0 / n as f64;
+            for (b, sums) in sums.chunks_mut(n).enumerate() {
+                for (sum, pair) in sums.iter_mut().zip(workspace.pair(b)) {
+                    store(
+                        batch * BATCH + b,
+                        sum,
+                        scale * if b % 2 == 0 { pair.re } else { pair.im },
+                    );
                 }
-                tally.add(spectra.ncols())
-            },
-        )
+            }
+            tally.add(spectra.ncols())
+        },
+    )
 }
 
 /// A batch of real rows, two to a complex one.

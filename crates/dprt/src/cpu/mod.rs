@@ -35,10 +35,7 @@ pub fn forward<P: Integer>(
     let mut sums = vec![P::Sum::default(); (n + 1) * n];
     let (rays, row_sums) = sums.split_at_mut(n * n);
     rays::exact(&rows, pixels, rays, isa, progress)?;
-    row_sums
-        .par_iter_mut()
-        .zip(&rows.rows)
-        .for_each(|(sum, row)| *sum = total(row));
+    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = total(row));
     Ok(table(sums, n))
 }
 
@@ -53,13 +50,10 @@ pub fn n_times_inverse<S: Integer>(
     let mut numerators = vec![0i64; n * n];
     rays::exact(&rows, sums, &mut numerators, isa, progress)?;
     let s: i64 = total(rows.rows[0]);
-    numerators
-        .par_chunks_mut(n)
-        .enumerate()
-        .for_each(|(i, row)| {
-            let bias = transform[[n, i]].wide() - s;
-            row.iter_mut().for_each(|numerator| *numerator += bias);
-        });
+    numerators.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+        let bias = transform[[n, i]].wide() - s;
+        row.iter_mut().for_each(|numerator| *numerator += bias);
+    });
     Ok(table(numerators, n))
 }
 
@@ -72,17 +66,8 @@ pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
     let rows = Rows::of_image(image.view(), n);
     let mut sums = vec![0.0; (n + 1) * n];
     let (rays, row_sums) = sums.split_at_mut(n * n);
-    fourier::ray_sums(
-        &rows,
-        |_, pixel| pixel.into(),
-        rays,
-        |_, to, sum| *to = sum,
-        progress,
-    )?;
-    row_sums
-        .par_iter_mut()
-        .zip(&rows.rows)
-        .for_each(|(sum, row)| *sum = float_total(row));
+    fourier::ray_sums(&rows, |_, pixel| pixel.into(), rays, |_, to, sum| *to = sum, progress)?;
+    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = float_total(row));
     Ok(table(sums, n))
 }
 
@@ -101,9 +86,7 @@ pub fn n_times_inverse_float<F: Copy + Default + Into<f64> + Sync>(
 }
 
 fn total<P: Integer, S: Integer>(row: &[P]) -> S {
-    row.iter().fold(S::default(), |total, value| {
-        total.plus(S::wrapped(value.wide()))
-    })
+    row.iter().fold(S::default(), |total, value| total.plus(S::wrapped(value.wide())))
 }
 
 fn float_total<F: Copy + Into<f64>>(row: &[F]) -> f64 {

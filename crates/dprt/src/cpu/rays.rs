@@ -20,10 +20,7 @@ impl<'a, T> Rows<'a, T> {
     /// `image` is in standard layout.
     pub fn of_image(image: ArrayView2<'a, T>, n: usize) -> Self {
         let samples = image.to_slice().expect("standard layout");
-        Self {
-            rows: samples.chunks(image.ncols()).collect(),
-            n,
-        }
+        Self { rows: samples.chunks(image.ncols()).collect(), n }
     }
 
     /// Directions 0, -1, -2 and so on, so that rising rays give `sum_m R(m, j - m i)`.
@@ -83,15 +80,11 @@ fn by_adding<T: Integer, S: Integer>(
     let (n, min, bytes) = (x.n, *range.start(), bits_of(&range).div_ceil(8));
     let tally = progress.tally(bytes as usize * n);
     for shift in (0..bytes).map(|byte| 8 * byte) {
-        let plane = BytePlane::new(x, isa, |value| {
-            (value.wide().wrapping_sub(min) >> shift) as u8
-        });
-        sums.par_chunks_mut(DIRECTIONS * n)
-            .enumerate()
-            .try_for_each(|(block, sums)| {
-                plane.add_sums(block * DIRECTIONS, sums, shift);
-                tally.add(sums.len() / n)
-            })?;
+        let plane = BytePlane::new(x, isa, |value| (value.wide().wrapping_sub(min) >> shift) as u8);
+        sums.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, sums)| {
+            plane.add_sums(block * DIRECTIONS, sums, shift);
+            tally.add(sums.len() / n)
+        })?;
     }
     if min != 0 {
         let offset = S::wrapped(min.wrapping_mul(x.rows.len() as i64));
@@ -120,19 +113,11 @@ impl Digits {
         let (offsets, squares): (Vec<i64>, Vec<f64>) = x.rows.par_iter().map(centre).unzip();
         let largest_norm = 0.49 / fourier::error_per_norm(x.n);
         if squares.iter().sum::<f64>().sqrt() <= largest_norm {
-            return Self {
-                offsets,
-                count: 1,
-                bits: 0,
-            };
+            return Self { offsets, count: 1, bits: 0 };
         }
         // N^2 digits of at most 2^bits have a norm of at most N 2^bits.
         let bits = (largest_norm / x.n as f64).log2() as u32;
-        Self {
-            offsets,
-            count: bits_of(range).div_ceil(bits) as usize,
-            bits,
-        }
+        Self { offsets, count: bits_of(range).div_ceil(bits) as usize, bits }
     }
 
     fn add_ray_sums<T: Integer, S: Integer>(
@@ -143,16 +128,8 @@ impl Digits {
     ) -> Result<(), Cancelled> {
         for place in 0..self.count {
             let shift = place as u32 * self.bits;
-            let mask = if place + 1 == self.count {
-                -1
-            } else {
-                (1 << self.bits) - 1
-            };
-            let offset = if place == 0 {
-                total(&self.offsets)
-            } else {
-                0i64
-            };
+            let mask = if place + 1 == self.count { -1 } else { (1 << self.bits) - 1 };
+            let offset = if place == 0 { total(&self.offsets) } else { 0i64 };
             let digit =
                 |i: usize, value: T| (((value.wide() - self.offsets[i]) >> shift) & mask) as f64;
             let add = |_, to: &mut S, sum| {
@@ -188,9 +165,7 @@ mod tests {
                 let x = Rows::of_image(image.view(), n);
                 let (mut added, mut rounded) = (vec![0i64; n * n], vec![0i64; n * n]);
                 by_adding(&x, range.clone(), &mut added, Isa::best(), Progress::none()).unwrap();
-                Digits::of(&x, &range)
-                    .add_ray_sums(&x, &mut rounded, Progress::none())
-                    .unwrap();
+                Digits::of(&x, &range).add_ray_sums(&x, &mut rounded, Progress::none()).unwrap();
                 assert!(added == rounded, "N = {n}, {bits} bits");
             }
         }
@@ -212,13 +187,8 @@ mod tests {
                 fourier::ray_sums(&x, |_, v| v.into(), &mut errors, subtract, Progress::none())
                     .unwrap();
                 let norm = image.mapv(|value| f64::from(value).powi(2)).sum().sqrt();
-                let worst = errors
-                    .iter()
-                    .fold(0f64, |worst, error| worst.max(error.abs()));
-                assert!(
-                    worst < norm * fourier::error_per_norm(n) / 1000.0,
-                    "N = {n}: {worst}"
-                );
+                let worst = errors.iter().fold(0f64, |worst, error| worst.max(error.abs()));
+                assert!(worst < norm * fourier::error_per_norm(n) / 1000.0, "N = {n}: {worst}");
             }
         }
     }

@@ -23,18 +23,10 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let mut decoder = JpegDecoder::new_with_options(BufReader::new(File::open(path)?), options);
     decoder.decode_headers().map_err(Problem::damaged)?;
     let info = decoder.info().expect("the headers are decoded");
-    let colour = if info.components == 1 {
-        ColorSpace::Luma
-    } else {
-        ColorSpace::RGB
-    };
+    let colour = if info.components == 1 { ColorSpace::Luma } else { ColorSpace::RGB };
     decoder.set_options(options.jpeg_set_out_colorspace(colour));
 
-    let shape = [
-        info.height.into(),
-        info.width.into(),
-        colour.num_components(),
-    ];
+    let shape = [info.height.into(), info.width.into(), colour.num_components()];
     layout::checked_len(&shape, Dtype::U8)?;
     if (shape[0] * shape[1]) as u64 / MAX_PIXELS_PER_BYTE > path.metadata()?.len() {
         return Err(Problem::Truncated);

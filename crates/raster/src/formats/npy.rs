@@ -41,11 +41,7 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
             arrange(numbers).into()
         }
     };
-    let channels = if is_colour(&header.shape) {
-        header.shape[2]
-    } else {
-        1
-    };
+    let channels = if is_colour(&header.shape) { header.shape[2] } else { 1 };
     Ok(Raster::new(samples).with_metadata(Metadata::of_picture(channels)))
 }
 
@@ -69,10 +65,7 @@ fn is_colour(shape: &[usize]) -> bool {
 }
 
 fn stored_type(header: &Header) -> Result<Stored, Problem> {
-    let descriptor = header
-        .type_descriptor
-        .as_string()
-        .map_or("", String::as_str);
+    let descriptor = header.type_descriptor.as_string().map_or("", String::as_str);
     Ok(match descriptor.trim_start_matches(['<', '>', '|']) {
         "b1" => Stored::Bool,
         "f2" => Stored::Half,
@@ -89,10 +82,7 @@ fn stored_type(header: &Header) -> Result<Stored, Problem> {
         "c8" | "c16" | "c32" => return Err(Problem::complex_samples()),
         _ => {
             let what = format!("samples of type {}", header.type_descriptor);
-            return Err(Problem::unsupported(
-                what,
-                "save integers or floats of up to 64 bits",
-            ));
+            return Err(Problem::unsupported(what, "save integers or floats of up to 64 bits"));
         }
     })
 }
@@ -115,11 +105,7 @@ fn read_array<T: ReadableElement>(
 }
 
 fn arrange<T: Copy + Default>(array: ArrayD<T>) -> ArrayD<T> {
-    if is_colour(array.shape()) {
-        layout::into_planes(array)
-    } else {
-        layout::into_standard(array)
-    }
+    if is_colour(array.shape()) { layout::into_planes(array) } else { layout::into_standard(array) }
 }
 
 /// Interleaves a row at a time, so that the image is never copied whole.

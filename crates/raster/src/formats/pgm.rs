@@ -19,15 +19,9 @@ use crate::{Dtype, Raster, layout};
 pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let decoder = PnmDecoder::new(BufReader::new(File::open(path)?)).map_err(Problem::damaged)?;
     let (mut input, header) = decoder.into_inner();
-    let header = header
-        .as_graymap()
-        .ok_or_else(|| Problem::damaged("another Netpbm format"))?;
+    let header = header.as_graymap().ok_or_else(|| Problem::damaged("another Netpbm format"))?;
     let shape = [header.height as usize, header.width as usize, 1];
-    let dtype = if header.maxwhite > 255 {
-        Dtype::U16
-    } else {
-        Dtype::U8
-    };
+    let dtype = if header.maxwhite > 255 { Dtype::U16 } else { Dtype::U8 };
     let len = layout::checked_len(&shape[..2], dtype)?;
 
     let mut body = Vec::new();
@@ -45,12 +39,7 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
 pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
     let (_, height, width) = picture::dimensions(raster.samples.shape(), 1)?;
     let encoder = |maxwhite| {
-        let header = GraymapHeader {
-            encoding: SampleEncoding::Binary,
-            height,
-            width,
-            maxwhite,
-        };
+        let header = GraymapHeader { encoding: SampleEncoding::Binary, height, width, maxwhite };
         PnmEncoder::new(output).with_header(header.into())
     };
     match Depth::of(&raster.samples)? {
@@ -67,9 +56,7 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
 }
 
 fn parse<T: FromStr<Err: Display>>(body: &[u8], len: usize) -> Result<Vec<T>, Problem> {
-    let words = str::from_utf8(body)
-        .map_err(Problem::damaged)?
-        .split_ascii_whitespace();
+    let words = str::from_utf8(body).map_err(Problem::damaged)?.split_ascii_whitespace();
     let values: Result<_, _> = words.map(str::parse).collect();
     exactly(len, values.map_err(Problem::damaged)?)
 }

@@ -21,9 +21,9 @@ impl<'a> Depth<'a> {
                 Err(Problem::CannotHold(format!("{} samples", samples.dtype())))
             }
             _ => match samples.to_array::<u16>() {
-                Err(value) => Err(Problem::CannotHold(format!(
-                    "the value {value}, only 0 to 65535"
-                ))),
+                Err(value) => {
+                    Err(Problem::CannotHold(format!("the value {value}, only 0 to 65535")))
+                }
                 Ok(array) if array.iter().any(|&value| value > 255) => {
                     Ok(Self::Sixteen(array.into()))
                 }
@@ -41,11 +41,7 @@ pub fn dimensions(shape: &[usize], max_channels: usize) -> Result<(usize, u32, u
         [channels, rows, columns] if channels <= max_channels => (channels, rows, columns),
         _ => return Err(refusal()),
     };
-    let side = |length| {
-        i32::try_from(length)
-            .map(i32::cast_unsigned)
-            .map_err(|_| refusal())
-    };
+    let side = |length| i32::try_from(length).map(i32::cast_unsigned).map_err(|_| refusal());
     Ok((channels, side(rows)?, side(columns)?))
 }
 
@@ -63,11 +59,5 @@ where
 
 /// Takes the bytes by value, to free them before the planes are allocated.
 pub fn from_big_endian(bytes: Vec<u8>) -> Vec<u16> {
-    bytes
-        .as_chunks()
-        .0
-        .iter()
-        .copied()
-        .map(u16::from_be_bytes)
-        .collect()
+    bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect()
 }

@@ -18,41 +18,24 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let mut decoder = Decoder::new(BufReader::new(File::open(path)?));
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
-    if decoder
-        .read_header_info()
-        .map_err(Problem::damaged)?
-        .color_type
-        == ColorType::Indexed
-    {
+    if decoder.read_header_info().map_err(Problem::damaged)?.color_type == ColorType::Indexed {
         decoder.set_transformations(Transformations::EXPAND);
     }
     let mut reader = decoder.read_info().map_err(Problem::damaged)?;
     let info = reader.info();
     if info.animation_control.is_some() {
-        return Err(Problem::unsupported(
-            "animated PNG files",
-            "save the frames as a TIFF stack",
-        ));
+        return Err(Problem::unsupported("animated PNG files", "save the frames as a TIFF stack"));
     }
 
     let (colour, depth) = reader.output_color_type();
     let shape = [info.height as usize, info.width as usize, colour.samples()];
-    let dtype = if depth == BitDepth::Sixteen {
-        Dtype::U16
-    } else {
-        Dtype::U8
-    };
+    let dtype = if depth == BitDepth::Sixteen { Dtype::U16 } else { Dtype::U8 };
     layout::checked_len(&shape, dtype)?;
     if info.raw_bytes() as u64 / MAX_DEFLATE_RATIO > path.metadata()?.len() {
         return Err(Problem::Truncated);
     }
 
-    let mut bytes = vec![
-        0;
-        reader
-            .output_buffer_size()
-            .expect("read_info has checked the size")
-    ];
+    let mut bytes = vec![0; reader.output_buffer_size().expect("read_info has checked the size")];
     reader.next_frame(&mut bytes).map_err(Problem::damaged)?;
     reader.finish().map_err(Problem::damaged)?;
     match depth {
@@ -63,18 +46,13 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
 }
 
 pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
-    const COLOURS: [ColorType; 4] = [
-        ColorType::Grayscale,
-        ColorType::GrayscaleAlpha,
-        ColorType::Rgb,
-        ColorType::Rgba,
-    ];
+    const COLOURS: [ColorType; 4] =
+        [ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba];
     let (channels, rows, columns) = picture::dimensions(raster.samples.shape(), COLOURS.len())?;
     let (depth, bytes) = match Depth::of(&raster.samples)? {
-        Depth::Eight(image) => (
-            BitDepth::Eight,
-            layout::interleave(layout::as_planes(image.view())),
-        ),
+        Depth::Eight(image) => {
+            (BitDepth::Eight, layout::interleave(layout::as_planes(image.view())))
+        }
         Depth::Sixteen(image) => {
             let pixels = layout::interleave(layout::as_planes(image.view()));
             let pairs: Vec<_> = pixels.into_iter().map(u16::to_be_bytes).collect();

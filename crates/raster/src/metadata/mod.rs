@@ -63,10 +63,7 @@ pub(crate) struct Step {
 impl Step {
     /// `None` for a size that means nothing, such as the 0 that some writers put for unknown.
     pub fn new(size: f64, unit: Option<&str>) -> Option<Self> {
-        size.is_normal().then(|| Self {
-            size,
-            unit: unit.map(str::to_owned),
-        })
+        size.is_normal().then(|| Self { size, unit: unit.map(str::to_owned) })
     }
 }
 
@@ -99,10 +96,7 @@ impl Metadata {
     /// the old values: nodata, scale, offset, palette and statistics.
     #[must_use]
     pub fn for_new_values(&self) -> Self {
-        Self {
-            values: Values::default(),
-            ..self.clone()
-        }
+        Self { values: Values::default(), ..self.clone() }
     }
 
     /// Metadata for an output whose pixel (0, 0) lies on this image's pixel (`row`, `column`).
@@ -120,9 +114,6 @@ impl Metadata {
             alpha: matches!(channels, 2 | 4).then_some(Alpha::Straight),
             interleaved: true,
         });
-        Self {
-            bands,
-            ..Self::default()
-        }
+        Self { bands, ..Self::default() }
     }
 }

@@ -7,31 +7,21 @@ use crate::{assert_refused, decode, encode, noise, scratch};
 
 fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let written = |name, shape: &[usize]| {
-        (
-            name,
-            encode(name, &Raster::new(noise(shape, Dtype::U16))).unwrap(),
-        )
+        (name, encode(name, &Raster::new(noise(shape, Dtype::U16))).unwrap())
     };
     let ramp: Vec<u8> = (0..=255).collect();
-    let tile = ImageBuilder::new(9, 7)
-        .tiles(16, 16)
-        .compression(Compression::Lzw);
+    let tile = ImageBuilder::new(9, 7).tiles(16, 16).compression(Compression::Lzw);
     let imagej = described("ImageJ=1\nimages=2\nslices=2\nspacing=2\n");
     let mut jpeg = Vec::new();
     let encoder = jpeg_encoder::Encoder::new(&mut jpeg, 90);
-    encoder
-        .encode(&ramp.repeat(3), 16, 16, jpeg_encoder::ColorType::Rgb)
-        .unwrap();
+    encoder.encode(&ramp.repeat(3), 16, 16, jpeg_encoder::ColorType::Rgb).unwrap();
     vec![
         written("a.npy", &[5, 7]),
         written("a.png", &[3, 5, 7]),
         written("a.pgm", &[5, 7]),
         written("stack.tif", &[2, 5, 7]),
         ("tiled.tif", tiff(vec![(tile, &ramp)])),
-        (
-            "imagej.tif",
-            tiff(vec![(imagej, &[1, 2]), (ImageBuilder::new(2, 1), &[3, 4])]),
-        ),
+        ("imagej.tif", tiff(vec![(imagej, &[1, 2]), (ImageBuilder::new(2, 1), &[3, 4])])),
         ("a.jpg", jpeg),
     ]
 }
@@ -69,9 +59,8 @@ fn a_corrupt_file_never_panics() {
 #[test]
 fn a_misnamed_file_is_refused() {
     for (name, file) in specimens() {
-        for other in ["npy", "tif", "png", "jpg", "pgm"]
-            .into_iter()
-            .filter(|other| !name.ends_with(other))
+        for other in
+            ["npy", "tif", "png", "jpg", "pgm"].into_iter().filter(|other| !name.ends_with(other))
         {
             assert_refused(decode(&format!("b.{other}"), &file), "check the extension");
         }

@@ -29,15 +29,10 @@ fn big_endian_fortran_order_reads_in_standard_layout() {
 #[test]
 fn bool_and_half_widen() {
     let read = |descriptor, data| {
-        decode("a.npy", &npy(descriptor, "False", "(1, 2)", data))
-            .unwrap()
-            .samples
+        decode("a.npy", &npy(descriptor, "False", "(1, 2)", data)).unwrap().samples
     };
     assert_eq!(read("|b1", &[1, 0]), array![[1_u8, 0]].into());
-    assert_eq!(
-        read("<f2", &[0, 0x3e, 0, 0xc0]),
-        array![[1.5_f32, -2.0]].into()
-    );
+    assert_eq!(read("<f2", &[0, 0x3e, 0, 0xc0]), array![[1.5_f32, -2.0]].into());
 }
 
 #[test]
@@ -76,9 +71,6 @@ fn what_is_not_an_image_is_refused_from_its_header() {
         ("<c8", "(2, 2)", "complex"),
         ("|O", "(2, 2)", "not supported"),
     ] {
-        assert_refused(
-            decode("a.npy", &npy(descriptor, "False", shape, &[])),
-            words,
-        );
+        assert_refused(decode("a.npy", &npy(descriptor, "False", shape, &[])), words);
     }
 }

@@ -21,10 +21,8 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     let (folder, path) = scratch("a.png");
     fs::write(&path, "old").unwrap();
     write(&path, &Raster::new(array![[0.5]])).unwrap_err();
-    write_atomically(&path, |file| {
-        file.write_all(b"new").and(Err(io::Error::other("full")))
-    })
-    .unwrap_err();
+    write_atomically(&path, |file| file.write_all(b"new").and(Err(io::Error::other("full"))))
+        .unwrap_err();
     assert_eq!(fs::read(path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -57,10 +57,7 @@ fn every_type_round_trips_as_grey_stack_and_colour() {
             assert_eq!(round_trip("a.tif", &raster), raster);
             let coloured = round_trip("a.tif", &raster.with_metadata(colour.clone()));
             assert_eq!(coloured.samples, noise(shape, dtype));
-            assert_eq!(
-                coloured.metadata.is_colour(),
-                matches!(shape, [.., 3 | 4, _, _])
-            );
+            assert_eq!(coloured.metadata.is_colour(), matches!(shape, [.., 3 | 4, _, _]));
         }
     }
 }
@@ -73,13 +70,10 @@ fn more_than_ten_thousand_pages_are_read() {
 
 #[test]
 fn a_strip_taller_than_a_window_is_read_whole() {
-    let image = Array2::from_shape_fn((3000, 3000), |(row, column)| {
-        (row / 13 + column / 700) as u8
-    });
+    let image =
+        Array2::from_shape_fn((3000, 3000), |(row, column)| (row / 13 + column / 700) as u8);
     for compression in [Compression::None, Compression::Deflate] {
-        let builder = ImageBuilder::new(3000, 3000)
-            .strips(3000)
-            .compression(compression);
+        let builder = ImageBuilder::new(3000, 3000).strips(3000).compression(compression);
         assert!(read(vec![(builder, image.as_slice().unwrap())]).samples == image.clone().into());
     }
 }
@@ -97,10 +91,7 @@ fn overviews_are_skipped_and_other_sizes_refused() {
 
 #[test]
 fn a_sparse_block_reads_as_nodata() {
-    let raster = read(vec![(
-        page().sample_type::<i16>().tag(text(NODATA, "-9999.0")),
-        &[],
-    )]);
+    let raster = read(vec![(page().sample_type::<i16>().tag(text(NODATA, "-9999.0")), &[])]);
     assert_eq!(raster.samples, array![[-9999_i16, -9999]].into());
     assert_eq!(raster.metadata.nodata(), Some(-9999.0));
 }
@@ -109,18 +100,11 @@ fn a_sparse_block_reads_as_nodata() {
 fn an_imagej_stack_with_one_directory_gives_every_plane() {
     let file = |images| {
         let mut writer = TiffWriter::new(Cursor::new(Vec::new()), WriteOptions::auto()).unwrap();
-        let handle = writer
-            .add_image(described(&format!("ImageJ=1\nimages={images}\n")))
-            .unwrap();
-        writer
-            .write_block_raw_segmented(&handle, 0, &[], &[1, 2], &[3, 4])
-            .unwrap();
+        let handle = writer.add_image(described(&format!("ImageJ=1\nimages={images}\n"))).unwrap();
+        writer.write_block_raw_segmented(&handle, 0, &[], &[1, 2], &[3, 4]).unwrap();
         writer.finish().unwrap().into_inner()
     };
-    assert_eq!(
-        decode("a.tif", &file(2)).unwrap().samples,
-        array![[[1_u8, 2]], [[3, 4]]].into()
-    );
+    assert_eq!(decode("a.tif", &file(2)).unwrap().samples, array![[[1_u8, 2]], [[3, 4]]].into());
     assert_refused(decode("a.tif", &file(3)), "promises more");
     assert_refused(decode("a.tif", &file(3000)), "promises more");
 }
@@ -146,61 +130,31 @@ fn new_values_keep_band_names_and_lose_nodata_scale_and_palette() {
     let items =
         format!(r#"<GDALMetadata>{name}<Item sample="0" role="scale">2</Item></GDALMetadata>"#);
     let palette = ColorMap::from_tag_values(&[7; 768]).unwrap();
-    let builder = page()
-        .photometric(PhotometricInterpretation::Palette)
-        .color_map(palette);
-    let raster = read(vec![(
-        builder
-            .tag(text(GDAL_METADATA, &items))
-            .tag(text(NODATA, "nan")),
-        &[1, 2],
-    )]);
+    let builder = page().photometric(PhotometricInterpretation::Palette).color_map(palette);
+    let raster =
+        read(vec![(builder.tag(text(GDAL_METADATA, &items)).tag(text(NODATA, "nan")), &[1, 2])]);
     assert_eq!(round_trip("a.tif", &raster), raster);
 
-    let fresh = raster
-        .clone()
-        .with_metadata(raster.metadata.for_new_values());
+    let fresh = raster.clone().with_metadata(raster.metadata.for_new_values());
     let kept = format!("<GDALMetadata>{name}</GDALMetadata>");
-    assert_eq!(
-        written_tag(&fresh, GDAL_METADATA),
-        Some(TagValue::Ascii(kept))
-    );
+    assert_eq!(written_tag(&fresh, GDAL_METADATA), Some(TagValue::Ascii(kept)));
     assert_eq!(written_tag(&fresh, NODATA), None);
-    assert_eq!(
-        written_tag(&fresh, tiff_reader::constants::TAG_COLOR_MAP),
-        None
-    );
+    assert_eq!(written_tag(&fresh, tiff_reader::constants::TAG_COLOR_MAP), None);
 }
 
 #[test]
 fn the_origin_moves_in_each_form_of_georeferencing() {
     let moved = |builder: ImageBuilder, code, numbers: &[f64]| {
-        let raster = read(vec![(
-            builder.tag(Tag::new(code, TagValue::Double(numbers.to_vec()))),
-            &[1, 2],
-        )]);
+        let raster =
+            read(vec![(builder.tag(Tag::new(code, TagValue::Double(numbers.to_vec()))), &[1, 2])]);
         let metadata = raster.metadata.with_origin_at(-2, 3);
-        written_tag(&raster.with_metadata(metadata), code)
-            .unwrap()
-            .as_f64_vec()
-            .unwrap()
+        written_tag(&raster.with_metadata(metadata), code).unwrap().as_f64_vec().unwrap()
     };
     let grid = page().tag(Tag::new(PIXEL_SCALE, TagValue::Double(vec![10., 20., 0.])));
     let point = [0., 0., 0., 500., 900., 0.];
-    assert_eq!(
-        moved(grid, TIE_POINTS, &point),
-        [0., 0., 0., 530., 940., 0.]
-    );
-    assert_eq!(
-        moved(page(), TIE_POINTS, &point),
-        [-3., 2., 0., 500., 900., 0.]
-    );
-    let matrix = [
-        [10., 1., 0., 500.],
-        [2., -20., 0., 900.],
-        [0.; 4],
-        [0., 0., 0., 1.],
-    ];
+    assert_eq!(moved(grid, TIE_POINTS, &point), [0., 0., 0., 530., 940., 0.]);
+    assert_eq!(moved(page(), TIE_POINTS, &point), [-3., 2., 0., 500., 900., 0.]);
+    let matrix = [[10., 1., 0., 500.], [2., -20., 0., 900.], [0.; 4], [0., 0., 0., 1.]];
     let matrix = moved(page(), TRANSFORMATION, matrix.as_flattened());
     assert_eq!((matrix[3], matrix[7]), (528., 946.));
 }

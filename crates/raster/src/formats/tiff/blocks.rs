@@ -23,12 +23,9 @@ impl Blocks {
     pub fn new(directory: &Ifd, layout: &RasterLayout, file_len: u64) -> Result<Self, Problem> {
         let (rows, columns, offsets, counts) =
             match directory.tile_height().zip(directory.tile_width()) {
-                Some((rows, columns)) => (
-                    rows,
-                    columns,
-                    directory.tile_offsets(),
-                    directory.tile_byte_counts(),
-                ),
+                Some((rows, columns)) => {
+                    (rows, columns, directory.tile_offsets(), directory.tile_byte_counts())
+                }
                 None => (
                     directory.rows_per_strip(),
                     directory.width(),
@@ -38,20 +35,14 @@ impl Blocks {
             };
         let (rows, columns) = (rows as usize, columns as usize);
         let (offsets, counts) = (offsets.unwrap_or_default(), counts.unwrap_or_default());
-        let bands = if layout.planar_configuration == 1 {
-            layout.samples_per_pixel
-        } else {
-            1
-        };
+        let bands = if layout.planar_configuration == 1 { layout.samples_per_pixel } else { 1 };
         let needed = || {
             layout.height.div_ceil(rows)
                 * layout.width.div_ceil(columns)
                 * (layout.samples_per_pixel / bands)
         };
         if rows == 0 || columns == 0 || offsets.len() != needed() || counts.len() != needed() {
-            return Err(Problem::damaged(
-                "its strips or tiles do not cover the image",
-            ));
+            return Err(Problem::damaged("its strips or tiles do not cover the image"));
         }
 
         let extent = |(offset, count): (u64, u64)| match offset.checked_add(count) {
@@ -61,26 +52,14 @@ impl Blocks {
             Some(end) if end <= file_len => Ok(offset..end),
             _ => Err(Problem::Truncated),
         };
-        let extents = offsets
-            .into_iter()
-            .zip(counts)
-            .map(extent)
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            rows,
-            columns,
-            bands,
-            extents,
-        })
+        let extents = offsets.into_iter().zip(counts).map(extent).collect::<Result<_, _>>()?;
+        Ok(Self { rows, columns, bands, extents })
     }
 
     /// The bytes that the blocks take, if each follows the one before and none is left out.
     pub fn contiguous_extent(&self) -> Option<Range<u64>> {
         let (first, last) = (self.extents.first()?, self.extents.last()?);
-        let touching = self
-            .extents
-            .windows(2)
-            .all(|pair| pair[0].end == pair[1].start);
+        let touching = self.extents.windows(2).all(|pair| pair[0].end == pair[1].start);
         (touching && !first.is_empty()).then_some(first.start..last.end)
     }
 
@@ -94,9 +73,7 @@ impl Blocks {
             let band = index / (down * across) * self.bands;
             let rows = span(index / across % down, self.rows, rows);
             let columns = span(index % across, self.columns, columns);
-            planes
-                .slice_mut(s![band..band + self.bands, rows, columns])
-                .fill(value);
+            planes.slice_mut(s![band..band + self.bands, rows, columns]).fill(value);
         }
     }
 }

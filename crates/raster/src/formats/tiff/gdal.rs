@@ -14,13 +14,11 @@ pub fn read_nodata(directory: &Ifd) -> Option<String> {
     let value: f64 = text.parse().ok()?;
     // Some writers put "-9999.0" for integer samples; Rust prints that as an integer.
     let is_integer = text.parse::<i128>().is_ok();
-    Some(
-        if !is_integer && value.fract() == 0.0 && value.abs() < 1e15 {
-            value.to_string()
-        } else {
-            text.to_owned()
-        },
-    )
+    Some(if !is_integer && value.fract() == 0.0 && value.abs() < 1e15 {
+        value.to_string()
+    } else {
+        text.to_owned()
+    })
 }
 
 /// The items that say which band is which, and the rest.
@@ -28,11 +26,7 @@ pub fn read_items(directory: &Ifd) -> (Vec<String>, Vec<String>) {
     let (mut labels, mut others) = (Vec::new(), Vec::new());
     let text = text_tag(directory, METADATA).unwrap_or_default();
     if let Ok(document) = Document::parse(text) {
-        for item in document
-            .root_element()
-            .children()
-            .filter(|node| node.has_tag_name("Item"))
-        {
+        for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
             let is_label = matches!(item.attribute("role"), Some("description" | "colorinterp"));
             let list = if is_label { &mut labels } else { &mut others };
             list.push(text[item.range()].to_owned());

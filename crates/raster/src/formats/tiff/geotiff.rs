@@ -22,9 +22,7 @@ pub fn read(directory: &Ifd) -> Georeferencing {
         rational_polynomials: numbers(RPC_COEFFICIENTS),
         keys: shorts_tag(directory, KEY_DIRECTORY).unwrap_or_default(),
         key_numbers: numbers(DOUBLE_PARAMETERS),
-        key_text: text_tag(directory, ASCII_PARAMETERS)
-            .unwrap_or_default()
-            .to_owned(),
+        key_text: text_tag(directory, ASCII_PARAMETERS).unwrap_or_default().to_owned(),
     }
 }
 
@@ -34,10 +32,7 @@ pub fn tags(georeferencing: &Georeferencing) -> Vec<Tag> {
         Tag::new(MODEL_PIXEL_SCALE, TagValue::Double(parts.pixel_scale)),
         Tag::new(MODEL_TIE_POINTS, TagValue::Double(parts.tie_points)),
         Tag::new(MODEL_TRANSFORMATION, TagValue::Double(parts.transformation)),
-        Tag::new(
-            RPC_COEFFICIENTS,
-            TagValue::Double(parts.rational_polynomials),
-        ),
+        Tag::new(RPC_COEFFICIENTS, TagValue::Double(parts.rational_polynomials)),
         Tag::new(KEY_DIRECTORY, TagValue::Short(parts.keys)),
         Tag::new(DOUBLE_PARAMETERS, TagValue::Double(parts.key_numbers)),
     ];

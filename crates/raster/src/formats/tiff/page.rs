@@ -28,13 +28,7 @@ impl<'a> Page<'a> {
     pub fn new(file: &'a TiffFile, directory: &'a Ifd) -> Result<Self, Problem> {
         let layout = directory.raster_layout()?;
         let blocks = Blocks::new(directory, &layout, file.source().len())?;
-        let mut page = Self {
-            file,
-            directory,
-            layout,
-            blocks,
-            plain_offset: None,
-        };
+        let mut page = Self { file, directory, layout, blocks, plain_offset: None };
         let is_plain = directory.compression() == Compression::None.to_code()
             && !directory.is_tiled()
             && !layout.is_bit_packed()
@@ -74,17 +68,8 @@ impl<'a> Page<'a> {
         mut planes: ArrayViewMut3<T>,
         nodata: Option<T>,
     ) -> Result<(), Problem> {
-        let RasterLayout {
-            width,
-            height,
-            samples_per_pixel,
-            ..
-        } = self.layout;
-        let together = if self.is_ycbcr() {
-            samples_per_pixel
-        } else {
-            self.blocks.bands
-        };
+        let RasterLayout { width, height, samples_per_pixel, .. } = self.layout;
+        let together = if self.is_ycbcr() { samples_per_pixel } else { self.blocks.bands };
         let window_rows = self.window_rows(width * together * size_of::<T>());
         for band in (0..samples_per_pixel).step_by(together) {
             for row in (0..height).step_by(window_rows) {
@@ -92,9 +77,7 @@ impl<'a> Page<'a> {
                 let window = self.read_window(&bands, &rows)?;
                 let pixels = ArrayView3::from_shape((rows.len(), width, together), &window)
                     .map_err(Problem::damaged)?;
-                planes
-                    .slice_mut(s![bands, rows, ..])
-                    .assign(&pixels.permuted_axes([2, 0, 1]));
+                planes.slice_mut(s![bands, rows, ..]).assign(&pixels.permuted_axes([2, 0, 1]));
             }
         }
         if let Some(nodata) = nodata {
@@ -119,22 +102,13 @@ impl<'a> Page<'a> {
         bands: &Range<usize>,
         rows: &Range<usize>,
     ) -> Result<Vec<T>, Problem> {
-        let Self {
-            file,
-            directory,
-            layout,
-            ..
-        } = self;
+        let Self { file, directory, layout, .. } = self;
         let bytes = if let Some(start) = self.plain_offset {
             let row_bytes = layout.width * bands.len() * size_of::<T>();
             let offset = start + ((bands.start * layout.height + rows.start) * row_bytes) as u64;
-            let mut bytes = file
-                .source()
-                .read_exact_at(offset, rows.len() * row_bytes)?;
+            let mut bytes = file.source().read_exact_at(offset, rows.len() * row_bytes)?;
             if (file.byte_order() == ByteOrder::BigEndian) != cfg!(target_endian = "big") {
-                bytes
-                    .chunks_exact_mut(size_of::<T>())
-                    .for_each(<[u8]>::reverse);
+                bytes.chunks_exact_mut(size_of::<T>()).for_each(<[u8]>::reverse);
             }
             bytes
         } else if self.is_ycbcr() {

@@ -21,11 +21,7 @@ use crate::{Dtype, Metadata, Raster, Samples, layout};
 
 pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let file = open(path)?;
-    let directories: Vec<_> = file
-        .ifds()
-        .iter()
-        .filter(|directory| is_image(directory))
-        .collect();
+    let directories: Vec<_> = file.ifds().iter().filter(|directory| is_image(directory)).collect();
     let page_layout = common_layout(&directories)?;
     let description = Description::read(directories[0], &page_layout, directories.len());
 
@@ -37,12 +33,8 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
 
     let pages = pages_in_order(&file, &directories, &description)?;
     let metadata = read_metadata(directories[0], &page_layout, description)?;
-    let decoding = Decoding {
-        pages,
-        page_layout,
-        shape,
-        nodata: metadata.values.nodata.as_deref(),
-    };
+    let decoding =
+        Decoding { pages, page_layout, shape, nodata: metadata.values.nodata.as_deref() };
     let samples: Samples = if dtype.is_float() && page_layout.bits_per_sample == 16 {
         decoding.run::<f16>()?.mapv(f16::to_f32).into()
     } else {
@@ -60,24 +52,15 @@ struct Decoding<'a> {
 
 impl Decoding<'_> {
     fn run<T: TiffSample + Copy + Default + FromStr>(self) -> Result<ArrayD<T>, Problem> {
-        let RasterLayout {
-            samples_per_pixel,
-            height,
-            width,
-            ..
-        } = self.page_layout;
+        let RasterLayout { samples_per_pixel, height, width, .. } = self.page_layout;
         let nodata = self.nodata.and_then(|text| text.parse().ok());
         // Zeroed memory costs nothing until it is written, so a file that fails early stays cheap.
-        let mut stack = Array4::from_elem(
-            (self.pages.len(), samples_per_pixel, height, width),
-            T::default(),
-        );
+        let mut stack =
+            Array4::from_elem((self.pages.len(), samples_per_pixel, height, width), T::default());
         for (page, planes) in self.pages.iter().zip(stack.outer_iter_mut()) {
             page.decode(planes, nodata)?;
         }
-        stack
-            .into_shape_with_order(self.shape)
-            .map_err(Problem::damaged)
+        stack.into_shape_with_order(self.shape).map_err(Problem::damaged)
     }
 }
 
@@ -88,10 +71,7 @@ fn open(path: &Path) -> Result<TiffFile, Problem> {
         block_cache_slots: 2,
         block_cache_bytes: max_bytes,
         decode_output_bytes: max_bytes,
-        parse_budgets: ParseBudgets {
-            max_ifds: usize::MAX,
-            ..ParseBudgets::default()
-        },
+        parse_budgets: ParseBudgets { max_ifds: usize::MAX, ..ParseBudgets::default() },
     };
     Ok(TiffFile::open_with_options(path, options)?)
 }
@@ -99,9 +79,7 @@ fn open(path: &Path) -> Result<TiffFile, Problem> {
 fn is_image(directory: &Ifd) -> bool {
     const OVERVIEW: u32 = 1;
     const MASK: u32 = 4;
-    let kind = directory
-        .tag(TAG_NEW_SUBFILE_TYPE)
-        .and_then(|tag| tag.value.as_u32());
+    let kind = directory.tag(TAG_NEW_SUBFILE_TYPE).and_then(|tag| tag.value.as_u32());
     kind.unwrap_or(0) & (OVERVIEW | MASK) == 0
 }
 
@@ -111,13 +89,7 @@ fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
         .ok_or_else(|| Problem::damaged("it has no full-size image"))?
         .raster_layout()?;
     let essentials = |page: RasterLayout| {
-        (
-            page.height,
-            page.width,
-            page.samples_per_pixel,
-            page.sample_format,
-            page.bytes_per_sample,
-        )
+        (page.height, page.width, page.samples_per_pixel, page.sample_format, page.bytes_per_sample)
     };
     for directory in directories {
         if essentials(directory.raster_layout()?) != essentials(first) {
@@ -132,10 +104,7 @@ fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
 
 /// `tiff-reader` has refused every other combination, and widens packed samples to whole bytes.
 fn dtype_of(layout: &RasterLayout) -> Dtype {
-    match (
-        SampleFormat::from_code(layout.sample_format),
-        layout.bytes_per_sample,
-    ) {
+    match (SampleFormat::from_code(layout.sample_format), layout.bytes_per_sample) {
         (Some(SampleFormat::Float), 8) => Dtype::F64,
         (Some(SampleFormat::Float), _) => Dtype::F32,
         (Some(SampleFormat::Int), 1) => Dtype::I8,

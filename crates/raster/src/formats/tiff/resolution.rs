@@ -21,11 +21,7 @@ pub fn read(directory: &Ifd) -> Spacing {
         Some(_) => None,
     };
     let step = |code| Step::new(numbers_tag(directory, code)?.first()?.recip(), unit);
-    Spacing {
-        x: step(X_RESOLUTION),
-        y: step(Y_RESOLUTION),
-        ..Spacing::default()
-    }
+    Spacing { x: step(X_RESOLUTION), y: step(Y_RESOLUTION), ..Spacing::default() }
 }
 
 /// Whether these tags say all that there is to say.
@@ -38,20 +34,12 @@ pub fn suffices(spacing: &Spacing) -> bool {
 pub fn tags(spacing: &Spacing) -> Vec<Tag> {
     let resolution = |code, step: &Option<Step>| {
         let ratio = Ratio::<u32>::approximate_float_unsigned(step.as_ref()?.size.recip())?;
-        Some(Tag::new(
-            code,
-            TagValue::Rational(vec![ratio.into_raw().into()]),
-        ))
+        Some(Tag::new(code, TagValue::Rational(vec![ratio.into_raw().into()])))
     };
-    match (
-        resolution(X_RESOLUTION, &spacing.x),
-        resolution(Y_RESOLUTION, &spacing.y),
-    ) {
-        (Some(x), Some(y)) => vec![
-            x,
-            y,
-            Tag::new(RESOLUTION_UNIT, TagValue::Short(vec![unit_code(spacing)])),
-        ],
+    match (resolution(X_RESOLUTION, &spacing.x), resolution(Y_RESOLUTION, &spacing.y)) {
+        (Some(x), Some(y)) => {
+            vec![x, y, Tag::new(RESOLUTION_UNIT, TagValue::Short(vec![unit_code(spacing)]))]
+        }
         _ => Vec::new(),
     }
 }

@@ -28,25 +28,16 @@ fn write_pages<T: TiffWriteSample + Default>(
     metadata: &Metadata,
 ) -> Result<(), Problem> {
     let interleaved = arrangement.bands.is_some_and(|bands| bands.interleaved);
-    let strip_bands = if interleaved {
-        arrangement.band_count
-    } else {
-        1
-    };
+    let strip_bands = if interleaved { arrangement.band_count } else { 1 };
     let row_bytes = arrangement.columns * strip_bands * size_of::<T>();
     let strip_rows = STRIP_BYTES.div_ceil(row_bytes).min(arrangement.rows);
-    let page = page_builder(arrangement, metadata)?
-        .sample_type::<T>()
-        .strips(strip_rows as u32);
+    let page = page_builder(arrangement, metadata)?.sample_type::<T>().strips(strip_rows as u32);
     let mut description = description::tag(arrangement, metadata);
 
     let mut writer = TiffWriter::new(output, WriteOptions::auto()).map_err(Problem::output)?;
     for index in ndarray::indices(arrangement.lengths) {
         // Only the first page has the description.
-        let builder = description
-            .take()
-            .into_iter()
-            .fold(page.clone(), ImageBuilder::tag);
+        let builder = description.take().into_iter().fold(page.clone(), ImageBuilder::tag);
         let handle = writer.add_image(builder).map_err(Problem::output)?;
         let planes = page_at(array.view(), index.slice());
         let mut number = 0;
@@ -64,11 +55,7 @@ fn write_pages<T: TiffWriteSample + Default>(
 }
 
 fn page_at<'a, T>(stack: ArrayViewD<'a, T>, index: &[usize]) -> ArrayView3<'a, T> {
-    layout::as_planes(
-        index
-            .iter()
-            .fold(stack, |rest, &at| rest.index_axis_move(Axis(0), at)),
-    )
+    layout::as_planes(index.iter().fold(stack, |rest, &at| rest.index_axis_move(Axis(0), at)))
 }
 
 fn page_builder(arrangement: &Arrangement, metadata: &Metadata) -> Result<ImageBuilder, Problem> {
@@ -103,11 +90,8 @@ fn with_bands(builder: ImageBuilder, bands: Bands, count: usize) -> ImageBuilder
             None => ExtraSample::Unspecified,
         };
     }
-    let planar = if bands.interleaved {
-        PlanarConfiguration::Chunky
-    } else {
-        PlanarConfiguration::Planar
-    };
+    let planar =
+        if bands.interleaved { PlanarConfiguration::Chunky } else { PlanarConfiguration::Planar };
     builder
         .samples_per_pixel(count as u16)
         .photometric(photometric)
@@ -117,14 +101,8 @@ fn with_bands(builder: ImageBuilder, bands: Bands, count: usize) -> ImageBuilder
 
 /// How the values of a single band are shown.
 fn with_shades(builder: ImageBuilder, values: &Values, dtype: Dtype) -> ImageBuilder {
-    match values
-        .palette
-        .as_deref()
-        .and_then(|palette| colour_map(palette, dtype))
-    {
-        Some(map) => builder
-            .photometric(PhotometricInterpretation::Palette)
-            .color_map(map),
+    match values.palette.as_deref().and_then(|palette| colour_map(palette, dtype)) {
+        Some(map) => builder.photometric(PhotometricInterpretation::Palette).color_map(map),
         None if values.white_is_zero => builder.photometric(PhotometricInterpretation::MinIsWhite),
         None => builder,
     }
@@ -134,14 +112,7 @@ fn with_shades(builder: ImageBuilder, values: &Values, dtype: Dtype) -> ImageBui
 fn colour_map(palette: &[u16], dtype: Dtype) -> Option<ColorMap> {
     let entries = matches!(dtype, Dtype::U8 | Dtype::U16).then(|| 1 << dtype.bits())?;
     let primaries = palette.chunks_exact((palette.len() / 3).max(1));
-    let padded = primaries.flat_map(|primary| {
-        primary
-            .iter()
-            .copied()
-            .chain(std::iter::repeat(0))
-            .take(entries)
-    });
-    ColorMap::from_tag_values(&padded.collect::<Vec<_>>())
-        .ok()
-        .filter(|map| map.len() == entries)
+    let padded = primaries
+        .flat_map(|primary| primary.iter().copied().chain(std::iter::repeat(0)).take(entries));
+    ColorMap::from_tag_values(&padded.collect::<Vec<_>>()).ok().filter(|map| map.len() == entries)
 }

@@ -31,15 +31,10 @@ pub fn entries(spacing: &Spacing) -> Vec<(&'static str, Value)> {
         ("tunit", unit(&spacing.time)),
         ("finterval", size(&spacing.time)),
     ];
-    entries
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, value?)))
-        .collect()
+    entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
 /// A string without its quotes, or a number.
 pub fn plain_text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

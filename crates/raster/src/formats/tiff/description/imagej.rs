@@ -15,14 +15,9 @@ pub fn read(
     description: &mut Description,
 ) -> Option<()> {
     let settings = text.strip_prefix("ImageJ=")?;
-    let lookup = |key: &str| {
-        settings
-            .lines()
-            .find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
-    };
-    calibration::read(&mut description.spacing, |key| {
-        lookup(key).map(str::to_owned)
-    });
+    let lookup =
+        |key: &str| settings.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
+    calibration::read(&mut description.spacing, |key| lookup(key).map(str::to_owned));
 
     let count = |key| lookup(key).and_then(|value| value.trim().parse::<usize>().ok());
     let mut axes = AXES.map(|(axis, key)| (axis, count(key).unwrap_or(1)));

@@ -66,16 +66,10 @@ pub struct Arrangement<'a> {
 
 impl<'a> Arrangement<'a> {
     pub fn of(raster: &'a Raster) -> Self {
-        let (planes, &[rows, columns]) = raster
-            .samples
-            .shape()
-            .split_last_chunk()
-            .expect("the shape has been checked");
+        let (planes, &[rows, columns]) =
+            raster.samples.shape().split_last_chunk().expect("the shape has been checked");
         let last = planes.last().copied().unwrap_or(1);
-        let bands = raster
-            .metadata
-            .bands
-            .filter(|_| (2..=u16::MAX.into()).contains(&last));
+        let bands = raster.metadata.bands.filter(|_| (2..=u16::MAX.into()).contains(&last));
         let lengths = &planes[..planes.len() - usize::from(bands.is_some())];
         let axes = raster.metadata.stack.axes.as_str();
         Self {
@@ -85,10 +79,7 @@ impl<'a> Arrangement<'a> {
             } else {
                 Some(axes).filter(|axes| axes.len() == lengths.len())
             },
-            bands: bands.map(|bands| Bands {
-                colour: bands.colour && last >= 3,
-                ..bands
-            }),
+            bands: bands.map(|bands| Bands { colour: bands.colour && last >= 3, ..bands }),
             band_count: if bands.is_some() { last } else { 1 },
             rows,
             columns,
@@ -100,15 +91,11 @@ impl<'a> Arrangement<'a> {
     fn hyperstack_axes(&self) -> Option<&str> {
         let known =
             |axes: &&str| "TZC".chars().filter(|&axis| axes.contains(axis)).count() == axes.len();
-        self.axes
-            .filter(known)
-            .filter(|_| !self.lengths.contains(&1))
+        self.axes.filter(known).filter(|_| !self.lengths.contains(&1))
     }
 
     fn length_of(&self, axis: char) -> usize {
-        self.axes
-            .and_then(|axes| axes.find(axis))
-            .map_or(1, |index| self.lengths[index])
+        self.axes.and_then(|axes| axes.find(axis)).map_or(1, |index| self.lengths[index])
     }
 }
 
@@ -118,12 +105,8 @@ pub fn tag(arrangement: &Arrangement, metadata: &Metadata) -> Option<Tag> {
     if arrangement.lengths.is_empty() && !metadata.stack.is_ome && resolution::suffices(spacing) {
         return None;
     }
-    let text = (metadata
-        .stack
-        .is_ome
-        .then(|| ome::write(arrangement, spacing))
-        .flatten())
-    .or_else(|| imagej::write(arrangement, spacing))
-    .unwrap_or_else(|| shaped::write(arrangement, spacing));
+    let text = (metadata.stack.is_ome.then(|| ome::write(arrangement, spacing)).flatten())
+        .or_else(|| imagej::write(arrangement, spacing))
+        .unwrap_or_else(|| shaped::write(arrangement, spacing));
     Some(Tag::new(IMAGE_DESCRIPTION, TagValue::Ascii(text)))
 }

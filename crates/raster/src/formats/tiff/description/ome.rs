@@ -16,14 +16,10 @@ pub fn read(
     description: &mut Description,
 ) -> Option<()> {
     let document = Document::parse(text).ok()?;
-    let pixels = document
-        .descendants()
-        .find(|node| node.has_tag_name("Pixels"))?;
+    let pixels = document.descendants().find(|node| node.has_tag_name("Pixels"))?;
     // The default units are the schema's.
     let step = |name: &str, default_unit| {
-        let unit = pixels
-            .attribute(format!("{name}Unit").as_str())
-            .unwrap_or(default_unit);
+        let unit = pixels.attribute(format!("{name}Unit").as_str()).unwrap_or(default_unit);
         Step::new(pixels.attribute(name)?.parse().ok()?, Some(unit))
     };
     description.stack.is_ome = true;
@@ -38,14 +34,7 @@ pub fn read(
     let order = pixels.attribute("DimensionOrder")?.strip_prefix("XY")?;
     let length = |axis| {
         let size = number(pixels, &format!("Size{axis}"))?;
-        Some((
-            axis,
-            if axis == 'C' {
-                size / page.samples_per_pixel
-            } else {
-                size
-            },
-        ))
+        Some((axis, if axis == 'C' { size / page.samples_per_pixel } else { size }))
     };
     let axes: Vec<_> = order.chars().rev().map(length).collect::<Option<_>>()?;
     let lengths: Vec<_> = axes.iter().map(|&(_, length)| length).collect();
@@ -60,10 +49,7 @@ pub fn read(
 /// Each `TiffData` element puts a run of pages at a place in the stack.
 fn page_order(pixels: Node, axes: &[(char, usize)], pages: usize) -> Option<Vec<usize>> {
     let mut order: Vec<usize> = (0..pages).collect();
-    for run in pixels
-        .children()
-        .filter(|node| node.has_tag_name("TiffData"))
-    {
+    for run in pixels.children().filter(|node| node.has_tag_name("TiffData")) {
         let first_page = number(run, "IFD");
         let count =
             number(run, "PlaneCount").unwrap_or(if first_page.is_some() { 1 } else { pages });
@@ -71,10 +57,8 @@ fn page_order(pixels: Node, axes: &[(char, usize)], pages: usize) -> Option<Vec<
             let index = number(run, &format!("First{axis}")).unwrap_or(0);
             (index < length).then(|| place * length + index)
         })?;
-        for (slot, page) in order[place..]
-            .iter_mut()
-            .zip(first_page.unwrap_or(0)..pages)
-            .take(count)
+        for (slot, page) in
+            order[place..].iter_mut().zip(first_page.unwrap_or(0)..pages).take(count)
         {
             *slot = page;
         }
@@ -98,12 +82,7 @@ pub fn write(arrangement: &Arrangement, spacing: &Spacing) -> Option<String> {
     };
     let absent = "CZT".chars().filter(|&axis| !axes.contains(axis));
     let order: String = axes.chars().rev().chain(absent).collect();
-    let Arrangement {
-        rows,
-        columns,
-        band_count,
-        ..
-    } = arrangement;
+    let Arrangement { rows, columns, band_count, .. } = arrangement;
     let [frames, slices, channels] = ['T', 'Z', 'C'].map(|axis| arrangement.length_of(axis));
 
     let mut xml = format!(
@@ -111,9 +90,7 @@ pub fn write(arrangement: &Arrangement, spacing: &Spacing) -> Option<String> {
     );
     xml += &format!(r#"<Pixels ID="Pixels:0" DimensionOrder="XY{order}" Type="{pixel_type}""#);
     for (axis, size) in
-        "XYZCT"
-            .chars()
-            .zip([*columns, *rows, slices, channels * band_count, frames])
+        "XYZCT".chars().zip([*columns, *rows, slices, channels * band_count, frames])
     {
         xml += &format!(r#" Size{axis}="{size}""#);
     }
@@ -137,9 +114,7 @@ fn spacing_attributes(spacing: &Spacing) -> String {
     let attributes = |(name, step): (&str, &Option<Step>)| {
         let Step { size, unit } = step.as_ref()?;
         // No unit in the schema has a character that XML would need escaped.
-        let unit = unit
-            .as_ref()
-            .filter(|unit| !unit.contains(['<', '&', '"']))?;
+        let unit = unit.as_ref().filter(|unit| !unit.contains(['<', '&', '"']))?;
         Some(format!(r#" {name}="{size}" {name}Unit="{unit}""#))
     };
     steps.into_iter().filter_map(attributes).collect()

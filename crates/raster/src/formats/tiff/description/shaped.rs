@@ -15,9 +15,7 @@ pub fn read(
 ) -> Option<()> {
     let json: Value = serde_json::from_str(text).ok()?;
     let shape: Vec<usize> = serde_json::from_value(json.get("shape")?.clone()).ok()?;
-    calibration::read(&mut description.spacing, |key| {
-        json.get(key).map(calibration::plain_text)
-    });
+    calibration::read(&mut description.spacing, |key| json.get(key).map(calibration::plain_text));
 
     let interleaved = page.planar_configuration == 1;
     let (_, page_shape) = page_axes(page.samples_per_pixel, interleaved, page.height, page.width);
@@ -29,21 +27,15 @@ pub fn read(
         return None;
     }
     description.lengths = lengths.to_vec();
-    let axes = json["axes"]
-        .as_str()
-        .filter(|axes| axes.is_ascii() && axes.len() == shape.len())?;
+    let axes = json["axes"].as_str().filter(|axes| axes.is_ascii() && axes.len() == shape.len())?;
     description.stack.axes = axes[..lengths.len()].to_owned();
     Some(())
 }
 
 pub fn write(arrangement: &Arrangement, spacing: &Spacing) -> String {
     let interleaved = arrangement.bands.is_some_and(|bands| bands.interleaved);
-    let (letters, page_shape) = page_axes(
-        arrangement.band_count,
-        interleaved,
-        arrangement.rows,
-        arrangement.columns,
-    );
+    let (letters, page_shape) =
+        page_axes(arrangement.band_count, interleaved, arrangement.rows, arrangement.columns);
     let shape = [arrangement.lengths, &page_shape].concat();
     let mut json = json!({ "shape": shape });
     if let Some(axes) = arrangement.axes {

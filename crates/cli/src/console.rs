@@ -1,0 +1,116 @@
+//! All that the command shows, and Ctrl-C.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use pellicle::ErrorKind;
+
+const INTERRUPTED_STATUS: u8 = 130;
+const BAR_STEPS: u64 = 1000;
+/// A job that ends sooner shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(300);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Why the command ends with a status other than 0.
+pub enum Failure {
+    Job(String),
+    Usage(String),
+    Interrupted,
+}
+
+impl From<pellicle::Error> for Failure {
+    fn from(error: pellicle::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Cancelled => Self::Interrupted,
+            _ => Self::Job(error.to_string()),
+        }
+    }
+}
+
+impl From<pellicle::RasterError> for Failure {
+    fn from(error: pellicle::RasterError) -> Self {
+        Self::Job(error.to_string())
+    }
+}
+
+pub struct Console {
+    json: bool,
+    /// On stderr, and only if that is a terminal.
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        // The first Ctrl-C lets the job stop and tidy up; a second does not wait.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED_STATUS.into());
+            }
+        });
+        let style = ProgressStyle::with_template("{bar:40} {percent:>3}%  {elapsed}");
+        let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("a valid template"));
+        Self { json, bar, started: Instant::now() }
+    }
+
+    /// The callback for a job's progress.
+    pub fn progress(&self) -> impl Fn(f64) -> ControlFlow<()> + Sync {
+        |share| {
+            if self.started.elapsed() > BAR_DELAY {
+                self.bar.set_position((share * BAR_STEPS as f64) as u64);
+            }
+            match self.check_interrupt() {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            }
+        }
+    }
+
+    pub fn check_interrupt(&self) -> Result<(), Failure> {
+        if INTERRUPTED.load(Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
+    }
+
+    /// Lines for stderr, each behind its `label`.
+    pub fn tell(&self, label: &str, lines: impl IntoIterator<Item = impl Display>) {
+        self.bar.finish_and_clear();
+        for line in lines {
+            let _ = writeln!(io::stderr(), "{label}: {line}");
+        }
+    }
+
+    /// The report, in the form that was asked for.
+    pub fn report(&self, text: &str, json: &serde_json::Value) -> Result<(), Failure> {
+        self.bar.finish_and_clear();
+        let report = if self.json { json.to_string() } else { text.trim_end().into() };
+        match writeln!(io::stdout(), "{report}") {
+            Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::Job(format!("cannot print the report: {fault}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn finish(self, outcome: Result<(), Failure>) -> ExitCode {
+        let (status, why) = match outcome {
+            Ok(()) => return ExitCode::SUCCESS,
+            Err(Failure::Job(why)) => (1, why),
+            Err(Failure::Usage(why)) => (2, why),
+            Err(Failure::Interrupted) => {
+                (INTERRUPTED_STATUS, "interrupted; nothing was written".into())
+            }
+        };
+        self.tell("error", [why]);
+        status.into()
+    }
+}
+
+/// Seconds as people read them.
+pub fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.2} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+}

@@ -1,0 +1,123 @@
+use ndarray::{ArrayD, ArrayViewD};
+use num_traits::ToPrimitive;
+use pellicle_dprt::{Backend, Convolution, Integer, Mode, convolution_range};
+use pellicle_raster::with_samples;
+use pellicle_runtime::Progress;
+
+use super::{execute, warn_of_nodata};
+use crate::planes::{Stack, plane};
+use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
+
+/// Which convolution.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ConvolveOptions {
+    /// Which part of the result to give.
+    pub mode: Mode,
+    /// Correlate: do not flip the kernel.
+    pub correlate: bool,
+}
+
+/// The exact convolution or correlation of integers, through the transform.
+///
+/// The kernel has one plane, or as many as the image. The result is 32-bit where that is sure to
+/// hold it and otherwise 64-bit, and signed unless both inputs' types are unsigned.
+///
+/// ```
+/// use pellicle::ndarray::array;
+/// use pellicle::{Execution, Raster, dprt};
+///
+/// let (image, kernel) = (Raster::new(array![[1_u8, 2, 4]]), Raster::new(array![[1_i8, -1]]));
+/// let slopes = dprt::convolve(&image, &kernel, &Default::default(), &Execution::default())?;
+/// assert_eq!(slopes.raster, Raster::new(array![[1_i32, 1, 2, -4]]));
+/// # Ok::<(), pellicle::Error>(())
+/// ```
+///
+/// # Errors
+/// A sample is not a whole number, the result could pass 64 bits or 4 GiB, the shapes give no
+/// result, or the backend is missing.
+pub fn convolve(
+    image: &Raster,
+    kernel: &Raster,
+    options: &ConvolveOptions,
+    execution: &Execution,
+) -> Result<Outcome, Error> {
+    let (stack, kernels) = (Stack::of(image.samples.shape())?, Stack::of(kernel.samples.shape())?);
+    if kernels.planes() != 1 && kernels.planes() != stack.planes() {
+        return Err(Error::input(format!(
+            "the kernel has {} planes and the image {}: give one kernel, or one for each plane",
+            kernels.planes(),
+            stack.planes()
+        )));
+    }
+    let signed = image.samples.dtype().is_signed() || kernel.samples.dtype().is_signed();
+    let progress = execution.reporter();
+
+    execute(execution, |backend, report| {
+        let pixels = whole_numbers(&image.samples, &stack, "image")?;
+        let weights = whole_numbers(&kernel.samples, &kernels, "kernel")?;
+        let (mut jobs, mut min, mut max) = (Vec::new(), 0, 0);
+        for index in 0..stack.planes() {
+            let (image, kernel) = (plane(pixels.view(), index), plane(weights.view(), index));
+            let range = convolution_range(image, kernel);
+            (min, max) = (min.min(*range.start()), max.max(*range.end()));
+            jobs.push(Convolution::new(image, kernel, options.mode, options.correlate)?);
+        }
+        let within = |least: i128, most: i128| least <= min && max <= most;
+        let sums: Samples = match signed {
+            false if within(0, u32::MAX.into()) => {
+                run::<u32>(&jobs, &stack, backend, progress)?.into()
+            }
+            false if within(0, u64::MAX.into()) => {
+                run::<u64>(&jobs, &stack, backend, progress)?.into()
+            }
+            true if within(i32::MIN.into(), i32::MAX.into()) => {
+                run::<i32>(&jobs, &stack, backend, progress)?.into()
+            }
+            true if within(i64::MIN.into(), i64::MAX.into()) => {
+                run::<i64>(&jobs, &stack, backend, progress)?.into()
+            }
+            _ => {
+                return Err(Error::input(format!(
+                    "the result could reach from {min} to {max}, more than 64 bits hold: \
+                     scale the image or the kernel down"
+                )));
+            }
+        };
+        warn_of_nodata(image, report);
+        let (row, column) = jobs[0].origin();
+        let metadata = image.metadata.for_new_values().with_origin_at(row, column);
+        Ok(Raster::new(sums).with_metadata(metadata))
+    })
+}
+
+fn run<S: Integer>(
+    jobs: &[Convolution],
+    stack: &Stack,
+    backend: Backend,
+    progress: Progress,
+) -> Result<ArrayD<S>, Error> {
+    let result = stack.resized(jobs[0].shape(), size_of::<S>())?;
+    result.fill(progress, |index, progress| Ok(jobs[index].run(backend, progress)?))
+}
+
+/// Floats are welcome if they are whole, as `numpy.ones` makes them.
+fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<i64>, Error> {
+    stack.resized(stack.size, size_of::<i64>())?;
+    if samples.dtype().is_float()
+        && let Some(value) = with_samples!(samples, array => first_fraction(array.view()))
+    {
+        return Err(Error::input(format!(
+            "the {what} holds {value}, and the convolution is exact only in integers: \
+             scale it up and round it"
+        )));
+    }
+    match samples.convert(Dtype::I64).map_err(Error::input)? {
+        Samples::I64(integers) => Ok(integers.into_owned()),
+        _ => unreachable!("converted to `I64`"),
+    }
+}
+
+fn first_fraction<T: ToPrimitive>(values: ArrayViewD<T>) -> Option<f64> {
+    values.iter().filter_map(T::to_f64).find(|&value| value.fract() != 0.0)
+}

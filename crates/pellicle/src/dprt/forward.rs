@@ -1,0 +1,53 @@
+use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
+use pellicle_runtime::Progress;
+
+use super::{by_kind, execute, warn_of_nodata};
+use crate::planes::{Stack, plane};
+use crate::{Error, Execution, Outcome, Raster, Samples};
+
+/// The transform of `image`: N + 1 directions of N sums, for the least prime N that holds it.
+///
+/// Integers of up to 16 bits give exact 32-bit sums, and wider ones 64-bit sums, signed if the
+/// pixels' type is. Floats give `f64`.
+///
+/// # Errors
+/// A side is over 16,411, integers need more than 32 bits, a float is not finite, the result would
+/// be over 4 GiB, or the backend is missing.
+pub fn forward(image: &Raster, execution: &Execution) -> Result<Outcome, Error> {
+    let stack = Stack::of(image.samples.shape())?;
+    let n = pellicle_dprt::side_of_image(stack.size)?;
+    let progress = execution.reporter();
+    execute(execution, |backend, report| {
+        let sums = by_kind!(
+            &image.samples,
+            pixels => each_plane(pixels.view(), &stack, n, progress, |plane, progress| {
+                pellicle_dprt::forward(plane, backend, progress)
+            })
+            .map(Samples::from),
+            pixels => each_plane(pixels.view(), &stack, n, progress, |plane, progress| {
+                pellicle_dprt::forward_float(plane, backend, progress)
+            })
+            .map(Samples::from),
+        )?;
+        let (rows, columns) = stack.size;
+        if stack.size != (n, n) {
+            report.notes.push(format!(
+                "padded {rows} x {columns} with zeros to the prime {n} x {n}; \
+                 `dprt inverse --size {rows}x{columns}` crops it back"
+            ));
+        }
+        warn_of_nodata(image, report);
+        Ok(Raster::new(sums).with_metadata(image.metadata.for_new_values()))
+    })
+}
+
+fn each_plane<P, S: Clone>(
+    pixels: ArrayViewD<P>,
+    stack: &Stack,
+    n: usize,
+    progress: Progress,
+    transform: impl Fn(ArrayView2<P>, Progress) -> Result<Array2<S>, pellicle_dprt::Error>,
+) -> Result<ArrayD<S>, Error> {
+    let result = stack.resized((n + 1, n), size_of::<S>())?;
+    result.fill(progress, |index, progress| Ok(transform(plane(pixels.view(), index), progress)?))
+}

@@ -1,0 +1,101 @@
+//! The discrete periodic Radon transform, its inverse, and exact convolution through it.
+//!
+//! For an N x N image f, with N prime and indices modulo N:
+//!
+//! ```text
+//! R(m, d) = sum_i f(i, d + m i)    for m < N
+//! R(N, d) = sum_j f(d, j)
+//! ```
+//!
+//! A stack or a colour image goes plane by plane.
+
+mod convolve;
+mod forward;
+mod inverse;
+
+use std::time::{Duration, Instant};
+
+pub use convolve::{ConvolveOptions, convolve};
+pub use forward::forward;
+pub use inverse::{InverseOptions, inverse};
+use num_traits::ToPrimitive;
+pub use pellicle_dprt::Mode;
+use pellicle_sim::{CoreOptions, SimulatedDprt};
+
+use crate::{
+    Backend, Error, ErrorKind, Execution, Instructions, Outcome, Raster, Report, RtlOptions,
+};
+
+/// Runs `job` on the backend and threads of `execution`, and fills in the report.
+fn execute(
+    execution: &Execution,
+    job: impl FnOnce(pellicle_dprt::Backend, &mut Report) -> Result<Raster<'static>, Error> + Send,
+) -> Result<Outcome, Error> {
+    let simulator =
+        (execution.backend == Backend::Rtl).then(|| execution.simulator()).transpose()?;
+    let started = Instant::now();
+    execution.install(|| {
+        let RtlOptions { rows, lanes, bits, .. } = execution.rtl;
+        let core = simulator
+            .map(|simulator| SimulatedDprt::new(simulator, CoreOptions { rows, lanes, bits }));
+        let mut report = Report { backend: execution.backend, ..Report::default() };
+        let backend = match (&core, execution.backend) {
+            (Some(core), _) => {
+                report.simulator = Some(execution.rtl.simulator);
+                pellicle_dprt::Backend::Rtl(core)
+            }
+            (_, Backend::Reference) => pellicle_dprt::Backend::Reference,
+            (_, Backend::Cuda) => {
+                let why = "this version has no CUDA path for the DPRT: use --backend cpu";
+                return Err(Error::new(ErrorKind::Backend, why));
+            }
+            _ => {
+                let isa = execution.isa()?;
+                (report.backend, report.instructions) = (Backend::Cpu, Some(Instructions::of(isa)));
+                pellicle_dprt::Backend::Cpu(isa)
+            }
+        };
+        let raster = job(backend, &mut report)?;
+        report.cycles = core.as_ref().map(SimulatedDprt::cycles);
+        let building = core.as_ref().map_or(Duration::ZERO, SimulatedDprt::build_time);
+        report.compute_seconds = (started.elapsed() - building).as_secs_f64();
+        Ok(Outcome { raster, report })
+    })
+}
+
+/// The sums know no nodata, so the caller should know that such pixels were counted.
+fn warn_of_nodata(image: &Raster, report: &mut Report) {
+    let Some(nodata) = image.metadata.nodata() else { return };
+    let count = pellicle_raster::with_samples!(&image.samples, array => {
+        array.iter().filter(|&value| value.to_f64() == Some(nodata)).count()
+    });
+    if count > 0 && nodata != 0.0 {
+        report.warnings.push(format!(
+            "{count} pixels are nodata, and were summed as {nodata}: fill them first to leave them out"
+        ));
+    }
+}
+
+/// `match`es [`Samples`](crate::Samples) with one arm for integers and one for floats.
+macro_rules! by_kind {
+    ($samples:expr, $integers:ident => $exact:expr, $floats:ident => $rounded:expr $(,)?) => {{
+        use $crate::Samples::*;
+        match $samples {
+            U8($integers) => $exact,
+            I8($integers) => $exact,
+            U16($integers) => $exact,
+            I16($integers) => $exact,
+            U32($integers) => $exact,
+            I32($integers) => $exact,
+            U64($integers) => $exact,
+            I64($integers) => $exact,
+            F32($floats) => $rounded,
+            F64($floats) => $rounded,
+            other => Err($crate::Error::input(format!(
+                "the DPRT takes real samples, not {}",
+                other.dtype()
+            ))),
+        }
+    }};
+}
+use by_kind;

@@ -1,0 +1,81 @@
+use std::fmt;
+
+/// Why a job gave no result. It prints as one line, with the cause and the way out.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What a caller may want to tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The data or the options are not fit for the job.
+    Input,
+    /// A file could not be read or written.
+    File,
+    /// The backend is missing, cannot do the job, or has failed.
+    Backend,
+    /// The progress callback asked to stop.
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    pub(crate) fn input(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// What kind of error this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<pellicle_raster::Error> for Error {
+    fn from(error: pellicle_raster::Error) -> Self {
+        Self::new(ErrorKind::File, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<pellicle_dprt::Error> for Error {
+    fn from(error: pellicle_dprt::Error) -> Self {
+        let kind = match error {
+            pellicle_dprt::Error::Input(_) => ErrorKind::Input,
+            pellicle_dprt::Error::Backend(_) => ErrorKind::Backend,
+            pellicle_dprt::Error::Cancelled(_) => ErrorKind::Cancelled,
+        };
+        Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<pellicle_hdl::Error> for Error {
+    fn from(error: pellicle_hdl::Error) -> Self {
+        let kind = match error {
+            pellicle_hdl::Error::Parameter(_) => ErrorKind::Input,
+            pellicle_hdl::Error::Kernel { .. } => ErrorKind::Backend,
+        };
+        Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<pellicle_runtime::Cancelled> for Error {
+    fn from(cancelled: pellicle_runtime::Cancelled) -> Self {
+        Self::new(ErrorKind::Cancelled, cancelled)
+    }
+}

@@ -1,0 +1,178 @@
+//! Where and how a job runs: the options that every job takes.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::str::FromStr;
+
+use pellicle_runtime::{Isa, Progress};
+use pellicle_sim::Verilator;
+
+use crate::{Error, ErrorKind};
+
+const MAX_THREADS: usize = 1024;
+
+/// An enum whose variants go by the names that the command line uses.
+macro_rules! choice {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl $name {
+            /// What `parse` takes and `to_string` gives.
+            pub const NAMES: &[&str] = &[$($text),+];
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.pad(match self {
+                    $(Self::$variant => $text,)+
+                })
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                match text {
+                    $($text => Ok(Self::$variant),)+
+                    _ => Err(Error::input(format!("{text:?} is none of {}", Self::NAMES.join(", ")))),
+                }
+            }
+        }
+    };
+}
+
+choice! {
+    /// What does the work. One that is named and missing is an error, never a fallback.
+    #[derive(Default)]
+    Backend {
+        /// The fastest that is there.
+        #[default]
+        Auto = "auto",
+        /// The formula, plainly, on one thread.
+        Reference = "reference",
+        /// All cores, with vector instructions.
+        Cpu = "cpu",
+        /// An NVIDIA GPU.
+        Cuda = "cuda",
+        /// A generated core, simulated.
+        Rtl = "rtl",
+    }
+}
+
+choice! {
+    /// Vector instructions for [`Backend::Cpu`].
+    Instructions {
+        /// AVX-512.
+        Avx512 = "avx512",
+        /// AVX2.
+        Avx2 = "avx2",
+        /// What every processor of this architecture has.
+        Portable = "portable",
+    }
+}
+
+choice! {
+    /// What runs a core.
+    #[derive(Default)]
+    Simulator {
+        /// Verilator, on the generated Verilog.
+        #[default]
+        Verilator = "verilator",
+        /// `rust_hdl`'s own simulator, on the kernels that the Verilog is written from.
+        Native = "native",
+    }
+}
+
+/// The core for [`Backend::Rtl`].
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct RtlOptions {
+    /// What runs it.
+    pub simulator: Simulator,
+    /// The strip height; by default 16, or N if that is less.
+    pub rows: Option<usize>,
+    /// Samples a beat; by default a whole row.
+    pub lanes: Option<usize>,
+    /// The width of a pixel; by default the whole bytes that the image needs.
+    pub bits: Option<usize>,
+}
+
+/// Where and how a job runs. Start from the default and set what you need.
+///
+/// ```
+/// let mut execution = pellicle::Execution::default();
+/// execution.backend = pellicle::Backend::Cpu;
+/// execution.threads = Some(1);
+/// ```
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Execution<'a> {
+    /// What does the work.
+    pub backend: Backend,
+    /// By default rayon's current pool.
+    pub threads: Option<usize>,
+    /// By default the widest that the processor has.
+    pub instructions: Option<Instructions>,
+    /// The core, if the backend is one.
+    pub rtl: RtlOptions,
+    /// Gets the share done, from 0 to 1, often and on any thread; it breaks to cancel the job.
+    pub progress: Option<&'a (dyn Fn(f64) -> ControlFlow<()> + Sync)>,
+}
+
+impl Instructions {
+    pub(crate) fn of(isa: Isa) -> Self {
+        isa.name().parse().expect("every `Isa` has its variant")
+    }
+}
+
+impl<'a> Execution<'a> {
+    pub(crate) fn reporter(&self) -> Progress<'a> {
+        self.progress.map_or(Progress::none(), Progress::new)
+    }
+
+    pub(crate) fn isa(&self) -> Result<Isa, Error> {
+        let Some(wanted) = self.instructions else { return Ok(Isa::best()) };
+        let found = Isa::available().into_iter().find(|&isa| Instructions::of(isa) == wanted);
+        found.ok_or_else(|| {
+            let why = format!("this processor has no {wanted}: leave out --instructions");
+            Error::new(ErrorKind::Backend, why)
+        })
+    }
+
+    pub(crate) fn simulator(&self) -> Result<pellicle_sim::Simulator, Error> {
+        Ok(match self.rtl.simulator {
+            Simulator::Native => pellicle_sim::Simulator::Native,
+            Simulator::Verilator => pellicle_sim::Simulator::Verilator(
+                Verilator::find().map_err(|why| Error::new(ErrorKind::Backend, why))?,
+            ),
+        })
+    }
+
+    /// Runs `job` on the threads asked for.
+    pub(crate) fn install<T: Send>(
+        &self,
+        job: impl FnOnce() -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        match self.threads {
+            Some(threads) => Self::pool(threads)?.install(job),
+            None => job(),
+        }
+    }
+
+    pub(crate) fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
+        if !(1..=MAX_THREADS).contains(&threads) {
+            let why = format!("--threads {threads} is out of range: use 1 to {MAX_THREADS}");
+            return Err(Error::input(why));
+        }
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|fault| {
+            let why = format!("cannot start {threads} threads ({fault}): ask for fewer");
+            Error::new(ErrorKind::Backend, why)
+        })
+    }
+}

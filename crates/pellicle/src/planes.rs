@@ -1,0 +1,80 @@
+//! Stacks and colour images, a plane at a time.
+
+use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
+use pellicle_runtime::Progress;
+
+use crate::Error;
+
+/// As much as a file can hold.
+const MAX_RESULT_BYTES: u128 = 4 << 30;
+
+/// The shape of a raster: planes, then rows and columns.
+#[derive(Clone)]
+pub(crate) struct Stack {
+    leading: Vec<usize>,
+    pub size: (usize, usize),
+}
+
+impl Stack {
+    pub fn of(shape: &[usize]) -> Result<Self, Error> {
+        match shape {
+            [leading @ .., rows, columns] if !shape.contains(&0) => {
+                Ok(Self { leading: leading.into(), size: (*rows, *columns) })
+            }
+            _ => Err(Error::input(format!(
+                "an array of shape {shape:?} is not an image: it needs rows, columns and pixels"
+            ))),
+        }
+    }
+
+    pub fn planes(&self) -> usize {
+        self.leading.iter().product()
+    }
+
+    /// As many planes, of another size. Refuses a result over the limit.
+    pub fn resized(&self, size: (usize, usize), sample_bytes: usize) -> Result<Self, Error> {
+        let factors = [self.planes(), size.0, size.1, sample_bytes];
+        if factors.iter().fold(1u128, |bytes, &by| bytes.saturating_mul(by as u128))
+            > MAX_RESULT_BYTES
+        {
+            return Err(Error::input(format!(
+                "{} plane(s) of {} x {} samples of {sample_bytes} bytes are over the limit of \
+                 {} GiB: split the image",
+                self.planes(),
+                size.0,
+                size.1,
+                MAX_RESULT_BYTES >> 30
+            )));
+        }
+        Ok(Self { leading: self.leading.clone(), size })
+    }
+
+    /// Runs `job` on each plane's number, and joins the results, which are of this size.
+    pub fn fill<T: Clone>(
+        &self,
+        progress: Progress,
+        mut job: impl FnMut(usize, Progress) -> Result<Array2<T>, Error>,
+    ) -> Result<ArrayD<T>, Error> {
+        let shape = [&self.leading[..], &[self.size.0, self.size.1]].concat();
+        if self.planes() == 1 {
+            return Ok(job(0, progress)?.into_shape_clone(shape).expect("a plane of this size"));
+        }
+        let mut samples = Vec::with_capacity(shape.iter().product());
+        for plane in 0..self.planes() {
+            let result = job(plane, progress.part(plane, self.planes()))?;
+            samples.extend(result.iter().cloned());
+        }
+        Ok(ArrayD::from_shape_vec(shape, samples).expect("planes of this size"))
+    }
+}
+
+/// Plane `index` of an array of two or more axes, counted in row-major order.
+pub(crate) fn plane<T>(mut array: ArrayViewD<'_, T>, mut index: usize) -> ArrayView2<'_, T> {
+    while array.ndim() > 2 {
+        let axis = ndarray::Axis(array.ndim() - 3);
+        let length = array.len_of(axis);
+        array = array.index_axis_move(axis, index % length);
+        index /= length;
+    }
+    array.into_dimensionality().expect("two axes are left")
+}

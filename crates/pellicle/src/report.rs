@@ -1,0 +1,31 @@
+use crate::{Backend, Instructions, Raster, Simulator};
+
+/// A job's result, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The result.
+    pub raster: Raster<'static>,
+    /// How it came about.
+    pub report: Report,
+}
+
+/// How a result came about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The backend that did the work; never [`Backend::Auto`].
+    pub backend: Backend,
+    /// The vector instructions, on [`Backend::Cpu`].
+    pub instructions: Option<Instructions>,
+    /// The simulator, on [`Backend::Rtl`].
+    pub simulator: Option<Simulator>,
+    /// The core's clocks, first beat in to last beat out, added up over the planes.
+    pub cycles: Option<u64>,
+    /// The whole call, less the simulator's build.
+    pub compute_seconds: f64,
+    /// What was done to the input that the caller did not ask for, such as padding.
+    pub notes: Vec<String>,
+    /// Why the result may not be what the caller expects.
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,63 @@
+//! What is installed, what is missing, and how to get it.
+
+use std::process::Command;
+
+use pellicle_runtime::Isa;
+use pellicle_sim::Verilator;
+
+/// One thing that Pellicle can use.
+#[derive(Debug, serde::Serialize)]
+pub struct Finding {
+    /// What it is.
+    pub name: &'static str,
+    /// Its version or its like; `None` if it is missing.
+    pub found: Option<String>,
+    /// What it is for.
+    pub needed_for: &'static str,
+    /// How to get it, if it is missing.
+    pub install: Option<&'static str>,
+}
+
+/// Looks at this machine.
+pub fn examine() -> Vec<Finding> {
+    let finding = |name, found: Option<String>, needed_for, install| Finding {
+        name,
+        install: found.is_none().then_some(install),
+        found,
+        needed_for,
+    };
+    let sets = Vec::from_iter(Isa::available().into_iter().map(Isa::name)).join(", ");
+    let processor = format!("{} threads; {sets}", rayon::current_num_threads());
+    let verilator = Verilator::find().ok().map(|verilator| {
+        format!("{}; builds are kept in {}", verilator.version(), verilator.cache().display())
+    });
+    vec![
+        finding("processor", Some(processor), "--backend cpu", ""),
+        finding("Verilator 5", verilator, "--backend rtl", Verilator::INSTALL),
+        finding(
+            "C++ compiler",
+            version("c++", "--version"),
+            "Verilator's builds",
+            "apt install g++",
+        ),
+        finding("make", version("make", "--version"), "Verilator's builds", "apt install make"),
+        finding(
+            "Icarus Verilog",
+            version("iverilog", "-V"),
+            "a generated core's testbench",
+            "apt install iverilog, or brew install icarus-verilog",
+        ),
+        finding(
+            "C compiler",
+            version("cc", "--version"),
+            "the baseline of `pellicle bench`",
+            "apt install gcc",
+        ),
+    ]
+}
+
+/// The first line that `program` says of itself.
+fn version(program: &str, option: &str) -> Option<String> {
+    let answer = Command::new(program).arg(option).output().ok()?;
+    String::from_utf8_lossy(&answer.stdout).lines().next().map(str::to_owned)
+}

@@ -1,0 +1,141 @@
+//! The source and the sink on a core's two streams, which also watch the AXI4-Stream rules.
+
+use pellicle_hdl::package::Design;
+use pellicle_hdl::stream::{Beat, Layout};
+use pellicle_runtime::Progress;
+
+use crate::Error;
+use crate::pins::{Inputs, Outputs, Pins};
+
+/// How the two sides stall.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traffic {
+    /// The chance, below 1, that the source has no new beat in a clock.
+    pub idle: f64,
+    /// The chance, below 1, that the sink is not ready in a clock.
+    pub back_pressure: f64,
+    /// The sink is ready only once it has seen a beat on offer, as AXI allows.
+    pub waits_for_valid: bool,
+}
+
+/// What a run saw. Clocks are counted from the first beat in, which is clock 1.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// The beats that came out.
+    pub beats: Vec<Beat>,
+    /// The clock of the last beat of each frame that came out.
+    pub frame_ends: Vec<u64>,
+    /// For how many clocks `error` was high.
+    pub errors: usize,
+}
+
+/// A running core.
+pub struct Harness {
+    pins: Box<dyn Pins>,
+    input: Layout,
+    output: Layout,
+    latency: u64,
+    random: fastrand::Rng,
+}
+
+impl Harness {
+    pub(crate) fn new(pins: Box<dyn Pins>, design: &dyn Design, seed: u64) -> Self {
+        let mut harness = Self {
+            pins,
+            input: design.input(),
+            output: design.output(),
+            latency: design.timing().cycles_per_frame as u64,
+            random: fastrand::Rng::with_seed(seed),
+        };
+        harness.reset();
+        harness
+    }
+
+    /// One clock of reset, with noise on every other input.
+    pub fn reset(&mut self) {
+        let (noise, s_valid, m_ready) = (self.noise(), self.random.bool(), self.random.bool());
+        self.pins.clock(&Inputs { rst: true, s_valid, s_beat: &noise, m_ready });
+    }
+
+    fn noise(&mut self) -> Beat {
+        let mut data = vec![0; self.input.beat().bits() / 8];
+        self.random.fill(&mut data);
+        Beat { data, last: self.random.bool(), user: self.random.bool() }
+    }
+
+    /// Sends `beats`, and runs until they are in and `frames` frames are out.
+    pub fn stream(
+        &mut self,
+        beats: &[Beat],
+        frames: usize,
+        traffic: Traffic,
+        progress: Progress,
+    ) -> Result<Record, Error> {
+        let wanted = frames * self.output.frame_beats();
+        let expected_clocks = frames * self.latency as usize;
+        self.run(beats, traffic, |clock, sent, received| {
+            progress.report(clock as usize, expected_clocks)?;
+            Ok(sent == beats.len() && received >= wanted)
+        })
+    }
+
+    /// Sends what it can of `beats` in `clocks` clocks, and stops wherever the core then is.
+    pub fn stream_for(
+        &mut self,
+        beats: &[Beat],
+        clocks: u64,
+        traffic: Traffic,
+    ) -> Result<Record, Error> {
+        self.run(beats, traffic, |clock, _, _| Ok(clock >= clocks))
+    }
+
+    /// Runs until `done(clocks, beats sent, beats received)`.
+    fn run(
+        &mut self,
+        beats: &[Beat],
+        traffic: Traffic,
+        done: impl Fn(u64, usize, usize) -> Result<bool, Error>,
+    ) -> Result<Record, Error> {
+        let noise = self.noise();
+        let mut record = Record::default();
+        let (mut clock, mut counted, mut quiet, mut sent) = (0, 0, 0, 0);
+        let (mut s_valid, mut held) = (false, None);
+        while !done(clock, sent, record.beats.len())? {
+            s_valid |= sent < beats.len() && self.random.f64() >= traffic.idle;
+            let m_ready = self.random.f64() >= traffic.back_pressure
+                && (held.is_some() || !traffic.waits_for_valid);
+            let s_beat = if s_valid { &beats[sent] } else { &noise };
+            let Outputs { s_ready, m_beat, error } =
+                self.pins.clock(&Inputs { rst: false, s_valid, s_beat, m_ready });
+
+            clock += 1;
+            let misbehaved = |fault| Err(Error::Core { clock, fault });
+            if held.is_some() && held != m_beat {
+                return misbehaved("it changed or withdrew a beat that had not been taken");
+            }
+            let source_stalls = sent < beats.len() && !s_valid;
+            quiet = if (s_valid && s_ready) || m_beat.is_some() {
+                0
+            } else {
+                quiet + u64::from(!source_stalls)
+            };
+            if quiet > 2 * self.latency {
+                return misbehaved("it hangs");
+            }
+
+            if s_valid && s_ready {
+                (sent, s_valid) = (sent + 1, false);
+            }
+            counted += u64::from(sent > 0);
+            record.errors += usize::from(error);
+            held = m_beat;
+            if let Some(beat) = held.take_if(|_| m_ready) {
+                record.beats.push(beat);
+                if record.beats.len().is_multiple_of(self.output.frame_beats()) {
+                    record.frame_ends.push(counted);
+                }
+            }
+        }
+        Ok(record)
+    }
+}

@@ -1,0 +1,124 @@
+//! Builds a design into a shared library, once for each design.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use pellicle_hdl::verilog::File;
+use pellicle_runtime::{Cancelled, Progress};
+use sha2::{Digest, Sha256};
+
+use super::Verilator;
+use crate::Error;
+
+/// Loops over lanes stay loops, or a wide core would take minutes to compile.
+const FLAGS: &str = "--cc --exe --build -j 0 --prefix Vcore --Mdir . -o core.so --unroll-count 1 \
+    --x-assign unique --x-initial unique -CFLAGS -fPIC -CFLAGS -fvisibility=hidden \
+    -LDFLAGS -shared -MAKEFLAGS OPT_FAST=-O2 -MAKEFLAGS OPT_GLOBAL=-O0";
+const POLL: Duration = Duration::from_millis(20);
+
+/// The cached library for `files`, built now if need be.
+pub(super) fn library(
+    verilator: &Verilator,
+    files: &[File],
+    ports: &[&str],
+    progress: Progress,
+) -> Result<PathBuf, Error> {
+    let ports: String = ports.iter().map(|port| format!("PORT({port})\n")).collect();
+    let mut sources = Vec::from_iter(files.iter().map(|file| (&*file.path, &*file.text)));
+    sources.extend([("shim.cpp", include_str!("shim.cpp")), ("ports.h", &ports)]);
+
+    let mut hash = Sha256::new();
+    let settings = [(std::env::consts::ARCH, std::env::consts::OS), (&verilator.version, FLAGS)];
+    for (name, text) in sources.iter().chain(&settings) {
+        hash.update(format!("{name}\0{text}\0"));
+    }
+    let library = verilator.cache.join(format!("{:x}.so", hash.finalize()));
+    if !library.exists() {
+        build_under_lock(&sources, &library, progress).map_err(|fault| match fault {
+            Fault::Cancelled(cancelled) => cancelled.into(),
+            Fault::Build(line) => Error::Tool(format!(
+                "Verilator could not build the core ({line}): run `pellicle doctor`, \
+                 or use --simulator native"
+            )),
+            Fault::Io(fault) => Error::Tool(format!(
+                "cannot build the core and keep it in {:?} ({fault}): point PELLICLE_CACHE and \
+                 TMPDIR at folders with room to write",
+                verilator.cache
+            )),
+        })?;
+    }
+    Ok(library)
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error("{0}")]
+    Build(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+fn build_under_lock(
+    sources: &[(&str, &str)],
+    library: &Path,
+    progress: Progress,
+) -> Result<(), Fault> {
+    fs::create_dir_all(library.parent().unwrap_or(library))?;
+    let lock = fs::File::create(library.with_extension("lock"))?;
+    poll(progress, || match lock.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        outcome => Ok(Some(outcome?)),
+    })?;
+    if library.exists() {
+        return Ok(());
+    }
+    // Not in the cache: Verilator's makefile refuses a path with a space in it.
+    let folder = tempfile::Builder::new().prefix("pellicle-").tempdir()?;
+    for (name, text) in sources {
+        fs::write(folder.path().join(name), text)?;
+    }
+    compile(folder.path(), sources, progress)?;
+    let partial = library.with_extension("partial");
+    fs::copy(folder.path().join("core.so"), &partial)?;
+    Ok(fs::rename(partial, library)?)
+}
+
+fn compile(folder: &Path, sources: &[(&str, &str)], progress: Progress) -> Result<(), Fault> {
+    let log = folder.join("errors.log");
+    let mut build = Command::new("verilator")
+        .args(FLAGS.split(' '))
+        .args(sources.iter().map(|&(name, _)| name).filter(|name| !name.ends_with(".h")))
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(fs::File::create(&log)?)
+        .spawn()?;
+    let status = poll(progress, || build.try_wait()).inspect_err(|_| {
+        let _ = build.kill().and_then(|()| build.wait());
+    })?;
+    if status.success() {
+        return Ok(());
+    }
+    let errors = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+    Err(Fault::Build(errors.lines().next().map_or(status.to_string(), str::to_owned)))
+}
+
+/// Waits for `ready`, and lets the user cancel meanwhile.
+fn poll<T>(
+    progress: Progress,
+    mut ready: impl FnMut() -> io::Result<Option<T>>,
+) -> Result<T, Fault> {
+    loop {
+        let outcome = ready()?;
+        progress.report(0, 1)?;
+        match outcome {
+            Some(value) => return Ok(value),
+            None => std::thread::sleep(POLL),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Generated Verilog under Verilator.
+
+mod build;
+mod model;
+mod ports;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use pellicle_hdl::package::Design;
+use pellicle_hdl::verilog::File;
+use pellicle_runtime::Progress;
+
+use crate::{Error, Harness};
+pub use model::Model;
+use ports::StreamPorts;
+
+const LEAST_MAJOR_VERSION: u32 = 5;
+
+/// An installed Verilator, and the folder that keeps its builds.
+#[derive(Clone, Debug)]
+pub struct Verilator {
+    version: String,
+    cache: PathBuf,
+}
+
+impl Verilator {
+    /// How to get it.
+    pub const INSTALL: &str = "apt install verilator g++ make, or brew install verilator";
+
+    /// Finds `verilator` on the `PATH`. Builds go to `PELLICLE_CACHE`, or the user's cache folder.
+    pub fn find() -> Result<Self, Error> {
+        let missing = |what: String| {
+            Error::Tool(format!(
+                "{what}: install Verilator {LEAST_MAJOR_VERSION} or later ({}), \
+                 or use --simulator native",
+                Self::INSTALL
+            ))
+        };
+        let answer = Command::new("verilator").arg("--version").output();
+        let answer = answer.map_err(|_| missing("Verilator is not installed".into()))?;
+        let answer = String::from_utf8_lossy(&answer.stdout);
+        let version = answer.split_whitespace().nth(1).unwrap_or("of unknown version");
+        let major = version.split('.').next().and_then(|major| major.parse().ok());
+        if major < Some(LEAST_MAJOR_VERSION) {
+            return Err(missing(format!("Verilator {version} will not do")));
+        }
+        let chosen = std::env::var_os("PELLICLE_CACHE").filter(|path| !path.is_empty());
+        let cache = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("pellicle")));
+        let cache = cache.ok_or_else(|| {
+            Error::Tool(
+                "there is no cache folder for Verilator's builds: set PELLICLE_CACHE".into(),
+            )
+        })?;
+        Ok(Self { version: version.into(), cache })
+    }
+
+    /// Keeps builds in `cache` instead.
+    pub fn with_cache(self, cache: impl Into<PathBuf>) -> Self {
+        Self { cache: cache.into(), ..self }
+    }
+
+    /// Such as `5.006`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The folder that keeps the builds.
+    pub fn cache(&self) -> &Path {
+        &self.cache
+    }
+
+    /// Builds `files`, the top first, unless that has been done, and starts a model in a random
+    /// state. [`Model::port`] takes indices into `ports`.
+    pub fn load(
+        &self,
+        files: &[File],
+        ports: &[&str],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Model, Error> {
+        Model::load(&build::library(self, files, ports, progress)?, ports.len(), seed)
+    }
+
+    /// Starts `files`, which have the ports of `design`.
+    pub fn start(
+        &self,
+        design: &dyn Design,
+        files: &[File],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        let output = design.output();
+        let model = self.load(files, StreamPorts::names(output), seed, progress)?;
+        Ok(Harness::new(Box::new(StreamPorts { model, output }), design, seed))
+    }
+}
