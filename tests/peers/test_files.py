@@ -1,6 +1,6 @@
 """Files from numpy, tifffile, Pillow and GDAL go in, and the same tools read what comes out.
 
-PELLICLE names the command. Needs numpy, tifffile, imagecodecs, pillow and GDAL's tools.
+Needs numpy, tifffile, imagecodecs, pillow and GDAL's tools.
 """
 
 import json
@@ -10,6 +10,7 @@ import subprocess
 import numpy as np
 import pytest
 import tifffile
+from command import dprt, run
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
@@ -17,22 +18,6 @@ INTEGERS = [f"{kind}{bits}" for kind in ("uint", "int") for bits in (8, 16, 32, 
 DTYPES = [*INTEGERS, "float32", "float64"]
 ROWS, COLUMNS = 37, 45
 SIZE = (ROWS, COLUMNS)
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("PELLICLE", os.path.abspath(os.environ["PELLICLE"]))
-    monkeypatch.chdir(tmp_path)
-
-
-def run(*command):
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def dprt(*arguments):
-    run(os.environ["PELLICLE"], "dprt", *arguments)
 
 
 def copy(source, target):

@@ -3,7 +3,7 @@ use crate::kernel::*;
 /// How the writer knows a register, which it folds into its parent's module.
 pub(crate) const REGISTER_TEMPLATE: &str = "always @(posedge clk) q <= d;";
 
-/// Flip-flops for a flag, an integer or a row. Set it up with [`dff_setup!`].
+/// Flip-flops for a flag, an integer or a row. Set it up with [`dff_setup!`](crate::dff_setup).
 #[derive(LogicBlock)]
 pub struct Reg<V: Value = i128> {
     /// The clock.

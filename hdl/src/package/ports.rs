@@ -6,13 +6,14 @@ use crate::stream::Layout;
 pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> String {
     let data = |side: Layout| {
         let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
-        format!("{lanes} lanes of {lane_bits} bits, each a {} sample", side.sample)
+        format!("{lanes} lanes of {lane_bits} bits, holding {} samples", side.sample)
     };
     let (markers, recovery) = if input.video {
         (
             "*_tlast         high on the last beat of every row
     *_tuser         high on the first beat of a frame",
-            "the next beat that has tuser, which may be the misplaced one",
+            "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
+             raise the error and are dropped, but that frame was whole by then and is kept",
         )
     } else {
         (

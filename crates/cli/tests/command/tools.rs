@@ -1,0 +1,68 @@
+//! `hdl generate`, `verify`, `bench` and `doctor`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::{Desk, picture};
+
+#[test]
+fn the_header_s_command_makes_the_same_core() {
+    let desk = Desk::new();
+    let made = desk
+        .json("hdl generate idprt --n 5 --bits 3 --signed --lanes 2 --video --name rx -o first");
+    let top = fs::read_to_string(desk.path("first/rx.v")).unwrap();
+    let command = top.lines().find_map(|line| line.strip_prefix("//     pellicle ")).unwrap();
+    desk.succeeds(command);
+    for file in made["files"].as_array().unwrap().iter().filter_map(Value::as_str) {
+        let read = |folder| fs::read(desk.path(folder).join(file)).unwrap();
+        assert_eq!(read("first"), read("DIR"));
+    }
+    assert!(top.contains("no exact transform"));
+}
+
+fn simulators(report: &Value) -> Vec<&str> {
+    report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|check| check["simulator"].as_str())
+        .collect()
+}
+
+#[test]
+fn verify_runs_the_verilog() {
+    let report = Desk::new().json("verify dprt --n 6");
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 2]));
+}
+
+#[test]
+fn verify_without_verilator_says_so_and_runs_the_kernels() {
+    let desk = Desk::bare();
+    let run = desk.succeeds("verify dprt");
+    assert!(run.stderr.contains("Verilator 5 is not installed"));
+    assert!(run.stdout.contains("rtl (native)") && run.stdout.ends_with("All backends agree.\n"));
+
+    desk.save("in.npy", picture(9, 4).mapv(f32::from));
+    let report = desk.json("verify dprt in.npy");
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec![]));
+}
+
+#[test]
+fn doctor_says_how_to_get_what_is_missing() {
+    let verilator = |desk: Desk| {
+        let report = desk.succeeds("doctor").stdout;
+        report.lines().find(|line| line.contains("Verilator 5")).unwrap().to_owned()
+    };
+    assert!(verilator(Desk::new()).starts_with("ok"));
+    let missing = verilator(Desk::bare());
+    assert!(missing.starts_with("missing") && missing.contains("apt install verilator"));
+}
+
+#[test]
+fn bench_times_the_baseline_or_says_why_not() {
+    let report = Desk::new().json("bench dprt --n 30");
+    let row = &report["dprt"]["cpu"][0];
+    assert!(row["n"] == 31 && row["baseline_seconds"].is_f64() && row["forward_seconds"].is_f64());
+    assert!(Desk::bare().succeeds("bench --n 30").stderr.contains("baseline was left out"));
+}

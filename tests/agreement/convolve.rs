@@ -1,0 +1,86 @@
+//! Convolution through the transform, against the direct sum.
+
+use ndarray::{Array2, array};
+use pellicle::dprt::{ConvolveOptions, Mode, convolve};
+use pellicle::{Backend, Dtype, Raster};
+use pellicle_hdl::kernel::Format;
+use proptest::prelude::*;
+
+use crate::support::*;
+
+fn options(mode: Mode, correlate: bool) -> ConvolveOptions {
+    let mut options = ConvolveOptions::default();
+    (options.mode, options.correlate) = (mode, correlate);
+    options
+}
+
+fn agrees(image: &Raster, kernel: &Raster, options: ConvolveOptions) {
+    let run = |execution| {
+        let outcome = convolve(image, kernel, &options, execution);
+        outcome.map(|outcome| outcome.raster).map_err(|error| error.to_string())
+    };
+    let (reference, cpus) = (on(Backend::Reference), cpus());
+    let expected = run(&reference);
+    assert!(cpus.iter().all(|cpu| run(cpu) == expected));
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn any_image_and_kernel(
+        image in ((1..90usize, 1..90usize), any_pixel(), Fill::any()),
+        kernel in ((1..12usize, 1..40usize), any_pixel(), Fill::any()),
+        mode in prop::sample::select(&[Mode::Full, Mode::Same, Mode::Valid, Mode::Circular][..]),
+        correlate: bool,
+    ) {
+        let [image, kernel] = [image, kernel].map(|(size, pixel, fill)| raster(&fill.image(size, pixel), pixel));
+        agrees(&image, &kernel, options(mode, correlate));
+    }
+}
+
+#[test]
+fn kernels_that_are_large_or_long() {
+    let pixel = Format { bits: 12, signed: true };
+    for (image, kernel) in [((120, 130), (101, 90)), ((2, 3000), (1, 700)), ((900, 1), (1000, 2))] {
+        let [image, kernel] =
+            [image, kernel].map(|size| raster(&Fill::Noise(1).image(size, pixel), pixel));
+        agrees(&image, &kernel, options(Mode::Same, false));
+    }
+}
+
+#[test]
+fn each_mode_worked_by_hand() {
+    let (image, kernel) = (Raster::new(array![[1_u8, 2, 3]]), Raster::new(array![[1_u8, 10]]));
+    let cases = [
+        (Mode::Full, false, array![[1, 12, 23, 30]]),
+        (Mode::Same, false, array![[1, 12, 23]]),
+        (Mode::Valid, false, array![[12, 23]]),
+        (Mode::Circular, false, array![[31, 12, 23]]),
+        (Mode::Full, true, array![[10, 21, 32, 3]]),
+        (Mode::Same, true, array![[10, 21, 32]]),
+        (Mode::Valid, true, array![[21, 32]]),
+        (Mode::Circular, true, array![[21, 32, 13]]),
+    ];
+    for (mode, correlate, expected) in cases {
+        for execution in reference_and_cpus() {
+            let outcome = convolve(&image, &kernel, &options(mode, correlate), &execution).unwrap();
+            assert_eq!(integers(&outcome.raster), expected, "{mode:?} {correlate}");
+        }
+    }
+}
+
+#[test]
+fn the_result_widens_to_64_bits_and_is_then_refused() {
+    let run = |weights: Array2<u32>| {
+        let image = Raster::new(Array2::from_elem((2, 2), u32::MAX));
+        convolve(&image, &Raster::new(weights), &options(Mode::Valid, false), &on(Backend::Cpu))
+    };
+    assert_eq!(run(array![[1]]).unwrap().raster.samples.dtype(), Dtype::U32);
+    let square = u64::from(u32::MAX).pow(2);
+    assert_eq!(
+        run(array![[u32::MAX]]).unwrap().raster,
+        Raster::new(Array2::from_elem((2, 2), square))
+    );
+    assert!(run(array![[u32::MAX, 3]]).unwrap_err().to_string().contains("more than 64 bits"));
+}

@@ -1,0 +1,15 @@
+//! Every backend against the reference, and the reference against known truths.
+
+// `#[hdl_gen]` expands to pushes on a new vector.
+#![allow(clippy::vec_init_then_push)]
+
+mod clocks;
+mod convolve;
+mod cores;
+mod cpu;
+mod inexact;
+mod markers;
+mod planted_faults;
+mod scenario;
+mod support;
+mod writer;

@@ -1,0 +1,30 @@
+//! The scenarios must fail on a core that is wrong.
+
+use pellicle_hdl::dprt::Direction::Forward;
+
+use crate::cores::{run_scenarios, verilog_of};
+use crate::scenario::core;
+
+fn is_caught(module: &str, right: &str, wrong: &str) {
+    let core = core(Forward, 11, 4, 11);
+    let mut files = verilog_of(core);
+    let file = files.iter_mut().find(|file| file.path == module).unwrap();
+    assert!(file.text.contains(right), "{module} no longer has `{right}`");
+    file.text = file.text.replacen(right, wrong, 1);
+    assert!(run_scenarios(core, &files, 200).is_err());
+}
+
+#[test]
+fn an_adder_that_loses_its_top_carry() {
+    is_caught("core_adder_tree.v", "assign sum = node_6;", "assign sum = node_6 & ~110'h200;");
+}
+
+#[test]
+fn a_tree_that_ignores_a_stall() {
+    is_caught("core_adder_tree.v", "if (advance)", "if (advance || 1'b1)");
+}
+
+#[test]
+fn a_counter_without_its_reset() {
+    is_caught("core_sequencer.v", "m <= 4'd0;", "");
+}

@@ -1,0 +1,107 @@
+//! Seeded inputs, and the backends of this machine.
+
+use ndarray::Array2;
+use pellicle::{Backend, Dtype, Execution, Raster, Samples};
+use pellicle_hdl::kernel::Format;
+use pellicle_runtime::Isa;
+use pellicle_sim::Verilator;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// The same cases on every run; `PROPTEST_RNG_SEED` picks others.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    let default = ProptestConfig::default();
+    let rng_seed = match default.rng_seed {
+        RngSeed::Random => RngSeed::Fixed(1),
+        chosen => chosen,
+    };
+    ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 100, ..default }
+}
+
+pub fn verilator() -> Verilator {
+    let found = Verilator::find().expect("`tests/run` installs Verilator");
+    found.with_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/verilator"))
+}
+
+/// What an image is filled with.
+#[derive(Clone, Copy, Debug)]
+pub enum Fill {
+    Maximum,
+    Minimum,
+    Noise(u64),
+    Extremes(u64),
+    OnePixel(u64),
+}
+
+impl Fill {
+    pub fn any() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            1 => Just(Self::Maximum),
+            1 => Just(Self::Minimum),
+            4 => any::<u64>().prop_map(Self::Noise),
+            2 => any::<u64>().prop_map(Self::Extremes),
+            1 => any::<u64>().prop_map(Self::OnePixel),
+        ]
+    }
+
+    pub fn image(self, size: (usize, usize), pixel: Format) -> Array2<i64> {
+        let (min, max) = (pixel.min() as i64, pixel.max() as i64);
+        let drawn = |seed, draw: &dyn Fn(&mut fastrand::Rng) -> i64| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            Array2::from_shape_simple_fn(size, || draw(&mut random))
+        };
+        match self {
+            Self::Maximum => Array2::from_elem(size, max),
+            Self::Minimum => Array2::from_elem(size, min),
+            Self::Noise(seed) => drawn(seed, &|random| random.i64(min..=max)),
+            Self::Extremes(seed) => drawn(seed, &|random| if random.bool() { min } else { max }),
+            Self::OnePixel(seed) => {
+                let at = (seed as usize % size.0, (seed >> 32) as usize % size.1);
+                Array2::from_shape_fn(size, |here| if here == at { min | max } else { 0 })
+            }
+        }
+    }
+}
+
+pub fn any_pixel() -> impl Strategy<Value = Format> {
+    let bits = prop_oneof![1..=32usize, Just(8), Just(16), Just(32)];
+    (bits, any::<bool>()).prop_map(|(bits, signed)| Format { bits, signed })
+}
+
+/// `values` in the narrowest machine type for `pixel`.
+pub fn raster(values: &Array2<i64>, pixel: Format) -> Raster<'static> {
+    let sign = if pixel.signed { "i" } else { "u" };
+    let dtype = format!("{sign}{}", pixel.padded().bits.next_power_of_two()).parse().unwrap();
+    Raster::new(Samples::from(values.clone()).convert(dtype).unwrap())
+}
+
+pub fn integers(raster: &Raster) -> Array2<i64> {
+    assert!(!raster.samples.dtype().is_float());
+    let Ok(Samples::I64(values)) = raster.samples.convert(Dtype::I64) else { panic!("not i64") };
+    values.into_owned().into_dimensionality().unwrap()
+}
+
+pub fn floats(raster: &Raster) -> Array2<f64> {
+    let Samples::F64(values) = &raster.samples else { panic!("not f64") };
+    values.to_owned().into_dimensionality().unwrap()
+}
+
+pub fn on(backend: Backend) -> Execution<'static> {
+    let mut execution = Execution::default();
+    execution.backend = backend;
+    execution
+}
+
+/// The cpu backend with each set of instructions that this processor has.
+pub fn cpus() -> Vec<Execution<'static>> {
+    let with = |isa: Isa| {
+        let mut execution = on(Backend::Cpu);
+        execution.instructions = Some(isa.name().parse().unwrap());
+        execution
+    };
+    Isa::available().into_iter().map(with).collect()
+}
+
+pub fn reference_and_cpus() -> Vec<Execution<'static>> {
+    [vec![on(Backend::Reference)], cpus()].concat()
+}

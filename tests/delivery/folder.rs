@@ -1,0 +1,88 @@
+//! The files themselves.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pellicle::hdl::DprtCore;
+use serde_json::{Value, json};
+
+use crate::both;
+
+fn contents(folder: &Path) -> BTreeMap<PathBuf, String> {
+    let entries = [folder.into(), folder.join("tb")]
+        .into_iter()
+        .flat_map(|folder: PathBuf| fs::read_dir(folder).unwrap());
+    let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    files
+        .map(|path| (path.strip_prefix(folder).unwrap().into(), fs::read_to_string(path).unwrap()))
+        .collect()
+}
+
+fn generated(core: &DprtCore) -> BTreeMap<PathBuf, String> {
+    let folder = tempfile::tempdir().unwrap();
+    core.generate(&folder).unwrap();
+    contents(folder.path())
+}
+
+#[test]
+fn the_committed_samples_are_current() {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../hdl/samples");
+    for (core, name) in both(7, 8, 2, 7).iter().zip(["dprt", "idprt"]) {
+        assert!(
+            generated(core) == contents(&samples.join(name)),
+            "run: pellicle hdl generate {name} --n 7 --rows 2 -o hdl/samples/{name}"
+        );
+    }
+}
+
+#[test]
+fn the_manifest_gives_the_lanes_padded_to_bytes() {
+    for (core, widths) in both(5, 7, 2, 3).iter().zip([[7, 8, 10, 16], [10, 16, 7, 8]]) {
+        let manifest: Value =
+            serde_json::from_str(&generated(core)[Path::new("core.json")]).unwrap();
+        let keys =
+            ["input_sample_bits", "input_lane_bits", "output_sample_bits", "output_lane_bits"];
+        assert_eq!(keys.map(|key| manifest[key].clone()), widths.map(|bits| json!(bits)));
+        assert_eq!(manifest["lanes"], 3);
+    }
+}
+
+#[test]
+fn a_new_core_replaces_the_old_one_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let [scalable, fast] = [2, 7].map(|rows| both(7, 8, rows, 7)[0].clone());
+    scalable.generate(&folder).unwrap();
+    fs::write(folder.path().join("dprt_wrapper.v"), "mine").unwrap();
+    fast.generate(&folder).unwrap();
+
+    let mut expected = generated(&fast);
+    expected.insert("dprt_wrapper.v".into(), "mine".into());
+    assert!(contents(folder.path()) == expected);
+}
+
+#[test]
+fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let long = "x".repeat(65);
+    for name in [
+        "",
+        "9a",
+        "a b",
+        "../up",
+        "a;\nendmodule",
+        "a__b",
+        "é",
+        "module",
+        "logic",
+        "clk",
+        "error",
+        &long,
+    ] {
+        let mut core = DprtCore::forward(3);
+        core.name = Some(name.into());
+        let error = core.generate(folder.path().join("core")).unwrap_err().to_string();
+        assert!(error.contains("--name") && !error.contains('\n'), "{error}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
