@@ -20,16 +20,10 @@ pub trait Integer: Copy + Default + Ord + Into<i128> + Send + Sync + 'static {
     fn wide(self) -> i64;
 
     /// `self + other`, wrapping.
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        Self::wrapped(self.wide().wrapping_add(other.wide()))
-    }
+    fn plus(self, other: Self) -> Self;
 
     /// `self * other`, wrapping.
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        Self::wrapped(self.wide().wrapping_mul(other.wide()))
-    }
+    fn times(self, other: Self) -> Self;
 }
 
 macro_rules! integers {
@@ -46,6 +40,16 @@ macro_rules! integers {
             #[inline(always)]
             fn wide(self) -> i64 {
                 self as i64
+            }
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self.wrapping_mul(other)
             }
         }
     )*};

@@ -125,13 +125,16 @@ pub fn inverse<S: Integer>(
         let floats = transform.mapv(|sum| sum.into() as f64);
         return Ok(Inverse::Inexact(inverse_float(floats.view(), backend, progress)?.0));
     }
-    let numerators = match backend {
-        Backend::Cpu(isa) => {
-            cpu::n_times_inverse(transform, min as i64..=max as i64, isa, progress)?
+    let consistent = totals_agree(transform);
+    Ok(match backend {
+        Backend::Cpu(isa) if n > 2 => {
+            cpu::inverse(transform, min as i64..=max as i64, consistent, isa, progress)?
         }
-        _ => reference::n_times_inverse(transform.mapv(S::wide).view(), progress)?,
-    };
-    Ok(divide(numerators, totals_agree(transform)))
+        _ => divide(
+            reference::n_times_inverse(transform.mapv(S::wide).view(), progress)?,
+            consistent,
+        ),
+    })
 }
 
 /// Every direction of a transform adds up to the sum of the image.
@@ -143,11 +146,10 @@ fn totals_agree<S: Integer>(transform: ArrayView2<S>) -> bool {
 
 /// If the totals agree, the input is the transform of `numerators / N`; it is exact if those are
 /// integers. Neither test is enough alone.
-fn divide(mut numerators: Array2<i64>, totals_agree: bool) -> Inverse {
+fn divide(numerators: Array2<i64>, totals_agree: bool) -> Inverse {
     let n = numerators.nrows() as i64;
-    if totals_agree && numerators.par_iter().all(|numerator| numerator % n == 0) {
-        numerators.par_mapv_inplace(|numerator| numerator / n);
-        return Inverse::Integers(numerators);
+    match totals_agree && numerators.iter().all(|numerator| numerator % n == 0) {
+        true => Inverse::Integers(numerators / n),
+        false => Inverse::Inexact(numerators.mapv(|numerator| numerator as f64 / n as f64)),
     }
-    Inverse::Inexact(numerators.mapv(|numerator| numerator as f64 / n as f64))
 }

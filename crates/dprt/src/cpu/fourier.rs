@@ -4,12 +4,15 @@
 //! DFT of column k, read at `k m`. The rows are real, so two share a complex DFT, and half of the
 //! columns are enough: 1.5 N transforms of length N in all.
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use memmap2::MmapMut;
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use num_complex::Complex64;
 use pellicle_runtime::{Cancelled, Progress};
 use rayon::prelude::*;
-use rustfft::num_complex::Complex64;
+
 use rustfft::{Fft, FftPlanner};
 
 use super::rays::Rows;
@@ -44,7 +47,10 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     let tally = progress.tally(x.rows.len() + 2 * (n / 2 + 1) + n);
 
     // Frequencies down, and the image's rows, later the directions, across.
-    let mut spectra = Array2::<Complex64>::zeros((n / 2 + 1, n));
+    let shape = (n / 2 + 1, n);
+    let mut pages = zeroed_pages(Layout::array::<Complex64>(shape.0 * n).expect("N is limited"));
+    let mut spectra = ArrayViewMut2::from_shape(shape, bytemuck::cast_slice_mut(&mut pages))
+        .expect("pages of this size");
 
     let batches = spectra.axis_chunks_iter_mut(Axis(1), BATCH).into_par_iter();
     batches.zip(x.rows.par_chunks(BATCH)).enumerate().try_for_each_init(
@@ -101,6 +107,14 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
             tally.add(spectra.ncols())
         },
     )
+}
+
+/// Huge pages where they can be had: the transposes touch a new small page with every row.
+fn zeroed_pages(layout: Layout) -> MmapMut {
+    let pages = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    pages
 }
 
 /// A batch of real rows, two to a complex one.

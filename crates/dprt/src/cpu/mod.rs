@@ -21,7 +21,7 @@ pub use convolve::convolve;
 use rays::Rows;
 pub use rays::adds_bytes;
 
-use crate::Integer;
+use crate::{Integer, Inverse, reciprocal};
 
 pub fn forward<P: Integer>(
     image: ArrayView2<P>,
@@ -39,22 +39,36 @@ pub fn forward<P: Integer>(
     Ok(table(sums, n))
 }
 
-pub fn n_times_inverse<S: Integer>(
+/// N is odd. The result is exact if the directions' totals agree and N divides every numerator.
+pub fn inverse<S: Integer>(
     transform: ArrayView2<S>,
     sums: RangeInclusive<i64>,
+    totals_agree: bool,
     isa: Isa,
     progress: Progress,
-) -> Result<Array2<i64>, Cancelled> {
+) -> Result<Inverse, Cancelled> {
     let (transform, n) = (transform.as_standard_layout(), transform.ncols());
     let rows = Rows::of_transform(transform.view());
-    let mut numerators = vec![0i64; n * n];
-    rays::exact(&rows, sums, &mut numerators, isa, progress)?;
+    let mut values = vec![0i64; n * n];
+    rays::exact(&rows, sums, &mut values, isa, progress)?;
+
+    // Times 1 / N modulo 2^64, the multiples of N, and no other numbers, become this small.
+    let (one_over_n, largest) = (reciprocal(n) as i64, i64::MAX as u64 / n as u64);
     let s: i64 = total(rows.rows[0]);
-    numerators.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+    let divide_row = |(i, row): (usize, &mut [i64])| {
         let bias = transform[[n, i]].wide() - s;
-        row.iter_mut().for_each(|numerator| *numerator += bias);
-    });
-    Ok(table(numerators, n))
+        row.iter_mut().fold(true, |whole, value| {
+            *value = (*value + bias).wrapping_mul(one_over_n);
+            whole & (value.unsigned_abs() <= largest)
+        })
+    };
+    let whole = values.par_chunks_mut(n).enumerate().map(divide_row).reduce(|| true, |a, b| a && b);
+    Ok(if whole && totals_agree {
+        Inverse::Integers(table(values, n))
+    } else {
+        let quotient = |value: i64| value.wrapping_mul(n as i64) as f64 / n as f64;
+        Inverse::Inexact(table(values.into_iter().map(quotient).collect(), n))
+    })
 }
 
 pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(

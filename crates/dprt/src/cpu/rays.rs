@@ -36,9 +36,9 @@ impl<'a, T> Rows<'a, T> {
 /// about N^2 times that, so it hardly depends on N. Measured; see `docs/performance.md`.
 pub fn break_even(isa: Isa) -> usize {
     match isa.bytes() {
-        64 => 2400,
-        32 => 2000,
-        _ => 1100,
+        64 => 2200,
+        32 => 1700,
+        _ => 900,
     }
 }
 
@@ -107,8 +107,15 @@ impl Digits {
         let centre = |row: &&[T]| {
             let mean = total::<T, i64>(row) / x.n as i64;
             let square = |value: i64| ((value - mean) as f64).powi(2);
-            let squares: f64 = row.iter().map(|value| square(value.wide())).sum();
-            (mean, squares + (x.n - row.len()) as f64 * square(0))
+            // Several sums at once, since each addition waits for the one before.
+            let mut squares = [0.0; 8];
+            for values in row.chunks(squares.len()) {
+                squares
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(sum, value)| *sum += square(value.wide()));
+            }
+            (mean, squares.iter().sum::<f64>() + (x.n - row.len()) as f64 * square(0))
         };
         let (offsets, squares): (Vec<i64>, Vec<f64>) = x.rows.par_iter().map(centre).unzip();
         let largest_norm = 0.49 / fourier::error_per_norm(x.n);
