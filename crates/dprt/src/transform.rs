@@ -101,7 +101,7 @@ pub fn inverse<S: Integer>(
 ) -> Result<Inverse, Error> {
     let n = side_of_transform(transform.dim())?;
     if let Backend::Rtl(core) = backend {
-        let found = inverse(transform, Backend::Cpu(Isa::best()), progress.part(0, usize::MAX))?;
+        let found = inverse(transform, Backend::Cpu(Isa::best()), Progress::none())?;
         let Some(image) = found.clone().exact() else {
             return Ok(found);
         };

@@ -70,28 +70,72 @@ impl Isa {
     }
 
     /// Runs `kernel` compiled for these instructions.
-    #[allow(unsafe_code)]
     pub fn run<K: VectorKernel>(self, kernel: K) -> K::Output {
+        self.dispatch(&mut [(); 0], OverWidth(kernel))
+    }
+
+    /// Runs `fill` on `output`, compiled for these instructions, for a loop that the compiler
+    /// vectorises by itself. Mark the closure, and all that it calls, `#[inline(always)]`.
+    #[inline(always)]
+    pub fn fill<T>(self, output: &mut [T], fill: impl FnOnce(&mut [T])) {
+        self.dispatch(output, fill);
+    }
+
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    fn dispatch<T, J: Job<T>>(self, output: &mut [T], job: J) -> J::Output {
         match self.0 {
             // SAFETY: only `available` makes this level, after it has detected these features.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { with_avx512(kernel) },
+            Level::Avx512 => unsafe { with_avx512(output, job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { with_avx2(kernel) },
-            Level::Portable => kernel.run::<16>(),
+            Level::Avx2 => unsafe { with_avx2(output, job) },
+            Level::Portable => with_baseline(output, job),
         }
+    }
+}
+
+/// The output is an argument of its own, which tells the compiler that nothing overlaps it.
+trait Job<T> {
+    type Output;
+
+    fn run<const BYTES: usize>(self, output: &mut [T]) -> Self::Output;
+}
+
+impl<T, F: FnOnce(&mut [T])> Job<T> for F {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const BYTES: usize>(self, output: &mut [T]) {
+        self(output);
+    }
+}
+
+struct OverWidth<K>(K);
+
+impl<K: VectorKernel> Job<()> for OverWidth<K> {
+    type Output = K::Output;
+
+    #[inline(always)]
+    fn run<const BYTES: usize>(self, _: &mut [()]) -> K::Output {
+        self.0.run::<BYTES>()
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
-fn with_avx512<K: VectorKernel>(kernel: K) -> K::Output {
-    kernel.run::<64>()
+fn with_avx512<T, J: Job<T>>(output: &mut [T], job: J) -> J::Output {
+    job.run::<64>(output)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn with_avx2<K: VectorKernel>(kernel: K) -> K::Output {
-    kernel.run::<32>()
+fn with_avx2<T, J: Job<T>>(output: &mut [T], job: J) -> J::Output {
+    job.run::<32>(output)
+}
+
+#[inline(never)]
+fn with_baseline<T, J: Job<T>>(output: &mut [T], job: J) -> J::Output {
+    job.run::<16>(output)
 }

@@ -37,6 +37,8 @@ pub(super) fn of(config: &Config) -> Timing {
 
 /// The clocks that Carranza, Llamocca and Pattichis give for a frame: for their fast design if
 /// `rows` is N, and otherwise for the scalable one. The inverse's leave out loading.
+///
+/// The fast counts are in their abstract. The scalable ones were not checked against the paper.
 pub fn published_cycles(direction: Direction, n: usize, bits: usize, rows: usize) -> usize {
     let (strips, log_n, log_h) = (n.div_ceil(rows), clog2(n), clog2(rows));
     match (direction, rows == n) {

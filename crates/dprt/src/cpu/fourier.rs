@@ -4,15 +4,14 @@
 //! DFT of column k, read at `k m`. The rows are real, so two share a complex DFT, and half of the
 //! columns are enough: 1.5 N transforms of length N in all.
 
-use std::alloc::{Layout, handle_alloc_error};
+
 use std::sync::Arc;
 
-use memmap2::MmapMut;
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
-use num_complex::Complex64;
-use pellicle_runtime::{Cancelled, Progress};
-use rayon::prelude::*;
 
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use num_complex::Complex64;
+use pellicle_runtime::{Cancelled, Progress, zeroed};
+use rayon::prelude::*;
 use rustfft::{Fft, FftPlanner};
 
 use super::rays::Rows;
@@ -23,7 +22,7 @@ const BATCH: usize = 16;
 /// No ray sum is off by more than this times the Euclidean norm of x.
 ///
 /// An FFT of a smooth length M has a relative error of at most 7 u log2 M in that norm, with u the
-/// unit roundoff (Higham's bound). One of prime length N is a convolution by three of them with
+/// unit roundoff. One of prime length N is a convolution by three of them with
 /// M < 4 N, and the error of the fixed operand's spectrum can count sqrt N times; so it is within
 /// e = 32 u log2(4 N) sqrt N. By Cauchy-Schwarz each of the three passes adds at most
 /// e sqrt(2 N) |x| to a ray, the 2 for rows that share a transform.
@@ -48,9 +47,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
 
     // Frequencies down, and the image's rows, later the directions, across.
     let shape = (n / 2 + 1, n);
-    let mut pages = zeroed_pages(Layout::array::<Complex64>(shape.0 * n).expect("N is limited"));
-    let mut spectra = ArrayViewMut2::from_shape(shape, bytemuck::cast_slice_mut(&mut pages))
-        .expect("pages of this size");
+    let mut spectra = Array2::from_shape_vec(shape, zeroed(shape.0 * n)).expect("this many");
 
     let batches = spectra.axis_chunks_iter_mut(Axis(1), BATCH).into_par_iter();
     batches.zip(x.rows.par_chunks(BATCH)).enumerate().try_for_each_init(
@@ -107,14 +104,6 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
             tally.add(spectra.ncols())
         },
     )
-}
-
-/// Huge pages where they can be had: the transposes touch a new small page with every row.
-fn zeroed_pages(layout: Layout) -> MmapMut {
-    let pages = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    pages
 }
 
 /// A batch of real rows, two to a complex one.
