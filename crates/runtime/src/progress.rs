@@ -33,6 +33,11 @@ impl<'a> Progress<'a> {
         Self { start: self.start + index as f64 * length, length, ..self }
     }
 
+    /// From one share of this stretch to another.
+    pub fn between(self, from: f64, to: f64) -> Self {
+        Self { start: self.start + from * self.length, length: (to - from) * self.length, ..self }
+    }
+
     /// Reports that `done` of `total` is done.
     pub fn report(self, done: usize, total: usize) -> Result<(), Cancelled> {
         match self.callback()((done as f64 / total.max(1) as f64).min(1.0)) {

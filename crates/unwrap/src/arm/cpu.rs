@@ -1,0 +1,130 @@
+//! (10), (9) on red and (9) on black in one pass down the rows, each a row behind the last.
+//!
+//! The weights follow from the last sweep's delta, so they never leave the cache. Threads take
+//! bands of rows, and each works out the red row above and below its band again for itself.
+
+use ndarray::Array2;
+use pellicle_runtime::{Cancelled, Isa, Progress};
+use rayon::prelude::*;
+
+use super::ArmSettings;
+use crate::lanes::{each, only_if};
+use crate::sweep::checker::{
+    Checker, Edges, Plane, checker, checker_of, edges_around, join_row, rows_a_task,
+};
+use crate::sweep::cpu::{relax, right_hand_side};
+use crate::sweep::reference::{self, before};
+use crate::sweep::{BLACK, RED};
+
+/// One level's delta. `rho` is NaN on the edges that are masked.
+pub fn correction(
+    rho: &reference::Edges,
+    settings: &ArmSettings,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Array2<f64>, Cancelled> {
+    let shape = rho[0].dim();
+    let lambda = settings.lambda as f32;
+    let targets = [0, 1].map(|axis| {
+        checker_of(shape, |r| match (rho[axis][r] / (1.0 + settings.lambda)) as f32 {
+            target if target.is_nan() || before(r, axis).is_none() => NO_EDGE,
+            0.0 => -0.0,
+            target => target,
+        })
+    });
+
+    let (mut delta, mut next) = (checker(shape), checker(shape));
+    let (band, stride) = (rows_a_task(shape.0, delta[RED].len), delta[RED].stride());
+    let mut windows = Vec::from_iter((0..shape.0).step_by(band).map(|_| Window::new(shape.1)));
+    for done in 0..settings.sweeps {
+        progress.report(done, settings.sweeps)?;
+        // The first sweep has w = 1.
+        let one_over_mu = if done == 0 { 0.0 } else { settings.mu_in_turns().recip() as f32 };
+        let pass = Pass { targets: &targets, delta: &delta, rows: shape.0, lambda, one_over_mu, isa };
+        let [red, black] = next.each_mut().map(|plane| plane.rows_mut().par_chunks_mut(band * stride));
+        let bands = (&mut windows, red, black).into_par_iter().enumerate();
+        bands.for_each(|(index, (window, red, black))| pass.run(window, index * band, [red, black]));
+        std::mem::swap(&mut delta, &mut next);
+    }
+
+    let mut values = vec![0.0; shape.0 * shape.1];
+    values.chunks_mut(shape.1).enumerate().for_each(|(row, to)| join_row(&delta, row, to, isa));
+    Ok(Array2::from_shape_fn(shape, |(row, column)| values[row * shape.1 + column].into()))
+}
+
+/// A target of +0 marks a missing edge, as the padding has it; a true zero is held as -0.
+const NO_EDGE: f32 = 0.0;
+
+/// The last few rows of what a pass works out on its way.
+struct Window {
+    squared_weights: Edges,
+    red: Plane,
+    b: Vec<f32>,
+}
+
+impl Window {
+    fn new(columns: usize) -> Self {
+        let red = Plane::ring(columns);
+        let squared_weights = [(); 2].map(|()| [(); 2].map(|()| Plane::ring(columns)));
+        Self { squared_weights, b: vec![0.0; red.len], red }
+    }
+}
+
+struct Pass<'a> {
+    /// rho / (1 + lambda), which is what (9) needs.
+    targets: &'a Edges,
+    delta: &'a Checker,
+    rows: usize,
+    lambda: f32,
+    one_over_mu: f32,
+    isa: Isa,
+}
+
+impl Pass<'_> {
+    fn run(&self, window: &mut Window, top: usize, [red, black]: [&mut [f32]; 2]) {
+        let Window { squared_weights: w, red: new_red, b } = window;
+        let (len, stride, isa) = (new_red.len, new_red.stride(), self.isa);
+        let band = top..top + red.len() / stride;
+        let place = |row: usize| (row - top) * stride..(row - top) * stride + len;
+
+        self.weigh(w, top.saturating_sub(1));
+        for row in top.saturating_sub(1)..=band.end {
+            if row < self.rows {
+                self.weigh(w, row + 1);
+                let weights = edges_around(w, row, RED);
+                right_hand_side(b, weights, edges_around(self.targets, row, RED), isa);
+                relax(new_red.row_mut(row), b, weights, self.delta[BLACK].around(row, RED), isa);
+            }
+            if let Some(row) = row.checked_sub(1).filter(|row| band.contains(row)) {
+                let weights = edges_around(w, row, BLACK);
+                right_hand_side(b, weights, edges_around(self.targets, row, BLACK), isa);
+                relax(&mut black[place(row)], b, weights, new_red.around(row, BLACK), isa);
+                red[place(row)].copy_from_slice(new_red.row(row));
+            }
+        }
+    }
+
+    /// (10), squared, for the edges that the pixels of `row` hold; `row` may be one past the last.
+    fn weigh(&self, w: &mut Edges, row: usize) {
+        let Self { lambda, one_over_mu, .. } = *self;
+        for colour in [RED, BLACK] {
+            if row == self.rows {
+                w[0][colour].row_mut(row).fill(0.0);
+                continue;
+            }
+            let [above, _, left, _] = self.delta[1 - colour].around(row, colour);
+            for (axis, neighbours) in [above, left].into_iter().enumerate() {
+                each!(self.isa, w[axis][colour].row_mut(row), [
+                    target = self.targets[axis][colour].row(row),
+                    r = self.delta[colour].row(row),
+                    s = neighbours,
+                ], {
+                    let (step, rho) = (r - s, target * (1.0 + lambda));
+                    let misfit = (rho - step) * (rho - step) + lambda * step * step;
+                    let one_over_w = 1.0 + misfit * one_over_mu;
+                    only_if(target.to_bits() != NO_EDGE.to_bits(), 1.0 / (one_over_w * one_over_w))
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The cheapest cuts that cancel all residues: a minimum-cost flow, found exactly.
+//!
+//! A node is the corner at the top left of a pixel, and its charge is the sum of the steps around
+//! it. Carrying a unit of charge across an edge changes that edge's step by a cycle. Residues are
+//! few and mostly near their partners, so each finds its own by a search that stops at the first.
+//! Any order of such shortest paths ends in a cheapest flow, which allows two things:
+//!
+//! - Searches that stay within a strip of rows run side by side. The strips depend on the image
+//!   alone, so the threads do not change the result.
+//! - A search ends at a masked pixel, where crossing is free, instead of flooding the mask. What a
+//!   lake has gathered is carried away afterwards, the smallest lake first.
+
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use rayon::prelude::*;
+use search::{Node, SINK, Search};
+
+use crate::Scene;
+use crate::lanes::each;
+use crate::regions::{Run, Runs, Touch};
+
+const FIRST_STRIP_ROWS: usize = 128;
+
+/// The edges along one axis, each at its later pixel. One with a masked end is all zeros.
+pub struct Arcs {
+    /// The cycles of the pixel less those of the one before it, if there is no cut.
+    pub steps: Vec<i8>,
+    /// What it costs to raise that by one, and to lower it.
+    pub costs: Vec<[u16; 2]>,
+}
+
+impl Arcs {
+    pub fn new(pixels: usize) -> Self {
+        Self { steps: zeroed(pixels), costs: zeroed(pixels) }
+    }
+}
+
+/// Steps that add up to zero around every loop of valid pixels.
+pub struct Flow<'a> {
+    arcs: &'a [Arcs; 2],
+    columns: usize,
+    /// A row more than there are pixels. The right border shares the nodes of the left.
+    nodes: Vec<Node>,
+}
+
+impl<'a> Flow<'a> {
+    pub fn solve(
+        scene: &Scene,
+        arcs: &'a [Arcs; 2],
+        isa: Isa,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
+        let (rows, columns) = scene.shape;
+        let mut flow = Self { arcs, columns, nodes: zeroed((rows + 1) * columns + 1) };
+        let masked = Runs::of(scene.phase, columns, f32::is_nan);
+        let mut residues = flow.place_charges(&masked, rows, isa);
+
+        let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(4 * height));
+        let cuts = heights.take_while(|&height| height < rows);
+        // Each height twice, the second time astride the borders of the first.
+        let mut passes = Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
+        passes.push((rows + 2, rows + 2));
+        for (pass, &(first, height)) in passes.iter().enumerate() {
+            flow.drain_in_strips(&residues, first, height, progress.part(pass, passes.len()))?;
+            residues.retain(|&node| flow.nodes[node].charge != 0);
+        }
+        flow.drain_lakes(&masked, rows, progress.between(1.0, 1.0))?;
+        Ok(flow)
+    }
+
+    /// The cycles of `pixel` less those of the one before it.
+    pub fn step(&self, axis: usize, pixel: usize) -> i32 {
+        i32::from(self.arcs[axis].steps[pixel]) + i32::from(self.nodes[pixel].added[axis])
+    }
+
+    /// Marks the border and the mask as sinks, and gives the other nodes that have a charge.
+    fn place_charges(&mut self, masked: &Runs, rows: usize, isa: Isa) -> Vec<usize> {
+        let ([down, across], columns) = (self.arcs, self.columns);
+        let of_row = |(row, nodes): (usize, &mut [Node])| {
+            let sink = |nodes: &mut [Node]| nodes.iter_mut().for_each(|node| node.charge = SINK);
+            if row == 0 || row >= rows {
+                sink(nodes);
+                return Vec::new();
+            }
+            sink(&mut nodes[..1]);
+            for run in &masked.all[masked.in_row(row - 1).start..masked.in_row(row).end] {
+                sink(&mut nodes[run.columns().start..columns.min(run.columns().end + 1)]);
+            }
+            let (first, mut charges) = (row * columns, vec![0; columns]);
+            each!(isa, &mut charges, [
+                top = across.steps[first - columns..],
+                right = down.steps[first..],
+                bottom = across.steps[first..],
+                left = down.steps[first - 1..],
+            ], top + right - bottom - left);
+            let mut residues = Vec::new();
+            for (column, &charge) in charges.iter().enumerate().filter(|&(_, &charge)| charge != 0) {
+                if nodes[column].charge != SINK {
+                    nodes[column].charge = charge;
+                    residues.push(first + column);
+                }
+            }
+            residues
+        };
+        self.nodes.par_chunks_mut(columns).enumerate().flat_map_iter(of_row).collect()
+    }
+
+    /// Cancels those of `residues` whose search stays within its strip.
+    fn drain_in_strips(
+        &mut self,
+        residues: &[usize],
+        first_rows: usize,
+        rows: usize,
+        progress: Progress,
+    ) -> Result<(), Cancelled> {
+        let (arcs, columns, tally) = (self.arcs, self.columns, progress.tally(residues.len()));
+        let split = self.nodes.len().min(first_rows * columns);
+        let (first, rest) = self.nodes.split_at_mut(split);
+        let rest = rest.chunks_mut(rows * columns).zip((split..).step_by(rows * columns));
+        let strips = Vec::from_iter([(first, 0)].into_iter().chain(rest));
+        strips.into_par_iter().try_for_each(|(nodes, start)| {
+            let index_of = |node| residues.partition_point(|&residue| residue < node);
+            let residues = &residues[index_of(start)..index_of(start + nodes.len())];
+            Search::new(arcs, columns, nodes, start).drain(residues, &tally)
+        })
+    }
+
+    fn drain_lakes(&mut self, masked: &Runs, rows: usize, progress: Progress) -> Result<(), Cancelled> {
+        let columns = self.columns;
+        let (lake, sizes) = masked.regions(Touch::SidesOrCorners);
+        let mut is_sea = vec![false; lake.len()];
+        for (&lake, run) in lake.iter().zip(&masked.all) {
+            let Range { start, end } = run.columns();
+            is_sea[lake] |= run.row == 0 || run.row as usize == rows - 1 || start == 0 || end == columns;
+        }
+        let mut runs = Vec::from_iter((0..lake.len()).filter(|&run| !is_sea[lake[run]]));
+        runs.sort_by_key(|&run| (sizes[lake[run]], lake[run]));
+
+        let corners = |run: Run| {
+            let rows = run.row as usize..=run.row as usize + 1;
+            let Range { start, end } = run.columns();
+            rows.flat_map(move |row| row * columns + start..=row * columns + end)
+        };
+        let mut search = Search::new(self.arcs, columns, &mut self.nodes, 0);
+        for runs in runs.chunk_by(|&a, &b| lake[a] == lake[b]) {
+            let nodes = runs.iter().flat_map(|&run| corners(masked.all[run]));
+            search.drain_lake(nodes, progress)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! Two-dimensional phase unwrapping by red-black relaxation.
+//!
+//! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
+//! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`
+//! and a `cpu` module, over the one `sweep`. The steps that work in integers (`flow`, `regions`)
+//! are the same for every backend.
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+mod arm;
+mod components;
+mod flow;
+mod lanes;
+mod regions;
+mod relax;
+mod residues;
+mod scene;
+mod sweep;
+mod tiles;
+mod turns;
+
+use ndarray::Array2;
+use pellicle_runtime::Isa;
+
+pub use arm::{ArmSettings, arm, levels_that_fit};
+pub use components::{Components, components};
+pub use relax::relax;
+pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
+pub use sweep::Order;
+pub use turns::angle;
+
+/// What does the work.
+#[derive(Clone, Copy, Debug)]
+pub enum Backend {
+    /// The formulas, in `f64`.
+    Reference(Order),
+    /// rayon's current pool and these vector instructions, in `f32`. Neither changes the result.
+    Cpu(Isa),
+}
+
+impl Backend {
+    /// For the steps that all backends share.
+    fn isa(self) -> Isa {
+        match self {
+            Self::Reference(_) => Isa::best(),
+            Self::Cpu(isa) => isa,
+        }
+    }
+}
+
+/// An unwrapped image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    /// The whole cycles to add to each pixel; their mean is within a half of 0. Those of a masked
+    /// pixel mean nothing.
+    pub cycles: Array2<i32>,
+    /// Loops of four valid pixels around which the wrapped differences do not add up to zero.
+    pub residues: usize,
+    /// Multigrid cycles for `relax`, and nested solves for `arm`.
+    pub rounds: usize,
+    /// Whether another round would have changed next to nothing.
+    pub converged: bool,
+}

@@ -1,0 +1,93 @@
+//! The offsets of islands, which the phase alone leaves open.
+//!
+//! Wherever a row or a column crosses a gap between two islands, the slope at its shores says how
+//! much the phase should rise across it. Narrow gaps count most, and the best-attested pairs of
+//! islands are joined first.
+
+use std::collections::BTreeMap;
+
+use super::{Forest, Runs};
+use crate::Scene;
+
+/// The pixels inland over which a shore's slope is taken.
+const SHORE: usize = 8;
+/// A slope is carried across at most this much of a gap.
+const REACH: usize = 128;
+
+/// The cycles to add to each island, at its number. `island` has the number of each run's.
+pub fn heights(
+    scene: &Scene,
+    runs: &Runs,
+    island: &[usize],
+    unwrapped: impl Fn(usize) -> f64,
+) -> Vec<i32> {
+    // For each pair of islands: weighted cycles that the second is too low, and the weights.
+    let mut votes = BTreeMap::<(usize, usize), (f64, f64)>::new();
+    for_each_gap(scene, runs, island, |(from, to), gap| {
+        let inland = |shore: usize, step: isize, room: usize| {
+            let pixels = (1..=room.min(SHORE)).map(|by| shore.wrapping_add_signed(by as isize * step));
+            let last = pixels.take_while(|&pixel| !scene.phase[pixel].is_nan()).last();
+            last.unwrap_or(shore)
+        };
+        let Gap { near, far, stride, room } = gap;
+        let (behind, ahead) =
+            (inland(near, -(stride as isize), room.0), inland(far, stride as isize, room.1));
+        let rise = unwrapped(near) - unwrapped(behind) + unwrapped(ahead) - unwrapped(far);
+        let slope = rise / ((near - behind + ahead - far) / stride).max(1) as f64;
+        let width = (far - near) / stride;
+        let too_low = unwrapped(near) + slope * width.min(REACH) as f64 - unwrapped(far);
+
+        let weight = (width as f64).powi(-2);
+        let (sum, total) = votes.entry((from.min(to), from.max(to))).or_default();
+        *sum += weight * if from < to { too_low } else { -too_low };
+        *total += weight;
+    });
+
+    let mut pairs = Vec::from_iter(votes);
+    pairs.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
+    let mut forest = Forest::new(island.len());
+    for ((first, second), (sum, total)) in pairs {
+        forest.join(first, second, (sum / total).round_ties_even() as i32);
+    }
+    (0..island.len()).map(|island| forest.find(island).1).collect()
+}
+
+/// Masked pixels along a row or a column.
+struct Gap {
+    /// The valid pixels at its ends.
+    near: usize,
+    far: usize,
+    /// From one of its pixels to the next.
+    stride: usize,
+    /// The pixels that the image has before `near` and after `far`.
+    room: (usize, usize),
+}
+
+fn for_each_gap(
+    scene: &Scene,
+    runs: &Runs,
+    island: &[usize],
+    mut visit: impl FnMut((usize, usize), Gap),
+) {
+    let (rows, columns) = scene.shape;
+    // The island and the row of the last valid pixel in each column.
+    let mut last: Vec<Option<(u32, u32)>> = vec![None; columns];
+    for (number, run) in runs.all.iter().enumerate() {
+        let (row, here) = (run.row as usize, island[number]);
+        if runs.in_row(row).start < number && island[number - 1] != here {
+            let (near, far) = (runs.all[number - 1].columns().end - 1, run.columns().start);
+            let room = (near, columns - 1 - far);
+            let gap = Gap { near: row * columns + near, far: row * columns + far, stride: 1, room };
+            visit((island[number - 1], here), gap);
+        }
+        for (column, last) in run.columns().zip(&mut last[run.columns()]) {
+            if let Some((there, above)) = last.replace((here as u32, run.row))
+                && there as usize != here
+            {
+                let (near, far) = (above as usize * columns + column, row * columns + column);
+                let room = (above as usize, rows - 1 - row);
+                visit((there as usize, here), Gap { near, far, stride: columns, room });
+            }
+        }
+    }
+}

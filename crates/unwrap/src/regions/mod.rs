@@ -1,0 +1,10 @@
+//! Connected regions of an image, and whole cycles summed over them.
+
+mod forest;
+mod integrate;
+mod islands;
+mod runs;
+
+pub use forest::Forest;
+pub use integrate::{centre, integrate};
+pub use runs::{Run, Runs, Touch};

@@ -1,0 +1,112 @@
+//! A set of pixels as runs along the rows. There are few, so what is serial on them is cheap.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Forest;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub row: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Run {
+    pub fn columns(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Which pixels are neighbours.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Touch {
+    Sides,
+    SidesOrCorners,
+}
+
+pub struct Runs {
+    /// From the top left.
+    pub all: Vec<Run>,
+    /// Where each row's runs start, and after them the end.
+    starts: Vec<usize>,
+}
+
+impl Runs {
+    /// The pixels of `image` that are `inside`.
+    pub fn of<T: Copy + Sync>(image: &[T], columns: usize, inside: impl Fn(T) -> bool + Sync) -> Self {
+        let inside = &inside;
+        let of_row = |(row, values): (usize, _)| {
+            let mut end = 0;
+            std::iter::from_fn(move || {
+                let start = first_from(values, end, inside);
+                end = first_from(values, start, |value| !inside(value));
+                (start < end).then_some(Run { row: row as u32, start: start as u32, end: end as u32 })
+            })
+        };
+        let all: Vec<Run> = image.par_chunks(columns).enumerate().flat_map_iter(of_row).collect();
+        let start_of = |row| all.partition_point(|run| (run.row as usize) < row);
+        Self { starts: (0..=image.len() / columns).map(start_of).collect(), all }
+    }
+
+    /// The numbers of the runs in `row`.
+    pub fn in_row(&self, row: usize) -> Range<usize> {
+        self.starts[row]..self.starts[row + 1]
+    }
+
+    /// The number of the run that holds this pixel, which one must.
+    pub fn at(&self, row: usize, column: usize) -> usize {
+        let numbers = self.in_row(row);
+        numbers.start + self.all[numbers].partition_point(|run| run.columns().end <= column)
+    }
+
+    /// Calls `visit(above, below, column)` for each two runs that touch, with the first column of
+    /// the later-starting one.
+    pub fn for_each_contact(&self, touch: Touch, mut visit: impl FnMut(usize, usize, usize)) {
+        let reach = u32::from(touch == Touch::SidesOrCorners);
+        for row in 1..self.starts.len() - 1 {
+            let (mut above, mut below) = (self.in_row(row - 1), self.in_row(row));
+            while !above.is_empty() && !below.is_empty() {
+                let (a, b) = (self.all[above.start], self.all[below.start]);
+                let first = a.start.max(b.start);
+                if first < a.end.min(b.end) + reach {
+                    visit(above.start, below.start, first as usize);
+                }
+                (if a.end < b.end { &mut above } else { &mut below }).start += 1;
+            }
+        }
+    }
+
+    /// For each run, the number of the first run of its region; and the pixels of each region, at
+    /// that number.
+    pub fn regions(&self, touch: Touch) -> (Vec<usize>, Vec<usize>) {
+        let mut forest = Forest::new(self.all.len());
+        self.for_each_contact(touch, |above, below, _| _ = forest.join(above, below, 0));
+        let regions = Vec::from_iter((0..self.all.len()).map(|run| forest.find(run).0));
+        let mut sizes = vec![0; regions.len()];
+        regions.iter().zip(&self.all).for_each(|(&region, run)| sizes[region] += run.columns().len());
+        (regions, sizes)
+    }
+
+    /// Runs `paint(number, pixels)` on the pixels of every run.
+    pub fn paint<T: Send>(
+        &self,
+        image: &mut [T],
+        columns: usize,
+        paint: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        image.par_chunks_mut(columns).enumerate().for_each(|(row, pixels)| {
+            self.in_row(row).for_each(|run| paint(run, &mut pixels[self.all[run].columns()]));
+        });
+    }
+}
+
+/// The first index from `start` whose value is `wanted`, or the length.
+fn first_from<T: Copy>(values: &[T], start: usize, wanted: impl Fn(T) -> bool) -> usize {
+    // Whole chunks are tested without a branch, which vectorises.
+    const CHUNK: usize = 32;
+    let lacks = |chunk: &&[T; CHUNK]| !chunk.iter().fold(false, |any, &value| any | wanted(value));
+    let start = start + CHUNK * values[start..].as_chunks().0.iter().take_while(lacks).count();
+    values[start..].iter().position(|&value| wanted(value)).map_or(values.len(), |at| start + at)
+}

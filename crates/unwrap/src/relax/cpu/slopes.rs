@@ -1,0 +1,100 @@
+//! Step 1: the equations of the surface.
+
+use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use rayon::prelude::*;
+
+use super::clamped;
+use super::multigrid::{Level, Multigrid};
+use crate::Scene;
+use crate::lanes::only_if;
+use crate::relax::{LEAST_WEIGHT, LEVELLING, SLOPE_WINDOW, Surface, settle};
+use crate::sweep::checker::{Checker, first_column, take_alternate};
+use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
+use crate::turns::{angle, cos, length, min, sin};
+
+pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, Cancelled> {
+    let mut finest = Level::new(scene.shape);
+    let mut agreement = zeroed(if scene.coherence.is_none() { scene.phase.len() } else { 0 });
+    let stride = finest.b[0].stride();
+
+    let mut agreements = agreement.chunks_mut(BAND * scene.shape.1);
+    let [down, across] = &mut finest.w;
+    let mut planes = [down, across, &mut finest.b].map(|checker: &mut Checker| {
+        checker.each_mut().map(|plane| plane.rows_mut().chunks_mut(BAND * stride))
+    });
+    let bands = Vec::from_iter((0..scene.shape.0).step_by(BAND).map(|_| {
+        let halves = planes.each_mut().map(|both| both.each_mut().map(|bands| bands.next().unwrap_or_default()));
+        (halves, agreements.next())
+    }));
+    let stage = progress.between(0.0, 0.4);
+    for_each_tile(scene.shape, bands.into_par_iter(), isa, stage, |tile, (halves, agreement)| {
+        let sheets = equations(tile, scene, agreement.as_deref_mut());
+        for (sheet, halves) in sheets.iter().zip(halves) {
+            for (colour, half) in halves.iter_mut().enumerate() {
+                for (row, values) in tile.rows.clone().zip(half.chunks_mut(stride)) {
+                    let place = &mut values[tile.columns.start / 2..];
+                    take_alternate(sheet.row(row), first_column(row, colour), place, isa);
+                }
+            }
+        }
+    })?;
+
+    let mut multigrid = Multigrid::new(finest, isa);
+    let (rounds, converged) = settle(progress.between(0.4, 1.0), || multigrid.round())?;
+    Ok(Surface { heights: multigrid.into_heights(), agreement, rounds, converged })
+}
+
+/// The weights along each axis, and b.
+fn equations<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> [Sheet<'t>; 3] {
+    let g = tile.load(scene.phase, f32::NAN);
+    let inside = tile.load_with(0.0, |_, _, values| values.fill(1.0));
+    let coherence = scene.coherence.map(|coherence| {
+        let coherence = tile.load(coherence, 0.0);
+        sheet!(tile, [coherence = coherence], clamped(coherence))
+    });
+    let coherence = coherence.as_ref().unwrap_or(&inside);
+
+    let [down, across] = [0, 1].map(|axis| {
+        let step = sheet!(tile, [r = g, s = g.before(axis)], r - s);
+        let q = sheet!(tile, [r = coherence, s = coherence.before(axis)], min(r, s) * min(r, s));
+        let re = sheet!(tile, [q = q, step = step], {
+            only_if(!step.is_nan(), q * (cos(step) + LEVELLING as f32))
+        })
+        .window_sum(SLOPE_WINDOW);
+        let im = sheet!(tile, [q = q, step = step], only_if(!step.is_nan(), q * sin(step)))
+            .window_sum(SLOPE_WINDOW);
+        drop(q);
+        let length = sheet!(tile, [re = re, im = im], length(re, im));
+        let w = sheet!(tile, [length = length, step = step, r = inside, s = inside.before(axis)], {
+            let mean = length * (1.0 / SLOPE_WINDOW.pow(2) as f32);
+            only_if(!step.is_nan(), mean) + r * s * LEAST_WEIGHT as f32
+        });
+        let pull = sheet!(tile, [w = w, re = re, im = im], w * angle(re, im));
+        Slopes { w, pull, length }
+    });
+
+    if let Some(band) = agreement {
+        let count = sheet!(tile, [r = g, up = g.before(0), left = g.before(1)], {
+            only_if(!(r - up).is_nan(), 1.0) + only_if(!(r - left).is_nan(), 1.0)
+        })
+        .window_sum(SLOPE_WINDOW);
+        sheet!(tile, [a = down.length, b = across.length, count = count], ((a + b) / count).sqrt())
+            .store(band);
+    }
+    let b = sheet!(tile, [
+        up = down.pull,
+        below = down.pull.after(0),
+        left = across.pull,
+        right = across.pull.after(1),
+    ], (up - below) + (left - right));
+    [down.w, across.w, b]
+}
+
+/// Along one axis.
+struct Slopes<'t> {
+    w: Sheet<'t>,
+    /// The weight times the slope.
+    pull: Sheet<'t>,
+    /// Of the window's sum of phasors.
+    length: Sheet<'t>,
+}

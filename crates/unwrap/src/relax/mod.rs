@@ -1,0 +1,123 @@
+//! The default method: relax a smooth surface, then find the whole cycles of what is left.
+//!
+//! 1. **Surface.** Local slopes are integrated by weighted least squares, in multigrid cycles of
+//!    red-black sweeps. That coarsens the equations and not the phase, so nothing aliases.
+//! 2. **Residual map.** The phase less the surface has no fringes, so it can be averaged. That is
+//!    done only where residues are as dense as noise makes them; a cliff's lie along a line.
+//! 3. **Cuts.** A cut across an edge is cheap where the residual map is rough, and dear where it is
+//!    smooth. The cheapest cuts that cancel all residues are found exactly, so there is no local
+//!    minimum to fall into.
+//! 4. **Cycles.** Near residues, a pixel takes the cycle nearest to the mean of its neighbours,
+//!    unless they scatter too much to say.
+//!
+//! An image with no residues needs none of this, and is summed directly.
+
+mod cpu;
+mod reference;
+
+use pellicle_runtime::{Cancelled, Progress};
+
+use crate::flow::{Arcs, Flow};
+use crate::regions::{centre, integrate};
+use crate::residues::Residues;
+use crate::turns::{SQUARE_RADIAN, whole};
+use crate::{Backend, Scene, Solution};
+
+/// Coherence is held within this, so that no pixel counts for nothing or for all.
+const COHERENCE: [f64; 2] = [0.05, 0.95];
+const SLOPE_WINDOW: usize = 9;
+/// Added to each unit phasor of a slope, so that pure noise gives a level surface.
+const LEVELLING: f64 = 0.05;
+/// The weight of an edge that says nothing, which still joins the surface across a mask.
+const LEAST_WEIGHT: f64 = 1e-3;
+/// A coarse edge is this share of the two that it stands for. A half is right for smooth errors,
+/// but diverges across a tear.
+const COARSE_SHARE: f64 = 9.0 / 16.0;
+/// The surface has settled when a round changes its slopes by less, in the weighted mean square.
+const SETTLED: f64 = 0.03 * 0.03 * SQUARE_RADIAN;
+const MAX_ROUNDS: usize = 30;
+
+const FILTER_WINDOW: usize = 5;
+/// The densities of residues at which filtering starts and is full. Pure noise has a third.
+const FILTERED_DENSITY: [f64; 2] = [0.11, 0.18];
+
+const ROUGHNESS_WINDOW: usize = 3;
+/// The variance below which an edge is as smooth as any.
+const LEAST_VARIANCE: f64 = 0.15 * SQUARE_RADIAN;
+/// Of a phase that could be anything.
+const UNIFORM_VARIANCE: f64 = 1.0 / 12.0;
+const MAX_COST: f64 = u16::MAX as f64;
+
+const MEAN_WINDOW: usize = 5;
+/// The variance about their mean beyond which unfiltered neighbours are a cliff, and not noise.
+const MOST_SCATTER: f64 = 2.5 * SQUARE_RADIAN;
+
+/// What step 1 gives.
+struct Surface {
+    heights: Vec<f32>,
+    /// How well the slopes around each pixel agree, as a coherence; empty if the scene has its own.
+    agreement: Vec<f32>,
+    rounds: usize,
+    converged: bool,
+}
+
+/// What steps 2 to 4 work from.
+struct Problem<'a> {
+    scene: &'a Scene<'a>,
+    residues: &'a Residues,
+    surface: &'a [f32],
+    coherence: &'a [f32],
+}
+
+/// Unwraps `scene`.
+pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solution, Cancelled> {
+    let (g, isa) = (scene.phase, backend.isa());
+    let residues = Residues::of(scene, isa);
+    let solution = |mut cycles: Vec<i32>, rounds, converged| {
+        centre(&mut cycles, scene, isa);
+        Ok(Solution { cycles: scene.image(cycles), residues: residues.count, rounds, converged })
+    };
+    let nearest_step = |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);
+    if residues.count == 0
+        && let Some(cycles) = integrate(scene, nearest_step, |pixel| g[pixel])
+    {
+        return solution(cycles, 0, true);
+    }
+
+    let stage = progress.between(0.0, 0.4);
+    let Surface { heights, agreement, rounds, converged } = match backend {
+        Backend::Reference(order) => reference::surface(scene, order, stage)?,
+        Backend::Cpu(isa) => cpu::surface(scene, isa, stage)?,
+    };
+    let coherence = scene.coherence.unwrap_or(&agreement);
+    let problem = Problem { scene, residues: &residues, surface: &heights, coherence };
+
+    let (map, arcs): (Vec<f32>, [Arcs; 2]) = match backend {
+        Backend::Reference(_) => reference::residual_map(&problem),
+        Backend::Cpu(isa) => cpu::residual_map(&problem, isa, progress.between(0.4, 0.55))?,
+    };
+    let flow = Flow::solve(scene, &arcs, isa, progress.between(0.55, 0.9))?;
+    let map_cycles =
+        integrate(scene, |axis, pixel| flow.step(axis, pixel), |pixel| heights[pixel] + map[pixel])
+            .expect("the flow leaves no charge in any hole");
+    drop(flow);
+    drop(arcs);
+
+    let cycles = match backend {
+        Backend::Reference(_) => reference::cycles(&problem, &map, &map_cycles),
+        Backend::Cpu(isa) => cpu::cycles(&problem, &map, &map_cycles, isa, progress.between(0.9, 1.0))?,
+    };
+    solution(cycles, rounds, converged)
+}
+
+/// Runs `round`, which gives the mean square change of the slopes, until that has settled.
+fn settle(progress: Progress, mut round: impl FnMut() -> f64) -> Result<(usize, bool), Cancelled> {
+    for rounds in 1..=MAX_ROUNDS {
+        let change = round();
+        progress.report(rounds, rounds + 2)?;
+        if change < SETTLED {
+            return Ok((rounds, true));
+        }
+    }
+    Ok((MAX_ROUNDS, false))
+}

@@ -1,0 +1,31 @@
+use ndarray::Array2;
+
+/// The longest side. With [`MAX_PIXELS`] it keeps indices and the flow's costs within 32 bits.
+pub const MAX_SIDE: usize = 1 << 20;
+/// The largest image.
+pub const MAX_PIXELS: usize = 1 << 30;
+/// The largest input phase, beyond which `f32` holds too little of its fraction.
+pub const MAX_TURNS: f32 = 4096.0;
+
+/// What is to be unwrapped, row after row.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene<'a> {
+    /// Rows and columns, within the limits and not 0.
+    pub shape: (usize, usize),
+    /// Wrapped phase in turns; NaN where it is masked.
+    pub phase: &'a [f32],
+    /// From 0 to 1, if it is known.
+    pub coherence: Option<&'a [f32]>,
+    /// The looks that were averaged into each pixel; at least 1.
+    pub looks: f32,
+}
+
+impl Scene<'_> {
+    pub(crate) fn image<T>(&self, values: Vec<T>) -> Array2<T> {
+        Array2::from_shape_vec(self.shape, values).expect("a value for each pixel")
+    }
+
+    pub(crate) fn widened(&self, values: &[f32]) -> Array2<f64> {
+        self.image(values.iter().map(|&value| value.into()).collect())
+    }
+}

@@ -1,0 +1,140 @@
+//! An image held as its red and its black pixels, so that a half-sweep fills every vector lane.
+
+use pellicle_runtime::{Isa, zeroed};
+use rayon::prelude::*;
+
+use crate::tiles::LINE;
+
+/// The rows above, below, left and right of the pixels of one colour in one row.
+pub type Around<'a> = [&'a [f32]; 4];
+
+/// Where in its row the first pixel of `colour` lies.
+pub fn first_column(row: usize, colour: usize) -> usize {
+    (row + colour) % 2
+}
+
+/// The pixels of one colour, with zeros all around, so that no loop needs a border case.
+pub struct Plane {
+    storage: Vec<f32>,
+    start: usize,
+    rows: usize,
+    /// The values in a row: whole vectors.
+    pub len: usize,
+    /// All ones, except in a ring.
+    row_mask: usize,
+}
+
+impl Plane {
+    pub fn new((rows, columns): (usize, usize)) -> Self {
+        let len = columns.div_ceil(2).next_multiple_of(LINE);
+        let storage: Vec<f32> = zeroed((rows + 2) * (len + LINE) + 2 * LINE);
+        let start = LINE + storage.as_ptr().align_offset(LINE * size_of::<f32>());
+        Self { storage, start, rows, len, row_mask: usize::MAX }
+    }
+
+    /// Holds only the last four rows that were written.
+    pub fn ring(columns: usize) -> Self {
+        Self { row_mask: 3, ..Self::new((4, columns)) }
+    }
+
+    pub fn stride(&self) -> usize {
+        self.len + LINE
+    }
+
+    /// Row -1 is `usize::MAX`.
+    fn offset(&self, row: usize) -> usize {
+        self.start + (row.wrapping_add(1) & self.row_mask) * self.stride()
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.storage[self.offset(row)..][..self.len]
+    }
+
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        let offset = self.offset(row);
+        &mut self.storage[offset..][..self.len]
+    }
+
+    /// All rows, each [`Self::stride`] long.
+    pub fn rows_mut(&mut self) -> &mut [f32] {
+        let (offset, stride) = (self.offset(0), self.stride());
+        &mut self.storage[offset..][..self.rows * stride]
+    }
+
+    /// Runs `update` on every row, on several threads if there is enough to share.
+    pub fn update_rows(&mut self, update: impl Fn(usize, &mut [f32]) + Sync) {
+        let (len, stride) = (self.len, self.stride());
+        let rows_a_task = rows_a_task(self.rows, len);
+        let task = |(index, rows): (usize, &mut [f32])| {
+            for (offset, row) in rows.chunks_mut(stride).enumerate() {
+                update(index * rows_a_task + offset, &mut row[..len]);
+            }
+        };
+        match rows_a_task >= self.rows {
+            true => task((0, self.rows_mut())),
+            false => self.rows_mut().par_chunks_mut(rows_a_task * stride).enumerate().for_each(task),
+        }
+    }
+
+    /// The neighbours, in this plane, of the other colour's pixels in `row`.
+    pub fn around(&self, row: usize, their_colour: usize) -> Around<'_> {
+        let right = self.offset(row) + first_column(row, their_colour);
+        let from = |offset: usize| &self.storage[offset..][..self.len];
+        [self.row(row.wrapping_sub(1)), self.row(row + 1), from(right - 1), from(right)]
+    }
+}
+
+/// An even share for each thread, unless that is less than handing it over costs.
+pub fn rows_a_task(rows: usize, len: usize) -> usize {
+    const LEAST_VALUES: usize = 8192;
+    match rows * len < 2 * LEAST_VALUES {
+        true => rows,
+        false => rows.div_ceil(rayon::current_num_threads()).max(LEAST_VALUES.div_ceil(len)),
+    }
+}
+
+/// A value for each pixel: the red plane and the black.
+pub type Checker = [Plane; 2];
+/// A value for each edge, by axis.
+pub type Edges = [Checker; 2];
+
+pub fn checker(shape: (usize, usize)) -> Checker {
+    [Plane::new(shape), Plane::new(shape)]
+}
+
+pub fn checker_of(shape: (usize, usize), value: impl Fn((usize, usize)) -> f32 + Sync) -> Checker {
+    let mut planes = checker(shape);
+    for (colour, plane) in planes.iter_mut().enumerate() {
+        plane.update_rows(|row, values| {
+            let columns = (first_column(row, colour)..shape.1).step_by(2);
+            values.iter_mut().zip(columns).for_each(|(to, column)| *to = value((row, column)));
+        });
+    }
+    planes
+}
+
+/// The edges of the pixels of `colour` in `row`.
+pub fn edges_around([down, across]: &Edges, row: usize, colour: usize) -> Around<'_> {
+    let [.., right] = across[1 - colour].around(row, colour);
+    [down[colour].row(row), down[1 - colour].row(row + 1), across[colour].row(row), right]
+}
+
+/// The values in the even and in the odd columns of `row`.
+pub fn columns_of(planes: &Checker, row: usize) -> [&[f32]; 2] {
+    [0, 1].map(|parity| planes[(row + parity) % 2].row(row))
+}
+
+/// Takes every other value, from `first`.
+pub fn take_alternate(values: &[f32], first: usize, half: &mut [f32], isa: Isa) {
+    let (pairs, last) = values[first.min(values.len())..].as_chunks::<2>();
+    crate::lanes::each!(isa, &mut half[..pairs.len()], [pair = pairs], pair[0]);
+    half[pairs.len()..][..last.len()].copy_from_slice(last);
+}
+
+/// A row of the image, as it lies there.
+pub fn join_row(planes: &Checker, row: usize, values: &mut [f32], isa: Isa) {
+    let [even, odd] = columns_of(planes, row);
+    let (pairs, last) = values.as_chunks_mut::<2>();
+    last.copy_from_slice(&even[pairs.len()..][..last.len()]);
+    crate::lanes::each!(isa, pairs, [even = even, odd = odd], [even, odd]);
+}
