@@ -10,6 +10,7 @@
 //! - A search ends at a masked pixel, where crossing is free, instead of flooding the mask. What a
 //!   lake has gathered is carried away afterwards, the smallest lake first.
 
+mod queue;
 mod search;
 #[cfg(test)]
 mod tests;

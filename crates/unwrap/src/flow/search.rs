@@ -2,13 +2,13 @@
 //!
 //! Undoing a cut has a negative cost. Each node's potential is added to the costs so that none is.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+
 
 use bytemuck::Zeroable;
 use pellicle_runtime::{Cancelled, Progress, Tally};
 
 use super::Arcs;
+use super::queue::Queue;
 
 /// The charge of a node that takes any, of either sign.
 pub const SINK: i8 = i8::MAX;
@@ -42,14 +42,13 @@ pub struct Search<'a> {
     /// Whole rows, of which the first is at index `start` of the image.
     nodes: &'a mut [Node],
     start: usize,
-    /// Distances in the high half, and nodes in the low.
-    queue: BinaryHeap<Reverse<u64>>,
+    queue: Queue,
     reached: Vec<u32>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(arcs: &'a [Arcs; 2], columns: usize, nodes: &'a mut [Node], start: usize) -> Self {
-        Self { arcs, columns, nodes, start, queue: BinaryHeap::new(), reached: Vec::new() }
+        Self { arcs, columns, nodes, start, queue: Queue::default(), reached: Vec::new() }
     }
 
     /// Carries away the charges of `residues`, except where the search would leave these rows.
@@ -134,8 +133,7 @@ impl<'a> Search<'a> {
         let inner = self.columns..self.nodes.len().saturating_sub(self.columns);
         self.queue.clear();
         self.reach(source, 1, 0);
-        while let Some(Reverse(entry)) = self.queue.pop() {
-            let (distance, at) = ((entry >> 32) as u32, entry as u32 as usize);
+        while let Some((distance, at)) = self.queue.pop() {
             let node = self.nodes[at];
             if distance > node.reached_at {
                 continue;
@@ -173,6 +171,6 @@ impl<'a> Search<'a> {
             self.reached.push(at as u32);
         }
         (node.reached_at, node.reached_by) = (distance, by);
-        self.queue.push(Reverse(u64::from(distance) << 32 | at as u64));
+        self.queue.push(distance, at);
     }
 }
