@@ -17,6 +17,7 @@ mod tests;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
 use rayon::prelude::*;
 use search::{Node, SINK, Search};
@@ -61,7 +62,7 @@ impl<'a> Flow<'a> {
         let masked = Runs::of(scene.phase, columns, f32::is_nan);
         let mut residues = flow.place_charges(&masked, rows, isa);
 
-        let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(4 * height));
+        let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(2 * height));
         let cuts = heights.take_while(|&height| height < rows);
         // Each height twice, the second time astride the borders of the first.
         let mut passes = Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
@@ -83,6 +84,8 @@ impl<'a> Flow<'a> {
     fn place_charges(&mut self, masked: &Runs, rows: usize, isa: Isa) -> Vec<usize> {
         let ([down, across], columns) = (self.arcs, self.columns);
         let of_row = |(row, nodes): (usize, &mut [Node])| {
+            // Written before it is read, or each page would be mapped twice.
+            nodes.fill(Node::zeroed());
             let sink = |nodes: &mut [Node]| nodes.iter_mut().for_each(|node| node.charge = SINK);
             if row == 0 || row >= rows {
                 sink(nodes);

@@ -97,7 +97,10 @@ fn cycle(levels: &mut [Level], isa: Isa) {
 
 impl Level {
     pub fn new(shape: (usize, usize)) -> Self {
-        Self { shape, w: [checker(shape), checker(shape)], b: checker(shape), d: checker(shape) }
+        let mut d = checker(shape);
+        // Written before it is read, or each page would be mapped twice.
+        d[BLACK].update_rows(|_, d| d.fill(0.0));
+        Self { shape, w: [checker(shape), checker(shape)], b: checker(shape), d }
     }
 
     fn halved(&self, isa: Isa) -> Self {
