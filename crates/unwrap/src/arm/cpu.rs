@@ -3,6 +3,8 @@
 //! The weights follow from the last sweep's delta, so they never leave the cache. Threads take
 //! bands of rows, and each works out the red row above and below its band again for itself.
 
+use std::iter::repeat_n;
+
 use ndarray::Array2;
 use pellicle_runtime::{Cancelled, Isa, Progress};
 use rayon::prelude::*;
@@ -10,7 +12,7 @@ use rayon::prelude::*;
 use super::ArmSettings;
 use crate::lanes::{each, only_if};
 use crate::sweep::checker::{
-    Checker, Edges, Plane, checker, checker_of, edges_around, join_row, rows_a_task,
+    Arena, Checker, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len, rows_a_task,
 };
 use crate::sweep::cpu::{relax, right_hand_side};
 use crate::sweep::reference::{self, before};
@@ -25,17 +27,22 @@ pub fn correction(
 ) -> Result<Array2<f64>, Cancelled> {
     let shape = rho[0].dim();
     let lambda = settings.lambda as f32;
+    let band = rows_a_task(shape.0, row_len(shape.1));
+    let bands = shape.0.div_ceil(band);
+    let rings = repeat_n((RING_ROWS, shape.1), Window::RINGS * bands);
+    let mut memory = Arena::memory(repeat_n(shape, 8).chain(rings));
+    let mut arena = Arena::new(&mut memory);
+
     let targets = [0, 1].map(|axis| {
-        checker_of(shape, |r| match (rho[axis][r] / (1.0 + settings.lambda)) as f32 {
+        checker_of(shape, &mut arena, |r| match (rho[axis][r] / (1.0 + settings.lambda)) as f32 {
             target if target.is_nan() || before(r, axis).is_none() => NO_EDGE,
             0.0 => -0.0,
             target => target,
         })
     });
-
-    let (mut delta, mut next) = (checker(shape), checker(shape));
-    let (band, stride) = (rows_a_task(shape.0, delta[RED].len), delta[RED].stride());
-    let mut windows = Vec::from_iter((0..shape.0).step_by(band).map(|_| Window::new(shape.1)));
+    let (mut delta, mut next) = (arena.checker(shape), arena.checker(shape));
+    let mut windows = Vec::from_iter((0..bands).map(|_| Window::new(shape.1, &mut arena)));
+    let stride = delta[RED].stride();
     for done in 0..settings.sweeps {
         progress.report(done, settings.sweeps)?;
         // The first sweep has w = 1.
@@ -55,25 +62,41 @@ pub fn correction(
 /// A target of +0 marks a missing edge, as the padding has it; a true zero is held as -0.
 const NO_EDGE: f32 = 0.0;
 
-/// The last few rows of what a pass works out on its way.
-struct Window {
-    squared_weights: Edges,
-    red: Plane,
-    b: Vec<f32>,
+fn checker_of<'a>(
+    shape: (usize, usize),
+    arena: &mut Arena<'a>,
+    value: impl Fn((usize, usize)) -> f32 + Sync,
+) -> Checker<'a> {
+    let mut planes = arena.checker(shape);
+    for (colour, plane) in planes.iter_mut().enumerate() {
+        plane.update_rows(|row, values| {
+            let columns = (first_column(row, colour)..shape.1).step_by(2);
+            values.iter_mut().zip(columns).for_each(|(to, column)| *to = value((row, column)));
+        });
+    }
+    planes
 }
 
-impl Window {
-    fn new(columns: usize) -> Self {
-        let red = Plane::ring(columns);
-        let squared_weights = [(); 2].map(|()| [(); 2].map(|()| Plane::ring(columns)));
-        Self { squared_weights, b: vec![0.0; red.len], red }
+/// The last few rows of what a pass works out on its way.
+struct Window<'a> {
+    squared_weights: Edges<'a>,
+    red: Plane<'a>,
+    b: Plane<'a>,
+}
+
+impl<'a> Window<'a> {
+    const RINGS: usize = 6;
+
+    fn new(columns: usize, arena: &mut Arena<'a>) -> Self {
+        let mut ring = || arena.ring(columns);
+        Self { squared_weights: [[ring(), ring()], [ring(), ring()]], red: ring(), b: ring() }
     }
 }
 
 struct Pass<'a> {
     /// rho / (1 + lambda), which is what (9) needs.
-    targets: &'a Edges,
-    delta: &'a Checker,
+    targets: &'a Edges<'a>,
+    delta: &'a Checker<'a>,
     rows: usize,
     lambda: f32,
     one_over_mu: f32,
@@ -84,6 +107,7 @@ impl Pass<'_> {
     fn run(&self, window: &mut Window, top: usize, [red, black]: [&mut [f32]; 2]) {
         let Window { squared_weights: w, red: new_red, b } = window;
         let (len, stride, isa) = (new_red.len, new_red.stride(), self.isa);
+        let b = b.row_mut(0);
         let band = top..top + red.len() / stride;
         let place = |row: usize| (row - top) * stride..(row - top) * stride + len;
 

@@ -62,7 +62,7 @@ impl<'a> Flow<'a> {
         let masked = Runs::of(scene.phase, columns, f32::is_nan);
         let mut residues = flow.place_charges(&masked, rows, isa);
 
-        let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(2 * height));
+        let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(4 * height));
         let cuts = heights.take_while(|&height| height < rows);
         // Each height twice, the second time astride the borders of the first.
         let mut passes = Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));

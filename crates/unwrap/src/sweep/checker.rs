@@ -3,6 +3,7 @@
 use pellicle_runtime::{Isa, zeroed};
 use rayon::prelude::*;
 
+use crate::lanes::each;
 use crate::tiles::LINE;
 
 /// The rows above, below, left and right of the pixels of one colour in one row.
@@ -13,37 +14,63 @@ pub fn first_column(row: usize, colour: usize) -> usize {
     (row + colour) % 2
 }
 
+/// Memory for many planes in one piece, so that the small ones too lie on huge pages.
+pub struct Arena<'a>(&'a mut [f32]);
+
+impl<'a> Arena<'a> {
+    /// Enough for one plane of each of `shapes`.
+    pub fn memory(shapes: impl Iterator<Item = (usize, usize)>) -> Vec<f32> {
+        zeroed(LINE + shapes.map(room).sum::<usize>())
+    }
+
+    pub fn new(memory: &'a mut [f32]) -> Self {
+        let start = memory.as_ptr().align_offset(LINE * size_of::<f32>());
+        Self(&mut memory[start..])
+    }
+
+    pub fn plane(&mut self, shape: (usize, usize)) -> Plane<'a> {
+        let storage = self.0.split_off_mut(..room(shape)).expect("memory for this plane");
+        Plane { storage, rows: shape.0, len: row_len(shape.1), row_mask: usize::MAX }
+    }
+
+    /// A plane that holds only the last [`RING_ROWS`] rows that were written.
+    pub fn ring(&mut self, columns: usize) -> Plane<'a> {
+        Plane { row_mask: RING_ROWS - 1, ..self.plane((RING_ROWS, columns)) }
+    }
+
+    pub fn checker(&mut self, shape: (usize, usize)) -> Checker<'a> {
+        [self.plane(shape), self.plane(shape)]
+    }
+}
+
+pub const RING_ROWS: usize = 4;
+
+/// The values of one colour in a row: whole vectors.
+pub fn row_len(columns: usize) -> usize {
+    columns.div_ceil(2).next_multiple_of(LINE)
+}
+
+fn room((rows, columns): (usize, usize)) -> usize {
+    LINE + (rows + 2) * (row_len(columns) + LINE)
+}
+
 /// The pixels of one colour, with zeros all around, so that no loop needs a border case.
-pub struct Plane {
-    storage: Vec<f32>,
-    start: usize,
+pub struct Plane<'a> {
+    storage: &'a mut [f32],
     rows: usize,
-    /// The values in a row: whole vectors.
     pub len: usize,
     /// All ones, except in a ring.
     row_mask: usize,
 }
 
-impl Plane {
-    pub fn new((rows, columns): (usize, usize)) -> Self {
-        let len = columns.div_ceil(2).next_multiple_of(LINE);
-        let storage: Vec<f32> = zeroed((rows + 2) * (len + LINE) + 2 * LINE);
-        let start = LINE + storage.as_ptr().align_offset(LINE * size_of::<f32>());
-        Self { storage, start, rows, len, row_mask: usize::MAX }
-    }
-
-    /// Holds only the last four rows that were written.
-    pub fn ring(columns: usize) -> Self {
-        Self { row_mask: 3, ..Self::new((4, columns)) }
-    }
-
+impl Plane<'_> {
     pub fn stride(&self) -> usize {
         self.len + LINE
     }
 
     /// Row -1 is `usize::MAX`.
     fn offset(&self, row: usize) -> usize {
-        self.start + (row.wrapping_add(1) & self.row_mask) * self.stride()
+        LINE + (row.wrapping_add(1) & self.row_mask) * self.stride()
     }
 
     pub fn row(&self, row: usize) -> &[f32] {
@@ -94,40 +121,25 @@ pub fn rows_a_task(rows: usize, len: usize) -> usize {
 }
 
 /// A value for each pixel: the red plane and the black.
-pub type Checker = [Plane; 2];
+pub type Checker<'a> = [Plane<'a>; 2];
 /// A value for each edge, by axis.
-pub type Edges = [Checker; 2];
-
-pub fn checker(shape: (usize, usize)) -> Checker {
-    [Plane::new(shape), Plane::new(shape)]
-}
-
-pub fn checker_of(shape: (usize, usize), value: impl Fn((usize, usize)) -> f32 + Sync) -> Checker {
-    let mut planes = checker(shape);
-    for (colour, plane) in planes.iter_mut().enumerate() {
-        plane.update_rows(|row, values| {
-            let columns = (first_column(row, colour)..shape.1).step_by(2);
-            values.iter_mut().zip(columns).for_each(|(to, column)| *to = value((row, column)));
-        });
-    }
-    planes
-}
+pub type Edges<'a> = [Checker<'a>; 2];
 
 /// The edges of the pixels of `colour` in `row`.
-pub fn edges_around([down, across]: &Edges, row: usize, colour: usize) -> Around<'_> {
+pub fn edges_around<'a>([down, across]: &'a Edges, row: usize, colour: usize) -> Around<'a> {
     let [.., right] = across[1 - colour].around(row, colour);
     [down[colour].row(row), down[1 - colour].row(row + 1), across[colour].row(row), right]
 }
 
 /// The values in the even and in the odd columns of `row`.
-pub fn columns_of(planes: &Checker, row: usize) -> [&[f32]; 2] {
+pub fn columns_of<'a>(planes: &'a Checker, row: usize) -> [&'a [f32]; 2] {
     [0, 1].map(|parity| planes[(row + parity) % 2].row(row))
 }
 
 /// Takes every other value, from `first`.
 pub fn take_alternate(values: &[f32], first: usize, half: &mut [f32], isa: Isa) {
     let (pairs, last) = values[first.min(values.len())..].as_chunks::<2>();
-    crate::lanes::each!(isa, &mut half[..pairs.len()], [pair = pairs], pair[0]);
+    each!(isa, &mut half[..pairs.len()], [pair = pairs], pair[0]);
     half[pairs.len()..][..last.len()].copy_from_slice(last);
 }
 
@@ -136,5 +148,5 @@ pub fn join_row(planes: &Checker, row: usize, values: &mut [f32], isa: Isa) {
     let [even, odd] = columns_of(planes, row);
     let (pairs, last) = values.as_chunks_mut::<2>();
     last.copy_from_slice(&even[pairs.len()..][..last.len()]);
-    crate::lanes::each!(isa, pairs, [even = even, odd = odd], [even, odd]);
+    each!(isa, pairs, [even = even, odd = odd], [even, odd]);
 }

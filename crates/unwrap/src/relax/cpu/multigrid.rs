@@ -1,38 +1,62 @@
 //! W-cycles of red-black sweeps.
 
+use std::iter::successors;
+
 use pellicle_runtime::{Isa, zeroed};
 use rayon::prelude::*;
 
 use crate::lanes::{each, update};
 use crate::relax::COARSE_SHARE;
 use crate::sweep::checker::{
-    Checker, Edges, Plane, checker, columns_of, edges_around, first_column, join_row, rows_a_task,
+    Arena, Checker, Edges, Plane, columns_of, edges_around, first_column, join_row, rows_a_task,
     take_alternate,
 };
 use crate::sweep::cpu::{add_residual, relax};
 use crate::sweep::{BLACK, RED};
 use crate::tiles::LINE;
 
-pub struct Level {
+pub struct Level<'a> {
     shape: (usize, usize),
-    pub w: Edges,
-    pub b: Checker,
-    d: Checker,
+    pub w: Edges<'a>,
+    pub b: Checker<'a>,
+    d: Checker<'a>,
 }
 
-pub struct Multigrid {
+pub struct Multigrid<'a> {
     /// The finest first.
-    levels: Vec<Level>,
+    levels: Vec<Level<'a>>,
     /// The finest level's d before the last round.
-    earlier: Checker,
+    earlier: Checker<'a>,
     isa: Isa,
 }
 
-impl Multigrid {
-    pub fn new(finest: Level, isa: Isa) -> Self {
-        let earlier = checker(finest.shape);
-        let coarser = |level: &Level| (level.shape.0.max(level.shape.1) > 2).then(|| level.halved(isa));
-        Self { levels: std::iter::successors(Some(finest), coarser).collect(), earlier, isa }
+fn shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
+    successors(Some(finest), |&(rows, columns)| {
+        (rows.max(columns) > 2).then(|| (rows.div_ceil(2), columns.div_ceil(2)))
+    })
+}
+
+impl<'a> Multigrid<'a> {
+    pub fn memory(shape: (usize, usize)) -> Vec<f32> {
+        Arena::memory(shapes(shape).flat_map(|shape| [shape; Level::PLANES]).chain([shape; 2]))
+    }
+
+    /// The levels are empty until the finest has its equations and [`Self::coarsen`] has run.
+    pub fn new(shape: (usize, usize), memory: &'a mut [f32], isa: Isa) -> Self {
+        let mut arena = Arena::new(memory);
+        let levels = shapes(shape).map(|shape| Level::new(shape, &mut arena)).collect();
+        Self { levels, earlier: arena.checker(shape), isa }
+    }
+
+    pub fn finest(&mut self) -> &mut Level<'a> {
+        &mut self.levels[0]
+    }
+
+    pub fn coarsen(&mut self) {
+        for index in 1..self.levels.len() {
+            let (finer, coarser) = self.levels.split_at_mut(index);
+            finer[index - 1].coarsen_weights(&mut coarser[0], self.isa);
+        }
     }
 
     /// One cycle. Gives the weighted mean square of the change in the slopes.
@@ -65,12 +89,10 @@ impl Multigrid {
         rows.iter().map(|row| row[0]).sum::<f64>() / rows.iter().map(|row| row[1]).sum::<f64>()
     }
 
-    pub fn into_heights(mut self) -> Vec<f32> {
-        let Level { shape, d, .. } = self.levels.swap_remove(0);
-        let isa = self.isa;
-        drop(self);
+    pub fn heights(&self) -> Vec<f32> {
+        let (Level { shape, d, .. }, isa) = (&self.levels[0], self.isa);
         let mut heights = zeroed(shape.0 * shape.1);
-        heights.par_chunks_mut(shape.1).enumerate().for_each(|(row, to)| join_row(&d, row, to, isa));
+        heights.par_chunks_mut(shape.1).enumerate().for_each(|(row, to)| join_row(d, row, to, isa));
         heights
     }
 }
@@ -95,16 +117,17 @@ fn cycle(levels: &mut [Level], isa: Isa) {
     level.sweep(isa);
 }
 
-impl Level {
-    pub fn new(shape: (usize, usize)) -> Self {
-        let mut d = checker(shape);
+impl<'a> Level<'a> {
+    const PLANES: usize = 8;
+
+    fn new(shape: (usize, usize), arena: &mut Arena<'a>) -> Self {
+        let [down, across, b, mut d] = [(); 4].map(|()| arena.checker(shape));
         // Written before it is read, or each page would be mapped twice.
         d[BLACK].update_rows(|_, d| d.fill(0.0));
-        Self { shape, w: [checker(shape), checker(shape)], b: checker(shape), d }
+        Self { shape, w: [down, across], b, d }
     }
 
-    fn halved(&self, isa: Isa) -> Self {
-        let mut coarse = Self::new((self.shape.0.div_ceil(2), self.shape.1.div_ceil(2)));
+    fn coarsen_weights(&self, coarse: &mut Self, isa: Isa) {
         for (axis, w) in self.w.iter().enumerate() {
             // The two edges that enter a block from above, or from the left.
             self.gather(&mut coarse.w[axis], isa, |row, sums| {
@@ -113,7 +136,6 @@ impl Level {
                 each!(isa, sums, [a = first, b = second], COARSE_SHARE as f32 * (a + b));
             });
         }
-        coarse
     }
 
     fn sweep(&mut self, isa: Isa) {

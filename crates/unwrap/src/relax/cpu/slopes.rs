@@ -4,7 +4,7 @@ use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
 use rayon::prelude::*;
 
 use super::clamped;
-use super::multigrid::{Level, Multigrid};
+use super::multigrid::Multigrid;
 use crate::Scene;
 use crate::lanes::only_if;
 use crate::relax::{LEAST_WEIGHT, LEVELLING, SLOPE_WINDOW, Surface, settle};
@@ -13,7 +13,9 @@ use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
 use crate::turns::{angle, cos, length, min, sin};
 
 pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, Cancelled> {
-    let mut finest = Level::new(scene.shape);
+    let mut memory = Multigrid::memory(scene.shape);
+    let mut multigrid = Multigrid::new(scene.shape, &mut memory, isa);
+    let finest = multigrid.finest();
     let mut agreement = zeroed(if scene.coherence.is_none() { scene.phase.len() } else { 0 });
     let stride = finest.b[0].stride();
 
@@ -39,9 +41,9 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
         }
     })?;
 
-    let mut multigrid = Multigrid::new(finest, isa);
+    multigrid.coarsen();
     let (rounds, converged) = settle(progress.between(0.4, 1.0), || multigrid.round())?;
-    Ok(Surface { heights: multigrid.into_heights(), agreement, rounds, converged })
+    Ok(Surface { heights: multigrid.heights(), agreement, rounds, converged })
 }
 
 /// The weights along each axis, and b.
