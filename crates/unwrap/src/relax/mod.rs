@@ -34,7 +34,7 @@ const LEAST_WEIGHT: f64 = 1e-3;
 /// but diverges across a tear.
 const COARSE_SHARE: f64 = 9.0 / 16.0;
 /// The surface has settled when a round changes its slopes by less, in the weighted mean square.
-const SETTLED: f64 = 0.03 * 0.03 * SQUARE_RADIAN;
+const SETTLED: f64 = 0.06 * 0.06 * SQUARE_RADIAN;
 const MAX_ROUNDS: usize = 30;
 
 const FILTER_WINDOW: usize = 5;
