@@ -27,5 +27,8 @@ pub mod tools;
 pub use error::{Error, ErrorKind};
 pub use execution::{Backend, Execution, Instructions, RtlOptions, Simulator};
 pub use ndarray;
-pub use pellicle_raster::{Dtype, Error as RasterError, Metadata, Raster, Samples, read, write};
+pub use pellicle_raster::{
+    Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, num_complex, read,
+    read_with, write, write_with,
+};
 pub use report::{Outcome, Report};

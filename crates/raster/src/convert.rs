@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ndarray::{ArrayD, ArrayViewD};
+use num_complex::Complex;
 
 use crate::error::{Error, Problem};
 use crate::samples::with_type;
@@ -12,10 +13,18 @@ impl Samples<'_> {
     /// A copy in another type. Values round to the nearest, ties to even.
     ///
     /// # Errors
-    /// A value is outside the range of `dtype`, or is NaN and `dtype` is an integer type.
+    /// A value is outside the range of `dtype`, or is NaN and `dtype` is an integer type; or the
+    /// samples are complex and `dtype` is not.
     pub fn convert(&self, dtype: Dtype) -> Result<Samples<'static>, Error> {
+        self.converted(dtype).map_err(Problem::without_file)
+    }
+
+    pub(crate) fn converted<'a>(&self, dtype: Dtype) -> Result<Samples<'a>, Problem> {
+        if self.dtype().is_complex() && !dtype.is_complex() {
+            return Err(Problem::ComplexToReal { from: self.dtype(), to: dtype });
+        }
         with_type!(dtype, T => self.to_array::<T>().map(Samples::from).map_err(|value| {
-            Problem::OutOfRange { value, dtype, range: T::range() }.without_file()
+            Problem::OutOfRange { value, dtype, range: T::range() }
         }))
     }
 
@@ -41,6 +50,7 @@ fn narrow_all<S: Sample, T: Sample>(array: ArrayViewD<S>) -> Result<ArrayD<T>, N
 pub(crate) enum Number {
     Integer(i128),
     Float(f64),
+    Complex(Complex<f64>),
 }
 
 impl fmt::Display for Number {
@@ -49,6 +59,7 @@ impl fmt::Display for Number {
             Self::Integer(value) => write!(formatter, "{value}"),
             // Unlike Display, Debug gives large values an exponent.
             Self::Float(value) => write!(formatter, "{value:?}"),
+            Self::Complex(Complex { re, im }) => write!(formatter, "{re:?}{im:+?}i"),
         }
     }
 }
@@ -76,6 +87,7 @@ macro_rules! integer_samples {
                         let range = Self::MIN as f64..(Self::MAX as i128 + 1) as f64;
                         range.contains(&rounded).then_some(rounded as Self)
                     }
+                    Number::Complex(_) => None,
                 }
             }
 
@@ -100,6 +112,7 @@ macro_rules! float_samples {
                         let rounded = value as Self;
                         (rounded.is_finite() == value.is_finite()).then_some(rounded)
                     }
+                    Number::Complex(_) => None,
                 }
             }
 
@@ -108,6 +121,24 @@ macro_rules! float_samples {
             }
         }
     )*};
+}
+
+impl<T: Sample + Into<f64>> Sample for Complex<T> {
+    fn widen(self) -> Number {
+        Number::Complex(Complex::new(self.re.into(), self.im.into()))
+    }
+
+    fn narrow(number: Number) -> Option<Self> {
+        let part = |value| T::narrow(Number::Float(value));
+        Some(match number {
+            Number::Complex(value) => Self::new(part(value.re)?, part(value.im)?),
+            real => Self::new(T::narrow(real)?, T::default()),
+        })
+    }
+
+    fn range() -> String {
+        format!("{} in each part", T::range())
+    }
 }
 
 integer_samples!(u8, i8, u16, i16, u32, i32, u64, i64);

@@ -27,12 +27,21 @@ pub enum Dtype {
     F32,
     /// `float64`
     F64,
+    /// `complex64`: two `float32`, the real part first.
+    Complex64,
+    /// `complex128`: two `float64`, the real part first.
+    Complex128,
 }
 
 impl Dtype {
-    /// Whether this is a floating-point type.
+    /// Whether this is a real floating-point type.
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether a sample has a real and an imaginary part.
+    pub const fn is_complex(self) -> bool {
+        matches!(self, Self::Complex64 | Self::Complex128)
     }
 
     /// Whether this type holds negative values, as the floats do.
@@ -46,7 +55,8 @@ impl Dtype {
             Self::U8 | Self::I8 => 8,
             Self::U16 | Self::I16 => 16,
             Self::U32 | Self::I32 | Self::F32 => 32,
-            Self::U64 | Self::I64 | Self::F64 => 64,
+            Self::U64 | Self::I64 | Self::F64 | Self::Complex64 => 64,
+            Self::Complex128 => 128,
         }
     }
 
@@ -58,6 +68,7 @@ impl Dtype {
 impl fmt::Display for Dtype {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let kind = match (self.is_float(), self.is_signed()) {
+            _ if self.is_complex() => "complex",
             (true, _) => "float",
             (false, true) => "int",
             (false, false) => "uint",
@@ -81,6 +92,8 @@ impl FromStr for Dtype {
             "int64" | "i64" => Self::I64,
             "float32" | "f32" => Self::F32,
             "float64" | "f64" => Self::F64,
+            "complex64" | "c64" => Self::Complex64,
+            "complex128" | "c128" => Self::Complex128,
             _ => return Err(Problem::UnknownDtype(name.to_owned()).without_file()),
         })
     }

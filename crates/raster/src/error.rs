@@ -49,9 +49,13 @@ pub(crate) enum Problem {
     NotAFile,
     #[error("the file is empty; copy or export it again")]
     Empty,
-    #[error("the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm")]
+    #[error(
+        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .unw, .cor, .i8 or .u8, or put an ENVI .hdr, ISCE .xml or ROI_PAC .rsc beside it"
+    )]
     UnreadableExtension,
-    #[error("the extension is not one that can be written; use .npy, .tif, .png or .pgm")]
+    #[error(
+        "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk or .conncomp"
+    )]
     UnwritableExtension,
     #[error(
         "it is damaged or not what its extension says ({0}); check the extension, or copy or export it again"
@@ -59,6 +63,18 @@ pub(crate) enum Problem {
     Damaged(String),
     #[error("its header promises more than the file holds; copy or export it again")]
     Truncated,
+    #[error("it is raw and has no .hdr, .xml or .rsc of its own; give its width with --width")]
+    NoWidth,
+    #[error("its {len} bytes are not whole rows of {width} {samples}; {way_out}")]
+    WrongWidth { len: u64, width: usize, samples: String, way_out: String },
+    #[error("its sidecar {}: {}", .0.display(), .1)]
+    InSidecar(PathBuf, Box<Problem>),
+    #[error("{0}; correct the sidecar, or move it away and give --width")]
+    BadField(String),
+    #[error(
+        "it describes {described}, but the file has {len} bytes; copy the file again, or correct or remove the sidecar"
+    )]
+    WrongLength { described: String, len: u64 },
     #[error("{what} are not supported; {way_out}")]
     Unsupported { what: String, way_out: &'static str },
     #[error(
@@ -73,8 +89,10 @@ pub(crate) enum Problem {
     CannotHold(String),
     #[error("the value {value} does not fit {dtype} ({range}); choose a type that holds it")]
     OutOfRange { value: Number, dtype: Dtype, range: String },
+    #[error("{from} samples cannot become {to}; take their phase, magnitude or real part first")]
+    ComplexToReal { from: Dtype, to: Dtype },
     #[error(
-        "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64"
+        "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128"
     )]
     UnknownDtype(String),
 }
@@ -86,13 +104,6 @@ impl Problem {
 
     pub fn unsupported(what: impl Into<String>, way_out: &'static str) -> Self {
         Self::Unsupported { what: what.into(), way_out }
-    }
-
-    pub fn complex_samples() -> Self {
-        Self::unsupported(
-            "complex samples",
-            "save the real and imaginary parts, or the phase, as real images",
-        )
     }
 
     /// For an encoder's error: what it is given has been checked, so only the output can fail.

@@ -8,6 +8,11 @@ use crate::error::Problem;
 /// The most samples that one file may hold, in GiB of memory.
 pub const MAX_GIB: u64 = 4;
 
+/// The limit in bytes.
+pub fn max_bytes() -> usize {
+    usize::try_from(MAX_GIB << 30).unwrap_or(usize::MAX)
+}
+
 /// The number of samples in `shape`, if that is the shape of an image within the limit.
 pub fn checked_len(shape: &[usize], dtype: Dtype) -> Result<usize, Problem> {
     if shape.len() < 2 || shape.contains(&0) {

@@ -1,4 +1,5 @@
 use ndarray::{Array, ArrayView, CowArray, Dimension, IxDyn};
+use num_complex::Complex;
 
 use crate::Dtype;
 
@@ -28,6 +29,10 @@ pub enum Samples<'a> {
     F32(CowArray<'a, f32, IxDyn>),
     /// `float64`
     F64(CowArray<'a, f64, IxDyn>),
+    /// `complex64`
+    Complex64(CowArray<'a, Complex<f32>, IxDyn>),
+    /// `complex128`
+    Complex128(CowArray<'a, Complex<f64>, IxDyn>),
 }
 
 /// Evaluates an expression on the array inside [`Samples`], whichever type it has.
@@ -52,6 +57,8 @@ macro_rules! with_samples {
             $crate::Samples::I64($array) => $body,
             $crate::Samples::F32($array) => $body,
             $crate::Samples::F64($array) => $body,
+            $crate::Samples::Complex64($array) => $body,
+            $crate::Samples::Complex128($array) => $body,
             // Other crates must have this arm, because `Samples` is non-exhaustive.
             #[allow(unreachable_patterns)]
             _ => ::core::unreachable!("with_samples! lists every variant"),
@@ -93,13 +100,17 @@ macro_rules! sample_types {
     };
 }
 
-sample_types!(U8: u8, I8: i8, U16: u16, I16: i16, U32: u32, I32: i32, U64: u64, I64: i64, F32: f32, F64: f64);
+sample_types!(
+    U8: u8, I8: i8, U16: u16, I16: i16, U32: u32, I32: i32, U64: u64, I64: i64, F32: f32, F64: f64,
+    Complex64: Complex<f32>, Complex128: Complex<f64>
+);
 
 /// Evaluates an expression with the given name standing for the Rust type of a [`Dtype`].
 macro_rules! with_type {
     ($dtype:expr, $name:ident => $body:expr) => {
         with_type!($dtype, $name => $body;
-            U8: u8, I8: i8, U16: u16, I16: i16, U32: u32, I32: i32, U64: u64, I64: i64, F32: f32, F64: f64)
+            U8: u8, I8: i8, U16: u16, I16: i16, U32: u32, I32: i32, U64: u64, I64: i64, F32: f32, F64: f64,
+            Complex64: num_complex::Complex<f32>, Complex128: num_complex::Complex<f64>)
     };
     ($dtype:expr, $name:ident => $body:expr; $($variant:ident: $type:ty),*) => {
         match $dtype {

@@ -4,7 +4,7 @@ use pellicle_dprt::{Backend, Convolution, Integer, Mode, convolution_range};
 use pellicle_raster::with_samples;
 use pellicle_runtime::Progress;
 
-use super::{execute, warn_of_nodata};
+use super::{execute, not_real, warn_of_nodata};
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 
@@ -104,6 +104,9 @@ fn run<S: Integer>(
 /// Floats are welcome if they are whole, as `numpy.ones` makes them.
 fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<i64>, Error> {
     stack.resized(stack.size, size_of::<i64>())?;
+    if samples.dtype().is_complex() {
+        return Err(not_real(samples.dtype()));
+    }
     if samples.dtype().is_float()
         && let Some(value) = with_samples!(samples, array => first_fraction(array.view()))
     {

@@ -63,7 +63,7 @@ pub fn inverse(
 
 fn warning(dtype: Option<Dtype>, backend: Backend) -> String {
     let form = match dtype {
-        Some(dtype) if !dtype.is_float() => format!("rounded to {dtype}"),
+        Some(dtype) if !dtype.is_float() && !dtype.is_complex() => format!("rounded to {dtype}"),
         _ => "in floats".into(),
     };
     let place = match backend {

@@ -23,7 +23,7 @@ pub use pellicle_dprt::Mode;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
 use crate::{
-    Backend, Error, ErrorKind, Execution, Instructions, Outcome, Raster, Report, RtlOptions,
+    Backend, Dtype, Error, ErrorKind, Execution, Instructions, Outcome, Raster, Report, RtlOptions,
 };
 
 /// Runs `job` on the backend and threads of `execution`, and fills in the report.
@@ -76,6 +76,12 @@ fn warn_of_nodata(image: &Raster, report: &mut Report) {
     }
 }
 
+fn not_real(dtype: Dtype) -> Error {
+    Error::input(format!(
+        "the DPRT takes real samples, not {dtype}: give the real and imaginary parts separately"
+    ))
+}
+
 /// `match`es [`Samples`](crate::Samples) with one arm for integers and one for floats.
 macro_rules! by_kind {
     ($samples:expr, $integers:ident => $exact:expr, $floats:ident => $rounded:expr $(,)?) => {{
@@ -91,10 +97,7 @@ macro_rules! by_kind {
             I64($integers) => $exact,
             F32($floats) => $rounded,
             F64($floats) => $rounded,
-            other => Err($crate::Error::input(format!(
-                "the DPRT takes real samples, not {}",
-                other.dtype()
-            ))),
+            other => Err($crate::dprt::not_real(other.dtype())),
         }
     }};
 }

@@ -5,6 +5,7 @@ mod npy;
 mod pgm;
 mod picture;
 mod png;
+pub mod raw;
 mod tiff;
 
 use std::fs::File;
@@ -18,27 +19,29 @@ type Output<'a> = BufWriter<&'a mut File>;
 type Reader = fn(&Path) -> Result<Raster<'static>, Problem>;
 type Writer = fn(&mut Output, &Raster) -> Result<(), Problem>;
 
-pub fn reader_for(path: &Path) -> Result<Reader, Problem> {
-    match extension(path).as_str() {
-        "npy" => Ok(npy::read),
-        "tif" | "tiff" => Ok(tiff::read),
-        "png" => Ok(png::read),
-        "jpg" | "jpeg" => Ok(jpeg::read),
-        "pgm" => Ok(pgm::read),
-        _ => Err(Problem::UnreadableExtension),
+/// `None` for what can only be a raw file.
+pub fn reader_for(path: &Path) -> Option<Reader> {
+    match extension_of(path).as_str() {
+        "npy" => Some(npy::read),
+        "tif" | "tiff" => Some(tiff::read),
+        "png" => Some(png::read),
+        "jpg" | "jpeg" => Some(jpeg::read),
+        "pgm" => Some(pgm::read),
+        _ => None,
     }
 }
 
-pub fn writer_for(path: &Path) -> Result<Writer, Problem> {
-    match extension(path).as_str() {
-        "npy" => Ok(npy::write),
-        "tif" | "tiff" => Ok(tiff::write),
-        "png" => Ok(png::write),
-        "pgm" => Ok(pgm::write),
-        _ => Err(Problem::UnwritableExtension),
+/// `None` for what can only be a raw file.
+pub fn writer_for(path: &Path) -> Option<Writer> {
+    match extension_of(path).as_str() {
+        "npy" => Some(npy::write),
+        "tif" | "tiff" => Some(tiff::write),
+        "png" => Some(png::write),
+        "pgm" => Some(pgm::write),
+        _ => None,
     }
 }
 
-fn extension(path: &Path) -> String {
+fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

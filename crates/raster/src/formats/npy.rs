@@ -79,10 +79,14 @@ fn stored_type(header: &Header) -> Result<Stored, Problem> {
         "i8" => Stored::Plain(Dtype::I64),
         "f4" => Stored::Plain(Dtype::F32),
         "f8" => Stored::Plain(Dtype::F64),
-        "c8" | "c16" | "c32" => return Err(Problem::complex_samples()),
+        "c8" => Stored::Plain(Dtype::Complex64),
+        "c16" => Stored::Plain(Dtype::Complex128),
         _ => {
             let what = format!("samples of type {}", header.type_descriptor);
-            return Err(Problem::unsupported(what, "save integers or floats of up to 64 bits"));
+            return Err(Problem::unsupported(
+                what,
+                "save integers or floats of up to 64 bits, complex64 or complex128",
+            ));
         }
     })
 }

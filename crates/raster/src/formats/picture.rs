@@ -17,7 +17,7 @@ impl<'a> Depth<'a> {
         match samples {
             Samples::U8(array) => Ok(Self::Eight(array.view().into())),
             Samples::U16(array) => Ok(Self::Sixteen(array.view().into())),
-            _ if samples.dtype().is_float() => {
+            _ if samples.dtype().is_float() || samples.dtype().is_complex() => {
                 Err(Problem::CannotHold(format!("{} samples", samples.dtype())))
             }
             _ => match samples.to_array::<u16>() {

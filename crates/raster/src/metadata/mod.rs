@@ -1,8 +1,10 @@
 //! What a file says about its samples.
 
 mod georeferencing;
+mod grid;
 
 pub(crate) use georeferencing::Georeferencing;
+pub(crate) use grid::{Datum, Grid, System};
 
 /// What a file says about its samples: colour, axes, position on the ground, pixel size, nodata.
 ///
@@ -16,6 +18,8 @@ pub struct Metadata {
     pub(crate) georeferencing: Georeferencing,
     /// `<Item>` elements of GDAL's metadata that say which band is which.
     pub(crate) band_labels: Vec<String>,
+    /// There are two bands, and the first is the amplitude of a radar image.
+    pub(crate) amplitude_band: bool,
     pub(crate) values: Values,
 }
 
@@ -79,10 +83,33 @@ pub(crate) struct Values {
     pub gdal_items: Vec<String>,
 }
 
+/// A file's nodata in the form that [`Values`] keeps, if it is a number.
+pub(crate) fn nodata_text(text: &str) -> Option<String> {
+    let text = text.trim();
+    let value: f64 = text.parse().ok()?;
+    // Some writers put "-9999.0" for integer samples; Rust prints that as an integer.
+    let is_integer = text.parse::<i128>().is_ok();
+    Some(if !is_integer && value.fract() == 0.0 && value.abs() < 1e15 {
+        value.to_string()
+    } else {
+        text.to_owned()
+    })
+}
+
 impl Metadata {
     /// Whether the axis before the rows holds red, green and blue, perhaps with alpha after them.
     pub fn is_colour(&self) -> bool {
         self.bands.is_some_and(|bands| bands.colour)
+    }
+
+    /// Whether the last band is opacity.
+    pub fn has_alpha(&self) -> bool {
+        self.bands.is_some_and(|bands| bands.alpha.is_some())
+    }
+
+    /// Whether there are two bands, radar amplitude and then the values, as SNAPHU has them.
+    pub fn has_amplitude_band(&self) -> bool {
+        self.amplitude_band
     }
 
     /// The value that marks a missing sample. It may be NaN.
@@ -97,6 +124,26 @@ impl Metadata {
     #[must_use]
     pub fn for_new_values(&self) -> Self {
         Self { values: Values::default(), ..self.clone() }
+    }
+
+    /// [`for_new_values`](Self::for_new_values) for a result of one band, which also drops colour,
+    /// alpha, band names and the amplitude band.
+    #[must_use]
+    pub fn for_one_band(&self) -> Self {
+        Self {
+            bands: None,
+            band_labels: Vec::new(),
+            amplitude_band: false,
+            ..self.for_new_values()
+        }
+    }
+
+    /// Says that `value`, which may be NaN, marks a missing sample.
+    #[must_use]
+    pub fn with_nodata(mut self, value: f64) -> Self {
+        // GDAL spells NaN in lower case.
+        self.values.nodata = Some(value.to_string().to_ascii_lowercase());
+        self
     }
 
     /// Metadata for an output whose pixel (0, 0) lies on this image's pixel (`row`, `column`).

@@ -1,5 +1,6 @@
 use pellicle_raster::{Dtype, Raster, read};
-use tiff_reader::constants::Compression;
+use tiff_reader::ByteOrder;
+use tiff_reader::constants::{Compression, Predictor};
 use tiff_writer::ImageBuilder;
 
 use crate::tiff::{described, tiff};
@@ -19,6 +20,8 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         written("a.npy", &[5, 7]),
         written("a.png", &[3, 5, 7]),
         written("a.pgm", &[5, 7]),
+        ("complex.tif", encode("a.tif", &Raster::new(noise(&[3, 2], Dtype::Complex64))).unwrap()),
+        ("complex-tiles.tif", crate::complex::integer_tiles(ByteOrder::BigEndian, Predictor::None)),
         written("stack.tif", &[2, 5, 7]),
         ("tiled.tif", tiff(vec![(tile, &ramp)])),
         ("imagej.tif", tiff(vec![(imagej, &[1, 2]), (ImageBuilder::new(2, 1), &[3, 4])])),

@@ -1,10 +1,13 @@
 //! The crate through its public interface, on files that the tests make.
 
+mod complex;
 mod convert;
 mod damage;
 mod npy;
 mod output;
 mod pictures;
+mod raw;
+mod sidecars;
 mod tiff;
 
 use std::path::PathBuf;
@@ -13,9 +16,9 @@ use ndarray::ArrayD;
 use pellicle_raster::{Dtype, Error, Raster, Samples, read, write};
 use tempfile::TempDir;
 
-const DTYPES: [Dtype; 10] = {
+const DTYPES: [Dtype; 12] = {
     use Dtype::*;
-    [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64]
+    [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64, Complex64, Complex128]
 };
 
 /// Values that every type holds.

@@ -68,7 +68,7 @@ fn what_is_not_an_image_is_refused_from_its_header() {
         ("<f4", "(30000, 30000)", "promises more"),
         ("<f8", "(30000, 30000)", "limit of 4 GiB"),
         ("|u1", "(4294967296, 4294967296)", "limit of 4 GiB"),
-        ("<c8", "(2, 2)", "complex"),
+        ("<c32", "(2, 2)", "complex128"),
         ("|O", "(2, 2)", "not supported"),
     ] {
         assert_refused(decode("a.npy", &npy(descriptor, "False", shape, &[])), words);

@@ -11,7 +11,7 @@ use crate::error::Problem;
 #[derive(Clone)]
 pub struct Blocks {
     pub rows: usize,
-    columns: usize,
+    pub columns: usize,
     /// The bands in each block: all of them, or one.
     pub bands: usize,
     /// The bytes of each block in the file; `0..0` for one that a sparse file leaves out.
@@ -61,6 +61,21 @@ impl Blocks {
         let (first, last) = (self.extents.first()?, self.extents.last()?);
         let touching = self.extents.windows(2).all(|pair| pair[0].end == pair[1].start);
         (touching && !first.is_empty()).then_some(first.start..last.end)
+    }
+
+    /// The first row, first column and bytes of each stored block that holds `rows` of `band`.
+    pub fn covering(
+        &self,
+        layout: &RasterLayout,
+        band: usize,
+        rows: &Range<usize>,
+    ) -> impl Iterator<Item = (usize, usize, &Range<u64>)> {
+        let (down, across) =
+            (layout.height.div_ceil(self.rows), layout.width.div_ceil(self.columns));
+        let extents = &self.extents[band / self.bands * down * across..];
+        (rows.start / self.rows * across..rows.end.div_ceil(self.rows) * across)
+            .map(move |at| (at / across * self.rows, at % across * self.columns, &extents[at]))
+            .filter(|(_, _, extent)| !extent.is_empty())
     }
 
     /// Fills the blocks that a sparse file leaves out.

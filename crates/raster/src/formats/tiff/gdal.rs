@@ -5,20 +5,13 @@ use tiff_reader::{Ifd, Tag, TagValue};
 
 use super::text_tag;
 use crate::Metadata;
+use crate::metadata::nodata_text;
 
 const METADATA: u16 = 42112;
 const NODATA: u16 = 42113;
 
 pub fn read_nodata(directory: &Ifd) -> Option<String> {
-    let text = text_tag(directory, NODATA)?.trim();
-    let value: f64 = text.parse().ok()?;
-    // Some writers put "-9999.0" for integer samples; Rust prints that as an integer.
-    let is_integer = text.parse::<i128>().is_ok();
-    Some(if !is_integer && value.fract() == 0.0 && value.abs() < 1e15 {
-        value.to_string()
-    } else {
-        text.to_owned()
-    })
+    nodata_text(text_tag(directory, NODATA)?)
 }
 
 /// The items that say which band is which, and the rest.

@@ -1,6 +1,8 @@
 //! TIFF and BigTIFF, with the conventions of GeoTIFF, GDAL, ImageJ, OME and tifffile.
 
 mod blocks;
+mod complex;
+mod container;
 mod description;
 mod gdal;
 mod geotiff;
@@ -16,6 +18,8 @@ use tiff_reader::{Ifd, TiffError};
 
 use crate::error::Problem;
 
+const WAY_OUT: &str = "convert the file, for example with gdal_translate";
+
 fn text_tag(directory: &Ifd, code: u16) -> Option<&str> {
     directory.tag(code)?.value.as_str()
 }
@@ -30,11 +34,9 @@ fn shorts_tag(directory: &Ifd, code: u16) -> Option<Vec<u16>> {
 
 impl From<TiffError> for Problem {
     fn from(error: TiffError) -> Self {
-        const WAY_OUT: &str = "convert the file, for example with gdal_translate";
         match error {
             TiffError::Io(error, _) => error.into(),
             TiffError::Truncated { .. } | TiffError::OffsetOutOfBounds { .. } => Self::Truncated,
-            TiffError::UnsupportedSampleFormat(5 | 6) => Self::complex_samples(),
             TiffError::UnsupportedBitsPerSample(bits) => {
                 Self::unsupported(format!("{bits}-bit samples of this kind"), WAY_OUT)
             }

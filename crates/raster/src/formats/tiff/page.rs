@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use ndarray::{ArrayView3, ArrayViewMut3, s};
 use tiff_reader::constants::Compression;
-use tiff_reader::{ByteOrder, Ifd, PhotometricInterpretation, RasterLayout, TiffFile, TiffSample};
+use tiff_reader::{ByteOrder, Ifd, PhotometricInterpretation, RasterLayout, TiffFile};
 
 use super::blocks::Blocks;
+use super::complex;
 use crate::error::Problem;
 
 /// Enough strips or tiles for the decoder's threads to share.
@@ -26,7 +27,7 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(file: &'a TiffFile, directory: &'a Ifd) -> Result<Self, Problem> {
-        let layout = directory.raster_layout()?;
+        let layout = complex::layout_of(directory)?;
         let blocks = Blocks::new(directory, &layout, file.source().len())?;
         let mut page = Self { file, directory, layout, blocks, plain_offset: None };
         let is_plain = directory.compression() == Compression::None.to_code()
@@ -63,10 +64,11 @@ impl<'a> Page<'a> {
     }
 
     /// Fills `planes`, which is (bands, rows, columns). Blocks absent from the file get `nodata`.
-    pub fn decode<T: TiffSample + Copy>(
+    pub fn decode<T: Copy>(
         &self,
         mut planes: ArrayViewMut3<T>,
         nodata: Option<T>,
+        from_bytes: fn(&[u8]) -> Vec<T>,
     ) -> Result<(), Problem> {
         let RasterLayout { width, height, samples_per_pixel, .. } = self.layout;
         let together = if self.is_ycbcr() { samples_per_pixel } else { self.blocks.bands };
@@ -74,7 +76,7 @@ impl<'a> Page<'a> {
         for band in (0..samples_per_pixel).step_by(together) {
             for row in (0..height).step_by(window_rows) {
                 let (bands, rows) = (band..band + together, row..height.min(row + window_rows));
-                let window = self.read_window(&bands, &rows)?;
+                let window = from_bytes(&self.read_window(&bands, &rows)?);
                 let pixels = ArrayView3::from_shape((rows.len(), width, together), &window)
                     .map_err(Problem::damaged)?;
                 planes.slice_mut(s![bands, rows, ..]).assign(&pixels.permuted_axes([2, 0, 1]));
@@ -89,28 +91,28 @@ impl<'a> Page<'a> {
     /// Whole blocks, so that none is decoded twice; but a tall strip is split, as it stays cached.
     fn window_rows(&self, row_bytes: usize) -> usize {
         let rows = WINDOW_BYTES.div_ceil(row_bytes);
-        if rows < self.blocks.rows && !self.directory.is_tiled() {
+        let needs_whole_blocks = self.directory.is_tiled()
+            || complex::is_complex(&self.layout) && self.plain_offset.is_none();
+        if rows < self.blocks.rows && !needs_whole_blocks {
             rows
         } else {
             rows.next_multiple_of(self.blocks.rows)
         }
     }
 
-    /// The interleaved samples of one band, or of all.
-    fn read_window<T: TiffSample>(
-        &self,
-        bands: &Range<usize>,
-        rows: &Range<usize>,
-    ) -> Result<Vec<T>, Problem> {
+    /// The interleaved samples of one band, or of all, in this machine's byte order.
+    fn read_window(&self, bands: &Range<usize>, rows: &Range<usize>) -> Result<Vec<u8>, Problem> {
         let Self { file, directory, layout, .. } = self;
         let bytes = if let Some(start) = self.plain_offset {
-            let row_bytes = layout.width * bands.len() * size_of::<T>();
+            let row_bytes = layout.width * bands.len() * layout.bytes_per_sample;
             let offset = start + ((bands.start * layout.height + rows.start) * row_bytes) as u64;
             let mut bytes = file.source().read_exact_at(offset, rows.len() * row_bytes)?;
             if (file.byte_order() == ByteOrder::BigEndian) != cfg!(target_endian = "big") {
-                bytes.chunks_exact_mut(size_of::<T>()).for_each(<[u8]>::reverse);
+                bytes.chunks_exact_mut(complex::part_bytes(layout)).for_each(<[u8]>::reverse);
             }
             bytes
+        } else if complex::is_complex(layout) {
+            complex::read_window(file, directory, layout, &self.blocks, bands.start, rows)?
         } else if self.is_ycbcr() {
             file.read_decoded_window_bytes_from_ifd(
                 directory,
@@ -131,12 +133,13 @@ impl<'a> Page<'a> {
                 layout.width,
             )?
         };
-        Ok(T::decode_many(&bytes))
+        Ok(bytes)
     }
 
     /// JPEG-compressed colour is stored so, and is read as RGB.
     fn is_ycbcr(&self) -> bool {
         self.directory.photometric_interpretation_enum() == Some(PhotometricInterpretation::YCbCr)
+            && !complex::is_complex(&self.layout)
     }
 
     fn bytes(&self) -> u64 {

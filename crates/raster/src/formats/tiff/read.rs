@@ -13,7 +13,7 @@ use tiff_reader::{
 
 use super::description::Description;
 use super::page::Page;
-use super::{gdal, geotiff, shorts_tag};
+use super::{complex, gdal, geotiff, shorts_tag};
 use crate::error::Problem;
 use crate::metadata::{Alpha, Bands, Values};
 use crate::samples::with_type;
@@ -35,10 +35,12 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let metadata = read_metadata(directories[0], &page_layout, description)?;
     let decoding =
         Decoding { pages, page_layout, shape, nodata: metadata.values.nodata.as_deref() };
-    let samples: Samples = if dtype.is_float() && page_layout.bits_per_sample == 16 {
-        decoding.run::<f16>()?.mapv(f16::to_f32).into()
-    } else {
-        with_type!(dtype, T => decoding.run::<T>()?.into())
+    let samples: Samples = match (dtype, page_layout.sample_format, page_layout.bits_per_sample) {
+        (Dtype::F32, _, 16) => decoding.run(f16::decode_many)?.mapv(f16::to_f32).into(),
+        (_, complex::INTEGERS, 32) => decoding.run(complex::from_integers::<i16>)?.into(),
+        (_, complex::INTEGERS, _) => decoding.run(complex::from_integers::<i32>)?.into(),
+        // Narrower samples have been widened, so the bytes are those of the type.
+        _ => with_type!(dtype, T => decoding.run::<T>(bytemuck::pod_collect_to_vec)?.into()),
     };
     Ok(Raster::new(samples).with_metadata(metadata))
 }
@@ -51,21 +53,24 @@ struct Decoding<'a> {
 }
 
 impl Decoding<'_> {
-    fn run<T: TiffSample + Copy + Default + FromStr>(self) -> Result<ArrayD<T>, Problem> {
+    fn run<T: Copy + Default + FromStr>(
+        self,
+        from_bytes: fn(&[u8]) -> Vec<T>,
+    ) -> Result<ArrayD<T>, Problem> {
         let RasterLayout { samples_per_pixel, height, width, .. } = self.page_layout;
         let nodata = self.nodata.and_then(|text| text.parse().ok());
         // Zeroed memory costs nothing until it is written, so a file that fails early stays cheap.
         let mut stack =
             Array4::from_elem((self.pages.len(), samples_per_pixel, height, width), T::default());
         for (page, planes) in self.pages.iter().zip(stack.outer_iter_mut()) {
-            page.decode(planes, nodata)?;
+            page.decode(planes, nodata, from_bytes)?;
         }
         stack.into_shape_with_order(self.shape).map_err(Problem::damaged)
     }
 }
 
 fn open(path: &Path) -> Result<TiffFile, Problem> {
-    let max_bytes = usize::try_from(layout::MAX_GIB << 30).unwrap_or(usize::MAX);
+    let max_bytes = layout::max_bytes();
     let options = OpenOptions {
         // Only the one or two tall strips that a window lies in are read again.
         block_cache_slots: 2,
@@ -84,15 +89,13 @@ fn is_image(directory: &Ifd) -> bool {
 }
 
 fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
-    let first = directories
-        .first()
-        .ok_or_else(|| Problem::damaged("it has no full-size image"))?
-        .raster_layout()?;
+    let first = directories.first().ok_or_else(|| Problem::damaged("it has no full-size image"))?;
+    let first = complex::layout_of(first)?;
     let essentials = |page: RasterLayout| {
         (page.height, page.width, page.samples_per_pixel, page.sample_format, page.bytes_per_sample)
     };
     for directory in directories {
-        if essentials(directory.raster_layout()?) != essentials(first) {
+        if essentials(complex::layout_of(directory)?) != essentials(first) {
             return Err(Problem::unsupported(
                 "pages of different sizes or types",
                 "save each series as a file of its own",
@@ -102,9 +105,11 @@ fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
     Ok(first)
 }
 
-/// `tiff-reader` has refused every other combination, and widens packed samples to whole bytes.
+/// Every other combination has been refused, and `tiff-reader` widens packed samples to whole bytes.
 fn dtype_of(layout: &RasterLayout) -> Dtype {
     match (SampleFormat::from_code(layout.sample_format), layout.bytes_per_sample) {
+        (_, 16) => Dtype::Complex128,
+        _ if complex::is_complex(layout) => Dtype::Complex64,
         (Some(SampleFormat::Float), 8) => Dtype::F64,
         (Some(SampleFormat::Float), _) => Dtype::F32,
         (Some(SampleFormat::Int), 1) => Dtype::I8,
@@ -156,6 +161,7 @@ fn read_metadata(
         spacing: description.spacing,
         georeferencing: geotiff::read(directory),
         band_labels,
+        amplitude_band: false,
         values: Values {
             nodata: gdal::read_nodata(directory),
             palette: shorts_tag(directory, TAG_COLOR_MAP),

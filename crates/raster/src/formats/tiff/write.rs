@@ -5,8 +5,9 @@
 use ndarray::{ArrayView3, ArrayViewD, Axis, Dimension};
 use tiff_reader::constants::PlanarConfiguration;
 use tiff_reader::{ColorMap, ExtraSample, PhotometricInterpretation};
-use tiff_writer::{ImageBuilder, TiffWriteSample, TiffWriter, WriteOptions};
+use tiff_writer::ImageBuilder;
 
+use super::container::Container;
 use super::description::{self, Arrangement};
 use super::{gdal, geotiff, resolution};
 use crate::error::Problem;
@@ -21,7 +22,7 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
     with_samples!(&raster.samples, array => write_pages(output, array.view(), &arrangement, &raster.metadata))
 }
 
-fn write_pages<T: TiffWriteSample + Default>(
+fn write_pages<T: bytemuck::Pod + Default>(
     output: &mut Output,
     array: ArrayViewD<T>,
     arrangement: &Arrangement,
@@ -31,27 +32,20 @@ fn write_pages<T: TiffWriteSample + Default>(
     let strip_bands = if interleaved { arrangement.band_count } else { 1 };
     let row_bytes = arrangement.columns * strip_bands * size_of::<T>();
     let strip_rows = STRIP_BYTES.div_ceil(row_bytes).min(arrangement.rows);
-    let page = page_builder(arrangement, metadata)?.sample_type::<T>().strips(strip_rows as u32);
+    let page = page_builder(arrangement, metadata)?.strips(strip_rows as u32);
     let mut description = description::tag(arrangement, metadata);
 
-    let mut writer = TiffWriter::new(output, WriteOptions::auto()).map_err(Problem::output)?;
+    let mut container = Container::new(output, arrangement.dtype).map_err(Problem::output)?;
     for index in ndarray::indices(arrangement.lengths) {
         // Only the first page has the description.
         let builder = description.take().into_iter().fold(page.clone(), ImageBuilder::tag);
-        let handle = writer.add_image(builder).map_err(Problem::output)?;
         let planes = page_at(array.view(), index.slice());
-        let mut number = 0;
-        for bands in planes.axis_chunks_iter(Axis(0), strip_bands) {
-            for strip in bands.axis_chunks_iter(Axis(1), strip_rows) {
-                writer
-                    .write_block(&handle, number, &layout::interleave(strip))
-                    .map_err(Problem::output)?;
-                number += 1;
-            }
-        }
+        let strips = (planes.axis_chunks_iter(Axis(0), strip_bands))
+            .flat_map(|bands| bands.into_axis_chunks_iter(Axis(1), strip_rows))
+            .map(layout::interleave);
+        container.add_page(builder, strips).map_err(Problem::output)?;
     }
-    writer.finish().map_err(Problem::output)?;
-    Ok(())
+    container.finish().map_err(Problem::output)
 }
 
 fn page_at<'a, T>(stack: ArrayViewD<'a, T>, index: &[usize]) -> ArrayView3<'a, T> {

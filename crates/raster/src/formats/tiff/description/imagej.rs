@@ -44,7 +44,7 @@ pub fn write(arrangement: &Arrangement, spacing: &Spacing) -> Option<String> {
             && arrangement.band_count == 3
             && arrangement.dtype == Dtype::U8
     });
-    if !in_order || !has_pixel_type {
+    if !in_order || !has_pixel_type || arrangement.dtype.is_complex() {
         return None;
     }
 

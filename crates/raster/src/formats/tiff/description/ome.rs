@@ -78,6 +78,8 @@ pub fn write(arrangement: &Arrangement, spacing: &Spacing) -> Option<String> {
         Dtype::U64 | Dtype::I64 => return None,
         Dtype::F32 => "float".to_owned(),
         Dtype::F64 => "double".to_owned(),
+        Dtype::Complex64 => "complex".to_owned(),
+        Dtype::Complex128 => "double-complex".to_owned(),
         integer => integer.to_string(),
     };
     let absent = "CZT".chars().filter(|&axis| !axes.contains(axis));

@@ -1,0 +1,93 @@
+//! Reads the samples a line at a time, so that no second image is held.
+
+use std::f32::consts::TAU;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use bytemuck::Pod;
+use ndarray::{Array3, ArrayD, ArrayView2, ShapeBuilder, s};
+use num_complex::Complex;
+
+use super::description::{Description, FLOATS, Interleave, Stored};
+use super::{RawOptions, bare, sidecar};
+use crate::error::Problem;
+use crate::formats::extension_of;
+use crate::metadata::{Bands, Values};
+use crate::samples::with_type;
+use crate::{Metadata, Raster, Samples, layout};
+
+pub fn read(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Problem> {
+    let file = File::open(path)?;
+    let len = file.metadata()?.len();
+    let description = match sidecar::describe(path, len)? {
+        Some(description) => description,
+        None => bare::describe(&extension_of(path), len, options)?,
+    };
+    let samples: Samples = match description.stored {
+        Stored::Plain(dtype) => {
+            with_type!(dtype, T => decode(file, &description, |sample: T| sample)?.into())
+        }
+        Stored::BytePhase => decode(file, &description, radians)?.into(),
+        Stored::ComplexI16 => decode(file, &description, |[re, im]: [i16; 2]| {
+            Complex::<f32>::new(re.into(), im.into())
+        })?
+        .into(),
+        Stored::ComplexI32 => {
+            decode(file, &description, |[re, im]: [i32; 2]| Complex::new(re as f32, im as f32))?
+                .into()
+        }
+    };
+    Ok(Raster::new(samples).with_metadata(metadata(description)))
+}
+
+fn radians(counts: i8) -> f32 {
+    f32::from(counts) * (TAU / 256.0)
+}
+
+fn decode<S: Pod, T: Copy + Default>(
+    mut file: File,
+    description: &Description,
+    widen: impl Fn(S) -> T,
+) -> Result<ArrayD<T>, Problem> {
+    let &Description { bands, rows, width, interleave, .. } = description;
+    let shape = if bands == 1 { vec![rows, width] } else { vec![bands, rows, width] };
+    layout::checked_len(&shape, description.stored.dtype())?;
+    file.seek(SeekFrom::Start(description.offset))?;
+    let mut input = BufReader::new(file);
+
+    let together = if interleave == Interleave::Band { 1 } else { bands };
+    let line_shape = (together, width).set_f(interleave == Interleave::Pixel);
+    let mut line = vec![S::zeroed(); together * width];
+    let mut planes = Array3::from_elem((bands, rows, width), T::default());
+    for band in (0..bands).step_by(together) {
+        for row in 0..rows {
+            let bytes = bytemuck::cast_slice_mut(&mut line);
+            input.read_exact(bytes)?;
+            description.swap(bytes);
+            let stored = ArrayView2::from_shape(line_shape, &line).map_err(Problem::damaged)?;
+            let mut target = planes.slice_mut(s![band..band + together, row, ..]);
+            target.zip_mut_with(&stored, |sample, &stored| *sample = widen(stored));
+        }
+    }
+    planes.into_shape_with_order(shape).map_err(Problem::damaged)
+}
+
+fn metadata(description: Description) -> Metadata {
+    let Description { stored, bands, interleave, nodata, .. } = description;
+    let nodata = match stored {
+        // ENVI's bytes are unsigned, so 128 and -128 are one count.
+        Stored::BytePhase => (nodata.and_then(|text| text.parse::<i16>().ok()))
+            .filter(|counts| (-128..256).contains(counts))
+            .map(|counts| f64::from(radians(counts as i8)).to_string()),
+        _ => nodata,
+    };
+    let interleaved = interleave == Interleave::Pixel;
+    Metadata {
+        bands: (bands > 1).then_some(Bands { colour: false, alpha: None, interleaved }),
+        amplitude_band: description.amplitude_first && bands == 2 && stored == FLOATS,
+        georeferencing: description.georeferencing,
+        values: Values { nodata, ..Values::default() },
+        ..Metadata::default()
+    }
+}

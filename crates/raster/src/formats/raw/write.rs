@@ -1,0 +1,117 @@
+//! Writes the samples, and an ENVI header beside them.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use bytemuck::Pod;
+use ndarray::{ArrayView3, Axis};
+
+use super::description::{Description, Interleave, Stored};
+use super::{RawOptions, envi, extension, header_of};
+use crate::error::Problem;
+use crate::formats::{Output, extension_of};
+use crate::{Dtype, Raster, Samples, atomic, layout, with_samples};
+
+pub fn is_writable(path: &Path) -> bool {
+    !types_for(&extension_of(path)).is_empty()
+}
+
+/// The first of these that holds the samples is written.
+fn types_for(extension: &str) -> &'static [Dtype] {
+    match extension {
+        "f32" | "unw" | "cor" => &[Dtype::F32],
+        "int" | "c64" => &[Dtype::Complex64],
+        "u8" | "msk" => &[Dtype::U8],
+        "conncomp" => &[Dtype::U8, Dtype::U32],
+        _ => &[],
+    }
+}
+
+pub fn write(path: &Path, raster: &Raster, options: &RawOptions) -> Result<(), Problem> {
+    let extension = extension_of(path);
+    let is_pair = extension::usually_has_amplitude(&extension);
+    let (planes, rows, width) = match *raster.samples.shape() {
+        [rows, width] => (1, rows, width),
+        [planes, rows, width] if !is_pair || planes <= 2 => (planes, rows, width),
+        ref shape => return Err(Problem::CannotHold(format!("an array of shape {shape:?}"))),
+    };
+    let samples = convert(&raster.samples, types_for(&extension))?;
+    let (dtype, bands) = (samples.dtype(), if is_pair { 2 } else { planes });
+    layout::checked_len(&[bands, rows, width], dtype)?;
+
+    // A marker that the type lacks would mark nothing, or after clipping the wrong thing.
+    let marker = raster.metadata.nodata().map(|value| Samples::from(ndarray::arr0(value)));
+    let has_nodata = marker.is_some_and(|marker| marker.converted(dtype).is_ok());
+    let description = Description {
+        interleave: if is_pair { Interleave::Line } else { Interleave::Band },
+        big_endian: options.big_endian,
+        nodata: raster.metadata.values.nodata.clone().filter(|_| has_nodata),
+        georeferencing: raster.metadata.georeferencing.clone(),
+        ..Description::new(Stored::Plain(dtype), bands, rows, width)
+    };
+    // Nested, so that neither file is replaced until both have been written.
+    atomic::replace(path, |file| {
+        let mut output = BufWriter::new(file);
+        match &samples {
+            Samples::F32(array) if is_pair => {
+                write_pair(&mut output, layout::as_planes(array.view()), &description)?;
+            }
+            _ => with_samples!(&samples, array => {
+                for row in layout::as_planes(array.view()).rows() {
+                    write_line(&mut output, row.to_vec(), &description)?;
+                }
+            }),
+        }
+        output.flush()?;
+        atomic::replace(&header_of(path), |file| {
+            file.write_all(envi::text(&description).as_bytes())
+        })?;
+        Ok(())
+    })
+}
+
+/// Copies only if it must.
+fn convert<'a>(samples: &'a Samples, types: &[Dtype]) -> Result<Samples<'a>, Problem> {
+    let (from, to) = (samples.dtype(), types[0]);
+    if from == to {
+        return Ok(with_samples!(samples, array => array.view().into()));
+    }
+    if from.is_complex() != to.is_complex() || from.is_float() && !to.is_float() {
+        return Err(Problem::CannotHold(format!("{from} samples, only {to}")));
+    }
+    let wider = |first: Result<_, _>, &dtype| first.or_else(|_| samples.converted(dtype));
+    match types[1..].iter().fold(samples.converted(to), wider) {
+        Err(Problem::OutOfRange { value, range, .. }) => {
+            Err(Problem::CannotHold(format!("the value {value}, only {range}")))
+        }
+        other => other,
+    }
+}
+
+/// A single plane gets an amplitude of 1, or 0 (which SNAPHU takes as masked) where it is NaN.
+fn write_pair(
+    output: &mut Output,
+    planes: ArrayView3<f32>,
+    description: &Description,
+) -> io::Result<()> {
+    for lines in planes.axis_iter(Axis(1)) {
+        if lines.nrows() == 1 {
+            let amplitude = lines.iter().map(|value| f32::from(!value.is_nan()));
+            write_line(output, amplitude.collect(), description)?;
+        }
+        for line in lines.rows() {
+            write_line(output, line.to_vec(), description)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_line<T: Pod>(
+    output: &mut Output,
+    mut line: Vec<T>,
+    description: &Description,
+) -> io::Result<()> {
+    let bytes = bytemuck::cast_slice_mut(&mut line);
+    description.swap(bytes);
+    output.write_all(bytes)
+}

@@ -1,0 +1,177 @@
+use std::f32::consts::PI;
+use std::fs;
+
+use ndarray::{Array3, array};
+use pellicle_raster::num_complex::c32;
+use pellicle_raster::{
+    Dtype, Error, Metadata, Raster, RawOptions, Samples, check_output, read, read_with, write,
+    write_with,
+};
+
+use crate::{assert_refused, encode, noise, round_trip, scratch};
+
+pub fn floats(values: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    values.into_iter().flat_map(|value| f32::from(value).to_le_bytes()).collect()
+}
+
+pub fn options(width: usize, rows: Option<usize>, big_endian: bool) -> RawOptions {
+    let mut options = RawOptions::default();
+    (options.width, options.rows, options.big_endian) = (Some(width), rows, big_endian);
+    options
+}
+
+fn bare(name: &str, bytes: &[u8], options: RawOptions) -> Result<Raster<'static>, Error> {
+    let (_folder, path) = scratch(name);
+    fs::write(&path, bytes).unwrap();
+    read_with(path, &options)
+}
+
+#[test]
+fn the_extension_gives_the_type() {
+    let check = |names: &[&str], bytes: &[u8], expected: Samples<'static>| {
+        for name in names {
+            assert_eq!(bare(name, bytes, options(2, None, false)).unwrap().samples, expected);
+        }
+    };
+    let real = ["a.f32", "a.FLT", "a.phs", "a.coh", "a.cc"];
+    check(&real, &floats(0..4), array![[0_f32, 1.0], [2.0, 3.0]].into());
+    let complex = ["a.int", "a.c64", "a.SLC", "a.diff"];
+    check(&complex, &floats(0..4), array![[c32(0_u8, 1), c32(2_u8, 3)]].into());
+    check(&["a.i8", "a.pha"], &[64, 128], array![[PI / 2.0, -PI]].into());
+    check(&["a.u8", "a.msk"], &[64, 128], array![[64_u8, 128]].into());
+}
+
+#[test]
+fn big_endian_swaps_each_part() {
+    let bytes = [1_f32.to_be_bytes(), 2_f32.to_be_bytes()].concat();
+    let raster = bare("a.int", &bytes, options(1, None, true)).unwrap();
+    assert_eq!(raster.samples, array![[c32(1_u8, 2)]].into());
+
+    let (_folder, path) = scratch("a.int");
+    write_with(&path, &raster, &options(9, None, true)).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), bytes);
+    assert_eq!(read(path).unwrap(), raster);
+}
+
+#[test]
+fn the_rows_or_else_the_extension_tell_two_bands_from_one() {
+    for (name, rows, shape) in [
+        ("a.unw", None, &[2, 2, 2][..]),
+        ("a.cor", None, &[2, 2, 2]),
+        ("a.cc", None, &[4, 2]),
+        ("a.f32", Some(2), &[2, 2, 2]),
+        ("a.cor", Some(4), &[4, 2]),
+        ("a.cor", Some(3), &[4, 2]),
+        ("a.cor", Some(usize::MAX), &[4, 2]),
+        ("a.int", Some(2), &[2, 2]),
+    ] {
+        let raster = bare(name, &floats(0..8), options(2, rows, false)).unwrap();
+        assert_eq!(raster.samples.shape(), shape, "{name} {rows:?}");
+        assert_eq!(raster.metadata.has_amplitude_band(), shape.len() == 3);
+    }
+    let pair = bare("a.unw", &floats(0..8), options(2, None, false)).unwrap();
+    assert_eq!(pair.samples, array![[[0_f32, 1.0], [4.0, 5.0]], [[2.0, 3.0], [6.0, 7.0]]].into());
+    assert_eq!(encode("b.cor", &pair).unwrap(), floats(0..8));
+    assert_eq!(pair.metadata.for_one_band(), Metadata::default());
+}
+
+#[test]
+fn a_missing_or_wrong_width_is_explained() {
+    let wrong = |name, bytes: &[u8], width| bare(name, bytes, options(width, None, false));
+    assert_refused(bare("a.f32", &floats(0..35), RawOptions::default()), "--width");
+    assert_refused(wrong("a.f32", &floats(0..35), 0), "--width");
+    assert_refused(wrong("a.f32", &floats(0..35), 6), "140 bytes are not whole rows of 6 float32");
+    assert_refused(wrong("a.f32", &floats(0..35), usize::MAX), "5, 7 would fit");
+    assert_refused(wrong("a.unw", &floats(0..35), 7), "two bands");
+    assert_refused(wrong("a.int", &[0; 9], 1), "check the extension");
+    assert_refused(wrong("a.dat", &[0; 8], 1), "ENVI .hdr");
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused_before_it_is_read() {
+    let (_folder, path) = scratch("a.i8");
+    fs::File::create(&path).unwrap().set_len(2 << 30).unwrap();
+    assert_refused(read_with(path, &options(1 << 30, None, false)), "limit of 4 GiB");
+}
+
+#[test]
+fn output_reads_back_with_no_options() {
+    for (name, shape, dtype) in [
+        ("a.f32", &[3, 5][..], Dtype::F32),
+        ("a.F32", &[3, 4, 5], Dtype::F32),
+        ("a.unw", &[2, 3, 5], Dtype::F32),
+        ("a.c64", &[3, 5], Dtype::Complex64),
+        ("a.msk", &[3, 5], Dtype::U8),
+        ("a.unw.conncomp", &[3, 5], Dtype::U8),
+    ] {
+        for big_endian in [false, true] {
+            let (_folder, path) = scratch(name);
+            let raster = Raster::new(noise(shape, dtype));
+            write_with(&path, &raster, &options(1, None, big_endian)).unwrap();
+            let back = read(path).unwrap();
+            assert_eq!(back.samples, raster.samples);
+            assert_eq!(back.metadata.has_amplitude_band(), name == "a.unw");
+        }
+    }
+}
+
+#[test]
+fn one_plane_gets_an_amplitude_band() {
+    let expected = [1.0, 0.0, 2.5, f32::NAN].map(f32::to_le_bytes).concat();
+    assert_eq!(encode("a.unw", &Raster::new(array![[2.5, f32::NAN]])).unwrap(), expected);
+}
+
+#[test]
+fn labels_take_the_narrowest_type() {
+    let (_folder, path) = scratch("a.conncomp");
+    for (label, dtype) in [(255_i64, Dtype::U8), (256, Dtype::U32)] {
+        let labels = Samples::from(array![[0, label]]);
+        write(&path, &Raster::new(labels.clone())).unwrap();
+        assert_eq!(read(&path).unwrap().samples, labels.convert(dtype).unwrap());
+    }
+}
+
+#[test]
+fn what_a_raw_file_cannot_hold_leaves_nothing_behind() {
+    for (name, samples, words) in [
+        ("a.u8", Samples::from(array![[256_u16]]), "256, only 0 to 255"),
+        ("a.conncomp", array![[-1_i8]].into(), "-1"),
+        ("a.msk", array![[0.5]].into(), "float64"),
+        ("a.f32", array![[1e39]].into(), "1e39"),
+        ("a.f32", array![[c32(1_u8, 2)]].into(), "complex64"),
+        ("a.int", array![[1_f32]].into(), "float32"),
+        ("a.unw", Array3::<f32>::zeros((3, 2, 2)).into(), "[3, 2, 2]"),
+        ("a.pha", array![[1_f32]].into(), ".conncomp"),
+    ] {
+        let (folder, path) = scratch(name);
+        assert_refused(write(path, &Raster::new(samples)), words);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+    let (folder, path) = scratch("a.f32");
+    check_output(&path).unwrap();
+    fs::create_dir(folder.path().join("a.f32.hdr")).unwrap();
+    assert_refused(check_output(path), "a.f32.hdr");
+}
+
+#[test]
+fn nodata_is_written_where_the_type_holds_it() {
+    let marked = |dtype, value| {
+        Raster::new(noise(&[2, 2], dtype)).with_metadata(Metadata::default().with_nodata(value))
+    };
+    let raw = |name, raster| {
+        let (_folder, path) = scratch(name);
+        write(&path, &raster).unwrap();
+        read(path).unwrap().metadata.nodata()
+    };
+    assert!(round_trip("a.tif", &marked(Dtype::F32, f64::NAN)).metadata.nodata().unwrap().is_nan());
+    assert!(raw("a.f32", marked(Dtype::F32, f64::NAN)).unwrap().is_nan());
+    assert_eq!(raw("a.unw", marked(Dtype::F32, -9999.0)), Some(-9999.0));
+    assert_eq!(raw("a.u8", marked(Dtype::U8, f64::NAN)), None);
+}
+
+#[test]
+fn one_band_has_no_alpha() {
+    let metadata = round_trip("a.png", &Raster::new(noise(&[4, 2, 2], Dtype::U8))).metadata;
+    assert!(metadata.has_alpha());
+    assert!(!metadata.for_one_band().has_alpha() && !metadata.for_one_band().is_colour());
+}
