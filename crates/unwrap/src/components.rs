@@ -44,7 +44,9 @@ pub fn components(
     let cycles = solution.cycles.as_slice().expect("standard layout");
     let mut trusted = zeroed(cycles.len());
     let bands = trusted.par_chunks_mut(BAND * columns);
-    for_each_tile(scene.shape, bands, isa, progress, |tile, band| judge(tile, scene, cycles, band))?;
+    for_each_tile(scene.shape, bands, isa, progress, |tile, band| {
+        judge(tile, scene, cycles, band)
+    })?;
 
     let valid = Runs::of(scene.phase, columns, |phase| !phase.is_nan());
     let trusted = Runs::of(&trusted, columns, |trusted| trusted);
@@ -78,22 +80,36 @@ fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
         let strays = sheet!(tile, [step = step, re = re, im = im], {
             only_if((step - angle(re, im)).abs() > MOST_MISFIT, 1.0)
         });
-        let margin =
-            sheet!(tile, [re = re, im = im, count = count], length(re, im) - LEAST_AGREEMENT * count);
+        let margin = sheet!(
+            tile,
+            [re = re, im = im, count = count],
+            length(re, im) - LEAST_AGREEMENT * count
+        );
         (strays, margin)
     });
     let strays =
         sheet!(tile, [a = down, b = down.after(0), c = across, d = across.after(1)], a + b + c + d);
     for (row, trusted) in tile.rows_of(trusted) {
-        each!(tile.isa, &mut *trusted, [
-            g = g.row(row),
-            strays = strays.row(row),
-            down = down_margin.row(row),
-            across = across_margin.row(row),
-        ], !g.is_nan() & (strays == 0.0) & (down + across >= 0.0));
+        each!(
+            tile.isa,
+            &mut *trusted,
+            [
+                g = g.row(row),
+                strays = strays.row(row),
+                down = down_margin.row(row),
+                across = across_margin.row(row),
+            ],
+            !g.is_nan() & (strays == 0.0) & (down + across >= 0.0)
+        );
         if let Some(coherence) = scene.coherence {
-            let (first, least) = (row * scene.shape.1 + tile.columns.start, LEAST_SIGNAL / scene.looks);
-            update!(tile.isa, old = trusted, [value = coherence[first..]], old & (value * value >= least));
+            let (first, least) =
+                (row * scene.shape.1 + tile.columns.start, LEAST_SIGNAL / scene.looks);
+            update!(
+                tile.isa,
+                old = trusted,
+                [value = coherence[first..]],
+                old & (value * value >= least)
+            );
         }
     }
 }

@@ -41,7 +41,8 @@ pub fn for_each_tile<B: Send>(
     let width = shape.1.div_ceil(shape.1.div_ceil(MAX_COLUMNS)).next_multiple_of(LINE);
     let tally = progress.tally(shape.0);
     let stride = width + 2 * SIDE_HALO;
-    let new_tile = || Tile { isa, shape, rows: 0..0, columns: 0..0, stride, spare: RefCell::default() };
+    let new_tile =
+        || Tile { isa, shape, rows: 0..0, columns: 0..0, stride, spare: RefCell::default() };
     bands.enumerate().try_for_each_init(new_tile, |tile, (index, mut band)| {
         tile.rows = index * BAND..shape.0.min((index + 1) * BAND);
         for left in (0..shape.1).step_by(width) {

@@ -4,9 +4,7 @@
 //! DFT of column k, read at `k m`. The rows are real, so two share a complex DFT, and half of the
 //! columns are enough: 1.5 N transforms of length N in all.
 
-
 use std::sync::Arc;
-
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 use num_complex::Complex64;

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use super::ArmSettings;
 use crate::lanes::{each, only_if};
 use crate::sweep::checker::{
-    Arena, Checker, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len, rows_a_task,
+    Arena, Checker, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len,
+    rows_a_task,
 };
 use crate::sweep::cpu::{relax, right_hand_side};
 use crate::sweep::reference::{self, before};
@@ -47,10 +48,13 @@ pub fn correction(
         progress.report(done, settings.sweeps)?;
         // The first sweep has w = 1.
         let one_over_mu = if done == 0 { 0.0 } else { settings.mu_in_turns().recip() as f32 };
-        let pass = Pass { targets: &targets, delta: &delta, rows: shape.0, lambda, one_over_mu, isa };
-        let [red, black] = next.each_mut().map(|plane| plane.rows_mut().par_chunks_mut(band * stride));
+        let pass =
+            Pass { targets: &targets, delta: &delta, rows: shape.0, lambda, one_over_mu, isa };
+        let [red, black] =
+            next.each_mut().map(|plane| plane.rows_mut().par_chunks_mut(band * stride));
         let bands = (&mut windows, red, black).into_par_iter().enumerate();
-        bands.for_each(|(index, (window, red, black))| pass.run(window, index * band, [red, black]));
+        bands
+            .for_each(|(index, (window, red, black))| pass.run(window, index * band, [red, black]));
         std::mem::swap(&mut delta, &mut next);
     }
 
@@ -138,16 +142,24 @@ impl Pass<'_> {
             }
             let [above, _, left, _] = self.delta[1 - colour].around(row, colour);
             for (axis, neighbours) in [above, left].into_iter().enumerate() {
-                each!(self.isa, w[axis][colour].row_mut(row), [
-                    target = self.targets[axis][colour].row(row),
-                    r = self.delta[colour].row(row),
-                    s = neighbours,
-                ], {
-                    let (step, rho) = (r - s, target * (1.0 + lambda));
-                    let misfit = (rho - step) * (rho - step) + lambda * step * step;
-                    let one_over_w = 1.0 + misfit * one_over_mu;
-                    only_if(target.to_bits() != NO_EDGE.to_bits(), 1.0 / (one_over_w * one_over_w))
-                });
+                each!(
+                    self.isa,
+                    w[axis][colour].row_mut(row),
+                    [
+                        target = self.targets[axis][colour].row(row),
+                        r = self.delta[colour].row(row),
+                        s = neighbours,
+                    ],
+                    {
+                        let (step, rho) = (r - s, target * (1.0 + lambda));
+                        let misfit = (rho - step) * (rho - step) + lambda * step * step;
+                        let one_over_w = 1.0 + misfit * one_over_mu;
+                        only_if(
+                            target.to_bits() != NO_EDGE.to_bits(),
+                            1.0 / (one_over_w * one_over_w),
+                        )
+                    }
+                );
             }
         }
     }

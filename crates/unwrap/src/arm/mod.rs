@@ -58,7 +58,13 @@ pub fn arm(
     for round in 0..rounds {
         // From the original g: the paper's loop, as printed, takes it from the last residual.
         let residual = (&g - &f).mapv_into(wrap);
-        f += &multigrid(&residual, settings.levels, settings, backend, progress.part(round, rounds))?;
+        f += &multigrid(
+            &residual,
+            settings.levels,
+            settings,
+            backend,
+            progress.part(round, rounds),
+        )?;
     }
 
     let misfit = g - f;

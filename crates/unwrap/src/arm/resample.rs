@@ -7,9 +7,11 @@ use crate::turns::exact::{angle, cos, sin};
 /// The angle of the complex mean of each 2 x 2 block.
 pub fn halve(g: &Array2<f64>) -> Array2<f64> {
     Array2::from_shape_fn((g.nrows().div_ceil(2), g.ncols().div_ceil(2)), |(i, j)| {
-        let block = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(di, dj)| g.get((2 * i + di, 2 * j + dj)));
+        let block =
+            [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(di, dj)| g.get((2 * i + di, 2 * j + dj)));
         let valid = block.into_iter().flatten().filter(|phase| !phase.is_nan());
-        let sum = valid.map(|&phase| (cos(phase), sin(phase))).reduce(|a, b| (a.0 + b.0, a.1 + b.1));
+        let sum =
+            valid.map(|&phase| (cos(phase), sin(phase))).reduce(|a, b| (a.0 + b.0, a.1 + b.1));
         sum.map_or(f64::NAN, |(re, im)| angle(re, im))
     })
 }

@@ -65,7 +65,8 @@ impl<'a> Flow<'a> {
         let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(4 * height));
         let cuts = heights.take_while(|&height| height < rows);
         // Each height twice, the second time astride the borders of the first.
-        let mut passes = Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
+        let mut passes =
+            Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
         passes.push((rows + 2, rows + 2));
         for (pass, &(first, height)) in passes.iter().enumerate() {
             flow.drain_in_strips(&residues, first, height, progress.part(pass, passes.len()))?;
@@ -96,14 +97,20 @@ impl<'a> Flow<'a> {
                 sink(&mut nodes[run.columns().start..columns.min(run.columns().end + 1)]);
             }
             let (first, mut charges) = (row * columns, vec![0; columns]);
-            each!(isa, &mut charges, [
-                top = across.steps[first - columns..],
-                right = down.steps[first..],
-                bottom = across.steps[first..],
-                left = down.steps[first - 1..],
-            ], top + right - bottom - left);
+            each!(
+                isa,
+                &mut charges,
+                [
+                    top = across.steps[first - columns..],
+                    right = down.steps[first..],
+                    bottom = across.steps[first..],
+                    left = down.steps[first - 1..],
+                ],
+                top + right - bottom - left
+            );
             let mut residues = Vec::new();
-            for (column, &charge) in charges.iter().enumerate().filter(|&(_, &charge)| charge != 0) {
+            for (column, &charge) in charges.iter().enumerate().filter(|&(_, &charge)| charge != 0)
+            {
                 if nodes[column].charge != SINK {
                     nodes[column].charge = charge;
                     residues.push(first + column);
@@ -134,13 +141,19 @@ impl<'a> Flow<'a> {
         })
     }
 
-    fn drain_lakes(&mut self, masked: &Runs, rows: usize, progress: Progress) -> Result<(), Cancelled> {
+    fn drain_lakes(
+        &mut self,
+        masked: &Runs,
+        rows: usize,
+        progress: Progress,
+    ) -> Result<(), Cancelled> {
         let columns = self.columns;
         let (lake, sizes) = masked.regions(Touch::SidesOrCorners);
         let mut is_sea = vec![false; lake.len()];
         for (&lake, run) in lake.iter().zip(&masked.all) {
             let Range { start, end } = run.columns();
-            is_sea[lake] |= run.row == 0 || run.row as usize == rows - 1 || start == 0 || end == columns;
+            is_sea[lake] |=
+                run.row == 0 || run.row as usize == rows - 1 || start == 0 || end == columns;
         }
         let mut runs = Vec::from_iter((0..lake.len()).filter(|&run| !is_sea[lake[run]]));
         runs.sort_by_key(|&run| (sizes[lake[run]], lake[run]));

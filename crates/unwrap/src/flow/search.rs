@@ -2,8 +2,6 @@
 //!
 //! Undoing a cut has a negative cost. Each node's potential is added to the costs so that none is.
 
-
-
 use bytemuck::Zeroable;
 use pellicle_runtime::{Cancelled, Progress, Tally};
 
@@ -122,7 +120,8 @@ impl<'a> Search<'a> {
             self.nodes[node].charge += sign as i8;
         }
         while node != source {
-            let Move { to, axis, edge, change } = self.moves()[usize::from(self.nodes[node].reached_by)];
+            let Move { to, axis, edge, change } =
+                self.moves()[usize::from(self.nodes[node].reached_by)];
             node = node.wrapping_add_signed(-to);
             self.nodes[node.wrapping_add_signed(edge)].added[axis] += sign * change;
         }

@@ -14,7 +14,8 @@ fn random_network(seed: u64) -> (Vec<f32>, (usize, usize), [Arcs; 2]) {
         for pixel in (back..phase.len()).filter(|pixel| back > 1 || pixel % columns > 0) {
             if !(phase[pixel] + phase[pixel - back]).is_nan() {
                 arcs.steps[pixel] = if random.f32() < charged { random.i8(-1..=1) } else { 0 };
-                arcs.costs[pixel] = [(); 2].map(|()| 1 + (random.u16(..u16::MAX) >> random.u8(..16)));
+                arcs.costs[pixel] =
+                    [(); 2].map(|()| 1 + (random.u16(..u16::MAX) >> random.u8(..16)));
             }
         }
         arcs

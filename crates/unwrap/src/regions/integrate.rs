@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Forest, Runs, Touch, islands};
 use crate::Scene;
-use crate::lanes::{update};
+use crate::lanes::update;
 
 /// Sums `step(axis, pixel)`, the cycles of a pixel less those of the one before it, over the valid
 /// pixels. Islands are then moved so that `phase(pixel)` plus their cycles runs on across the gaps.
@@ -39,7 +39,8 @@ pub fn integrate(
         return None;
     }
 
-    let (island, heights): (Vec<_>, Vec<_>) = (0..runs.all.len()).map(|run| forest.find(run)).unzip();
+    let (island, heights): (Vec<_>, Vec<_>) =
+        (0..runs.all.len()).map(|run| forest.find(run)).unzip();
     let raise = |cycles: &mut [i32], height: &(dyn Fn(usize) -> i32 + Sync)| {
         runs.paint(cycles, columns, |run, cycles| match height(run) {
             0 => {}
@@ -58,24 +59,32 @@ pub fn integrate(
 /// Takes from all `cycles` the whole number nearest to their mean over the valid pixels.
 pub fn centre(cycles: &mut [i32], scene: &Scene, isa: Isa) {
     const CHUNK: usize = 1 << 14;
-    let totals = cycles.par_chunks(CHUNK).zip(scene.phase.par_chunks(CHUNK)).map(|(cycles, phase)| {
-        let mut totals = [0i64; 2];
-        isa.fill(
-            &mut totals,
-            #[inline(always)]
-            |totals| {
-                let valid = cycles.iter().zip(phase).filter(|(_, phase)| !phase.is_nan());
-                (totals[0], totals[1]) =
-                    valid.fold((0, 0), |(sum, count), (&k, _)| (sum + i64::from(k), count + 1));
-            },
-        );
-        totals
-    });
+    let totals =
+        cycles.par_chunks(CHUNK).zip(scene.phase.par_chunks(CHUNK)).map(|(cycles, phase)| {
+            let mut totals = [0i64; 2];
+            isa.fill(
+                &mut totals,
+                #[inline(always)]
+                |totals| {
+                    let valid = cycles.iter().zip(phase).filter(|(_, phase)| !phase.is_nan());
+                    (totals[0], totals[1]) =
+                        valid.fold((0, 0), |(sum, count), (&k, _)| (sum + i64::from(k), count + 1));
+                },
+            );
+            totals
+        });
     let [sum, count] = totals.reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
     let mean = (sum as f64 / count as f64).round_ties_even() as i32;
     if mean != 0 {
-        cycles.par_chunks_mut(CHUNK).zip(scene.phase.par_chunks(CHUNK)).for_each(|(cycles, phase)| {
-            update!(isa, k = cycles, [phase = phase], if phase.is_nan() { 0 } else { k - mean });
-        });
+        cycles.par_chunks_mut(CHUNK).zip(scene.phase.par_chunks(CHUNK)).for_each(
+            |(cycles, phase)| {
+                update!(
+                    isa,
+                    k = cycles,
+                    [phase = phase],
+                    if phase.is_nan() { 0 } else { k - mean }
+                );
+            },
+        );
     }
 }

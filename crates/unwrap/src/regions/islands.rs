@@ -25,7 +25,8 @@ pub fn heights(
     let mut votes = BTreeMap::<(usize, usize), (f64, f64)>::new();
     for_each_gap(scene, runs, island, |(from, to), gap| {
         let inland = |shore: usize, step: isize, room: usize| {
-            let pixels = (1..=room.min(SHORE)).map(|by| shore.wrapping_add_signed(by as isize * step));
+            let pixels =
+                (1..=room.min(SHORE)).map(|by| shore.wrapping_add_signed(by as isize * step));
             let last = pixels.take_while(|&pixel| !scene.phase[pixel].is_nan()).last();
             last.unwrap_or(shore)
         };

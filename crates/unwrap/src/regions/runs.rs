@@ -35,14 +35,22 @@ pub struct Runs {
 
 impl Runs {
     /// The pixels of `image` that are `inside`.
-    pub fn of<T: Copy + Sync>(image: &[T], columns: usize, inside: impl Fn(T) -> bool + Sync) -> Self {
+    pub fn of<T: Copy + Sync>(
+        image: &[T],
+        columns: usize,
+        inside: impl Fn(T) -> bool + Sync,
+    ) -> Self {
         let inside = &inside;
         let of_row = |(row, values): (usize, _)| {
             let mut end = 0;
             std::iter::from_fn(move || {
                 let start = first_from(values, end, inside);
                 end = first_from(values, start, |value| !inside(value));
-                (start < end).then_some(Run { row: row as u32, start: start as u32, end: end as u32 })
+                (start < end).then_some(Run {
+                    row: row as u32,
+                    start: start as u32,
+                    end: end as u32,
+                })
             })
         };
         let all: Vec<Run> = image.par_chunks(columns).enumerate().flat_map_iter(of_row).collect();
@@ -85,7 +93,10 @@ impl Runs {
         self.for_each_contact(touch, |above, below, _| _ = forest.join(above, below, 0));
         let regions = Vec::from_iter((0..self.all.len()).map(|run| forest.find(run).0));
         let mut sizes = vec![0; regions.len()];
-        regions.iter().zip(&self.all).for_each(|(&region, run)| sizes[region] += run.columns().len());
+        regions
+            .iter()
+            .zip(&self.all)
+            .for_each(|(&region, run)| sizes[region] += run.columns().len());
         (regions, sizes)
     }
 

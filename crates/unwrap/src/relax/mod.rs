@@ -77,7 +77,8 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         centre(&mut cycles, scene, isa);
         Ok(Solution { cycles: scene.image(cycles), residues: residues.count, rounds, converged })
     };
-    let nearest_step = |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);
+    let nearest_step =
+        |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);
     if residues.count == 0
         && let Some(cycles) = integrate(scene, nearest_step, |pixel| g[pixel])
     {
@@ -105,7 +106,9 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
 
     let cycles = match backend {
         Backend::Reference(_) => reference::cycles(&problem, &map, &map_cycles),
-        Backend::Cpu(isa) => cpu::cycles(&problem, &map, &map_cycles, isa, progress.between(0.9, 1.0))?,
+        Backend::Cpu(isa) => {
+            cpu::cycles(&problem, &map, &map_cycles, isa, progress.between(0.9, 1.0))?
+        }
     };
     solution(cycles, rounds, converged)
 }

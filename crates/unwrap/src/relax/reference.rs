@@ -40,7 +40,8 @@ pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surfac
     })?;
 
     let count = window_sum(&(&valid[0] + &valid[1]), SLOPE_WINDOW);
-    let agreement = Image::from_shape_fn(shape, |r| ((length(0, r) + length(1, r)) / count[r]).sqrt());
+    let agreement =
+        Image::from_shape_fn(shape, |r| ((length(0, r) + length(1, r)) / count[r]).sqrt());
     Ok(Surface { heights: narrowed(&f), agreement: narrowed(&agreement), rounds, converged })
 }
 
@@ -53,7 +54,8 @@ fn cycle(d: &mut Image, w: &Edges, b: &Image, order: Order) {
         let (mut coarse_b, mut coarse_w) = (Image::zeros(half), edges(half, |_, _, _| 0.0));
         for (r, b) in b.indexed_iter() {
             let block = (r.0 / 2, r.1 / 2);
-            coarse_b[block] += b + sum_over_links(r, shape, |s| s.weight(w) * (d[s.neighbour] - d[r]));
+            coarse_b[block] +=
+                b + sum_over_links(r, shape, |s| s.weight(w) * (d[s.neighbour] - d[r]));
             for axis in [0, 1].into_iter().filter(|&axis| [r.0, r.1][axis] % 2 == 0) {
                 coarse_w[axis][block] += COARSE_SHARE * w[axis][r];
             }
@@ -69,7 +71,8 @@ fn cycle(d: &mut Image, w: &Edges, b: &Image, order: Order) {
 /// Step 2, and the costs for step 3.
 pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
     let Problem { scene, residues, .. } = problem;
-    let (shape, f, q) = (scene.shape, scene.widened(problem.surface), quality(scene, problem.coherence));
+    let (shape, f, q) =
+        (scene.shape, scene.widened(problem.surface), quality(scene, problem.coherence));
     let raw = (scene.widened(scene.phase) - &f).mapv_into(wrap);
 
     let filtered = |part: fn(f64) -> f64| {
@@ -78,10 +81,11 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
         Image::from_shape_fn(shape, |r| own[r] + filtering(residues, r) * (mean[r] - own[r]))
     };
     let (re, im) = (filtered(cos), filtered(sin));
-    let map = Image::from_shape_fn(shape, |r| match filtering(residues, r) > 0.0 && !raw[r].is_nan() {
-        true => angle(re[r], im[r]),
-        false => raw[r],
-    });
+    let map =
+        Image::from_shape_fn(shape, |r| match filtering(residues, r) > 0.0 && !raw[r].is_nan() {
+            true => angle(re[r], im[r]),
+            false => raw[r],
+        });
 
     let valid = edges(shape, |_, r, s| f64::from(!(raw[r] - raw[s]).is_nan()));
     let squares = edges(shape, |_, r, s| {
@@ -92,21 +96,26 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
         window_sum(&sums, ROUGHNESS_WINDOW)
     };
     let looks = f64::from(scene.looks);
-    let expected = q.mapv(|q| ((1.0 - q) / (2.0 * looks * q) * SQUARE_RADIAN).min(UNIFORM_VARIANCE));
+    let expected =
+        q.mapv(|q| ((1.0 - q) / (2.0 * looks * q) * SQUARE_RADIAN).min(UNIFORM_VARIANCE));
     let variance = around(&squares) / around(&valid) + expected;
 
     let arcs = [0, 1].map(|axis| {
         let mut arcs = Arcs::new(scene.phase.len());
-        for (pixel, (r, _)) in valid[axis].indexed_iter().enumerate().filter(|(_, (_, v))| **v > 0.0) {
+        for (pixel, (r, _)) in
+            valid[axis].indexed_iter().enumerate().filter(|(_, (_, v))| **v > 0.0)
+        {
             let s = (r.0 + axis - 1, r.1 - axis);
             // With no residue near, the shortest step of the phase itself is right.
             let trend = if residues.density(r) > 0.0 { 0.0 } else { f[r] - f[s] };
             let step = -(map[r] - map[s] + trend).round_ties_even();
             let misfit = map[r] - map[s] + step;
-            let weight = (LEAST_VARIANCE / (LEAST_VARIANCE + (variance[r] + variance[s]) / 2.0)).powi(2);
+            let weight =
+                (LEAST_VARIANCE / (LEAST_VARIANCE + (variance[r] + variance[s]) / 2.0)).powi(2);
             let cost = |misfit: f64| (MAX_COST * weight * (0.5 + misfit)).clamp(1.0, MAX_COST);
             arcs.steps[pixel] = step as i8;
-            arcs.costs[pixel] = [misfit, -misfit].map(|misfit| cost(misfit).round_ties_even() as u16);
+            arcs.costs[pixel] =
+                [misfit, -misfit].map(|misfit| cost(misfit).round_ties_even() as u16);
         }
         arcs
     });
@@ -120,7 +129,8 @@ pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     let unwrapped = scene.widened(map) + scene.image(map_cycles.to_vec()).mapv(f64::from);
     let weights = quality(scene, problem.coherence).sqrt() * g.mapv(|g| f64::from(!g.is_nan()));
     let local_mean = |values: &Image| {
-        window_sum(&(&weights * values).mapv_into(or_zero), MEAN_WINDOW) / window_sum(&weights, MEAN_WINDOW)
+        window_sum(&(&weights * values).mapv_into(or_zero), MEAN_WINDOW)
+            / window_sum(&weights, MEAN_WINDOW)
     };
     let mean = local_mean(&unwrapped);
     let scatter = local_mean(&(&unwrapped - &mean).pow2());
@@ -139,7 +149,9 @@ fn filtering(residues: &Residues, r: Pixel) -> f64 {
 }
 
 fn quality(scene: &Scene, coherence: &[f32]) -> Image {
-    scene.widened(coherence).mapv_into(|value| or_zero(value).clamp(COHERENCE[0], COHERENCE[1]).powi(2))
+    scene
+        .widened(coherence)
+        .mapv_into(|value| or_zero(value).clamp(COHERENCE[0], COHERENCE[1]).powi(2))
 }
 
 fn window_sum(image: &Image, side: usize) -> Image {

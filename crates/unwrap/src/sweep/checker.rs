@@ -99,7 +99,9 @@ impl Plane<'_> {
         };
         match rows_a_task >= self.rows {
             true => task((0, self.rows_mut())),
-            false => self.rows_mut().par_chunks_mut(rows_a_task * stride).enumerate().for_each(task),
+            false => {
+                self.rows_mut().par_chunks_mut(rows_a_task * stride).enumerate().for_each(task)
+            }
         }
     }
 

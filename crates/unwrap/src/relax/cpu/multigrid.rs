@@ -73,13 +73,18 @@ impl<'a> Multigrid<'a> {
             sums.iter_mut().for_each(|sums| sums.fill(0.0));
             let (now, before) = (d[BLACK].around(row, RED), earlier[BLACK].around(row, RED));
             for (side, w) in edges_around(w, row, RED).into_iter().enumerate() {
-                update!(isa, sum = &mut sums[0], [
-                    w = w,
-                    r = d[RED].row(row),
-                    r_before = earlier[RED].row(row),
-                    s = now[side],
-                    s_before = before[side],
-                ], sum + w * ((r - r_before) - (s - s_before)).powi(2));
+                update!(
+                    isa,
+                    sum = &mut sums[0],
+                    [
+                        w = w,
+                        r = d[RED].row(row),
+                        r_before = earlier[RED].row(row),
+                        s = now[side],
+                        s_before = before[side],
+                    ],
+                    sum + w * ((r - r_before) - (s - s_before)).powi(2)
+                );
                 update!(isa, sum = &mut sums[1], [w = w], sum + w);
             }
             sums.each_ref().map(|sums| total(sums))
@@ -188,7 +193,8 @@ impl<'a> Level<'a> {
         match band >= rows {
             true => task((0, (red, black))),
             false => {
-                let bands = red.par_chunks_mut(band * stride).zip(black.par_chunks_mut(band * stride));
+                let bands =
+                    red.par_chunks_mut(band * stride).zip(black.par_chunks_mut(band * stride));
                 bands.enumerate().for_each(task);
             }
         }

@@ -21,8 +21,9 @@ pub fn residual_map(
     let (scene, pixels) = (problem.scene, problem.scene.phase.len());
     let (mut map, mut arcs) = (zeroed(pixels), [Arcs::new(pixels), Arcs::new(pixels)]);
     let band = BAND * scene.shape.1;
-    let [down, across] =
-        arcs.each_mut().map(|arcs| arcs.steps.par_chunks_mut(band).zip(arcs.costs.par_chunks_mut(band)));
+    let [down, across] = arcs
+        .each_mut()
+        .map(|arcs| arcs.steps.par_chunks_mut(band).zip(arcs.costs.par_chunks_mut(band)));
     let bands = map.par_chunks_mut(band).zip(down).zip(across);
 
     for_each_tile(scene.shape, bands, isa, progress, |tile, ((map_band, down), across)| {
@@ -41,19 +42,22 @@ pub fn residual_map(
         let variance = variance(tile, map, &raw, &q, scene.looks);
 
         for (axis, (steps, costs)) in [down, across].into_iter().enumerate() {
-            let step = sheet!(tile, [
-                r = map,
-                s = map.before(axis),
-                f_r = f,
-                f_s = f.before(axis),
-                density = density,
-            ], -round(r - s + only_if(density == 0.0, f_r - f_s)));
+            let step = sheet!(
+                tile,
+                [r = map, s = map.before(axis), f_r = f, f_s = f.before(axis), density = density,],
+                -round(r - s + only_if(density == 0.0, f_r - f_s))
+            );
             let misfit = sheet!(tile, [r = map, s = map.before(axis), step = step], r - s + step);
             let weight = sheet!(tile, [r = variance, s = variance.before(axis)], {
                 (LEAST_VARIANCE as f32 / (LEAST_VARIANCE as f32 + 0.5 * (r + s))).powi(2)
             });
             for (row, steps) in tile.rows_of(steps) {
-                each!(isa, steps, [step = step.row(row)], whole(only_if(!step.is_nan(), step)) as i8);
+                each!(
+                    isa,
+                    steps,
+                    [step = step.row(row)],
+                    whole(only_if(!step.is_nan(), step)) as i8
+                );
             }
             for (row, costs) in tile.rows_of(costs) {
                 each!(isa, costs, [weight = weight.row(row), misfit = misfit.row(row)], {
@@ -127,7 +131,11 @@ pub fn cycles(
         let unwrapped = sheet!(tile, [map = map, cycles = map_cycles], map + cycles);
         let weights = {
             let coherence = tile.load(problem.coherence, 0.0);
-            sheet!(tile, [map = map, coherence = coherence], only_if(!map.is_nan(), clamped(coherence)))
+            sheet!(
+                tile,
+                [map = map, coherence = coherence],
+                only_if(!map.is_nan(), clamped(coherence))
+            )
         };
         drop((map, map_cycles));
         let total = sheet!(tile, [w = weights], w).window_sum(MEAN_WINDOW);
@@ -140,28 +148,31 @@ pub fn cycles(
         .window_sum(MEAN_WINDOW);
 
         let density = densities(tile, problem);
-        let best = sheet!(tile, [
-            value = unwrapped,
-            mean = mean,
-            squares = squares,
-            total = total,
-            density = density,
-        ], {
-            let is_noise = (squares < MOST_SCATTER as f32 * total) | (filtering(density) > 0.5);
-            if (density > 0.0) & is_noise { mean } else { value }
-        });
+        let best = sheet!(
+            tile,
+            [value = unwrapped, mean = mean, squares = squares, total = total, density = density,],
+            {
+                let is_noise = (squares < MOST_SCATTER as f32 * total) | (filtering(density) > 0.5);
+                if (density > 0.0) & is_noise { mean } else { value }
+            }
+        );
         for (row, cycles) in tile.rows_of(band) {
             let first = row * scene.shape.1 + tile.columns.start;
-            each!(isa, cycles, [f = problem.surface[first..], best = best.row(row), g = scene.phase[first..]], {
-                whole(only_if(!g.is_nan(), f + best - g))
-            });
+            each!(
+                isa,
+                cycles,
+                [f = problem.surface[first..], best = best.row(row), g = scene.phase[first..]],
+                { whole(only_if(!g.is_nan(), f + best - g)) }
+            );
         }
     })?;
     Ok(cycles)
 }
 
 fn densities<'t>(tile: &'t Tile, problem: &Problem) -> Sheet<'t> {
-    tile.load_with(0.0, |row, columns, values| problem.residues.densities(row, columns.start, values))
+    tile.load_with(0.0, |row, columns, values| {
+        problem.residues.densities(row, columns.start, values)
+    })
 }
 
 #[inline(always)]

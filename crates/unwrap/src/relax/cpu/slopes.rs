@@ -25,7 +25,9 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
         checker.each_mut().map(|plane| plane.rows_mut().chunks_mut(BAND * stride))
     });
     let bands = Vec::from_iter((0..scene.shape.0).step_by(BAND).map(|_| {
-        let halves = planes.each_mut().map(|both| both.each_mut().map(|bands| bands.next().unwrap_or_default()));
+        let halves = planes
+            .each_mut()
+            .map(|both| both.each_mut().map(|bands| bands.next().unwrap_or_default()));
         (halves, agreements.next())
     }));
     let stage = progress.between(0.0, 0.4);
@@ -67,10 +69,11 @@ fn equations<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -
             .window_sum(SLOPE_WINDOW);
         drop(q);
         let length = sheet!(tile, [re = re, im = im], length(re, im));
-        let w = sheet!(tile, [length = length, step = step, r = inside, s = inside.before(axis)], {
-            let mean = length * (1.0 / SLOPE_WINDOW.pow(2) as f32);
-            only_if(!step.is_nan(), mean) + r * s * LEAST_WEIGHT as f32
-        });
+        let w =
+            sheet!(tile, [length = length, step = step, r = inside, s = inside.before(axis)], {
+                let mean = length * (1.0 / SLOPE_WINDOW.pow(2) as f32);
+                only_if(!step.is_nan(), mean) + r * s * LEAST_WEIGHT as f32
+            });
         let pull = sheet!(tile, [w = w, re = re, im = im], w * angle(re, im));
         Slopes { w, pull, length }
     });
@@ -83,12 +86,16 @@ fn equations<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -
         sheet!(tile, [a = down.length, b = across.length, count = count], ((a + b) / count).sqrt())
             .store(band);
     }
-    let b = sheet!(tile, [
-        up = down.pull,
-        below = down.pull.after(0),
-        left = across.pull,
-        right = across.pull.after(1),
-    ], (up - below) + (left - right));
+    let b = sheet!(
+        tile,
+        [
+            up = down.pull,
+            below = down.pull.after(0),
+            left = across.pull,
+            right = across.pull.after(1),
+        ],
+        (up - below) + (left - right)
+    );
     [down.w, across.w, b]
 }
 
