@@ -62,6 +62,18 @@ fn a_new_core_replaces_the_old_one_and_nothing_else() {
 }
 
 #[test]
+fn another_manifest_is_not_lost_in_silence() {
+    let folder = tempfile::tempdir().unwrap();
+    let made = both(3, 8, 2, 3).map(|core| core.generate(&folder).unwrap().displaced);
+    assert_eq!(made, [None, Some("dprt".into())]);
+
+    fs::write(folder.path().join("core.json"), "{}").unwrap();
+    let error = DprtCore::forward(3).generate(&folder).unwrap_err();
+    assert!(error.to_string().contains("not a core's"), "{error}");
+    assert_eq!(fs::read(folder.path().join("core.json")).unwrap(), b"{}");
+}
+
+#[test]
 fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
     let folder = tempfile::tempdir().unwrap();
     let long = "x".repeat(65);
@@ -77,6 +89,8 @@ fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
         "logic",
         "clk",
         "error",
+        "bool",
+        "receiver_valid",
         &long,
     ] {
         let mut core = DprtCore::forward(3);

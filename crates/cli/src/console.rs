@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -16,6 +17,7 @@ const BAR_STEPS: u64 = 1000;
 const BAR_DELAY: Duration = Duration::from_millis(300);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static WRITING: Mutex<()> = Mutex::new(());
 
 /// Why the command ends with a status other than 0.
 pub enum Failure {
@@ -48,9 +50,10 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        // The first Ctrl-C lets the job stop and tidy up; a second does not wait.
+        // The first Ctrl-C lets the job stop and tidy up; a second waits only for a write.
         let _ = ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                let _writing = WRITING.lock();
                 std::process::exit(INTERRUPTED_STATUS.into());
             }
         });
@@ -61,7 +64,17 @@ impl Console {
 
     /// The callback for a job's progress.
     pub fn progress(&self) -> impl Fn(f64) -> ControlFlow<()> + Sync {
-        |share| {
+        self.progress_of_part(0, 1)
+    }
+
+    /// The same for job `index` of `count`.
+    pub fn progress_of_part(
+        &self,
+        index: usize,
+        count: usize,
+    ) -> impl Fn(f64) -> ControlFlow<()> + Sync {
+        move |share| {
+            let share = (index as f64 + share) / count as f64;
             if self.started.elapsed() > BAR_DELAY {
                 self.bar.set_position((share * BAR_STEPS as f64) as u64);
             }
@@ -76,37 +89,50 @@ impl Console {
         if INTERRUPTED.load(Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
     }
 
+    /// While this is held, no Ctrl-C ends the process, which would leave temporary files.
+    pub fn hold_exit(&self) -> MutexGuard<'static, ()> {
+        WRITING.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Lines for stderr, each behind its `label`.
     pub fn tell(&self, label: &str, lines: impl IntoIterator<Item = impl Display>) {
-        self.bar.finish_and_clear();
         for line in lines {
-            let _ = writeln!(io::stderr(), "{label}: {line}");
+            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{label}: {line}"));
         }
+    }
+
+    /// A line of the text report, ahead of the rest.
+    pub fn line(&self, text: &str) -> Result<(), Failure> {
+        if self.json { Ok(()) } else { self.bar.suspend(|| print(text)) }
     }
 
     /// The report, in the form that was asked for.
     pub fn report(&self, text: &str, json: &serde_json::Value) -> Result<(), Failure> {
         self.bar.finish_and_clear();
-        let report = if self.json { json.to_string() } else { text.trim_end().into() };
-        match writeln!(io::stdout(), "{report}") {
-            Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Failure::Job(format!("cannot print the report: {fault}")))
-            }
-            _ => Ok(()),
-        }
+        print(&if self.json { json.to_string() } else { text.trim_end().into() })
     }
 
     pub fn finish(self, outcome: Result<(), Failure>) -> ExitCode {
+        self.bar.finish_and_clear();
         let (status, why) = match outcome {
             Ok(()) => return ExitCode::SUCCESS,
             Err(Failure::Job(why)) => (1, why),
             Err(Failure::Usage(why)) => (2, why),
             Err(Failure::Interrupted) => {
-                (INTERRUPTED_STATUS, "interrupted; nothing was written".into())
+                (INTERRUPTED_STATUS, "interrupted; nothing is half written".into())
             }
         };
         self.tell("error", [why]);
         status.into()
+    }
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::Job(format!("cannot print the report: {fault}")))
+        }
+        _ => Ok(()),
     }
 }
 

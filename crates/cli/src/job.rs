@@ -1,16 +1,13 @@
-//! The options, the files and the report that every computing command has.
+//! The options that every computing command has.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pellicle::tools::check_output;
-use pellicle::tools::preview::{Palette, picture};
-use pellicle::{Backend, Execution, Instructions, Outcome, Report, RtlOptions, Simulator};
-use serde_json::{Value, json};
+use pellicle::{Backend, Execution, Instructions, RawOptions, RtlOptions, Simulator};
 
-use crate::console::{Console, Failure, duration};
+use crate::console::Failure;
 
 /// A parser for one of `names`, which `--help` lists.
 pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -22,12 +19,12 @@ where
 
 #[derive(Args)]
 pub struct JobArguments {
-    /// The result: .npy, .tif, .png or .pgm
+    /// The result; its extension gives its format, such as .tif or .npy
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Also write a picture of the result
     #[arg(long, value_name = "F.png")]
-    preview: Option<PathBuf>,
+    pub preview: Option<PathBuf>,
     /// What does the work
     #[arg(long, default_value_t, value_parser = one_of::<Backend>(Backend::NAMES))]
     backend: Backend,
@@ -37,8 +34,19 @@ pub struct JobArguments {
     /// Vector instructions for the cpu backend [default: the widest]
     #[arg(long, value_name = "SET", value_parser = one_of::<Instructions>(Instructions::NAMES))]
     instructions: Option<Instructions>,
-    #[command(flatten)]
-    core: CoreArguments,
+}
+
+impl JobArguments {
+    pub fn execution(&self) -> Result<Execution<'static>, Failure> {
+        if self.instructions.is_some() && !matches!(self.backend, Backend::Auto | Backend::Cpu) {
+            let why = "--instructions is for the processor: use --backend cpu";
+            return Err(Failure::Usage(why.into()));
+        }
+        let mut execution = Execution::default();
+        (execution.backend, execution.threads) = (self.backend, self.threads);
+        execution.instructions = self.instructions;
+        Ok(execution)
+    }
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -67,103 +75,20 @@ impl CoreArguments {
     }
 }
 
-impl JobArguments {
-    /// Checks the outputs, runs `job`, writes what it gives, and reports.
-    pub fn run(
-        &self,
-        console: &Console,
-        palette: Palette,
-        job: impl FnOnce(&Execution) -> Result<Outcome, pellicle::Error>,
-    ) -> Result<(), Failure> {
-        self.check()?;
-        let progress = console.progress();
-        let mut execution = Execution::default();
-        (execution.backend, execution.threads) = (self.backend, self.threads);
-        (execution.instructions, execution.rtl) = (self.instructions, self.core.options());
-        execution.progress = Some(&progress);
-        let Outcome { raster, report, .. } = job(&execution)?;
-
-        console.check_interrupt()?;
-        pellicle::write(&self.output, &raster).map_err(|error| {
-            // A warning may be why the result does not fit the file.
-            let warnings = report.warnings.iter().map(|warning| format!(" ({warning})"));
-            Failure::Job(error.to_string() + &String::from_iter(warnings))
-        })?;
-        if let Some(path) = &self.preview {
-            pellicle::write(path, &picture(&raster, palette)?)?;
-        }
-
-        console.tell("note", &report.notes);
-        console.tell("warning", &report.warnings);
-        let (shape, dtype) = (raster.samples.shape(), raster.samples.dtype());
-        let size = Vec::from_iter(shape.iter().map(usize::to_string)).join(" x ");
-        let colour = if raster.metadata.is_colour() { " colour" } else { "" };
-        let text = format!(
-            "wrote {}: {size} {dtype}{colour}, on {} in {}",
-            self.output.display(),
-            describe_backend(&report),
-            describe_cost(&report)
-        );
-        let mut json = report_json(&report);
-        json["output"] = self.output.to_string_lossy().into();
-        json["shape"] = shape.into();
-        json["dtype"] = dtype.to_string().into();
-        console.report(&text, &json)
-    }
-
-    fn check(&self) -> Result<(), Failure> {
-        let usage = |why: &str| Err(Failure::Usage(why.into()));
-        if self.backend != Backend::Rtl && self.core != CoreArguments::default() {
-            return usage(
-                "--rows, --lanes, --bits and --simulator are for a core: add --backend rtl",
-            );
-        }
-        if self.instructions.is_some() && !matches!(self.backend, Backend::Auto | Backend::Cpu) {
-            return usage("--instructions is for the processor: use --backend cpu");
-        }
-        if let Some(preview) = &self.preview {
-            if !preview.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-                return usage("--preview writes a PNG: give it a name that ends in .png");
-            }
-            if absolute(preview) == absolute(&self.output) {
-                return usage("--preview would overwrite the output: give it another name");
-            }
-            check_output(preview)?;
-        }
-        Ok(check_output(&self.output)?)
-    }
+#[derive(Args)]
+pub struct RawArguments {
+    /// The samples in a row of a raw file that has no sidecar
+    #[arg(long, value_name = "W")]
+    width: Option<usize>,
+    /// Raw files are big-endian, as GAMMA's are
+    #[arg(long)]
+    big_endian: bool,
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.into())
-}
-
-/// Such as `cpu (avx2)`.
-pub fn describe_backend(report: &Report) -> String {
-    match (report.instructions, report.simulator) {
-        (Some(instructions), _) => format!("{} ({instructions})", report.backend),
-        (_, Some(simulator)) => format!("{} ({simulator})", report.backend),
-        _ => report.backend.to_string(),
+impl RawArguments {
+    pub fn options(&self) -> RawOptions {
+        let mut raw = RawOptions::default();
+        (raw.width, raw.big_endian) = (self.width, self.big_endian);
+        raw
     }
-}
-
-pub fn describe_cost(report: &Report) -> String {
-    let time = duration(report.compute_seconds);
-    report.cycles.map_or(time.clone(), |cycles| format!("{time}, {cycles} clocks"))
-}
-
-pub fn report_json(report: &Report) -> Value {
-    let mut json = json!({
-        "backend": report.backend.to_string(),
-        "compute_seconds": report.compute_seconds,
-        "instructions": report.instructions.map(|instructions| instructions.to_string()),
-        "simulator": report.simulator.map(|simulator| simulator.to_string()),
-        "cycles": report.cycles,
-        "notes": report.notes,
-        "warnings": report.warnings,
-    });
-    if let Some(fields) = json.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    json
 }

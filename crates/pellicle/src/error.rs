@@ -46,7 +46,7 @@ impl std::error::Error for Error {}
 
 impl From<pellicle_raster::Error> for Error {
     fn from(error: pellicle_raster::Error) -> Self {
-        Self::new(ErrorKind::File, error)
+        Self::new(if error.is_about_a_file() { ErrorKind::File } else { ErrorKind::Input }, error)
     }
 }
 

@@ -2,50 +2,14 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::str::FromStr;
 
 use pellicle_runtime::{Isa, Progress};
 use pellicle_sim::Verilator;
 
+use crate::choice::choice;
 use crate::{Error, ErrorKind};
 
 const MAX_THREADS: usize = 1024;
-
-/// An enum whose variants go by the names that the command line uses.
-macro_rules! choice {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$doc])* $variant,)+
-        }
-
-        impl $name {
-            /// What `parse` takes and `to_string` gives.
-            pub const NAMES: &[&str] = &[$($text),+];
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.pad(match self {
-                    $(Self::$variant => $text,)+
-                })
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Error;
-
-            fn from_str(text: &str) -> Result<Self, Error> {
-                match text {
-                    $($text => Ok(Self::$variant),)+
-                    _ => Err(Error::input(format!("{text:?} is none of {}", Self::NAMES.join(", ")))),
-                }
-            }
-        }
-    };
-}
 
 choice! {
     /// What does the work. One that is named and missing is an error, never a fallback.
@@ -123,6 +87,17 @@ pub struct Execution<'a> {
     pub rtl: RtlOptions,
     /// Gets the share done, from 0 to 1, often and on any thread; it breaks to cancel the job.
     pub progress: Option<&'a (dyn Fn(f64) -> ControlFlow<()> + Sync)>,
+}
+
+impl fmt::Debug for Execution<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Execution")
+            .field("backend", &self.backend)
+            .field("threads", &self.threads)
+            .field("instructions", &self.instructions)
+            .field("rtl", &self.rtl)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Instructions {

@@ -15,6 +15,7 @@
 //!
 //! This crate is the stable Rust interface. The `pellicle-*` crates below it are internal.
 
+mod choice;
 pub mod dprt;
 mod error;
 mod execution;
@@ -23,6 +24,7 @@ mod planes;
 mod report;
 #[doc(hidden)]
 pub mod tools;
+pub mod unwrap;
 
 pub use error::{Error, ErrorKind};
 pub use execution::{Backend, Execution, Instructions, RtlOptions, Simulator};

@@ -1,49 +1,53 @@
 //! Replaces a file in one step, so that nobody sees half of it.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::error::Problem;
+use crate::formats::Output;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Has `fill` write a temporary file beside `path`, then renames it to `path`.
-///
-/// A new file gets the usual permissions, an existing one keeps its own, and a symbolic link is
-/// written through.
-///
-/// # Errors
-/// `fill` or the file system fails, or `path` is a folder or a device. `path` is then as it was.
-pub fn write_atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    replace(path, fill)
+/// A whole file beside the one that it is to replace. Dropping it removes it.
+#[derive(Debug)]
+pub struct Replacement {
+    temporary: TempPath,
+    target: PathBuf,
 }
 
-/// [`write_atomically`] for any error type.
-pub(crate) fn replace<E: From<io::Error>>(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> Result<(), E>,
-) -> Result<(), E> {
-    let target = follow_links(path)?;
-    // `File::create_new` applies the umask, where tempfile's own files are private to their owner.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".pellicle-")
-        .make_in(folder_of(&target), |path| File::create_new(path))?;
-    if let Ok(existing) = fs::metadata(&target) {
-        if !existing.is_file() {
-            return Err(io::Error::other("not a regular file").into());
+impl Replacement {
+    /// A new file gets the usual permissions, an existing one keeps its own, and a symbolic link is
+    /// written through.
+    pub fn write<T>(
+        path: &Path,
+        fill: impl FnOnce(&mut Output) -> Result<T, Problem>,
+    ) -> Result<(Self, T), Problem> {
+        let target = follow_links(path)?;
+        // `File::create_new` applies the umask, where tempfile's own files are private.
+        let mut temporary = tempfile::Builder::new()
+            .prefix(".pellicle-")
+            .make_in(folder_of(&target), |path| File::create_new(path))?;
+        if let Ok(existing) = fs::metadata(&target) {
+            temporary.as_file().set_permissions(existing.permissions())?;
         }
-        temporary.as_file().set_permissions(existing.permissions())?;
+        let mut output = BufWriter::new(temporary.as_file_mut());
+        let filled = fill(&mut output)?;
+        output.flush()?;
+        drop(output);
+        Ok((Self { temporary: temporary.into_temp_path(), target }, filled))
     }
-    fill(temporary.as_file_mut())?;
-    temporary.persist(target).map_err(io::Error::from)?;
-    Ok(())
+
+    pub fn commit(self) -> io::Result<()> {
+        Ok(self.temporary.persist(self.target)?)
+    }
 }
 
 /// Unlike `fs::canonicalize`, this accepts a link to a file that does not exist yet.
-pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         if !path.is_symlink() {
@@ -54,6 +58,6 @@ pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

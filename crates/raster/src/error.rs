@@ -36,6 +36,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl Error {
+    #[doc(hidden)]
+    pub fn is_about_a_file(&self) -> bool {
+        !matches!(self.subject, Subject::NoFile)
+    }
+}
+
 /// A cause and its way out, before it is known which file they concern.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Problem {
@@ -95,6 +102,8 @@ pub(crate) enum Problem {
         "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128"
     )]
     UnknownDtype(String),
+    #[error("the samples are {found}, not {wanted}; convert them first")]
+    OtherDtype { found: Dtype, wanted: Dtype },
 }
 
 impl Problem {

@@ -1,11 +1,12 @@
 //! The checks that every format shares, around one call to the format's own code.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
+use crate::atomic::Replacement;
 use crate::error::{Error, Problem};
 use crate::formats::raw;
-use crate::{Raster, RawOptions, atomic, formats, layout};
+use crate::{Dtype, Raster, RawOptions, atomic, formats, layout};
 
 /// Reads a whole `.npy`, TIFF, PNG, JPEG or PGM file, or a raw file that has a sidecar, into an
 /// array in standard layout.
@@ -45,9 +46,47 @@ pub fn write_with(
     raster: &Raster,
     options: &RawOptions,
 ) -> Result<(), Error> {
-    let path = path.as_ref();
+    stage(path.as_ref(), raster, options)?.commit()
+}
+
+/// An output that has been written aside. Dropping it leaves everything as it was.
+#[derive(Debug)]
+pub struct Staged {
+    path: PathBuf,
+    files: Vec<Replacement>,
+    /// The type that the file holds.
+    pub dtype: Dtype,
+}
+
+impl Staged {
+    /// Puts the output in its place.
+    ///
+    /// # Errors
+    /// The file system refuses the rename.
+    pub fn commit(self) -> Result<(), Error> {
+        let renamed = self.files.into_iter().try_for_each(Replacement::commit);
+        renamed.map_err(|fault| Problem::from(fault).writing(&self.path))
+    }
+}
+
+/// All of [`write_with()`] but the last step, so that several outputs can fail as one.
+///
+/// # Errors
+/// Those of [`write()`].
+pub fn stage(path: &Path, raster: &Raster, options: &RawOptions) -> Result<Staged, Error> {
     check_output(path)?;
-    write_file(path, raster, options).map_err(|problem| problem.writing(path))
+    let (files, dtype) =
+        write_aside(path, raster, options).map_err(|problem| problem.writing(path))?;
+    Ok(Staged { path: path.into(), files, dtype })
+}
+
+/// One spelling for all paths to a file, which need not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let target = atomic::follow_links(path).unwrap_or_else(|_| path.into());
+    match (atomic::folder_of(&target).canonicalize(), target.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => std::path::absolute(&target).unwrap_or(target),
+    }
 }
 
 /// Finds a mistake in the name of an output before a long job does. It creates nothing.
@@ -72,14 +111,15 @@ fn read_file(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Probl
     }
 }
 
-fn write_file(path: &Path, raster: &Raster, options: &RawOptions) -> Result<(), Problem> {
+fn write_aside(
+    path: &Path,
+    raster: &Raster,
+    options: &RawOptions,
+) -> Result<(Vec<Replacement>, Dtype), Problem> {
     layout::checked_len(raster.samples.shape(), raster.samples.dtype())?;
     let Some(write) = formats::writer_for(path) else { return raw::write(path, raster, options) };
-    atomic::replace(path, |file| {
-        let mut output = BufWriter::new(file);
-        write(&mut output, raster)?;
-        Ok(output.flush()?)
-    })
+    let (file, dtype) = Replacement::write(path, |output| write(output, raster))?;
+    Ok((vec![file], dtype))
 }
 
 fn check_destination(path: &Path) -> Result<(), Problem> {

@@ -26,10 +26,9 @@ mod metadata;
 mod raster;
 mod samples;
 
-pub use atomic::write_atomically;
 pub use dtype::Dtype;
 pub use error::Error;
-pub use file::{check_output, read, read_with, write, write_with};
+pub use file::{Staged, check_output, read, read_with, real_path, stage, write, write_with};
 pub use formats::raw::RawOptions;
 pub use metadata::Metadata;
 pub use num_complex;

@@ -1,38 +1,42 @@
-use ndarray::{Array, ArrayView, CowArray, Dimension, IxDyn};
+use ndarray::{Array, ArrayBase, ArrayD, ArrayView, CowRepr, Dimension, IxDyn};
 use num_complex::Complex;
 
 use crate::Dtype;
+use crate::error::{Error, Problem};
+
+/// `CowArray` with its element spelt out, without which its lifetime could not be shortened.
+type Cow<'a, T> = ArrayBase<CowRepr<'a, T>, IxDyn, T>;
 
 /// An array, owned or borrowed, whose type is known only at run time.
 ///
-/// Make one with `From`, and reach the array with a `match` or [`with_samples!`](crate::with_samples).
+/// Make one with `From`, and reach the array with a `match`, or with `ArrayD::<T>::try_from`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Samples<'a> {
     /// `uint8`
-    U8(CowArray<'a, u8, IxDyn>),
+    U8(Cow<'a, u8>),
     /// `int8`
-    I8(CowArray<'a, i8, IxDyn>),
+    I8(Cow<'a, i8>),
     /// `uint16`
-    U16(CowArray<'a, u16, IxDyn>),
+    U16(Cow<'a, u16>),
     /// `int16`
-    I16(CowArray<'a, i16, IxDyn>),
+    I16(Cow<'a, i16>),
     /// `uint32`
-    U32(CowArray<'a, u32, IxDyn>),
+    U32(Cow<'a, u32>),
     /// `int32`
-    I32(CowArray<'a, i32, IxDyn>),
+    I32(Cow<'a, i32>),
     /// `uint64`
-    U64(CowArray<'a, u64, IxDyn>),
+    U64(Cow<'a, u64>),
     /// `int64`
-    I64(CowArray<'a, i64, IxDyn>),
+    I64(Cow<'a, i64>),
     /// `float32`
-    F32(CowArray<'a, f32, IxDyn>),
+    F32(Cow<'a, f32>),
     /// `float64`
-    F64(CowArray<'a, f64, IxDyn>),
+    F64(Cow<'a, f64>),
     /// `complex64`
-    Complex64(CowArray<'a, Complex<f32>, IxDyn>),
+    Complex64(Cow<'a, Complex<f32>>),
     /// `complex128`
-    Complex128(CowArray<'a, Complex<f64>, IxDyn>),
+    Complex128(Cow<'a, Complex<f64>>),
 }
 
 /// Evaluates an expression on the array inside [`Samples`], whichever type it has.
@@ -94,6 +98,18 @@ macro_rules! sample_types {
             impl<'a, D: Dimension> From<ArrayView<'a, $type, D>> for Samples<'a> {
                 fn from(view: ArrayView<'a, $type, D>) -> Self {
                     Self::$variant(view.into_dyn().into())
+                }
+            }
+
+            impl TryFrom<Samples<'_>> for ArrayD<$type> {
+                type Error = Error;
+
+                fn try_from(samples: Samples) -> Result<Self, Error> {
+                    let (found, wanted) = (samples.dtype(), Dtype::$variant);
+                    match samples {
+                        Samples::$variant(array) => Ok(array.into_owned()),
+                        _ => Err(Problem::OtherDtype { found, wanted }.without_file()),
+                    }
                 }
             }
         )*

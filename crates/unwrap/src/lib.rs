@@ -9,6 +9,7 @@
 
 mod arm;
 mod components;
+mod fill;
 mod flow;
 mod lanes;
 mod regions;
@@ -24,6 +25,7 @@ use pellicle_runtime::Isa;
 
 pub use arm::{ArmSettings, arm, levels_that_fit};
 pub use components::{Components, components};
+pub use fill::Fill;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
 pub use sweep::Order;

@@ -6,7 +6,7 @@ use crate::Error;
 const MAX_LENGTH: usize = 64;
 
 /// The keywords of IEEE 1800-2017, which include Verilog's; many tools read `.v` files by it.
-/// `std` and its classes are taken too.
+/// `std` and its classes are taken too, and Icarus's own keywords.
 const RESERVED: &str = "accept_on alias always always_comb always_ff always_latch and assert \
     assign assume automatic before begin bind bins binsof bit break buf bufif0 bufif1 byte case \
     casex casez cell chandle checker class clocking cmos config const constraint context continue \
@@ -28,7 +28,7 @@ const RESERVED: &str = "accept_on alias always always_comb always_ff always_latc
     task this throughout time timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 triand \
     trior trireg type typedef union unique unique0 unsigned until until_with untyped use uwire var \
     vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within \
-    wor xnor xor std mailbox process semaphore";
+    wor xnor xor std mailbox process semaphore bool wone wreal";
 
 pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
     let identifier = name.len() <= MAX_LENGTH
@@ -40,8 +40,8 @@ pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
         format!("use up to {MAX_LENGTH} letters, digits and single underscores, a letter first")
     } else if RESERVED.split(' ').any(|word| word == name) {
         "it is a reserved word of Verilog; choose another".into()
-    } else if name == "clk" || top.ports().any(|port| port.name == name) {
-        "the core has a port of that name; choose another".into()
+    } else if name == "clk" || top.nets.iter().any(|net| net.name == name) {
+        "the core has a port or a signal of that name; choose another".into()
     } else {
         return Ok(());
     };

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use pellicle_hdl::verilog::File;
 use pellicle_runtime::{Cancelled, Progress};
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
 use sha2::{Digest, Sha256};
 
 use super::Verilator;
@@ -85,12 +87,18 @@ fn build_under_lock(
     compile(folder.path(), sources, progress)?;
     let partial = library.with_extension("partial");
     fs::copy(folder.path().join("core.so"), &partial)?;
+    // A library cut short by a power failure would be loaded for ever after.
+    fs::File::open(&partial)?.sync_all()?;
     Ok(fs::rename(partial, library)?)
 }
 
 fn compile(folder: &Path, sources: &[(&str, &str)], progress: Progress) -> Result<(), Fault> {
     let log = folder.join("errors.log");
-    let mut build = Command::new("verilator")
+    let mut command = Command::new("verilator");
+    // A group of its own, so that cancelling reaches `make` and the compilers too.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut build = command
         .args(FLAGS.split(' '))
         .args(sources.iter().map(|&(name, _)| name).filter(|name| !name.ends_with(".h")))
         .current_dir(folder)
@@ -99,6 +107,8 @@ fn compile(folder: &Path, sources: &[(&str, &str)], progress: Progress) -> Resul
         .stderr(fs::File::create(&log)?)
         .spawn()?;
     let status = poll(progress, || build.try_wait()).inspect_err(|_| {
+        #[cfg(unix)]
+        let _ = kill_process_group(Pid::from_child(&build), Signal::TERM);
         let _ = build.kill().and_then(|()| build.wait());
     })?;
     if status.success() {

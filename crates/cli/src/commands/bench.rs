@@ -1,6 +1,7 @@
 use clap::{Args, ValueEnum};
 use pellicle::Execution;
-use pellicle::tools::bench::{self, Benchmark, CoreClocks, CpuTimes};
+use pellicle::tools::bench::dprt::{self, Benchmark, CoreClocks, CpuTimes};
+use pellicle::tools::bench::unwrap::{self, Times};
 use serde_json::json;
 
 use crate::console::{Console, Failure, duration};
@@ -9,7 +10,7 @@ use crate::console::{Console, Failure, duration};
 pub struct Arguments {
     /// What to measure [default: everything]
     job: Option<Job>,
-    /// Time only these sizes on the processor [default: 251,1021,1471,4093, and the cores]
+    /// Time only these sizes on the processor [default: those of the manual, and the cores]
     #[arg(long, value_delimiter = ',')]
     n: Vec<usize>,
     /// The threads to compare with one [default: 2]
@@ -17,25 +18,60 @@ pub struct Arguments {
     threads: Option<usize>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Job {
     Dprt,
+    Unwrap,
 }
 
 pub fn run(Arguments { job, n, threads }: Arguments, console: &Console) -> Result<(), Failure> {
-    let progress = console.progress();
-    let mut execution = Execution::default();
-    execution.threads = threads;
-    execution.progress = Some(&progress);
-    let sizes = if n.is_empty() { &bench::SIZES[..] } else { &n };
-    let benchmark = match job {
-        None | Some(Job::Dprt) => bench::dprt(sizes, n.is_empty(), &execution)?,
-    };
-    console.tell("note", &benchmark.notes);
-    console.report(&text(&benchmark), &json!({ "dprt": benchmark }))
+    let jobs = job.map_or(vec![Job::Dprt, Job::Unwrap], |job| vec![job]);
+    let (mut text, mut json) = (Vec::new(), json!({}));
+    for (index, job) in jobs.iter().enumerate() {
+        let progress = console.progress_of_part(index, jobs.len());
+        let mut execution = Execution::default();
+        execution.threads = threads;
+        execution.progress = Some(&progress);
+        let sizes = |usual| if n.is_empty() { usual } else { &n[..] };
+        match job {
+            Job::Dprt => {
+                let benchmark = dprt::measure(sizes(&dprt::SIZES), n.is_empty(), &execution)?;
+                console.tell("note", &benchmark.notes);
+                text.push(dprt_text(&benchmark));
+                json["dprt"] = json!(benchmark);
+            }
+            Job::Unwrap => {
+                let times = unwrap::measure(sizes(&unwrap::SIZES), &execution)?;
+                text.push(unwrap_text(&times));
+                json["unwrap"] = json!(times);
+            }
+        }
+    }
+    console.report(&text.join("\n"), &json)
 }
 
-fn text(benchmark: &Benchmark) -> String {
+fn unwrap_text(times: &[Times]) -> String {
+    let mut text = String::from(
+        "Unwrapping of noisy fringes on one thread, the best of several rounds.\n\n\
+         method   side  reference        cpu  speed-up  ns/pixel  more threads\n",
+    );
+    text.extend(times.iter().map(|times| {
+        format!(
+            "{:<6} {:>6} {:>10} {:>10} {:>8.1}x {:>9.1} {:>7.2}x on {}\n",
+            times.method,
+            times.n,
+            duration(times.reference_seconds),
+            duration(times.cpu_seconds),
+            times.reference_seconds / times.cpu_seconds,
+            1e9 * times.cpu_seconds / (times.n * times.n) as f64,
+            times.cpu_seconds / times.threaded_seconds,
+            times.threads,
+        )
+    }));
+    text
+}
+
+fn dprt_text(benchmark: &Benchmark) -> String {
     let clock = benchmark.gigahertz.map(|gigahertz| format!(" Clock: about {gigahertz:.2} GHz."));
     let mut text = format!(
         "DPRT of 8-bit noise on one thread, the best of several rounds.{}\n\

@@ -1,12 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 use pellicle::dprt::{self, ConvolveOptions, InverseOptions};
-use pellicle::tools::preview::Palette;
-use pellicle::{Dtype, read};
+use pellicle::tools::preview::{Palette, picture};
+use pellicle::{Backend, Dtype, Execution, Outcome, read};
 
 use crate::console::{Console, Failure};
-use crate::job::JobArguments;
+use crate::job::{CoreArguments, JobArguments};
+use crate::outputs::{self, check_names, check_overlap};
+use crate::report::describe_output;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -16,7 +18,7 @@ pub enum Command {
         #[arg(value_name = "IN")]
         input: PathBuf,
         #[command(flatten)]
-        job: JobArguments,
+        job: Job,
     },
     /// Get the image back from its transform
     Inverse {
@@ -30,7 +32,7 @@ pub enum Command {
         #[arg(long, value_name = "T")]
         dtype: Option<Dtype>,
         #[command(flatten)]
-        job: JobArguments,
+        job: Job,
     },
     /// Convolve or correlate integers exactly
     Convolve {
@@ -46,8 +48,16 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "full")]
         mode: Mode,
         #[command(flatten)]
-        job: JobArguments,
+        job: Job,
     },
+}
+
+#[derive(Args)]
+pub struct Job {
+    #[command(flatten)]
+    common: JobArguments,
+    #[command(flatten)]
+    core: CoreArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -72,13 +82,15 @@ fn size(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     match command {
         Command::Forward { input, job } => {
-            job.run(console, Palette::Viridis, |execution| dprt::forward(&read(input)?, execution))
+            job.run(&[&input], console, Palette::Viridis, |execution| {
+                dprt::forward(&read(&input)?, execution)
+            })
         }
         Command::Inverse { input, size, dtype, job } => {
             let mut options = InverseOptions::default();
             (options.size, options.dtype) = (size, dtype);
-            job.run(console, Palette::Photograph, |execution| {
-                dprt::inverse(&read(input)?, &options, execution)
+            job.run(&[&input], console, Palette::Photograph, |execution| {
+                dprt::inverse(&read(&input)?, &options, execution)
             })
         }
         Command::Convolve { input, kernel, correlate, mode, job } => {
@@ -90,9 +102,49 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
                 Mode::Valid => dprt::Mode::Valid,
                 Mode::Circular => dprt::Mode::Circular,
             };
-            job.run(console, Palette::Photograph, |execution| {
-                dprt::convolve(&read(input)?, &read(kernel)?, &options, execution)
+            job.run(&[&input, &kernel], console, Palette::Photograph, |execution| {
+                dprt::convolve(&read(&input)?, &read(&kernel)?, &options, execution)
             })
         }
+    }
+}
+
+impl Job {
+    /// Checks the outputs, runs `job`, writes what it gives, and reports.
+    fn run(
+        &self,
+        inputs: &[&Path],
+        console: &Console,
+        palette: Palette,
+        job: impl FnOnce(&Execution) -> Result<Outcome, pellicle::Error>,
+    ) -> Result<(), Failure> {
+        let progress = console.progress();
+        let mut execution = self.common.execution()?;
+        if execution.backend != Backend::Rtl && self.core != CoreArguments::default() {
+            let why = "--rows, --lanes, --bits and --simulator are for a core: add --backend rtl";
+            return Err(Failure::Usage(why.into()));
+        }
+        execution.rtl = self.core.options();
+        execution.progress = Some(&progress);
+        let (output, preview) = (&*self.common.output, self.common.preview.as_deref());
+        let paths = || [("-o", output)].into_iter().chain(preview.map(|path| ("--preview", path)));
+        check_overlap(inputs.iter().copied(), paths(), "give it another name")?;
+        check_names(paths())?;
+
+        let Outcome { raster, report, .. } = job(&execution)?;
+        let picture = preview.map(|_| picture(&raster, palette)).transpose()?;
+        let mut files = vec![(output, &raster)];
+        files.extend(preview.zip(picture.as_ref()));
+        let dtype = outputs::write(&files, &Default::default(), console).map_err(|failure| {
+            let Failure::Job(why) = failure else { return failure };
+            // A warning may be why the result does not fit the file.
+            let warnings = report.warnings.iter().map(|warning| format!(" ({warning})"));
+            Failure::Job(why + &String::from_iter(warnings))
+        })?;
+
+        console.tell("note", &report.notes);
+        console.tell("warning", &report.warnings);
+        let (text, json) = describe_output(output, &raster, dtype, &report);
+        console.report(&text, &json)
     }
 }

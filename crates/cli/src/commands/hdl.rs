@@ -58,6 +58,10 @@ pub fn run(Command::Generate(core): Command, console: &Console) -> Result<(), Fa
     (core.bits, core.signed, core.rows, core.lanes) = (bits, signed, rows, lanes);
     (core.video, core.name) = (video, name);
     let made = core.generate(&output)?;
+    let replaced = |other| {
+        format!("the core.json of `{other}` was replaced: give each core a folder of its own")
+    };
+    console.tell("warning", made.displaced.as_ref().map(replaced));
 
     let text = format!(
         "wrote {}: `{}` in {} modules, with core.json and a testbench\n\

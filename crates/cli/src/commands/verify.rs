@@ -2,11 +2,13 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use pellicle::Execution;
-use pellicle::tools::verify::{self, Check};
+use pellicle::tools::fringes::Fringes;
+use pellicle::tools::verify::{self, Check, Verification};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::job::{CoreArguments, describe_backend, describe_cost, report_json};
+use crate::job::{CoreArguments, RawArguments};
+use crate::report::{describe_backend, describe_cost, report_json};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,34 +26,67 @@ pub enum Command {
         #[command(flatten)]
         core: CoreArguments,
     },
+    /// Both methods of unwrapping: reference, and each set of instructions
+    Unwrap {
+        /// Wrapped radians or a complex interferogram [default: generated fringes]
+        #[arg(value_name = "IN")]
+        input: Option<PathBuf>,
+        /// The side of the generated image
+        #[arg(long, default_value_t = 301, conflicts_with = "input")]
+        n: usize,
+        /// Threads [default: all]
+        #[arg(long, value_name = "N")]
+        threads: Option<usize>,
+        #[command(flatten)]
+        raw: RawArguments,
+    },
 }
 
-pub fn run(
-    Command::Dprt { input, n, threads, core }: Command,
-    console: &Console,
-) -> Result<(), Failure> {
-    let (image, source) = match &input {
-        Some(path) => (pellicle::read(path)?, path.display().to_string()),
-        None => (verify::test_image(n)?, format!("a generated {n} x {n} image")),
-    };
+pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     let progress = console.progress();
     let mut execution = Execution::default();
-    (execution.threads, execution.rtl) = (threads, core.options());
     execution.progress = Some(&progress);
-    let verification = verify::dprt(&image, core.simulator, &execution)?;
+    let source = |input: &Option<PathBuf>, n: usize| match input {
+        Some(path) => path.display().to_string(),
+        None => format!("a generated {n} x {n} image"),
+    };
+    match command {
+        Command::Dprt { input, n, threads, core } => {
+            (execution.threads, execution.rtl) = (threads, core.options());
+            let image = match &input {
+                Some(path) => pellicle::read(path)?,
+                None => verify::test_image(n)?,
+            };
+            let verification = verify::dprt(&image, core.simulator, &execution)?;
+            report(&format!("DPRT of {}", source(&input, n)), &verification, console)
+        }
+        Command::Unwrap { input, n, threads, raw } => {
+            execution.threads = threads;
+            let (wrapped, truth) = match &input {
+                Some(path) => (pellicle::read_with(path, &raw.options())?, None),
+                None => Fringes::noisy(n).map(|fringes| (fringes.wrapped, Some(fringes.truth)))?,
+            };
+            let truth = truth.as_ref().map(|truth| truth.view().into_dyn());
+            let verification = verify::unwrap(&wrapped, truth, &execution)?;
+            report(&format!("Unwrapping of {}", source(&input, n)), &verification, console)
+        }
+    }
+}
 
+fn report(title: &str, verification: &Verification, console: &Console) -> Result<(), Failure> {
     let checks = &verification.checks;
     let failed = checks.iter().filter(|check| check.difference.is_some()).count();
     let lines: String = checks.iter().map(line).collect();
     let verdict = if failed == 0 { "All backends agree." } else { "" };
     let json = json!({
         "agree": failed == 0,
+    "backend": "all",
         "compute_seconds": checks.iter().map(|check| check.report.compute_seconds).sum::<f64>(),
         "checks": Vec::from_iter(checks.iter().map(check_json)),
         "notes": verification.notes,
     });
     console.tell("note", &verification.notes);
-    console.report(&format!("DPRT of {source}\n{lines}{verdict}"), &json)?;
+    console.report(&format!("{title}\n{lines}{verdict}"), &json)?;
     match failed {
         0 => Ok(()),
         _ => Err(Failure::Job(format!(
@@ -62,10 +97,9 @@ pub fn run(
 }
 
 fn line(check: &Check) -> String {
-    let verdict = match (&check.difference, check.against) {
+    let verdict = match (&check.difference, check.verdict) {
         (Some(difference), _) => format!("DIFFERS: {difference}"),
-        (None, Some(against)) => format!("equals the {against}"),
-        (None, None) => String::new(),
+        (None, verdict) => verdict.unwrap_or_default().into(),
     };
     let (backend, cost) = (describe_backend(&check.report), describe_cost(&check.report));
     format!("  {:<9} {backend:<16} {verdict:<21} {cost}\n", check.job)

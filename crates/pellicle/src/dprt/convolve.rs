@@ -103,22 +103,24 @@ fn run<S: Integer>(
 
 /// Floats are welcome if they are whole, as `numpy.ones` makes them.
 fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<i64>, Error> {
-    stack.resized(stack.size, size_of::<i64>())?;
+    // No result has narrower samples than this.
+    stack.resized(stack.size, size_of::<u32>())?;
     if samples.dtype().is_complex() {
         return Err(not_real(samples.dtype()));
     }
     if samples.dtype().is_float()
         && let Some(value) = with_samples!(samples, array => first_fraction(array.view()))
     {
+        let way_out =
+            if value.is_finite() { "scale it up and round it" } else { "replace such samples" };
         return Err(Error::input(format!(
-            "the {what} holds {value}, and the convolution is exact only in integers: \
-             scale it up and round it"
+            "the {what} holds {value}, and the convolution is exact only in integers: {way_out}"
         )));
     }
-    match samples.convert(Dtype::I64).map_err(Error::input)? {
-        Samples::I64(integers) => Ok(integers.into_owned()),
-        _ => unreachable!("converted to `I64`"),
-    }
+    let integers = samples.convert(Dtype::I64).map_err(|_| {
+        Error::input(format!("the {what} holds a value of 2^63 or more: scale it down"))
+    })?;
+    Ok(integers.try_into()?)
 }
 
 fn first_fraction<T: ToPrimitive>(values: ArrayViewD<T>) -> Option<f64> {

@@ -39,9 +39,10 @@ pub fn inverse(
             "--size {rows}x{columns} does not fit this transform: each side must be 1 to {n}"
         )));
     }
-    // Planes are held as 64-bit values until the type of the whole is known.
-    stack.resized((n, n), size_of::<i64>())?;
-    let result = stack.resized((rows, columns), size_of::<i64>())?;
+    // Planes are held as 64-bit values until the type of the whole is known. Counting half of that
+    // bounds them, and admits all that `forward` can give.
+    stack.resized((n, n), size_of::<u32>())?;
+    let result = stack.resized((rows, columns), 1)?;
     let (signed, progress) = (transform.samples.dtype().is_signed(), execution.reporter());
 
     execute(execution, |backend, report| {
@@ -54,7 +55,7 @@ pub fn inverse(
             report.warnings.push(warning(options.dtype, backend));
         }
         let image = match options.dtype.filter(|&dtype| dtype != image.dtype()) {
-            Some(dtype) => image.convert(dtype).map_err(Error::input)?,
+            Some(dtype) => image.convert(dtype)?,
             None => image,
         };
         Ok(Raster::new(image).with_metadata(transform.metadata.for_new_values()))
@@ -82,12 +83,13 @@ fn of_floats<F: Copy + Default + Into<f64> + Sync>(
     progress: Progress,
 ) -> Result<(Samples<'static>, bool), Error> {
     let mut exact = true;
-    let image = result.fill(progress, |index, progress| {
-        let (image, is_transform) =
-            pellicle_dprt::inverse_float(plane(sums.view(), index), backend, progress)?;
-        exact &= is_transform;
-        Ok(cropped(image, result.size))
-    })?;
+    let image =
+        result.resized(result.size, size_of::<f64>())?.fill(progress, |index, progress| {
+            let (image, is_transform) =
+                pellicle_dprt::inverse_float(plane(sums.view(), index), backend, progress)?;
+            exact &= is_transform;
+            Ok(cropped(image, result.size))
+        })?;
     Ok((image.into(), exact))
 }
 
@@ -137,7 +139,7 @@ where
     f64: AsPrimitive<T>,
 {
     let corner = s![..result.size.0, ..result.size.1];
-    result.fill(Progress::none(), |index, _| {
+    result.resized(result.size, size_of::<T>())?.fill(Progress::none(), |index, _| {
         Ok(match &planes[index] {
             Inverse::Bytes(image) => image.slice(corner).mapv(AsPrimitive::as_),
             Inverse::SignedBytes(image) => image.slice(corner).mapv(AsPrimitive::as_),

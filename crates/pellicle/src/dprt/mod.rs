@@ -20,6 +20,7 @@ pub use forward::forward;
 pub use inverse::{InverseOptions, inverse};
 use num_traits::ToPrimitive;
 pub use pellicle_dprt::Mode;
+use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
 use crate::{
@@ -57,6 +58,17 @@ fn execute(
         };
         let raster = job(backend, &mut report)?;
         report.cycles = core.as_ref().map(SimulatedDprt::cycles);
+        if report.cycles == Some(0) {
+            // No plane was an exact transform, so the processor did them all.
+            let instructions = Some(Instructions::of(Isa::best()));
+            report = Report {
+                backend: Backend::Cpu,
+                instructions,
+                simulator: None,
+                cycles: None,
+                ..report
+            };
+        }
         let building = core.as_ref().map_or(Duration::ZERO, SimulatedDprt::build_time);
         report.compute_seconds = (started.elapsed() - building).as_secs_f64();
         Ok(Outcome { raster, report })

@@ -9,6 +9,15 @@ use pellicle_hdl::verilog::File;
 use super::Generated;
 use crate::{Error, ErrorKind};
 
+/// What is read back from `core.json`.
+#[derive(serde::Deserialize)]
+struct Manifest {
+    top: String,
+    files: Vec<String>,
+    cycles_per_frame: u64,
+    frame_interval: u64,
+}
+
 pub(super) fn deliver(
     design: &dyn Design,
     name: &str,
@@ -17,22 +26,33 @@ pub(super) fn deliver(
 ) -> Result<Generated, Error> {
     let files = package::package(design, name, vectors)?;
     let manifest = files.last().map_or("", |manifest| &manifest.text);
-    let made: Generated = serde_json::from_str(manifest).expect("the manifest comes last");
-    replace(folder, &files, &made).map_err(|fault| {
+    let made: Manifest = serde_json::from_str(manifest).expect("the manifest comes last");
+    let earlier = fs::read(folder.join(MANIFEST)).ok().map(|json| serde_json::from_slice(&json));
+    let earlier: Option<Manifest> = earlier.transpose().map_err(|_| {
+        let why = format!(
+            "{folder:?} has a {MANIFEST} that is not a core's: move it, or use another folder"
+        );
+        Error::new(ErrorKind::File, why)
+    })?;
+    replace(folder, &files).map_err(|fault| {
         let why = format!(
             "cannot write the core into {folder:?}: {fault}; check the path and its permissions"
         );
         Error::new(ErrorKind::File, why)
     })?;
-    Ok(made)
+    let mut displaced = None;
+    match earlier {
+        Some(earlier) if earlier.top == made.top => remove_stale(folder, &earlier, &made),
+        Some(earlier) => displaced = Some(earlier.top),
+        None => {}
+    }
+    let Manifest { top, files, cycles_per_frame, frame_interval } = made;
+    Ok(Generated { top, files, cycles_per_frame, frame_interval, displaced })
 }
 
 /// Writes every file aside first, so that a full disk leaves an earlier core whole.
-fn replace(folder: &Path, files: &[File], made: &Generated) -> io::Result<()> {
+fn replace(folder: &Path, files: &[File]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let earlier = fs::read(folder.join(MANIFEST)).ok();
-    let earlier = earlier.and_then(|json| serde_json::from_slice::<Generated>(&json).ok());
-
     let aside = tempfile::Builder::new().prefix(".pellicle-").tempdir_in(folder)?;
     for (index, file) in files.iter().enumerate() {
         fs::write(aside.path().join(index.to_string()), &file.text)?;
@@ -42,17 +62,19 @@ fn replace(folder: &Path, files: &[File], made: &Generated) -> io::Result<()> {
         fs::rename(aside.path().join(index.to_string()), folder.join(&file.path))?;
     }
 
-    // A stale module would be a second top for `*.v`. The list is a user's file, so trust little.
+    Ok(())
+}
+
+/// A stale module would be a second top for `*.v`. The list is a user's file, so trust little.
+fn remove_stale(folder: &Path, earlier: &Manifest, made: &Manifest) {
     let is_our_module = |file: &&String| {
         let plain =
             matches!(Path::new(file).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
         plain && file.starts_with(&format!("{}_", made.top)) && file.ends_with(".v")
     };
-    let modules = earlier.filter(|earlier| earlier.top == made.top).map(|earlier| earlier.files);
     for stale in
-        modules.iter().flatten().filter(is_our_module).filter(|file| !made.files.contains(file))
+        earlier.files.iter().filter(is_our_module).filter(|file| !made.files.contains(file))
     {
         let _ = fs::remove_file(folder.join(stale));
     }
-    Ok(())
 }

@@ -43,7 +43,7 @@ pub struct DprtCore {
 }
 
 /// What was written; `core.json` says this and more.
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Generated {
     /// The top module.
@@ -54,6 +54,8 @@ pub struct Generated {
     pub cycles_per_frame: u64,
     /// Clocks between frames sent back to back.
     pub frame_interval: u64,
+    /// Another core in the folder: its files are still there, but its `core.json` was replaced.
+    pub displaced: Option<String>,
 }
 
 impl DprtCore {
@@ -80,7 +82,8 @@ impl DprtCore {
     /// core of the same name are removed.
     ///
     /// # Errors
-    /// The parameters cannot work, or the folder cannot be written.
+    /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
+    /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let Self { direction, n, bits, signed, rows, lanes, video, .. } = *self;
         let pixel = Format { bits, signed };

@@ -1,8 +1,11 @@
 //! What the `pellicle` command needs beyond the jobs. Not part of the stable interface.
 
+mod amplitude;
 pub mod bench;
 pub mod doctor;
+pub mod fringes;
 pub mod preview;
 pub mod verify;
 
-pub use pellicle_raster::check_output;
+pub use amplitude::with_amplitude;
+pub use pellicle_raster::{Staged, check_output, real_path, stage};

@@ -1,6 +1,8 @@
 //! A picture of a result.
 
-use ndarray::{Array3, ArrayView2};
+use std::f64::consts::TAU;
+
+use ndarray::{Array3, ArrayView2, Axis, Zip};
 use num_traits::ToPrimitive;
 use pellicle_raster::with_samples;
 
@@ -11,41 +13,68 @@ use crate::{Error, Raster};
 const CLIPPED: f64 = 0.005;
 /// About how many samples the range is estimated from.
 const SAMPLED: usize = 1 << 20;
+/// How often the cyclic colours come round over the range.
+const ROUNDS: f64 = 3.0;
+/// If they came round in one cycle, a slip of a cycle would not show.
+const LEAST_PERIOD: f64 = 2.0 * TAU;
 
 /// How values become colours.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Palette {
     /// Grey, or the image's own colours.
     Photograph,
     /// Viridis, or the image's own colours.
     Viridis,
+    /// A colour wheel, for radians.
+    Cyclic,
 }
 
 /// Red, green and blue planes of bytes: of the first three planes of a colour raster, or else of
-/// its first plane.
+/// its first plane. NaN is black.
 pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Error> {
     let stack = Stack::of(raster.samples.shape())?;
     let (rows, columns) = stack.size;
-    let colour = raster.metadata.is_colour() && stack.planes() >= 3;
+    let colour = raster.metadata.is_colour() && stack.planes() >= 3 && palette != Palette::Cyclic;
+    let shades: [[u8; 3]; 256] = std::array::from_fn(|shade| match palette {
+        Palette::Cyclic => colorous::RAINBOW.eval_rational(shade, 256).as_array(),
+        Palette::Viridis if !colour => colorous::VIRIDIS.eval_rational(shade, 256).as_array(),
+        _ => [shade as u8; 3],
+    });
+
     let mut picture = Array3::<u8>::zeros((3, rows, columns));
     with_samples!(&raster.samples, array => {
         let shown = Vec::from_iter((0..if colour { 3 } else { 1 }).map(|index| plane(array.view(), index)));
-        let (low, high) = range(&shown);
-        for ((channel, row, column), byte) in picture.indexed_iter_mut() {
-            let value = shown[channel % shown.len()][[row, column]].to_f64().unwrap_or(low);
-            let level = if high > low { ((value - low) / (high - low)).clamp(0.0, 1.0) } else { 0.5 };
-            *byte = match palette {
-                Palette::Viridis if !colour => colorous::VIRIDIS.eval_continuous(level).as_array()[channel],
-                _ => (255.0 * level).round() as u8,
-            };
+        let range = range(&shown);
+        for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
+            Zip::from(bytes).and(shown[channel % shown.len()]).for_each(|byte, value| {
+                *byte = number(value).map_or(0, |value| shades[shade(value, range, palette)][channel]);
+            });
         }
     });
     Ok(Raster::new(picture))
 }
 
+fn number(value: &impl ToPrimitive) -> Option<f64> {
+    value.to_f64().filter(|value| value.is_finite())
+}
+
+fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> usize {
+    let level = match palette {
+        Palette::Cyclic => {
+            ((value - low) / ((high - low) / ROUNDS).max(LEAST_PERIOD)).rem_euclid(1.0)
+        }
+        _ if high > low => ((value - low) / (high - low)).clamp(0.0, 1.0),
+        _ => 0.5,
+    };
+    (255.0 * level).round() as usize
+}
+
 fn range<T: ToPrimitive>(planes: &[ArrayView2<T>]) -> (f64, f64) {
     let step = (planes.len() * planes[0].len()).div_ceil(SAMPLED);
-    let mut values = Vec::from_iter(planes.iter().flatten().step_by(step).filter_map(T::to_f64));
+    let mut values = Vec::from_iter(planes.iter().flatten().filter_map(number).step_by(step));
+    if values.is_empty() {
+        return (0.0, 0.0);
+    }
     values.sort_unstable_by(f64::total_cmp);
     let between = |skipped: usize| (values[skipped], values[values.len() - 1 - skipped]);
     let (low, high) = between((values.len() as f64 * CLIPPED) as usize);

@@ -12,12 +12,13 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
-use crate::Raster;
 use crate::error::Problem;
+use crate::{Dtype, Raster};
 
-type Output<'a> = BufWriter<&'a mut File>;
+pub type Output<'a> = BufWriter<&'a mut File>;
 type Reader = fn(&Path) -> Result<Raster<'static>, Problem>;
-type Writer = fn(&mut Output, &Raster) -> Result<(), Problem>;
+/// Gives the type that it stored.
+type Writer = fn(&mut Output, &Raster) -> Result<Dtype, Problem>;
 
 /// `None` for what can only be a raw file.
 pub fn reader_for(path: &Path) -> Option<Reader> {

@@ -45,7 +45,7 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     Ok(Raster::new(samples).with_metadata(Metadata::of_picture(channels)))
 }
 
-pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
+pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
     let channels_last = match *raster.samples.shape() {
         [channels, rows, columns] => {
             raster.metadata.is_colour() && is_colour(&[rows, columns, channels])
@@ -56,7 +56,8 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
         write_channels_last(output, array.view())
     } else {
         array.write_npy(output).map_err(Problem::output)
-    })
+    })?;
+    Ok(raster.samples.dtype())
 }
 
 /// The format has no metadata, so the shape in which numpy users hold colour stands for it.

@@ -36,13 +36,14 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     }
 }
 
-pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
+pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
     let (_, height, width) = picture::dimensions(raster.samples.shape(), 1)?;
     let encoder = |maxwhite| {
         let header = GraymapHeader { encoding: SampleEncoding::Binary, height, width, maxwhite };
         PnmEncoder::new(output).with_header(header.into())
     };
-    match Depth::of(&raster.samples)? {
+    let samples = Depth::of(&raster.samples)?;
+    match &samples {
         Depth::Eight(image) => {
             let pixels = layout::interleave(layout::as_planes(image.view()));
             encoder(255).encode(&pixels[..], width, height, ExtendedColorType::L8)
@@ -52,7 +53,8 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
             encoder(65535).encode(&pixels[..], width, height, ExtendedColorType::L16)
         }
     }
-    .map_err(Problem::output)
+    .map_err(Problem::output)?;
+    Ok(samples.dtype())
 }
 
 fn parse<T: FromStr<Err: Display>>(body: &[u8], len: usize) -> Result<Vec<T>, Problem> {

@@ -3,7 +3,7 @@
 use ndarray::{ArrayD, CowArray, IxDyn};
 
 use crate::error::Problem;
-use crate::{Metadata, Raster, Samples, layout};
+use crate::{Dtype, Metadata, Raster, Samples, layout};
 
 /// Samples at a depth that these formats store.
 pub enum Depth<'a> {
@@ -12,6 +12,13 @@ pub enum Depth<'a> {
 }
 
 impl<'a> Depth<'a> {
+    pub fn dtype(&self) -> Dtype {
+        match self {
+            Self::Eight(_) => Dtype::U8,
+            Self::Sixteen(_) => Dtype::U16,
+        }
+    }
+
     /// `uint8` and `uint16` keep their depth; other integers take the least that holds them.
     pub fn of(samples: &'a Samples) -> Result<Self, Problem> {
         match samples {

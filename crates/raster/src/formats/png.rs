@@ -45,11 +45,12 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     }
 }
 
-pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
+pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
     const COLOURS: [ColorType; 4] =
         [ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba];
     let (channels, rows, columns) = picture::dimensions(raster.samples.shape(), COLOURS.len())?;
-    let (depth, bytes) = match Depth::of(&raster.samples)? {
+    let samples = Depth::of(&raster.samples)?;
+    let (depth, bytes) = match &samples {
         Depth::Eight(image) => {
             (BitDepth::Eight, layout::interleave(layout::as_planes(image.view())))
         }
@@ -65,7 +66,8 @@ pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
     encoder.set_compression(Compression::Fast);
     let mut writer = encoder.write_header().map_err(Problem::output)?;
     writer.write_image_data(&bytes).map_err(Problem::output)?;
-    writer.finish().map_err(Problem::output)
+    writer.finish().map_err(Problem::output)?;
+    Ok(samples.dtype())
 }
 
 /// Gives each sample of 1, 2 or 4 bits a byte. A row starts on a byte, at its highest bit.

@@ -121,6 +121,7 @@ impl Metadata {
     ///
     /// It keeps colour, axes, band names, georeferencing and pixel size, and drops what described
     /// the old values: nodata, scale, offset, palette and statistics.
+    #[doc(hidden)]
     #[must_use]
     pub fn for_new_values(&self) -> Self {
         Self { values: Values::default(), ..self.clone() }
@@ -128,6 +129,7 @@ impl Metadata {
 
     /// [`for_new_values`](Self::for_new_values) for a result of one band, which also drops colour,
     /// alpha, band names and the amplitude band.
+    #[doc(hidden)]
     #[must_use]
     pub fn for_one_band(&self) -> Self {
         Self {
@@ -147,6 +149,7 @@ impl Metadata {
     }
 
     /// Metadata for an output whose pixel (0, 0) lies on this image's pixel (`row`, `column`).
+    #[doc(hidden)]
     #[must_use]
     pub fn with_origin_at(&self, row: isize, column: isize) -> Self {
         let mut moved = self.clone();

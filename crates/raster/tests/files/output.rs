@@ -1,8 +1,6 @@
-use std::fs;
-use std::io::{self, Write};
-
 use ndarray::array;
-use pellicle_raster::{Raster, check_output, write, write_atomically};
+use pellicle_raster::{Raster, check_output, read, real_path, stage, write};
+use std::fs;
 
 use crate::{assert_refused, scratch};
 
@@ -21,8 +19,7 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     let (folder, path) = scratch("a.png");
     fs::write(&path, "old").unwrap();
     write(&path, &Raster::new(array![[0.5]])).unwrap_err();
-    write_atomically(&path, |file| file.write_all(b"new").and(Err(io::Error::other("full"))))
-        .unwrap_err();
+    drop(stage(&path, &Raster::new(array![[1]]), &Default::default()).unwrap());
     assert_eq!(fs::read(path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -32,18 +29,19 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 fn links_and_permissions_behave_as_in_a_plain_write() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let (folder, link) = scratch("link");
-    let (target, plain) = (folder.path().join("target"), folder.path().join("plain"));
+    let (folder, link) = scratch("link.npy");
+    let (target, plain) = (folder.path().join("target.npy"), folder.path().join("plain"));
     let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    symlink("target", &link).unwrap();
+    symlink("target.npy", &link).unwrap();
     fs::write(&plain, "").unwrap();
 
-    write_atomically(&link, |file| file.write_all(b"first")).unwrap();
+    assert_eq!(real_path(&link), real_path(&target));
+    write(&link, &Raster::new(array![[1]])).unwrap();
     assert_eq!(mode(&target), mode(&plain));
 
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
-    write_atomically(&link, |file| file.write_all(b"second")).unwrap();
+    write(&link, &Raster::new(array![[2]])).unwrap();
     assert_eq!(mode(&target), 0o640);
-    assert_eq!(fs::read(&target).unwrap(), b"second");
+    assert_eq!(read(&target).unwrap(), Raster::new(array![[2]]));
     assert!(link.is_symlink());
 }

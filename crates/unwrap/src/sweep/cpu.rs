@@ -20,7 +20,7 @@ pub fn right_hand_side(b: &mut [f32], w: Around, target: Around, isa: Isa) {
             t2 = target[2],
             t3 = target[3]
         ],
-        { (w0 * t0 - w1 * t1) + (w2 * t2 - w3 * t3) }
+        (w0 * t0 - w1 * t1) + (w2 * t2 - w3 * t3)
     );
 }
 
@@ -64,6 +64,6 @@ pub fn add_residual(sums: &mut [f32], d_r: &[f32], b: &[f32], w: Around, d: Arou
             d2 = d[2],
             d3 = d[3]
         ],
-        { sum + b + (w0 * (d0 - r) + w1 * (d1 - r)) + (w2 * (d2 - r) + w3 * (d3 - r)) }
+        sum + b + (w0 * (d0 - r) + w1 * (d1 - r)) + (w2 * (d2 - r) + w3 * (d3 - r))
     );
 }

@@ -1,6 +1,6 @@
 //! Writes the samples, and an ENVI header beside them.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use bytemuck::Pod;
@@ -8,9 +8,10 @@ use ndarray::{ArrayView3, Axis};
 
 use super::description::{Description, Interleave, Stored};
 use super::{RawOptions, envi, extension, header_of};
+use crate::atomic::Replacement;
 use crate::error::Problem;
 use crate::formats::{Output, extension_of};
-use crate::{Dtype, Raster, Samples, atomic, layout, with_samples};
+use crate::{Dtype, Raster, Samples, layout, with_samples};
 
 pub fn is_writable(path: &Path) -> bool {
     !types_for(&extension_of(path)).is_empty()
@@ -27,7 +28,11 @@ fn types_for(extension: &str) -> &'static [Dtype] {
     }
 }
 
-pub fn write(path: &Path, raster: &Raster, options: &RawOptions) -> Result<(), Problem> {
+pub fn write(
+    path: &Path,
+    raster: &Raster,
+    options: &RawOptions,
+) -> Result<(Vec<Replacement>, Dtype), Problem> {
     let extension = extension_of(path);
     let is_pair = extension::usually_has_amplitude(&extension);
     let (planes, rows, width) = match *raster.samples.shape() {
@@ -49,25 +54,23 @@ pub fn write(path: &Path, raster: &Raster, options: &RawOptions) -> Result<(), P
         georeferencing: raster.metadata.georeferencing.clone(),
         ..Description::new(Stored::Plain(dtype), bands, rows, width)
     };
-    // Nested, so that neither file is replaced until both have been written.
-    atomic::replace(path, |file| {
-        let mut output = BufWriter::new(file);
+    let (file, ()) = Replacement::write(path, |output| {
         match &samples {
             Samples::F32(array) if is_pair => {
-                write_pair(&mut output, layout::as_planes(array.view()), &description)?;
+                write_pair(output, layout::as_planes(array.view()), &description)?;
             }
             _ => with_samples!(&samples, array => {
                 for row in layout::as_planes(array.view()).rows() {
-                    write_line(&mut output, row.to_vec(), &description)?;
+                    write_line(output, row.to_vec(), &description)?;
                 }
             }),
         }
-        output.flush()?;
-        atomic::replace(&header_of(path), |file| {
-            file.write_all(envi::text(&description).as_bytes())
-        })?;
         Ok(())
-    })
+    })?;
+    let (header, ()) = Replacement::write(&header_of(path), |output| {
+        Ok(output.write_all(envi::text(&description).as_bytes())?)
+    })?;
+    Ok((vec![header, file], dtype))
 }
 
 /// Copies only if it must.

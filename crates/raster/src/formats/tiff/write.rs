@@ -17,9 +17,10 @@ use crate::{Dtype, Metadata, Raster, layout, with_samples};
 
 const STRIP_BYTES: usize = 256 << 10;
 
-pub fn write(output: &mut Output, raster: &Raster) -> Result<(), Problem> {
+pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
     let arrangement = Arrangement::of(raster);
-    with_samples!(&raster.samples, array => write_pages(output, array.view(), &arrangement, &raster.metadata))
+    with_samples!(&raster.samples, array => write_pages(output, array.view(), &arrangement, &raster.metadata))?;
+    Ok(arrangement.dtype)
 }
 
 fn write_pages<T: bytemuck::Pod + Default>(

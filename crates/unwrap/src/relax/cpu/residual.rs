@@ -162,7 +162,7 @@ pub fn cycles(
                 isa,
                 cycles,
                 [f = problem.surface[first..], best = best.row(row), g = scene.phase[first..]],
-                { whole(only_if(!g.is_nan(), f + best - g)) }
+                whole(only_if(!g.is_nan(), f + best - g))
             );
         }
     })?;

@@ -1,40 +1,16 @@
-//! Runs every backend of this machine on one image, and compares.
+//! The transform, its inverse and convolution.
 
-use ndarray::{Array2, ArrayD, Dimension, array};
+use ndarray::{Array2, Dimension, array};
 use pellicle_hdl::dprt::MAX_N;
-use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
 
+use super::{Check, Verification, as_floats, on_the_processor};
 use crate::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use crate::planes::Stack;
-use crate::{
-    Backend, Dtype, Error, Execution, Instructions, Outcome, Raster, Report, Samples, Simulator,
-};
+use crate::{Backend, Error, Execution, Outcome, Raster, Samples, Simulator};
 
 /// Of the largest value, for float images; integers must be equal.
 const FLOAT_TOLERANCE: f64 = 1e-10;
-
-/// One job on one backend.
-#[derive(Debug)]
-pub struct Check {
-    /// `forward`, `inverse` or `convolve`.
-    pub job: &'static str,
-    /// What its result was compared with; `None` for the result that the others are held to.
-    pub against: Option<&'static str>,
-    /// Which backend, and how long it took.
-    pub report: Report,
-    /// Where it differs, if it does.
-    pub difference: Option<String>,
-}
-
-/// All checks of one image.
-#[derive(Debug, Default)]
-pub struct Verification {
-    /// In the order in which they ran.
-    pub checks: Vec<Check>,
-    /// What was left out or done another way, and why.
-    pub notes: Vec<String>,
-}
 
 /// An 8-bit image with a smooth part, noise, and a block of white.
 pub fn test_image(side: usize) -> Result<Raster<'static>, Error> {
@@ -79,7 +55,7 @@ pub fn dprt(
             };
             verification.checks.push(Check {
                 job,
-                against: against.map(|(name, _)| name),
+                verdict: against.map(|(name, _)| name),
                 report,
                 difference,
             });
@@ -89,14 +65,16 @@ pub fn dprt(
     let forward = |on: &Execution| dprt::forward(image, on);
     let transform = check("forward", &backends[0], None, &forward)?;
     for on in &backends[1..] {
-        check("forward", on, Some(("reference", &transform)), &forward)?;
+        check("forward", on, Some(("equals the reference", &transform)), &forward)?;
     }
     for on in &backends {
-        check("inverse", on, Some(("image", image)), &|on| dprt::inverse(&transform, &crop, on))?;
+        check("inverse", on, Some(("equals the image", image)), &|on| {
+            dprt::inverse(&transform, &crop, on)
+        })?;
     }
     let mut direct_sum = None;
     for on in convolving {
-        let against = direct_sum.as_ref().map(|sum| ("reference", sum));
+        let against = direct_sum.as_ref().map(|sum| ("equals the reference", sum));
         let sum = check("convolve", on, against, &|on| dprt::convolve(image, &kernel, &same, on))?;
         direct_sum.get_or_insert(sum);
     }
@@ -111,12 +89,7 @@ fn backends<'a>(
     execution: &Execution<'a>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Execution<'a>>, Error> {
-    let on = |backend, instructions| Execution { backend, instructions, ..*execution };
-    let mut backends = vec![on(Backend::Reference, None)];
-    backends.extend(
-        Isa::available().into_iter().map(|isa| on(Backend::Cpu, Some(Instructions::of(isa)))),
-    );
-
+    let mut backends = on_the_processor(execution);
     let n = pellicle_dprt::side_of_image(size)?;
     if image.samples.dtype().is_float() {
         notes.push("rtl and convolve were left out: they take integers".into());
@@ -125,7 +98,7 @@ fn backends<'a>(
             "rtl was left out: this image needs N = {n}, and cores take 3 to {MAX_N}"
         ));
     } else {
-        let mut rtl = on(Backend::Rtl, None);
+        let mut rtl = Execution { backend: Backend::Rtl, ..*execution };
         rtl.rtl.simulator = simulator.unwrap_or_else(|| match Verilator::find() {
             Ok(_) => Simulator::Verilator,
             Err(_) => {
@@ -159,13 +132,6 @@ fn difference(found: &Samples, expected: &Samples, floats: bool) -> Result<Optio
             at.slice()
         )
     }))
-}
-
-fn as_floats(samples: &Samples) -> Result<ArrayD<f64>, Error> {
-    match samples.convert(Dtype::F64).map_err(Error::input)? {
-        Samples::F64(floats) => Ok(floats.into_owned()),
-        _ => unreachable!("converted to `F64`"),
-    }
 }
 
 #[cfg(test)]

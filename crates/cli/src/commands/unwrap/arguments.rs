@@ -1,0 +1,93 @@
+use std::f64::consts::TAU;
+use std::num::ParseFloatError;
+use std::path::PathBuf;
+
+use clap::Args;
+use pellicle::unwrap::{Method, Order, UnwrapOptions};
+
+use crate::console::Failure;
+use crate::job::{JobArguments, RawArguments, one_of};
+
+#[derive(Args)]
+#[command(after_help = "\
+With several inputs, -o, --components and --preview each name a folder or a pattern, and \
+--coherence and --mask one file or a pattern. In a pattern, {name} is the input's name less its \
+extension, and {dir} its folder: -o '{dir}/{name}.unw' --coherence '{dir}/{name}.cor'")]
+pub struct Arguments {
+    /// Wrapped radians or a complex interferogram: .tif, .npy, or raw such as .f32, .int or .i8
+    #[arg(value_name = "IN", required = true)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub job: JobArguments,
+    /// How to unwrap
+    #[arg(long, default_value_t, value_parser = one_of::<Method>(Method::NAMES))]
+    method: Method,
+    /// Coherence, from 0 to 1, or to 255 in bytes [default: estimated from the phase]
+    #[arg(long, value_name = "F")]
+    pub coherence: Option<PathBuf>,
+    /// The looks that were averaged into each pixel
+    #[arg(long, value_name = "L", default_value_t = UnwrapOptions::default().looks, allow_negative_numbers = true)]
+    looks: f64,
+    /// Zero where the image is to be left out
+    #[arg(long, value_name = "F")]
+    pub mask: Option<PathBuf>,
+    /// Also write labels of the regions that are consistent in themselves; 0 is not to be trusted
+    #[arg(long, value_name = "F")]
+    pub components: Option<PathBuf>,
+    /// What a cycle is, if the input is not wrapped radians: 360, 256, 1, 2pi
+    #[arg(long, value_name = "P", value_parser = period)]
+    period: Option<f64>,
+    /// Mask the samples that have this value
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    nodata: Option<f64>,
+    #[command(flatten)]
+    pub raw: RawArguments,
+    #[command(flatten)]
+    arm: ArmArguments,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of --method arm", allow_negative_numbers = true)]
+struct ArmArguments {
+    /// How often the image is halved, and how many solves are nested [default: 5]
+    #[arg(long, value_name = "N")]
+    levels: Option<usize>,
+    /// Sweeps on each level [default: 2000]
+    #[arg(long, value_name = "T")]
+    sweeps: Option<usize>,
+    /// How much a smooth correction is preferred; 10 for radar [default: 0.1]
+    #[arg(long)]
+    lambda: Option<f64>,
+    /// The squared misfit at which an edge has half its weight; 100 for radar [default: pi/10]
+    #[arg(long)]
+    mu: Option<f64>,
+    /// The order of a sweep; only the reference has the natural one [default: red-black]
+    #[arg(long, value_parser = one_of::<Order>(Order::NAMES))]
+    order: Option<Order>,
+}
+
+fn period(text: &str) -> Result<f64, ParseFloatError> {
+    if text.eq_ignore_ascii_case("2pi") { Ok(TAU) } else { text.parse() }
+}
+
+impl Arguments {
+    /// All but the mask and the coherence.
+    pub fn options<'a>(&self) -> Result<UnwrapOptions<'a>, Failure> {
+        if self.method != Method::Arm && self.arm != ArmArguments::default() {
+            let why = "--levels, --sweeps, --lambda, --mu and --order are arm's: add --method arm";
+            return Err(Failure::Usage(why.into()));
+        }
+        let mut options = UnwrapOptions::default();
+        (options.method, options.looks) = (self.method, self.looks);
+        (options.period, options.nodata) = (self.period, self.nodata);
+        options.components = self.components.is_some();
+
+        let arm = &mut options.arm;
+        arm.levels = self.arm.levels.unwrap_or(arm.levels);
+        arm.sweeps = self.arm.sweeps.unwrap_or(arm.sweeps);
+        arm.lambda = self.arm.lambda.unwrap_or(arm.lambda);
+        arm.mu = self.arm.mu.unwrap_or(arm.mu);
+        arm.order = self.arm.order.unwrap_or(arm.order);
+        Ok(options)
+    }
+}

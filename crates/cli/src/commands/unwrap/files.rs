@@ -1,0 +1,87 @@
+//! Which files go with each input.
+
+use std::path::{Path, PathBuf};
+
+use super::Arguments;
+use crate::batch::{Destination, expand};
+use crate::console::Failure;
+use crate::outputs::{check_names, check_overlap, has_extension};
+
+pub struct Files {
+    pub input: PathBuf,
+    pub coherence: Option<PathBuf>,
+    pub mask: Option<PathBuf>,
+    pub output: PathBuf,
+    pub components: Option<PathBuf>,
+    pub preview: Option<PathBuf>,
+}
+
+impl Files {
+    /// For every input, checked and with their folders made.
+    pub fn plan(arguments: &Arguments) -> Result<Vec<Self>, Failure> {
+        let count = arguments.inputs.len();
+        let optional = |option, path: Option<_>| {
+            path.map(|path| Destination::of(option, path, count)).transpose()
+        };
+        let output = Destination::of("-o", &arguments.job.output, count)?;
+        let components = optional("--components", arguments.components.as_deref())?;
+        let preview = optional("--preview", arguments.job.preview.as_deref())?;
+
+        let plan = Vec::from_iter(arguments.inputs.iter().map(|input| {
+            let format = if has_extension(input, &["npy"]) { "npy" } else { "tif" };
+            Self {
+                input: input.clone(),
+                coherence: arguments.coherence.as_ref().map(|pattern| expand(pattern, input)),
+                mask: arguments.mask.as_ref().map(|pattern| expand(pattern, input)),
+                output: output.for_input(input, &format!("unw.{format}")),
+                components: components
+                    .as_ref()
+                    .map(|to| to.for_input(input, &format!("conncomp.{format}"))),
+                preview: preview.as_ref().map(|to| to.for_input(input, "unw.png")),
+            }
+        }));
+
+        let way_out = match count {
+            1 => "give it another name",
+            _ => "use a pattern that tells them apart, such as '{dir}/{name}.unw.tif'",
+        };
+        check_overlap(
+            plan.iter().flat_map(Self::inputs),
+            plan.iter().flat_map(Self::outputs),
+            way_out,
+        )?;
+        let destinations =
+            Vec::from_iter([Some(output), components, preview].into_iter().flatten());
+        for files in &plan {
+            files.check_formats()?;
+            for (destination, (_, path)) in destinations.iter().zip(files.outputs()) {
+                destination.prepare(path)?;
+            }
+            check_names(files.outputs())?;
+        }
+        Ok(plan)
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &Path> {
+        [Some(&*self.input), self.coherence.as_deref(), self.mask.as_deref()].into_iter().flatten()
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let outputs = [
+            ("-o", Some(&*self.output)),
+            ("--components", self.components.as_deref()),
+            ("--preview", self.preview.as_deref()),
+        ];
+        outputs.into_iter().filter_map(|(option, path)| Some((option, path?)))
+    }
+
+    fn check_formats(&self) -> Result<(), Failure> {
+        if has_extension(&self.output, &["png", "pgm", "u8", "msk", "conncomp", "int", "c64"]) {
+            return Err(Failure::Job(format!(
+                "{:?} cannot hold radians: use .tif, .npy, .f32 or .unw, and --preview for a picture",
+                self.output
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+mod arguments;
+mod files;
+
+use std::path::Path;
+
+pub use arguments::Arguments;
+use pellicle::tools::preview::{Palette, picture};
+use pellicle::tools::with_amplitude;
+use pellicle::unwrap::{Unwrapped, unwrap};
+use pellicle::{Execution, Raster, RawOptions, read_with};
+use serde_json::{Value, json};
+
+use crate::console::{Console, Failure};
+use crate::outputs::{self, has_extension};
+use crate::report::describe_output;
+use files::Files;
+
+pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
+    let execution = arguments.job.execution()?;
+    arguments.options()?;
+    let plan = Files::plan(arguments)?;
+    let run = |index: usize, subject: &str| {
+        let progress = console.progress_of_part(index, plan.len());
+        let mut execution = execution;
+        execution.progress = Some(&progress);
+        run_one(&plan[index], subject, arguments, &execution, console)
+    };
+    if plan.len() == 1 {
+        let (text, json) = run(0, "")?;
+        return console.report(&text, &json);
+    }
+
+    // One bad file does not stop a stack.
+    let (mut results, mut failures) = (Vec::new(), Vec::new());
+    for (index, files) in plan.iter().enumerate() {
+        let subject = format!("{:?}: ", files.input);
+        match run(index, &subject) {
+            Ok((text, json)) => {
+                console.line(&text)?;
+                results.push(json);
+            }
+            Err(Failure::Job(why)) => {
+                console.tell("error", [subject + &why]);
+                failures.push(json!({ "input": files.input.to_string_lossy(), "error": why }));
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    let json = json!({
+        "backend": results.first().map_or(json!(execution.backend.to_string()), |first| first["backend"].clone()),
+        "compute_seconds": results.iter().filter_map(|one| one["compute_seconds"].as_f64()).sum::<f64>(),
+        "results": results,
+        "failures": failures,
+    });
+    console.report(&format!("unwrapped {} of {}", results.len(), plan.len()), &json)?;
+    match failures.len() {
+        0 => Ok(()),
+        failed => Err(Failure::Job(format!("{failed} of {} inputs failed", plan.len()))),
+    }
+}
+
+/// `subject` goes before each note and warning.
+fn run_one(
+    files: &Files,
+    subject: &str,
+    arguments: &Arguments,
+    execution: &Execution,
+    console: &Console,
+) -> Result<(String, Value), Failure> {
+    let raw = arguments.raw.options();
+    let wrapped = read_with(&files.input, &raw)?;
+    let result = {
+        let beside = |path: Option<&Path>| {
+            path.map(|path| read_with(path, &shaped_as(&wrapped, raw))).transpose()
+        };
+        let (coherence, mask) =
+            (beside(files.coherence.as_deref())?, beside(files.mask.as_deref())?);
+        let mut options = arguments.options()?;
+        (options.coherence, options.mask) = (coherence.as_ref(), mask.as_ref());
+        unwrap(&wrapped, &options, execution)?
+    };
+
+    let bands = has_extension(&files.output, &["unw"])
+        .then(|| with_amplitude(&wrapped, &result.raster))
+        .flatten();
+    let preview =
+        files.preview.as_ref().map(|_| picture(&result.raster, Palette::Cyclic)).transpose()?;
+    let mut written = vec![(&*files.output, bands.as_ref().unwrap_or(&result.raster))];
+    written.extend(files.components.as_deref().zip(result.components.as_ref()));
+    written.extend(files.preview.as_deref().zip(preview.as_ref()));
+    let dtype = outputs::write(&written, &raw, console)?;
+
+    let Unwrapped { report, residues, rounds, converged, component_count, .. } = &result;
+    console.tell("note", report.notes.iter().map(|note| format!("{subject}{note}")));
+    console.tell("warning", report.warnings.iter().map(|warning| format!("{subject}{warning}")));
+    let (mut text, mut json) = describe_output(&files.output, &result.raster, dtype, report);
+    let verdict = if *converged { "converged" } else { "not converged" };
+    text += &format!("; residues: {residues}, rounds: {rounds}, {verdict}");
+    json["input"] = files.input.to_string_lossy().into();
+    json["method"] = arguments.options()?.method.to_string().into();
+    json["residues"] = json!(residues);
+    json["rounds"] = json!(rounds);
+    json["converged"] = json!(converged);
+    if let Some(count) = component_count {
+        text += &format!(", components: {count}");
+        json["components"] = json!(count);
+    }
+    Ok((text, json))
+}
+
+/// A raw mask or coherence needs no width of its own.
+fn shaped_as(image: &Raster, mut raw: RawOptions) -> RawOptions {
+    if let &[.., rows, columns] = image.samples.shape() {
+        (raw.rows, raw.width) = (Some(rows), Some(columns));
+    }
+    raw
+}

@@ -1,0 +1,64 @@
+//! The files that a command writes: none may land on another or on an input, and they fail as one.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use pellicle::tools::{Staged, check_output, real_path, stage};
+use pellicle::{Dtype, Raster, RawOptions};
+
+use crate::console::{Console, Failure};
+
+/// `outputs` are pairs of an option and its path.
+pub fn check_overlap<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
+    way_out: &str,
+) -> Result<(), Failure> {
+    let mut taken: HashMap<_, _> =
+        inputs.into_iter().map(|path| (real_path(path), "an input")).collect();
+    for (option, path) in outputs {
+        if let Some(other) = taken.insert(real_path(path), "another output") {
+            return Err(Failure::Usage(format!(
+                "{option} {path:?} would overwrite {other}: {way_out}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Finds a mistake in the names before a long job does.
+pub fn check_names<'a>(
+    outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
+) -> Result<(), Failure> {
+    for (option, path) in outputs {
+        if option == "--preview" && !has_extension(path, &["png"]) {
+            let why = "--preview writes a PNG: give it a name that ends in .png";
+            return Err(Failure::Usage(why.into()));
+        }
+        check_output(path)?;
+    }
+    Ok(())
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|found| extensions.iter().any(|one| found.eq_ignore_ascii_case(one)))
+}
+
+/// Writes all or none, and gives the type that the first file holds.
+pub fn write(
+    files: &[(&Path, &Raster)],
+    raw: &RawOptions,
+    console: &Console,
+) -> Result<Dtype, Failure> {
+    let _writing = console.hold_exit();
+    let mut staged = Vec::new();
+    for (path, raster) in files {
+        console.check_interrupt()?;
+        staged.push(stage(path, raster, raw)?);
+    }
+    console.check_interrupt()?;
+    let dtype = staged[0].dtype;
+    staged.into_iter().try_for_each(Staged::commit)?;
+    Ok(dtype)
+}

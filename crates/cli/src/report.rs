@@ -1,0 +1,61 @@
+//! A job's report, as text and as JSON.
+
+use std::path::Path;
+
+use pellicle::{Dtype, Raster, Report};
+use serde_json::{Value, json};
+
+use crate::console::duration;
+
+/// What was written, and how it came about.
+pub fn describe_output(
+    path: &Path,
+    raster: &Raster,
+    dtype: Dtype,
+    report: &Report,
+) -> (String, Value) {
+    let shape = raster.samples.shape();
+    let size = Vec::from_iter(shape.iter().map(usize::to_string)).join(" x ");
+    let colour = if raster.metadata.is_colour() { " colour" } else { "" };
+    let text = format!(
+        "wrote {}: {size} {dtype}{colour}, on {} in {}",
+        path.display(),
+        describe_backend(report),
+        describe_cost(report)
+    );
+    let mut json = report_json(report);
+    json["output"] = path.to_string_lossy().into();
+    json["shape"] = shape.into();
+    json["dtype"] = dtype.to_string().into();
+    (text, json)
+}
+
+/// Such as `cpu (avx2)`.
+pub fn describe_backend(report: &Report) -> String {
+    match (report.instructions, report.simulator) {
+        (Some(instructions), _) => format!("{} ({instructions})", report.backend),
+        (_, Some(simulator)) => format!("{} ({simulator})", report.backend),
+        _ => report.backend.to_string(),
+    }
+}
+
+pub fn describe_cost(report: &Report) -> String {
+    let time = duration(report.compute_seconds);
+    report.cycles.map_or(time.clone(), |cycles| format!("{time}, {cycles} clocks"))
+}
+
+pub fn report_json(report: &Report) -> Value {
+    let mut json = json!({
+        "backend": report.backend.to_string(),
+        "compute_seconds": report.compute_seconds,
+        "instructions": report.instructions.map(|instructions| instructions.to_string()),
+        "simulator": report.simulator.map(|simulator| simulator.to_string()),
+        "cycles": report.cycles,
+        "notes": report.notes,
+        "warnings": report.warnings,
+    });
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    json
+}

@@ -1,0 +1,67 @@
+//! Each method's tuned path beside its reference. SNAPHU and whirlwind are in `tests/peers`.
+
+use pellicle_runtime::Progress;
+
+use crate::tools::fringes::Fringes;
+use crate::unwrap::{Method, UnwrapOptions, unwrap};
+use crate::{Backend, Error, Execution};
+
+/// The sides that `relax` is timed at; `arm` takes a quarter of the first.
+pub const SIZES: [usize; 2] = [1024, 2048];
+
+/// The fastest of all rounds, in seconds of [`Report::compute_seconds`](crate::Report).
+#[derive(Debug, serde::Serialize)]
+pub struct Times {
+    /// The method, at its default settings.
+    pub method: String,
+    /// The image's side.
+    pub n: usize,
+    /// The reference, which is serial.
+    pub reference_seconds: f64,
+    /// The tuned path, on one thread.
+    pub cpu_seconds: f64,
+    /// How many threads the next figure had.
+    pub threads: usize,
+    /// The tuned path, on those.
+    pub threaded_seconds: f64,
+}
+
+/// Times `relax` on noisy fringes at each of `sizes`, and `arm` at a quarter of the first.
+pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Vec<Times>, Error> {
+    let relax = sizes.iter().map(|&n| (Method::Relax, n));
+    let jobs = Vec::from_iter(relax.chain(sizes.first().map(|n| (Method::Arm, n.div_ceil(4)))));
+    let time = |(step, &(method, n))| {
+        time(method, n, execution.threads.unwrap_or(2), execution.reporter().part(step, jobs.len()))
+    };
+    jobs.iter().enumerate().map(time).collect()
+}
+
+/// The contestants take turns, so that a busy spell of the machine falls on all alike.
+fn time(method: Method, n: usize, threads: usize, progress: Progress) -> Result<Times, Error> {
+    let wrapped = Fringes::noisy(n)?.wrapped;
+    let options = UnwrapOptions { method, ..UnwrapOptions::default() };
+    let seconds = |backend, progress: Progress| {
+        let callback = progress.callback();
+        let execution = Execution { backend, progress: Some(&callback), ..Execution::default() };
+        Ok::<_, Error>(unwrap(&wrapped, &options, &execution)?.report.compute_seconds)
+    };
+    let reference_seconds = seconds(Backend::Reference, progress.part(0, 2))?;
+
+    let pools = [Execution::pool(1)?, Execution::pool(threads)?];
+    let rounds = if method == Method::Arm { 3 } else { 10 };
+    let mut best = [f64::INFINITY; 2];
+    for turn in 0..2 * rounds {
+        let progress = progress.part(1, 2).part(turn, 2 * rounds);
+        best[turn % 2] =
+            best[turn % 2].min(pools[turn % 2].install(|| seconds(Backend::Cpu, progress))?);
+    }
+    let [cpu_seconds, threaded_seconds] = best;
+    Ok(Times {
+        method: method.to_string(),
+        n,
+        reference_seconds,
+        cpu_seconds,
+        threads,
+        threaded_seconds,
+    })
+}

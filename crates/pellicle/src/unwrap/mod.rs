@@ -1,0 +1,169 @@
+//! Two-dimensional phase unwrapping.
+//!
+//! ```
+//! use pellicle::ndarray::{Array2, ArrayD};
+//! use pellicle::unwrap::unwrap;
+//! use pellicle::{Execution, Raster};
+//!
+//! let ramp = Array2::from_shape_fn((20, 30), |(_, column)| 0.9 * column as f64);
+//! let wrapped = Raster::new(ramp.mapv(|phase| phase.sin().atan2(phase.cos())));
+//! let result = unwrap(&wrapped, &Default::default(), &Execution::default())?;
+//!
+//! let phase = ArrayD::<f64>::try_from(result.raster.samples)?;
+//! assert!((phase[[0, 29]] - phase[[0, 0]] - 0.9 * 29.0).abs() < 1e-9);
+//! # Ok::<(), pellicle::Error>(())
+//! ```
+
+mod layers;
+mod options;
+mod phase;
+mod plane;
+mod sample;
+
+use std::time::Instant;
+
+use ndarray::{ArrayD, ArrayViewD};
+pub use options::{ArmOptions, Method, Order, UnwrapOptions};
+use pellicle_raster::with_samples;
+use pellicle_runtime::Progress;
+use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
+
+use crate::planes::plane;
+use crate::{Backend, Error, ErrorKind, Execution, Instructions, Raster, Report, Samples};
+use layers::Layer;
+use phase::Reading;
+use plane::{Job, Tally};
+use sample::Sample;
+
+/// An unwrapped image or stack, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unwrapped {
+    /// Radians, which differ from the input by whole cycles; NaN where it is masked. They are `f64`
+    /// if the input is `f64` or its complex type, and otherwise `f32`.
+    pub raster: Raster<'static>,
+    /// If [asked for](UnwrapOptions::components): `u32` labels of the regions that are each
+    /// consistent in themselves, from 1 for a plane's largest; 0 where it is not to be trusted.
+    pub components: Option<Raster<'static>>,
+    /// If they were asked for, how many regions there are in all planes.
+    pub component_count: Option<usize>,
+    /// Loops of four valid pixels whose wrapped differences do not add up to zero, in all planes.
+    pub residues: usize,
+    /// The most of any plane: multigrid cycles for `relax`, and nested solves for `arm`.
+    pub rounds: usize,
+    /// Whether another round would have changed next to nothing, in every plane.
+    pub converged: bool,
+    /// The backend, the time, notes and warnings.
+    pub report: Report,
+}
+
+/// Unwraps wrapped phase or a complex interferogram. A stack goes plane by plane.
+///
+/// NaN, infinity, nodata and complex zeros are masked. Of two radar bands, amplitude and phase, the
+/// second is unwrapped, and masked where the first is zero.
+///
+/// # Errors
+/// Everything is masked, the values are not radians and no period is given, the mask or the
+/// coherence does not fit, a plane is over 2^20 a side or 2^30 pixels, or the backend is missing.
+pub fn unwrap(
+    wrapped: &Raster,
+    options: &UnwrapOptions,
+    execution: &Execution,
+) -> Result<Unwrapped, Error> {
+    let started = Instant::now();
+    options.check()?;
+    let (backend, mut report) = choose_backend(options, execution)?;
+    let image = Layer::of(wrapped)?;
+    let (rows, columns) = image.stack.size;
+    if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {
+        return Err(Error::input(format!(
+            "the image is {rows} x {columns}, and unwrapping takes at most {MAX_SIDE} a side and \
+             {MAX_PIXELS} pixels: crop it"
+        )));
+    }
+    let beside = |layer: Option<_>, what| layer.map(|layer| image.beside(layer, what)).transpose();
+    let job = Job {
+        reading: Reading::of(wrapped, options)?,
+        mask: beside(options.mask, "mask")?,
+        coherence: beside(options.coherence, "coherence")?,
+        image,
+        options,
+        backend,
+        isa: execution.isa()?,
+    };
+
+    let threads = if report.backend == Backend::Reference { Some(1) } else { execution.threads };
+    let mut tally = Tally::default();
+    let (radians, labels) = Execution { threads, ..*execution }.install(|| {
+        with_samples!(&wrapped.samples, samples => each_plane(samples.view(), &job, execution, &mut tally))
+    })?;
+    tally.conclude(&job, &mut report)?;
+
+    let metadata = match wrapped.metadata.has_amplitude_band() {
+        true => wrapped.metadata.for_one_band(),
+        false => wrapped.metadata.for_new_values(),
+    };
+    report.compute_seconds = started.elapsed().as_secs_f64();
+    Ok(Unwrapped {
+        components: labels.map(|labels| Raster::new(labels).with_metadata(metadata.clone())),
+        component_count: options.components.then_some(tally.components),
+        raster: Raster::new(radians).with_metadata(metadata.with_nodata(f64::NAN)),
+        residues: tally.residues,
+        rounds: tally.rounds,
+        converged: tally.unconverged == 0,
+        report,
+    })
+}
+
+fn each_plane<T: Sample>(
+    samples: ArrayViewD<T>,
+    job: &Job,
+    execution: &Execution,
+    tally: &mut Tally,
+) -> Result<(Samples<'static>, Option<ArrayD<u32>>), Error>
+where
+    Samples<'static>: From<ArrayD<T::Radians>>,
+{
+    let stack = job.image.stack.resized(job.image.stack.size, size_of::<T::Radians>())?;
+    let mut labels = Vec::new();
+    let radians = stack.fill(execution.reporter(), |index, progress| {
+        let samples = plane(samples.view(), job.image.plane_of_values(index));
+        let (radians, labelled) = job.run(samples, index, tally, progress)?;
+        labels.push(labelled);
+        Ok(radians)
+    })?;
+    let take =
+        |index: usize, _: Progress| Ok(labels[index].take().expect("each plane is labelled"));
+    let labels = job.options.components.then(|| stack.fill(Progress::none(), take));
+    Ok((radians.into(), labels.transpose()?))
+}
+
+fn choose_backend(
+    options: &UnwrapOptions,
+    execution: &Execution,
+) -> Result<(pellicle_unwrap::Backend, Report), Error> {
+    let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
+    let missing = |what: &str| {
+        let why = format!("this version has no {what} for unwrapping: use --backend cpu");
+        Err(Error::new(ErrorKind::Backend, why))
+    };
+    let reference = |order| {
+        let report = Report { backend: Backend::Reference, ..Report::default() };
+        Ok((pellicle_unwrap::Backend::Reference(order), report))
+    };
+    match execution.backend {
+        Backend::Cuda => missing("CUDA path"),
+        Backend::Rtl => missing("core"),
+        Backend::Cpu if natural => {
+            Err(Error::input("the natural order is serial: use --backend reference"))
+        }
+        _ if natural => reference(pellicle_unwrap::Order::Natural),
+        Backend::Reference => reference(pellicle_unwrap::Order::RedBlack),
+        Backend::Auto | Backend::Cpu => {
+            let isa = execution.isa()?;
+            let instructions = Some(Instructions::of(isa));
+            let report = Report { backend: Backend::Cpu, instructions, ..Report::default() };
+            Ok((pellicle_unwrap::Backend::Cpu(isa), report))
+        }
+    }
+}

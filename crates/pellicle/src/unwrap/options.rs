@@ -1,0 +1,115 @@
+use std::f64::consts::PI;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use crate::choice::choice;
+use crate::{Error, Raster};
+
+choice! {
+    /// How to unwrap.
+    #[derive(Default)]
+    Method {
+        /// Relaxes a smooth surface, then cuts what is left at the least cost. It needs no tuning.
+        #[default]
+        Relax = "relax",
+        /// Accumulation of residual maps, as published. It takes no coherence.
+        Arm = "arm",
+    }
+}
+
+choice! {
+    /// In which order a sweep of [`Method::Arm`] visits the pixels.
+    #[derive(Default)]
+    Order {
+        /// Those whose row and column add up to an even number, then the others.
+        #[default]
+        RedBlack = "red-black",
+        /// Row after row. Only the reference does this.
+        Natural = "natural",
+    }
+}
+
+/// The parameters of [`Method::Arm`]; by default the published ones.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ArmOptions {
+    /// N: how often the image is halved, and how many solves are nested; at most 20.
+    pub levels: usize,
+    /// T: sweeps on each level.
+    pub sweeps: usize,
+    /// How much a smooth correction is preferred.
+    pub lambda: f64,
+    /// The squared misfit, in radians, at which an edge has half its weight.
+    pub mu: f64,
+    /// The order of a sweep.
+    pub order: Order,
+}
+
+impl Default for ArmOptions {
+    fn default() -> Self {
+        Self { levels: 5, sweeps: 2000, lambda: 0.1, mu: PI / 10.0, order: Order::RedBlack }
+    }
+}
+
+/// What is known besides the phase. Start from the default and set what you need.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct UnwrapOptions<'a> {
+    /// How to unwrap.
+    pub method: Method,
+    /// From 0 to 1, or to 255 in bytes; one plane, or one for each of the image's. By default it is
+    /// estimated from the phase.
+    pub coherence: Option<&'a Raster<'a>>,
+    /// The looks that were averaged into each pixel; 4 by default.
+    pub looks: f64,
+    /// Zero or NaN where the image is to be left out; one plane, or one for each of the image's.
+    pub mask: Option<&'a Raster<'a>>,
+    /// What a cycle is in the input's units, if they are not radians: 360 for degrees.
+    pub period: Option<f64>,
+    /// A value that marks a missing sample, besides the one that the image's metadata names.
+    pub nodata: Option<f64>,
+    /// Whether to label [components](super::Unwrapped::components).
+    pub components: bool,
+    /// For [`Method::Arm`].
+    pub arm: ArmOptions,
+}
+
+impl Default for UnwrapOptions<'_> {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            coherence: None,
+            looks: 4.0,
+            mask: None,
+            period: None,
+            nodata: None,
+            components: false,
+            arm: ArmOptions::default(),
+        }
+    }
+}
+
+impl UnwrapOptions<'_> {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        within("looks", self.looks, 1.0..=1e6)?;
+        self.period.map_or(Ok(()), |period| within("period", period, 1e-12..=1e12))?;
+        let ArmOptions { levels, sweeps, lambda, mu, .. } = self.arm;
+        within("levels", levels, 0..=20)?;
+        within("sweeps", sweeps, 1..=1_000_000_000)?;
+        // Past these, the squares of the weights leave `f32`.
+        within("lambda", lambda, 0.0..=1e6)?;
+        within("mu", mu, 1e-6..=1e6)
+    }
+}
+
+fn within<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(Error::input(format!("--{name} {value} is out of range: use {least} to {most}")))
+}
