@@ -12,4 +12,5 @@ mod markers;
 mod planted_faults;
 mod scenario;
 mod support;
+mod unwrap;
 mod writer;

@@ -6,7 +6,7 @@ use pellicle::ndarray::{Array2, Array3, array};
 
 use crate::{Desk, picture};
 
-fn is_refused(desk: &Desk, line: &str, status: i32, cause: &str) {
+pub fn is_refused(desk: &Desk, line: &str, status: i32, cause: &str) {
     let listing =
         || Vec::from_iter(fs::read_dir(&desk.folder).unwrap().map(|entry| entry.unwrap().path()));
     for output in ["out.npy", "out.png"] {
@@ -87,6 +87,7 @@ fn data_that_does_not_fit_the_job() {
     is_refused(&desk, "dprt forward half.npy -o out.png", 1, "use .npy or .tif");
     is_refused(&desk, "dprt forward in.npy -o out.npy --rows 2", 2, "add --backend rtl");
     is_refused(&desk, "dprt forward in.npy -o out.png --preview out.png", 2, "overwrite");
+    is_refused(&desk, "dprt forward out.png -o out.npy --preview ./out.png", 2, "an input");
 }
 
 #[test]

@@ -65,6 +65,16 @@ fn an_inexact_transform_gives_floats_and_a_warning() {
     assert_eq!(image[[0, 0]], 4.0 / 3.0);
     desk.succeeds("dprt inverse r.npy -o f.png --dtype uint8");
     assert_eq!(desk.load("f.png"), array![[1_u8, 1, 1], [1, 1, 1], [2, 1, 1]].into());
+    assert_eq!(desk.json("dprt inverse r.npy -o f.npy --backend rtl")["backend"], "cpu");
+}
+
+#[test]
+fn the_report_gives_the_type_that_the_file_holds() {
+    let desk = Desk::new();
+    desk.save("in.npy", picture(7, 7));
+    for (output, dtype) in [("r.npy", "uint32"), ("r.png", "uint16"), ("r.f32", "float32")] {
+        assert_eq!(desk.json(&format!("dprt forward in.npy -o {output}"))["dtype"], dtype);
+    }
 }
 
 #[test]

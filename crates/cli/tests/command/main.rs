@@ -3,6 +3,7 @@
 mod bad_input;
 mod jobs;
 mod tools;
+mod unwrap;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,0 +1,218 @@
+//! `pellicle unwrap`.
+
+use std::f32::consts::TAU;
+use std::fs;
+
+use pellicle::ndarray::{Array2, Array3, ArrayD, Axis, s};
+use pellicle::num_complex::Complex;
+use pellicle::{Raster, Samples};
+
+use crate::Desk;
+use crate::bad_input::is_refused;
+
+const SHAPE: (usize, usize) = (23, 31);
+
+fn ramp() -> Array2<f32> {
+    Array2::from_shape_fn(SHAPE, |(row, column)| 0.4 * row as f32 - 1.3 * column as f32)
+}
+
+fn wrapped() -> Array2<f32> {
+    ramp().mapv(|phase| phase - TAU * (phase / TAU).round())
+}
+
+fn with_input() -> Desk {
+    let desk = Desk::new();
+    desk.save("in.npy", wrapped());
+    desk
+}
+
+fn floats(desk: &Desk, name: &str) -> ArrayD<f32> {
+    desk.load(name).try_into().unwrap()
+}
+
+/// Gives how many pixels are NaN.
+fn assert_ramp(phase: &ArrayD<f32>) -> usize {
+    let error = Vec::from_iter((phase - &ramp()).into_iter().filter(|error| !error.is_nan()));
+    assert!(error.iter().all(|each| (each - error[0]).abs() < 0.03), "{phase}");
+    assert!((error[0] / TAU - (error[0] / TAU).round()).abs() < 0.01);
+    phase.len() - error.len()
+}
+
+fn raw_bytes<'a>(values: impl IntoIterator<Item = &'a f32>) -> Vec<u8> {
+    values.into_iter().flat_map(|value| value.to_be_bytes()).collect()
+}
+
+#[test]
+fn the_report_the_labels_and_the_preview() {
+    let desk = with_input();
+    let mut mask = Array2::<u8>::ones(SHAPE);
+    mask.column_mut(10).fill(0);
+    desk.save("mask.png", mask);
+    let report = desk.json("unwrap in.npy -o out.tif --mask mask.png --components labels.png --preview look.png");
+    let keys = ["backend", "method", "residues", "rounds", "converged", "components", "dtype"];
+    assert_eq!(keys.map(|key| report[key].to_string()).join(" "), r#""cpu" "relax" 0 0 true 2 "float32""#);
+
+    assert_eq!(assert_ramp(&floats(&desk, "out.tif")), SHAPE.0);
+    assert!(pellicle::read(desk.path("out.tif")).unwrap().metadata.nodata().unwrap().is_nan());
+    let labels: ArrayD<u8> = desk.load("labels.png").try_into().unwrap();
+    assert_eq!(labels.slice(s![5, 9..12]).to_vec(), [2, 0, 1]);
+    let look: ArrayD<u8> = desk.load("look.png").try_into().unwrap();
+    assert_eq!(look.slice(s![.., 5, 10]).to_vec(), [0; 3]);
+    assert_ne!(look.slice(s![.., 5, 0]), look.slice(s![.., 5, 5]));
+}
+
+#[test]
+fn other_units_and_missing_samples() {
+    let desk = Desk::new();
+    desk.save("degrees.npy", wrapped().mapv(f32::to_degrees));
+    desk.save("bytes.png", wrapped().mapv(|phase| (phase / TAU * 256.0).round() as i32 as u8));
+    desk.save("unwrapped.npy", ramp());
+    let (mut filled, mut complex) = (wrapped(), ramp().mapv(|phase| Complex::from_polar(3.0, phase)));
+    (filled[[1, 1]], filled[[2, 5]], filled[[9, 9]]) = (-9999.1, f32::NAN, f32::INFINITY);
+    (complex[[1, 1]], complex[[4, 4]]) = (Complex::new(0.0, -0.0), Complex::new(f32::NAN, 1.0));
+    desk.save("filled.npy", filled.clone());
+    let tagged = Raster::new(filled).with_metadata(pellicle::Metadata::default().with_nodata(-9999.1));
+    pellicle::write(desk.path("tagged.tif"), &tagged).unwrap();
+    desk.save("complex.tif", complex);
+    let cases = [
+        ("degrees.npy --period 360", 0),
+        ("bytes.png --period 256", 0),
+        ("unwrapped.npy --period 2pi", 0),
+        ("filled.npy --nodata -9999.1", 3),
+        ("tagged.tif", 3),
+        ("complex.tif", 2),
+    ];
+    for (input, masked) in cases {
+        desk.succeeds(&format!("unwrap {input} -o out.npy"));
+        assert_eq!(assert_ramp(&floats(&desk, "out.npy")), masked, "{input}");
+    }
+    desk.save("cycles.npy", wrapped() / TAU);
+    assert!(desk.succeeds("unwrap cycles.npy -o out.npy").stderr.contains("--period 1"));
+}
+
+#[test]
+fn raw_files_as_snaphu_and_gamma_have_them() {
+    let desk = Desk::new();
+    let parts = Array3::from_shape_fn((SHAPE.0, SHAPE.1, 2), |(row, column, part)| {
+        3.0 * (ramp()[[row, column]] - part as f32 * TAU / 4.0).cos()
+    });
+    fs::write(desk.path("a.int"), raw_bytes(&parts)).unwrap();
+    let by_line = Array3::from_shape_fn((SHAPE.0, 2, SHAPE.1), |(_, band, _)| [70.0, 0.9][band]);
+    fs::write(desk.path("a.cor"), raw_bytes(&by_line)).unwrap();
+    fs::write(desk.path("a.msk"), Vec::from_iter((0..SHAPE.0 * SHAPE.1).map(|at| u8::from(at != 40)))).unwrap();
+
+    desk.succeeds("unwrap a.int -o a.unw --width 31 --big-endian --coherence a.cor --mask a.msk");
+    let bands = floats(&desk, "a.unw");
+    assert_eq!(assert_ramp(&bands.index_axis(Axis(0), 1).to_owned()), 1);
+    assert!((bands[[0, 0, 0]] - 3.0).abs() < 1e-5 && bands[[0, 1, 9]] == 0.0);
+
+    desk.succeeds("unwrap a.unw -o again.npy --period 2pi");
+    assert_eq!(assert_ramp(&floats(&desk, "again.npy")), 1);
+    is_refused(&desk, "unwrap a.int -o out.npy --width 30", 1, "31");
+    is_refused(&desk, "unwrap a.int -o out.npy", 1, "--width");
+}
+
+#[test]
+fn a_mask_from_a_paint_program_and_coherence_in_bytes() {
+    let desk = with_input();
+    let mut rgba = Array3::<u8>::from_elem((4, SHAPE.0, SHAPE.1), 255);
+    rgba.slice_mut(s![..3, 0, 0]).fill(0);
+    (rgba[[3, 7, 7]], rgba[[0, 8, 8]]) = (0, 0);
+    desk.save("mask.png", rgba);
+    desk.save("grey.png", Array3::<u8>::from_elem((3, SHAPE.0, SHAPE.1), 200));
+    desk.succeeds("unwrap in.npy -o out.npy --mask mask.png --coherence grey.png");
+    assert_eq!(assert_ramp(&floats(&desk, "out.npy")), 2);
+    is_refused(&desk, "unwrap in.npy -o out.npy --coherence mask.png", 1, "colour");
+}
+
+#[test]
+fn several_inputs_and_one_that_fails() {
+    let desk = with_input();
+    desk.save("b.tif", wrapped());
+    desk.save("bad.npy", wrapped() * 60.0);
+    for name in ["in", "b", "bad"] {
+        desk.save(&format!("{name}.coh.npy"), Array2::<f32>::ones(SHAPE));
+    }
+    let run = desk.run("unwrap in.npy bad.npy b.tif -o out --preview out --coherence {dir}/{name}.coh.npy --json");
+    assert_eq!(run.status, Some(1));
+    assert!(run.stderr.starts_with("error: \"bad.npy\": the values"), "{}", run.stderr);
+    let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(report["results"][1]["output"], "out/b.unw.tif");
+    assert_eq!(report["failures"][0]["input"], "bad.npy");
+    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 4);
+    assert_ramp(&floats(&desk, "out/in.unw.npy"));
+
+    desk.succeeds("unwrap in.npy b.tif -o new/{name}.f32");
+    assert_eq!(desk.load("new/b.f32"), desk.load("out/b.unw.tif"));
+    is_refused(&desk, "unwrap in.npy b.tif -o out.npy", 2, "give a folder");
+    is_refused(&desk, "unwrap in.npy ./in.npy -o more", 2, "tells them apart");
+    is_refused(&desk, "unwrap in.npy b.tif -o {name}.npy", 2, "overwrite an input");
+}
+
+#[test]
+fn arm_warns_of_a_slope_that_its_levels_alias() {
+    let desk = with_input();
+    let run = desk.succeeds("unwrap in.npy -o out.npy --method arm --sweeps 5");
+    assert!(run.stderr.contains("too steep") && run.stderr.contains("--levels 1"), "{}", run.stderr);
+    let report = desk.json("unwrap in.npy -o out.npy --method arm --levels 1 --lambda 0 --mu 100 --order natural");
+    assert_eq!((&report["backend"], &report["warnings"]), (&"reference".into(), &serde_json::json!([])));
+    assert_ramp(&floats(&desk, "out.npy"));
+}
+
+#[test]
+fn bad_input() {
+    let desk = with_input();
+    let all = |value: f32| Samples::from(Array2::from_elem(SHAPE, value));
+    for (name, value) in [("nan", f32::NAN), ("zeros", 0.0), ("percent", 80.0)] {
+        desk.save(&format!("{name}.npy"), all(value));
+    }
+    desk.save("degrees.npy", wrapped().mapv(f32::to_degrees));
+    desk.save("grey.png", crate::picture(9, 9));
+    desk.save("colour.png", Array3::<u8>::zeros((3, 9, 9)));
+    desk.save("turned.npy", Array2::<f32>::ones((SHAPE.1, SHAPE.0)));
+    desk.save("two.npy", Array3::<f32>::ones((2, SHAPE.0, SHAPE.1)));
+    desk.save("dark.npy", Array2::<Complex<f32>>::zeros(SHAPE));
+    desk.save("long.npy", Array2::<f32>::zeros((1, (1 << 20) + 1)));
+    let cases = [
+        ("nan.npy", 1, "every pixel is NaN"),
+        ("dark.npy", 1, "zero amplitude"),
+        ("in.npy --mask zeros.npy", 1, "every pixel is masked"),
+        ("in.npy --mask turned.npy", 1, "the mask is 31 x 23 and the image 23 x 31"),
+        ("in.npy --coherence turned.npy", 1, "the coherence is 31 x 23"),
+        ("in.npy --coherence two.npy", 1, "2 planes"),
+        ("in.npy --coherence percent.npy", 1, "holds 80"),
+        ("in.npy --mask absent.npy", 1, "no such file"),
+        ("degrees.npy", 1, "--period 360"),
+        ("degrees.npy --period 0.001", 1, "4096 cycles"),
+        ("grey.png", 1, "grey levels"),
+        ("colour.png --period 256", 1, "colour"),
+        ("dark.npy --period 1", 1, "no unit"),
+        ("long.npy", 1, "1048576 a side"),
+        ("in.npy --looks 0", 1, "--looks 0"),
+        ("in.npy --looks nan", 1, "--looks NaN"),
+        ("in.npy --method arm --mu 0", 1, "--mu 0"),
+        ("in.npy --method arm --lambda -1", 1, "--lambda -1"),
+        ("in.npy --method arm --levels 99", 1, "0 to 20"),
+        ("in.npy --method arm --order natural --backend cpu", 1, "--backend reference"),
+        ("in.npy --backend cuda", 1, "use --backend cpu"),
+        ("in.npy --backend rtl", 1, "use --backend cpu"),
+        ("in.npy --components labels.int", 1, "cannot hold"),
+        ("in.npy --sweeps 9", 2, "add --method arm"),
+        ("in.npy --components ./out.npy", 2, "another output"),
+        ("in.npy --mask out.png --preview out.png", 2, "an input"),
+    ];
+    for (job, status, cause) in cases {
+        is_refused(&desk, &format!("unwrap {job} -o out.npy"), status, cause);
+    }
+    is_refused(&desk, "unwrap in.npy -o out.png", 1, "--preview");
+}
+
+#[test]
+fn verify_and_bench() {
+    let desk = with_input();
+    for line in ["verify unwrap", "verify unwrap in.npy", "verify unwrap --n 1"] {
+        assert_eq!(desk.json(line)["agree"], true);
+    }
+    let times = &desk.json("bench unwrap --n 20")["unwrap"];
+    assert!(times[0]["cpu_seconds"].is_f64() && times[1]["method"] == "arm");
+}
