@@ -34,11 +34,13 @@ fn plane(raster: &Raster) -> Array2<f64> {
 fn wrong(result: &Unwrapped, truth: &Array2<f64>) -> f64 {
     let found = plane(&result.raster);
     assert_eq!(found.mapv(f64::is_nan), truth.mapv(f64::is_nan));
-    let mut cycles = Vec::from_iter((found - truth).iter().filter(|e| !e.is_nan()).map(|e| e / TAU));
+    let mut cycles =
+        Vec::from_iter((found - truth).iter().filter(|e| !e.is_nan()).map(|e| e / TAU));
     assert!(cycles.iter().all(|cycles| (cycles - cycles.round()).abs() < 1e-5), "not congruent");
     cycles.sort_by(f64::total_cmp);
     let commonest = cycles[cycles.len() / 2];
-    cycles.iter().filter(|&cycles| (cycles - commonest).abs() > 0.5).count() as f64 / cycles.len() as f64
+    cycles.iter().filter(|&cycles| (cycles - commonest).abs() > 0.5).count() as f64
+        / cycles.len() as f64
 }
 
 fn noise(shape: (usize, usize), reach: f64, seed: u64) -> Array2<f64> {
@@ -47,15 +49,21 @@ fn noise(shape: (usize, usize), reach: f64, seed: u64) -> Array2<f64> {
 }
 
 fn hills(shape: (usize, usize), height: f64) -> Array2<f64> {
-    Array2::from_shape_fn(shape, |(row, column)| height * (row as f64 / 23.0).sin() * (column as f64 / 31.0).cos())
+    Array2::from_shape_fn(shape, |(row, column)| {
+        height * (row as f64 / 23.0).sin() * (column as f64 / 31.0).cos()
+    })
 }
 
 /// Every difference between neighbours is under pi, and many are close to it.
 fn rough(shape: (usize, usize), seed: u64) -> Array2<f64> {
     let (mut truth, draws) = (Array2::<f64>::zeros(shape), noise(shape, 1.0, seed));
     for ((row, column), draw) in draws.indexed_iter() {
-        let earlier = [(row > 0).then(|| truth[[row - 1, column]]), (column > 0).then(|| truth[[row, column - 1]])];
-        let [low, high] = [f64::min, f64::max].map(|pick| earlier.into_iter().flatten().reduce(pick).unwrap_or(0.0));
+        let earlier = [
+            (row > 0).then(|| truth[[row - 1, column]]),
+            (column > 0).then(|| truth[[row, column - 1]]),
+        ];
+        let [low, high] = [f64::min, f64::max]
+            .map(|pick| earlier.into_iter().flatten().reduce(pick).unwrap_or(0.0));
         truth[[row, column]] = (low + high) / 2.0 + draw * (PI - 1e-3 - (high - low) / 2.0);
     }
     truth
@@ -72,7 +80,12 @@ fn punch(truth: &mut Array2<f64>, seed: u64) {
 }
 
 fn shapes() -> impl Strategy<Value = (usize, usize)> {
-    prop_oneof![(1..5usize, 1..5usize), (1..80usize, 1..80usize), (1..4usize, 1..500usize), (1..300usize, 1..4usize)]
+    prop_oneof![
+        (1..5usize, 1..5usize),
+        (1..80usize, 1..80usize),
+        (1..4usize, 1..500usize),
+        (1..300usize, 1..4usize)
+    ]
 }
 
 proptest! {
@@ -132,7 +145,8 @@ fn noisy_hills_come_out_alike_on_every_backend_and_any_threads() {
         execution.threads = Some(threads);
         execution
     }));
-    let results = Vec::from_iter(executions.iter().map(|on| unwrap(&wrapped, &labelled(), on).unwrap()));
+    let results =
+        Vec::from_iter(executions.iter().map(|on| unwrap(&wrapped, &labelled(), on).unwrap()));
     let bits = |result: &Unwrapped| plane(&result.raster).mapv(f64::to_bits);
     for result in &results {
         assert!(result.residues > 1000 && result.converged && result.rounds > 0);
@@ -181,14 +195,18 @@ fn pure_noise_has_no_label_and_islands_have_their_own() {
 #[test]
 fn fill_does_not_tie_its_shores_together() {
     let shape = (200, 200);
-    let slope = Array2::from_shape_fn(shape, |(row, column)| 0.5 * row as f64 + 0.2 * column as f64);
+    let slope =
+        Array2::from_shape_fn(shape, |(row, column)| 0.5 * row as f64 + 0.2 * column as f64);
     let mut truth = slope + noise(shape, 1.7, 1);
     let in_frame = |(row, column): (usize, usize)| row.abs_diff(100) + column.abs_diff(100) < 90;
     truth.indexed_iter_mut().filter(|(at, _)| !in_frame(*at)).for_each(|(_, phase)| *phase = 0.5);
     let result = run(&truth, &labelled(), &Execution::default());
     assert!(result.report.notes[0].contains("fill"));
     assert_eq!(result.residues, residues(&truth));
-    assert_eq!((plane(&result.raster)[[0, 0]], plane(result.components.as_ref().unwrap())[[0, 0]]), (0.5, 0.0));
+    assert_eq!(
+        (plane(&result.raster)[[0, 0]], plane(result.components.as_ref().unwrap())[[0, 0]]),
+        (0.5, 0.0)
+    );
 
     let errors = plane(&result.raster) - &truth;
     let inside = Vec::from_iter(errors.indexed_iter().filter(|(at, _)| in_frame(*at)));
@@ -205,6 +223,28 @@ fn a_true_plain_is_not_taken_for_fill() {
     assert!(result.residues > 0 && result.report.notes.is_empty());
 }
 
+/// A cone of steep fringes at each of `centres`, with a noisy tip, on a plain at 0.
+fn cones(centres: &[(usize, usize)]) -> Array2<f64> {
+    let tips = noise((120, 240), 1.7, 1);
+    Array2::from_shape_fn((120, 240), |at| {
+        let distance = |centre: &(usize, usize)| {
+            (at.0.abs_diff(centre.0) as f64).hypot(at.1.abs_diff(centre.1) as f64)
+        };
+        let nearest = centres.iter().map(distance).fold(f64::MAX, f64::min);
+        0.6 * (50.0 - nearest).max(0.0) + if nearest < 8.0 { tips[at] } else { 0.0 }
+    })
+}
+
+#[test]
+fn a_plain_stays_level_with_what_stands_on_it() {
+    for (centres, notes) in [(&[(60, 60)][..], 1), (&[(60, 60), (60, 180)], 0)] {
+        let truth = cones(centres);
+        let result = run(&truth, &Default::default(), &Execution::default());
+        assert_eq!(result.report.notes.len(), notes);
+        assert!(wrong(&result, &truth) < 0.001);
+    }
+}
+
 #[test]
 fn arm_recovers_gentle_hills_in_both_orders_and_on_every_cpu() {
     let mut truth = hills((65, 90), 10.0) + noise((65, 90), 0.3, 1);
@@ -216,7 +256,10 @@ fn arm_recovers_gentle_hills_in_both_orders_and_on_every_cpu() {
     results.push(run(&truth, &options, &Execution::default()));
     assert_eq!(results.last().unwrap().report.backend, Backend::Reference);
     for result in results {
-        assert_eq!((wrong(&result, &truth), result.rounds, result.report.warnings.len()), (0.0, 2, 0));
+        assert_eq!(
+            (wrong(&result, &truth), result.rounds, result.report.warnings.len()),
+            (0.0, 2, 0)
+        );
     }
 }
 
@@ -238,11 +281,18 @@ fn a_stack_of_any_layout_goes_plane_by_plane() {
 #[test]
 fn both_methods_can_be_cancelled() {
     let wrapped = Fringes::noisy(100).unwrap().wrapped;
-    let stop = |share: f64| if share > 0.2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    for (method, mut execution) in [Method::Relax, Method::Arm].into_iter().flat_map(|method| backends().into_iter().map(move |on| (method, on))) {
+    let stop =
+        |share: f64| if share > 0.2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    for (method, mut execution) in [Method::Relax, Method::Arm]
+        .into_iter()
+        .flat_map(|method| backends().into_iter().map(move |on| (method, on)))
+    {
         let mut options = UnwrapOptions::default();
         (options.method, options.arm.sweeps) = (method, 10);
         execution.progress = Some(&stop);
-        assert_eq!(unwrap(&wrapped, &options, &execution).unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(
+            unwrap(&wrapped, &options, &execution).unwrap_err().kind(),
+            ErrorKind::Cancelled
+        );
     }
 }

@@ -34,6 +34,9 @@ def load(folder, name):
             truth, wrapped, scored = values, wrap(values), mask
         else:
             wrapped = values * TAU / 256 if path.suffix == ".i8" else values
-            truth, scored = wrapped + TAU * reference["cycles"], mask & (coherence >= COHERENT)
+            truth, scored = (
+                wrapped + TAU * reference["cycles"],
+                mask & (coherence >= COHERENT),
+            )
     scene = Scene(truth, wrapped.astype("f4"), coherence, mask, LOOKS[name])
     return Real(scene, scored, reference["conncomp"])

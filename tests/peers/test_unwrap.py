@@ -9,7 +9,9 @@ import scenes
 from unwrappers import by_snaphu, by_whirlwind, ours
 
 FOLDER = os.environ.get("PELLICLE_INTERFEROGRAMS")
-needs_data = pytest.mark.skipif(not FOLDER, reason="no folder of real interferograms was given")
+needs_data = pytest.mark.skipif(
+    not FOLDER, reason="no folder of real interferograms was given"
+)
 SEEDS = range(2000, 2003)
 
 
@@ -17,7 +19,12 @@ SEEDS = range(2000, 2003)
 def test_no_more_wrong_than_either_peer(kind):
     def median(unwrap):
         drawn = (scenes.make(kind, 256, seed) for seed in SEEDS)
-        return np.median([scenes.wrong_share(unwrap(one).phase, scenes.ideal(one), one.mask) for one in drawn])
+        return np.median(
+            [
+                scenes.wrong_share(unwrap(one).phase, scenes.ideal(one), one.mask)
+                for one in drawn
+            ]
+        )
 
     assert median(ours) <= min(median(by_whirlwind), median(by_snaphu))
 
@@ -26,7 +33,14 @@ def test_no_more_wrong_than_either_peer(kind):
 @pytest.mark.parametrize("with_coherence", [True, False])
 @pytest.mark.parametrize(
     ("name", "most"),
-    {"mexico": 0.1, "longs": 3.1, "isola": 6.3, "iceland": 0.5, "sivrice": 0.5, "lens": 0.5}.items(),
+    {
+        "mexico": 0.1,
+        "longs": 3.1,
+        "isola": 6.3,
+        "iceland": 0.5,
+        "sivrice": 0.5,
+        "lens": 0.5,
+    }.items(),
 )
 def test_real_data(name, most, with_coherence):
     scene, scored, _ = real_scenes.load(FOLDER, name)

@@ -37,7 +37,9 @@ def ours(scene, *, threads=1, labelled=False):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         components = ["--components", folder / "labels.npy"] if labelled else []
-        report = json.loads(pellicle(*save(scene, folder), *components, "--threads", threads))
+        report = json.loads(
+            pellicle(*save(scene, folder), *components, "--threads", threads)
+        )
         labels = np.load(folder / "labels.npy") if labelled else None
         return Result(np.load(folder / "out.npy"), labels, report["compute_seconds"])
 
@@ -45,7 +47,9 @@ def ours(scene, *, threads=1, labelled=False):
 def timed(unwrap, scene, **options):
     interferogram = np.exp(1j * scene.wrapped).astype("c8")
     started = time.perf_counter()
-    phase, labels = unwrap(interferogram, scene.coherence, float(scene.looks), **options)
+    phase, labels = unwrap(
+        interferogram, scene.coherence, float(scene.looks), **options
+    )
     return Result(phase, labels, time.perf_counter() - started)
 
 

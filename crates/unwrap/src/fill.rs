@@ -2,20 +2,24 @@
 //!
 //! It looks like perfectly coherent ground, and would tie together shores that are cycles apart.
 
+use std::collections::BTreeMap;
+
 use pellicle_runtime::Isa;
 
 use crate::Scene;
 use crate::regions::{Run, Runs, Touch};
 use crate::residues::Residues;
-use crate::turns::{cos, length, sin};
+use crate::turns::{cos, length, sin, whole};
 
 /// Equal pixels in a line along the border, and the pixels of a region and of the shore.
 const LEAST_STRETCH: usize = 32;
 const LEAST_PIXELS: usize = 100;
 /// The phase along the shore of a true plain agrees better than this.
 const MOST_AGREEMENT: f32 = 0.4;
+/// The share of the other pixels that one island holds, if it is a frame.
+const FRAME_SHARE: f64 = 0.99;
 
-/// Regions of one value, on the border, that the image does not run on into.
+/// Regions of one value, on the border, that are no measurement.
 pub struct Fill {
     /// How many pixels they have.
     pub pixels: usize,
@@ -25,39 +29,59 @@ pub struct Fill {
     columns: usize,
     runs: Runs,
     is_fill: Vec<bool>,
+    shore: Vec<usize>,
 }
 
 impl Fill {
     /// Finds the fill in `phase`, and masks it.
     ///
-    /// An image with no residues away from the shore is left alone: it is more likely a drawing
-    /// with cliffs than a measurement.
+    /// A true plain is left alone. It is known by an image with no residues away from the shore,
+    /// which is more likely a drawing with cliffs than a measurement; or by several islands that
+    /// run on into it, whose offsets it alone can tell. One island that does so may be a frame whose
+    /// edge was filtered.
     pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
         let value = longest_on_border(phase, shape)?;
         let runs = Runs::of(phase, shape.1, |phase| phase == value);
         let is_fill = on_border(&runs, shape);
         let chosen = || runs.all.iter().zip(&is_fill).filter_map(|(&run, &is)| is.then_some(run));
-        if !shore_is_random(phase, shape, value, chosen()) {
+        let shore = Vec::from_iter(
+            chosen()
+                .flat_map(|run| around(run, shape))
+                .filter(|&pixel| phase[pixel] != value && !phase[pixel].is_nan()),
+        );
+        if shore.len() < LEAST_PIXELS {
             return None;
         }
 
         let count = |phase: &[f32]| {
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count
         };
-        let pixels = chosen().map(|run| run.columns().len()).sum();
-        let fill = Self { pixels, residues: count(phase), value, columns: shape.1, runs, is_fill };
+        let (pixels, residues) = (chosen().map(|run| run.columns().len()).sum(), count(phase));
+        let fill = Self { pixels, residues, value, columns: shape.1, runs, is_fill, shore };
         fill.paint(phase, f32::NAN);
-        if count(phase) == 0 {
-            fill.paint(phase, value);
-            return None;
+        if count(phase) > 0 && (fill.shore_is_random(phase) || is_one_island(phase, shape.1)) {
+            return Some(fill);
         }
-        Some(fill)
+        fill.paint(phase, value);
+        None
     }
 
-    /// Gives the fill its value again, and no cycles.
+    /// Gives the fill its value again, and no cycles. The rest is moved to meet it on most of the
+    /// shore, so that a plain mistaken for fill still comes out right.
     pub fn put_back(&self, phase: &mut [f32], cycles: &mut [i32]) {
+        let mut votes = BTreeMap::<i32, usize>::new();
+        for &pixel in &self.shore {
+            *votes.entry(cycles[pixel] + whole(phase[pixel] - self.value)).or_default() += 1;
+        }
+        let level = votes.into_iter().max_by_key(|&(_, votes)| votes).map_or(0, |(level, _)| level);
+        cycles.iter_mut().for_each(|cycles| *cycles -= level);
         self.paint(phase, self.value);
         self.paint(cycles, 0);
+    }
+
+    fn shore_is_random(&self, phase: &[f32]) -> bool {
+        let sum = |part: fn(f32) -> f32| self.shore.iter().map(|&pixel| part(phase[pixel])).sum();
+        length(sum(cos), sum(sin)) < MOST_AGREEMENT * self.shore.len() as f32
     }
 
     fn paint<T: Copy + Send + Sync>(&self, image: &mut [T], value: T) {
@@ -89,22 +113,17 @@ fn on_border(runs: &Runs, (rows, columns): (usize, usize)) -> Vec<bool> {
     region.iter().map(|&region| touches[region] && sizes[region] >= LEAST_PIXELS).collect()
 }
 
-fn shore_is_random(
-    phase: &[f32],
-    (rows, columns): (usize, usize),
-    value: f32,
-    fill: impl Iterator<Item = Run>,
-) -> bool {
-    let around = |run: Run| {
-        let (row, span) = (run.row as usize, run.columns());
-        let widened = span.start.saturating_sub(1)..columns.min(span.end + 1);
-        phase[row.saturating_sub(1) * columns..rows.min(row + 2) * columns]
-            .chunks(columns)
-            .flat_map(move |line| &line[widened.clone()])
-    };
-    let shore = fill.flat_map(around).filter(|&&phase| phase != value && !phase.is_nan());
-    let (re, im, count) = shore.fold((0.0, 0.0, 0), |(re, im, count), &phase| {
-        (re + cos(phase), im + sin(phase), count + 1)
-    });
-    count >= LEAST_PIXELS && length(re, im) < MOST_AGREEMENT * count as f32
+/// The pixels of `run`, and those that touch it.
+fn around(run: Run, (rows, columns): (usize, usize)) -> impl Iterator<Item = usize> {
+    let (row, span) = (run.row as usize, run.columns());
+    let (left, right) = (span.start.saturating_sub(1), columns.min(span.end + 1));
+    (row.saturating_sub(1)..rows.min(row + 2))
+        .flat_map(move |row| row * columns + left..row * columns + right)
+}
+
+fn is_one_island(phase: &[f32], columns: usize) -> bool {
+    let runs = Runs::of(phase, columns, |phase| !phase.is_nan());
+    let valid: usize = runs.all.iter().map(|run| run.columns().len()).sum();
+    let (_, sizes) = runs.regions(Touch::Sides);
+    sizes.iter().any(|&size| size as f64 >= FRAME_SHARE * valid as f64)
 }

@@ -48,9 +48,14 @@ fn the_report_the_labels_and_the_preview() {
     let mut mask = Array2::<u8>::ones(SHAPE);
     mask.column_mut(10).fill(0);
     desk.save("mask.png", mask);
-    let report = desk.json("unwrap in.npy -o out.tif --mask mask.png --components labels.png --preview look.png");
+    let report = desk.json(
+        "unwrap in.npy -o out.tif --mask mask.png --components labels.png --preview look.png",
+    );
     let keys = ["backend", "method", "residues", "rounds", "converged", "components", "dtype"];
-    assert_eq!(keys.map(|key| report[key].to_string()).join(" "), r#""cpu" "relax" 0 0 true 2 "float32""#);
+    assert_eq!(
+        keys.map(|key| report[key].to_string()).join(" "),
+        r#""cpu" "relax" 0 0 true 2 "float32""#
+    );
 
     assert_eq!(assert_ramp(&floats(&desk, "out.tif")), SHAPE.0);
     assert!(pellicle::read(desk.path("out.tif")).unwrap().metadata.nodata().unwrap().is_nan());
@@ -67,11 +72,13 @@ fn other_units_and_missing_samples() {
     desk.save("degrees.npy", wrapped().mapv(f32::to_degrees));
     desk.save("bytes.png", wrapped().mapv(|phase| (phase / TAU * 256.0).round() as i32 as u8));
     desk.save("unwrapped.npy", ramp());
-    let (mut filled, mut complex) = (wrapped(), ramp().mapv(|phase| Complex::from_polar(3.0, phase)));
+    let (mut filled, mut complex) =
+        (wrapped(), ramp().mapv(|phase| Complex::from_polar(3.0, phase)));
     (filled[[1, 1]], filled[[2, 5]], filled[[9, 9]]) = (-9999.1, f32::NAN, f32::INFINITY);
     (complex[[1, 1]], complex[[4, 4]]) = (Complex::new(0.0, -0.0), Complex::new(f32::NAN, 1.0));
     desk.save("filled.npy", filled.clone());
-    let tagged = Raster::new(filled).with_metadata(pellicle::Metadata::default().with_nodata(-9999.1));
+    let tagged =
+        Raster::new(filled).with_metadata(pellicle::Metadata::default().with_nodata(-9999.1));
     pellicle::write(desk.path("tagged.tif"), &tagged).unwrap();
     desk.save("complex.tif", complex);
     let cases = [
@@ -99,7 +106,11 @@ fn raw_files_as_snaphu_and_gamma_have_them() {
     fs::write(desk.path("a.int"), raw_bytes(&parts)).unwrap();
     let by_line = Array3::from_shape_fn((SHAPE.0, 2, SHAPE.1), |(_, band, _)| [70.0, 0.9][band]);
     fs::write(desk.path("a.cor"), raw_bytes(&by_line)).unwrap();
-    fs::write(desk.path("a.msk"), Vec::from_iter((0..SHAPE.0 * SHAPE.1).map(|at| u8::from(at != 40)))).unwrap();
+    fs::write(
+        desk.path("a.msk"),
+        Vec::from_iter((0..SHAPE.0 * SHAPE.1).map(|at| u8::from(at != 40))),
+    )
+    .unwrap();
 
     desk.succeeds("unwrap a.int -o a.unw --width 31 --big-endian --coherence a.cor --mask a.msk");
     let bands = floats(&desk, "a.unw");
@@ -133,7 +144,9 @@ fn several_inputs_and_one_that_fails() {
     for name in ["in", "b", "bad"] {
         desk.save(&format!("{name}.coh.npy"), Array2::<f32>::ones(SHAPE));
     }
-    let run = desk.run("unwrap in.npy bad.npy b.tif -o out --preview out --coherence {dir}/{name}.coh.npy --json");
+    let run = desk.run(
+        "unwrap in.npy bad.npy b.tif -o out --preview out --coherence {dir}/{name}.coh.npy --json",
+    );
     assert_eq!(run.status, Some(1));
     assert!(run.stderr.starts_with("error: \"bad.npy\": the values"), "{}", run.stderr);
     let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
@@ -153,9 +166,18 @@ fn several_inputs_and_one_that_fails() {
 fn arm_warns_of_a_slope_that_its_levels_alias() {
     let desk = with_input();
     let run = desk.succeeds("unwrap in.npy -o out.npy --method arm --sweeps 5");
-    assert!(run.stderr.contains("too steep") && run.stderr.contains("--levels 1"), "{}", run.stderr);
-    let report = desk.json("unwrap in.npy -o out.npy --method arm --levels 1 --lambda 0 --mu 100 --order natural");
-    assert_eq!((&report["backend"], &report["warnings"]), (&"reference".into(), &serde_json::json!([])));
+    assert!(
+        run.stderr.contains("too steep") && run.stderr.contains("--levels 1"),
+        "{}",
+        run.stderr
+    );
+    let report = desk.json(
+        "unwrap in.npy -o out.npy --method arm --levels 1 --lambda 0 --mu 100 --order natural",
+    );
+    assert_eq!(
+        (&report["backend"], &report["warnings"]),
+        (&"reference".into(), &serde_json::json!([]))
+    );
     assert_ramp(&floats(&desk, "out.npy"));
 }
 
