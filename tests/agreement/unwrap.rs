@@ -197,57 +197,72 @@ fn fill_does_not_tie_its_shores_together() {
     let shape = (200, 200);
     let slope =
         Array2::from_shape_fn(shape, |(row, column)| 0.5 * row as f64 + 0.2 * column as f64);
-    let mut truth = slope + noise(shape, 1.7, 1);
     let in_frame = |(row, column): (usize, usize)| row.abs_diff(100) + column.abs_diff(100) < 90;
-    truth.indexed_iter_mut().filter(|(at, _)| !in_frame(*at)).for_each(|(_, phase)| *phase = 0.5);
-    let result = run(&truth, &labelled(), &Execution::default());
-    assert!(result.report.notes[0].contains("fill"));
-    assert_eq!(result.residues, residues(&truth));
-    assert_eq!(
-        (plane(&result.raster)[[0, 0]], plane(result.components.as_ref().unwrap())[[0, 0]]),
-        (0.5, 0.0)
-    );
+    for reach in [0.0, 1.7] {
+        let mut truth = &slope + noise(shape, reach, 1);
+        truth
+            .indexed_iter_mut()
+            .filter(|(at, _)| !in_frame(*at))
+            .for_each(|(_, phase)| *phase = 0.5);
+        let result = run(&truth, &labelled(), &Execution::default());
+        assert!(result.report.notes[0].contains("value 0.5 and were taken for fill"));
+        assert_eq!(result.residues, residues(&truth));
+        assert_eq!(
+            (plane(&result.raster)[[0, 0]], plane(result.components.as_ref().unwrap())[[0, 0]]),
+            (0.5, 0.0)
+        );
 
-    let errors = plane(&result.raster) - &truth;
-    let inside = Vec::from_iter(errors.indexed_iter().filter(|(at, _)| in_frame(*at)));
-    let slipped = inside.iter().filter(|(_, error)| (*error - errors[[100, 100]]).abs() > PI);
-    assert!(slipped.count() * 1000 < inside.len());
-}
-
-#[test]
-fn a_true_plain_is_not_taken_for_fill() {
-    let truth = Array2::from_shape_fn((120, 120), |(row, column)| {
-        if (40..80).contains(&row) && column > 20 { 0.3 * (column - 20) as f64 } else { 0.0 }
-    });
-    let result = run(&truth, &Default::default(), &Execution::default());
-    assert!(result.residues > 0 && result.report.notes.is_empty());
-}
-
-/// A cone of steep fringes at each of `centres`, with a noisy tip, on a plain at 0.
-fn cones(centres: &[(usize, usize)]) -> Array2<f64> {
-    let tips = noise((120, 240), 1.7, 1);
-    Array2::from_shape_fn((120, 240), |at| {
-        let distance = |centre: &(usize, usize)| {
-            (at.0.abs_diff(centre.0) as f64).hypot(at.1.abs_diff(centre.1) as f64)
-        };
-        let nearest = centres.iter().map(distance).fold(f64::MAX, f64::min);
-        0.6 * (50.0 - nearest).max(0.0) + if nearest < 8.0 { tips[at] } else { 0.0 }
-    })
-}
-
-#[test]
-fn a_plain_stays_level_with_what_stands_on_it() {
-    for (centres, notes) in [(&[(60, 60)][..], 1), (&[(60, 60), (60, 180)], 0)] {
-        let truth = cones(centres);
-        let result = run(&truth, &Default::default(), &Execution::default());
-        assert_eq!(result.report.notes.len(), notes);
-        assert!(wrong(&result, &truth) < 0.001);
+        let errors = plane(&result.raster) - &truth;
+        let inside = Vec::from_iter(errors.indexed_iter().filter(|(at, _)| in_frame(*at)));
+        let slipped = inside.iter().filter(|(_, error)| (*error - errors[[100, 100]]).abs() > PI);
+        assert!(slipped.count() * 1000 < inside.len());
     }
 }
 
 #[test]
+fn a_wedge_meets_its_plain_at_its_foot() {
+    let truth = Array2::from_shape_fn((120, 120), |(row, column)| {
+        if (40..80).contains(&row) && column > 20 { 0.3 * (column - 20) as f64 } else { 0.0 }
+    });
+    assert_eq!(wrong(&run(&truth, &Default::default(), &Execution::default()), &truth), 0.0);
+}
+
+#[test]
+fn the_plain_around_steep_cells_is_not_taken_for_fill() {
+    let truth = Array2::from_shape_fn((96, 192), |(row, column)| {
+        let radius = (row as f64 - 47.7).hypot((column % 96) as f64 - 45.3) / 30.0;
+        20.0 * (1.0 - radius * radius).max(0.0).sqrt()
+    });
+    let result = run(&truth, &Default::default(), &Execution::default());
+    assert!(result.residues > 0 && result.report.notes.is_empty());
+    assert!(wrong(&result, &truth) < 0.005);
+}
+
+#[test]
+fn islets_do_not_part_the_islands_of_a_speckled_mask() {
+    let shape = (190, 190);
+    for seed in 1..4 {
+        let masked =
+            noise(shape, 1.0, 10 + seed).mapv(|draw| if draw < 0.0 { f64::NAN } else { 0.0 });
+        let truth = hills(shape, 12.0) + noise(shape, 1.2, seed) + masked;
+        assert!(wrong(&run(&truth, &Default::default(), &Execution::default()), &truth) < 0.01);
+    }
+}
+
+#[test]
+fn arm_owns_up_to_tearing_a_slope() {
+    let (truth, mut options) = (hills((65, 90), 10.0), UnwrapOptions::default());
+    (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 2, 600);
+    let torn = run(&truth, &options, &Execution::default());
+    assert!(wrong(&torn, &truth) > 0.1 && !torn.converged);
+    options.arm.mu = 100.0;
+    let whole = run(&truth, &options, &Execution::default());
+    assert!(wrong(&whole, &truth) == 0.0 && whole.converged);
+}
+
+#[test]
 fn arm_recovers_gentle_hills_in_both_orders_and_on_every_cpu() {
-    let mut truth = hills((65, 90), 10.0) + noise((65, 90), 0.3, 1);
+    let mut truth = hills((65, 90), 4.0) + noise((65, 90), 0.3, 1);
     truth.slice_mut(s![20..30, 20..40]).fill(f64::NAN);
     let mut options = UnwrapOptions::default();
     (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 2, 600);

@@ -171,3 +171,12 @@ def test_byte_phase():
 def test_gdal_places_raw_output(name, place):
     unwrap(translate(WRAPPED, "in.tif", place), name)
     assert_same_place(name, "in.tif")
+
+
+def test_gdal_s_scale_and_offset_are_applied():
+    counts = np.round((WRAPPED + np.pi) / 1e-4).astype("uint16")
+    translate(counts, "in.tif", f"-a_scale 1e-4 -a_offset {-np.pi}")
+    translate(np.full(RAMP.shape, 9000, "int16"), "coherence.tif", "-a_scale 1e-4")
+    assert_unwraps("in.tif", "--coherence", "coherence.tif")
+    assert_unwraps(translate(WRAPPED / 2, "halved.tif", "-a_scale 2"))
+    assert_unwraps(translate(np.degrees(WRAPPED) / 2, "deg.tif", "-a_scale 2"), "--period", 360)

@@ -74,6 +74,14 @@ pub(crate) enum Problem {
     NoWidth,
     #[error("its {len} bytes are not whole rows of {width} {samples}; {way_out}")]
     WrongWidth { len: u64, width: usize, samples: String, way_out: String },
+    #[error("its values make sense only in the other byte order; {0} --big-endian")]
+    WrongByteOrder(&'static str),
+    #[error(
+        "it was read as two bands, but the first is negative and so no amplitude; name a single band .f32"
+    )]
+    NegativeAmplitude,
+    #[error("its header would replace that of {}; give it another name", .0.display())]
+    HeaderTaken(PathBuf),
     #[error("its sidecar {}: {}", .0.display(), .1)]
     InSidecar(PathBuf, Box<Problem>),
     #[error("{0}; correct the sidecar, or move it away and give --width")]

@@ -125,6 +125,9 @@ fn write_aside(
 fn check_destination(path: &Path) -> Result<(), Problem> {
     check_place(path)?;
     if raw::is_writable(path) {
+        if let Some(owner) = raw::other_owner(path) {
+            return Err(Problem::HeaderTaken(owner));
+        }
         let header = raw::header_of(path);
         check_place(&header).map_err(|problem| Problem::InSidecar(header, Box::new(problem)))
     } else {

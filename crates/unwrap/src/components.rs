@@ -21,6 +21,8 @@ const LEAST_AGREEMENT: f32 = 0.45;
 const MOST_MISFIT: f32 = 0.4;
 /// Of the squared coherence times the looks, which is about the ratio of signal to noise.
 const LEAST_SIGNAL: f32 = 0.1;
+/// However many looks are claimed, estimates in filtered noise reach this.
+const LEAST_COHERENCE: f32 = 0.2;
 /// A smaller region is labelled only if it is most of its island.
 const LEAST_PIXELS: usize = 100;
 
@@ -102,8 +104,8 @@ fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
             !g.is_nan() & (strays == 0.0) & (down + across >= 0.0)
         );
         if let Some(coherence) = scene.coherence {
-            let (first, least) =
-                (row * scene.shape.1 + tile.columns.start, LEAST_SIGNAL / scene.looks);
+            let first = row * scene.shape.1 + tile.columns.start;
+            let least = (LEAST_SIGNAL / scene.looks).max(LEAST_COHERENCE.powi(2));
             update!(
                 tile.isa,
                 old = trusted,

@@ -9,23 +9,24 @@ use pellicle_runtime::Isa;
 use crate::Scene;
 use crate::regions::{Run, Runs, Touch};
 use crate::residues::Residues;
-use crate::turns::{cos, length, sin, whole};
+use crate::turns::{whole, wrap};
 
 /// Equal pixels in a line along the border, and the pixels of a region and of the shore.
 const LEAST_STRETCH: usize = 32;
 const LEAST_PIXELS: usize = 100;
-/// The phase along the shore of a true plain agrees better than this.
-const MOST_AGREEMENT: f32 = 0.4;
-/// The share of the other pixels that one island holds, if it is a frame.
-const FRAME_SHARE: f64 = 0.99;
+/// In turns. The steep rim of a cell has up to 0.25, and a frame whose edge was filtered 0.7.
+const MOST_SHORE_DEVIATION: f64 = 0.4;
+/// A shore within this many turns of the fill's value runs on into it.
+const MEETING: f32 = 0.125;
 
-/// Regions of one value, on the border, that are no measurement.
+/// Large regions of one value on the border.
 pub struct Fill {
     /// How many pixels they have.
     pub pixels: usize,
     /// The residues of the image with them in it.
     pub residues: usize,
-    value: f32,
+    /// Their phase.
+    pub value: f32,
     columns: usize,
     runs: Runs,
     is_fill: Vec<bool>,
@@ -33,12 +34,7 @@ pub struct Fill {
 }
 
 impl Fill {
-    /// Finds the fill in `phase`, and masks it.
-    ///
-    /// A true plain is left alone. It is known by an image with no residues away from the shore,
-    /// which is more likely a drawing with cliffs than a measurement; or by several islands that
-    /// run on into it, whose offsets it alone can tell. One island that does so may be a frame whose
-    /// edge was filtered.
+    /// Masks what may be fill in `phase`. With no residues it does no harm, and is left in.
     pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
         let value = longest_on_border(phase, shape)?;
         let runs = Runs::of(phase, shape.1, |phase| phase == value);
@@ -53,35 +49,45 @@ impl Fill {
             return None;
         }
 
-        let count = |phase: &[f32]| {
-            Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count
-        };
-        let (pixels, residues) = (chosen().map(|run| run.columns().len()).sum(), count(phase));
+        let residues =
+            Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
+        let pixels = chosen().map(|run| run.columns().len()).sum();
         let fill = Self { pixels, residues, value, columns: shape.1, runs, is_fill, shore };
-        fill.paint(phase, f32::NAN);
-        if count(phase) > 0 && (fill.shore_is_random(phase) || is_one_island(phase, shape.1)) {
-            return Some(fill);
-        }
-        fill.paint(phase, value);
-        None
+        (residues > 0).then_some(fill).inspect(|fill| fill.paint(phase, f32::NAN))
     }
 
-    /// Gives the fill its value again, and no cycles. The rest is moved to meet it on most of the
-    /// shore, so that a plain mistaken for fill still comes out right.
-    pub fn put_back(&self, phase: &mut [f32], cycles: &mut [i32]) {
+    /// Whether this is true ground after all: unwrapped without it, each island has a level shore.
+    pub fn is_a_plain(&self, phase: &[f32], cycles: &[i32]) -> bool {
+        let valid = Runs::of(phase, self.columns, |phase| !phase.is_nan());
+        let (island, _) = valid.regions(Touch::Sides);
+        let mut moments = BTreeMap::<usize, [f64; 3]>::new();
+        for &pixel in &self.shore {
+            let height = f64::from(phase[pixel]) + f64::from(cycles[pixel]);
+            let run = valid.at(pixel / self.columns, pixel % self.columns);
+            let [count, sum, squares] = moments.entry(island[run]).or_default();
+            (*count, *sum, *squares) = (*count + 1.0, *sum + height, *squares + height * height);
+        }
+        let scatter: f64 =
+            moments.values().map(|[count, sum, squares]| squares - sum * sum / count).sum();
+        scatter < MOST_SHORE_DEVIATION.powi(2) * self.shore.len() as f64
+    }
+
+    /// Gives the fill its value again.
+    pub fn put_back(&self, phase: &mut [f32]) {
+        self.paint(phase, self.value);
+    }
+
+    /// Gives the fill no cycles, and moves the rest to meet it where most of the shore can.
+    pub fn level(&self, phase: &[f32], cycles: &mut [i32]) {
         let mut votes = BTreeMap::<i32, usize>::new();
         for &pixel in &self.shore {
-            *votes.entry(cycles[pixel] + whole(phase[pixel] - self.value)).or_default() += 1;
+            let step = phase[pixel] - self.value;
+            *votes.entry(cycles[pixel] + whole(step)).or_default() +=
+                usize::from(wrap(step).abs() < MEETING);
         }
         let level = votes.into_iter().max_by_key(|&(_, votes)| votes).map_or(0, |(level, _)| level);
         cycles.iter_mut().for_each(|cycles| *cycles -= level);
-        self.paint(phase, self.value);
         self.paint(cycles, 0);
-    }
-
-    fn shore_is_random(&self, phase: &[f32]) -> bool {
-        let sum = |part: fn(f32) -> f32| self.shore.iter().map(|&pixel| part(phase[pixel])).sum();
-        length(sum(cos), sum(sin)) < MOST_AGREEMENT * self.shore.len() as f32
     }
 
     fn paint<T: Copy + Send + Sync>(&self, image: &mut [T], value: T) {
@@ -119,11 +125,4 @@ fn around(run: Run, (rows, columns): (usize, usize)) -> impl Iterator<Item = usi
     let (left, right) = (span.start.saturating_sub(1), columns.min(span.end + 1));
     (row.saturating_sub(1)..rows.min(row + 2))
         .flat_map(move |row| row * columns + left..row * columns + right)
-}
-
-fn is_one_island(phase: &[f32], columns: usize) -> bool {
-    let runs = Runs::of(phase, columns, |phase| !phase.is_nan());
-    let valid: usize = runs.all.iter().map(|run| run.columns().len()).sum();
-    let (_, sizes) = runs.regions(Touch::Sides);
-    sizes.iter().any(|&size| size as f64 >= FRAME_SHARE * valid as f64)
 }

@@ -238,3 +238,31 @@ fn verify_and_bench() {
     let times = &desk.json("bench unwrap --n 20")["unwrap"];
     assert!(times[0]["cpu_seconds"].is_f64() && times[1]["method"] == "arm");
 }
+
+#[test]
+fn byte_phase_takes_its_period_and_nodata_in_counts() {
+    let desk = Desk::new();
+    let mut counts = ramp().mapv(|phase| (phase * 256.0 / TAU).round() as i32 as u8);
+    counts.row_mut(0).fill(122);
+    fs::write(desk.path("in.i8"), counts.as_slice().unwrap()).unwrap();
+    for period in ["", " --period 256"] {
+        desk.succeeds(&format!("unwrap in.i8 --width 31 --nodata 122 -o out.npy{period}"));
+        let fill = counts.iter().filter(|&&counts| counts == 122).count();
+        assert_eq!(assert_ramp(&floats(&desk, "out.npy")), fill);
+    }
+}
+
+#[test]
+fn a_doubtful_reading_gets_a_warning() {
+    let desk = with_input();
+    assert!(desk.succeeds("unwrap in.npy -o out.npy --period 360").stderr.contains("leave out"));
+    desk.save("last.npy", wrapped().insert_axis(Axis(2)));
+    assert!(desk.succeeds("unwrap last.npy -o out.npy").stderr.contains("23 planes of 31 x 1"));
+}
+
+#[test]
+fn a_mistyped_input_gets_no_folder() {
+    let desk = with_input();
+    assert_eq!(desk.run("unwrap in.npy typo/in.npy -o {dir}/out.npy").status, Some(1));
+    assert!(desk.path("out.npy").exists() && !desk.path("typo").exists());
+}

@@ -13,6 +13,7 @@ use crate::{Dtype, Error, Raster, Samples};
 
 /// Estimators overshoot 0 and 1 by rounding and by resampling.
 const COHERENCE_SLACK: f32 = 0.05;
+const UNSCALED: [f64; 2] = [1.0, 0.0];
 
 /// A raster, seen as the planes that hold its values.
 pub struct Layer<'a> {
@@ -55,6 +56,12 @@ impl<'a> Layer<'a> {
         if has_amplitude(self.raster) { 1 } else { index % self.stack.planes() }
     }
 
+    /// The scale and the offset of the values that go with plane `index` of the image.
+    pub fn scaling(&self, index: usize) -> [f64; 2] {
+        let bands = self.raster.samples.shape().iter().rev().nth(2).unwrap_or(&1);
+        self.raster.metadata.scaling(self.plane_of_values(index) % bands).unwrap_or(UNSCALED)
+    }
+
     /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does.
     pub fn mask_by_amplitude(&self, turns: &mut [f32]) {
         if has_amplitude(self.raster) {
@@ -83,8 +90,10 @@ impl<'a> Layer<'a> {
 
     /// From 0 to 1. What is missing counts as 0, and what is masked in `turns` is not looked at.
     pub fn coherence(&self, index: usize, turns: &[f32]) -> Result<Cow<'a, [f32]>, Error> {
-        let (index, nodata) = (self.plane_of_values(index), self.nodata());
+        let (scaling, index, nodata) =
+            (self.scaling(index), self.plane_of_values(index), self.nodata());
         if let Samples::F32(samples) = &self.raster.samples
+            && scaling == UNSCALED
             && let Some(values) = plane(samples.view(), index).to_slice()
             && !any(values, |value| {
                 !(0.0..=1.0).contains(&value) | ((value == nodata as f32) & (value != 0.0))
@@ -99,7 +108,7 @@ impl<'a> Layer<'a> {
         }
 
         let mut values = with_samples!(&self.raster.samples, samples => {
-            levels(plane(samples.view(), index), nodata, turns)
+            levels(plane(samples.view(), index), scaling, nodata, turns)
         });
         let in_bytes =
             self.raster.samples.dtype() == Dtype::U8 && any(&values, |value| value > 1.0);
@@ -160,12 +169,21 @@ fn mask_where_blank<T: Sample>(
     });
 }
 
-fn levels<T: Sample>(samples: ArrayView2<T>, nodata: f64, turns: &[f32]) -> Vec<f32> {
+fn levels<T: Sample>(
+    samples: ArrayView2<T>,
+    [scale, offset]: [f64; 2],
+    nodata: f64,
+    turns: &[f32],
+) -> Vec<f32> {
     let samples = samples.as_standard_layout();
     let pairs = samples.as_slice().expect("standard layout").par_iter().zip(turns);
     let known = |(sample, turns): (&T, &f32)| {
         let level = sample.level();
-        if turns.is_nan() | !level.is_finite() | (level == nodata) { 0.0 } else { level as f32 }
+        if turns.is_nan() | !level.is_finite() | (level == nodata) {
+            0.0
+        } else {
+            (level * scale + offset) as f32
+        }
     };
     pairs.map(known).collect()
 }

@@ -22,6 +22,9 @@ const GIVE_A_PERIOD: &str =
 pub struct Reading {
     pub turns_a_unit: f64,
     pub radians_a_unit: f64,
+    /// Added to a stored value, before either of those.
+    pub offset: f64,
+    period: f64,
     has_period: bool,
     /// The file's and the caller's; NaN for none.
     nodata: [f64; 2],
@@ -36,7 +39,8 @@ impl Reading {
                 "the image is a picture with colour or alpha, not radians: export the phase itself, in one band",
             ));
         }
-        if is_integer && options.period.is_none() {
+        let stated = options.period.or(image.metadata.period());
+        if is_integer && stated.is_none() && image.metadata.scaling(0).is_none() {
             return Err(Error::input(format!(
                 "the samples are {dtype}, so grey levels or degrees and not radians; {GIVE_A_PERIOD}"
             )));
@@ -44,13 +48,30 @@ impl Reading {
         if dtype.is_complex() && options.period.is_some() {
             return Err(Error::input("complex samples have no unit: leave out --period"));
         }
-        let period = options.period.unwrap_or(TAU);
+        let period = stated.unwrap_or(TAU);
         Ok(Self {
             turns_a_unit: 1.0 / period,
             radians_a_unit: TAU / period,
-            has_period: options.period.is_some(),
+            offset: 0.0,
+            period,
+            has_period: stated.is_some(),
             nodata: [image.metadata.nodata(), options.nodata].map(|value| as_stored(value, dtype)),
         })
+    }
+
+    /// For a plane whose values are the stored ones times a scale, plus an offset.
+    pub fn scaled(self, [scale, offset]: [f64; 2]) -> Self {
+        Self {
+            turns_a_unit: self.turns_a_unit * scale,
+            radians_a_unit: self.radians_a_unit * scale,
+            offset: offset / scale,
+            ..self
+        }
+    }
+
+    /// The sample that reads as `turns`.
+    pub fn stored(self, turns: f32) -> f32 {
+        (f64::from(turns) / self.turns_a_unit - self.offset) as f32
     }
 
     #[inline(always)]
@@ -107,20 +128,26 @@ impl Reading {
         )))
     }
 
-    /// Whether what was read as radians fills just the range of a phase in cycles.
-    pub fn looks_like_cycles(self, turns: &[f32]) -> bool {
-        if self.has_period || any(turns, |turns| turns.abs() > 1.001 / TAU as f32) {
-            return false;
+    /// A warning if the values fill a range that suggests another unit.
+    pub fn doubt(self, turns: &[f32]) -> Option<&'static str> {
+        let is_within =
+            |units: f64| !any(turns, |turns| turns.abs() > (1.001 * units / self.period) as f32);
+        if self.has_period {
+            return (self.period > 4.0 * TAU && is_within(TAU)).then_some(
+                "the values are all within 2 pi, far less than a period: if they are radians, leave out --period",
+            );
         }
-        let [low, high] = self.range(turns);
-        [0.0, -0.5].iter().any(|start| (low - start).abs().max((high - start - 1.0).abs()) < 0.01)
+        let [low, high] = is_within(1.0).then(|| self.range(turns))?;
+        [0.0, -0.5].iter().any(|start| (low - start).abs().max((high - start - 1.0).abs()) < 0.01).then_some(
+            "the values span just 1, and were read as radians: if they are cycles, give --period 1",
+        )
     }
 
-    /// In the samples' units.
+    /// In the period's units.
     fn range(self, turns: &[f32]) -> [f32; 2] {
         [f32::min, f32::max]
             .map(|pick| turns.iter().copied().fold(f32::NAN, pick))
-            .map(|turns| (f64::from(turns) / self.turns_a_unit) as f32)
+            .map(|turns| (f64::from(turns) * self.period) as f32)
     }
 }
 

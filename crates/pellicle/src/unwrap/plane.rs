@@ -8,6 +8,9 @@ use super::phase::any;
 use super::{ArmOptions, Layer, Method, Reading, Sample, UnwrapOptions};
 use crate::{Error, Report};
 
+/// Planes no wider than this are more likely an array whose bands come last.
+const MOST_BANDS: usize = 8;
+
 pub struct Job<'a> {
     pub image: Layer<'a>,
     pub mask: Option<Layer<'a>>,
@@ -27,7 +30,8 @@ pub struct Tally {
     pub unconverged: usize,
     empty: usize,
     fill: usize,
-    looks_like_cycles: bool,
+    fill_value: f32,
+    doubt: Option<&'static str>,
     /// The fewest levels of `arm` that some plane bears, if that is fewer than were asked for.
     levels_that_fit: Option<usize>,
 }
@@ -44,9 +48,10 @@ impl Job<'_> {
     ) -> Result<(Array2<T::Radians>, Labels), Error> {
         let samples = samples.as_standard_layout();
         let (shape, samples) = (samples.dim(), samples.as_slice().expect("standard layout"));
-        let mut turns = self.reading.turns(samples, self.isa);
-        let (cycles, labels) = self.cycles(&mut turns, index, tally, progress)?;
-        let radians = self.reading.radians(samples, &turns, &cycles, self.isa);
+        let reading = self.reading.scaled(self.image.scaling(index));
+        let mut turns = reading.turns(samples, self.isa);
+        let (cycles, labels) = self.cycles(&mut turns, reading, index, tally, progress)?;
+        let radians = reading.radians(samples, &turns, &cycles, self.isa);
         Ok((Array2::from_shape_vec(shape, radians).expect("a value for each pixel"), labels))
     }
 
@@ -54,6 +59,7 @@ impl Job<'_> {
     fn cycles(
         &self,
         turns: &mut [f32],
+        reading: Reading,
         index: usize,
         tally: &mut Tally,
         progress: Progress,
@@ -67,16 +73,28 @@ impl Job<'_> {
             tally.empty += 1;
             return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
         }
-        self.reading.check(turns)?;
-        tally.looks_like_cycles |= self.reading.looks_like_cycles(turns);
-        let fill = Fill::take_out(turns, shape, self.isa);
-
+        reading.check(turns)?;
+        tally.doubt = tally.doubt.or(reading.doubt(turns));
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
-        let looks = self.options.looks as f32;
-        let scene = Scene { shape, phase: turns, coherence: coherence.as_deref(), looks };
+        let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
         let solved = if labelled && self.options.method == Method::Relax { 0.85 } else { 1.0 };
-        let solution = self.solve(&scene, tally, progress.between(0.0, solved))?;
+        let mut solve = |phase: &[f32]| {
+            self.solve(
+                &Scene { shape, phase, coherence, looks },
+                tally,
+                progress.between(0.0, solved),
+            )
+        };
+
+        let mut fill = Fill::take_out(turns, shape, self.isa);
+        let mut solution = solve(turns)?;
+        let cycles = solution.cycles.as_slice().expect("standard layout");
+        if let Some(plain) = fill.take_if(|fill| fill.is_a_plain(turns, cycles)) {
+            plain.put_back(turns);
+            solution = solve(turns)?;
+        }
+        let scene = Scene { shape, phase: turns, coherence, looks };
         let label = || {
             pellicle_unwrap::components(&scene, &solution, self.isa, progress.between(solved, 1.0))
         };
@@ -88,8 +106,10 @@ impl Job<'_> {
         tally.components += components.as_ref().map_or(0, |components| components.count);
         let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
         if let Some(fill) = fill {
-            fill.put_back(turns, &mut cycles);
+            fill.put_back(turns);
+            fill.level(turns, &mut cycles);
             tally.fill += fill.pixels;
+            tally.fill_value = reading.stored(fill.value);
         }
         Ok((cycles, components.map(|components| components.labels)))
     }
@@ -131,9 +151,9 @@ impl Tally {
         }
         if self.fill > 0 {
             report.notes.push(format!(
-                "{} pixels at the border have one value and were taken for fill: they are as they \
+                "{} pixels at the border have the value {} and were taken for fill: they are as they \
                  came, and in no component; --mask or --nodata makes them NaN",
-                self.fill
+                self.fill, self.fill_value
             ));
         }
         if job.options.method == Method::Arm && job.coherence.is_some() && !job.options.components {
@@ -147,8 +167,14 @@ impl Tally {
                 self.empty
             ));
         }
-        if self.looks_like_cycles {
-            warn("the values span just 1, and were read as radians: if they are cycles, give --period 1".into());
+        if let Some(doubt) = self.doubt {
+            warn(doubt.into());
+        }
+        let (rows, columns) = job.image.stack.size;
+        if columns <= MOST_BANDS && planes > MOST_BANDS {
+            warn(format!(
+                "this was read as {planes} planes of {rows} x {columns}: if the last axis holds bands, move it to the front"
+            ));
         }
         if let Some(fit) = self.levels_that_fit {
             warn(format!(

@@ -35,12 +35,13 @@ macro_rules! real_samples {
             fn turns(self, reading: Reading) -> f32 {
                 let value = self.level();
                 let missing = !value.is_finite() | reading.is_nodata(value);
-                if missing { f32::NAN } else { (value * reading.turns_a_unit) as f32 }
+                if missing { f32::NAN } else { ((value + reading.offset) * reading.turns_a_unit) as f32 }
             }
 
             #[inline(always)]
             fn radians(self, turns: f32, cycles: i32, reading: Reading) -> $radians {
-                let radians = self.level() * reading.radians_a_unit + TAU * f64::from(cycles);
+                let value = self.level() + reading.offset;
+                let radians = value * reading.radians_a_unit + TAU * f64::from(cycles);
                 if turns.is_nan() { <$radians>::NAN } else { radians as $radians }
             }
         }

@@ -3,6 +3,8 @@
 mod georeferencing;
 mod grid;
 
+use std::collections::BTreeMap;
+
 pub(crate) use georeferencing::Georeferencing;
 pub(crate) use grid::{Datum, Grid, System};
 
@@ -81,6 +83,10 @@ pub(crate) struct Values {
     pub white_is_zero: bool,
     /// The other `<Item>` elements of GDAL's metadata: scale, offset, units, statistics.
     pub gdal_items: Vec<String>,
+    /// The scale and the offset of each band that has either.
+    pub scalings: BTreeMap<usize, [f64; 2]>,
+    /// The counts in a cycle, if the format is one of phase.
+    pub period: Option<f64>,
 }
 
 /// A file's nodata in the form that [`Values`] keeps, if it is a number.
@@ -115,6 +121,19 @@ impl Metadata {
     /// The value that marks a missing sample. It may be NaN.
     pub fn nodata(&self) -> Option<f64> {
         self.values.nodata.as_ref()?.parse().ok()
+    }
+
+    /// What a band's samples are to be multiplied by, and what is then to be added.
+    #[doc(hidden)]
+    pub fn scaling(&self, band: usize) -> Option<[f64; 2]> {
+        let scaling = self.values.scalings.get(&self.bands.map_or(0, |_| band));
+        scaling.copied().filter(|&scaling| scaling != [1.0, 0.0])
+    }
+
+    /// The counts in a cycle, if the file's format says that it holds phase.
+    #[doc(hidden)]
+    pub fn period(&self) -> Option<f64> {
+        self.values.period
     }
 
     /// Metadata for a result computed from this image, of any size and type.

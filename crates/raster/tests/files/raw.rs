@@ -1,4 +1,3 @@
-use std::f32::consts::PI;
 use std::fs;
 
 use ndarray::{Array3, array};
@@ -37,7 +36,7 @@ fn the_extension_gives_the_type() {
     check(&real, &floats(0..4), array![[0_f32, 1.0], [2.0, 3.0]].into());
     let complex = ["a.int", "a.c64", "a.SLC", "a.diff"];
     check(&complex, &floats(0..4), array![[c32(0_u8, 1), c32(2_u8, 3)]].into());
-    check(&["a.i8", "a.pha"], &[64, 128], array![[PI / 2.0, -PI]].into());
+    check(&["a.i8", "a.pha"], &[64, 128], array![[64_i8, -128]].into());
     check(&["a.u8", "a.msk"], &[64, 128], array![[64_u8, 128]].into());
 }
 
@@ -88,9 +87,37 @@ fn a_missing_or_wrong_width_is_explained() {
 }
 
 #[test]
+fn samples_that_contradict_the_guess_are_refused() {
+    let values = || (0..400).map(|at| if at < 300 { 1e30 } else { (at as f32).sin() });
+    let little = Vec::from_iter(values().flat_map(f32::to_le_bytes));
+    let big = Vec::from_iter(values().flat_map(f32::to_be_bytes));
+    for name in ["a.f32", "a.diff"] {
+        assert_refused(bare(name, &big, options(10, None, false)), "give --big-endian");
+        assert_refused(bare(name, &little, options(10, None, true)), "leave out --big-endian");
+        let right = bare(name, &little, options(10, None, false)).unwrap();
+        assert_eq!(bare(name, &big, options(10, None, true)).unwrap(), right);
+    }
+    assert_refused(bare("a.unw", &little, options(10, None, false)), "name a single band .f32");
+}
+
+#[test]
+fn an_output_does_not_take_another_file_s_header() {
+    let (_folder, path) = scratch("a.unw");
+    let raster = Raster::new(array![[1_f32, 2.0]]);
+    write(&path, &raster).unwrap();
+    write(path.with_added_extension("tif"), &raster).unwrap();
+    fs::remove_file(&path).unwrap();
+    write(&path, &raster).unwrap();
+
+    fs::rename(&path, path.with_added_extension("img")).unwrap();
+    assert_refused(write(&path, &raster), "a.unw.img");
+    assert_eq!(read(path.with_added_extension("img")).unwrap().samples.shape(), [2, 1, 2]);
+}
+
+#[test]
 fn a_file_over_the_limit_is_refused_before_it_is_read() {
     let (_folder, path) = scratch("a.i8");
-    fs::File::create(&path).unwrap().set_len(2 << 30).unwrap();
+    fs::File::create(&path).unwrap().set_len(5 << 30).unwrap();
     assert_refused(read_with(path, &options(1 << 30, None, false)), "limit of 4 GiB");
 }
 

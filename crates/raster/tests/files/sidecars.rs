@@ -1,4 +1,3 @@
-use std::f32::consts::PI;
 use std::fs;
 
 use ndarray::array;
@@ -86,11 +85,11 @@ fn envi_gives_interleaving_offset_order_and_nodata() {
 }
 
 #[test]
-fn byte_phase_with_a_header_is_still_radians() {
+fn byte_phase_with_a_header_is_still_signed_phase() {
     let header = envi(1, 1, "data ignore value = 128");
     let raster = described("a.pha", &[0, 64, 128, 192], "hdr", &header).unwrap();
-    assert_eq!(raster.samples, array![[0.0, PI / 2.0], [-PI, -PI / 2.0]].into());
-    assert_eq!(raster.metadata.nodata(), Some(f64::from(-PI)));
+    assert_eq!(raster.samples, array![[0_i8, 64], [-128, -64]].into());
+    assert_eq!((raster.metadata.nodata(), raster.metadata.period()), (Some(-128.0), Some(256.0)));
 }
 
 #[test]

@@ -67,17 +67,25 @@ pub fn arm(
         )?;
     }
 
-    let misfit = g - f;
+    let misfit = &g - f;
     let valid = || misfit.iter().filter(|misfit| !misfit.is_nan());
     let mean = angle(valid().map(|&e| cos(e)).sum(), valid().map(|&e| sin(e)).sum());
     let unsettled = valid().filter(|&misfit| wrap(misfit - mean).abs() > 0.25).count();
     let mut cycles = Vec::from_iter(misfit.iter().map(|e| (mean - e).round_ties_even() as i32));
     centre(&mut cycles, scene, backend.isa());
+    let cycles = scene.image(cycles);
+
+    // A cut is at most a side long for each residue. Any more is a slope that was taken for a cliff.
+    let residues = Residues::of(scene, backend.isa()).count;
+    let is_cut =
+        |_, r, s| f64::from((g[r] - g[s] + f64::from(cycles[r] - cycles[s])).abs() > 0.501);
+    let cuts: f64 = edges(scene.shape, is_cut).iter().flatten().sum();
+    let is_torn = cuts > (residues * scene.shape.0.max(scene.shape.1)) as f64;
     Ok(Solution {
-        cycles: scene.image(cycles),
-        residues: Residues::of(scene, backend.isa()).count,
+        cycles,
+        residues,
         rounds,
-        converged: 1000 * unsettled <= valid().count(),
+        converged: 1000 * unsettled <= valid().count() && !is_torn,
     })
 }
 

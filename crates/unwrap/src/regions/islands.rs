@@ -2,9 +2,9 @@
 //!
 //! Wherever a row or a column crosses a gap between two islands, the slope at its shores says how
 //! much the phase should rise across it. Narrow gaps count most, and the best-attested pairs of
-//! islands are joined first.
+//! islands are joined first. Those then vote as one, so that no islet decides between two coasts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Forest, Runs};
 use crate::Scene;
@@ -21,8 +21,7 @@ pub fn heights(
     island: &[usize],
     unwrapped: impl Fn(usize) -> f64,
 ) -> Vec<i32> {
-    // For each pair of islands: weighted cycles that the second is too low, and the weights.
-    let mut votes = BTreeMap::<(usize, usize), (f64, f64)>::new();
+    let mut votes = Votes::default();
     for_each_gap(scene, runs, island, |(from, to), gap| {
         let inland = |shore: usize, step: isize, room: usize| {
             let pixels =
@@ -34,23 +33,52 @@ pub fn heights(
         let (behind, ahead) =
             (inland(near, -(stride as isize), room.0), inland(far, stride as isize, room.1));
         let rise = unwrapped(near) - unwrapped(behind) + unwrapped(ahead) - unwrapped(far);
-        let slope = rise / ((near - behind + ahead - far) / stride).max(1) as f64;
+        let baseline = ((near - behind + ahead - far) / stride) as f64;
+        let slope = rise / baseline.max(1.0);
         let width = (far - near) / stride;
         let too_low = unwrapped(near) + slope * width.min(REACH) as f64 - unwrapped(far);
 
-        let weight = (width as f64).powi(-2);
-        let (sum, total) = votes.entry((from.min(to), from.max(to))).or_default();
-        *sum += weight * if from < to { too_low } else { -too_low };
-        *total += weight;
+        let weight = (width as f64).powi(-2) * (baseline + 1.0) / (2 * SHORE + 1) as f64;
+        votes.add(from, to, (weight * too_low, weight));
     });
-
-    let mut pairs = Vec::from_iter(votes);
-    pairs.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
-    let mut forest = Forest::new(island.len());
-    for ((first, second), (sum, total)) in pairs {
-        forest.join(first, second, (sum / total).round_ties_even() as i32);
-    }
+    let mut forest = votes.settle(island.len());
     (0..island.len()).map(|island| forest.find(island).1).collect()
+}
+
+/// For each island and each neighbour: the weighted cycles that it is too low, and the weights.
+#[derive(Default)]
+struct Votes(BTreeMap<usize, BTreeMap<usize, (f64, f64)>>);
+
+impl Votes {
+    /// Gives the pair's weight so far, in bits that sort as it does.
+    fn add(&mut self, from: usize, to: usize, (too_low, weight): (f64, f64)) -> u64 {
+        let (sum, total) = self.0.entry(from).or_default().entry(to).or_default();
+        (*sum, *total) = (*sum + too_low, *total + weight);
+        let (sum, total) = (*sum, *total);
+        self.0.entry(to).or_default().insert(from, (-sum, total));
+        total.to_bits()
+    }
+
+    fn settle(mut self, islands: usize) -> Forest {
+        let mut pairs = BinaryHeap::from_iter(self.0.iter().flat_map(|(&from, votes)| {
+            votes.range(from..).map(move |(&to, (_, total))| (total.to_bits(), from, to))
+        }));
+        let mut forest = Forest::new(islands);
+        while let Some((_, a, b)) = pairs.pop() {
+            let (Some(of_a), Some(of_b)) = (self.0.get(&a), self.0.get(&b)) else { continue };
+            let (kept, joined) = if of_a.len() < of_b.len() { (b, a) } else { (a, b) };
+            let (sum, total) = self.0[&kept][&joined];
+            let rise = (sum / total).round_ties_even();
+            forest.join(kept, joined, rise as i32);
+            for (other, (sum, total)) in self.0.remove(&joined).unwrap_or_default() {
+                self.0.entry(other).or_default().remove(&joined);
+                if other != kept {
+                    pairs.push((self.add(kept, other, (sum + rise * total, total)), kept, other));
+                }
+            }
+        }
+        forest
+    }
 }
 
 /// Masked pixels along a row or a column.

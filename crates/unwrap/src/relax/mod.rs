@@ -52,6 +52,10 @@ const MEAN_WINDOW: usize = 5;
 /// The variance about their mean beyond which unfiltered neighbours are a cliff, and not noise.
 const MOST_SCATTER: f64 = 2.5 * SQUARE_RADIAN;
 
+const PEAK_WINDOW: usize = 3;
+/// In turns. An unfiltered pixel nearer than this to the mean of those it touches is no stray.
+const LEAST_PEAK: f64 = 0.3;
+
 /// What step 1 gives.
 struct Surface {
     heights: Vec<f32>,

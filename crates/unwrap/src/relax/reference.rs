@@ -128,14 +128,15 @@ pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     let (g, f) = (scene.widened(scene.phase), scene.widened(problem.surface));
     let unwrapped = scene.widened(map) + scene.image(map_cycles.to_vec()).mapv(f64::from);
     let weights = quality(scene, problem.coherence).sqrt() * g.mapv(|g| f64::from(!g.is_nan()));
-    let local_mean = |values: &Image| {
-        window_sum(&(&weights * values).mapv_into(or_zero), MEAN_WINDOW)
-            / window_sum(&weights, MEAN_WINDOW)
+    let local_mean = |values: &Image, side| {
+        window_sum(&(&weights * values).mapv_into(or_zero), side) / window_sum(&weights, side)
     };
-    let mean = local_mean(&unwrapped);
-    let scatter = local_mean(&(&unwrapped - &mean).pow2());
+    let (mean, close) = (local_mean(&unwrapped, MEAN_WINDOW), local_mean(&unwrapped, PEAK_WINDOW));
+    let scatter = local_mean(&(&unwrapped - &mean).pow2(), MEAN_WINDOW);
     let cycles_of = |(r, g): (Pixel, &f64)| {
-        let is_noise = scatter[r] < MOST_SCATTER || filtering(residues, r) > 0.5;
+        let stands_out =
+            (unwrapped[r] - close[r]).abs() > LEAST_PEAK || filtering(residues, r) > 0.0;
+        let is_noise = (stands_out && scatter[r] < MOST_SCATTER) || filtering(residues, r) > 0.5;
         let best = if residues.density(r) > 0.0 && is_noise { mean[r] } else { unwrapped[r] };
         (f[r] + best - g).round_ties_even() as i32
     };

@@ -54,6 +54,10 @@ impl Files {
             Vec::from_iter([Some(output), components, preview].into_iter().flatten());
         for files in &plan {
             files.check_formats()?;
+            // It fails in its turn, and gets no folder.
+            if !files.input.exists() {
+                continue;
+            }
             for (destination, (_, path)) in destinations.iter().zip(files.outputs()) {
                 destination.prepare(path)?;
             }

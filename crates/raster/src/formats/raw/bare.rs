@@ -1,10 +1,16 @@
-//! The shape of a file that has no sidecar, from its length and the caller's width.
+//! The shape of a file that has no sidecar, from its length and the caller's width, and whether
+//! its samples bear that out.
+
+use ndarray::Axis;
 
 use super::description::{Description, FLOATS};
 use super::{RawOptions, extension};
+use crate::Samples;
 use crate::error::Problem;
 
 const SUGGESTIONS: usize = 4;
+/// The samples from which the byte order is judged.
+const WITNESSES: usize = 4096;
 
 pub fn describe(extension: &str, len: u64, options: &RawOptions) -> Result<Description, Problem> {
     let stored = extension::stored_type(extension).ok_or(Problem::UnreadableExtension)?;
@@ -35,6 +41,41 @@ pub fn describe(extension: &str, len: u64, options: &RawOptions) -> Result<Descr
         big_endian: options.big_endian,
         ..Description::new(stored, bands, rows, width)
     })
+}
+
+/// Refuses samples that show the byte order, or the two bands, to be a wrong guess.
+pub fn check(samples: &Samples, options: &RawOptions) -> Result<(), Problem> {
+    let floats: &[f32] = match samples {
+        Samples::F32(array) => array.as_slice().unwrap_or_default(),
+        Samples::Complex64(array) => bytemuck::cast_slice(array.as_slice().unwrap_or_default()),
+        _ => &[],
+    };
+    if are_swapped(floats) {
+        return Err(Problem::WrongByteOrder(if options.big_endian { "leave out" } else { "give" }));
+    }
+    match samples {
+        Samples::F32(bands)
+            if bands.ndim() == 3
+                && options.rows.is_none()
+                && bands.index_axis(Axis(0), 0).iter().any(|&amplitude| amplitude < 0.0) =>
+        {
+            Err(Problem::NegativeAmplitude)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Swapped floats have random exponents, so three in four are absurd.
+fn are_swapped(floats: &[f32]) -> bool {
+    let stride = (floats.len() / WITNESSES) | 1;
+    let mut values = Vec::from_iter(floats.iter().step_by(stride).map(|value| value.to_bits()));
+    // A fill value counts once.
+    values.sort_unstable();
+    values.dedup();
+    let is_absurd = |bits: u32| !(1e-10..1e10).contains(&f32::from_bits(bits).abs());
+    let as_read = values.iter().filter(|&&bits| is_absurd(bits)).count();
+    let swapped = values.iter().filter(|bits| is_absurd(bits.swap_bytes())).count();
+    as_read > 10 * swapped + 20
 }
 
 /// The divisors of `pixels` that are nearest to `width`, in order.

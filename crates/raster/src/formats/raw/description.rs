@@ -99,7 +99,7 @@ impl Stored {
     pub fn dtype(self) -> Dtype {
         match self {
             Self::Plain(dtype) => dtype,
-            Self::BytePhase => Dtype::F32,
+            Self::BytePhase => Dtype::I8,
             Self::ComplexI16 | Self::ComplexI32 => Dtype::Complex64,
         }
     }

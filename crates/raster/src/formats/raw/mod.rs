@@ -14,7 +14,7 @@ mod sidecar;
 mod write;
 
 pub use read::read;
-pub use sidecar::header_of;
+pub use sidecar::{header_of, other_owner};
 pub use write::{is_writable, write};
 
 /// What a raw file with no sidecar cannot say about itself. Other formats ignore it.

@@ -1,6 +1,5 @@
 //! Reads the samples a line at a time, so that no second image is held.
 
-use std::f32::consts::TAU;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -20,15 +19,15 @@ use crate::{Metadata, Raster, Samples, layout};
 pub fn read(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Problem> {
     let file = File::open(path)?;
     let len = file.metadata()?.len();
-    let description = match sidecar::describe(path, len)? {
-        Some(description) => description,
-        None => bare::describe(&extension_of(path), len, options)?,
-    };
+    let described = sidecar::describe(path, len)?;
+    let is_bare = described.is_none();
+    let description =
+        described.map_or_else(|| bare::describe(&extension_of(path), len, options), Ok)?;
     let samples: Samples = match description.stored {
         Stored::Plain(dtype) => {
             with_type!(dtype, T => decode(file, &description, |sample: T| sample)?.into())
         }
-        Stored::BytePhase => decode(file, &description, radians)?.into(),
+        Stored::BytePhase => decode(file, &description, |counts: i8| counts)?.into(),
         Stored::ComplexI16 => decode(file, &description, |[re, im]: [i16; 2]| {
             Complex::<f32>::new(re.into(), im.into())
         })?
@@ -38,11 +37,10 @@ pub fn read(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Proble
                 .into()
         }
     };
+    if is_bare {
+        bare::check(&samples, options)?;
+    }
     Ok(Raster::new(samples).with_metadata(metadata(description)))
-}
-
-fn radians(counts: i8) -> f32 {
-    f32::from(counts) * (TAU / 256.0)
 }
 
 fn decode<S: Pod, T: Copy + Default>(
@@ -79,7 +77,7 @@ fn metadata(description: Description) -> Metadata {
         // ENVI's bytes are unsigned, so 128 and -128 are one count.
         Stored::BytePhase => (nodata.and_then(|text| text.parse::<i16>().ok()))
             .filter(|counts| (-128..256).contains(counts))
-            .map(|counts| f64::from(radians(counts as i8)).to_string()),
+            .map(|counts| (counts as i8).to_string()),
         _ => nodata,
     };
     let interleaved = interleave == Interleave::Pixel;
@@ -87,7 +85,11 @@ fn metadata(description: Description) -> Metadata {
         bands: (bands > 1).then_some(Bands { colour: false, alpha: None, interleaved }),
         amplitude_band: description.amplitude_first && bands == 2 && stored == FLOATS,
         georeferencing: description.georeferencing,
-        values: Values { nodata, ..Values::default() },
+        values: Values {
+            nodata,
+            period: (stored == Stored::BytePhase).then_some(256.0),
+            ..Values::default()
+        },
         ..Metadata::default()
     }
 }

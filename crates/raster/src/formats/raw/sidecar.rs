@@ -8,7 +8,7 @@ use super::description::{Description, Stored};
 use super::{envi, extension, isce, roi_pac};
 use crate::atomic::folder_of;
 use crate::error::Problem;
-use crate::formats::extension_of;
+use crate::formats::{self, extension_of};
 
 /// Far more than any real sidecar holds.
 const MAX_BYTES: u64 = 16 << 20;
@@ -19,6 +19,17 @@ const SUFFIXES: [&str; 3] = ["hdr", "xml", "rsc"];
 /// Where the ENVI header of an output goes.
 pub fn header_of(path: &Path) -> PathBuf {
     path.with_added_extension("hdr")
+}
+
+/// The file `NAME.ext.img` that the header of a new `NAME.ext` now describes.
+pub fn other_owner(path: &Path) -> Option<PathBuf> {
+    let header = Some(header_of(path)).filter(|header| header.is_file())?;
+    let is_described = |file: &&Path| {
+        formats::reader_for(file).is_none()
+            && fs::metadata(file)
+                .is_ok_and(|found| matches!(describe(file, found.len()), Ok(Some(_))))
+    };
+    Family::of(&header).siblings().find(is_described).map(Path::to_owned)
 }
 
 /// What the first sidecar that fits the file's `len` says. If there are some and none fits, the

@@ -1,5 +1,7 @@
 //! GDAL's two private tags: nodata, and XML items such as band names, scale and offset.
 
+use std::collections::BTreeMap;
+
 use roxmltree::Document;
 use tiff_reader::{Ifd, Tag, TagValue};
 
@@ -26,6 +28,22 @@ pub fn read_items(directory: &Ifd) -> (Vec<String>, Vec<String>) {
         }
     }
     (labels, others)
+}
+
+pub fn read_scalings(directory: &Ifd) -> BTreeMap<usize, [f64; 2]> {
+    let document = Document::parse(text_tag(directory, METADATA).unwrap_or_default());
+    let items = document.iter().flat_map(|document| document.root_element().children());
+    let terms = items.filter_map(|item| {
+        let term =
+            ["scale", "offset"].iter().position(|&role| item.attribute("role") == Some(role))?;
+        let value = item.text()?.trim().parse().ok().filter(|value: &f64| value.is_normal())?;
+        Some((item.attribute("sample")?.parse().ok()?, term, value))
+    });
+    let mut scalings = BTreeMap::new();
+    for (band, term, value) in terms {
+        scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
+    }
+    scalings
 }
 
 pub fn tags(metadata: &Metadata) -> Vec<Tag> {

@@ -167,6 +167,8 @@ fn read_metadata(
             palette: shorts_tag(directory, TAG_COLOR_MAP),
             white_is_zero: photometric == Some(MinIsWhite),
             gdal_items,
+            scalings: gdal::read_scalings(directory),
+            period: None,
         },
     })
 }

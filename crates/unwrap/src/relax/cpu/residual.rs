@@ -7,8 +7,8 @@ use super::clamped;
 use crate::flow::Arcs;
 use crate::lanes::{each, only_if};
 use crate::relax::{
-    FILTER_WINDOW, FILTERED_DENSITY, LEAST_VARIANCE, MAX_COST, MEAN_WINDOW, MOST_SCATTER, Problem,
-    ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
+    FILTER_WINDOW, FILTERED_DENSITY, LEAST_PEAK, LEAST_VARIANCE, MAX_COST, MEAN_WINDOW,
+    MOST_SCATTER, PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
 };
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
 use crate::turns::{SQUARE_RADIAN, angle, cos, max, min, round, sin, whole, wrap};
@@ -138,10 +138,13 @@ pub fn cycles(
             )
         };
         drop((map, map_cycles));
-        let total = sheet!(tile, [w = weights], w).window_sum(MEAN_WINDOW);
-        let sum = sheet!(tile, [w = weights, value = unwrapped], only_if(w > 0.0, w * value))
-            .window_sum(MEAN_WINDOW);
-        let mean = sheet!(tile, [sum = sum, total = total], sum / total);
+        let local_mean = |side| {
+            let total = sheet!(tile, [w = weights], w).window_sum(side);
+            let sum = sheet!(tile, [w = weights, value = unwrapped], only_if(w > 0.0, w * value))
+                .window_sum(side);
+            (sheet!(tile, [sum = sum, total = total], sum / total), total)
+        };
+        let ((mean, total), (close, _)) = (local_mean(MEAN_WINDOW), local_mean(PEAK_WINDOW));
         let squares = sheet!(tile, [w = weights, value = unwrapped, mean = mean], {
             only_if(w > 0.0, w * (value - mean).powi(2))
         })
@@ -150,9 +153,19 @@ pub fn cycles(
         let density = densities(tile, problem);
         let best = sheet!(
             tile,
-            [value = unwrapped, mean = mean, squares = squares, total = total, density = density,],
+            [
+                value = unwrapped,
+                mean = mean,
+                close = close,
+                squares = squares,
+                total = total,
+                density = density
+            ],
             {
-                let is_noise = (squares < MOST_SCATTER as f32 * total) | (filtering(density) > 0.5);
+                let filtering = filtering(density);
+                let stands_out = ((value - close).abs() > LEAST_PEAK as f32) | (filtering > 0.0);
+                let is_calm = squares < MOST_SCATTER as f32 * total;
+                let is_noise = (stands_out & is_calm) | (filtering > 0.5);
                 if (density > 0.0) & is_noise { mean } else { value }
             }
         );
