@@ -239,12 +239,12 @@ fn the_plain_around_steep_cells_is_not_taken_for_fill() {
 }
 
 #[test]
-fn islets_do_not_part_the_islands_of_a_speckled_mask() {
+fn a_speckled_mask_does_not_part_the_image() {
     let shape = (190, 190);
     for seed in 1..4 {
         let masked =
             noise(shape, 1.0, 10 + seed).mapv(|draw| if draw < 0.0 { f64::NAN } else { 0.0 });
-        let truth = hills(shape, 12.0) + noise(shape, 1.2, seed) + masked;
+        let truth = hills(shape, 12.0) + noise(shape, 1.7, seed) + masked;
         assert!(wrong(&run(&truth, &Default::default(), &Execution::default()), &truth) < 0.01);
     }
 }

@@ -179,4 +179,6 @@ def test_gdal_s_scale_and_offset_are_applied():
     translate(np.full(RAMP.shape, 9000, "int16"), "coherence.tif", "-a_scale 1e-4")
     assert_unwraps("in.tif", "--coherence", "coherence.tif")
     assert_unwraps(translate(WRAPPED / 2, "halved.tif", "-a_scale 2"))
-    assert_unwraps(translate(np.degrees(WRAPPED) / 2, "deg.tif", "-a_scale 2"), "--period", 360)
+    assert_unwraps(
+        translate(np.degrees(WRAPPED) / 2, "deg.tif", "-a_scale 2"), "--period", 360
+    )

@@ -7,11 +7,12 @@
 //! 3. **Cuts.** A cut across an edge is cheap where the residual map is rough, and dear where it is
 //!    smooth. The cheapest cuts that cancel all residues are found exactly, so there is no local
 //!    minimum to fall into.
-//! 4. **Cycles.** Near residues, a pixel takes the cycle nearest to the mean of its neighbours,
-//!    unless they scatter too much to say.
+//! 4. **Cycles.** Near residues, a pixel that stands out takes the cycle nearest to the mean of its
+//!    neighbours, unless they scatter too much to say.
 //!
 //! An image with no residues needs none of this, and is summed directly.
 
+mod bridges;
 mod cpu;
 mod reference;
 
@@ -95,7 +96,13 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         Backend::Cpu(isa) => cpu::surface(scene, isa, stage)?,
     };
     let coherence = scene.coherence.unwrap_or(&agreement);
-    let problem = Problem { scene, residues: &residues, surface: &heights, coherence };
+    let bridged = bridges::bridge(scene, coherence, &heights);
+    let (phase, coherence) =
+        bridged.as_ref().map_or((g, coherence), |with| (&with.phase, &with.coherence));
+    let scene = &Scene { phase, coherence: Some(coherence), ..*scene };
+    let recounted = bridged.is_some().then(|| Residues::of(scene, isa));
+    let residues = recounted.as_ref().unwrap_or(&residues);
+    let problem = Problem { scene, residues, surface: &heights, coherence };
 
     let (map, arcs): (Vec<f32>, [Arcs; 2]) = match backend {
         Backend::Reference(_) => reference::residual_map(&problem),

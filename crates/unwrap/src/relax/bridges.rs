@@ -1,0 +1,55 @@
+//! The narrow gaps of a speckled mask, as a threshold on the coherence leaves them.
+//!
+//! They cut the image into threads with no loops, along which one noisy step would move all that
+//! lies beyond. So they get the mean phase of their neighbours, and no coherence.
+
+use rayon::prelude::*;
+
+use crate::Scene;
+use crate::regions::{Run, Runs};
+use crate::turns::{angle, cos, sin, wrap};
+
+/// The pixels around a gap that give it its phase. Along a row, it is at most twice as wide.
+const REACH: usize = 2;
+/// A mask with fewer gaps a pixel than this is not speckled.
+const LEAST_GAPS: f64 = 0.002;
+
+pub struct Bridged {
+    pub phase: Vec<f32>,
+    pub coherence: Vec<f32>,
+}
+
+/// `None` unless the mask is speckled.
+pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridged> {
+    let ((rows, columns), g) = (scene.shape, scene.phase);
+    let masked = Runs::of(g, columns, f32::is_nan);
+    let is_gap = |run: &Run| {
+        let span = run.columns();
+        span.len() <= 2 * REACH && span.start > 0 && span.end < columns
+    };
+    if masked.all.iter().filter(|run| is_gap(run)).count() as f64 <= LEAST_GAPS * g.len() as f64 {
+        return None;
+    }
+
+    let phasor =
+        |(g, f): (&f32, &f32)| if g.is_nan() { [0.0; 2] } else { [cos(g - f), sin(g - f)] };
+    let residual: Vec<[f32; 2]> = g.par_iter().zip(surface).map(phasor).collect();
+    let span = |at: usize, end: usize| at.saturating_sub(REACH)..end.min(at + REACH + 1);
+    let mean_phase = |row: usize, column: usize| {
+        let window =
+            span(row, rows).flat_map(|row| &residual[row * columns..][span(column, columns)]);
+        let [re, im] = window.fold([0.0; 2], |sum, term| [sum[0] + term[0], sum[1] + term[1]]);
+        wrap(surface[row * columns + column] + angle(re, im))
+    };
+    let mut bridged = Bridged { phase: g.to_vec(), coherence: coherence.to_vec() };
+    masked.paint(&mut bridged.coherence, columns, |_, values| values.fill(0.0));
+    masked.paint(&mut bridged.phase, columns, |run, values| {
+        let run = masked.all[run];
+        if is_gap(&run) {
+            for (value, column) in values.iter_mut().zip(run.columns()) {
+                *value = mean_phase(run.row as usize, column);
+            }
+        }
+    });
+    Some(bridged)
+}
