@@ -25,8 +25,9 @@ pub struct Fill {
     pub pixels: usize,
     /// The residues of the image with them in it.
     pub residues: usize,
-    /// Their phase.
-    pub value: f32,
+    /// The first of them.
+    pub first: usize,
+    value: f32,
     columns: usize,
     runs: Runs,
     is_fill: Vec<bool>,
@@ -52,7 +53,8 @@ impl Fill {
         let residues =
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
         let pixels = chosen().map(|run| run.columns().len()).sum();
-        let fill = Self { pixels, residues, value, columns: shape.1, runs, is_fill, shore };
+        let first = chosen().next().map(|run| run.row as usize * shape.1 + run.columns().start)?;
+        let fill = Self { pixels, residues, first, value, columns: shape.1, runs, is_fill, shore };
         (residues > 0).then_some(fill).inspect(|fill| fill.paint(phase, f32::NAN))
     }
 

@@ -69,11 +69,6 @@ impl Reading {
         }
     }
 
-    /// The sample that reads as `turns`.
-    pub fn stored(self, turns: f32) -> f32 {
-        (f64::from(turns) / self.turns_a_unit - self.offset) as f32
-    }
-
     #[inline(always)]
     pub fn is_nodata(self, value: f64) -> bool {
         (value == self.nodata[0]) | (value == self.nodata[1])

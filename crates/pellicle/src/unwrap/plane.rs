@@ -50,7 +50,14 @@ impl Job<'_> {
         let (shape, samples) = (samples.dim(), samples.as_slice().expect("standard layout"));
         let reading = self.reading.scaled(self.image.scaling(index));
         let mut turns = reading.turns(samples, self.isa);
-        let (cycles, labels) = self.cycles(&mut turns, reading, index, tally, progress)?;
+        let (cycles, labels) = self.cycles(
+            &mut turns,
+            &|pixel| samples[pixel].level(),
+            reading,
+            index,
+            tally,
+            progress,
+        )?;
         let radians = reading.radians(samples, &turns, &cycles, self.isa);
         Ok((Array2::from_shape_vec(shape, radians).expect("a value for each pixel"), labels))
     }
@@ -59,6 +66,7 @@ impl Job<'_> {
     fn cycles(
         &self,
         turns: &mut [f32],
+        stored: &dyn Fn(usize) -> f64,
         reading: Reading,
         index: usize,
         tally: &mut Tally,
@@ -109,7 +117,7 @@ impl Job<'_> {
             fill.put_back(turns);
             fill.level(turns, &mut cycles);
             tally.fill += fill.pixels;
-            tally.fill_value = reading.stored(fill.value);
+            tally.fill_value = stored(fill.first) as f32;
         }
         Ok((cycles, components.map(|components| components.labels)))
     }
