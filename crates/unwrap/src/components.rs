@@ -50,7 +50,7 @@ pub fn components(
         judge(tile, scene, cycles, band)
     })?;
 
-    let valid = Runs::of(scene.phase, columns, |phase| !phase.is_nan());
+    let valid = Runs::valid(scene.phase, columns);
     let trusted = Runs::of(&trusted, columns, |trusted| trusted);
     let ((island, island_sizes), (region, sizes)) =
         rayon::join(|| valid.regions(Touch::Sides), || trusted.regions(Touch::Sides));
@@ -65,7 +65,7 @@ pub fn components(
     let mut label_of = vec![0; sizes.len()];
     kept.iter().zip(1..).for_each(|(&first, label)| label_of[first] = label);
     let mut labels = zeroed(cycles.len());
-    trusted.paint(&mut labels, columns, |run, pixels| pixels.fill(label_of[region[run]]));
+    trusted.paint(&mut labels, |run, pixels| pixels.fill(label_of[region[run]]));
     Ok(Components { labels: scene.image(labels), count: kept.len() })
 }
 

@@ -39,7 +39,7 @@ impl Fill {
     pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
         let value = longest_on_border(phase, shape)?;
         let runs = Runs::of(phase, shape.1, |phase| phase == value);
-        let is_fill = on_border(&runs, shape);
+        let is_fill = large_on_border(&runs);
         let chosen = || runs.all.iter().zip(&is_fill).filter_map(|(&run, &is)| is.then_some(run));
         let shore = Vec::from_iter(
             chosen()
@@ -53,14 +53,14 @@ impl Fill {
         let residues =
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
         let pixels = chosen().map(|run| run.columns().len()).sum();
-        let first = chosen().next().map(|run| run.row as usize * shape.1 + run.columns().start)?;
+        let first = runs.first_pixel(is_fill.iter().position(|&is| is)?);
         let fill = Self { pixels, residues, first, value, columns: shape.1, runs, is_fill, shore };
         (residues > 0).then_some(fill).inspect(|fill| fill.paint(phase, f32::NAN))
     }
 
     /// Whether this is true ground after all: unwrapped without it, each island has a level shore.
     pub fn is_a_plain(&self, phase: &[f32], cycles: &[i32]) -> bool {
-        let valid = Runs::of(phase, self.columns, |phase| !phase.is_nan());
+        let valid = Runs::valid(phase, self.columns);
         let (island, _) = valid.regions(Touch::Sides);
         let mut moments = BTreeMap::<usize, [f64; 3]>::new();
         for &pixel in &self.shore {
@@ -93,7 +93,7 @@ impl Fill {
     }
 
     fn paint<T: Copy + Send + Sync>(&self, image: &mut [T], value: T) {
-        self.runs.paint(image, self.columns, |run, pixels| {
+        self.runs.paint(image, |run, pixels| {
             if self.is_fill[run] {
                 pixels.fill(value);
             }
@@ -111,13 +111,9 @@ fn longest_on_border(phase: &[f32], (rows, columns): (usize, usize)) -> Option<f
 }
 
 /// For each run, whether its region is large and touches the border.
-fn on_border(runs: &Runs, (rows, columns): (usize, usize)) -> Vec<bool> {
+fn large_on_border(runs: &Runs) -> Vec<bool> {
     let (region, sizes) = runs.regions(Touch::Sides);
-    let mut touches = vec![false; region.len()];
-    for (run, &region) in runs.all.iter().zip(&region) {
-        let (row, span) = (run.row as usize, run.columns());
-        touches[region] |= row == 0 || row == rows - 1 || span.start == 0 || span.end == columns;
-    }
+    let touches = runs.on_border(&region);
     region.iter().map(|&region| touches[region] && sizes[region] >= LEAST_PIXELS).collect()
 }
 

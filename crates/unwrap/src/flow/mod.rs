@@ -72,7 +72,7 @@ impl<'a> Flow<'a> {
             flow.drain_in_strips(&residues, first, height, progress.part(pass, passes.len()))?;
             residues.retain(|&node| flow.nodes[node].charge != 0);
         }
-        flow.drain_lakes(&masked, rows, progress.between(1.0, 1.0))?;
+        flow.drain_lakes(&masked, progress.between(1.0, 1.0))?;
         Ok(flow)
     }
 
@@ -141,20 +141,10 @@ impl<'a> Flow<'a> {
         })
     }
 
-    fn drain_lakes(
-        &mut self,
-        masked: &Runs,
-        rows: usize,
-        progress: Progress,
-    ) -> Result<(), Cancelled> {
+    fn drain_lakes(&mut self, masked: &Runs, progress: Progress) -> Result<(), Cancelled> {
         let columns = self.columns;
         let (lake, sizes) = masked.regions(Touch::SidesOrCorners);
-        let mut is_sea = vec![false; lake.len()];
-        for (&lake, run) in lake.iter().zip(&masked.all) {
-            let Range { start, end } = run.columns();
-            is_sea[lake] |=
-                run.row == 0 || run.row as usize == rows - 1 || start == 0 || end == columns;
-        }
+        let is_sea = masked.on_border(&lake);
         let mut runs = Vec::from_iter((0..lake.len()).filter(|&run| !is_sea[lake[run]]));
         runs.sort_by_key(|&run| (sizes[lake[run]], lake[run]));
 

@@ -18,12 +18,11 @@ pub fn integrate(
     phase: impl Fn(usize) -> f32,
 ) -> Option<Vec<i32>> {
     let columns = scene.shape.1;
-    let runs = Runs::of(scene.phase, columns, |phase| !phase.is_nan());
+    let runs = Runs::valid(scene.phase, columns);
     let mut cycles: Vec<i32> = zeroed(scene.phase.len());
-    runs.paint(&mut cycles, columns, |run, cycles| {
-        let first = runs.all[run].row as usize * columns + runs.all[run].columns().start;
+    runs.paint(&mut cycles, |run, cycles| {
         let mut sum = 0;
-        for (pixel, cycles) in (first..).zip(cycles).skip(1) {
+        for (pixel, cycles) in (runs.first_pixel(run)..).zip(cycles).skip(1) {
             sum += step(1, pixel);
             *cycles = sum;
         }
@@ -42,7 +41,7 @@ pub fn integrate(
     let (island, heights): (Vec<_>, Vec<_>) =
         (0..runs.all.len()).map(|run| forest.find(run)).unzip();
     let raise = |cycles: &mut [i32], height: &(dyn Fn(usize) -> i32 + Sync)| {
-        runs.paint(cycles, columns, |run, cycles| match height(run) {
+        runs.paint(cycles, |run, cycles| match height(run) {
             0 => {}
             height => cycles.iter_mut().for_each(|cycles| *cycles += height),
         });

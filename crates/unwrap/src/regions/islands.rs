@@ -38,7 +38,7 @@ pub fn heights(
         let width = (far - near) / stride;
         let too_low = unwrapped(near) + slope * width.min(REACH) as f64 - unwrapped(far);
 
-        let weight = (width as f64).powi(-2) * (baseline + 1.0) / (2 * SHORE + 1) as f64;
+        let weight = (width as f64).powi(-2) * (baseline + 1.0);
         votes.add(from, to, (weight * too_low, weight));
     });
     let mut forest = votes.settle(island.len());

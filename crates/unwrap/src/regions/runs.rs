@@ -31,6 +31,7 @@ pub struct Runs {
     pub all: Vec<Run>,
     /// Where each row's runs start, and after them the end.
     starts: Vec<usize>,
+    columns: usize,
 }
 
 impl Runs {
@@ -55,7 +56,18 @@ impl Runs {
         };
         let all: Vec<Run> = image.par_chunks(columns).enumerate().flat_map_iter(of_row).collect();
         let start_of = |row| all.partition_point(|run| (run.row as usize) < row);
-        Self { starts: (0..=image.len() / columns).map(start_of).collect(), all }
+        Self { starts: (0..=image.len() / columns).map(start_of).collect(), all, columns }
+    }
+
+    /// The pixels of `phase` that are not masked.
+    pub fn valid(phase: &[f32], columns: usize) -> Self {
+        Self::of(phase, columns, |phase| !phase.is_nan())
+    }
+
+    /// The index in the image of this run's first pixel.
+    pub fn first_pixel(&self, number: usize) -> usize {
+        let run = self.all[number];
+        run.row as usize * self.columns + run.columns().start
     }
 
     /// The numbers of the runs in `row`.
@@ -100,14 +112,21 @@ impl Runs {
         (regions, sizes)
     }
 
+    /// Whether each of these [regions](Self::regions) touches the image's border, at its number.
+    pub fn on_border(&self, regions: &[usize]) -> Vec<bool> {
+        let rows = self.starts.len() - 1;
+        let mut touches = vec![false; regions.len()];
+        for (run, &region) in self.all.iter().zip(regions) {
+            let (row, span) = (run.row as usize, run.columns());
+            touches[region] |=
+                row == 0 || row == rows - 1 || span.start == 0 || span.end == self.columns;
+        }
+        touches
+    }
+
     /// Runs `paint(number, pixels)` on the pixels of every run.
-    pub fn paint<T: Send>(
-        &self,
-        image: &mut [T],
-        columns: usize,
-        paint: impl Fn(usize, &mut [T]) + Sync,
-    ) {
-        image.par_chunks_mut(columns).enumerate().for_each(|(row, pixels)| {
+    pub fn paint<T: Send>(&self, image: &mut [T], paint: impl Fn(usize, &mut [T]) + Sync) {
+        image.par_chunks_mut(self.columns).enumerate().for_each(|(row, pixels)| {
             self.in_row(row).for_each(|run| paint(run, &mut pixels[self.all[run].columns()]));
         });
     }

@@ -42,8 +42,8 @@ pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridg
         wrap(surface[row * columns + column] + angle(re, im))
     };
     let mut bridged = Bridged { phase: g.to_vec(), coherence: coherence.to_vec() };
-    masked.paint(&mut bridged.coherence, columns, |_, values| values.fill(0.0));
-    masked.paint(&mut bridged.phase, columns, |run, values| {
+    masked.paint(&mut bridged.coherence, |_, values| values.fill(0.0));
+    masked.paint(&mut bridged.phase, |run, values| {
         let run = masked.all[run];
         if is_gap(&run) {
             for (value, column) in values.iter_mut().zip(run.columns()) {
