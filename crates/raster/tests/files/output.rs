@@ -1,6 +1,7 @@
+use std::fs;
+
 use ndarray::array;
 use pellicle_raster::{Raster, check_output, read, real_path, stage, write};
-use std::fs;
 
 use crate::{assert_refused, scratch};
 

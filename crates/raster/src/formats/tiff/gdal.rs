@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use roxmltree::Document;
+use roxmltree::{Document, Node};
 use tiff_reader::{Ifd, Tag, TagValue};
 
 use super::text_tag;
@@ -16,34 +16,35 @@ pub fn read_nodata(directory: &Ifd) -> Option<String> {
     nodata_text(text_tag(directory, NODATA)?)
 }
 
-/// The items that say which band is which, and the rest.
-pub fn read_items(directory: &Ifd) -> (Vec<String>, Vec<String>) {
-    let (mut labels, mut others) = (Vec::new(), Vec::new());
-    let text = text_tag(directory, METADATA).unwrap_or_default();
-    if let Ok(document) = Document::parse(text) {
-        for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
-            let is_label = matches!(item.attribute("role"), Some("description" | "colorinterp"));
-            let list = if is_label { &mut labels } else { &mut others };
-            list.push(text[item.range()].to_owned());
-        }
-    }
-    (labels, others)
+#[derive(Default)]
+pub struct Items {
+    /// The XML of those that say which band is which.
+    pub labels: Vec<String>,
+    pub others: Vec<String>,
+    /// The scale and the offset of each band that has one. They are among the others too.
+    pub scalings: BTreeMap<usize, [f64; 2]>,
 }
 
-pub fn read_scalings(directory: &Ifd) -> BTreeMap<usize, [f64; 2]> {
-    let document = Document::parse(text_tag(directory, METADATA).unwrap_or_default());
-    let items = document.iter().flat_map(|document| document.root_element().children());
-    let terms = items.filter_map(|item| {
-        let term =
-            ["scale", "offset"].iter().position(|&role| item.attribute("role") == Some(role))?;
-        let value = item.text()?.trim().parse().ok().filter(|value: &f64| value.is_normal())?;
-        Some((item.attribute("sample")?.parse().ok()?, term, value))
-    });
-    let mut scalings = BTreeMap::new();
-    for (band, term, value) in terms {
-        scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
+pub fn read_items(directory: &Ifd) -> Items {
+    let mut items = Items::default();
+    let text = text_tag(directory, METADATA).unwrap_or_default();
+    let Ok(document) = Document::parse(text) else { return items };
+    for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
+        let is_label = matches!(item.attribute("role"), Some("description" | "colorinterp"));
+        let list = if is_label { &mut items.labels } else { &mut items.others };
+        list.push(text[item.range()].to_owned());
+        if let Some((band, term, value)) = scaling_term(item) {
+            items.scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
+        }
     }
-    scalings
+    items
+}
+
+/// The band, 0 for its scale or 1 for its offset, and the value.
+fn scaling_term(item: Node) -> Option<(usize, usize, f64)> {
+    let term = ["scale", "offset"].iter().position(|&role| item.attribute("role") == Some(role))?;
+    let value = item.text()?.trim().parse().ok().filter(|value: &f64| value.is_normal())?;
+    Some((item.attribute("sample")?.parse().ok()?, term, value))
 }
 
 pub fn tags(metadata: &Metadata) -> Vec<Tag> {

@@ -154,7 +154,8 @@ fn read_metadata(
         },
         interleaved: layout.planar_configuration == 1,
     };
-    let (band_labels, gdal_items) = gdal::read_items(directory);
+    let gdal::Items { labels: band_labels, others: gdal_items, scalings } =
+        gdal::read_items(directory);
     Ok(Metadata {
         bands: (layout.samples_per_pixel > 1).then_some(bands),
         stack: description.stack,
@@ -167,7 +168,7 @@ fn read_metadata(
             palette: shorts_tag(directory, TAG_COLOR_MAP),
             white_is_zero: photometric == Some(MinIsWhite),
             gdal_items,
-            scalings: gdal::read_scalings(directory),
+            scalings,
             period: None,
         },
     })
