@@ -18,7 +18,7 @@ pub struct Arguments {
     threads: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Job {
     Dprt,
     Unwrap,

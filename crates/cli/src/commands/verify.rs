@@ -80,7 +80,7 @@ fn report(title: &str, verification: &Verification, console: &Console) -> Result
     let verdict = if failed == 0 { "All backends agree." } else { "" };
     let json = json!({
         "agree": failed == 0,
-    "backend": "all",
+        "backend": "all",
         "compute_seconds": checks.iter().map(|check| check.report.compute_seconds).sum::<f64>(),
         "checks": Vec::from_iter(checks.iter().map(check_json)),
         "notes": verification.notes,

@@ -25,7 +25,7 @@ use std::time::Instant;
 use ndarray::{ArrayD, ArrayViewD};
 pub use options::{ArmOptions, Method, Order, UnwrapOptions};
 use pellicle_raster::with_samples;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Isa, Progress};
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
 use crate::planes::plane;
@@ -72,7 +72,8 @@ pub fn unwrap(
 ) -> Result<Unwrapped, Error> {
     let started = Instant::now();
     options.check()?;
-    let (backend, mut report) = choose_backend(options, execution)?;
+    let isa = execution.isa()?;
+    let (backend, mut report) = choose_backend(options, execution.backend, isa)?;
     let image = Layer::of(wrapped)?;
     let (rows, columns) = image.stack.size;
     if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {
@@ -89,7 +90,7 @@ pub fn unwrap(
         image,
         options,
         backend,
-        isa: execution.isa()?,
+        isa,
     };
 
     let threads = if report.backend == Backend::Reference { Some(1) } else { execution.threads };
@@ -140,7 +141,8 @@ where
 
 fn choose_backend(
     options: &UnwrapOptions,
-    execution: &Execution,
+    wanted: Backend,
+    isa: Isa,
 ) -> Result<(pellicle_unwrap::Backend, Report), Error> {
     let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
     let missing = |what: &str| {
@@ -151,7 +153,7 @@ fn choose_backend(
         let report = Report { backend: Backend::Reference, ..Report::default() };
         Ok((pellicle_unwrap::Backend::Reference(order), report))
     };
-    match execution.backend {
+    match wanted {
         Backend::Cuda => missing("CUDA path"),
         Backend::Rtl => missing("core"),
         Backend::Cpu if natural => {
@@ -160,7 +162,6 @@ fn choose_backend(
         _ if natural => reference(pellicle_unwrap::Order::Natural),
         Backend::Reference => reference(pellicle_unwrap::Order::RedBlack),
         Backend::Auto | Backend::Cpu => {
-            let isa = execution.isa()?;
             let instructions = Some(Instructions::of(isa));
             let report = Report { backend: Backend::Cpu, instructions, ..Report::default() };
             Ok((pellicle_unwrap::Backend::Cpu(isa), report))

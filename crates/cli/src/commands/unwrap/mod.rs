@@ -6,7 +6,7 @@ use std::path::Path;
 pub use arguments::Arguments;
 use pellicle::tools::preview::{Palette, picture};
 use pellicle::tools::with_amplitude;
-use pellicle::unwrap::{Unwrapped, unwrap};
+use pellicle::unwrap::{UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Execution, Raster, RawOptions, read_with};
 use serde_json::{Value, json};
 
@@ -17,13 +17,13 @@ use files::Files;
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let execution = arguments.job.execution()?;
-    arguments.options()?;
+    let (options, raw) = (arguments.options()?, arguments.raw.options());
     let plan = Files::plan(arguments)?;
     let run = |index: usize, subject: &str| {
         let progress = console.progress_of_part(index, plan.len());
         let mut execution = execution;
         execution.progress = Some(&progress);
-        run_one(&plan[index], subject, arguments, &execution, console)
+        run_one(&plan[index], subject, options, raw, &execution, console)
     };
     if plan.len() == 1 {
         let (text, json) = run(0, "")?;
@@ -63,11 +63,11 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
 fn run_one(
     files: &Files,
     subject: &str,
-    arguments: &Arguments,
+    options: UnwrapOptions,
+    raw: RawOptions,
     execution: &Execution,
     console: &Console,
 ) -> Result<(String, Value), Failure> {
-    let raw = arguments.raw.options();
     let wrapped = read_with(&files.input, &raw)?;
     let result = {
         let beside = |path: Option<&Path>| {
@@ -75,7 +75,7 @@ fn run_one(
         };
         let (coherence, mask) =
             (beside(files.coherence.as_deref())?, beside(files.mask.as_deref())?);
-        let mut options = arguments.options()?;
+        let mut options = options;
         (options.coherence, options.mask) = (coherence.as_ref(), mask.as_ref());
         unwrap(&wrapped, &options, execution)?
     };
@@ -97,7 +97,7 @@ fn run_one(
     let verdict = if *converged { "converged" } else { "not converged" };
     text += &format!("; residues: {residues}, rounds: {rounds}, {verdict}");
     json["input"] = files.input.to_string_lossy().into();
-    json["method"] = arguments.options()?.method.to_string().into();
+    json["method"] = options.method.to_string().into();
     json["residues"] = json!(residues);
     json["rounds"] = json!(rounds);
     json["converged"] = json!(converged);
