@@ -1,7 +1,7 @@
 //! Pellicle's datapaths as `rust_hdl` kernels, and the writer that turns them into Verilog.
 //!
 //! Read from the bottom up: [`kernel`] is the vocabulary, [`cells`] the building blocks,
-//! [`stream`] the AXI4-Stream shell, and [`dprt`] a core made of them. [`verilog`] prints any
+//! [`stream`] the AXI4-Stream shell, and [`dprt`] and [`relax`] the cores. [`verilog`] prints any
 //! kernel, and [`package`] gathers what is delivered with a core.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
@@ -12,7 +12,9 @@
 pub mod cells;
 pub mod dprt;
 pub mod kernel;
+mod lite;
 pub mod package;
+pub mod relax;
 pub mod stream;
 pub mod verilog;
 
@@ -30,4 +32,15 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+}
+
+impl Error {
+    fn unless_from_one_to(option: &str, value: usize, most: usize) -> Result<(), Self> {
+        match (1..=most).contains(&value) {
+            true => Ok(()),
+            false => {
+                Err(Self::Parameter(format!("--{option} {value} is out of range: use 1 to {most}")))
+            }
+        }
+    }
 }

@@ -95,6 +95,7 @@ impl SimulatedDprt {
         let output = config.output();
         let samples = output.unpack(&record.beats).filter(|_| record.errors == 0);
         let result = samples.and_then(|samples| {
+            let samples = samples.into_iter().map(|sample| sample as i64).collect();
             Array2::from_shape_vec((output.rows, output.columns), samples).ok()
         });
         result.ok_or(Error::Core { clock, fault: "it raised `error`, or its frame is malformed" })

@@ -4,8 +4,10 @@
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod dprt;
+mod lite;
 mod native;
 mod pins;
+mod relax;
 mod stream;
 mod verilator;
 
@@ -13,8 +15,12 @@ use pellicle_hdl::package::Design;
 use pellicle_runtime::{Cancelled, Progress};
 
 pub use dprt::{CoreOptions, SimulatedDprt};
+pub use relax::{SimulatedRelax, Work};
+use stream::Frames;
 pub use stream::{Harness, Record, Traffic};
 pub use verilator::{Model, Verilator};
+
+const TOP: &str = "core";
 
 /// What runs a core.
 #[derive(Clone, Debug)]
@@ -33,14 +39,32 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        const TOP: &str = "core";
         let core = design.build(TOP);
         match self {
             Self::Verilator(verilator) => {
                 let files = pellicle_hdl::verilog::write(&core, TOP)?;
                 verilator.start(design, &files, seed, progress)
             }
-            Self::Native => Ok(Harness::new(Box::new(core), design, seed)),
+            Self::Native => Ok(Harness::new(Box::new(core), Frames::of(design), seed)),
+        }
+    }
+
+    /// The same for a relaxation core, which then waits to be [configured](Harness::configure).
+    pub fn start_relax(
+        &self,
+        config: &pellicle_hdl::relax::Config,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        let core = config.build(TOP);
+        match self {
+            Self::Verilator(verilator) => {
+                let files = pellicle_hdl::verilog::write(&core, TOP)?;
+                verilator.start_relax(config, &files, seed, progress)
+            }
+            Self::Native => {
+                Ok(Harness::new(Box::new(core), Frames::of_relax(config, (1, 1)), seed))
+            }
         }
     }
 }

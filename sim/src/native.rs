@@ -1,20 +1,24 @@
 //! A core in `rust_hdl`'s simulator.
 
-use pellicle_hdl::kernel::{Clock, Lane};
-use pellicle_hdl::stream::{Beat, Core};
+use std::ops::DerefMut;
 
-use crate::pins::{Inputs, Outputs, Pins};
+use pellicle_hdl::kernel::{Block, Clock, Lane};
+use pellicle_hdl::relax;
+use pellicle_hdl::stream::{self, Beat, StreamPorts};
+
+use crate::pins::{Inputs, LiteOutputs, Outputs, Pins};
 
 /// A signal crosses one level of the hierarchy in a pass; no core needs a tenth of these.
 const MAX_PASSES: usize = 1000;
 
-fn settle(core: &mut Core, clk: bool) {
-    core.clock.next = Clock { clk };
-    assert!(rust_hdl_core::simulate::simulate(core, MAX_PASSES), "a kernel has a logic loop");
-}
+trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
+    fn settle(&mut self, clk: bool) {
+        self.clock.next = Clock { clk };
+        assert!(rust_hdl_core::simulate::simulate(self, MAX_PASSES), "a kernel has a logic loop");
+    }
 
-impl Pins for Core {
-    fn clock(&mut self, inputs: &Inputs) -> Outputs {
+    /// The first half of a clock.
+    fn drive(&mut self, inputs: &Inputs) -> Outputs {
         let lane = |bytes: &[u8]| Lane {
             next: bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)),
         };
@@ -25,11 +29,11 @@ impl Pins for Core {
         self.s_axis_tlast.next = inputs.s_beat.last;
         self.s_axis_tuser.next = inputs.s_beat.user;
         self.m_axis_tready.next = inputs.m_ready;
-        settle(self, false);
+        self.settle(false);
 
         let lane_bytes = self.m_axis_tdata.shape().format.bits / 8;
         let bytes = |lane: &Lane| lane.val().to_le_bytes().into_iter().take(lane_bytes);
-        let outputs = Outputs {
+        Outputs {
             s_ready: self.s_axis_tready.val(),
             m_beat: self.m_axis_tvalid.val().then(|| Beat {
                 data: self.m_axis_tdata.val().iter().flat_map(bytes).collect(),
@@ -37,8 +41,43 @@ impl Pins for Core {
                 user: self.m_axis_tuser.val(),
             }),
             error: self.error.val(),
+            lite: LiteOutputs::default(),
+        }
+    }
+}
+
+impl<K: Block + DerefMut<Target = StreamPorts>> Top for K {}
+
+impl Pins for stream::Core {
+    fn clock(&mut self, inputs: &Inputs) -> Outputs {
+        let outputs = self.drive(inputs);
+        self.settle(true);
+        outputs
+    }
+}
+
+impl Pins for relax::Core {
+    fn clock(&mut self, inputs: &Inputs) -> Outputs {
+        let lite = inputs.lite;
+        self.s_axil_awaddr.next = lite.awaddr.into();
+        self.s_axil_awvalid.next = lite.awvalid;
+        self.s_axil_wdata.next = lite.wdata.into();
+        self.s_axil_wstrb.next = lite.wstrb.into();
+        self.s_axil_wvalid.next = lite.wvalid;
+        self.s_axil_bready.next = lite.bready;
+        self.s_axil_araddr.next = lite.araddr.into();
+        self.s_axil_arvalid.next = lite.arvalid;
+        self.s_axil_rready.next = lite.rready;
+        let mut outputs = self.drive(inputs);
+        outputs.lite = LiteOutputs {
+            awready: self.s_axil_awready.val(),
+            wready: self.s_axil_wready.val(),
+            write_response: self.s_axil_bvalid.val().then(|| self.s_axil_bresp.val() as u8),
+            arready: self.s_axil_arready.val(),
+            read_response: (self.s_axil_rvalid.val())
+                .then(|| (self.s_axil_rresp.val() as u8, self.s_axil_rdata.val() as u32)),
         };
-        settle(self, true);
+        self.settle(true);
         outputs
     }
 }

@@ -1,11 +1,12 @@
 //! The source and the sink on a core's two streams, which also watch the AXI4-Stream rules.
 
 use pellicle_hdl::package::Design;
+use pellicle_hdl::relax;
 use pellicle_hdl::stream::{Beat, Layout};
 use pellicle_runtime::Progress;
 
 use crate::Error;
-use crate::pins::{Inputs, Outputs, Pins};
+use crate::pins::{Inputs, LiteInputs, Outputs, Pins};
 
 /// How the two sides stall.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,24 +30,37 @@ pub struct Record {
     pub errors: usize,
 }
 
+/// What goes in and comes out, and how many clocks that takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Frames {
+    pub input: Layout,
+    pub output: Layout,
+    pub latency: u64,
+}
+
+impl Frames {
+    pub fn of(design: &dyn Design) -> Self {
+        let latency = design.timing().cycles_per_frame as u64;
+        Self { input: design.input(), output: design.output(), latency }
+    }
+
+    pub fn of_relax(config: &relax::Config, shape: (usize, usize)) -> Self {
+        let (layout, latency) =
+            (config.layout(shape), config.timing(shape).cycles_per_frame as u64);
+        Self { input: layout, output: layout, latency }
+    }
+}
+
 /// A running core.
 pub struct Harness {
-    pins: Box<dyn Pins>,
-    input: Layout,
-    output: Layout,
-    latency: u64,
-    random: fastrand::Rng,
+    pub(crate) pins: Box<dyn Pins>,
+    pub(crate) frames: Frames,
+    pub(crate) random: fastrand::Rng,
 }
 
 impl Harness {
-    pub(crate) fn new(pins: Box<dyn Pins>, design: &dyn Design, seed: u64) -> Self {
-        let mut harness = Self {
-            pins,
-            input: design.input(),
-            output: design.output(),
-            latency: design.timing().cycles_per_frame as u64,
-            random: fastrand::Rng::with_seed(seed),
-        };
+    pub(crate) fn new(pins: Box<dyn Pins>, frames: Frames, seed: u64) -> Self {
+        let mut harness = Self { pins, frames, random: fastrand::Rng::with_seed(seed) };
         harness.reset();
         harness
     }
@@ -54,11 +68,12 @@ impl Harness {
     /// One clock of reset, with noise on every other input.
     pub fn reset(&mut self) {
         let (noise, s_valid, m_ready) = (self.noise(), self.random.bool(), self.random.bool());
-        self.pins.clock(&Inputs { rst: true, s_valid, s_beat: &noise, m_ready });
+        let lite = LiteInputs::default();
+        self.pins.clock(&Inputs { rst: true, s_valid, s_beat: &noise, m_ready, lite });
     }
 
-    fn noise(&mut self) -> Beat {
-        let mut data = vec![0; self.input.beat().bits() / 8];
+    pub(crate) fn noise(&mut self) -> Beat {
+        let mut data = vec![0; self.frames.input.beat().bits() / 8];
         self.random.fill(&mut data);
         Beat { data, last: self.random.bool(), user: self.random.bool() }
     }
@@ -71,8 +86,8 @@ impl Harness {
         traffic: Traffic,
         progress: Progress,
     ) -> Result<Record, Error> {
-        let wanted = frames * self.output.frame_beats();
-        let expected_clocks = frames * self.latency as usize;
+        let wanted = frames * self.frames.output.frame_beats();
+        let expected_clocks = frames * self.frames.latency as usize;
         self.run(beats, traffic, |clock, sent, received| {
             progress.report(clock as usize, expected_clocks)?;
             Ok(sent == beats.len() && received >= wanted)
@@ -96,7 +111,7 @@ impl Harness {
         traffic: Traffic,
         done: impl Fn(u64, usize, usize) -> Result<bool, Error>,
     ) -> Result<Record, Error> {
-        let noise = self.noise();
+        let (noise, lite) = (self.noise(), LiteInputs::default());
         let mut record = Record::default();
         let (mut clock, mut counted, mut quiet, mut sent) = (0, 0, 0, 0);
         let (mut s_valid, mut held) = (false, None);
@@ -105,8 +120,8 @@ impl Harness {
             let m_ready = self.random.f64() >= traffic.back_pressure
                 && (held.is_some() || !traffic.waits_for_valid);
             let s_beat = if s_valid { &beats[sent] } else { &noise };
-            let Outputs { s_ready, m_beat, error } =
-                self.pins.clock(&Inputs { rst: false, s_valid, s_beat, m_ready });
+            let Outputs { s_ready, m_beat, error, .. } =
+                self.pins.clock(&Inputs { rst: false, s_valid, s_beat, m_ready, lite });
 
             clock += 1;
             let misbehaved = |fault| Err(Error::Core { clock, fault });
@@ -119,7 +134,7 @@ impl Harness {
             } else {
                 quiet + u64::from(!source_stalls)
             };
-            if quiet > 2 * self.latency {
+            if quiet > 2 * self.frames.latency {
                 return misbehaved("it hangs");
             }
 
@@ -131,7 +146,7 @@ impl Harness {
             held = m_beat;
             if let Some(beat) = held.take_if(|_| m_ready) {
                 record.beats.push(beat);
-                if record.beats.len().is_multiple_of(self.output.frame_beats()) {
+                if record.beats.len().is_multiple_of(self.frames.output.frame_beats()) {
                     record.frame_ends.push(counted);
                 }
             }

@@ -51,7 +51,7 @@ impl JobArguments {
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Options of the rtl backend")]
-pub struct CoreArguments {
+pub struct DprtCoreArguments {
     /// The core's strip height [default: 16, or N if that is less]
     #[arg(long, value_name = "H")]
     rows: Option<usize>,
@@ -66,10 +66,37 @@ pub struct CoreArguments {
     pub simulator: Option<Simulator>,
 }
 
-impl CoreArguments {
+impl DprtCoreArguments {
     pub fn options(&self) -> RtlOptions {
         let mut options = RtlOptions::default();
         (options.rows, options.lanes, options.bits) = (self.rows, self.lanes, self.bits);
+        options.simulator = self.simulator.unwrap_or_default();
+        options
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of the rtl backend")]
+pub struct RelaxCoreArguments {
+    /// Sweeps in one trip through the core [default: 4]
+    #[arg(long, value_name = "K")]
+    stages: Option<usize>,
+    /// Pixels a clock [default: 1]
+    #[arg(long, value_name = "L")]
+    lanes: Option<usize>,
+    /// The core's widest frame [default: 1024, or the power of two that holds the image]
+    #[arg(long, value_name = "W")]
+    max_width: Option<usize>,
+    /// What runs the core: its Verilog under Verilator, or rust_hdl's own simulator
+    #[arg(long, value_parser = one_of::<Simulator>(Simulator::NAMES))]
+    pub simulator: Option<Simulator>,
+}
+
+impl RelaxCoreArguments {
+    pub fn options(&self) -> RtlOptions {
+        let mut options = RtlOptions::default();
+        (options.stages, options.lanes, options.max_width) =
+            (self.stages, self.lanes, self.max_width);
         options.simulator = self.simulator.unwrap_or_default();
         options
     }

@@ -41,7 +41,13 @@ pub fn describe_backend(report: &Report) -> String {
 
 pub fn describe_cost(report: &Report) -> String {
     let time = duration(report.compute_seconds);
-    report.cycles.map_or(time.clone(), |cycles| format!("{time}, {cycles} clocks"))
+    match (report.cycles, report.pixel_updates) {
+        (Some(cycles), Some(updates)) => {
+            format!("{time}, {cycles} clocks, {updates} pixel updates")
+        }
+        (Some(cycles), None) => format!("{time}, {cycles} clocks"),
+        (None, _) => time,
+    }
 }
 
 pub fn report_json(report: &Report) -> Value {
@@ -51,6 +57,7 @@ pub fn report_json(report: &Report) -> Value {
         "instructions": report.instructions.map(|instructions| instructions.to_string()),
         "simulator": report.simulator.map(|simulator| simulator.to_string()),
         "cycles": report.cycles,
+        "pixel_updates": report.pixel_updates,
         "notes": report.notes,
         "warnings": report.warnings,
     });

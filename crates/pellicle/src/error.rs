@@ -63,6 +63,18 @@ impl From<pellicle_dprt::Error> for Error {
 }
 
 #[doc(hidden)]
+impl From<pellicle_unwrap::Error> for Error {
+    fn from(error: pellicle_unwrap::Error) -> Self {
+        let kind = match error {
+            pellicle_unwrap::Error::Input(_) => ErrorKind::Input,
+            pellicle_unwrap::Error::Backend(_) => ErrorKind::Backend,
+            pellicle_unwrap::Error::Cancelled(_) => ErrorKind::Cancelled,
+        };
+        Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
 impl From<pellicle_hdl::Error> for Error {
     fn from(error: pellicle_hdl::Error) -> Self {
         let kind = match error {

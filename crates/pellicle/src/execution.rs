@@ -59,12 +59,16 @@ choice! {
 pub struct RtlOptions {
     /// What runs it.
     pub simulator: Simulator,
-    /// The strip height; by default 16, or N if that is less.
+    /// The DPRT's strip height; by default 16, or N if that is less.
     pub rows: Option<usize>,
-    /// Samples a beat; by default a whole row.
+    /// Samples a beat; by default a whole row for the DPRT, and 1 for unwrapping.
     pub lanes: Option<usize>,
-    /// The width of a pixel; by default the whole bytes that the image needs.
+    /// The width of the DPRT's pixel; by default the whole bytes that the image needs.
     pub bits: Option<usize>,
+    /// Unwrapping's sweeps in one trip through the core; 4 by default.
+    pub stages: Option<usize>,
+    /// Unwrapping's widest frame; by default 1024, or the next power of two that holds the image.
+    pub max_width: Option<usize>,
 }
 
 /// Where and how a job runs. Start from the default and set what you need.

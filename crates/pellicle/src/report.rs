@@ -20,8 +20,10 @@ pub struct Report {
     pub instructions: Option<Instructions>,
     /// The simulator, on [`Backend::Rtl`].
     pub simulator: Option<Simulator>,
-    /// The core's clocks, first beat in to last beat out, added up over the planes.
+    /// The core's clocks, first beat in to last beat out, added up over its frames.
     pub cycles: Option<u64>,
+    /// For unwrapping on a core: how often a pixel went through a whole sweep in it.
+    pub pixel_updates: Option<u64>,
     /// The whole call, less the simulator's build.
     pub compute_seconds: f64,
     /// What was done to the input that the caller did not ask for, such as padding.

@@ -1,14 +1,15 @@
 //! Two-dimensional phase unwrapping by red-black relaxation.
 //!
 //! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
-//! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`
-//! and a `cpu` module, over the one `sweep`. The steps that work in integers (`flow`, `regions`)
+//! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`,
+//! a `cpu` and a `fixed` module, over the one `sweep`. The steps that work in integers (`flow`, `regions`)
 //! are the same for every backend.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod arm;
 mod components;
+mod error;
 mod fill;
 mod flow;
 mod lanes;
@@ -25,27 +26,31 @@ use pellicle_runtime::Isa;
 
 pub use arm::{ArmSettings, arm, levels_that_fit};
 pub use components::{Components, components};
+pub use error::Error;
 pub use fill::Fill;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
 pub use sweep::Order;
+pub use sweep::fixed::{Datapath, Fixed, Frame, Sweeper};
 pub use turns::angle;
 
 /// What does the work.
-#[derive(Clone, Copy, Debug)]
-pub enum Backend {
+#[derive(Clone, Copy)]
+pub enum Backend<'a> {
     /// The formulas, in `f64`.
     Reference(Order),
     /// rayon's current pool and these vector instructions, in `f32`. Neither changes the result.
     Cpu(Isa),
+    /// Sweeps in fixed point, and around them the routines of [`Self::Cpu`] or integers.
+    Fixed(Fixed<'a>),
 }
 
-impl Backend {
+impl Backend<'_> {
     /// For the steps that all backends share.
     fn isa(self) -> Isa {
         match self {
             Self::Reference(_) => Isa::best(),
-            Self::Cpu(isa) => isa,
+            Self::Cpu(isa) | Self::Fixed(Fixed { isa, .. }) => isa,
         }
     }
 }
@@ -62,4 +67,6 @@ pub struct Solution {
     pub rounds: usize,
     /// Whether another round would have changed next to nothing.
     pub converged: bool,
+    /// In fixed point: the pixels that saturated, added up over the levels and their visits.
+    pub saturated: u64,
 }

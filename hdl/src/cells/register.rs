@@ -20,6 +20,11 @@ impl<V: Value> Reg<V> {
         let shape = shape.into();
         Self { clock: Signal::default(), d: Net::new(shape), q: Net::new(shape) }
     }
+
+    /// `count` registers of one shape.
+    pub fn many(count: usize, shape: impl Into<Shape> + Copy) -> Vec<Self> {
+        (0..count).map(|_| Self::new(shape)).collect()
+    }
 }
 
 impl Default for Reg<bool> {

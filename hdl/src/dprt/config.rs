@@ -80,13 +80,9 @@ impl Config {
                 "N = {n} is not prime: use --n {next} and pad the image with zeros"
             ));
         }
-        for (option, value, most) in
-            [("bits", pixel.bits, MAX_BITS), ("rows", rows, n), ("lanes", lanes, MAX_LANES)]
-        {
-            if !(1..=most).contains(&value) {
-                return refuse(format!("--{option} {value} is out of range: use 1 to {most}"));
-            }
-        }
+        Error::unless_from_one_to("bits", pixel.bits, MAX_BITS)?;
+        Error::unless_from_one_to("rows", rows, n)?;
+        Error::unless_from_one_to("lanes", lanes, MAX_LANES)?;
         Ok(Self { direction, n, pixel, rows, lanes, video })
     }
 

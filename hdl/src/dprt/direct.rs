@@ -2,7 +2,7 @@ use super::projection::Projection;
 use super::strip::Strip;
 use crate::cells::{AdderTree, Delay, Reg};
 use crate::kernel::*;
-use crate::stream::{RowPorts, stage};
+use crate::stream::RowPorts;
 
 /// The projector of the fast DPRT: the image goes straight into one strip of N registers.
 #[derive(LogicBlock)]
@@ -16,7 +16,7 @@ pub(super) struct Direct {
     was_valid: Reg<bool>,
     last_direction: Const,
 }
-stage!(Direct);
+ports!(Direct, RowPorts);
 
 impl Direct {
     pub fn new(projection: Projection) -> Self {

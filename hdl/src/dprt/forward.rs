@@ -2,7 +2,7 @@ use super::projection::Projection;
 use super::row_sum::RowSum;
 use crate::cells::Reg;
 use crate::kernel::*;
-use crate::stream::{AnyStage, RowPorts, stage};
+use crate::stream::{AnyStage, RowPorts};
 
 /// `R(m, d) = sum_i f(i, d + m i)` for m < N from the projector, then `R(N, d) = sum_j f(d, j)`.
 #[derive(LogicBlock)]
@@ -17,7 +17,7 @@ pub(super) struct Forward {
     was_valid: Reg<bool>,
     last: Const<usize>,
 }
-stage!(Forward);
+ports!(Forward, RowPorts);
 
 impl Forward {
     pub fn new(projection: Projection) -> Self {

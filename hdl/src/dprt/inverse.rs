@@ -2,7 +2,7 @@ use super::projection::Projection;
 use super::row_sum::RowSum;
 use crate::cells::{ConstantMultiplier, Delay, Reg};
 use crate::kernel::*;
-use crate::stream::{AnyStage, RowPorts, stage};
+use crate::stream::{AnyStage, RowPorts};
 
 /// `f(i, j) = (sum_m R(m, j - m i) - S + R(N, i)) / N`, with `S = sum_d R(0, d)`.
 ///
@@ -26,7 +26,7 @@ pub(super) struct Inverse {
     divide: ConstantMultiplier,
     valid: Delay,
 }
-stage!(Inverse);
+ports!(Inverse, RowPorts);
 
 impl Inverse {
     pub fn new(projection: Projection) -> Self {

@@ -3,7 +3,7 @@ use super::sequencer::Sequencer;
 use super::strip::Strip;
 use crate::cells::{AdderTree, Delay, Ram, Reg};
 use crate::kernel::*;
-use crate::stream::{RowPorts, stage};
+use crate::stream::RowPorts;
 
 /// Steps from the sequencer to the strip: one to look up the row, one to read it.
 const FETCH: usize = 2;
@@ -34,7 +34,7 @@ pub(super) struct Stored {
     write: Delay,
     valid: Delay,
 }
-stage!(Stored);
+ports!(Stored, RowPorts);
 
 impl Stored {
     pub fn new(projection: Projection) -> Self {

@@ -95,6 +95,42 @@ impl<T> Atom for Const<T> {
     }
 }
 
+/// The Rust constants that a kernel uses by name. `#[hdl_gen]` keeps only the name, so the writer
+/// finds the value here.
+pub(crate) struct Names(Vec<(&'static str, Const)>);
+
+/// [`Names`] of integer constants.
+macro_rules! names {
+    ($($name:ident),+) => {
+        $crate::kernel::Names::new(&[$((stringify!($name), $name as i128)),+])
+    };
+}
+pub(crate) use names;
+
+impl Names {
+    pub fn new(names: &[(&'static str, i128)]) -> Self {
+        Self(names.iter().map(|&(name, value)| (name, Const { value, literal: value })).collect())
+    }
+}
+
+impl Logic for Names {
+    fn update(&mut self) {}
+}
+
+impl Block for Names {
+    fn connect_all(&mut self) {}
+
+    fn update_all(&mut self) {}
+
+    fn has_changed(&self) -> bool {
+        false
+    }
+
+    fn accept(&self, _: &str, probe: &mut dyn Probe) {
+        self.0.iter().for_each(|(name, constant)| constant.accept(name, probe));
+    }
+}
+
 /// Names a kernel's Verilog module and says, in its header, what it does.
 pub struct Title {
     name: &'static str,

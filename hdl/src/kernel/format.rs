@@ -13,8 +13,13 @@ pub struct Format {
 
 impl Format {
     /// An unsigned integer.
-    pub fn unsigned(bits: usize) -> Self {
+    pub const fn unsigned(bits: usize) -> Self {
         Self { bits, signed: false }
+    }
+
+    /// A two's-complement integer.
+    pub const fn signed(bits: usize) -> Self {
+        Self { bits, signed: true }
     }
 
     /// The narrowest format that holds every value from `min` to `max`.

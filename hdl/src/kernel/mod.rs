@@ -9,6 +9,7 @@ mod format;
 mod net;
 
 pub use constant::{Const, Title};
+pub(crate) use constant::{Names, names};
 pub use format::{Format, Shape};
 pub use net::{Bus, Flag, Lane, Net, Row, Value, Wire};
 pub use rust_hdl_core::prelude::{
@@ -30,3 +31,23 @@ macro_rules! dff_setup {
         )+
     };
 }
+
+/// Makes the ports in a kernel's field `io` its own fields. The writer leaves `io` out of its names.
+macro_rules! ports {
+    ($kernel:ty, $ports:ty) => {
+        impl std::ops::Deref for $kernel {
+            type Target = $ports;
+
+            fn deref(&self) -> &Self::Target {
+                &self.io
+            }
+        }
+
+        impl std::ops::DerefMut for $kernel {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.io
+            }
+        }
+    };
+}
+pub(crate) use ports;

@@ -3,8 +3,9 @@
 mod ports;
 mod testbench;
 
-pub(crate) use ports::describe_ports;
+pub(crate) use ports::{describe_markers, describe_ports};
 pub use testbench::Vector;
+pub(crate) use testbench::{fill_in, hex, testbench_blanks};
 
 use crate::Error;
 use crate::stream::{Core, Layout};
@@ -13,7 +14,7 @@ use crate::verilog::{self, File};
 /// The name of the manifest.
 pub const MANIFEST: &str = "core.json";
 
-/// A core whose parameters are settled.
+/// A core for frames of one size, whose parameters are settled.
 pub trait Design {
     /// The frames on `s_axis`.
     fn input(&self) -> Layout;
@@ -54,23 +55,50 @@ struct Manifest<'a> {
 
 /// Every file of the delivery, the manifest last. The testbench checks the core on `vectors`.
 pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Vec<File>, Error> {
-    let modules = verilog::write(&design.build(name), name)?;
-    let bench = testbench::files(design, name, vectors);
-    let (input, output, timing) = (design.input(), design.output(), design.timing());
-    let manifest = Manifest {
-        top: name,
-        files: modules.iter().map(|file| file.path.as_str()).collect(),
-        testbench: &bench[0].path,
+    let delivery = Delivery {
+        name,
+        modules: verilog::write(&design.build(name), name)?,
+        beside: testbench::files(design, name, vectors).into(),
         parameters: design.parameters(),
-        lanes: input.lanes,
-        input_sample_bits: input.sample.bits,
-        input_lane_bits: input.sample.padded().bits,
-        output_sample_bits: output.sample.bits,
-        output_lane_bits: output.sample.padded().bits,
-        cycles_per_frame: timing.cycles_per_frame,
-        frame_interval: timing.frame_interval,
+        input: design.input(),
+        output: design.output(),
+        timing: design.timing(),
     };
-    let text = serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
-    let manifest = File { path: MANIFEST.into(), text };
-    Ok(modules.into_iter().chain(bench).chain([manifest]).collect())
+    Ok(delivery.files())
+}
+
+/// All but the manifest, and what that says.
+pub(crate) struct Delivery<'a> {
+    pub name: &'a str,
+    pub modules: Vec<File>,
+    /// The testbench first.
+    pub beside: Vec<File>,
+    pub parameters: serde_json::Value,
+    pub input: Layout,
+    pub output: Layout,
+    pub timing: Timing,
+}
+
+impl Delivery<'_> {
+    /// The manifest last.
+    pub fn files(self) -> Vec<File> {
+        let Self { name, modules, beside, parameters, input, output, timing } = self;
+        let manifest = Manifest {
+            top: name,
+            files: modules.iter().map(|file| file.path.as_str()).collect(),
+            testbench: &beside[0].path,
+            parameters,
+            lanes: input.lanes,
+            input_sample_bits: input.sample.bits,
+            input_lane_bits: input.sample.padded().bits,
+            output_sample_bits: output.sample.bits,
+            output_lane_bits: output.sample.padded().bits,
+            cycles_per_frame: timing.cycles_per_frame,
+            frame_interval: timing.frame_interval,
+        };
+        let text =
+            serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
+        let manifest = File { path: MANIFEST.into(), text };
+        modules.into_iter().chain(beside).chain([manifest]).collect()
+    }
 }

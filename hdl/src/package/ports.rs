@@ -8,18 +8,12 @@ pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> S
         let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
         format!("{lanes} lanes of {lane_bits} bits, holding {} samples", side.sample)
     };
-    let (markers, recovery) = if input.video {
-        (
-            "*_tlast         high on the last beat of every row
-    *_tuser         high on the first beat of a frame",
-            "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
-             raise the error and are dropped, but that frame was whole by then and is kept",
-        )
+    let markers = describe_markers(input.video);
+    let recovery = if input.video {
+        "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
+         raise the error and are dropped, but that frame was whole by then and is kept"
     } else {
-        (
-            "*_tlast         high on the last beat of a frame",
-            "the beat after the next tlast, which may be the misplaced one",
-        )
+        "the beat after the next tlast, which may be the misplaced one"
     };
     format!(
         "Ports (AXI4-Stream; every output comes from a register):
@@ -27,10 +21,7 @@ pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> S
     rst             synchronous, active high; one clock drops every frame under way
     s_axis_tdata    {}
     m_axis_tdata    {}
-    *_tvalid        a beat is on offer
-    *_tready        the beat is taken; either side may stall at any time
     {markers}
-    error           high for one clock after a misplaced input marker
 
 A frame is {} rows in and {} rows out, each of {} samples in {} beats. Every row starts a new beat, \
 and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end of \
@@ -49,5 +40,21 @@ back to back follow every {} clocks.",
         if output.sample.signed { "sign" } else { "zero" },
         timing.cycles_per_frame,
         timing.frame_interval,
+    )
+}
+
+/// The lines of a table of ports for all of the streams but their data.
+pub(crate) fn describe_markers(video: bool) -> String {
+    let markers = if video {
+        "*_tlast         high on the last beat of every row
+    *_tuser         high on the first beat of a frame"
+    } else {
+        "*_tlast         high on the last beat of a frame"
+    };
+    format!(
+        "*_tvalid        a beat is on offer
+    *_tready        the beat is taken; either side may stall at any time
+    {markers}
+    error           high for one clock after a misplaced input marker"
     )
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Design;
-use crate::stream::Layout;
+use crate::stream::Beat;
 use crate::verilog::File;
 
 /// A frame, and what the core must make of it. Samples are in row order.
@@ -18,41 +18,50 @@ pub struct Vector {
 /// The testbench, then its two files of vectors.
 pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [File; 3] {
     let (input, output) = (design.input(), design.output());
-    let user_ports =
-        "\n        .s_axis_tuser(s_beat[IN_BITS+1]),\n        .m_axis_tuser(m_beat[OUT_BITS+1]),";
-    let no_user = "\n    assign m_beat[OUT_BITS+1] = 1'b0; // this core has no tuser";
-    let blanks = [
-        ("@NAME@", name.to_string()),
-        ("@FRAMES@", vectors.len().to_string()),
-        ("@IN_BITS@", input.beat().bits().to_string()),
-        ("@IN_BEATS@", input.frame_beats().to_string()),
-        ("@OUT_BITS@", output.beat().bits().to_string()),
-        ("@OUT_BEATS@", output.frame_beats().to_string()),
-        ("@CYCLES@", design.timing().cycles_per_frame.to_string()),
-        ("@USER_PORTS@", if input.video { user_ports } else { "" }.into()),
-        ("@NO_USER@", if input.video { "" } else { no_user }.into()),
+    let numbers = [
+        ("@FRAMES@", vectors.len()),
+        ("@IN_BITS@", input.beat().bits()),
+        ("@IN_BEATS@", input.frame_beats()),
+        ("@OUT_BITS@", output.beat().bits()),
+        ("@OUT_BEATS@", output.frame_beats()),
+        ("@CYCLES@", design.timing().cycles_per_frame),
     ];
-    let template = include_str!("testbench.v.in").to_string();
-    [
-        File {
-            path: format!("tb/{name}_tb.v"),
-            text: blanks.iter().fold(template, |text, (blank, value)| text.replace(blank, value)),
-        },
-        File {
-            path: format!("tb/{name}_input.hex"),
-            text: hex(input, vectors.iter().map(|vector| &vector.input)),
-        },
-        File {
-            path: format!("tb/{name}_expected.hex"),
-            text: hex(output, vectors.iter().map(|vector| &vector.output)),
-        },
+    let mut blanks = testbench_blanks(name, input.video, ["IN_BITS", "OUT_BITS"]);
+    blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));
+    let files = [
+        ("tb.v", fill_in(include_str!("testbench.v.in"), &blanks)),
+        ("input.hex", hex(vectors.iter().flat_map(|vector| input.pack(&vector.input)))),
+        ("expected.hex", hex(vectors.iter().flat_map(|vector| output.pack(&vector.output)))),
+    ];
+    files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text })
+}
+
+/// What every testbench has. `bits` names its widths of `tdata`, in and out.
+pub(crate) fn testbench_blanks(
+    name: &str,
+    video: bool,
+    [input, output]: [&str; 2],
+) -> Vec<(&'static str, String)> {
+    let user_ports = format!(
+        "\n        .s_axis_tuser(s_beat[{input}+1]),\n        .m_axis_tuser(m_beat[{output}+1]),"
+    );
+    let no_user = format!("\n    assign m_beat[{output}+1] = 1'b0; // this core has no tuser");
+    vec![
+        ("@NAME@", name.into()),
+        ("@FAIL@", include_str!("fail.v.in").into()),
+        ("@USER_PORTS@", if video { user_ports } else { String::new() }),
+        ("@NO_USER@", if video { String::new() } else { no_user }),
     ]
 }
 
+pub(crate) fn fill_in(template: &str, blanks: &[(&str, String)]) -> String {
+    blanks.iter().fold(template.into(), |text, (blank, value)| text.replace(blank, value))
+}
+
 /// A line a beat: `{tuser, tlast, tdata}`.
-fn hex<'a>(layout: Layout, frames: impl Iterator<Item = &'a Vec<i64>>) -> String {
+pub(crate) fn hex(beats: impl Iterator<Item = Beat>) -> String {
     let mut text = String::new();
-    for beat in frames.flat_map(|samples| layout.pack(samples)) {
+    for beat in beats {
         text.push(char::from(b'0' + 2 * u8::from(beat.user) + u8::from(beat.last)));
         for byte in beat.data.iter().rev() {
             let _ = write!(text, "{byte:02x}");

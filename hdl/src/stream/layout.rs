@@ -50,13 +50,14 @@ impl Layout {
     }
 
     /// The beats of a frame, from its samples in row order.
-    pub fn pack(&self, samples: &[i64]) -> Vec<Beat> {
+    pub fn pack<T: Copy + Into<i128>>(&self, samples: &[T]) -> Vec<Beat> {
         let rows = samples.chunks(self.columns);
         let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
         let marked_every = if self.video { self.row_beats() } else { self.frame_beats() };
         beats
             .map(|(index, lanes)| {
-                let bytes = |sample: &i64| sample.to_le_bytes().into_iter().take(self.lane_bytes());
+                let bytes =
+                    |&sample: &T| sample.into().to_le_bytes().into_iter().take(self.lane_bytes());
                 let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
                 data.resize(self.lanes * self.lane_bytes(), 0);
                 Beat { data, last: (index + 1) % marked_every == 0, user: self.video && index == 0 }
@@ -66,12 +67,12 @@ impl Layout {
 
     /// The samples of a frame in row order, or `None` unless [`pack`](Self::pack) gives these
     /// very beats for them: every marker and every bit of padding.
-    pub fn unpack(&self, beats: &[Beat]) -> Option<Vec<i64>> {
+    pub fn unpack(&self, beats: &[Beat]) -> Option<Vec<i128>> {
         let sample = |bytes: &[u8]| {
             let raw = bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte));
-            self.sample.wrap(raw) as i64
+            self.sample.wrap(raw)
         };
-        let samples: Vec<i64> = (beats.chunks(self.row_beats()))
+        let samples: Vec<i128> = (beats.chunks(self.row_beats()))
             .flat_map(|row| {
                 let lanes = row.iter().flat_map(|beat| beat.data.chunks(self.lane_bytes()));
                 lanes.take(self.columns).map(sample)
@@ -92,7 +93,7 @@ mod tests {
         sample: Format { bits: 10, signed: true },
         video: true,
     };
-    const SAMPLES: [i64; 6] = [1, -2, 0x103, 4, 5, -512];
+    const SAMPLES: [i128; 6] = [1, -2, 0x103, 4, 5, -512];
 
     #[test]
     fn rows_start_a_new_beat_and_lanes_are_padded_to_bytes() {

@@ -1,48 +1,24 @@
 use super::receiver::Receiver;
 use super::transmitter::Transmitter;
-use super::{AnyStage, Layout};
+use super::{AnyStage, Layout, StreamPorts};
 use crate::kernel::*;
 
-/// The top of a core. Its public fields are the Verilog's ports, with their AXI4-Stream meanings.
-#[allow(missing_docs)]
+/// The top of a core that works on whole rows.
 #[derive(LogicBlock)]
 pub struct Core {
     title: Title,
-    pub clock: Signal<In, Clock>,
-    pub rst: Flag<In>,
-    pub s_axis_tdata: Bus<In>,
-    pub s_axis_tvalid: Flag<In>,
-    pub s_axis_tready: Flag<Out>,
-    pub s_axis_tlast: Flag<In>,
-    pub s_axis_tuser: Flag<In>,
-    pub m_axis_tdata: Bus<Out>,
-    pub m_axis_tvalid: Flag<Out>,
-    pub m_axis_tready: Flag<In>,
-    pub m_axis_tlast: Flag<Out>,
-    pub m_axis_tuser: Flag<Out>,
-    pub error: Flag<Out>,
+    io: StreamPorts,
     receiver: Receiver,
     datapath: AnyStage,
     transmitter: Transmitter,
 }
+ports!(Core, StreamPorts);
 
 impl Core {
     pub(crate) fn new(header: String, input: Layout, datapath: AnyStage, output: Layout) -> Self {
         let mut core = Self {
             title: Title::new("top", header),
-            clock: Signal::default(),
-            rst: Flag::default(),
-            s_axis_tdata: Bus::new(input.beat()),
-            s_axis_tvalid: Flag::default(),
-            s_axis_tready: Flag::default(),
-            s_axis_tlast: Flag::default(),
-            s_axis_tuser: Flag::optional(input.video),
-            m_axis_tdata: Bus::new(output.beat()),
-            m_axis_tvalid: Flag::default(),
-            m_axis_tready: Flag::default(),
-            m_axis_tlast: Flag::default(),
-            m_axis_tuser: Flag::optional(output.video),
-            error: Flag::default(),
+            io: StreamPorts::new(input, output),
             receiver: Receiver::new(input, datapath.in_row.shape().format),
             datapath,
             transmitter: Transmitter::new(output),

@@ -4,8 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::kernel::*;
 
-/// Rows in, rows out. A kernel holds these in a field called `io`, which the writer leaves out of
-/// the Verilog's names.
+/// Rows in, rows out. A kernel that has these [`ports!`] is a stage.
 #[derive(LogicBlock)]
 pub(crate) struct RowPorts {
     pub clock: Signal<In, Clock>,
@@ -45,26 +44,6 @@ impl RowPorts {
 impl Logic for RowPorts {
     fn update(&mut self) {}
 }
-
-/// Makes a kernel with an `io` field a stage: its ports become its own fields.
-macro_rules! stage {
-    ($kernel:ty) => {
-        impl std::ops::Deref for $kernel {
-            type Target = $crate::stream::RowPorts;
-
-            fn deref(&self) -> &Self::Target {
-                &self.io
-            }
-        }
-
-        impl std::ops::DerefMut for $kernel {
-            fn deref_mut(&mut self) -> &mut Self::Target {
-                &mut self.io
-            }
-        }
-    };
-}
-pub(crate) use stage;
 
 pub(crate) trait Stage: Block + DerefMut<Target = RowPorts> {}
 

@@ -72,6 +72,12 @@ impl<'a> Printer<'a> {
                 (_, Op::Shl | Op::Shr, _) => {
                     Err("a shift must be by a constant, and a right shift must be of a net".into())
                 }
+                // The same bits as an unsigned product, but synthesis can then drop the copies of
+                // the signs, and so takes one multiplier and not four.
+                (_, Op::Mul, _) if self.bounds(a).0 < 0 || self.bounds(b).0 < 0 => {
+                    let (a, b) = (self.at_width(a, width)?, self.at_width(b, width)?);
+                    Ok(format!("$unsigned($signed({a}) * $signed({b}))"))
+                }
                 _ => {
                     let (a, b) = (self.operand(a, width)?, self.operand(b, width)?);
                     Ok(format!("{a} {} {b}", op.symbol()))

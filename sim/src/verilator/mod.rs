@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pellicle_hdl::package::Design;
+use pellicle_hdl::relax;
 use pellicle_hdl::verilog::File;
 use pellicle_runtime::Progress;
 
-use crate::{Error, Harness};
+use crate::{Error, Frames, Harness};
 pub use model::Model;
-use ports::StreamPorts;
+use ports::CorePorts;
 
 const LEAST_MAJOR_VERSION: u32 = 5;
 
@@ -90,8 +91,30 @@ impl Verilator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        let output = design.output();
-        let model = self.load(files, StreamPorts::names(output), seed, progress)?;
-        Ok(Harness::new(Box::new(StreamPorts { model, output }), design, seed))
+        self.harness(Frames::of(design), false, files, seed, progress)
+    }
+
+    /// Starts `files`, which have the ports of a relaxation core.
+    pub fn start_relax(
+        &self,
+        config: &relax::Config,
+        files: &[File],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        self.harness(Frames::of_relax(config, (1, 1)), true, files, seed, progress)
+    }
+
+    fn harness(
+        &self,
+        frames: Frames,
+        has_lite: bool,
+        files: &[File],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        let output = frames.output;
+        let model = self.load(files, &CorePorts::names(output, has_lite), seed, progress)?;
+        Ok(Harness::new(Box::new(CorePorts { model, output, has_lite }), frames, seed))
     }
 }

@@ -1,11 +1,11 @@
-//! The ports of a streaming core, on a Verilator model.
+//! The ports of a core, on a Verilator model.
 
 use pellicle_hdl::stream::{Beat, Layout};
 
 use super::Model;
-use crate::pins::{Inputs, Outputs, Pins};
+use crate::pins::{Inputs, LiteInputs, LiteOutputs, Outputs, Pins};
 
-/// In the order of [`NAMES`].
+/// In the order of [`STREAM_NAMES`].
 enum Port {
     Clk,
     Rst,
@@ -22,7 +22,7 @@ enum Port {
     MUser,
 }
 
-const NAMES: [&str; 13] = [
+const STREAM_NAMES: [&str; 13] = [
     "clk",
     "rst",
     "s_axis_tdata",
@@ -38,14 +38,45 @@ const NAMES: [&str; 13] = [
     "m_axis_tuser",
 ];
 
-pub struct StreamPorts {
+/// In the order of [`CorePorts::drive_lite`].
+const LITE_INPUTS: [&str; 9] = [
+    "s_axil_awaddr",
+    "s_axil_awvalid",
+    "s_axil_wdata",
+    "s_axil_wstrb",
+    "s_axil_wvalid",
+    "s_axil_bready",
+    "s_axil_araddr",
+    "s_axil_arvalid",
+    "s_axil_rready",
+];
+
+/// In the order of [`CorePorts::watch_lite`].
+const LITE_OUTPUTS: [&str; 8] = [
+    "s_axil_awready",
+    "s_axil_wready",
+    "s_axil_bvalid",
+    "s_axil_bresp",
+    "s_axil_arready",
+    "s_axil_rvalid",
+    "s_axil_rresp",
+    "s_axil_rdata",
+];
+
+pub struct CorePorts {
     pub model: Model,
     pub output: Layout,
+    pub has_lite: bool,
 }
 
-impl StreamPorts {
-    pub fn names(output: Layout) -> &'static [&'static str] {
-        if output.video { &NAMES } else { &NAMES[..Port::SUser as usize] }
+impl CorePorts {
+    pub fn names(output: Layout, has_lite: bool) -> Vec<&'static str> {
+        let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| has_lite);
+        STREAM_NAMES.into_iter().take(Self::stream_ports(output)).chain(lite).collect()
+    }
+
+    fn stream_ports(output: Layout) -> usize {
+        if output.video { STREAM_NAMES.len() } else { Port::SUser as usize }
     }
 
     fn get(&mut self, port: Port) -> bool {
@@ -55,9 +86,43 @@ impl StreamPorts {
     fn set(&mut self, port: Port, high: bool) {
         self.model.port(port as usize)[0] = high.into();
     }
+
+    fn drive_lite(&mut self, lite: LiteInputs) {
+        let values: [u32; LITE_INPUTS.len()] = [
+            lite.awaddr.into(),
+            lite.awvalid.into(),
+            lite.wdata,
+            lite.wstrb.into(),
+            lite.wvalid.into(),
+            lite.bready.into(),
+            lite.araddr.into(),
+            lite.arvalid.into(),
+            lite.rready.into(),
+        ];
+        for (index, value) in (Self::stream_ports(self.output)..).zip(values) {
+            let bytes = self.model.port(index).iter_mut().zip(value.to_le_bytes());
+            bytes.for_each(|(pin, byte)| *pin = byte);
+        }
+    }
+
+    fn watch_lite(&mut self) -> LiteOutputs {
+        let first = Self::stream_ports(self.output) + LITE_INPUTS.len();
+        let [awready, wready, bvalid, bresp, arready, rvalid, rresp, rdata] =
+            std::array::from_fn(|index| {
+                let bytes = self.model.port(first + index).iter().rev();
+                bytes.fold(0, |value, &byte| value << 8 | u32::from(byte))
+            });
+        LiteOutputs {
+            awready: awready == 1,
+            wready: wready == 1,
+            write_response: (bvalid == 1).then_some(bresp as u8),
+            arready: arready == 1,
+            read_response: (rvalid == 1).then_some((rresp as u8, rdata)),
+        }
+    }
 }
 
-impl Pins for StreamPorts {
+impl Pins for CorePorts {
     fn clock(&mut self, inputs: &Inputs) -> Outputs {
         let (Beat { data, last, user }, video) = (inputs.s_beat, self.output.video);
         self.model.port(Port::SData as usize)[..data.len()].copy_from_slice(data);
@@ -68,6 +133,9 @@ impl Pins for StreamPorts {
             self.set(Port::SUser, *user);
         }
         self.set(Port::MReady, inputs.m_ready);
+        if self.has_lite {
+            self.drive_lite(inputs.lite);
+        }
         self.set(Port::Clk, false);
         self.model.settle();
 
@@ -79,6 +147,7 @@ impl Pins for StreamPorts {
                 user: video && self.get(Port::MUser),
             }),
             error: self.get(Port::Error),
+            lite: if self.has_lite { self.watch_lite() } else { LiteOutputs::default() },
         };
         self.set(Port::Clk, true);
         self.model.settle();

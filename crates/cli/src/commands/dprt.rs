@@ -6,7 +6,7 @@ use pellicle::tools::preview::{Palette, picture};
 use pellicle::{Backend, Dtype, Execution, Outcome, read};
 
 use crate::console::{Console, Failure};
-use crate::job::{CoreArguments, JobArguments};
+use crate::job::{DprtCoreArguments, JobArguments};
 use crate::outputs::{self, check_names, check_overlap};
 use crate::report::describe_output;
 
@@ -57,7 +57,7 @@ pub struct Job {
     #[command(flatten)]
     common: JobArguments,
     #[command(flatten)]
-    core: CoreArguments,
+    core: DprtCoreArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -120,7 +120,7 @@ impl Job {
     ) -> Result<(), Failure> {
         let progress = console.progress();
         let mut execution = self.common.execution()?;
-        if execution.backend != Backend::Rtl && self.core != CoreArguments::default() {
+        if execution.backend != Backend::Rtl && self.core != DprtCoreArguments::default() {
             let why = "--rows, --lanes, --bits and --simulator are for a core: add --backend rtl";
             return Err(Failure::Usage(why.into()));
         }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use pellicle::hdl::DprtCore;
+use pellicle::hdl::{DprtCore, Generated, RelaxCore};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
@@ -19,6 +19,8 @@ pub enum Core {
     Dprt(DprtArguments),
     /// Its inverse: transforms in, images out
     Idprt(DprtArguments),
+    /// Red-black relaxation, for phase unwrapping; also writes a C header
+    Relax(RelaxArguments),
 }
 
 #[derive(Args)]
@@ -38,10 +40,31 @@ pub struct DprtArguments {
     /// Samples a beat; 1 suits a camera or a DMA engine [default: a whole row]
     #[arg(long, value_name = "L")]
     lanes: Option<usize>,
+    #[command(flatten)]
+    delivery: DeliveryArguments,
+}
+
+#[derive(Args)]
+pub struct RelaxArguments {
+    /// Sweeps in one trip through the core, 1 to 16
+    #[arg(long, value_name = "K", default_value_t = RelaxCore::default().stages)]
+    stages: usize,
+    /// Pixels a clock, 1 to 16
+    #[arg(long, value_name = "L", default_value_t = RelaxCore::default().lanes)]
+    lanes: usize,
+    /// The widest frame, 1 to 16384; the size itself is set at run time
+    #[arg(long, value_name = "W", default_value_t = RelaxCore::default().max_width)]
+    max_width: usize,
+    #[command(flatten)]
+    delivery: DeliveryArguments,
+}
+
+#[derive(Args)]
+struct DeliveryArguments {
     /// Mark a frame's first beat with tuser, and every row's last with tlast
     #[arg(long)]
     video: bool,
-    /// The top module, and the prefix of all others [default: dprt or idprt]
+    /// The top module, and the prefix of all others [default: the core's name]
     #[arg(long)]
     name: Option<String>,
     /// The folder to write into
@@ -49,15 +72,32 @@ pub struct DprtArguments {
     output: PathBuf,
 }
 
+impl DprtArguments {
+    fn generate(&self, mut core: DprtCore) -> Result<Generated, pellicle::Error> {
+        (core.bits, core.signed, core.rows, core.lanes) =
+            (self.bits, self.signed, self.rows, self.lanes);
+        (core.video, core.name) = (self.delivery.video, self.delivery.name.clone());
+        core.generate(&self.delivery.output)
+    }
+}
+
+impl RelaxArguments {
+    fn generate(&self) -> Result<Generated, pellicle::Error> {
+        let mut core = RelaxCore::default();
+        (core.stages, core.lanes, core.max_width) = (self.stages, self.lanes, self.max_width);
+        (core.video, core.name) = (self.delivery.video, self.delivery.name.clone());
+        core.generate(&self.delivery.output)
+    }
+}
+
 pub fn run(Command::Generate(core): Command, console: &Console) -> Result<(), Failure> {
-    let (mut core, arguments) = match core {
-        Core::Dprt(arguments) => (DprtCore::forward(arguments.n), arguments),
-        Core::Idprt(arguments) => (DprtCore::inverse(arguments.n), arguments),
+    let (made, DeliveryArguments { output, .. }, frame) = match &core {
+        Core::Dprt(it) => (it.generate(DprtCore::forward(it.n))?, &it.delivery, "a frame".into()),
+        Core::Idprt(it) => (it.generate(DprtCore::inverse(it.n))?, &it.delivery, "a frame".into()),
+        Core::Relax(it) => {
+            (it.generate()?, &it.delivery, format!("a frame of {0} x {0}", it.max_width))
+        }
     };
-    let DprtArguments { bits, signed, rows, lanes, video, name, output, .. } = arguments;
-    (core.bits, core.signed, core.rows, core.lanes) = (bits, signed, rows, lanes);
-    (core.video, core.name) = (video, name);
-    let made = core.generate(&output)?;
     let replaced = |other| {
         format!("the core.json of `{other}` was replaced: give each core a folder of its own")
     };
@@ -65,7 +105,7 @@ pub fn run(Command::Generate(core): Command, console: &Console) -> Result<(), Fa
 
     let text = format!(
         "wrote {}: `{}` in {} modules, with core.json and a testbench\n\
-         a frame takes {} clocks, and frames can follow every {}",
+         {frame} takes {} clocks, and frames can follow every {}",
         output.display(),
         made.top,
         made.files.len(),

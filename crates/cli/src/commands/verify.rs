@@ -7,7 +7,7 @@ use pellicle::tools::verify::{self, Check, Verification};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::job::{CoreArguments, RawArguments};
+use crate::job::{DprtCoreArguments, RawArguments};
 use crate::report::{describe_backend, describe_cost, report_json};
 
 #[derive(Subcommand)]
@@ -24,7 +24,7 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         threads: Option<usize>,
         #[command(flatten)]
-        core: CoreArguments,
+        core: DprtCoreArguments,
     },
     /// Both methods of unwrapping: reference, and each set of instructions
     Unwrap {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 use std::{fs, io};
 
-use pellicle_hdl::package::{self, Design, MANIFEST, Vector};
+use pellicle_hdl::package::MANIFEST;
 use pellicle_hdl::verilog::File;
 
 use super::Generated;
@@ -18,13 +18,7 @@ struct Manifest {
     frame_interval: u64,
 }
 
-pub(super) fn deliver(
-    design: &dyn Design,
-    name: &str,
-    vectors: &[Vector],
-    folder: &Path,
-) -> Result<Generated, Error> {
-    let files = package::package(design, name, vectors)?;
+pub(super) fn deliver(files: &[File], folder: &Path) -> Result<Generated, Error> {
     let manifest = files.last().map_or("", |manifest| &manifest.text);
     let made: Manifest = serde_json::from_str(manifest).expect("the manifest comes last");
     let earlier = fs::read(folder.join(MANIFEST)).ok().map(|json| serde_json::from_slice(&json));
@@ -34,7 +28,7 @@ pub(super) fn deliver(
         );
         Error::new(ErrorKind::File, why)
     })?;
-    replace(folder, &files).map_err(|fault| {
+    replace(folder, files).map_err(|fault| {
         let why = format!(
             "cannot write the core into {folder:?}: {fault}; check the path and its permissions"
         );

@@ -14,6 +14,7 @@
 //! # Ok::<(), pellicle::Error>(())
 //! ```
 
+mod backend;
 mod layers;
 mod options;
 mod phase;
@@ -23,13 +24,14 @@ mod sample;
 use std::time::Instant;
 
 use ndarray::{ArrayD, ArrayViewD};
-pub use options::{ArmOptions, Method, Order, UnwrapOptions};
+pub use options::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
 use pellicle_raster::with_samples;
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::Progress;
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
 use crate::planes::plane;
-use crate::{Backend, Error, ErrorKind, Execution, Instructions, Raster, Report, Samples};
+use crate::{Backend, Error, Execution, Raster, Report, Samples};
+use backend::Plan;
 use layers::Layer;
 use phase::Reading;
 use plane::{Job, Tally};
@@ -53,6 +55,11 @@ pub struct Unwrapped {
     pub rounds: usize,
     /// Whether another round would have changed next to nothing, in every plane.
     pub converged: bool,
+    /// What the sweeps computed in.
+    pub arithmetic: Arithmetic,
+    /// In fixed point: the pixels in which a value was held to its width, added up over the planes,
+    /// the levels and their visits. Any at all also give a warning.
+    pub saturated: u64,
     /// The backend, the time, notes and warnings.
     pub report: Report,
 }
@@ -64,7 +71,8 @@ pub struct Unwrapped {
 ///
 /// # Errors
 /// Everything is masked, the values are not radians and no period is given, the mask or the
-/// coherence does not fit, a plane is over 2^20 a side or 2^30 pixels, or the backend is missing.
+/// coherence does not fit, a plane is over 2^20 a side or 2^30 pixels, or the backend is missing
+/// or cannot do what the options ask.
 pub fn unwrap(
     wrapped: &Raster,
     options: &UnwrapOptions,
@@ -72,8 +80,6 @@ pub fn unwrap(
 ) -> Result<Unwrapped, Error> {
     let started = Instant::now();
     options.check()?;
-    let isa = execution.isa()?;
-    let (backend, mut report) = choose_backend(options, execution.backend, isa)?;
     let image = Layer::of(wrapped)?;
     let (rows, columns) = image.stack.size;
     if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {
@@ -83,28 +89,30 @@ pub fn unwrap(
         )));
     }
     let beside = |layer: Option<_>, what| layer.map(|layer| image.beside(layer, what)).transpose();
-    let job = Job {
-        reading: Reading::of(wrapped, options)?,
-        mask: beside(options.mask, "mask")?,
-        coherence: beside(options.coherence, "coherence")?,
-        image,
-        options,
-        backend,
-        isa,
-    };
+    let reading = Reading::of(wrapped, options)?;
+    let (mask, coherence) =
+        (beside(options.mask, "mask")?, beside(options.coherence, "coherence")?);
+    let plan = Plan::of(options, execution, image.stack.size)?;
 
+    let mut report = plan.report();
     let threads = if report.backend == Backend::Reference { Some(1) } else { execution.threads };
     let mut tally = Tally::default();
-    let (radians, labels) = Execution { threads, ..*execution }.install(|| {
-        with_samples!(&wrapped.samples, samples => each_plane(samples.view(), &job, execution, &mut tally))
+    let ((radians, labels), building) = Execution { threads, ..*execution }.install(|| {
+        plan.run(&mut report, execution.reporter(), |backend, report| {
+            let job = Job { image, mask, coherence, reading, options, backend, isa: plan.isa };
+            let planes = with_samples!(&wrapped.samples, samples => {
+                each_plane(samples.view(), &job, execution, &mut tally)
+            })?;
+            tally.conclude(&job, report)?;
+            Ok(planes)
+        })
     })?;
-    tally.conclude(&job, &mut report)?;
 
     let metadata = match wrapped.metadata.has_amplitude_band() {
         true => wrapped.metadata.for_one_band(),
         false => wrapped.metadata.for_new_values(),
     };
-    report.compute_seconds = started.elapsed().as_secs_f64();
+    report.compute_seconds = (started.elapsed() - building).as_secs_f64();
     Ok(Unwrapped {
         components: labels.map(|labels| Raster::new(labels).with_metadata(metadata.clone())),
         component_count: options.components.then_some(tally.components),
@@ -112,6 +120,8 @@ pub fn unwrap(
         residues: tally.residues,
         rounds: tally.rounds,
         converged: tally.unconverged == 0,
+        arithmetic: plan.arithmetic,
+        saturated: tally.saturated,
         report,
     })
 }
@@ -137,34 +147,4 @@ where
         |index: usize, _: Progress| Ok(labels[index].take().expect("each plane is labelled"));
     let labels = job.options.components.then(|| stack.fill(Progress::none(), take));
     Ok((radians.into(), labels.transpose()?))
-}
-
-fn choose_backend(
-    options: &UnwrapOptions,
-    wanted: Backend,
-    isa: Isa,
-) -> Result<(pellicle_unwrap::Backend, Report), Error> {
-    let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
-    let missing = |what: &str| {
-        let why = format!("this version has no {what} for unwrapping: use --backend cpu");
-        Err(Error::new(ErrorKind::Backend, why))
-    };
-    let reference = |order| {
-        let report = Report { backend: Backend::Reference, ..Report::default() };
-        Ok((pellicle_unwrap::Backend::Reference(order), report))
-    };
-    match wanted {
-        Backend::Cuda => missing("CUDA path"),
-        Backend::Rtl => missing("core"),
-        Backend::Cpu if natural => {
-            Err(Error::input("the natural order is serial: use --backend reference"))
-        }
-        _ if natural => reference(pellicle_unwrap::Order::Natural),
-        Backend::Reference => reference(pellicle_unwrap::Order::RedBlack),
-        Backend::Auto | Backend::Cpu => {
-            let instructions = Some(Instructions::of(isa));
-            let report = Report { backend: Backend::Cpu, instructions, ..Report::default() };
-            Ok((pellicle_unwrap::Backend::Cpu(isa), report))
-        }
-    }
 }

@@ -18,6 +18,16 @@ choice! {
 }
 
 choice! {
+    /// What the sweeps compute in.
+    Arithmetic {
+        /// `f32`, or `f64` on the reference.
+        Float = "float",
+        /// The integers of the core. Every backend then gives the same bits.
+        Fixed = "fixed",
+    }
+}
+
+choice! {
     /// In which order a sweep of [`Method::Arm`] visits the pixels.
     #[derive(Default)]
     Order {
@@ -57,6 +67,8 @@ impl Default for ArmOptions {
 pub struct UnwrapOptions<'a> {
     /// How to unwrap.
     pub method: Method,
+    /// By default floating point, or fixed point on [`Backend::Rtl`](crate::Backend::Rtl).
+    pub arithmetic: Option<Arithmetic>,
     /// From 0 to 1, or to 255 in bytes; one plane, or one for each of the image's. By default it is
     /// estimated from the phase.
     pub coherence: Option<&'a Raster<'a>>,
@@ -78,6 +90,7 @@ impl Default for UnwrapOptions<'_> {
     fn default() -> Self {
         Self {
             method: Method::default(),
+            arithmetic: None,
             coherence: None,
             looks: 4.0,
             mask: None,

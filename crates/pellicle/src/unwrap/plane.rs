@@ -17,7 +17,7 @@ pub struct Job<'a> {
     pub coherence: Option<Layer<'a>>,
     pub reading: Reading,
     pub options: &'a UnwrapOptions<'a>,
-    pub backend: Backend,
+    pub backend: Backend<'a>,
     pub isa: Isa,
 }
 
@@ -28,6 +28,7 @@ pub struct Tally {
     pub rounds: usize,
     pub components: usize,
     pub unconverged: usize,
+    pub saturated: u64,
     empty: usize,
     fill: usize,
     fill_value: f32,
@@ -111,6 +112,7 @@ impl Job<'_> {
         tally.residues += fill.as_ref().map_or(solution.residues, |fill| fill.residues);
         tally.rounds = tally.rounds.max(solution.rounds);
         tally.unconverged += usize::from(!solution.converged);
+        tally.saturated += solution.saturated;
         tally.components += components.as_ref().map_or(0, |components| components.count);
         let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
         if let Some(fill) = fill {
@@ -188,6 +190,12 @@ impl Tally {
             warn(format!(
                 "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or --method relax",
                 job.options.arm.levels
+            ));
+        }
+        if self.saturated > 0 {
+            warn(format!(
+                "fixed point saturated at {} pixels, so cycles may be wrong there: compare with --arithmetic float",
+                self.saturated
             ));
         }
         if self.unconverged > 0 {

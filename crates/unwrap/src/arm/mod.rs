@@ -11,12 +11,13 @@
 //! The backend does those sweeps. The multigrid around them is here, for all backends.
 
 mod cpu;
+mod fixed;
 mod reference;
 mod resample;
 mod steepness;
 
 use ndarray::Array2;
-use pellicle_runtime::{Cancelled, Progress};
+use pellicle_runtime::Progress;
 pub use steepness::levels_that_fit;
 
 use crate::regions::centre;
@@ -24,7 +25,7 @@ use crate::residues::Residues;
 use crate::sweep::reference::edges;
 use crate::turns::SQUARE_RADIAN;
 use crate::turns::exact::{angle, cos, sin, wrap};
-use crate::{Backend, Scene, Solution};
+use crate::{Backend, Error, Scene, Solution};
 
 /// The paper's parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,10 +52,10 @@ pub fn arm(
     settings: &ArmSettings,
     backend: Backend,
     progress: Progress,
-) -> Result<Solution, Cancelled> {
+) -> Result<Solution, Error> {
     let g = scene.widened(scene.phase);
     let mut f = Array2::zeros(scene.shape);
-    let rounds = settings.levels.max(1);
+    let (rounds, mut saturated) = (settings.levels.max(1), 0);
     for round in 0..rounds {
         // From the original g: the paper's loop, as printed, takes it from the last residual.
         let residual = (&g - &f).mapv_into(wrap);
@@ -63,6 +64,7 @@ pub fn arm(
             settings.levels,
             settings,
             backend,
+            &mut saturated,
             progress.part(round, rounds),
         )?;
     }
@@ -85,6 +87,7 @@ pub fn arm(
         cycles,
         residues,
         rounds,
+        saturated,
         converged: 1000 * unsettled <= valid().count() && !is_torn,
     })
 }
@@ -95,21 +98,34 @@ fn multigrid(
     halvings: usize,
     settings: &ArmSettings,
     backend: Backend,
+    saturated: &mut u64,
     progress: Progress,
-) -> Result<Array2<f64>, Cancelled> {
+) -> Result<Array2<f64>, Error> {
     let f = match halvings {
         0 => Array2::zeros(g.dim()),
         _ => {
             let half = resample::halve(g);
-            let f = multigrid(&half, halvings - 1, settings, backend, progress.between(0.0, 0.25))?;
+            let backend = match backend {
+                Backend::Fixed(fixed) => Backend::Fixed(fixed.for_coarse(half.dim())),
+                other => other,
+            };
+            let progress = progress.between(0.0, 0.25);
+            let f = multigrid(&half, halvings - 1, settings, backend, saturated, progress)?;
             resample::enlarge(&f, &half, g.dim())
         }
     };
     // NaN on an edge to a masked pixel.
-    let rho = edges(g.dim(), |_, r, s| wrap(g[r] - g[s] - f[r] + f[s]));
+    let rho = || edges(g.dim(), |_, r, s| wrap(g[r] - g[s] - f[r] + f[s]));
     let progress = progress.between(0.25, 1.0);
-    Ok(f + match backend {
-        Backend::Reference(order) => reference::correction(rho, settings, order, progress)?,
-        Backend::Cpu(isa) => cpu::correction(&rho, settings, isa, progress)?,
-    })
+    let delta = match backend {
+        Backend::Reference(order) => reference::correction(rho(), settings, order, progress)?,
+        Backend::Cpu(isa) => cpu::correction(&rho(), settings, isa, progress)?,
+        Backend::Fixed(backend) => {
+            let residual = (g - &f).mapv_into(wrap);
+            let (delta, count) = fixed::correction(&residual, settings, backend, progress)?;
+            *saturated += count;
+            delta
+        }
+    };
+    Ok(f + delta)
 }

@@ -10,11 +10,15 @@
 //! 4. **Cycles.** Near residues, a pixel that stands out takes the cycle nearest to the mean of its
 //!    neighbours, unless they scatter too much to say.
 //!
-//! An image with no residues needs none of this, and is summed directly.
+//! An image with no residues needs none of this, and is summed directly. In fixed point it goes
+//! through the steps all the same, since whoever asks for that wants to see the sweeps at work.
 
 mod bridges;
 mod cpu;
+mod fixed;
 mod reference;
+
+use std::iter::successors;
 
 use pellicle_runtime::{Cancelled, Progress};
 
@@ -22,7 +26,7 @@ use crate::flow::{Arcs, Flow};
 use crate::regions::{centre, integrate};
 use crate::residues::Residues;
 use crate::turns::{SQUARE_RADIAN, whole};
-use crate::{Backend, Scene, Solution};
+use crate::{Backend, Error, Scene, Solution};
 
 /// Coherence is held within this, so that no pixel counts for nothing or for all.
 const COHERENCE: [f64; 2] = [0.05, 0.95];
@@ -64,6 +68,7 @@ struct Surface {
     agreement: Vec<f32>,
     rounds: usize,
     converged: bool,
+    saturated: u64,
 }
 
 /// What steps 2 to 4 work from.
@@ -75,28 +80,31 @@ struct Problem<'a> {
 }
 
 /// Unwraps `scene`.
-pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solution, Cancelled> {
+pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solution, Error> {
     let (g, isa) = (scene.phase, backend.isa());
     let residues = Residues::of(scene, isa);
-    let solution = |mut cycles: Vec<i32>, rounds, converged| {
+    let solution = |mut cycles: Vec<i32>, rounds, converged, saturated| {
         centre(&mut cycles, scene, isa);
-        Ok(Solution { cycles: scene.image(cycles), residues: residues.count, rounds, converged })
+        let (cycles, residues) = (scene.image(cycles), residues.count);
+        Ok(Solution { cycles, residues, rounds, converged, saturated })
     };
     let nearest_step =
         |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);
-    if residues.count == 0
-        && let Some(cycles) = integrate(scene, nearest_step, |pixel| g[pixel])
-    {
-        return solution(cycles, 0, true);
-    }
+    let summed = (residues.count == 0).then(|| integrate(scene, nearest_step, |pixel| g[pixel]));
+    let is_clean = match (summed.flatten(), backend) {
+        (None, _) => false,
+        (Some(_), Backend::Fixed(_)) => true,
+        (Some(cycles), _) => return solution(cycles, 0, true, 0),
+    };
 
     let stage = progress.between(0.0, 0.4);
-    let Surface { heights, agreement, rounds, converged } = match backend {
+    let Surface { heights, agreement, rounds, converged, saturated } = match backend {
         Backend::Reference(order) => reference::surface(scene, order, stage)?,
         Backend::Cpu(isa) => cpu::surface(scene, isa, stage)?,
+        Backend::Fixed(backend) => fixed::surface(scene, backend, stage)?,
     };
     let coherence = scene.coherence.unwrap_or(&agreement);
-    let bridged = bridges::bridge(scene, coherence, &heights);
+    let bridged = if is_clean { None } else { bridges::bridge(scene, coherence, &heights) };
     let (phase, coherence) =
         bridged.as_ref().map_or((g, coherence), |with| (&with.phase, &with.coherence));
     let scene = &Scene { phase, coherence: Some(coherence), ..*scene };
@@ -106,7 +114,9 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
 
     let (map, arcs): (Vec<f32>, [Arcs; 2]) = match backend {
         Backend::Reference(_) => reference::residual_map(&problem),
-        Backend::Cpu(isa) => cpu::residual_map(&problem, isa, progress.between(0.4, 0.55))?,
+        Backend::Cpu(_) | Backend::Fixed(_) => {
+            cpu::residual_map(&problem, isa, progress.between(0.4, 0.55))?
+        }
     };
     let flow = Flow::solve(scene, &arcs, isa, progress.between(0.55, 0.9))?;
     let map_cycles =
@@ -117,18 +127,31 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
 
     let cycles = match backend {
         Backend::Reference(_) => reference::cycles(&problem, &map, &map_cycles),
-        Backend::Cpu(isa) => {
+        Backend::Cpu(_) | Backend::Fixed(_) => {
             cpu::cycles(&problem, &map, &map_cycles, isa, progress.between(0.9, 1.0))?
         }
     };
-    solution(cycles, rounds, converged)
+    solution(cycles, rounds, converged, saturated)
+}
+
+/// The levels of the multigrid, the finest first.
+fn level_shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
+    successors(Some(finest), |&(rows, columns)| {
+        (rows.max(columns) > 2).then(|| (rows.div_ceil(2), columns.div_ceil(2)))
+    })
 }
 
 /// Runs `round`, which gives the mean square change of the slopes, until that has settled.
-fn settle(progress: Progress, mut round: impl FnMut() -> f64) -> Result<(usize, bool), Cancelled> {
+fn settle<E: From<Cancelled>>(
+    progress: Progress,
+    mut round: impl FnMut(Progress) -> Result<f64, E>,
+) -> Result<(usize, bool), E> {
     for rounds in 1..=MAX_ROUNDS {
-        let change = round();
-        progress.report(rounds, rounds + 2)?;
+        // How many rounds there will be is not known.
+        let share = |done: usize| done as f64 / (done + 2) as f64;
+        let progress = progress.between(share(rounds - 1), share(rounds));
+        let change = round(progress)?;
+        progress.report(1, 1)?;
         if change < SETTLED {
             return Ok((rounds, true));
         }

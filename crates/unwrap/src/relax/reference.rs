@@ -31,18 +31,24 @@ pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surfac
     });
 
     let mut f = Image::zeros(shape);
-    let (rounds, converged) = settle(progress, || {
+    let (rounds, converged) = settle(progress, |_| {
         let before = f.clone();
         cycle(&mut f, &w, &b, order);
         let change = &f - &before;
         let squares = edges(shape, |axis, r, s| w[axis][r] * (change[r] - change[s]).powi(2));
-        (squares[0].sum() + squares[1].sum()) / (w[0].sum() + w[1].sum())
+        Ok::<_, Cancelled>((squares[0].sum() + squares[1].sum()) / (w[0].sum() + w[1].sum()))
     })?;
 
     let count = window_sum(&(&valid[0] + &valid[1]), SLOPE_WINDOW);
     let agreement =
         Image::from_shape_fn(shape, |r| ((length(0, r) + length(1, r)) / count[r]).sqrt());
-    Ok(Surface { heights: narrowed(&f), agreement: narrowed(&agreement), rounds, converged })
+    Ok(Surface {
+        heights: narrowed(&f),
+        agreement: narrowed(&agreement),
+        rounds,
+        converged,
+        saturated: 0,
+    })
 }
 
 /// A W-cycle: sweep, correct twice from the equations of 2 x 2 blocks, sweep.

@@ -12,6 +12,7 @@
 
 pub mod checker;
 pub mod cpu;
+pub mod fixed;
 pub mod reference;
 
 /// The order in which the reference visits the pixels.

@@ -3,10 +3,11 @@ use std::num::ParseFloatError;
 use std::path::PathBuf;
 
 use clap::Args;
-use pellicle::unwrap::{Method, Order, UnwrapOptions};
+use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions};
+use pellicle::{Backend, Execution};
 
 use crate::console::Failure;
-use crate::job::{JobArguments, RawArguments, one_of};
+use crate::job::{JobArguments, RawArguments, RelaxCoreArguments, one_of};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// How to unwrap
     #[arg(long, default_value_t, value_parser = one_of::<Method>(Method::NAMES))]
     method: Method,
+    /// What the sweeps compute in; fixed gives the core's very bits [default: float, or fixed on rtl]
+    #[arg(long, value_parser = one_of::<Arithmetic>(Arithmetic::NAMES))]
+    arithmetic: Option<Arithmetic>,
     /// Coherence, from 0 to 1, or to 255 in bytes [default: estimated from the phase]
     #[arg(long, value_name = "F")]
     pub coherence: Option<PathBuf>,
@@ -44,6 +48,8 @@ pub struct Arguments {
     pub raw: RawArguments,
     #[command(flatten)]
     arm: ArmArguments,
+    #[command(flatten)]
+    core: RelaxCoreArguments,
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -71,6 +77,17 @@ fn period(text: &str) -> Result<f64, ParseFloatError> {
 }
 
 impl Arguments {
+    pub fn execution(&self) -> Result<Execution<'static>, Failure> {
+        let mut execution = self.job.execution()?;
+        if execution.backend != Backend::Rtl && self.core != RelaxCoreArguments::default() {
+            let why =
+                "--stages, --lanes, --max-width and --simulator are for a core: add --backend rtl";
+            return Err(Failure::Usage(why.into()));
+        }
+        execution.rtl = self.core.options();
+        Ok(execution)
+    }
+
     /// All but the mask and the coherence.
     pub fn options<'a>(&self) -> Result<UnwrapOptions<'a>, Failure> {
         if self.method != Method::Arm && self.arm != ArmArguments::default() {
@@ -80,6 +97,7 @@ impl Arguments {
         let mut options = UnwrapOptions::default();
         (options.method, options.looks) = (self.method, self.looks);
         (options.period, options.nodata) = (self.period, self.nodata);
+        options.arithmetic = self.arithmetic;
         options.components = self.components.is_some();
 
         let arm = &mut options.arm;

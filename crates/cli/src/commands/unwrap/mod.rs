@@ -6,7 +6,7 @@ use std::path::Path;
 pub use arguments::Arguments;
 use pellicle::tools::preview::{Palette, picture};
 use pellicle::tools::with_amplitude;
-use pellicle::unwrap::{UnwrapOptions, Unwrapped, unwrap};
+use pellicle::unwrap::{Arithmetic, UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Execution, Raster, RawOptions, read_with};
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ use crate::report::describe_output;
 use files::Files;
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let execution = arguments.job.execution()?;
+    let execution = arguments.execution()?;
     let (options, raw) = (arguments.options()?, arguments.raw.options());
     let plan = Files::plan(arguments)?;
     let run = |index: usize, subject: &str| {
@@ -101,6 +101,11 @@ fn run_one(
     json["residues"] = json!(residues);
     json["rounds"] = json!(rounds);
     json["converged"] = json!(converged);
+    json["arithmetic"] = result.arithmetic.to_string().into();
+    if result.arithmetic == Arithmetic::Fixed {
+        text += &format!(", saturated: {}", result.saturated);
+        json["saturated"] = json!(result.saturated);
+    }
     if let Some(count) = component_count {
         text += &format!(", components: {count}");
         json["components"] = json!(count);

@@ -6,7 +6,7 @@ mod residual;
 mod slopes;
 
 pub(super) use residual::{cycles, residual_map};
-pub(super) use slopes::surface;
+pub(super) use slopes::{Equations, equations, surface};
 
 use super::COHERENCE;
 use crate::turns::{max, min};

@@ -1,12 +1,10 @@
 //! W-cycles of red-black sweeps.
 
-use std::iter::successors;
-
 use pellicle_runtime::{Isa, zeroed};
 use rayon::prelude::*;
 
 use crate::lanes::{each, update};
-use crate::relax::COARSE_SHARE;
+use crate::relax::{COARSE_SHARE, level_shapes};
 use crate::sweep::checker::{
     Arena, Checker, Edges, Plane, columns_of, edges_around, first_column, join_row, rows_a_task,
     take_alternate,
@@ -30,21 +28,17 @@ pub struct Multigrid<'a> {
     isa: Isa,
 }
 
-fn shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
-    successors(Some(finest), |&(rows, columns)| {
-        (rows.max(columns) > 2).then(|| (rows.div_ceil(2), columns.div_ceil(2)))
-    })
-}
-
 impl<'a> Multigrid<'a> {
     pub fn memory(shape: (usize, usize)) -> Vec<f32> {
-        Arena::memory(shapes(shape).flat_map(|shape| [shape; Level::PLANES]).chain([shape; 2]))
+        Arena::memory(
+            level_shapes(shape).flat_map(|shape| [shape; Level::PLANES]).chain([shape; 2]),
+        )
     }
 
     /// The levels are empty until the finest has its equations and [`Self::coarsen`] has run.
     pub fn new(shape: (usize, usize), memory: &'a mut [f32], isa: Isa) -> Self {
         let mut arena = Arena::new(memory);
-        let levels = shapes(shape).map(|shape| Level::new(shape, &mut arena)).collect();
+        let levels = level_shapes(shape).map(|shape| Level::new(shape, &mut arena)).collect();
         Self { levels, earlier: arena.checker(shape), isa }
     }
 

@@ -16,7 +16,7 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
     let mut memory = Multigrid::memory(scene.shape);
     let mut multigrid = Multigrid::new(scene.shape, &mut memory, isa);
     let finest = multigrid.finest();
-    let mut agreement = zeroed(if scene.coherence.is_none() { scene.phase.len() } else { 0 });
+    let mut agreement = room_for_agreement(scene);
     let stride = finest.b[0].stride();
 
     let mut agreements = agreement.chunks_mut(BAND * scene.shape.1);
@@ -32,7 +32,7 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
     }));
     let stage = progress.between(0.0, 0.4);
     for_each_tile(scene.shape, bands.into_par_iter(), isa, stage, |tile, (halves, agreement)| {
-        let sheets = equations(tile, scene, agreement.as_deref_mut());
+        let sheets = of_tile(tile, scene, agreement.as_deref_mut());
         for (sheet, halves) in sheets.iter().zip(halves) {
             for (colour, half) in halves.iter_mut().enumerate() {
                 for (row, values) in tile.rows.clone().zip(half.chunks_mut(stride)) {
@@ -44,12 +44,40 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
     })?;
 
     multigrid.coarsen();
-    let (rounds, converged) = settle(progress.between(0.4, 1.0), || multigrid.round())?;
-    Ok(Surface { heights: multigrid.heights(), agreement, rounds, converged })
+    let (rounds, converged) =
+        settle(progress.between(0.4, 1.0), |_| Ok::<_, Cancelled>(multigrid.round()))?;
+    Ok(Surface { heights: multigrid.heights(), agreement, rounds, converged, saturated: 0 })
+}
+
+/// The same equations row after row, for a multigrid that keeps them in another form.
+pub struct Equations {
+    pub w: [Vec<f32>; 2],
+    pub b: Vec<f32>,
+    pub agreement: Vec<f32>,
+}
+
+pub fn equations(scene: &Scene, isa: Isa, progress: Progress) -> Result<Equations, Cancelled> {
+    let (band, mut agreement) = (BAND * scene.shape.1, room_for_agreement(scene));
+    let mut images = [(); 3].map(|()| zeroed(scene.phase.len()));
+    let mut agreements = agreement.chunks_mut(band);
+    let [down, across, b] = images.each_mut().map(|image| image.chunks_mut(band));
+    let bands =
+        down.zip(across).zip(b).map(|((down, across), b)| ([down, across, b], agreements.next()));
+    let bands = Vec::from_iter(bands).into_par_iter();
+    for_each_tile(scene.shape, bands, isa, progress, |tile, (bands, agreement)| {
+        let sheets = of_tile(tile, scene, agreement.as_deref_mut());
+        sheets.iter().zip(bands).for_each(|(sheet, band)| sheet.store(band));
+    })?;
+    let [down, across, b] = images;
+    Ok(Equations { w: [down, across], b, agreement })
+}
+
+fn room_for_agreement(scene: &Scene) -> Vec<f32> {
+    zeroed(if scene.coherence.is_none() { scene.phase.len() } else { 0 })
 }
 
 /// The weights along each axis, and b.
-fn equations<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> [Sheet<'t>; 3] {
+fn of_tile<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> [Sheet<'t>; 3] {
     let g = tile.load(scene.phase, f32::NAN);
     let inside = tile.load_with(0.0, |_, _, values| values.fill(1.0));
     let coherence = scene.coherence.map(|coherence| {

@@ -1,0 +1,131 @@
+//! Which backend and which arithmetic do the sweeps.
+
+use std::time::{Duration, Instant};
+
+use pellicle_fixed::Widths;
+use pellicle_hdl::relax::{Config, MAX_HEIGHT, MAX_WIDTH, Parameters};
+use pellicle_runtime::{Isa, Progress};
+use pellicle_sim::SimulatedRelax;
+use pellicle_unwrap::{Fixed, Sweeper};
+
+use super::{Arithmetic, Method, Order, UnwrapOptions};
+use crate::{Backend, Error, ErrorKind, Execution, Instructions, Report, RtlOptions, Simulator};
+
+/// A choice that is known to work.
+pub struct Plan {
+    pub arithmetic: Arithmetic,
+    pub isa: Isa,
+    worker: Worker,
+}
+
+enum Worker {
+    Reference(pellicle_unwrap::Order),
+    Cpu,
+    Rtl { name: Simulator, simulator: pellicle_sim::Simulator, config: Config },
+}
+
+impl Plan {
+    /// For planes of `size`.
+    pub fn of(
+        options: &UnwrapOptions,
+        execution: &Execution,
+        size: (usize, usize),
+    ) -> Result<Self, Error> {
+        let on_a_core = execution.backend == Backend::Rtl;
+        let usual = if on_a_core { Arithmetic::Fixed } else { Arithmetic::Float };
+        let arithmetic = options.arithmetic.unwrap_or(usual);
+        let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
+        let refuse = |why| Err(Error::input(why));
+        let worker = match execution.backend {
+            Backend::Cuda => {
+                let why = "this version has no CUDA path for unwrapping: use --backend cpu";
+                return Err(Error::new(ErrorKind::Backend, why));
+            }
+            Backend::Cpu | Backend::Rtl if natural => {
+                return refuse("the natural order is serial: use --backend reference");
+            }
+            _ if natural && arithmetic == Arithmetic::Fixed => {
+                return refuse("fixed point has only the red-black order: use --arithmetic float");
+            }
+            _ if natural => Worker::Reference(pellicle_unwrap::Order::Natural),
+            Backend::Reference => Worker::Reference(pellicle_unwrap::Order::RedBlack),
+            Backend::Auto | Backend::Cpu => Worker::Cpu,
+            Backend::Rtl if arithmetic == Arithmetic::Float => {
+                return refuse(
+                    "the core is in fixed point: use --arithmetic fixed, or --backend cpu",
+                );
+            }
+            Backend::Rtl => Worker::Rtl {
+                config: core_for(size, execution.rtl)?,
+                name: execution.rtl.simulator,
+                simulator: execution.simulator()?,
+            },
+        };
+        Ok(Self { arithmetic, isa: execution.isa()?, worker })
+    }
+
+    /// What can be said before the work.
+    pub fn report(&self) -> Report {
+        let (backend, instructions, simulator) = match self.worker {
+            Worker::Reference(_) => (Backend::Reference, None, None),
+            Worker::Cpu => (Backend::Cpu, Some(Instructions::of(self.isa)), None),
+            Worker::Rtl { name, .. } => (Backend::Rtl, None, Some(name)),
+        };
+        Report { backend, instructions, simulator, ..Report::default() }
+    }
+
+    /// Runs `job` on the backend. Gives its result, and the time that went into building a core.
+    pub fn run<T>(
+        &self,
+        report: &mut Report,
+        progress: Progress,
+        job: impl FnOnce(pellicle_unwrap::Backend, &mut Report) -> Result<T, Error>,
+    ) -> Result<(T, Duration), Error> {
+        let fixed = |sweeper| {
+            pellicle_unwrap::Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: self.isa })
+        };
+        let backend = match (&self.worker, self.arithmetic) {
+            (Worker::Reference(order), Arithmetic::Float) => {
+                pellicle_unwrap::Backend::Reference(*order)
+            }
+            (Worker::Cpu, Arithmetic::Float) => pellicle_unwrap::Backend::Cpu(self.isa),
+            (Worker::Reference(_), Arithmetic::Fixed) => fixed(Sweeper::Reference),
+            (Worker::Cpu, Arithmetic::Fixed) => fixed(Sweeper::Cpu),
+            (Worker::Rtl { simulator, config, .. }, _) => {
+                let started = Instant::now();
+                let core = SimulatedRelax::start(simulator, *config, progress)
+                    .map_err(pellicle_unwrap::Error::from)?;
+                let building = started.elapsed();
+                let result = job(fixed(Sweeper::Rtl(&core)), report)?;
+                report.cycles = Some(core.work().cycles);
+                report.pixel_updates = Some(core.work().pixel_updates);
+                return Ok((result, building));
+            }
+        };
+        Ok((job(backend, report)?, Duration::ZERO))
+    }
+}
+
+fn core_for((rows, columns): (usize, usize), options: RtlOptions) -> Result<Config, Error> {
+    if rows > MAX_HEIGHT || columns > MAX_WIDTH {
+        return Err(Error::input(format!(
+            "the image is {rows} x {columns}, and cores take at most {MAX_HEIGHT} x {MAX_WIDTH}: \
+             --backend cpu --arithmetic fixed gives the same bits"
+        )));
+    }
+    let usual = Parameters::default();
+    // Few distinct widths mean few builds.
+    let max_width = options.max_width.unwrap_or(columns.next_power_of_two().max(usual.max_width));
+    let config = Config::new(Parameters {
+        stages: options.stages.unwrap_or(usual.stages),
+        lanes: options.lanes.unwrap_or(usual.lanes),
+        max_width,
+        video: false,
+    })?;
+    if columns > max_width {
+        return Err(Error::input(format!(
+            "the image is {columns} wide, and the core {max_width}: raise --max-width"
+        )));
+    }
+    Ok(config)
+}

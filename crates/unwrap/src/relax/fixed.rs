@@ -1,0 +1,143 @@
+//! Step 1 in fixed point: W-cycles in integers around the backend's sweeps.
+//!
+//! Each level counts its estimates in units twice as large as the finer one's, and takes the mean
+//! of two weights. A misfit and a weight then need the same width on every level.
+
+use pellicle_fixed::{
+    Action, ESTIMATE_BITS, Pixel, Program, SOURCE_BITS, SOURCE_SHIFT, Step, clamp, round_shift,
+};
+use pellicle_runtime::{Progress, zeroed};
+use rayon::prelude::*;
+
+use super::{COARSE_SHARE, LEAST_WEIGHT, LEVELLING, Surface, cpu, level_shapes, settle};
+use crate::sweep::fixed::Frame;
+use crate::{Error, Fixed, Scene};
+
+/// No weight of the finest level is greater.
+const MOST_WEIGHT: f64 = 1.0 + LEVELLING + LEAST_WEIGHT;
+/// A coarse right-hand side is this share of four residuals, in 2^-16: it is divided by the 2 of
+/// the units, and by the 2 [`COARSE_SHARE`] that the mean of the weights leaves out.
+const RESIDUAL_SHARE: i64 = (65_536.0 / (4.0 * COARSE_SHARE)) as i64;
+
+const SWEEP: Step = Step { action: Action::SweepLinear, reversed: false, frozen: true };
+const RESIDUAL: Step = Step { action: Action::Residual, ..SWEEP };
+
+pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surface, Error> {
+    let cpu::Equations { w, b, agreement } =
+        cpu::equations(scene, fixed.isa, progress.between(0.0, 0.2))?;
+    let (turn, scale) = (fixed.widths.turn(), f64::from(fixed.widths.full_weight()) / MOST_WEIGHT);
+    let scaled = |value: f32, scale: f64| round_shift((f64::from(value) * scale * 256.0) as i64, 8);
+    let mut levels = vec![Frame::new(scene.shape, |(row, column)| {
+        let at = row * scene.shape.1 + column;
+        Pixel {
+            valid: true,
+            source: scaled(b[at], scale * turn / f64::from(1 << SOURCE_SHIFT)) as i32,
+            weights: [0, 1].map(|axis| scaled(w[axis][at], scale).min(u16::MAX.into()) as u16),
+            ..Pixel::default()
+        }
+    })];
+    drop((w, b));
+    for shape in level_shapes(scene.shape).skip(1) {
+        levels.push(coarsened(&levels[levels.len() - 1], shape));
+    }
+
+    let (mut estimates, mut saturated) = (zeroed(scene.phase.len()), 0);
+    let (rounds, converged) = settle(progress.between(0.2, 1.0), |progress| {
+        saturated += cycles(&mut levels, 1, fixed, progress)?;
+        Ok::<_, Error>(change_of_slopes(&levels[0], &mut estimates) / (turn * turn))
+    })?;
+    let heights = estimates.into_par_iter().map(|d| (f64::from(d) / turn) as f32).collect();
+    saturated += levels[0].saturated();
+    Ok(Surface { heights, agreement, rounds, converged, saturated })
+}
+
+/// The weights of the 2 x 2 blocks of `fine`.
+fn coarsened(fine: &Frame, shape: (usize, usize)) -> Frame {
+    Frame::new(shape, |(i, j)| {
+        // The two edges that enter a block from above, or from the left.
+        let mean = |axis: usize| {
+            let [first, second] = [(2 * i, 2 * j), (2 * i + axis, 2 * j + 1 - axis)]
+                .map(|r| i64::from(fine.get(r).weights[axis]));
+            round_shift(first + second, 1) as u16
+        };
+        Pixel { valid: true, weights: [mean(0), mean(1)], ..Pixel::default() }
+    })
+}
+
+/// `count` W-cycles on the first of `levels`. The sweep that ends one and the sweep that starts
+/// the next are one program, so that a core can do them in one trip. Gives how many pixels of the
+/// coarser levels saturated, visit by visit.
+fn cycles(
+    levels: &mut [Frame],
+    count: usize,
+    fixed: Fixed,
+    progress: Progress,
+) -> Result<u64, Error> {
+    let (level, coarser) = levels.split_first_mut().expect("there is a level");
+    let run = |level: &mut Frame, runs, progress| {
+        fixed.run(level, &Program { runs, ..Program::default() }, progress)
+    };
+    if coarser.is_empty() {
+        return run(level, vec![(SWEEP, 2 * count)], progress).map(|()| 0);
+    }
+    let mut saturated = 0;
+    for cycle in 0..count {
+        let progress = progress.between(0.0, 0.8).part(cycle, count);
+        let b = level.halves.each_ref().map(|half| half.source.clone());
+        let sweeps = if cycle == 0 { 1 } else { 2 };
+        run(level, vec![(SWEEP, sweeps), (RESIDUAL, 1)], progress.between(0.0, 0.3))?;
+        restrict(level, &mut coarser[0]);
+        level.halves.iter_mut().zip(b).for_each(|(half, b)| half.source = b);
+
+        let fixed = fixed.for_coarse(coarser[0].shape());
+        saturated += cycles(coarser, 2, fixed, progress.between(0.3, 1.0))?;
+        saturated += coarser[0].saturated();
+        correct(level, &coarser[0]);
+    }
+    run(level, vec![(SWEEP, 1)], progress.between(0.8, 1.0))?;
+    Ok(saturated)
+}
+
+/// Gives `coarse` the residuals of `fine`, and starts it from 0.
+fn restrict(fine: &Frame, coarse: &mut Frame) {
+    coarse.update(|(i, j), pixel| {
+        let residual = |di, dj| i64::from(fine.get((2 * i + di, 2 * j + dj)).source);
+        let sum = residual(0, 0) + residual(0, 1) + residual(1, 0) + residual(1, 1);
+        let b = clamp(round_shift(sum * RESIDUAL_SHARE, 16), SOURCE_BITS);
+        Pixel { estimate: 0, source: b.value, saturated: b.saturated, ..pixel }
+    });
+}
+
+fn correct(fine: &mut Frame, coarse: &Frame) {
+    fine.update(|(i, j), pixel| {
+        let correction = 2 * i64::from(coarse.get((i / 2, j / 2)).estimate);
+        let d = clamp(i64::from(pixel.estimate) + correction, ESTIMATE_BITS);
+        Pixel { estimate: d.value, saturated: pixel.saturated | d.saturated, ..pixel }
+    });
+}
+
+/// The weighted mean square of the change in the slopes since `estimates`, which it brings up to
+/// date. The sums are integers, so their order does not matter.
+fn change_of_slopes(frame: &Frame, estimates: &mut [i32]) -> f64 {
+    let (rows, columns) = frame.shape();
+    let change = |(i, j)| i64::from(frame.get((i, j)).estimate - estimates[i * columns + j]);
+    let of_row = |i: usize| {
+        let (mut squares, mut total, mut left) = (0, 0, 0);
+        for j in 0..columns {
+            // The weight of an edge from beyond the frame is 0.
+            let (here, above) = (change((i, j)), change((i.saturating_sub(1), j)));
+            for (w, earlier) in frame.get((i, j)).weights.into_iter().zip([above, left]) {
+                squares += u128::from(w) * u128::from(here.abs_diff(earlier).pow(2));
+                total += u128::from(w);
+            }
+            left = here;
+        }
+        [squares, total]
+    };
+    let [squares, total] =
+        (0..rows).into_par_iter().map(of_row).reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    estimates.par_chunks_mut(columns).enumerate().for_each(|(i, row)| {
+        row.iter_mut().enumerate().for_each(|(j, d)| *d = frame.get((i, j)).estimate);
+    });
+    squares as f64 / total.max(1) as f64
+}

@@ -1,0 +1,83 @@
+//! The sweep in fixed point, as `pellicle_fixed` defines it. All backends give the same bits.
+
+mod cpu;
+mod frame;
+mod reference;
+
+pub use frame::Frame;
+use ndarray::Array2;
+use pellicle_fixed::{Pixel, Program, Widths};
+use pellicle_runtime::{Isa, Progress};
+
+use crate::Error;
+
+/// A core that does the steps of a program.
+pub trait Datapath {
+    /// Does `program` to `frame`, with [`Widths::CORE`].
+    fn run(
+        &self,
+        frame: &mut Array2<Pixel>,
+        program: &Program,
+        progress: Progress,
+    ) -> Result<(), Error>;
+}
+
+/// What does the steps.
+#[derive(Clone, Copy)]
+pub enum Sweeper<'a> {
+    /// The model, a pixel at a time.
+    Reference,
+    /// rayon's current pool, and vector instructions.
+    Cpu,
+    /// A core.
+    Rtl(&'a dyn Datapath),
+}
+
+/// A backend in fixed point.
+#[derive(Clone, Copy)]
+pub struct Fixed<'a> {
+    /// What does the steps.
+    pub sweeper: Sweeper<'a>,
+    /// A core has only [`Widths::CORE`].
+    pub widths: Widths,
+    /// For [`Sweeper::Cpu`], and for the host's routines, which all sweepers share.
+    pub isa: Isa,
+}
+
+/// A coarse level with neither side this long would be a core's borders and little else.
+const LEAST_SIDE_FOR_A_CORE: usize = 16;
+
+impl Fixed<'_> {
+    /// Does `program` to `frame`.
+    pub fn run(
+        self,
+        frame: &mut Frame,
+        program: &Program,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let mut pixels;
+        match self.sweeper {
+            Sweeper::Cpu => return Ok(cpu::run(frame, program, self.widths, self.isa, progress)?),
+            Sweeper::Reference => {
+                pixels = frame.pixels();
+                reference::run(&mut pixels, program, self.widths, progress)?;
+            }
+            Sweeper::Rtl(core) => {
+                pixels = frame.pixels();
+                core.run(&mut pixels, program, progress)?;
+            }
+        }
+        *frame = Frame::new(pixels.dim(), |r| pixels[r]);
+        Ok(())
+    }
+
+    /// The backend for a coarse level of this shape.
+    pub(crate) fn for_coarse(self, (rows, columns): (usize, usize)) -> Self {
+        match self.sweeper {
+            Sweeper::Rtl(_) if rows.max(columns) < LEAST_SIDE_FOR_A_CORE => {
+                Self { sweeper: Sweeper::Cpu, ..self }
+            }
+            _ => self,
+        }
+    }
+}

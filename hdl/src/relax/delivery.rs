@@ -1,0 +1,138 @@
+//! What is delivered beside the core's Verilog: a testbench and a C header.
+
+use super::map::{self, Settings};
+use super::words::*;
+use super::{Config, MAX_HEIGHT};
+use crate::Error;
+use crate::package::{Delivery, fill_in, hex, testbench_blanks};
+use crate::verilog::{self, File};
+
+/// A frame's way through the core. Pixels are in row order.
+#[derive(Clone, Debug)]
+pub struct Trip {
+    /// What the core is told.
+    pub settings: Settings,
+    /// What goes in.
+    pub input: Vec<Pixel>,
+    /// What must come out.
+    pub output: Vec<Pixel>,
+}
+
+/// Every file of the delivery, the manifest last. The testbench checks the core on `trips`.
+pub fn package(config: &Config, name: &str, trips: &[Trip]) -> Result<Vec<File>, Error> {
+    let Config { stages, max_width, video, .. } = *config;
+    let square = (max_width, max_width);
+    let (header, mut beside) = (c_header(config, name), testbench(config, name, trips));
+    let registers = REGISTERS.map(|(name, offset)| (name.to_lowercase(), offset.into()));
+    let parameters = serde_json::json!({
+        "core": "relax",
+        "stages": stages,
+        "max_width": max_width,
+        "video": video,
+        "header": header.path,
+        "registers": serde_json::Map::from_iter(registers),
+        "timed_frame": [square.0, square.1],
+    });
+    beside.push(header);
+    let (layout, timing) = (config.layout(square), config.timing(square));
+    let modules = verilog::write(&config.build(name), name)?;
+    Ok(Delivery { name, modules, beside, parameters, input: layout, output: layout, timing }
+        .files())
+}
+
+const REGISTERS: [(&str, u8); 9] = [
+    ("CONTROL", map::CONTROL),
+    ("STATUS", map::STATUS),
+    ("BUILD", map::BUILD),
+    ("SATURATED", map::SATURATED),
+    ("WIDTH", map::WIDTH),
+    ("HEIGHT", map::HEIGHT),
+    ("MISFIT_GAIN", map::MISFIT_GAIN),
+    ("TARGET_GAIN", map::TARGET_GAIN),
+    ("STAGE", map::STAGE),
+];
+
+fn c_header(config: &Config, name: &str) -> File {
+    let upper = name.to_uppercase();
+    let section = |title: &str, values: &[(&str, i128)]| {
+        let lines = values.iter().map(|(key, value)| format!("#define {upper}_{key} {value}\n"));
+        format!("/* {title} */\n{}", String::from_iter(lines))
+    };
+    let offsets = REGISTERS.map(|(key, offset)| match offset {
+        map::STAGE => format!("#define {upper}_{key}(k) ({offset:#04x} + 4 * (k))\n"),
+        _ => format!("#define {upper}_{key} {offset:#04x}\n"),
+    });
+    let sizes = [
+        ("STAGES", config.stages as i128),
+        ("LANES", config.lanes as i128),
+        ("MAX_WIDTH", config.max_width as i128),
+        ("MAX_HEIGHT", MAX_HEIGHT as i128),
+    ];
+    let steps = [
+        ("BYPASS", Action::Bypass as i128),
+        ("SWEEP_PHASE", Action::SweepPhase as i128),
+        ("SWEEP_LINEAR", Action::SweepLinear as i128),
+        ("RESIDUAL", Action::Residual as i128),
+        ("REVERSED", REVERSED),
+        ("FROZEN", FROZEN),
+    ];
+    let pixel = [
+        ("PIXEL_VALID", VALID),
+        ("PIXEL_SATURATED", 1 << SATURATED_AT),
+        ("ESTIMATE_AT", ESTIMATE_AT.into()),
+        ("TURN", 1 << WIDTHS.phase),
+        ("FULL_WEIGHT", WIDTHS.full_weight().into()),
+        ("SOURCE_SHIFT", SOURCE_SHIFT.into()),
+    ];
+    let defines = [
+        section("This core.", &sizes),
+        format!("/* Byte offsets of the registers. */\n{}", offsets.concat()),
+        section(
+            "Values of CONTROL, STATUS and the gains.",
+            &[("RUN", 1), ("BUSY", 1), ("GAIN_ONE", 1 << GAIN_FRACTION)],
+        ),
+        section("A stage's word: one of four actions, and either or both of two bits.", &steps),
+        section("A pixel. A right-hand side is a weight times an estimate, shifted right.", &pixel),
+    ];
+    let blanks = [
+        ("@DEFINES@", defines.join("\n")),
+        ("@LEAST_MU@", Gains::LEAST_MU.to_string()),
+        ("@UPPER@", upper.clone()),
+        ("@NAME@", name.into()),
+    ];
+    File { path: format!("{name}.h"), text: fill_in(include_str!("driver.h.in"), &blanks) }
+}
+
+/// The testbench, then its files of vectors.
+fn testbench(config: &Config, name: &str, trips: &[Trip]) -> Vec<File> {
+    let beats = |trip: &Trip| config.layout(trip.settings.shape).frame_beats();
+    let cycles = |trip: &Trip| config.timing(trip.settings.shape).cycles_per_frame;
+    let writes = Vec::from_iter(trips.iter().flat_map(|trip| {
+        trip.settings.writes().into_iter().map(|(offset, value)| {
+            let follows = if offset == map::CONTROL { beats(trip) } else { 0 };
+            format!("{follows:08x}_{offset:02x}_{value:08x}\n")
+        })
+    }));
+    let numbers = [
+        ("@FRAMES@", trips.len()),
+        ("@BITS@", config.layout((1, 1)).beat().bits()),
+        ("@BEATS@", trips.iter().map(beats).sum()),
+        ("@WRITES@", writes.len()),
+        ("@FIRST_BEATS@", beats(&trips[0])),
+        ("@FIRST_CYCLES@", cycles(&trips[0])),
+        ("@MOST_CLOCKS@", 8 * (trips.iter().map(cycles).sum::<usize>() + writes.len())),
+    ];
+    let mut blanks = testbench_blanks(name, config.video, ["BITS"; 2]);
+    blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));
+
+    let vectors = |side: fn(&Trip) -> &Vec<Pixel>| {
+        hex(trips.iter().flat_map(|trip| config.pack(trip.settings.shape, side(trip))))
+    };
+    let files = [
+        ("tb.v", fill_in(include_str!("testbench.v.in"), &blanks)),
+        ("input.hex", vectors(|trip| &trip.input)),
+        ("expected.hex", vectors(|trip| &trip.output)),
+        ("writes.hex", writes.concat()),
+    ];
+    files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text }).into()
+}

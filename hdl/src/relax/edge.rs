@@ -1,0 +1,116 @@
+use super::words::*;
+use crate::cells::{Clamp, Pipe, Reg};
+use crate::kernel::*;
+
+/// [`Widths::target`] and [`Widths::misfit`]. An edge to a masked pixel has no weight or misfit.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct Edge {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub has_phase: Flag<In>,
+    pub later: Wire<In>,
+    pub earlier: Wire<In>,
+    pub present: Flag<Out>,
+    pub weight: Wire<Out>,
+    pub target: Wire<Out>,
+    pub misfit: Wire<Out>,
+    /// The misfit is, and has a weight.
+    pub saturated: Flag<Out>,
+    joins: Flag<Local>,
+    later_estimate: Wire<Local>,
+    earlier_estimate: Wire<Local>,
+    clamp: Clamp,
+    presence: Pipe,
+    weights: Pipe,
+    targets: Pipe,
+    joined: Reg<bool>,
+    wrapped: Reg,
+    step: Reg,
+    wide: Reg,
+    held: Reg,
+    clamped: Reg<bool>,
+    weight_at: Const,
+}
+
+impl Edge {
+    /// From the pixels to the outputs.
+    pub const CLOCKS: usize = 3;
+
+    /// An edge from above for axis 0, or from the left.
+    pub fn new(axis: usize) -> Self {
+        let wide = signed(ESTIMATE_BITS + 2);
+        Self {
+            title: Title::new("edge", "The misfit of an edge: rho less the step of the estimate."),
+            names: names![VALID, ESTIMATE_AT, SOURCE_AT],
+            clock: Signal::default(),
+            has_phase: Flag::default(),
+            later: Wire::new(PIXEL),
+            earlier: Wire::new(PIXEL),
+            present: Flag::default(),
+            weight: Wire::new(WEIGHT),
+            target: Wire::new(PHASE),
+            misfit: Wire::new(MISFIT),
+            saturated: Flag::default(),
+            joins: Flag::default(),
+            later_estimate: Wire::new(ESTIMATE),
+            earlier_estimate: Wire::new(ESTIMATE),
+            clamp: Clamp::new(wide, MISFIT),
+            presence: Pipe::new(unsigned(1), Self::CLOCKS),
+            weights: Pipe::new(WEIGHT, Self::CLOCKS),
+            targets: Pipe::new(PHASE, Self::CLOCKS - 1),
+            joined: Reg::default(),
+            wrapped: Reg::new(PHASE),
+            step: Reg::new(signed(ESTIMATE_BITS + 1)),
+            wide: Reg::new(wide),
+            held: Reg::new(MISFIT),
+            clamped: Reg::default(),
+            weight_at: (WEIGHTS_AT[axis] as usize).into(),
+        }
+    }
+}
+
+impl Logic for Edge {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, joined, wrapped, step, wide, held, clamped);
+        clock!(self, clock, presence, weights, targets);
+
+        self.joins.next = (self.later.val() & self.earlier.val() & VALID) != 0;
+        self.presence.early.next = self.joins.val().into();
+        self.weights.early.next = 0;
+        if self.joins.val() {
+            self.weights.early.next = self.later.val() >> self.weight_at.val();
+        }
+
+        // Clock 1.
+        self.joined.d.next = self.joins.val();
+        self.later_estimate.next = self.later.val() >> ESTIMATE_AT;
+        self.earlier_estimate.next = self.earlier.val() >> ESTIMATE_AT;
+        self.step.d.next = self.later_estimate.val() - self.earlier_estimate.val();
+        self.wrapped.d.next = 0;
+        if self.has_phase.val() {
+            self.wrapped.d.next =
+                (self.later.val() >> SOURCE_AT) - (self.earlier.val() >> SOURCE_AT);
+        }
+        self.targets.early.next = self.wrapped.q.val();
+
+        // Clock 2.
+        self.wide.d.next = 0;
+        if self.joined.q.val() {
+            self.wide.d.next = self.wrapped.q.val() - self.step.q.val();
+        }
+
+        // Clock 3.
+        self.clamp.wide.next = self.wide.q.val();
+        self.held.d.next = self.clamp.narrow.val();
+        self.clamped.d.next = self.clamp.saturated.val();
+
+        self.present.next = self.presence.late.val() == 1;
+        self.weight.next = self.weights.late.val();
+        self.target.next = self.targets.late.val();
+        self.misfit.next = self.held.q.val();
+        self.saturated.next = self.clamped.q.val() && self.weights.late.val() != 0;
+    }
+}

@@ -1,0 +1,142 @@
+use super::Config;
+use super::words::*;
+use crate::cells::Reg;
+use crate::kernel::*;
+
+/// Picks the frames' beats from the slots, marks them, and counts their saturated pixels.
+#[derive(LogicBlock)]
+pub(super) struct Outlet {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub rst: Flag<In>,
+    pub height: Wire<In>,
+    pub marks: Wire<In>,
+    pub beat: Bus<In>,
+    pub data: Bus<Out>,
+    pub last: Flag<Out>,
+    pub user: Flag<Out>,
+    pub valid: Flag<Out>,
+    pub frame_left: Flag<Out>,
+    /// In the last frame that left.
+    pub saturated: Wire<Out>,
+    is_beat: Flag<Local>,
+    ends_row: Flag<Local>,
+    flag: Vec<Wire<Local>>,
+    flags_before: Vec<Wire<Local>>,
+    sample: Reg<Row>,
+    is_last: Reg<bool>,
+    is_first: Reg<bool>,
+    is_valid: Reg<bool>,
+    ends_frame: Reg<bool>,
+    between_frames: Reg<bool>,
+    row_number: Reg,
+    on_last_row: Reg<bool>,
+    in_beat: Reg,
+    so_far: Reg,
+    counted: Reg<bool>,
+    in_frame: Reg,
+    video: Const<bool>,
+    lanes: Const<usize>,
+}
+
+impl Outlet {
+    pub const CLOCKS: usize = 1;
+
+    pub fn new(config: &Config) -> Self {
+        let (layout, lanes) = (config.layout((1, 1)), config.lanes);
+        let count = Format::index(lanes + 1);
+        Self {
+            title: Title::new("outlet", "Marks the beats of frames, and counts saturated pixels."),
+            names: names![BEAT, ROW_END, IN_FRAME, SATURATED_AT],
+            clock: Signal::default(),
+            rst: Flag::default(),
+            height: Wire::new(Config::HEIGHT),
+            marks: Wire::new(MARKS),
+            beat: Bus::new(beat(lanes)),
+            data: Bus::new(layout.beat()),
+            last: Flag::default(),
+            user: Flag::optional(layout.video),
+            valid: Flag::default(),
+            frame_left: Flag::default(),
+            saturated: Wire::new(unsigned(32)),
+            is_beat: Flag::default(),
+            ends_row: Flag::default(),
+            flag: Wire::many(lanes, unsigned(1).into()),
+            flags_before: Wire::many(lanes + 1, count.into()),
+            sample: Reg::new(layout.beat()),
+            is_last: Reg::default(),
+            is_first: Reg::default(),
+            is_valid: Reg::default(),
+            ends_frame: Reg::default(),
+            between_frames: Reg::default(),
+            row_number: Reg::new(Config::HEIGHT),
+            on_last_row: Reg::default(),
+            in_beat: Reg::new(count),
+            so_far: Reg::new(unsigned(32)),
+            counted: Reg::default(),
+            in_frame: Reg::new(unsigned(32)),
+            video: layout.video.into(),
+            lanes: lanes.into(),
+        }
+    }
+}
+
+impl Logic for Outlet {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, sample, is_last, is_first, is_valid, ends_frame, between_frames);
+        dff_setup!(self, clock, row_number, on_last_row, in_beat, so_far, counted, in_frame);
+
+        self.is_beat.next = (self.marks.val() & BEAT) != 0 && (self.beat[0].val() & IN_FRAME) != 0;
+        self.ends_row.next = self.is_beat.val() && (self.marks.val() & ROW_END) != 0;
+        self.flags_before[0].next = 0;
+        for j in 0..self.flag.len() {
+            self.sample.d[j].next = self.beat[j].val();
+            self.flag[j].next = self.beat[j].val() >> SATURATED_AT;
+            self.flags_before[j + 1].next = self.flags_before[j].val() + self.flag[j].val();
+        }
+        self.is_valid.d.next = self.is_beat.val();
+        self.is_first.d.next = self.between_frames.q.val();
+        self.is_last.d.next = self.ends_row.val() && (self.video.val() || self.on_last_row.q.val());
+        self.ends_frame.d.next = self.ends_row.val() && self.on_last_row.q.val();
+
+        // Padding follows a row's end, so this comparison may lag.
+        self.on_last_row.d.next = self.row_number.q.val() == self.height.val();
+        if self.ends_row.val() && self.on_last_row.q.val() {
+            self.row_number.d.next = 1;
+            self.between_frames.d.next = true;
+        } else if self.is_beat.val() {
+            self.between_frames.d.next = false;
+            if self.ends_row.val() {
+                self.row_number.d.next = self.row_number.q.val() + 1;
+            }
+        }
+
+        self.in_beat.d.next = self.flags_before[self.lanes.val()].val();
+        self.counted.d.next = self.ends_frame.q.val();
+        if self.counted.q.val() {
+            self.in_frame.d.next = self.so_far.q.val();
+            self.so_far.d.next = 0;
+        } else if self.is_valid.q.val() {
+            self.so_far.d.next = self.so_far.q.val() + self.in_beat.q.val();
+        }
+
+        if self.rst.val() {
+            self.is_valid.d.next = false;
+            self.ends_frame.d.next = false;
+            self.between_frames.d.next = true;
+            self.row_number.d.next = 1;
+            self.so_far.d.next = 0;
+            self.counted.d.next = false;
+            self.in_frame.d.next = 0;
+        }
+
+        self.data.next = self.sample.q.val();
+        self.last.next = self.is_last.q.val();
+        self.user.next = self.is_first.q.val();
+        self.valid.next = self.is_valid.q.val();
+        self.frame_left.next = self.ends_frame.q.val();
+        self.saturated.next = self.in_frame.q.val();
+    }
+}

@@ -1,0 +1,112 @@
+use super::words::*;
+use crate::cells::{Clamp, Pipe, Reg, Shifter};
+use crate::kernel::*;
+
+/// Four weights times their misfits, and a right-hand side.
+pub(super) const SUM: Format = signed(WIDTHS.weight + MISFIT_BITS + 3);
+/// An unsigned operand of a signed multiplier of 18 bits.
+const LIMB_BITS: u32 = 17;
+/// The product keeps one bit below its point, to round by.
+const DROPPED_BITS: u32 = RECIPROCAL_BITS - 1;
+
+/// [`Widths::relaxed`]: adds a sum times a reciprocal to an estimate.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct Quotient {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub estimate: Wire<In>,
+    pub sum: Wire<In>,
+    pub mantissa: Wire<In>,
+    pub exponent: Wire<In>,
+    /// These two follow the last register through logic.
+    pub relaxed: Wire<Out>,
+    pub saturated: Flag<Out>,
+    low: Wire<Local>,
+    middle: Wire<Local>,
+    high: Wire<Local>,
+    shifter: Shifter,
+    clamp: Clamp,
+    exponents: Pipe,
+    estimates: Pipe,
+    low_product: Reg,
+    middle_product: Reg,
+    high_product: Reg,
+    product: Reg,
+    halves: Reg,
+    moved: Reg,
+}
+
+impl Quotient {
+    /// From the inputs to the outputs.
+    pub const CLOCKS: usize = 4;
+}
+
+impl Default for Quotient {
+    fn default() -> Self {
+        let (limb, high) = (unsigned(LIMB_BITS), signed(SUM.bits as u32 - 2 * LIMB_BITS));
+        let times_mantissa =
+            |format: Format| Format { bits: format.bits + MANTISSA.bits, ..format };
+        let halves = Format::signed(times_mantissa(SUM).bits - DROPPED_BITS as usize);
+        Self {
+            title: Title::new("quotient", "Adds a sum times a reciprocal to an estimate."),
+            names: names![LIMB_BITS, DROPPED_BITS],
+            clock: Signal::default(),
+            estimate: Wire::new(ESTIMATE),
+            sum: Wire::new(SUM),
+            mantissa: Wire::new(MANTISSA),
+            exponent: Wire::new(EXPONENT),
+            relaxed: Wire::new(ESTIMATE),
+            saturated: Flag::default(),
+            low: Wire::new(limb),
+            middle: Wire::new(limb),
+            high: Wire::new(high),
+            shifter: Shifter::new(halves, EXPONENT),
+            clamp: Clamp::new(halves, ESTIMATE),
+            exponents: Pipe::new(EXPONENT, 2),
+            estimates: Pipe::new(ESTIMATE, 3),
+            low_product: Reg::new(times_mantissa(limb)),
+            middle_product: Reg::new(times_mantissa(limb)),
+            high_product: Reg::new(times_mantissa(high)),
+            product: Reg::new(times_mantissa(SUM)),
+            halves: Reg::new(halves),
+            moved: Reg::new(halves.sum_of(2)),
+        }
+    }
+}
+
+impl Logic for Quotient {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, low_product, middle_product, high_product, product, halves, moved);
+        clock!(self, clock, exponents, estimates);
+        self.exponents.early.next = self.exponent.val();
+        self.estimates.early.next = self.estimate.val();
+
+        // Clock 1.
+        self.low.next = self.sum.val();
+        self.middle.next = self.sum.val() >> LIMB_BITS;
+        self.high.next = self.sum.val() >> (2 * LIMB_BITS);
+        self.low_product.d.next = self.low.val() * self.mantissa.val();
+        self.middle_product.d.next = self.middle.val() * self.mantissa.val();
+        self.high_product.d.next = self.high.val() * self.mantissa.val();
+
+        // Clock 2.
+        self.product.d.next = self.low_product.q.val()
+            + (self.middle_product.q.val() << LIMB_BITS)
+            + (self.high_product.q.val() << (2 * LIMB_BITS));
+
+        // Clock 3.
+        self.shifter.value.next = self.product.q.val() >> DROPPED_BITS;
+        self.shifter.amount.next = self.exponents.late.val();
+        self.halves.d.next = self.shifter.shifted.val();
+
+        // Clock 4.
+        self.moved.d.next = ((self.estimates.late.val() << 1) | 1) + self.halves.q.val();
+
+        self.clamp.wide.next = self.moved.q.val() >> 1;
+        self.relaxed.next = self.clamp.narrow.val();
+        self.saturated.next = self.clamp.saturated.val();
+    }
+}

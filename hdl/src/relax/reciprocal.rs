@@ -1,0 +1,90 @@
+use super::words::*;
+use crate::cells::{Pipe, Reg, Rom, Shifter};
+use crate::kernel::*;
+
+const TABLE_BITS: u32 = WIDTHS.table;
+
+/// [`Widths::reciprocal`]: finds the leading one, and looks up the bits after it.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct ReciprocalTable {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub divisor: Wire<In>,
+    pub mantissa: Wire<Out>,
+    pub exponent: Wire<Out>,
+    shifter: Shifter,
+    entries: Rom,
+    zero: Pipe,
+    exponents: Pipe,
+    kept: Reg,
+    leading_one: Reg,
+    index: Reg,
+    entry: Reg,
+    place: Vec<Const>,
+}
+
+impl ReciprocalTable {
+    /// From the divisor to the outputs.
+    pub const CLOCKS: usize = 4;
+}
+
+impl Default for ReciprocalTable {
+    fn default() -> Self {
+        let entries = (0..1 << TABLE_BITS).map(|index| WIDTHS.table_entry(index) as usize);
+        let table = Title::new("table", "Reciprocals of the numbers from 1 to 2.");
+        Self {
+            title: Title::new("reciprocal", "A reciprocal, as a mantissa and a shift; 0 for 0."),
+            names: names![TABLE_BITS],
+            clock: Signal::default(),
+            divisor: Wire::new(DIVISOR),
+            mantissa: Wire::new(MANTISSA),
+            exponent: Wire::new(EXPONENT),
+            shifter: Shifter::new(unsigned(DIVISOR_BITS + TABLE_BITS), EXPONENT),
+            entries: Rom::new(table, MANTISSA, entries.collect()),
+            zero: Pipe::new(unsigned(1), Self::CLOCKS - 1),
+            exponents: Pipe::new(EXPONENT, Self::CLOCKS - 1),
+            kept: Reg::new(DIVISOR),
+            leading_one: Reg::new(EXPONENT),
+            index: Reg::new(unsigned(TABLE_BITS)),
+            entry: Reg::new(MANTISSA),
+            place: (0..DIVISOR.bits).map(Const::from).collect(),
+        }
+    }
+}
+
+impl Logic for ReciprocalTable {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, kept, leading_one, index, entry);
+        clock!(self, clock, entries, zero, exponents);
+
+        // Clock 1.
+        self.zero.early.next = (self.divisor.val() == 0).into();
+        self.kept.d.next = self.divisor.val();
+        self.leading_one.d.next = 0;
+        for k in 1..self.place.len() {
+            if (self.divisor.val() & (1 << self.place[k].val())) != 0 {
+                self.leading_one.d.next = self.place[k].val();
+            }
+        }
+        self.exponents.early.next = self.leading_one.q.val();
+
+        // Clock 2.
+        self.shifter.value.next = self.kept.q.val() << TABLE_BITS;
+        self.shifter.amount.next = self.leading_one.q.val();
+        self.index.d.next = self.shifter.shifted.val();
+
+        // Clocks 3 and 4.
+        self.entries.read.next = true;
+        self.entries.address.next = self.index.q.val();
+        self.entry.d.next = self.entries.data.val();
+        if self.zero.late.val() == 1 {
+            self.entry.d.next = 0;
+        }
+
+        self.mantissa.next = self.entry.q.val();
+        self.exponent.next = self.exponents.late.val();
+    }
+}

@@ -1,0 +1,195 @@
+use super::edge::Edge;
+use super::quotient::{Quotient, SUM};
+use super::reciprocal::ReciprocalTable;
+use super::words::*;
+use crate::cells::{Clamp, Pipe, Reg};
+use crate::kernel::*;
+
+/// The pixels of a cross, in this order.
+pub(super) const CROSS: usize = 5;
+pub(super) const CENTRE: usize = 0;
+pub(super) const ABOVE: usize = 1;
+pub(super) const LEFT: usize = 2;
+pub(super) const BELOW: usize = 3;
+pub(super) const RIGHT: usize = 4;
+
+const HALF_A_SOURCE: i128 = 1 << (SOURCE_SHIFT - 1);
+
+/// (9) for the centre of a cross, or its residual, or neither.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct Relaxer {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub has_phase: Flag<In>,
+    pub sweeps: Flag<In>,
+    pub takes_residual: Flag<In>,
+    /// The centre, and its neighbours above, to the left, below and to the right.
+    pub cross: Vec<Wire<In>>,
+    pub updated: Wire<Out>,
+    source: Wire<Local>,
+    /// The results, with no sign to spread over the rest of the pixel.
+    residual_bits: Wire<Local>,
+    estimate_bits: Wire<Local>,
+    residual_saturated: Wire<Local>,
+    estimate_saturated: Wire<Local>,
+    side: Vec<Edge>,
+    reciprocal: ReciprocalTable,
+    quotient: Quotient,
+    clamp: Clamp,
+    to_sum: Pipe,
+    to_quotient: Pipe,
+    to_result: Pipe,
+    edges_saturated: Pipe,
+    pull: Vec<Reg>,
+    total: Reg,
+    from_earlier: Reg,
+    from_later: Reg,
+    pulls: Reg,
+    pulls_and_source: Reg,
+    sum: Reg,
+    rounded: Reg,
+    with_residual: Reg,
+    result: Reg,
+}
+
+impl Relaxer {
+    /// Until the sum and the reciprocal of the weights meet.
+    const TO_QUOTIENT: usize = Edge::CLOCKS + 1 + ReciprocalTable::CLOCKS;
+    /// From the cross to the updated centre.
+    pub const CLOCKS: usize = Self::TO_QUOTIENT + Quotient::CLOCKS + 1;
+}
+
+impl Default for Relaxer {
+    fn default() -> Self {
+        let pull = Format::signed(WEIGHT.bits + MISFIT.bits);
+        Self {
+            title: Title::new("relaxer", "Equation (9) for one pixel, or its residual."),
+            names: names![
+                CENTRE,
+                ABOVE,
+                LEFT,
+                BELOW,
+                RIGHT,
+                SATURATED_AT,
+                ESTIMATE_AT,
+                BUT_ESTIMATE,
+                SOURCE_AT,
+                BUT_SOURCE,
+                SOURCE_SHIFT,
+                HALF_A_SOURCE
+            ],
+            clock: Signal::default(),
+            has_phase: Flag::default(),
+            sweeps: Flag::default(),
+            takes_residual: Flag::default(),
+            cross: Wire::many(CROSS, PIXEL.into()),
+            updated: Wire::new(PIXEL),
+            source: Wire::new(SOURCE),
+            residual_bits: Wire::new(unsigned(SOURCE_BITS)),
+            estimate_bits: Wire::new(unsigned(ESTIMATE_BITS)),
+            residual_saturated: Wire::new(unsigned(1)),
+            estimate_saturated: Wire::new(unsigned(1)),
+            side: [0, 1, 0, 1].map(Edge::new).into(),
+            reciprocal: ReciprocalTable::default(),
+            quotient: Quotient::default(),
+            clamp: Clamp::new(Format::signed(SUM.bits - SOURCE_SHIFT as usize), SOURCE),
+            to_sum: Pipe::new(PIXEL, Self::TO_QUOTIENT - 2),
+            to_quotient: Pipe::new(PIXEL, 2),
+            to_result: Pipe::new(PIXEL, Quotient::CLOCKS - 1),
+            edges_saturated: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
+            pull: Reg::many(4, pull),
+            total: Reg::new(DIVISOR),
+            from_earlier: Reg::new(pull.sum_of(2)),
+            from_later: Reg::new(pull.sum_of(2)),
+            pulls: Reg::new(pull.sum_of(4)),
+            pulls_and_source: Reg::new(SUM),
+            rounded: Reg::new(SUM),
+            sum: Reg::new(SUM),
+            with_residual: Reg::new(PIXEL),
+            result: Reg::new(PIXEL),
+        }
+    }
+}
+
+impl Logic for Relaxer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, total, from_earlier, from_later, pulls, pulls_and_source);
+        dff_setup!(self, clock, sum, rounded, with_residual, result);
+        clock!(self, clock, reciprocal, quotient, to_sum, to_quotient, to_result, edges_saturated);
+
+        // Clocks 1 to 3.
+        self.to_sum.early.next = self.cross[CENTRE].val();
+        self.side[0].later.next = self.cross[CENTRE].val();
+        self.side[0].earlier.next = self.cross[ABOVE].val();
+        self.side[1].later.next = self.cross[CENTRE].val();
+        self.side[1].earlier.next = self.cross[LEFT].val();
+        self.side[2].later.next = self.cross[BELOW].val();
+        self.side[2].earlier.next = self.cross[CENTRE].val();
+        self.side[3].later.next = self.cross[RIGHT].val();
+        self.side[3].earlier.next = self.cross[CENTRE].val();
+
+        // Clock 4.
+        for k in 0..self.side.len() {
+            self.side[k].clock.next = self.clock.val();
+            self.side[k].has_phase.next = self.has_phase.val();
+            self.pull[k].clock.next = self.clock.val();
+            self.pull[k].d.next = self.pull[k].q.val();
+            self.pull[k].d.next = self.side[k].weight.val() * self.side[k].misfit.val();
+        }
+        self.total.d.next = (self.side[0].weight.val() + self.side[1].weight.val())
+            + (self.side[2].weight.val() + self.side[3].weight.val());
+        self.edges_saturated.early.next = (self.side[0].saturated.val()
+            || self.side[1].saturated.val()
+            || self.side[2].saturated.val()
+            || self.side[3].saturated.val())
+        .into();
+
+        // Clocks 5 to 8.
+        self.reciprocal.divisor.next = self.total.q.val();
+        self.from_earlier.d.next = self.pull[0].q.val() + self.pull[1].q.val();
+        self.from_later.d.next = self.pull[2].q.val() + self.pull[3].q.val();
+        self.pulls.d.next = self.from_earlier.q.val() - self.from_later.q.val();
+        self.source.next = self.to_sum.late.val() >> SOURCE_AT;
+        if self.has_phase.val() {
+            self.source.next = 0;
+        }
+        self.pulls_and_source.d.next = self.pulls.q.val() + (self.source.val() << SOURCE_SHIFT);
+        self.to_quotient.early.next = self.to_sum.late.val();
+        self.sum.d.next = self.pulls_and_source.q.val();
+        self.rounded.d.next = self.pulls_and_source.q.val() + HALF_A_SOURCE;
+
+        // Clocks 9 to 12.
+        self.quotient.estimate.next = self.to_quotient.late.val() >> ESTIMATE_AT;
+        self.quotient.sum.next = self.sum.q.val();
+        self.quotient.mantissa.next = self.reciprocal.mantissa.val();
+        self.quotient.exponent.next = self.reciprocal.exponent.val();
+        self.clamp.wide.next = self.rounded.q.val() >> SOURCE_SHIFT;
+        self.residual_bits.next = self.clamp.narrow.val();
+        self.residual_saturated.next = self.clamp.saturated.val().into();
+        self.with_residual.d.next = self.to_quotient.late.val();
+        if self.takes_residual.val() {
+            self.with_residual.d.next = (self.to_quotient.late.val() & BUT_SOURCE)
+                | (self.residual_bits.val() << SOURCE_AT)
+                | (self.residual_saturated.val() << SATURATED_AT);
+        }
+        self.to_result.early.next = self.with_residual.q.val();
+
+        // Clock 13.
+        self.estimate_bits.next = self.quotient.relaxed.val();
+        self.estimate_saturated.next = self.quotient.saturated.val().into();
+        self.result.d.next = self.to_result.late.val();
+        if self.sweeps.val() {
+            self.result.d.next = (self.to_result.late.val() & BUT_ESTIMATE)
+                | (self.estimate_bits.val() << ESTIMATE_AT)
+                | ((self.estimate_saturated.val() | self.edges_saturated.late.val())
+                    << SATURATED_AT);
+        } else if self.takes_residual.val() {
+            self.result.d.next =
+                self.to_result.late.val() | (self.edges_saturated.late.val() << SATURATED_AT);
+        }
+        self.updated.next = self.result.q.val();
+    }
+}

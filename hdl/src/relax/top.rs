@@ -1,0 +1,167 @@
+use super::Config;
+use super::intake::Intake;
+use super::outlet::Outlet;
+use super::registers::Registers;
+use super::stage::Stage;
+use crate::kernel::*;
+use crate::lite::{ADDRESS, LiteSlave, RESPONSE, STROBES, WORD};
+use crate::stream::{Queue, Skid, StreamPorts};
+
+/// The top of the core. Its public fields are the Verilog's AXI4-Lite ports.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct Core {
+    title: Title,
+    io: StreamPorts,
+    pub s_axil_awaddr: Wire<In>,
+    pub s_axil_awvalid: Flag<In>,
+    pub s_axil_awready: Flag<Out>,
+    pub s_axil_wdata: Wire<In>,
+    pub s_axil_wstrb: Wire<In>,
+    pub s_axil_wvalid: Flag<In>,
+    pub s_axil_wready: Flag<Out>,
+    pub s_axil_bresp: Wire<Out>,
+    pub s_axil_bvalid: Flag<Out>,
+    pub s_axil_bready: Flag<In>,
+    pub s_axil_araddr: Wire<In>,
+    pub s_axil_arvalid: Flag<In>,
+    pub s_axil_arready: Flag<Out>,
+    pub s_axil_rdata: Wire<Out>,
+    pub s_axil_rresp: Wire<Out>,
+    pub s_axil_rvalid: Flag<Out>,
+    pub s_axil_rready: Flag<In>,
+    lite: LiteSlave,
+    registers: Registers,
+    skid: Skid,
+    intake: Intake,
+    stage: Vec<Stage>,
+    outlet: Outlet,
+    queue: Queue,
+    last: Const<usize>,
+}
+ports!(Core, StreamPorts);
+
+impl Core {
+    pub(super) fn new(header: String, config: &Config) -> Self {
+        let (layout, beats) = (config.layout((1, 1)), config.max_width.div_ceil(config.lanes));
+        let mut core = Self {
+            title: Title::new("top", header),
+            io: StreamPorts::new(layout, layout),
+            s_axil_awaddr: Wire::new(ADDRESS),
+            s_axil_awvalid: Flag::default(),
+            s_axil_awready: Flag::default(),
+            s_axil_wdata: Wire::new(WORD),
+            s_axil_wstrb: Wire::new(STROBES),
+            s_axil_wvalid: Flag::default(),
+            s_axil_wready: Flag::default(),
+            s_axil_bresp: Wire::new(RESPONSE),
+            s_axil_bvalid: Flag::default(),
+            s_axil_bready: Flag::default(),
+            s_axil_araddr: Wire::new(ADDRESS),
+            s_axil_arvalid: Flag::default(),
+            s_axil_arready: Flag::default(),
+            s_axil_rdata: Wire::new(WORD),
+            s_axil_rresp: Wire::new(RESPONSE),
+            s_axil_rvalid: Flag::default(),
+            s_axil_rready: Flag::default(),
+            lite: LiteSlave::new(),
+            registers: Registers::new(config),
+            skid: Skid::new(layout),
+            intake: Intake::new(config),
+            stage: (0..config.stages).map(|_| Stage::new(beats, config.lanes)).collect(),
+            outlet: Outlet::new(config),
+            queue: Queue::new(layout, config.pipeline_clocks()),
+            last: (config.stages - 1).into(),
+        };
+        core.connect_all();
+        core
+    }
+}
+
+impl Logic for Core {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, lite, registers, skid, intake, outlet, queue);
+
+        self.lite.rst.next = self.rst.val();
+        self.lite.awaddr.next = self.s_axil_awaddr.val();
+        self.lite.awvalid.next = self.s_axil_awvalid.val();
+        self.lite.wdata.next = self.s_axil_wdata.val();
+        self.lite.wstrb.next = self.s_axil_wstrb.val();
+        self.lite.wvalid.next = self.s_axil_wvalid.val();
+        self.lite.bready.next = self.s_axil_bready.val();
+        self.lite.araddr.next = self.s_axil_araddr.val();
+        self.lite.arvalid.next = self.s_axil_arvalid.val();
+        self.lite.rready.next = self.s_axil_rready.val();
+        self.lite.may_write.next = self.registers.may_write.val();
+        self.lite.read_data.next = self.registers.read_data.val();
+        self.lite.may_read.next = self.registers.may_read.val();
+        self.s_axil_awready.next = self.lite.wready.val();
+        self.s_axil_wready.next = self.lite.wready.val();
+        self.s_axil_bresp.next = self.lite.bresp.val();
+        self.s_axil_bvalid.next = self.lite.bvalid.val();
+        self.s_axil_arready.next = self.lite.arready.val();
+        self.s_axil_rdata.next = self.lite.rdata.val();
+        self.s_axil_rresp.next = self.lite.rresp.val();
+        self.s_axil_rvalid.next = self.lite.rvalid.val();
+
+        self.registers.rst.next = self.rst.val();
+        self.registers.writing.next = self.lite.writing.val();
+        self.registers.write.next = self.lite.write.val();
+        self.registers.write_address.next = self.lite.write_address.val();
+        self.registers.write_data.next = self.lite.write_data.val();
+        self.registers.read_address.next = self.lite.read_address.val();
+        self.registers.busy.next = self.intake.busy.val();
+        self.registers.saturated.next = self.outlet.saturated.val();
+
+        self.skid.rst.next = self.rst.val();
+        self.skid.s_data.next = self.s_axis_tdata.val();
+        self.skid.s_last.next = self.s_axis_tlast.val();
+        self.skid.s_user.next = self.s_axis_tuser.val();
+        self.skid.s_valid.next = self.s_axis_tvalid.val();
+        self.skid.m_ready.next = self.intake.ready.val();
+        self.s_axis_tready.next = self.skid.s_ready.val();
+
+        self.intake.rst.next = self.rst.val();
+        self.intake.run.next = self.registers.run.val();
+        self.intake.width.next = self.registers.width.val();
+        self.intake.height.next = self.registers.height.val();
+        self.intake.room.next = self.queue.room.val();
+        self.intake.frame_left.next = self.outlet.frame_left.val();
+        self.intake.data.next = self.skid.m_data.val();
+        self.intake.last.next = self.skid.m_last.val();
+        self.intake.user.next = self.skid.m_user.val();
+        self.intake.valid.next = self.skid.m_valid.val();
+        self.error.next = self.intake.error.val();
+
+        self.stage[0].in_marks.next = self.intake.marks.val();
+        self.stage[0].in_beat.next = self.intake.beat.val();
+        for k in 1..self.stage.len() {
+            self.stage[k].in_marks.next = self.stage[k - 1].out_marks.val();
+            self.stage[k].in_beat.next = self.stage[k - 1].out_beat.val();
+        }
+        for k in 0..self.stage.len() {
+            self.stage[k].clock.next = self.clock.val();
+            self.stage[k].rst.next = self.rst.val();
+            self.stage[k].step.next = self.registers.step[k].val();
+            self.stage[k].misfit_gain.next = self.registers.misfit_gain.val();
+            self.stage[k].target_gain.next = self.registers.target_gain.val();
+        }
+
+        self.outlet.rst.next = self.rst.val();
+        self.outlet.height.next = self.registers.height.val();
+        self.outlet.marks.next = self.stage[self.last.val()].out_marks.val();
+        self.outlet.beat.next = self.stage[self.last.val()].out_beat.val();
+
+        self.queue.rst.next = self.rst.val();
+        self.queue.data.next = self.outlet.data.val();
+        self.queue.last.next = self.outlet.last.val();
+        self.queue.user.next = self.outlet.user.val();
+        self.queue.valid.next = self.outlet.valid.val();
+        self.queue.tready.next = self.m_axis_tready.val();
+        self.m_axis_tdata.next = self.queue.tdata.val();
+        self.m_axis_tlast.next = self.queue.tlast.val();
+        self.m_axis_tuser.next = self.queue.tuser.val();
+        self.m_axis_tvalid.next = self.queue.tvalid.val();
+    }
+}

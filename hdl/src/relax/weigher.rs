@@ -1,0 +1,135 @@
+use super::edge::Edge;
+use super::reciprocal::ReciprocalTable;
+use super::words::*;
+use crate::cells::{Clamp, Pipe, Reg, Shifter};
+use crate::kernel::*;
+
+const TERM: Format = signed(TERM_BITS);
+const TERM_SHIFT: u32 = WIDTHS.term_shift();
+const ONE_SQUARED: i128 = 1 << (2 * TERM_FRACTION);
+const SQUARES_SHIFT: u32 = 2 * TERM_FRACTION - DIVISOR_FRACTION;
+const EXPONENT_OF_ONE: i128 = DIVISOR_FRACTION as i128;
+/// The square keeps one bit below its point, to round by.
+const DROPPED_BITS: u32 = WIDTHS.weight_shift() - 1;
+
+/// (10) for one edge: [`Widths::denominator`], and [`Widths::reweighed`] of its reciprocal.
+#[allow(missing_docs)]
+#[derive(LogicBlock)]
+pub struct Weigher {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub has_phase: Flag<In>,
+    pub misfit_gain: Wire<In>,
+    pub target_gain: Wire<In>,
+    pub later: Wire<In>,
+    pub earlier: Wire<In>,
+    pub weight: Wire<Out>,
+    rounded: Wire<Local>,
+    side: Edge,
+    misfit_clamp: Clamp,
+    target_clamp: Clamp,
+    reciprocal: ReciprocalTable,
+    shifter: Shifter,
+    present: Pipe,
+    misfit_product: Reg,
+    target_product: Reg,
+    misfit_term: Reg,
+    target_term: Reg,
+    misfit_square: Reg,
+    target_square: Reg,
+    denominator: Reg,
+    square: Reg,
+    shift: Reg,
+    halves: Reg,
+    result: Reg,
+}
+
+impl Weigher {
+    /// From the pixels to the weight.
+    pub const CLOCKS: usize = Edge::CLOCKS + 4 + ReciprocalTable::CLOCKS + 3;
+}
+
+impl Default for Weigher {
+    fn default() -> Self {
+        let (product, term) = (MISFIT_BITS + GAIN_BITS, MISFIT_BITS + GAIN_BITS - TERM_SHIFT);
+        let halves = unsigned(WIDTHS.weight + 1);
+        Self {
+            title: Title::new("weigher", "Equation (10), squared, for one edge."),
+            names: names![TERM_SHIFT, ONE_SQUARED, SQUARES_SHIFT, EXPONENT_OF_ONE, DROPPED_BITS],
+            clock: Signal::default(),
+            has_phase: Flag::default(),
+            misfit_gain: Wire::new(GAIN),
+            target_gain: Wire::new(GAIN),
+            later: Wire::new(PIXEL),
+            earlier: Wire::new(PIXEL),
+            weight: Wire::new(WEIGHT),
+            rounded: Wire::new(halves),
+            // Its old weight is not used, so either axis will do.
+            side: Edge::new(0),
+            misfit_clamp: Clamp::new(signed(term), TERM),
+            target_clamp: Clamp::new(signed(term), TERM),
+            reciprocal: ReciprocalTable::default(),
+            shifter: Shifter::new(halves, EXPONENT),
+            present: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
+            misfit_product: Reg::new(signed(product)),
+            target_product: Reg::new(signed(product)),
+            misfit_term: Reg::new(TERM),
+            target_term: Reg::new(TERM),
+            misfit_square: Reg::new(unsigned(2 * TERM_BITS - 1)),
+            target_square: Reg::new(unsigned(2 * TERM_BITS - 1)),
+            denominator: Reg::new(unsigned(DIVISOR_BITS + SQUARES_SHIFT)),
+            square: Reg::new(unsigned(2 * RECIPROCAL_BITS)),
+            shift: Reg::new(EXPONENT),
+            halves: Reg::new(halves),
+            result: Reg::new(WEIGHT),
+        }
+    }
+}
+
+impl Logic for Weigher {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, misfit_product, misfit_term, misfit_square, denominator);
+        dff_setup!(self, clock, target_product, target_term, target_square);
+        dff_setup!(self, clock, square, shift, halves, result);
+        clock!(self, clock, side, reciprocal, present);
+
+        // Clocks 1 to 3. A misfit that saturates here is flagged by the sweep that uses the weight.
+        self.side.has_phase.next = self.has_phase.val();
+        self.side.later.next = self.later.val();
+        self.side.earlier.next = self.earlier.val();
+        self.present.early.next = self.side.present.val().into();
+
+        // Clocks 4 to 7.
+        self.misfit_product.d.next = self.side.misfit.val() * self.misfit_gain.val();
+        self.target_product.d.next = self.side.target.val() * self.target_gain.val();
+        self.misfit_clamp.wide.next = self.misfit_product.q.val() >> TERM_SHIFT;
+        self.target_clamp.wide.next = self.target_product.q.val() >> TERM_SHIFT;
+        self.misfit_term.d.next = self.misfit_clamp.narrow.val();
+        self.target_term.d.next = self.target_clamp.narrow.val();
+        self.misfit_square.d.next = self.misfit_term.q.val() * self.misfit_term.q.val();
+        self.target_square.d.next = self.target_term.q.val() * self.target_term.q.val();
+        self.denominator.d.next =
+            self.misfit_square.q.val() + self.target_square.q.val() + ONE_SQUARED;
+
+        // Clocks 8 to 12.
+        self.reciprocal.divisor.next = self.denominator.q.val() >> SQUARES_SHIFT;
+        self.square.d.next = self.reciprocal.mantissa.val() * self.reciprocal.mantissa.val();
+        self.shift.d.next = (self.reciprocal.exponent.val() - EXPONENT_OF_ONE) << 1;
+
+        // Clocks 13 and 14.
+        self.shifter.value.next = self.square.q.val() >> DROPPED_BITS;
+        self.shifter.amount.next = self.shift.q.val();
+        self.halves.d.next = self.shifter.shifted.val();
+        self.rounded.next = self.halves.q.val() + 1;
+        if self.present.late.val() == 0 {
+            self.result.d.next = 0;
+        } else if self.halves.q.val() == 0 {
+            self.result.d.next = 1;
+        } else {
+            self.result.d.next = self.rounded.val() >> 1;
+        }
+        self.weight.next = self.result.q.val();
+    }
+}

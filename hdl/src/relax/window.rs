@@ -1,0 +1,83 @@
+use super::line::Line;
+use super::words::*;
+use crate::cells::Reg;
+use crate::kernel::*;
+
+/// The beat that lies a row and a slot before the one on `beat`, and the neighbours of its pixels.
+#[derive(LogicBlock)]
+pub(super) struct Window {
+    title: Title,
+    pub clock: Signal<In, Clock>,
+    /// `marks`, [`Line::CLOCKS`] ahead.
+    pub early_marks: Wire<In>,
+    pub marks: Wire<In>,
+    pub beat: Bus<In>,
+    pub centre: Bus<Out>,
+    pub above: Bus<Out>,
+    pub left: Bus<Out>,
+    pub below: Bus<Out>,
+    pub right: Bus<Out>,
+    middle: Line,
+    top: Line,
+    centres: Reg<Row>,
+    aboves: Reg<Row>,
+    belows: Reg<Row>,
+    leftmost: Reg,
+    last: Const<usize>,
+}
+
+impl Window {
+    pub fn new(beats: usize, lanes: usize) -> Self {
+        Self {
+            title: Title::new("window", "Gives each pixel its four neighbours."),
+            clock: Signal::default(),
+            early_marks: Wire::new(MARKS),
+            marks: Wire::new(MARKS),
+            beat: Bus::new(beat(lanes)),
+            centre: Bus::new(beat(lanes)),
+            above: Bus::new(beat(lanes)),
+            left: Bus::new(beat(lanes)),
+            below: Bus::new(beat(lanes)),
+            right: Bus::new(beat(lanes)),
+            middle: Line::new(beats, lanes),
+            top: Line::new(beats, lanes),
+            centres: Reg::new(beat(lanes)),
+            aboves: Reg::new(beat(lanes)),
+            belows: Reg::new(beat(lanes)),
+            leftmost: Reg::new(PIXEL),
+            last: (lanes - 1).into(),
+        }
+    }
+}
+
+impl Logic for Window {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, centres, aboves, belows, leftmost);
+        clock!(self, clock, middle, top);
+
+        self.middle.read_marks.next = self.early_marks.val();
+        self.middle.write_marks.next = self.marks.val();
+        self.middle.write_beat.next = self.beat.val();
+        self.top.read_marks.next = self.early_marks.val();
+        self.top.write_marks.next = self.marks.val();
+        self.top.write_beat.next = self.middle.read_beat.val();
+
+        if self.marks.val() != 0 {
+            self.belows.d.next = self.beat.val();
+            self.centres.d.next = self.middle.read_beat.val();
+            self.aboves.d.next = self.top.read_beat.val();
+            self.leftmost.d.next = self.centres.q[self.last.val()].val();
+        }
+
+        self.centre.next = self.centres.q.val();
+        self.above.next = self.aboves.q.val();
+        self.below.next = self.belows.q.val();
+        self.left[0].next = self.leftmost.q.val();
+        for j in 0..self.last.val() {
+            self.left[j + 1].next = self.centres.q[j].val();
+            self.right[j].next = self.centres.q[j + 1].val();
+        }
+        self.right[self.last.val()].next = self.middle.read_beat[0].val();
+    }
+}

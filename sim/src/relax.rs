@@ -1,0 +1,109 @@
+//! Unwrapping's `rtl` backend.
+
+use std::cell::{Cell, RefCell};
+
+use ndarray::Array2;
+use pellicle_fixed::{Pixel, Program};
+use pellicle_hdl::relax::Config;
+use pellicle_hdl::relax::map::Settings;
+use pellicle_hdl::stream::Beat;
+use pellicle_runtime::Progress;
+use pellicle_unwrap::Datapath;
+
+use crate::{Error, Frames, Harness, Simulator, Traffic};
+
+/// What a core has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Over all trips, each from its first beat in to its last beat out.
+    pub cycles: u64,
+    /// One pixel through one whole sweep.
+    pub pixel_updates: u64,
+}
+
+/// One running core, through which a frame makes as many trips as its program needs.
+pub struct SimulatedRelax {
+    config: Config,
+    harness: RefCell<Harness>,
+    work: Cell<Work>,
+}
+
+impl Harness {
+    /// Writes `settings` to a relaxation core, lets it run, and expects frames of their size.
+    pub fn configure(&mut self, config: &Config, settings: &Settings) -> Result<(), Error> {
+        self.frames = Frames::of_relax(config, settings.shape);
+        for (address, value) in settings.writes() {
+            if !self.write(address, value)? {
+                return Err(Error::Core { clock: 0, fault: "it refused a setting" });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl SimulatedRelax {
+    /// Builds the core, if that has not been done.
+    pub fn start(simulator: &Simulator, config: Config, progress: Progress) -> Result<Self, Error> {
+        let harness = simulator.start_relax(&config, 1, progress)?.into();
+        Ok(Self { config, harness, work: Cell::default() })
+    }
+
+    /// So far.
+    pub fn work(&self) -> Work {
+        self.work.get()
+    }
+
+    fn trip(
+        &self,
+        beats: &[Beat],
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Vec<Beat>, Error> {
+        let mut harness = self.harness.borrow_mut();
+        harness.configure(&self.config, settings)?;
+        let record = harness.stream(beats, 1, Traffic::default(), progress)?;
+        let clock = record.frame_ends[0];
+        let sweeps = settings.steps.iter().filter(|step| step.sweeps()).count();
+        self.work.update(|work| Work {
+            cycles: work.cycles + clock,
+            pixel_updates: work.pixel_updates
+                + (sweeps * settings.shape.0 * settings.shape.1) as u64,
+        });
+        match record.errors {
+            0 => Ok(record.beats),
+            _ => Err(Error::Core { clock, fault: "it raised `error`" }),
+        }
+    }
+}
+
+impl Datapath for SimulatedRelax {
+    fn run(
+        &self,
+        frame: &mut Array2<Pixel>,
+        program: &Program,
+        progress: Progress,
+    ) -> Result<(), pellicle_unwrap::Error> {
+        let (shape, stages) = (frame.dim(), self.config.stages());
+        let (mut beats, mut steps) = (self.config.pack(shape, &*frame), program.steps());
+        let trips = program.step_count().div_ceil(stages);
+        for trip in 0..trips {
+            // The stages that are left over are bypassed.
+            let steps = (0..stages).map(|_| steps.next().unwrap_or_default()).collect();
+            let settings = Settings { shape, gains: program.gains, steps };
+            beats = self.trip(&beats, &settings, progress.part(trip, trips))?;
+        }
+        let malformed = Error::Core { clock: self.work().cycles, fault: "its frame is malformed" };
+        let pixels = self.config.unpack(shape, &beats).ok_or(malformed)?;
+        frame.iter_mut().zip(pixels).for_each(|(place, pixel)| *place = pixel);
+        Ok(())
+    }
+}
+
+impl From<Error> for pellicle_unwrap::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Backend(other.to_string()),
+        }
+    }
+}
