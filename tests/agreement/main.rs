@@ -10,6 +10,7 @@ mod cpu;
 mod inexact;
 mod markers;
 mod planted_faults;
+mod relax;
 mod scenario;
 mod support;
 mod unwrap;

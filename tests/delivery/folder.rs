@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::both;
 
-fn contents(folder: &Path) -> BTreeMap<PathBuf, String> {
+pub fn contents(folder: &Path) -> BTreeMap<PathBuf, String> {
     let entries = [folder.into(), folder.join("tb")]
         .into_iter()
         .flat_map(|folder: PathBuf| fs::read_dir(folder).unwrap());

@@ -1,6 +1,7 @@
 //! What `hdl generate` delivers, in the tools that users will give it to.
 
 mod folder;
+mod relax;
 mod tools;
 
 use pellicle::hdl::DprtCore;

@@ -1,5 +1,6 @@
 //! Verilator's lint, Icarus and Yosys.
 
+use std::fmt::Debug;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +10,7 @@ use pellicle::hdl::{DprtCore, Generated};
 use crate::both;
 
 /// Whether it succeeded, and all that it printed.
-fn run(folder: &Path, program: &str, arguments: &[&str], files: &[String]) -> (bool, String) {
+pub fn run(folder: &Path, program: &str, arguments: &[&str], files: &[String]) -> (bool, String) {
     let output = Command::new(program).args(arguments).args(files).current_dir(folder).output();
     let output =
         output.unwrap_or_else(|fault| panic!("{program}: {fault}; `tests/run` installs it"));
@@ -19,7 +20,7 @@ fn run(folder: &Path, program: &str, arguments: &[&str], files: &[String]) -> (b
     )
 }
 
-fn testbench(folder: &Path, made: &Generated) -> (bool, String) {
+pub fn testbench(folder: &Path, made: &Generated) -> (bool, String) {
     let bench = format!("tb/{}_tb.v", made.top);
     let compiled = run(folder, "iverilog", &["-g2005", "-o", "tb.vvp", &bench], &made.files);
     assert_eq!(compiled, (true, String::new()));
@@ -28,11 +29,15 @@ fn testbench(folder: &Path, made: &Generated) -> (bool, String) {
 
 fn is_clean(core: &DprtCore, simulate: bool) {
     let folder = tempfile::tempdir().unwrap();
-    let (made, folder) = (core.generate(&folder).unwrap(), folder.path());
+    check(folder.path(), &core.generate(&folder).unwrap(), core, simulate);
+}
+
+/// Lints a core and, if asked, runs its testbench and Yosys's checks.
+pub fn check(folder: &Path, made: &Generated, core: &dyn Debug, simulate: bool) {
     let (passed, said) = run(folder, "verilator", &["--lint-only", "-Wall"], &made.files);
     assert!(passed && !said.contains("%Warning"), "{core:?}\n{said}");
     if simulate {
-        let (passed, said) = testbench(folder, &made);
+        let (passed, said) = testbench(folder, made);
         assert!(passed && said.starts_with("PASS"), "{core:?}\n{said}");
         let script = format!(
             "hierarchy -check -top {}; proc; check -assert; select -assert-none t:$dlatch",

@@ -1,7 +1,7 @@
 use clap::{Args, ValueEnum};
 use pellicle::Execution;
 use pellicle::tools::bench::dprt::{self, Benchmark, CoreClocks, CpuTimes};
-use pellicle::tools::bench::unwrap::{self, Times};
+use pellicle::tools::bench::unwrap::{self, CoreRates, Times};
 use serde_json::json;
 
 use crate::console::{Console, Failure, duration};
@@ -41,9 +41,26 @@ pub fn run(Arguments { job, n, threads }: Arguments, console: &Console) -> Resul
                 json["dprt"] = json!(benchmark);
             }
             Job::Unwrap => {
+                let parts = if n.is_empty() { 2.0 } else { 1.0 };
+                let [first, second] = [0.0, 1.0].map(|part| {
+                    let progress = &progress;
+                    move |share: f64| progress((part + share) / parts)
+                });
+                execution.progress = Some(&first);
                 let times = unwrap::measure(sizes(&unwrap::SIZES), &execution)?;
                 text.push(unwrap_text(&times));
                 json["unwrap"] = json!(times);
+                execution.progress = Some(&second);
+                match n.is_empty().then(|| unwrap::count(&execution)).transpose()? {
+                    Some(Some(rates)) => {
+                        text.push(rates_text(&rates));
+                        json["unwrap_cores"] = json!(rates);
+                    }
+                    Some(None) => {
+                        console.tell("note", ["the core was left out: it needs Verilator 5"])
+                    }
+                    None => {}
+                }
             }
         }
     }
@@ -53,11 +70,11 @@ pub fn run(Arguments { job, n, threads }: Arguments, console: &Console) -> Resul
 fn unwrap_text(times: &[Times]) -> String {
     let mut text = String::from(
         "Unwrapping of noisy fringes on one thread, the best of several rounds.\n\n\
-         method   side  reference        cpu  speed-up  ns/pixel  more threads\n",
+         method   side  reference        cpu  speed-up  ns/pixel  more threads  fixed/float\n",
     );
     text.extend(times.iter().map(|times| {
         format!(
-            "{:<6} {:>6} {:>10} {:>10} {:>8.1}x {:>9.1} {:>7.2}x on {}\n",
+            "{:<6} {:>6} {:>10} {:>10} {:>8.1}x {:>9.1} {:>7.2}x on {} {:>12.2}\n",
             times.method,
             times.n,
             duration(times.reference_seconds),
@@ -66,6 +83,21 @@ fn unwrap_text(times: &[Times]) -> String {
             1e9 * times.cpu_seconds / (times.n * times.n) as f64,
             times.cpu_seconds / times.threaded_seconds,
             times.threads,
+            times.fixed_seconds / times.cpu_seconds,
+        )
+    }));
+    text
+}
+
+fn rates_text(rates: &[CoreRates]) -> String {
+    let mut text = String::from(
+        "The core's pixel updates a clock at 512 x 512, simulated under Verilator.\n\n\
+         stages  lanes  stream of frames  whole arm  whole relax  bytes a pixel, each way\n",
+    );
+    text
+        .extend(rates.iter().map(|CoreRates { stages, lanes, stream, arm, relax, bytes_a_pixel }| {
+        format!(
+            "{stages:>6} {lanes:>6} {stream:>17.2} {arm:>10.2} {relax:>12.2} {bytes_a_pixel:>24}\n"
         )
     }));
     text

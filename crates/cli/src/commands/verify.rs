@@ -7,7 +7,7 @@ use pellicle::tools::verify::{self, Check, Verification};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::job::{DprtCoreArguments, RawArguments};
+use crate::job::{DprtCoreArguments, RawArguments, RelaxCoreArguments};
 use crate::report::{describe_backend, describe_cost, report_json};
 
 #[derive(Subcommand)]
@@ -26,7 +26,7 @@ pub enum Command {
         #[command(flatten)]
         core: DprtCoreArguments,
     },
-    /// Both methods of unwrapping: reference, and each set of instructions
+    /// Both methods of unwrapping, float and fixed: reference, each set of instructions, and core
     Unwrap {
         /// Wrapped radians or a complex interferogram [default: generated fringes]
         #[arg(value_name = "IN")]
@@ -39,6 +39,8 @@ pub enum Command {
         threads: Option<usize>,
         #[command(flatten)]
         raw: RawArguments,
+        #[command(flatten)]
+        core: RelaxCoreArguments,
     },
 }
 
@@ -60,14 +62,14 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let verification = verify::dprt(&image, core.simulator, &execution)?;
             report(&format!("DPRT of {}", source(&input, n)), &verification, console)
         }
-        Command::Unwrap { input, n, threads, raw } => {
-            execution.threads = threads;
+        Command::Unwrap { input, n, threads, raw, core } => {
+            (execution.threads, execution.rtl) = (threads, core.options());
             let (wrapped, truth) = match &input {
                 Some(path) => (pellicle::read_with(path, &raw.options())?, None),
                 None => Fringes::noisy(n).map(|fringes| (fringes.wrapped, Some(fringes.truth)))?,
             };
             let truth = truth.as_ref().map(|truth| truth.view().into_dyn());
-            let verification = verify::unwrap(&wrapped, truth, &execution)?;
+            let verification = verify::unwrap(&wrapped, truth, core.simulator, &execution)?;
             report(&format!("Unwrapping of {}", source(&input, n)), &verification, console)
         }
     }
@@ -102,7 +104,7 @@ fn line(check: &Check) -> String {
         (None, verdict) => verdict.unwrap_or_default().into(),
     };
     let (backend, cost) = (describe_backend(&check.report), describe_cost(&check.report));
-    format!("  {:<9} {backend:<16} {verdict:<21} {cost}\n", check.job)
+    format!("  {:<11} {backend:<16} {verdict:<22} {cost}\n", check.job)
 }
 
 fn check_json(check: &Check) -> Value {

@@ -1,6 +1,7 @@
 //! The command, as a user runs it.
 
 mod bad_input;
+mod fixed;
 mod jobs;
 mod tools;
 mod unwrap;

@@ -9,16 +9,20 @@ use crate::{Desk, picture};
 #[test]
 fn the_header_s_command_makes_the_same_core() {
     let desk = Desk::new();
-    let made = desk
-        .json("hdl generate idprt --n 5 --bits 3 --signed --lanes 2 --video --name rx -o first");
-    let top = fs::read_to_string(desk.path("first/rx.v")).unwrap();
-    let command = top.lines().find_map(|line| line.strip_prefix("//     pellicle ")).unwrap();
-    desk.succeeds(command);
-    for file in made["files"].as_array().unwrap().iter().filter_map(Value::as_str) {
-        let read = |folder| fs::read(desk.path(folder).join(file)).unwrap();
-        assert_eq!(read("first"), read("DIR"));
+    for (core, caveat) in [
+        ("idprt --n 5 --bits 3 --signed", "no exact transform"),
+        ("relax --stages 2 --max-width 77", "SLVERR"),
+    ] {
+        let made = desk.json(&format!("hdl generate {core} --lanes 2 --video --name rx -o first"));
+        let top = fs::read_to_string(desk.path("first/rx.v")).unwrap();
+        let command = top.lines().find_map(|line| line.strip_prefix("//     pellicle ")).unwrap();
+        desk.succeeds(command);
+        for file in made["files"].as_array().unwrap().iter().filter_map(Value::as_str) {
+            let read = |folder| fs::read(desk.path(folder).join(file)).unwrap();
+            assert_eq!(read("first"), read("DIR"));
+        }
+        assert!(top.contains(caveat));
     }
-    assert!(top.contains("no exact transform"));
 }
 
 fn simulators(report: &Value) -> Vec<&str> {
@@ -46,6 +50,15 @@ fn verify_without_verilator_says_so_and_runs_the_kernels() {
     desk.save("in.npy", picture(9, 4).mapv(f32::from));
     let report = desk.json("verify dprt in.npy");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec![]));
+}
+
+#[test]
+fn verify_unwrap_runs_the_verilog_or_says_what_it_did_instead() {
+    let report = Desk::new().json("verify unwrap --n 40");
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 3]));
+    let report = Desk::bare().json("verify unwrap --n 40 --stages 1");
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["native"]));
+    assert!(report["notes"][1].as_str().unwrap().contains("only the sweeps"));
 }
 
 #[test]

@@ -195,6 +195,7 @@ fn bad_input() {
     desk.save("two.npy", Array3::<f32>::ones((2, SHAPE.0, SHAPE.1)));
     desk.save("dark.npy", Array2::<Complex<f32>>::zeros(SHAPE));
     desk.save("long.npy", Array2::<f32>::zeros((1, (1 << 20) + 1)));
+    desk.save("wide.npy", Array2::<f32>::zeros((1, 16_385)));
     let cases = [
         ("nan.npy", 1, "every pixel is NaN"),
         ("dark.npy", 1, "zero amplitude"),
@@ -217,7 +218,15 @@ fn bad_input() {
         ("in.npy --method arm --levels 99", 1, "0 to 20"),
         ("in.npy --method arm --order natural --backend cpu", 1, "--backend reference"),
         ("in.npy --backend cuda", 1, "use --backend cpu"),
-        ("in.npy --backend rtl", 1, "use --backend cpu"),
+        ("in.npy --backend rtl --arithmetic float", 1, "use --arithmetic fixed"),
+        ("in.npy --backend rtl --stages 0", 1, "--stages 0 is out of range: use 1 to 16"),
+        ("in.npy --backend rtl --lanes 17", 1, "--lanes 17 is out of range"),
+        ("in.npy --backend rtl --max-width 30", 1, "raise --max-width"),
+        ("wide.npy --backend rtl", 1, "--backend cpu --arithmetic fixed"),
+        ("in.npy --method arm --order natural --backend rtl", 1, "--backend reference"),
+        ("in.npy --method arm --order natural --arithmetic fixed", 1, "only the red-black"),
+        ("in.npy --method arm --mu 0.001 --arithmetic fixed", 1, "use 0.01 or more"),
+        ("in.npy --stages 2", 2, "add --backend rtl"),
         ("in.npy --components labels.int", 1, "cannot hold"),
         ("in.npy --sweeps 9", 2, "add --method arm"),
         ("in.npy --components ./out.npy", 2, "another output"),

@@ -31,7 +31,7 @@ use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
 use crate::planes::plane;
 use crate::{Backend, Error, Execution, Raster, Report, Samples};
-use backend::Plan;
+pub(crate) use backend::Plan;
 use layers::Layer;
 use phase::Reading;
 use plane::{Job, Tally};

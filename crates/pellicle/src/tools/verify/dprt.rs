@@ -2,9 +2,8 @@
 
 use ndarray::{Array2, Dimension, array};
 use pellicle_hdl::dprt::MAX_N;
-use pellicle_sim::Verilator;
 
-use super::{Check, Verification, as_floats, on_the_processor};
+use super::{Check, Verification, as_floats, on_a_core, on_the_processor};
 use crate::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use crate::planes::Stack;
 use crate::{Backend, Error, Execution, Outcome, Raster, Samples, Simulator};
@@ -98,19 +97,7 @@ fn backends<'a>(
             "rtl was left out: this image needs N = {n}, and cores take 3 to {MAX_N}"
         ));
     } else {
-        let mut rtl = Execution { backend: Backend::Rtl, ..*execution };
-        rtl.rtl.simulator = simulator.unwrap_or_else(|| match Verilator::find() {
-            Ok(_) => Simulator::Verilator,
-            Err(_) => {
-                notes.push(format!(
-                    "Verilator 5 is not installed, so the cores ran in rust_hdl's native simulator \
-                     and their Verilog was not checked; to get it: {}",
-                    Verilator::INSTALL
-                ));
-                Simulator::Native
-            }
-        });
-        backends.push(rtl);
+        backends.push(on_a_core(simulator, execution, notes));
     }
     Ok(backends)
 }

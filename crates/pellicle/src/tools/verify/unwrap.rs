@@ -1,61 +1,120 @@
-//! Both methods of unwrapping.
+//! Both methods of unwrapping, in both arithmetics.
 
 use std::f64::consts::TAU;
 
 use ndarray::{ArrayD, ArrayViewD, Dimension};
+use pellicle_hdl::relax::{MAX_HEIGHT, MAX_WIDTH};
 
-use super::{Check, Verification, as_floats, on_the_processor};
-use crate::unwrap::{ArmOptions, Method, UnwrapOptions, Unwrapped};
-use crate::{Error, Execution, Raster};
+use super::{Check, Verification, as_floats, on_a_core, on_the_processor, sweeps};
+use crate::planes::Stack;
+use crate::unwrap::{Arithmetic, ArmOptions, Method, Plan, UnwrapOptions, Unwrapped};
+use crate::{Error, Execution, Raster, Simulator};
 
-/// The share of pixels that `f32` may put on another cycle than `f64` does.
+/// The share of pixels that `f32` or fixed point may put on another cycle than `f64` does.
 const ROUNDING: f64 = 1e-3;
 /// The share that noise may put on another cycle than the truth.
 const NOISE: f64 = 5e-3;
 /// Enough to go through every step of `arm`, and quick on the reference.
 const SHORT_ARM: (usize, usize) = (1, 20);
+/// The side of the crop whose every bit is compared: under Verilator, and in the native simulator.
+const CROP: [usize; 2] = [256, 24];
 
-/// Holds the tuned path to the reference where that is to be trusted, each set of instructions to
-/// the first, and `relax` to the `truth` if that is known.
+const JOBS: [(&str, Method, Arithmetic); 4] = [
+    ("relax", Method::Relax, Arithmetic::Float),
+    ("relax-fixed", Method::Relax, Arithmetic::Fixed),
+    ("arm", Method::Arm, Arithmetic::Float),
+    ("arm-fixed", Method::Arm, Arithmetic::Fixed),
+];
+
+/// In floating point, holds the tuned path to the reference where that is to be trusted, each set
+/// of instructions to the first, and `relax` to the `truth` if that is known. In fixed point, holds
+/// the reference to floating point, and the other backends to the reference, exactly.
 pub fn unwrap(
     wrapped: &Raster,
     truth: Option<ArrayViewD<f64>>,
+    simulator: Option<Simulator>,
     execution: &Execution,
 ) -> Result<Verification, Error> {
-    let backends = on_the_processor(execution);
+    let Verification { mut checks, mut notes } = Verification::default();
+    let (processor, core) =
+        (on_the_processor(execution), on_a_core(simulator, execution, &mut notes));
+    let is_native = core.rtl.simulator == Simulator::Native;
+    let (side, (rows, columns)) =
+        (CROP[usize::from(is_native)], Stack::of(wrapped.samples.shape())?.size);
+    let all = [&processor[..], &[core]].concat();
+    let (fixed, for_the_core) = if is_native || rows > MAX_HEIGHT || columns > MAX_WIDTH {
+        let why = if is_native { "the native simulator is slow" } else { "no core is that large" };
+        notes.push(format!("rtl ran only the sweeps, on a crop of at most {side} x {side}: {why}"));
+        (&processor, (rows.min(side), columns.min(side)))
+    } else {
+        (&all, (rows, columns))
+    };
+    // Bad options of the core are refused before any work.
+    Plan::of(&UnwrapOptions::default(), &core, for_the_core)?;
+    let steps = 2 * (processor.len() + fixed.len()) + all.len();
+
     let arm = ArmOptions { levels: SHORT_ARM.0, sweeps: SHORT_ARM.1, ..ArmOptions::default() };
-    let mut verification = Verification::default();
-    for (method, job) in [(Method::Relax, "relax"), (Method::Arm, "arm")] {
-        let options = UnwrapOptions { method, arm, components: true, ..UnwrapOptions::default() };
+    let mut in_f64: Option<(ArrayD<f64>, ArrayD<f64>)> = None;
+    for (job, method, arithmetic) in JOBS {
+        let is_fixed = arithmetic == Arithmetic::Fixed;
+        let options = UnwrapOptions {
+            method,
+            arithmetic: Some(arithmetic),
+            arm,
+            components: true,
+            ..UnwrapOptions::default()
+        };
         let mut earlier: Vec<(ArrayD<f64>, ArrayD<f64>)> = Vec::new();
-        for on in &backends {
-            let callback =
-                execution.reporter().part(verification.checks.len(), 2 * backends.len()).callback();
+        for on in if is_fixed { fixed } else { &processor } {
+            let callback = execution.reporter().part(checks.len(), steps).callback();
             let on = Execution { progress: Some(&callback), ..*on };
             let Unwrapped { raster, components, report, .. } =
                 crate::unwrap::unwrap(wrapped, &options, &on)?;
             let phase = as_floats(&raster.samples)?;
             let labels = as_floats(&components.expect("they were asked for").samples)?;
 
-            let held_to = match (&earlier[..], &truth) {
-                ([], Some(truth)) if method == Method::Relax => {
+            let held_to = match (&earlier[..], &truth, &in_f64) {
+                ([], _, Some((float, labels))) if is_fixed => {
+                    Some(("matches floating point", float.view(), Some(labels), ROUNDING))
+                }
+                ([(reference, _), ..], ..) if is_fixed => {
+                    Some(("equals the reference", reference.view(), None, 0.0))
+                }
+                ([], Some(truth), _) if method == Method::Relax => {
                     Some(("matches the truth", truth.view(), None, NOISE))
                 }
-                ([], _) => None,
-                ([(reference, labels)], _) => {
+                ([], ..) => None,
+                ([(reference, labels)], ..) => {
                     Some(("matches the reference", reference.view(), Some(labels), ROUNDING))
                 }
-                ([_, (first, _), ..], _) => Some(("equals the first cpu", first.view(), None, 0.0)),
+                ([_, (first, _), ..], ..) => {
+                    Some(("equals the first cpu", first.view(), None, 0.0))
+                }
             };
             let (verdict, difference) =
                 held_to.map_or((None, None), |(verdict, expected, labels, tolerance)| {
                     (Some(verdict), difference(&phase, expected, labels, tolerance))
                 });
-            verification.checks.push(Check { job, verdict, report, difference });
+            checks.push(Check { job, verdict, report, difference });
             earlier.push((phase, labels));
         }
+        if !is_fixed {
+            in_f64 = earlier.into_iter().next();
+        }
     }
-    Ok(verification)
+
+    let (phase, _) = in_f64.expect("the reference has run");
+    let mut model = None;
+    for on in &all {
+        let callback = execution.reporter().part(checks.len(), steps).callback();
+        let on = Execution { progress: Some(&callback), ..*on };
+        let (pixels, report) = sweeps::run(sweeps::crop(&phase, side), &on)?;
+        let verdict = model.is_some().then_some("equals the reference");
+        let difference = model.as_ref().and_then(|model| sweeps::difference(&pixels, model));
+        checks.push(Check { job: "sweeps", verdict, report, difference });
+        model.get_or_insert(pixels);
+    }
+    Ok(Verification { checks, notes })
 }
 
 /// Compares whole cycles, less the commonest offset, at the pixels that have a label.

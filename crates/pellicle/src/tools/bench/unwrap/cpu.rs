@@ -3,7 +3,7 @@
 use pellicle_runtime::Progress;
 
 use crate::tools::fringes::Fringes;
-use crate::unwrap::{Method, UnwrapOptions, unwrap};
+use crate::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use crate::{Backend, Error, Execution};
 
 /// The sides that `relax` is timed at; `arm` takes a quarter of the first.
@@ -24,6 +24,8 @@ pub struct Times {
     pub threads: usize,
     /// The tuned path, on those.
     pub threaded_seconds: f64,
+    /// The tuned path in fixed point, on one thread.
+    pub fixed_seconds: f64,
 }
 
 /// Times `relax` on noisy fringes at each of `sizes`, and `arm` at a quarter of the first.
@@ -39,23 +41,28 @@ pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Vec<Times>, Err
 /// The contestants take turns, so that a busy spell of the machine falls on all alike.
 fn time(method: Method, n: usize, threads: usize, progress: Progress) -> Result<Times, Error> {
     let wrapped = Fringes::noisy(n)?.wrapped;
-    let options = UnwrapOptions { method, ..UnwrapOptions::default() };
-    let seconds = |backend, progress: Progress| {
+    let seconds = |backend, arithmetic, progress: Progress| {
+        let options =
+            UnwrapOptions { method, arithmetic: Some(arithmetic), ..UnwrapOptions::default() };
         let callback = progress.callback();
         let execution = Execution { backend, progress: Some(&callback), ..Execution::default() };
         Ok::<_, Error>(unwrap(&wrapped, &options, &execution)?.report.compute_seconds)
     };
-    let reference_seconds = seconds(Backend::Reference, progress.part(0, 2))?;
+    let reference_seconds = seconds(Backend::Reference, Arithmetic::Float, progress.part(0, 2))?;
 
-    let pools = [Execution::pool(1)?, Execution::pool(threads)?];
-    let rounds = if method == Method::Arm { 3 } else { 10 };
-    let mut best = [f64::INFINITY; 2];
-    for turn in 0..2 * rounds {
-        let progress = progress.part(1, 2).part(turn, 2 * rounds);
-        best[turn % 2] =
-            best[turn % 2].min(pools[turn % 2].install(|| seconds(Backend::Cpu, progress))?);
+    let (one, more) = (Execution::pool(1)?, Execution::pool(threads)?);
+    let contestants =
+        [(&one, Arithmetic::Float), (&more, Arithmetic::Float), (&one, Arithmetic::Fixed)];
+    let turns = contestants.len() * if method == Method::Arm { 3 } else { 10 };
+    let mut best = contestants.map(|_| f64::INFINITY);
+    for (turn, (index, &(pool, arithmetic))) in
+        (0..turns).zip(contestants.iter().enumerate().cycle())
+    {
+        let progress = progress.part(1, 2).part(turn, turns);
+        best[index] =
+            best[index].min(pool.install(|| seconds(Backend::Cpu, arithmetic, progress))?);
     }
-    let [cpu_seconds, threaded_seconds] = best;
+    let [cpu_seconds, threaded_seconds, fixed_seconds] = best;
     Ok(Times {
         method: method.to_string(),
         n,
@@ -63,5 +70,6 @@ fn time(method: Method, n: usize, threads: usize, progress: Progress) -> Result<
         cpu_seconds,
         threads,
         threaded_seconds,
+        fixed_seconds,
     })
 }

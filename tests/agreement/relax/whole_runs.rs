@@ -1,0 +1,113 @@
+//! Whole runs of both methods.
+
+use std::cell::Cell;
+use std::f64::consts::{PI, TAU};
+
+use ndarray::{Array2, ArrayD};
+use pellicle::tools::fringes::Fringes;
+use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
+use pellicle::{Dtype, Execution, Raster};
+use pellicle_fixed::{Pixel, Program, Widths};
+use pellicle_hdl::relax::Config;
+use pellicle_runtime::{Isa, Progress};
+use pellicle_sim::{SimulatedRelax, Simulator};
+use pellicle_unwrap::{ArmSettings, Backend, Datapath, Error, Fixed, Scene, Sweeper, arm, relax};
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+
+use super::cores::SMALL_VIDEO;
+use super::scenario::{core, modelled};
+use crate::support::{seeded, verilator};
+
+/// A core whose every frame is held to the model's: equal cycles alone would hide a wrong low bit.
+struct Watched {
+    core: SimulatedRelax,
+    frames: Cell<usize>,
+}
+
+impl Datapath for Watched {
+    fn run(
+        &self,
+        frame: &mut Array2<Pixel>,
+        program: &Program,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let expected = modelled(frame, program.gains, &Vec::from_iter(program.steps()));
+        self.core.run(frame, program, progress)?;
+        assert_eq!(*frame, expected);
+        self.frames.update(|frames| frames + 1);
+        Ok(())
+    }
+}
+
+#[test]
+fn every_frame_of_a_run_is_the_model_s() {
+    for core in [SMALL_VIDEO, core(3, 2, 45, false)] {
+        let simulator = Simulator::Verilator(verilator());
+        let core = SimulatedRelax::start(&simulator, Config::new(core).unwrap(), Progress::none());
+        let watched = Watched { core: core.unwrap(), frames: Cell::new(0) };
+        let cases =
+            ((1..=45usize, 1..=45usize), any::<u64>(), 0.0..0.5f32, 0.0..1.0f32, any::<bool>());
+        let check = |(shape, seed, masked, noise, is_arm): ((usize, usize), _, _, f32, _)| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
+                let turns = 0.2 * (at % shape.1) as f32 + noise * random.f32();
+                if random.f32() < masked { f32::NAN } else { turns - turns.round() }
+            }));
+            phase[0] = 0.1;
+            let scene = Scene { shape, phase: &phase, coherence: None, looks: 1.0 };
+            let settings = ArmSettings { levels: 2, sweeps: 5, lambda: 0.1, mu: PI / 10.0 };
+            let before = watched.frames.get();
+            let [reference, cpu, rtl] = [Sweeper::Reference, Sweeper::Cpu, Sweeper::Rtl(&watched)]
+                .map(|sweeper| {
+                    let backend =
+                        Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: Isa::best() });
+                    match is_arm {
+                        true => arm(&scene, &settings, backend, Progress::none()).unwrap(),
+                        false => relax(&scene, backend, Progress::none()).unwrap(),
+                    }
+                });
+            prop_assert!(reference == cpu && cpu == rtl && watched.frames.get() > before);
+            Ok(())
+        };
+        TestRunner::new(seeded(25)).run(&cases, check).unwrap();
+    }
+}
+
+/// The share of pixels that fixed point puts on another cycle than floating point.
+fn disagreement(wrapped: &Raster, mut options: UnwrapOptions) -> f64 {
+    let [float, fixed] = [Arithmetic::Float, Arithmetic::Fixed].map(|arithmetic| {
+        options.arithmetic = Some(arithmetic);
+        let result = unwrap(wrapped, &options, &Execution::default()).unwrap();
+        assert!(result.converged && result.saturated == 0);
+        ArrayD::<f64>::try_from(result.raster.samples.convert(Dtype::F64).unwrap()).unwrap()
+    });
+    (&float - fixed).iter().filter(|slip| slip.abs() > PI).count() as f64 / float.len() as f64
+}
+
+fn wrapped(shape: (usize, usize), noise: f64, truth: impl Fn(f64, f64) -> f64) -> Raster<'static> {
+    let mut random = fastrand::Rng::with_seed(1);
+    Raster::new(Array2::from_shape_fn(shape, |(row, column)| {
+        let phase = truth(row as f64, column as f64) + noise * (2.0 * random.f64() - 1.0);
+        phase - TAU * (phase / TAU).round()
+    }))
+}
+
+#[test]
+fn relax_agrees_with_floating_point_even_over_thousands_of_cycles() {
+    assert!(disagreement(&Fringes::noisy(397).unwrap().wrapped, UnwrapOptions::default()) < 5e-4);
+    let ramp = wrapped((24, 20_000), 1.7, |row, column| 1.3 * column - 0.2 * row);
+    assert!(disagreement(&ramp, UnwrapOptions::default()) < 5e-4);
+}
+
+#[test]
+fn arm_agrees_with_floating_point() {
+    let hills =
+        wrapped((65, 90), 0.5, |row, column| 4.0 * (row / 23.0).sin() * (column / 31.0).cos());
+    for (lambda, mu) in [(0.1, PI / 10.0), (0.0, 100.0), (0.5, 3.0)] {
+        let mut options = UnwrapOptions::default();
+        (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 2, 600);
+        (options.arm.lambda, options.arm.mu) = (lambda, mu);
+        assert_eq!(disagreement(&hills, options), 0.0);
+    }
+}
