@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use ndarray::{Array2, ArrayD, Axis, s, stack};
 use pellicle::tools::fringes::Fringes;
-use pellicle::unwrap::{Method, Order, UnwrapOptions, Unwrapped, unwrap};
+use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Backend, Dtype, ErrorKind, Execution, Raster};
 use proptest::prelude::*;
 
@@ -155,6 +155,19 @@ fn noisy_hills_come_out_alike_on_every_backend_and_any_threads() {
     }
     for result in &results[2..] {
         assert!(bits(result) == bits(&results[1]) && result.components == results[1].components);
+    }
+}
+
+#[test]
+fn a_long_strip_of_many_thousand_cycles_settles_in_both_arithmetics() {
+    let shape = (24, 100_000);
+    let truth =
+        Array2::from_shape_fn(shape, |(_, column)| 2.0 * column as f64) + noise(shape, 1.5, 1);
+    for arithmetic in [Arithmetic::Float, Arithmetic::Fixed] {
+        let mut options = UnwrapOptions::default();
+        options.arithmetic = Some(arithmetic);
+        let result = run(&truth, &options, &Execution::default());
+        assert!(result.converged && result.saturated == 0 && wrong(&result, &truth) < 1e-3);
     }
 }
 

@@ -9,7 +9,7 @@ use pellicle_fixed::{
 use pellicle_runtime::{Progress, zeroed};
 use rayon::prelude::*;
 
-use super::{COARSE_SHARE, LEAST_WEIGHT, LEVELLING, Surface, cpu, level_shapes, settle};
+use super::{COARSE_SHARE, LEAST_WEIGHT, LEVELLING, Surface, anchor, cpu, level_shapes, settle};
 use crate::sweep::fixed::Frame;
 use crate::{Error, Fixed, Scene};
 
@@ -109,8 +109,9 @@ fn restrict(fine: &Frame, coarse: &mut Frame) {
 }
 
 fn correct(fine: &mut Frame, coarse: &Frame) {
+    let offset = coarse.get(anchor(coarse.shape())).estimate;
     fine.update(|(i, j), pixel| {
-        let correction = 2 * i64::from(coarse.get((i / 2, j / 2)).estimate);
+        let correction = 2 * i64::from(coarse.get((i / 2, j / 2)).estimate - offset);
         let d = clamp(i64::from(pixel.estimate) + correction, ESTIMATE_BITS);
         Pixel { estimate: d.value, saturated: pixel.saturated | d.saturated, ..pixel }
     });

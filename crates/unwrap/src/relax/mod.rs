@@ -141,6 +141,12 @@ fn level_shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> 
     })
 }
 
+/// The pixel of a coarse level at which its correction is taken to be 0. Nothing else fixes the
+/// surface's offset, and rounding makes that drift: on a long image, until the slopes are lost.
+fn anchor((rows, columns): (usize, usize)) -> (usize, usize) {
+    (rows / 2, columns / 2)
+}
+
 /// Runs `round`, which gives the mean square change of the slopes, until that has settled.
 fn settle<E: From<Cancelled>>(
     progress: Progress,

@@ -4,7 +4,7 @@ use pellicle_runtime::{Isa, zeroed};
 use rayon::prelude::*;
 
 use crate::lanes::{each, update};
-use crate::relax::{COARSE_SHARE, level_shapes};
+use crate::relax::{COARSE_SHARE, anchor, level_shapes};
 use crate::sweep::checker::{
     Arena, Checker, Edges, Plane, columns_of, edges_around, first_column, join_row, rows_a_task,
     take_alternate,
@@ -148,13 +148,20 @@ impl<'a> Level<'a> {
         }
     }
 
-    /// The sweep has just left the black pixels no residual, and a block has a red one in each row.
+    /// A block has a pixel of each colour in each row. The sweep has left the black ones only its
+    /// rounding, but without that the residuals would not add up to zero, and a long image would
+    /// not settle.
     fn restrict(&self, coarse: &mut Self, isa: Isa) {
         self.gather(&mut coarse.b, isa, |row, sums| {
             sums.fill(0.0);
             for row in 2 * row..self.shape.0.min(2 * row + 2) {
-                let (w, d) = (edges_around(&self.w, row, RED), self.d[BLACK].around(row, RED));
-                add_residual(sums, self.d[RED].row(row), self.b[RED].row(row), w, d, isa);
+                for colour in [RED, BLACK] {
+                    let (w, d) = (
+                        edges_around(&self.w, row, colour),
+                        self.d[1 - colour].around(row, colour),
+                    );
+                    add_residual(sums, self.d[colour].row(row), self.b[colour].row(row), w, d, isa);
+                }
             }
         });
         // The next half-sweep sets the red pixels from the black alone.
@@ -163,10 +170,17 @@ impl<'a> Level<'a> {
 
     /// Only the black pixels need it, for the same reason.
     fn correct(&mut self, coarse: &Self, isa: Isa) {
+        let (row, column) = anchor(coarse.shape);
+        let offset = columns_of(&coarse.d, row)[column % 2][column / 2];
         self.d[BLACK].update_rows(|row, d| {
             let [even, odd] = columns_of(&coarse.d, row / 2);
             let pairs = d.as_chunks_mut::<2>().0;
-            update!(isa, d = pairs, [even = even, odd = odd], [d[0] + even, d[1] + odd]);
+            update!(
+                isa,
+                d = pairs,
+                [even = even, odd = odd],
+                [d[0] + (even - offset), d[1] + (odd - offset)]
+            );
         });
     }
 
