@@ -13,22 +13,13 @@ from pathlib import Path
 import numpy as np
 import real_scenes
 import scenes
+from tables import header, row
 from unwrappers import by_snaphu, by_whirlwind, ours, save
 
 KINDS = scenes.SCENES[1:]
 # The method was tuned on seeds below this.
 FIRST_SEED = 1000
 REPEATS = 7
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*cells):
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|", flush=True)
 
 
 def wrong(scene, result, where=None):
