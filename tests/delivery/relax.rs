@@ -33,7 +33,7 @@ fn the_testbench_fails_on_a_wrong_core() {
     let made = core(1, 1, 32, false).generate(&folder).unwrap();
     let quotient = folder.path().join("relax_quotient.v");
     let text = fs::read_to_string(&quotient).unwrap();
-    fs::write(&quotient, text.replace("| 39'd1)", "| 39'd0)")).unwrap();
+    fs::write(&quotient, text.replace("| 47'd1)", "| 47'd0)")).unwrap();
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");
 }

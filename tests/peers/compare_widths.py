@@ -14,12 +14,13 @@ from tables import header, row
 
 KINDS = scenes.SCENES[1:]
 FIRST_SEED = 1000
-CORE = "14,16,8"
-# Phase, weight and index of the table: the core's, and then one changed at a time.
-WIDTHS = [CORE, "8,16,8", "10,16,8", "12,16,8", "16,16,8"]
-WIDTHS += ["14,10,8", "14,12,8", "14,16,2", "14,16,4", "14,16,6"]
+# Phase, weight, index of the table, and carry: the core's, and then one changed at a time.
+CORE = "14,16,8,8"
+WIDTHS = [CORE, "8,16,8,8", "10,16,8,8", "12,16,8,8", "16,16,8,8"]
+WIDTHS += ["14,10,8,8", "14,12,8,8", "14,16,2,8", "14,16,4,8"]
 # Levels, sweeps, lambda and mu.
 PUBLISHED_ARM = f"5,2000,0.1,{np.pi / 10}"
+# With these `arm` gets most of `peaks`, `shear` and `terrain` right, at 256 x 256.
 GENTLE_ARM = "2,2000,0,100"
 
 
@@ -67,9 +68,9 @@ def table(method, groups, widths):
     line("the truth", lambda scene: (scenes.ideal(scene), 0))
 
 
-def generated(seeds):
+def generated(side, seeds):
     def drawn(kind):
-        made = (scenes.make(kind, 512, FIRST_SEED + seed) for seed in range(seeds))
+        made = (scenes.make(kind, side, FIRST_SEED + seed) for seed in range(seeds))
         return [(scene, scene.mask) for scene in made]
 
     return {kind: drawn(kind) for kind in KINDS}
@@ -85,9 +86,9 @@ def main():
         real["real data"] = [(one.scene, one.scored) for one in loaded]
     else:
         print("SKIPPED: no --real")
-    table("relax", generated(seeds=10) | real, WIDTHS)
-    for arm in (GENTLE_ARM, PUBLISHED_ARM):
-        table(arm, generated(seeds=1), [CORE, "16,16,8"])
+    table("relax", generated(512, seeds=10) | real, WIDTHS)
+    table(GENTLE_ARM, generated(256, seeds=1), [CORE, "14,16,8,0"])
+    table(PUBLISHED_ARM, generated(512, seeds=1), [CORE, "14,16,8,0"])
 
 
 if __name__ == "__main__":

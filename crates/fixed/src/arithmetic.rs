@@ -2,8 +2,8 @@
 //!
 //! None of them branches, so that a loop over them vectorises.
 
-use crate::Gains;
 use crate::widths::*;
+use crate::{Gains, Pixel};
 
 /// A value that was held to its width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,12 +78,36 @@ impl Widths {
         clamp(round_shift(sum, SOURCE_SHIFT), SOURCE_BITS)
     }
 
-    /// (9). The sum is exact, and so is its product: there is one rounding.
+    /// (9), for an estimate with its carry below it; it gives them apart. The sum is exact, and so
+    /// is its product, which is rounded to the carry's last bit.
     #[inline(always)]
-    pub fn relaxed(self, estimate: i32, sum: i64, of_weights: Reciprocal) -> Clamped {
+    pub fn quotient(self, carried: i64, sum: i64, of_weights: Reciprocal) -> (Clamped, i32) {
         let Reciprocal { mantissa, exponent } = of_weights;
-        let change = round_shift(sum * i64::from(mantissa), RECIPROCAL_BITS + exponent);
-        clamp(i64::from(estimate) + change, ESTIMATE_BITS)
+        let shift = RECIPROCAL_BITS - self.carry + exponent;
+        let moved = carried + round_shift(sum * i64::from(mantissa), shift);
+        (clamp(moved >> self.carry, ESTIMATE_BITS), moved as i32 & self.carry_mask())
+    }
+
+    /// `pixel` after (9). A right-hand side leaves no room for a carry, so a half stands for it,
+    /// which rounds to the nearest.
+    #[inline(always)]
+    pub fn relaxed(self, pixel: Pixel, has_phase: bool, sum: i64, of_weights: Reciprocal) -> Pixel {
+        let stored = (pixel.source >> Pixel::CARRY_AT) & self.carry_mask();
+        let carry = if has_phase { stored } else { (1 << self.carry) >> 1 };
+        let carried = (i64::from(pixel.estimate) << self.carry) | i64::from(carry);
+        let (Clamped { value, saturated }, carry) = self.quotient(carried, sum, of_weights);
+        let kept = if has_phase { carry } else { stored };
+        Pixel {
+            saturated: pixel.saturated | saturated,
+            estimate: value,
+            source: pixel.source ^ ((stored ^ kept) << Pixel::CARRY_AT),
+            ..pixel
+        }
+    }
+
+    #[inline(always)]
+    fn carry_mask(self) -> i32 {
+        (1 << self.carry) - 1
     }
 
     /// `1 + (A e)^2 + (B rho)^2`. The terms and their sum are rounded down.
@@ -160,15 +184,26 @@ mod tests {
     }
 
     #[test]
+    fn changes_of_a_sixteenth_of_a_bit_add_up_and_leave_the_phase_alone() {
+        let start = Pixel { source: 0x1234, ..Pixel::default() };
+        let sweep = |pixel, _| WIDTHS.relaxed(pixel, true, -1000, WIDTHS.reciprocal(16_000));
+        assert_eq!((0..1600).fold(start, sweep), Pixel { estimate: -100, ..start });
+    }
+
+    #[test]
     fn a_target_wraps_and_the_rest_saturates() {
         assert_eq!(WIDTHS.target(7000, -7000), 14_000 - 16_384);
         assert_eq!(WIDTHS.target(i32::MIN + 5, i32::MAX), 6);
         let most = (1 << (ESTIMATE_BITS - 1)) - 1;
         assert_eq!(WIDTHS.misfit(0, most, -most), Clamped { value: -131_072, saturated: true });
         assert_eq!(WIDTHS.misfit(1, 0, 131_070), Clamped { value: 131_071, saturated: false });
-        let one = WIDTHS.reciprocal(1);
-        assert_eq!(WIDTHS.relaxed(most, 1, one), Clamped { value: most, saturated: true });
-        assert_eq!(WIDTHS.relaxed(5, 1 << 30, WIDTHS.reciprocal(0)).value, 5);
+        let relaxed = |estimate, sum, total| {
+            let pixel = Pixel { estimate, ..Pixel::default() };
+            let pixel = WIDTHS.relaxed(pixel, false, sum, WIDTHS.reciprocal(total));
+            (pixel.estimate, pixel.saturated)
+        };
+        assert_eq!([relaxed(most, 1, 1), relaxed(5, 1 << 30, 0)], [(most, true), (5, false)]);
+        assert_eq!([-6, -4, 4, 6].map(|sum| relaxed(0, sum, 10).0), [-1, 0, 0, 1]);
         assert_eq!([-5, -4, 3, 4].map(|sum| WIDTHS.residual(sum).value), [-1, 0, 0, 1]);
     }
 }

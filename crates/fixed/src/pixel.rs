@@ -9,7 +9,8 @@ pub struct Pixel {
     pub saturated: bool,
     /// d, in [`ESTIMATE_BITS`](crate::ESTIMATE_BITS).
     pub estimate: i32,
-    /// A phase in its low bits, a right-hand side, or a residual.
+    /// A right-hand side, or a residual; or a phase in its low bits, and a carry from
+    /// [`Self::CARRY_AT`].
     pub source: i32,
     /// Of the edges from above and from the left.
     pub weights: [u16; 2],
@@ -24,6 +25,9 @@ impl Pixel {
     pub const SATURATED_AT: u32 = 1;
     /// The lowest bit of the state that is [`Self::estimate`].
     pub const ESTIMATE_AT: u32 = 2;
+
+    /// The lowest bit of the source that is a [carry](crate::Widths::carry).
+    pub const CARRY_AT: u32 = 16;
 
     /// The first word is the lowest on a stream.
     #[inline(always)]

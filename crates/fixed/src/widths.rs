@@ -32,11 +32,14 @@ pub struct Widths {
     pub weight: u32,
     /// Of an index into the table of reciprocals; at most 8.
     pub table: u32,
+    /// Of what a sweep on a phase carries to the next, below an estimate's last bit; at most 8.
+    /// Without it, the small changes that add up over thousands of sweeps would all round to 0.
+    pub carry: u32,
 }
 
 impl Widths {
     /// Those of the core, and of `--arithmetic fixed`. Others serve only to measure what they cost.
-    pub const CORE: Self = Self { phase: 14, weight: 16, table: 8 };
+    pub const CORE: Self = Self { phase: 14, weight: 16, table: 8, carry: 8 };
 
     /// One turn, as an estimate.
     pub fn turn(self) -> f64 {

@@ -33,13 +33,13 @@ module relax_outlet (
     reg  in_beat;
     reg  [31:0] so_far;
     reg  counted;
-    reg  [31:0] in_frame;
+    reg  [31:0] in_last_frame;
 
     assign data = sample;
     assign last = is_last;
     assign valid = is_valid;
     assign frame_left = ends_frame;
-    assign saturated = in_frame;
+    assign saturated = in_last_frame;
     assign is_beat = ((marks & 5'd1) != 5'd0) && ((beat & 97'd79228162514264337593543950336) != 97'd0);
     assign ends_row = is_beat && ((marks & 5'd4) != 5'd0);
     assign flag_0 = beat[1];
@@ -65,7 +65,7 @@ module relax_outlet (
         in_beat <= flags_before_1;
         counted <= ends_frame;
         if (counted) begin
-            in_frame <= so_far;
+            in_last_frame <= so_far;
             so_far <= 32'd0;
         end else if (is_valid) begin
             so_far <= so_far + {31'd0, in_beat};
@@ -77,7 +77,7 @@ module relax_outlet (
             row_number <= 18'd1;
             so_far <= 32'd0;
             counted <= 1'd0;
-            in_frame <= 32'd0;
+            in_last_frame <= 32'd0;
         end
     end
 

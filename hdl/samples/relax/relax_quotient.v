@@ -7,32 +7,33 @@
 
 module relax_quotient (
     input  wire clk,
-    input  wire [29:0] estimate,
+    input  wire [37:0] carried,
     input  wire [36:0] sum,
     input  wire [11:0] mantissa,
     input  wire [4:0] exponent,
     output wire [29:0] relaxed,
-    output wire saturated
+    output wire saturated,
+    output wire [7:0] carry
 );
     wire [16:0] low;
     wire [16:0] middle;
     wire [2:0] high;
-    wire [37:0] shifter_value;
+    wire [45:0] shifter_value;
     wire [4:0] shifter_amount;
-    wire [37:0] shifter_shifted;
+    wire [45:0] shifter_shifted;
     wire [37:0] clamp_wide;
     wire [29:0] clamp_narrow;
     wire clamp_saturated;
     wire [4:0] exponents_early;
     wire [4:0] exponents_late;
-    wire [29:0] estimates_early;
-    wire [29:0] estimates_late;
+    wire [37:0] estimates_early;
+    wire [37:0] estimates_late;
     reg  [28:0] low_product;
     reg  [28:0] middle_product;
     reg  [14:0] high_product;
     reg  [48:0] product;
-    reg  [37:0] halves;
-    reg  [38:0] moved;
+    reg  [45:0] halves;
+    reg  [46:0] moved;
 
     relax_shifter_2 shifter (
         .value(shifter_value),
@@ -60,14 +61,15 @@ module relax_quotient (
 
     assign relaxed = clamp_narrow;
     assign saturated = clamp_saturated;
+    assign carry = moved[1 +: 8];
     assign low = sum[0 +: 17];
     assign middle = sum[17 +: 17];
     assign high = sum[34 +: 3];
-    assign shifter_value = product[11 +: 38];
+    assign shifter_value = product[3 +: 46];
     assign shifter_amount = exponents_late;
-    assign clamp_wide = moved[1 +: 38];
+    assign clamp_wide = moved[9 +: 38];
     assign exponents_early = exponent;
-    assign estimates_early = estimate;
+    assign estimates_early = carried;
 
     always @(posedge clk) begin
         low_product <= {12'd0, low} * {17'd0, mantissa};
@@ -75,7 +77,7 @@ module relax_quotient (
         high_product <= $unsigned($signed({{12{high[2]}}, high}) * $signed({3'd0, mantissa}));
         product <= ({20'd0, low_product} + ({20'd0, middle_product} << 17)) + ({{34{high_product[14]}}, high_product} << 34);
         halves <= shifter_shifted;
-        moved <= (({{9{estimates_late[29]}}, estimates_late} << 1) | 39'd1) + {{1{halves[37]}}, halves};
+        moved <= (({{9{estimates_late[37]}}, estimates_late} << 1) | 47'd1) + {{1{halves[45]}}, halves};
     end
 
     // Not every bit of these is needed; this tells lint so.

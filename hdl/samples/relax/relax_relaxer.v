@@ -18,6 +18,8 @@ module relax_relaxer (
     output wire [96:0] updated
 );
     reg  [31:0] source;
+    reg  [7:0] carry;
+    reg  [7:0] kept_carry;
     wire [31:0] residual_bits;
     wire [29:0] estimate_bits;
     wire residual_saturated;
@@ -57,12 +59,13 @@ module relax_relaxer (
     wire [17:0] reciprocal_divisor;
     wire [11:0] reciprocal_mantissa;
     wire [4:0] reciprocal_exponent;
-    wire [29:0] quotient_estimate;
+    wire [37:0] quotient_carried;
     wire [36:0] quotient_sum;
     wire [11:0] quotient_mantissa;
     wire [4:0] quotient_exponent;
     wire [29:0] quotient_relaxed;
     wire quotient_saturated;
+    wire [7:0] quotient_carry;
     wire [33:0] clamp_wide;
     wire [31:0] clamp_narrow;
     wire clamp_saturated;
@@ -145,12 +148,13 @@ module relax_relaxer (
 
     relax_quotient quotient (
         .clk(clk),
-        .estimate(quotient_estimate),
+        .carried(quotient_carried),
         .sum(quotient_sum),
         .mantissa(quotient_mantissa),
         .exponent(quotient_exponent),
         .relaxed(quotient_relaxed),
-        .saturated(quotient_saturated)
+        .saturated(quotient_saturated),
+        .carry(quotient_carry)
     );
 
     relax_clamp_3 clamp (
@@ -201,7 +205,7 @@ module relax_relaxer (
     assign side_3_later = cross_4;
     assign side_3_earlier = cross_0;
     assign reciprocal_divisor = total;
-    assign quotient_estimate = to_quotient_late[2 +: 30];
+    assign quotient_carried = ((to_quotient_late[2 +: 38]) << 8) | {30'd0, carry};
     assign quotient_sum = sum;
     assign quotient_mantissa = reciprocal_mantissa;
     assign quotient_exponent = reciprocal_exponent;
@@ -215,6 +219,20 @@ module relax_relaxer (
         source = to_sum_late[32 +: 32];
         if (has_phase) begin
             source = 32'd0;
+        end
+    end
+
+    always @* begin
+        carry = 8'd128;
+        if (has_phase) begin
+            carry = to_quotient_late[48 +: 8];
+        end
+    end
+
+    always @* begin
+        kept_carry = to_result_late[48 +: 8];
+        if (has_phase) begin
+            kept_carry = quotient_carry;
         end
     end
 
@@ -236,7 +254,7 @@ module relax_relaxer (
         end
         result <= to_result_late;
         if (sweeps) begin
-            result <= ((to_result_late & 97'd158456325028528675182792933379) | ({67'd0, estimate_bits} << 2)) | (({96'd0, estimate_saturated} | {96'd0, edges_saturated_late}) << 1);
+            result <= ((((to_result_late & 97'd158456325028528675182792933379) & 97'd158456325028456899068026683391) | ({89'd0, kept_carry} << 48)) | ({67'd0, estimate_bits} << 2)) | (({96'd0, estimate_saturated} | {96'd0, edges_saturated_late}) << 1);
         end else if (takes_residual) begin
             result <= to_result_late | ({96'd0, edges_saturated_late} << 1);
         end

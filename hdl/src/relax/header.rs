@@ -13,62 +13,75 @@ pub(super) fn of(config: &Config, name: &str) -> String {
         false => "the beat after the next tlast",
     };
     format!(
-        "Red-black relaxation for phase unwrapping: {stages} stages of {lanes} pixels a clock, for \
-frames up to {max_width} wide. Each pixel r has an estimate d, and each edge to a neighbour s a \
-weight w. A stage does (9) on the red pixels, where row + column is even, then on the black, and \
-then (10):
+        "Red-black relaxation for phase unwrapping. Stages: {stages}. Pixels a clock: {lanes}. Greatest \
+width: {max_width}.
+
+Each pixel r has an estimate d, and each edge to a neighbour s a weight w. A stage does (9) on the \
+red pixels, where row + column is even, then on the black, and then (10):
 
     e_rs = rho_rs - (d_r - d_s)
     d_r += (b_r + sum_s w_rs e_rs) / sum_s w_rs                 (9)
     w_rs = 1 / (1 + (A e_rs)^2 + (B rho_rs)^2)^2                (10)
+    A = 2 pi / sqrt(mu (1 + lambda)),  B = A sqrt(lambda),  with mu in square radians
 
-A pixel's source is a phase p, with rho_rs = wrap(p_r - p_s) and b = 0; or it is b, with rho = 0. \
-These are the equations of Hernandez-Lopez, Rivera and others, with d for (1 + lambda) delta and w \
-for w^2. With mu in square radians, A = 2 pi / sqrt(mu (1 + lambda)) and B = A sqrt(lambda).
+A pixel's source is either a phase p, with rho_rs the wrapped difference of p_r and p_s and no b; \
+or it is b, with no rho. These are the equations of Hernandez-Lopez, Rivera and others, with d for \
+their (1 + lambda) delta and w for their w^2. To run them, start from a d of 0 and weights of \
+{full_weight}, and divide the last d by 1 + lambda.
 
 A pixel has {sample} bits, alike in and out, so the output of one trip is the input of the next:
     0        valid; an edge to a pixel that is not, or beyond the frame, does not count
-    1        saturated: set when a value of the pixel is held to its width, and never cleared
+    1        saturated: set, and never cleared, when d or a residual is held to its width,
+             or an e to {most_misfit} turns either way
     31:2     d, signed, in 2^-{phase} turns
-    63:32    p in its low {phase} bits, in 2^-{phase} turns; or b, signed, in 2^-{source} turns
+    63:32    b, signed, in 2^-{source} turns; or:
+      {phase_top}:32  p, in 2^-{phase} turns
+      {carry_top}:{CARRY_AT}  {CARRY_BITS} more bits of d, below its last; 0 at the start
     79:64    w of the edge from above, in 2^-{weight}
     95:80    w of the edge from the left
 
 Ports (every output comes from a register):
     clk             everything happens on its rising edge
     rst             synchronous, active high; one clock drops every frame and resets the registers
-    s_axis_tdata    AXI4-Stream in: {lanes} pixels, the first in the low bits
+    s_axis_tdata    AXI4-Stream in: a pixel for each lane, the first in the low bits
     m_axis_tdata    AXI4-Stream out, likewise
     {markers}
     s_axil_*        AXI4-Lite, with 32-bit words
 
 Registers ({name}.h has them for C):
-    {control:#04x}    CONTROL        bit 0, RUN: frames may start; 0 after reset
+    {control:#04x}    CONTROL        bit 0, RUN: frames may start; 0 after reset, and two beats can wait
     {status:#04x}    STATUS         bit 0, BUSY: a frame is in the stages (read only)
     {build:#04x}    BUILD          stages, lanes from bit 8, greatest width from bit 16 (read only)
-    {saturated:#04x}    SATURATED      the flagged pixels of the last frame (read only)
+    {saturated:#04x}    SATURATED      the flagged pixels of the last frame to leave the stages (read only)
     {width:#04x}    WIDTH          1 to {max_width}
     {height:#04x}    HEIGHT         1 to {MAX_HEIGHT}
     {misfit_gain:#04x}    MISFIT_GAIN    A, in 2^-{GAIN_FRACTION}, below {most_gain}
     {target_gain:#04x}    TARGET_GAIN    B, likewise
     {stage:#04x}    STAGE          a word for each stage: 0 bypass, 1 sweep on a phase, 2 sweep on b,
-                           3 put (9)'s numerator in the place of b; + 4 black first, + 8 no (10)
+                           3 put (9)'s numerator in the place of b;
+                           to a sweep add 4 for black first, and 8 to leave out (10)
 
 Write the settings, then RUN, then send frames. A write gets SLVERR and changes nothing if it is out \
-of range or less than a word, or if it is to a setting while BUSY. BUSY is low by the time that the \
-last beat has come out, unless another frame has started; clear RUN to hold that back.
+of range or less than a word, or if it is to a setting while BUSY. BUSY falls before the last beat \
+comes out, perhaps while beats still wait for the sink, unless another frame has started; clear RUN \
+to hold that back.
 
 Every row starts a new beat. Lanes past its end are ignored on the input, and 0 on the output. \
 After a misplaced marker the rest of the frame comes out as zeros, and the next frame starts with \
 {next_frame}.
 
-A row of B beats takes S = max(B + 1, {least_slots}) clocks. With no stalls, a frame of H rows takes \
-(H + {more_rows}) S + B + {fixed_clocks} clocks from its first beat in to its last beat out, and \
-frames sent back to back follow every H + 1 rows, rounded up to an even number. A frame that has \
-started must go on for the one before it to leave.
+With no stalls, and from the first beat in to the last beat out:
+    a row of N beats takes      S = max(N + 1, {least_slots}) clocks
+    a frame of H rows takes     (H + {more_rows}) S + N + {fixed_clocks}
+    frames can follow every     S times H + 1, rounded up to an even number of rows
+The core pushes a last frame out by itself. But once the next has started, that one's beats push it.
 
 Made by:
     pellicle hdl generate relax --stages {stages} --lanes {lanes} --max-width {max_width}{video} --name {name} -o DIR",
+        full_weight = WIDTHS.full_weight(),
+        most_misfit = 1 << (MISFIT_BITS - 1 - phase),
+        phase_top = SOURCE_AT + phase - 1,
+        carry_top = CARRY_AT + CARRY_BITS - 1,
         source = phase + weight - SOURCE_SHIFT,
         markers = describe_markers(video),
         control = map::CONTROL,

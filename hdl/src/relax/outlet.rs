@@ -35,7 +35,7 @@ pub(super) struct Outlet {
     in_beat: Reg,
     so_far: Reg,
     counted: Reg<bool>,
-    in_frame: Reg,
+    in_last_frame: Reg,
     video: Const<bool>,
     lanes: Const<usize>,
 }
@@ -75,7 +75,7 @@ impl Outlet {
             in_beat: Reg::new(count),
             so_far: Reg::new(unsigned(32)),
             counted: Reg::default(),
-            in_frame: Reg::new(unsigned(32)),
+            in_last_frame: Reg::new(unsigned(32)),
             video: layout.video.into(),
             lanes: lanes.into(),
         }
@@ -86,7 +86,7 @@ impl Logic for Outlet {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, sample, is_last, is_first, is_valid, ends_frame, between_frames);
-        dff_setup!(self, clock, row_number, on_last_row, in_beat, so_far, counted, in_frame);
+        dff_setup!(self, clock, row_number, on_last_row, in_beat, so_far, counted, in_last_frame);
 
         self.is_beat.next = (self.marks.val() & BEAT) != 0 && (self.beat[0].val() & IN_FRAME) != 0;
         self.ends_row.next = self.is_beat.val() && (self.marks.val() & ROW_END) != 0;
@@ -116,7 +116,7 @@ impl Logic for Outlet {
         self.in_beat.d.next = self.flags_before[self.lanes.val()].val();
         self.counted.d.next = self.ends_frame.q.val();
         if self.counted.q.val() {
-            self.in_frame.d.next = self.so_far.q.val();
+            self.in_last_frame.d.next = self.so_far.q.val();
             self.so_far.d.next = 0;
         } else if self.is_valid.q.val() {
             self.so_far.d.next = self.so_far.q.val() + self.in_beat.q.val();
@@ -129,7 +129,7 @@ impl Logic for Outlet {
             self.row_number.d.next = 1;
             self.so_far.d.next = 0;
             self.counted.d.next = false;
-            self.in_frame.d.next = 0;
+            self.in_last_frame.d.next = 0;
         }
 
         self.data.next = self.sample.q.val();
@@ -137,6 +137,6 @@ impl Logic for Outlet {
         self.user.next = self.is_first.q.val();
         self.valid.next = self.is_valid.q.val();
         self.frame_left.next = self.ends_frame.q.val();
-        self.saturated.next = self.in_frame.q.val();
+        self.saturated.next = self.in_last_frame.q.val();
     }
 }

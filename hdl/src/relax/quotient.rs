@@ -6,23 +6,26 @@ use crate::kernel::*;
 pub(super) const SUM: Format = signed(WIDTHS.weight + MISFIT_BITS + 3);
 /// An unsigned operand of a signed multiplier of 18 bits.
 const LIMB_BITS: u32 = 17;
-/// The product keeps one bit below its point, to round by.
-const DROPPED_BITS: u32 = RECIPROCAL_BITS - 1;
+/// An estimate with its carry below it.
+const CARRIED: Format = signed(ESTIMATE_BITS + CARRY_BITS);
+/// The product keeps one bit below the carry, to round by.
+const DROPPED_BITS: u32 = RECIPROCAL_BITS - CARRY_BITS - 1;
 
-/// [`Widths::relaxed`]: adds a sum times a reciprocal to an estimate.
+/// [`Widths::quotient`]: adds a sum times a reciprocal to an estimate.
 #[allow(missing_docs)]
 #[derive(LogicBlock)]
 pub struct Quotient {
     title: Title,
     names: Names,
     pub clock: Signal<In, Clock>,
-    pub estimate: Wire<In>,
+    pub carried: Wire<In>,
     pub sum: Wire<In>,
     pub mantissa: Wire<In>,
     pub exponent: Wire<In>,
-    /// These two follow the last register through logic.
+    /// These follow the last register through logic.
     pub relaxed: Wire<Out>,
     pub saturated: Flag<Out>,
+    pub carry: Wire<Out>,
     low: Wire<Local>,
     middle: Wire<Local>,
     high: Wire<Local>,
@@ -51,21 +54,22 @@ impl Default for Quotient {
         let halves = Format::signed(times_mantissa(SUM).bits - DROPPED_BITS as usize);
         Self {
             title: Title::new("quotient", "Adds a sum times a reciprocal to an estimate."),
-            names: names![LIMB_BITS, DROPPED_BITS],
+            names: names![LIMB_BITS, DROPPED_BITS, CARRY_BITS],
             clock: Signal::default(),
-            estimate: Wire::new(ESTIMATE),
+            carried: Wire::new(CARRIED),
             sum: Wire::new(SUM),
             mantissa: Wire::new(MANTISSA),
             exponent: Wire::new(EXPONENT),
             relaxed: Wire::new(ESTIMATE),
             saturated: Flag::default(),
+            carry: Wire::new(CARRY),
             low: Wire::new(limb),
             middle: Wire::new(limb),
             high: Wire::new(high),
             shifter: Shifter::new(halves, EXPONENT),
-            clamp: Clamp::new(halves, ESTIMATE),
+            clamp: Clamp::new(Format::signed(halves.bits - CARRY.bits), ESTIMATE),
             exponents: Pipe::new(EXPONENT, 2),
-            estimates: Pipe::new(ESTIMATE, 3),
+            estimates: Pipe::new(CARRIED, 3),
             low_product: Reg::new(times_mantissa(limb)),
             middle_product: Reg::new(times_mantissa(limb)),
             high_product: Reg::new(times_mantissa(high)),
@@ -82,7 +86,7 @@ impl Logic for Quotient {
         dff_setup!(self, clock, low_product, middle_product, high_product, product, halves, moved);
         clock!(self, clock, exponents, estimates);
         self.exponents.early.next = self.exponent.val();
-        self.estimates.early.next = self.estimate.val();
+        self.estimates.early.next = self.carried.val();
 
         // Clock 1.
         self.low.next = self.sum.val();
@@ -105,7 +109,8 @@ impl Logic for Quotient {
         // Clock 4.
         self.moved.d.next = ((self.estimates.late.val() << 1) | 1) + self.halves.q.val();
 
-        self.clamp.wide.next = self.moved.q.val() >> 1;
+        self.carry.next = self.moved.q.val() >> 1;
+        self.clamp.wide.next = self.moved.q.val() >> (CARRY_BITS + 1);
         self.relaxed.next = self.clamp.narrow.val();
         self.saturated.next = self.clamp.saturated.val();
     }

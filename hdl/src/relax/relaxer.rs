@@ -13,6 +13,7 @@ pub(super) const LEFT: usize = 2;
 pub(super) const BELOW: usize = 3;
 pub(super) const RIGHT: usize = 4;
 
+const HALF_A_CARRY: i128 = 1 << (CARRY_BITS - 1);
 const HALF_A_SOURCE: i128 = 1 << (SOURCE_SHIFT - 1);
 
 /// (9) for the centre of a cross, or its residual, or neither.
@@ -29,6 +30,8 @@ pub struct Relaxer {
     pub cross: Vec<Wire<In>>,
     pub updated: Wire<Out>,
     source: Wire<Local>,
+    carry: Wire<Local>,
+    kept_carry: Wire<Local>,
     /// The results, with no sign to spread over the rest of the pixel.
     residual_bits: Wire<Local>,
     estimate_bits: Wire<Local>,
@@ -78,7 +81,11 @@ impl Default for Relaxer {
                 SOURCE_AT,
                 BUT_SOURCE,
                 SOURCE_SHIFT,
-                HALF_A_SOURCE
+                HALF_A_SOURCE,
+                CARRY_AT,
+                CARRY_BITS,
+                BUT_CARRY,
+                HALF_A_CARRY
             ],
             clock: Signal::default(),
             has_phase: Flag::default(),
@@ -87,6 +94,8 @@ impl Default for Relaxer {
             cross: Wire::many(CROSS, PIXEL.into()),
             updated: Wire::new(PIXEL),
             source: Wire::new(SOURCE),
+            carry: Wire::new(CARRY),
+            kept_carry: Wire::new(CARRY),
             residual_bits: Wire::new(unsigned(SOURCE_BITS)),
             estimate_bits: Wire::new(unsigned(ESTIMATE_BITS)),
             residual_saturated: Wire::new(unsigned(1)),
@@ -162,7 +171,12 @@ impl Logic for Relaxer {
         self.rounded.d.next = self.pulls_and_source.q.val() + HALF_A_SOURCE;
 
         // Clocks 9 to 12.
-        self.quotient.estimate.next = self.to_quotient.late.val() >> ESTIMATE_AT;
+        self.carry.next = HALF_A_CARRY;
+        if self.has_phase.val() {
+            self.carry.next = self.to_quotient.late.val() >> CARRY_AT;
+        }
+        self.quotient.carried.next =
+            ((self.to_quotient.late.val() >> ESTIMATE_AT) << CARRY_BITS) | self.carry.val();
         self.quotient.sum.next = self.sum.q.val();
         self.quotient.mantissa.next = self.reciprocal.mantissa.val();
         self.quotient.exponent.next = self.reciprocal.exponent.val();
@@ -180,9 +194,14 @@ impl Logic for Relaxer {
         // Clock 13.
         self.estimate_bits.next = self.quotient.relaxed.val();
         self.estimate_saturated.next = self.quotient.saturated.val().into();
+        self.kept_carry.next = self.to_result.late.val() >> CARRY_AT;
+        if self.has_phase.val() {
+            self.kept_carry.next = self.quotient.carry.val();
+        }
         self.result.d.next = self.to_result.late.val();
         if self.sweeps.val() {
-            self.result.d.next = (self.to_result.late.val() & BUT_ESTIMATE)
+            self.result.d.next = (self.to_result.late.val() & BUT_ESTIMATE & BUT_CARRY)
+                | (self.kept_carry.val() << CARRY_AT)
                 | (self.estimate_bits.val() << ESTIMATE_AT)
                 | ((self.estimate_saturated.val() | self.edges_saturated.late.val())
                     << SATURATED_AT);

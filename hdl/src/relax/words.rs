@@ -31,15 +31,19 @@ pub const VALID: i128 = 1 << Pixel::VALID_AT;
 pub const SATURATED_AT: u32 = Pixel::SATURATED_AT;
 pub const ESTIMATE_AT: u32 = Pixel::ESTIMATE_AT;
 pub const SOURCE_AT: u32 = i32::BITS;
+pub const CARRY_AT: u32 = SOURCE_AT + Pixel::CARRY_AT;
+pub const CARRY_BITS: u32 = WIDTHS.carry;
 pub const WEIGHTS_AT: [u32; 2] = [2 * i32::BITS, 2 * i32::BITS + u16::BITS];
 pub const IN_FRAME: i128 = 1 << SAMPLE.bits;
 
 pub const BUT_ESTIMATE: i128 = !field(ESTIMATE_AT, ESTIMATE_BITS);
 pub const BUT_SOURCE: i128 = !field(SOURCE_AT, SOURCE_BITS);
+pub const BUT_CARRY: i128 = !field(CARRY_AT, CARRY_BITS);
 pub const BUT_WEIGHTS: i128 = !field(WEIGHTS_AT[0], 2 * u16::BITS);
 
 pub const PHASE: Format = signed(WIDTHS.phase);
 pub const ESTIMATE: Format = signed(ESTIMATE_BITS);
+pub const CARRY: Format = unsigned(CARRY_BITS);
 pub const SOURCE: Format = signed(SOURCE_BITS);
 pub const WEIGHT: Format = unsigned(WIDTHS.weight);
 pub const MISFIT: Format = signed(MISFIT_BITS);

@@ -68,24 +68,29 @@ fn the_reciprocal_of_every_divisor() {
 fn the_quotient() {
     let mut random = fastrand::Rng::with_seed(1);
     let cases = (0..CASES).map(|_| {
-        let (estimate, sum) = (draw(&mut random, ESTIMATE_BITS), draw(&mut random, 37));
+        let (carried, sum) =
+            (draw(&mut random, ESTIMATE_BITS + WIDTHS.carry), draw(&mut random, 37));
         let of_weights = WIDTHS.reciprocal(
             draw(&mut random, DIVISOR_BITS + 1).unsigned_abs() as u32 % (1 << DIVISOR_BITS),
         );
-        let Clamped { value, saturated } = WIDTHS.relaxed(estimate as i32, sum, of_weights);
+        let (Clamped { value, saturated }, carry) = WIDTHS.quotient(carried, sum, of_weights);
         let Reciprocal { mantissa, exponent } = of_weights;
         (
-            [estimate.into(), sum.into(), mantissa.into(), exponent.into()],
-            [value.into(), saturated.into()],
+            [carried.into(), sum.into(), mantissa.into(), exponent.into()],
+            [value.into(), saturated.into(), carry.into()],
         )
     });
-    let inputs =
-        [("estimate", ESTIMATE_BITS), ("sum", 37), ("mantissa", RECIPROCAL_BITS), ("exponent", 5)];
+    let inputs = [
+        ("carried", ESTIMATE_BITS + WIDTHS.carry),
+        ("sum", 37),
+        ("mantissa", RECIPROCAL_BITS),
+        ("exponent", 5),
+    ];
     check(
         Quotient::default(),
         Quotient::CLOCKS,
         inputs,
-        [("relaxed", ESTIMATE_BITS), ("saturated", 1)],
+        [("relaxed", ESTIMATE_BITS), ("saturated", 1), ("carry", WIDTHS.carry)],
         cases,
     );
 }

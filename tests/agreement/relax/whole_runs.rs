@@ -79,7 +79,7 @@ fn disagreement(wrapped: &Raster, mut options: UnwrapOptions) -> f64 {
     let [float, fixed] = [Arithmetic::Float, Arithmetic::Fixed].map(|arithmetic| {
         options.arithmetic = Some(arithmetic);
         let result = unwrap(wrapped, &options, &Execution::default()).unwrap();
-        assert!(result.converged && result.saturated == 0);
+        assert!(result.saturated == 0);
         ArrayD::<f64>::try_from(result.raster.samples.convert(Dtype::F64).unwrap()).unwrap()
     });
     (&float - fixed).iter().filter(|slip| slip.abs() > PI).count() as f64 / float.len() as f64
@@ -98,6 +98,16 @@ fn relax_agrees_with_floating_point() {
     assert!(disagreement(&Fringes::noisy(397).unwrap().wrapped, UnwrapOptions::default()) < 5e-4);
     let cone = wrapped((300, 900), 1.9, |row, column| 1.3 * (row - 99.0).hypot(column - 300.0));
     assert!(disagreement(&cone, UnwrapOptions::default()) < 5e-4);
+}
+
+/// Far from its goal, where each sweep changes an estimate by less than its last bit.
+#[test]
+fn arm_creeps_as_floating_point_does() {
+    let slope = wrapped((8, 600), 0.0, |_, column| 0.01 * column);
+    let mut options = UnwrapOptions::default();
+    (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 0, 20_000);
+    (options.arm.lambda, options.arm.mu) = (0.0, 100.0);
+    assert!(disagreement(&slope, options) < 0.002);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Unwrapping in fixed point, and in the core.
 
+use std::f32::consts::TAU;
 use std::fs;
 
 use pellicle::ndarray::Array2;
@@ -46,7 +47,7 @@ fn the_report_counts_the_updates_of_all_levels_but_the_smallest() {
 fn an_image_with_no_residues_goes_through_the_core_too() {
     let desk = Desk::bare();
     let ramp =
-        Array2::from_shape_fn((5, 7), |(row, column)| (2.0 * row as f32 - column as f32) % 6.283);
+        Array2::from_shape_fn((5, 7), |(row, column)| (2.0 * row as f32 - column as f32) % TAU);
     desk.save("in.npy", ramp);
     let refused = desk.run("unwrap in.npy -o rtl.npy --backend rtl");
     assert!(refused.status == Some(1) && refused.stderr.contains("apt install verilator"));
@@ -57,15 +58,22 @@ fn an_image_with_no_residues_goes_through_the_core_too() {
 }
 
 #[test]
+fn verify_raises_no_alarm_over_the_ties_of_a_plane() {
+    let desk = Desk::new();
+    for (down, across) in [(0.5, 0.9), (0.5, 0.5), (1.0, 1.0)] {
+        let phase = |(row, column)| (down * row as f32 + across * column as f32) % TAU;
+        desk.save("in.npy", Array2::from_shape_fn((64, 80), phase));
+        assert_eq!(desk.json("verify unwrap in.npy")["agree"], true);
+    }
+}
+
+#[test]
 fn saturation_is_counted_and_warned_of() {
     // Two slopes that part along a masked line, which only the weakest weights cross.
     let desk = Desk::new();
     let phase = |(row, column): (usize, usize)| match (row, column.saturating_sub(20)) {
         (100, 1..) => f32::NAN,
-        (_, run) => (2.5 * run as f32 * (100.5 - row as f32).signum())
-            .sin_cos()
-            .0
-            .atan2((2.5 * run as f32).cos()),
+        (_, run) => (2.5 * run as f32).copysign(100.5 - row as f32) % TAU,
     };
     desk.save("in.npy", Array2::from_shape_fn((200, 400), phase));
     let [cpu, reference] = ["cpu", "reference"].map(|backend| {
@@ -76,4 +84,6 @@ fn saturation_is_counted_and_warned_of() {
         "{cpu}"
     );
     assert!(cpu["warnings"][0].as_str().unwrap().contains("saturated"));
+    let verified = desk.succeeds("verify unwrap in.npy --simulator native --stages 1");
+    assert!(verified.stderr.contains("relax-fixed saturated"));
 }

@@ -194,7 +194,7 @@ impl Tally {
         }
         if self.saturated > 0 {
             warn(format!(
-                "fixed point saturated at {} pixels, so cycles may be wrong there: compare with --arithmetic float",
+                "fixed point saturated ({} pixels, over all levels and their visits), so cycles may be wrong: compare with --arithmetic float",
                 self.saturated
             ));
         }

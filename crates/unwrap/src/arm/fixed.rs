@@ -26,7 +26,7 @@ pub fn correction(
     let (turn, weight) = (fixed.widths.turn(), fixed.widths.full_weight());
     let mut frame = Frame::new(residual.dim(), |r| Pixel {
         valid: !residual[r].is_nan(),
-        source: (residual[r] * turn).round_ties_even() as i32,
+        source: ((residual[r] * turn).round_ties_even() as i32 as u16).into(),
         weights: [weight; 2],
         ..Pixel::default()
     });

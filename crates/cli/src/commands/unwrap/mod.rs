@@ -46,12 +46,18 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
             Err(other) => return Err(other),
         }
     }
-    let json = json!({
+    let mut json = json!({
         "backend": results.first().map_or(json!(execution.backend.to_string()), |first| first["backend"].clone()),
         "compute_seconds": results.iter().filter_map(|one| one["compute_seconds"].as_f64()).sum::<f64>(),
         "results": results,
         "failures": failures,
     });
+    for key in ["cycles", "pixel_updates", "saturated"] {
+        if let Some(total) = results.iter().filter_map(|one| one[key].as_u64()).reduce(|a, b| a + b)
+        {
+            json[key] = total.into();
+        }
+    }
     console.report(&format!("unwrapped {} of {}", results.len(), plan.len()), &json)?;
     match failures.len() {
         0 => Ok(()),

@@ -3,18 +3,22 @@
 use std::f64::consts::{PI, TAU};
 use std::time::Instant;
 
-use ndarray::{Array2, ArrayD, ArrayView2, s};
+use ndarray::{Array2, ArrayD, ArrayView2};
 use pellicle_fixed::{Action, Gains, Pixel, Program, Step, Widths};
 use pellicle_unwrap::Frame;
 
+use crate::planes::{Stack, plane};
 use crate::unwrap::{Arithmetic, Plan, UnwrapOptions};
-use crate::{Error, Execution, Report, planes};
+use crate::{Error, Execution, Report};
 
-/// The middle of the first plane, at most `side` a side.
-pub fn crop(phase: &ArrayD<f64>, side: usize) -> ArrayView2<'_, f64> {
-    let plane = planes::plane(phase.view(), 0);
-    let middle = |length: usize| length.saturating_sub(side) / 2..length.min((length + side) / 2);
-    plane.slice_move(s![middle(plane.nrows()), middle(plane.ncols())])
+/// Of the tiles of at most `side` a side, the one with the most valid pixels.
+pub fn crop(phase: &ArrayD<f64>, side: usize) -> Result<Array2<f64>, Error> {
+    let stack = Stack::of(phase.shape())?;
+    let tile = (stack.size.0.min(side), stack.size.1.min(side));
+    let planes = Vec::from_iter((0..stack.planes()).map(|index| plane(phase.view(), index)));
+    let tiles = planes.iter().flat_map(|plane| plane.exact_chunks(tile));
+    let fullest = tiles.max_by_key(|tile| tile.iter().filter(|phase| !phase.is_nan()).count());
+    Ok(fullest.expect("an image has a pixel").to_owned())
 }
 
 /// Every kind of step, on `radians`.

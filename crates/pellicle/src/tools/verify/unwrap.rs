@@ -8,7 +8,7 @@ use pellicle_hdl::relax::{MAX_HEIGHT, MAX_WIDTH};
 use super::{Check, Verification, as_floats, on_a_core, on_the_processor, sweeps};
 use crate::planes::Stack;
 use crate::unwrap::{Arithmetic, ArmOptions, Method, Plan, UnwrapOptions, Unwrapped};
-use crate::{Error, Execution, Raster, Simulator};
+use crate::{Error, Execution, Raster, Report, Simulator};
 
 /// The share of pixels that `f32` or fixed point may put on another cycle than `f64` does.
 const ROUNDING: f64 = 1e-3;
@@ -54,7 +54,7 @@ pub fn unwrap(
     let steps = 2 * (processor.len() + fixed.len()) + all.len();
 
     let arm = ArmOptions { levels: SHORT_ARM.0, sweeps: SHORT_ARM.1, ..ArmOptions::default() };
-    let mut in_f64: Option<(ArrayD<f64>, ArrayD<f64>)> = None;
+    let mut in_f64: Option<Run> = None;
     for (job, method, arithmetic) in JOBS {
         let is_fixed = arithmetic == Arithmetic::Fixed;
         let options = UnwrapOptions {
@@ -64,57 +64,105 @@ pub fn unwrap(
             components: true,
             ..UnwrapOptions::default()
         };
-        let mut earlier: Vec<(ArrayD<f64>, ArrayD<f64>)> = Vec::new();
+        let mut earlier: Vec<Run> = Vec::new();
         for on in if is_fixed { fixed } else { &processor } {
             let callback = execution.reporter().part(checks.len(), steps).callback();
-            let on = Execution { progress: Some(&callback), ..*on };
-            let Unwrapped { raster, components, report, .. } =
-                crate::unwrap::unwrap(wrapped, &options, &on)?;
-            let phase = as_floats(&raster.samples)?;
-            let labels = as_floats(&components.expect("they were asked for").samples)?;
-
-            let held_to = match (&earlier[..], &truth, &in_f64) {
-                ([], _, Some((float, labels))) if is_fixed => {
-                    Some(("matches floating point", float.view(), Some(labels), ROUNDING))
-                }
-                ([(reference, _), ..], ..) if is_fixed => {
-                    Some(("equals the reference", reference.view(), None, 0.0))
-                }
-                ([], Some(truth), _) if method == Method::Relax => {
-                    Some(("matches the truth", truth.view(), None, NOISE))
-                }
-                ([], ..) => None,
-                ([(reference, labels)], ..) => {
-                    Some(("matches the reference", reference.view(), Some(labels), ROUNDING))
-                }
-                ([_, (first, _), ..], ..) => {
-                    Some(("equals the first cpu", first.view(), None, 0.0))
+            let (run, report) =
+                Run::of(wrapped, &options, &Execution { progress: Some(&callback), ..*on })?;
+            let mut near = |verdict, reference: &Run| {
+                let labels = Some(&reference.labels);
+                let found = difference(&run.phase, reference.phase.view(), labels, ROUNDING);
+                // Only generated fringes are known to have no tie for a rounding to decide.
+                match (found, run.excuse().or(reference.excuse()).filter(|_| truth.is_none())) {
+                    (Some(found), Some(excuse)) => {
+                        notes.push(format!(
+                            "{job} on {} differs from f64, as it may when {excuse}: {found}",
+                            report.backend
+                        ));
+                        (Some("differs, as it may"), None)
+                    }
+                    (found, _) => (Some(verdict), found),
                 }
             };
-            let (verdict, difference) =
-                held_to.map_or((None, None), |(verdict, expected, labels, tolerance)| {
-                    (Some(verdict), difference(&phase, expected, labels, tolerance))
-                });
+            let (verdict, difference) = match (&earlier[..], &truth, &in_f64) {
+                ([], _, Some(float)) if is_fixed => near("matches floating point", float),
+                ([model, ..], ..) if is_fixed => {
+                    (Some("equals the reference"), run.any_difference(model))
+                }
+                ([], Some(truth), _) if method == Method::Relax => {
+                    (Some("matches the truth"), difference(&run.phase, truth.view(), None, NOISE))
+                }
+                ([], ..) => (None, None),
+                ([reference], ..) => near("matches the reference", reference),
+                ([_, first, ..], ..) => (Some("equals the first cpu"), run.any_difference(first)),
+            };
+            if earlier.is_empty() && run.saturated > 0 {
+                notes.push(format!("{job} saturated at {} pixels", run.saturated));
+            }
             checks.push(Check { job, verdict, report, difference });
-            earlier.push((phase, labels));
+            earlier.push(run);
         }
         if !is_fixed {
             in_f64 = earlier.into_iter().next();
         }
     }
 
-    let (phase, _) = in_f64.expect("the reference has run");
+    let crop = sweeps::crop(&in_f64.expect("the reference has run").phase, side)?;
     let mut model = None;
     for on in &all {
         let callback = execution.reporter().part(checks.len(), steps).callback();
-        let on = Execution { progress: Some(&callback), ..*on };
-        let (pixels, report) = sweeps::run(sweeps::crop(&phase, side), &on)?;
+        let (pixels, report) =
+            sweeps::run(crop.view(), &Execution { progress: Some(&callback), ..*on })?;
         let verdict = model.is_some().then_some("equals the reference");
         let difference = model.as_ref().and_then(|model| sweeps::difference(&pixels, model));
         checks.push(Check { job: "sweeps", verdict, report, difference });
         model.get_or_insert(pixels);
     }
     Ok(Verification { checks, notes })
+}
+
+/// What one backend gave.
+struct Run {
+    phase: ArrayD<f64>,
+    labels: ArrayD<f64>,
+    rounds: usize,
+    converged: bool,
+    saturated: u64,
+}
+
+impl Run {
+    fn of(
+        wrapped: &Raster,
+        options: &UnwrapOptions,
+        on: &Execution,
+    ) -> Result<(Self, Report), Error> {
+        let Unwrapped { raster, components, rounds, converged, saturated, report, .. } =
+            crate::unwrap::unwrap(wrapped, options, on)?;
+        let phase = as_floats(&raster.samples)?;
+        let labels = as_floats(&components.expect("they were asked for").samples)?;
+        Ok((Self { phase, labels, rounds, converged, saturated }, report))
+    }
+
+    /// Why another arithmetic need not agree with it.
+    fn excuse(&self) -> Option<&'static str> {
+        (self.saturated > 0)
+            .then_some("it saturates")
+            .or((!self.converged).then_some("it has not converged"))
+    }
+
+    fn any_difference(&self, other: &Self) -> Option<String> {
+        let unequal = |a: &ArrayD<f64>, b: &ArrayD<f64>, what| {
+            let ((at, _), _) =
+                a.indexed_iter().zip(b).find(|((_, a), b)| a.to_bits() != b.to_bits())?;
+            Some(format!("{what} differs, first at {:?}", at.slice()))
+        };
+        let [found, expected] = [self, other].map(|run| (run.rounds, run.converged, run.saturated));
+        let counts =
+            || format!("rounds, convergence and saturation are {found:?}, not {expected:?}");
+        unequal(&self.phase, &other.phase, "the phase")
+            .or_else(|| unequal(&self.labels, &other.labels, "a label"))
+            .or_else(|| (found != expected).then(counts))
+    }
 }
 
 /// Compares whole cycles, less the commonest offset, at the pixels that have a label.

@@ -1,7 +1,7 @@
 //! The steps of `reference.rs` as flat loops over one colour.
 
 use pellicle_fixed::{
-    Action, Gains, Pixel, Program, RECIPROCAL_BITS, Reciprocal, SOURCE_SHIFT, Widths,
+    Action, Clamped, Gains, Pixel, Program, RECIPROCAL_BITS, Reciprocal, SOURCE_SHIFT, Widths,
 };
 use pellicle_runtime::{Cancelled, Isa, Progress};
 
@@ -34,9 +34,20 @@ pub fn run(
     Ok(())
 }
 
+type Runs<'a> = [&'a [i32]; Pixel::WORDS];
 type Own<'a> = [&'a mut [i32]; Pixel::WORDS];
 /// The words of the neighbours above, to the left, below and to the right.
-type Around<'a> = [[&'a [i32]; Pixel::WORDS]; 4];
+type Around<'a> = [Runs<'a>; 4];
+
+#[inline(always)]
+fn cut(runs: Runs<'_>, len: usize) -> Runs<'_> {
+    [&runs[0][..len], &runs[1][..len], &runs[2][..len]]
+}
+
+#[inline(always)]
+fn pixel_at(runs: Runs, at: usize) -> Pixel {
+    Pixel::from_words([runs[0][at], runs[1][at], runs[2][at]])
+}
 
 fn pass(frame: &mut Frame, colour: usize, work: impl Fn(Own, Around) + Sync) {
     let (span, neighbours) = (frame.span(), frame.neighbours(colour));
@@ -66,67 +77,58 @@ struct Sums {
 }
 
 impl Lanes {
-    fn relax(self, [state, source, weights]: Own, [above, left, below, right]: Around) {
-        update!(
-            self.isa,
-            state = state,
-            [
-                source = source,
-                weights = weights,
-                state_above = above[0],
-                source_above = above[1],
-                state_left = left[0],
-                source_left = left[1],
-                state_below = below[0],
-                source_below = below[1],
-                weights_below = below[2],
-                state_right = right[0],
-                source_right = right[1],
-                weights_right = right[2],
-            ],
-            {
-                let mut pixel = Pixel::from_words([state, source, weights]);
-                let sums = self.sums(
-                    pixel,
-                    [
-                        [state_above, source_above, 0],
-                        [state_left, source_left, 0],
-                        [state_below, source_below, weights_below],
-                        [state_right, source_right, weights_right],
-                    ],
-                );
+    fn relax(self, own: Own, around: Around) {
+        self.update(
+            own,
+            around,
+            #[inline(always)]
+            move |pixel, sums| {
                 let of_weights = reciprocal(self.widths, sums.weight);
-                let relaxed = self.widths.relaxed(pixel.estimate, sums.pull, of_weights);
-                pixel.estimate = relaxed.value;
-                pixel.saturated |= sums.saturated | relaxed.saturated;
-                pixel.words()[0]
-            }
+                self.widths.relaxed(pixel, self.has_phase, sums.pull, of_weights)
+            },
         );
     }
 
-    fn residual(self, [state, source, weights]: Own, [above, left, below, right]: Around) {
-        let len = source.len();
-        let (state, weights) = (&mut state[..len], &weights[..len]);
-        let [above, left, below, right, weights_below, weights_right] =
-            [above[0], left[0], below[0], right[0], below[2], right[2]].map(|run| &run[..len]);
-        self.isa.fill(
-            source,
+    fn residual(self, own: Own, around: Around) {
+        self.update(
+            own,
+            around,
             #[inline(always)]
-            move |source| {
+            move |pixel, sums| {
+                let Clamped { value, saturated } = self.widths.residual(sums.pull);
+                Pixel { source: value, saturated: pixel.saturated | saturated, ..pixel }
+            },
+        );
+    }
+
+    /// Gives each pixel the state and the source that `change` makes of it and its sums.
+    #[inline(always)]
+    fn update(
+        self,
+        [state, source, weights]: Own,
+        [above, left, below, right]: Around,
+        change: impl Fn(Pixel, Sums) -> Pixel,
+    ) {
+        self.isa.fill(
+            state,
+            #[inline(always)]
+            move |state| {
+                // Slices of one length need no checks in the loop.
+                let len = state.len();
+                let (source, weights) = (&mut source[..len], &weights[..len]);
+                let [above, left, below, right] =
+                    [cut(above, len), cut(left, len), cut(below, len), cut(right, len)];
                 for at in 0..len {
                     let mut pixel = Pixel::from_words([state[at], source[at], weights[at]]);
-                    let sums = self.sums(
-                        pixel,
-                        [
-                            [above[at], 0, 0],
-                            [left[at], 0, 0],
-                            [below[at], 0, weights_below[at]],
-                            [right[at], 0, weights_right[at]],
-                        ],
-                    );
-                    let residual = self.widths.residual(sums.pull);
-                    pixel.saturated |= sums.saturated | residual.saturated;
-                    (state[at], source[at]) = (pixel.words()[0], residual.value);
+                    let around = [
+                        pixel_at(above, at),
+                        pixel_at(left, at),
+                        pixel_at(below, at),
+                        pixel_at(right, at),
+                    ];
+                    let sums = self.sums(pixel, around);
+                    pixel.saturated |= sums.saturated;
+                    [state[at], source[at], _] = change(pixel, sums).words();
                 }
             },
         );
@@ -161,13 +163,13 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn sums(self, pixel: Pixel, [above, left, below, right]: [[i32; Pixel::WORDS]; 4]) -> Sums {
+    fn sums(self, pixel: Pixel, [above, left, below, right]: [Pixel; 4]) -> Sums {
         let b = i64::from(pixel.source & -i32::from(!self.has_phase)) << SOURCE_SHIFT;
         let mut sums = Sums { pull: b, ..Sums::default() };
-        self.add_edge(&mut sums, pixel, Pixel::from_words(above), 0, 1);
-        self.add_edge(&mut sums, pixel, Pixel::from_words(left), 1, 1);
-        self.add_edge(&mut sums, Pixel::from_words(below), pixel, 0, -1);
-        self.add_edge(&mut sums, Pixel::from_words(right), pixel, 1, -1);
+        self.add_edge(&mut sums, pixel, above, 0, 1);
+        self.add_edge(&mut sums, pixel, left, 1, 1);
+        self.add_edge(&mut sums, below, pixel, 0, -1);
+        self.add_edge(&mut sums, right, pixel, 1, -1);
         sums
     }
 

@@ -81,14 +81,11 @@ impl Model {
             }
         }
 
-        let (field, Clamped { value, saturated }) = if self.action == Action::Residual {
-            (&mut pixel.source, self.widths.residual(sum))
-        } else {
-            let relaxed = self.widths.relaxed(pixel.estimate, sum, self.widths.reciprocal(total));
-            (&mut pixel.estimate, relaxed)
-        };
-        *field = value;
-        pixel.saturated |= saturated;
-        pixel
+        if self.action == Action::Residual {
+            let Clamped { value, saturated } = self.widths.residual(sum);
+            return Pixel { source: value, saturated: pixel.saturated || saturated, ..pixel };
+        }
+        let has_phase = self.action == Action::SweepPhase;
+        self.widths.relaxed(pixel, has_phase, sum, self.widths.reciprocal(total))
     }
 }
