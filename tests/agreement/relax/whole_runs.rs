@@ -103,7 +103,7 @@ fn relax_agrees_with_floating_point() {
 /// Far from its goal, where each sweep changes an estimate by less than its last bit.
 #[test]
 fn arm_creeps_as_floating_point_does() {
-    let slope = wrapped((8, 600), 0.0, |_, column| 0.01 * column);
+    let slope = wrapped((8, 600), 0.0, |_, column| 0.1 * column);
     let mut options = UnwrapOptions::default();
     (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 0, 20_000);
     (options.arm.lambda, options.arm.mu) = (0.0, 100.0);
