@@ -98,7 +98,8 @@ impl Scenario {
         let (input, output): (Vec<_>, Vec<_>) =
             frames.iter().map(|&fill| frame(core, fill)).unzip();
         let layout = Config::new(core).unwrap().input();
-        let used = layout.pack(&vec![(1 << layout.sample.bits) - 1; layout.rows * layout.columns]);
+        let used =
+            layout.pack(&vec![(1_i64 << layout.sample.bits) - 1; layout.rows * layout.columns]);
         let (mut input, mut random) = (input.concat(), fastrand::Rng::with_seed(self.seed));
         for (beat, used) in input.iter_mut().zip(used.iter().cycle()) {
             beat.data
