@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{TestError, TestRunner};
 
 use crate::scenario::{Scenario, any_core, core};
-use crate::support::{seeded, verilator};
+use crate::support::{seeded, under_verilator, verilator};
 
 proptest! {
     #![proptest_config(seeded(400))]
@@ -40,26 +40,13 @@ pub fn run_scenarios(
     })
 }
 
-macro_rules! under_verilator {
-    ($($name:ident: $cases:literal of $core:expr;)*) => {$(
-        #[test]
-        fn $name() {
-            run_scenarios($core, &verilog_of($core), $cases).unwrap();
-        }
-    )*};
-}
-
-const fn signed(bits: usize) -> Format {
-    Format { bits, signed: true }
-}
-
 under_verilator! {
     verilated_forward_with_a_short_strip: 200 of core(Forward, 11, 4, 11);
     verilated_inverse_with_a_short_strip: 200 of core(Inverse, 11, 4, 11);
-    verilated_forward_of_one_bit: 200 of Parameters { pixel: signed(1), ..core(Forward, 3, 1, 1) };
+    verilated_forward_of_one_bit: 200 of Parameters { pixel: Format::signed(1), ..core(Forward, 3, 1, 1) };
     verilated_inverse_of_one_row: 200 of Parameters { pixel: Format::unsigned(5), ..core(Inverse, 5, 1, 8) };
-    verilated_fast_forward: 100 of Parameters { pixel: signed(32), video: true, ..core(Forward, 17, 17, 5) };
-    verilated_fast_inverse: 100 of Parameters { pixel: signed(12), video: true, ..core(Inverse, 13, 13, 1) };
+    verilated_fast_forward: 100 of Parameters { pixel: Format::signed(32), video: true, ..core(Forward, 17, 17, 5) };
+    verilated_fast_inverse: 100 of Parameters { pixel: Format::signed(12), video: true, ..core(Inverse, 13, 13, 1) };
     verilated_wide_forward: 10 of Parameters { pixel: Format::unsigned(32), ..core(Forward, 67, 7, 67) };
     verilated_wide_inverse: 10 of Parameters { pixel: Format::unsigned(32), ..core(Inverse, 67, 7, 16) };
 }

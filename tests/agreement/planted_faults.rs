@@ -4,13 +4,11 @@ use pellicle_hdl::dprt::Direction::Forward;
 
 use crate::cores::{run_scenarios, verilog_of};
 use crate::scenario::core;
+use crate::support::with_fault;
 
 fn is_caught(module: &str, right: &str, wrong: &str) {
     let core = core(Forward, 11, 4, 11);
-    let mut files = verilog_of(core);
-    let file = files.iter_mut().find(|file| file.path == module).unwrap();
-    assert!(file.text.contains(right), "{module} no longer has `{right}`");
-    file.text = file.text.replacen(right, wrong, 1);
+    let files = with_fault(verilog_of(core), module, right, wrong);
     assert!(run_scenarios(core, &files, 200).is_err());
 }
 

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 use pellicle::{Backend, Dtype, Execution, Raster, Samples};
 use pellicle_hdl::kernel::Format;
+use pellicle_hdl::verilog::File;
 use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
 use proptest::prelude::*;
@@ -22,6 +23,25 @@ pub fn verilator() -> Verilator {
     let found = Verilator::find().expect("`tests/run` installs Verilator");
     found.with_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/verilator"))
 }
+
+/// `files` with the first `right` in `module` made `wrong`.
+pub fn with_fault(mut files: Vec<File>, module: &str, right: &str, wrong: &str) -> Vec<File> {
+    let file = files.iter_mut().find(|file| file.path == module).unwrap();
+    assert!(file.text.contains(right), "{module} no longer has `{right}`");
+    file.text = file.text.replacen(right, wrong, 1);
+    files
+}
+
+/// A test for each core, by the `run_scenarios` and `verilog_of` of the module that calls it.
+macro_rules! under_verilator {
+    ($($name:ident: $cases:literal of $core:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            run_scenarios($core, &verilog_of($core), $cases).unwrap();
+        }
+    )*};
+}
+pub(crate) use under_verilator;
 
 /// What an image is filled with.
 #[derive(Clone, Copy, Debug)]

@@ -36,15 +36,26 @@ pub struct JobArguments {
     instructions: Option<Instructions>,
 }
 
+/// A job's options of the rtl backend; the default is none given.
+pub trait CoreArguments: Default + PartialEq {
+    /// As a message lists them.
+    const FLAGS: &str;
+
+    fn options(&self) -> RtlOptions;
+}
+
 impl JobArguments {
-    pub fn execution(&self) -> Result<Execution<'static>, Failure> {
+    pub fn execution<C: CoreArguments>(&self, core: &C) -> Result<Execution<'static>, Failure> {
         if self.instructions.is_some() && !matches!(self.backend, Backend::Auto | Backend::Cpu) {
             let why = "--instructions is for the processor: use --backend cpu";
             return Err(Failure::Usage(why.into()));
         }
+        if self.backend != Backend::Rtl && *core != C::default() {
+            return Err(Failure::Usage(format!("{} are for a core: add --backend rtl", C::FLAGS)));
+        }
         let mut execution = Execution::default();
         (execution.backend, execution.threads) = (self.backend, self.threads);
-        execution.instructions = self.instructions;
+        (execution.instructions, execution.rtl) = (self.instructions, core.options());
         Ok(execution)
     }
 }
@@ -66,8 +77,10 @@ pub struct DprtCoreArguments {
     pub simulator: Option<Simulator>,
 }
 
-impl DprtCoreArguments {
-    pub fn options(&self) -> RtlOptions {
+impl CoreArguments for DprtCoreArguments {
+    const FLAGS: &str = "--rows, --lanes, --bits and --simulator";
+
+    fn options(&self) -> RtlOptions {
         let mut options = RtlOptions::default();
         (options.rows, options.lanes, options.bits) = (self.rows, self.lanes, self.bits);
         options.simulator = self.simulator.unwrap_or_default();
@@ -92,8 +105,10 @@ pub struct RelaxCoreArguments {
     pub simulator: Option<Simulator>,
 }
 
-impl RelaxCoreArguments {
-    pub fn options(&self) -> RtlOptions {
+impl CoreArguments for RelaxCoreArguments {
+    const FLAGS: &str = "--stages, --lanes, --max-width and --simulator";
+
+    fn options(&self) -> RtlOptions {
         let mut options = RtlOptions::default();
         (options.stages, options.lanes, options.max_width) =
             (self.stages, self.lanes, self.max_width);

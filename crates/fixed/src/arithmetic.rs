@@ -1,6 +1,6 @@
 //! Every rounding and saturation. The core has a cell for each function here.
 //!
-//! None of them branches, so that a loop over them vectorises.
+//! None but the reciprocal branches, so that a loop over them vectorises.
 
 use crate::widths::*;
 use crate::{Gains, Pixel};
@@ -132,7 +132,7 @@ impl Widths {
     pub fn reweighed(self, of_denominator: Reciprocal) -> u16 {
         let Reciprocal { mantissa, exponent } = of_denominator;
         let shift = self.weight_shift() + 2 * (exponent - DIVISOR_FRACTION);
-        ((((mantissa * mantissa) >> (shift - 1).min(31)) + 1) >> 1).max(1) as u16
+        ((((mantissa * mantissa) >> (shift - 1)) + 1) >> 1).max(1) as u16
     }
 
     /// The low bits that the square of a mantissa loses, for a denominator below 2.

@@ -2,8 +2,8 @@
 //!
 //! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
 //! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`,
-//! a `cpu` and a `fixed` module, over the one `sweep`. The steps that work in integers (`flow`, `regions`)
-//! are the same for every backend.
+//! a `cpu` and a `fixed` module, over the one `sweep`. The steps that work in integers
+//! (`flow`, `regions`) are the same for every backend.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 

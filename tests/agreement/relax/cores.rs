@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{TestError, TestRunner};
 
 use super::scenario::{Scenario, any_core, any_gains, any_step, core, modelled, pixels};
-use crate::support::{seeded, verilator};
+use crate::support::{seeded, under_verilator, verilator, with_fault};
 
 /// The one that most tests share, since each build takes seconds.
 pub const SMALL: Parameters = Parameters { stages: 2, lanes: 1, max_width: 32, video: false };
@@ -47,15 +47,6 @@ fn run_scenarios(core: Parameters, files: &[File], cases: u32) -> Result<(), Tes
     })
 }
 
-macro_rules! under_verilator {
-    ($($name:ident: $cases:literal of $core:expr;)*) => {$(
-        #[test]
-        fn $name() {
-            run_scenarios($core, &verilog_of($core), $cases).unwrap();
-        }
-    )*};
-}
-
 under_verilator! {
     verilated_with_one_lane: 600 of SMALL;
     verilated_with_three_lanes_and_video: 400 of SMALL_VIDEO;
@@ -64,10 +55,7 @@ under_verilator! {
 
 fn is_caught(module: &str, right: &str, wrong: &str) {
     let core = core(1, 1, 32, false);
-    let mut files = verilog_of(core);
-    let file = files.iter_mut().find(|file| file.path == module).unwrap();
-    assert!(file.text.contains(right), "{module} no longer has `{right}`");
-    file.text = file.text.replacen(right, wrong, 1);
+    let files = with_fault(verilog_of(core), module, right, wrong);
     assert!(run_scenarios(core, &files, 300).is_err());
 }
 

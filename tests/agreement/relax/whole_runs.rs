@@ -75,11 +75,11 @@ fn every_frame_of_a_run_is_the_model_s() {
 }
 
 /// The share of pixels that fixed point puts on another cycle than floating point.
-fn disagreement(wrapped: &Raster, mut options: UnwrapOptions) -> f64 {
+fn disagreement(wrapped: &Raster, mut options: UnwrapOptions, converges: bool) -> f64 {
     let [float, fixed] = [Arithmetic::Float, Arithmetic::Fixed].map(|arithmetic| {
         options.arithmetic = Some(arithmetic);
         let result = unwrap(wrapped, &options, &Execution::default()).unwrap();
-        assert!(result.saturated == 0);
+        assert_eq!((result.converged, result.saturated), (converges, 0));
         ArrayD::<f64>::try_from(result.raster.samples.convert(Dtype::F64).unwrap()).unwrap()
     });
     (&float - fixed).iter().filter(|slip| slip.abs() > PI).count() as f64 / float.len() as f64
@@ -95,9 +95,11 @@ fn wrapped(shape: (usize, usize), noise: f64, truth: impl Fn(f64, f64) -> f64) -
 
 #[test]
 fn relax_agrees_with_floating_point() {
-    assert!(disagreement(&Fringes::noisy(397).unwrap().wrapped, UnwrapOptions::default()) < 5e-4);
+    assert!(
+        disagreement(&Fringes::noisy(397).unwrap().wrapped, UnwrapOptions::default(), true) < 5e-4
+    );
     let cone = wrapped((300, 900), 1.9, |row, column| 1.3 * (row - 99.0).hypot(column - 300.0));
-    assert!(disagreement(&cone, UnwrapOptions::default()) < 5e-4);
+    assert!(disagreement(&cone, UnwrapOptions::default(), true) < 5e-4);
 }
 
 /// Far from its goal, where each sweep changes an estimate by less than its last bit.
@@ -107,7 +109,7 @@ fn arm_creeps_as_floating_point_does() {
     let mut options = UnwrapOptions::default();
     (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 0, 20_000);
     (options.arm.lambda, options.arm.mu) = (0.0, 100.0);
-    assert!(disagreement(&slope, options) < 0.002);
+    assert!(disagreement(&slope, options, false) < 0.002);
 }
 
 #[test]
@@ -118,6 +120,6 @@ fn arm_agrees_with_floating_point() {
         let mut options = UnwrapOptions::default();
         (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 2, 600);
         (options.arm.lambda, options.arm.mu) = (lambda, mu);
-        assert_eq!(disagreement(&hills, options), 0.0);
+        assert_eq!(disagreement(&hills, options, true), 0.0);
     }
 }

@@ -41,25 +41,13 @@ pub fn run(Arguments { job, n, threads }: Arguments, console: &Console) -> Resul
                 json["dprt"] = json!(benchmark);
             }
             Job::Unwrap => {
-                let parts = if n.is_empty() { 2.0 } else { 1.0 };
-                let [first, second] = [0.0, 1.0].map(|part| {
-                    let progress = &progress;
-                    move |share: f64| progress((part + share) / parts)
-                });
-                execution.progress = Some(&first);
-                let times = unwrap::measure(sizes(&unwrap::SIZES), &execution)?;
-                text.push(unwrap_text(&times));
-                json["unwrap"] = json!(times);
-                execution.progress = Some(&second);
-                match n.is_empty().then(|| unwrap::count(&execution)).transpose()? {
-                    Some(Some(rates)) => {
-                        text.push(rates_text(&rates));
-                        json["unwrap_cores"] = json!(rates);
-                    }
-                    Some(None) => {
-                        console.tell("note", ["the core was left out: it needs Verilator 5"])
-                    }
-                    None => {}
+                let benchmark = unwrap::measure(sizes(&unwrap::SIZES), n.is_empty(), &execution)?;
+                console.tell("note", &benchmark.notes);
+                text.push(unwrap_text(&benchmark.cpu));
+                json["unwrap"] = json!(benchmark.cpu);
+                if !benchmark.cores.is_empty() {
+                    text.push(rates_text(&benchmark.cores));
+                    json["unwrap_cores"] = json!(benchmark.cores);
                 }
             }
         }

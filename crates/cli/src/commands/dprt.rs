@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand, ValueEnum};
 use pellicle::dprt::{self, ConvolveOptions, InverseOptions};
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::{Backend, Dtype, Execution, Outcome, read};
+use pellicle::{Dtype, Execution, Outcome, read};
 
 use crate::console::{Console, Failure};
 use crate::job::{DprtCoreArguments, JobArguments};
@@ -119,12 +119,7 @@ impl Job {
         job: impl FnOnce(&Execution) -> Result<Outcome, pellicle::Error>,
     ) -> Result<(), Failure> {
         let progress = console.progress();
-        let mut execution = self.common.execution()?;
-        if execution.backend != Backend::Rtl && self.core != DprtCoreArguments::default() {
-            let why = "--rows, --lanes, --bits and --simulator are for a core: add --backend rtl";
-            return Err(Failure::Usage(why.into()));
-        }
-        execution.rtl = self.core.options();
+        let mut execution = self.common.execution(&self.core)?;
         execution.progress = Some(&progress);
         let (output, preview) = (&*self.common.output, self.common.preview.as_deref());
         let paths = || [("-o", output)].into_iter().chain(preview.map(|path| ("--preview", path)));

@@ -7,7 +7,7 @@ use pellicle::tools::verify::{self, Check, Verification};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::job::{DprtCoreArguments, RawArguments, RelaxCoreArguments};
+use crate::job::{CoreArguments, DprtCoreArguments, RawArguments, RelaxCoreArguments};
 use crate::report::{describe_backend, describe_cost, report_json};
 
 #[derive(Subcommand)]

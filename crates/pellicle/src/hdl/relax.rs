@@ -1,9 +1,8 @@
 //! The relaxation core.
 
-use std::f64::consts::PI;
 use std::path::Path;
 
-use pellicle_fixed::{Action, Gains, Pixel, Program, Step, Widths};
+use pellicle_fixed::{Action, Pixel, Program, Step, Widths};
 use pellicle_hdl::relax::map::Settings;
 use pellicle_hdl::relax::{Config, Parameters, Trip, package};
 use pellicle_runtime::{Isa, Progress};
@@ -11,6 +10,7 @@ use pellicle_unwrap::{Fixed, Frame, Sweeper};
 
 use super::{Generated, folder, noise};
 use crate::Error;
+use crate::unwrap::published_gains;
 
 /// Red-black relaxation, for both methods of [unwrapping](crate::unwrap). The frame's size and the
 /// work of each stage are set at run time.
@@ -61,7 +61,7 @@ impl RelaxCore {
 
     /// Sweeps on a phase; sweeps on a right-hand side; a residual; and extreme values.
     fn trips(&self) -> Result<Vec<Trip>, Error> {
-        let gains = Gains::new(0.1, PI / 10.0).expect("the published settings fit");
+        let gains = published_gains();
         let linear = Step { action: Action::SweepLinear, reversed: true, frozen: true };
         let [phase, residual] =
             [Action::SweepPhase, Action::Residual].map(|action| Step { action, ..Step::default() });

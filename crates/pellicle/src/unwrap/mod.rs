@@ -33,6 +33,7 @@ use crate::planes::plane;
 use crate::{Backend, Error, Execution, Raster, Report, Samples};
 pub(crate) use backend::Plan;
 use layers::Layer;
+pub(crate) use options::published_gains;
 use phase::Reading;
 use plane::{Job, Tally};
 use sample::Sample;

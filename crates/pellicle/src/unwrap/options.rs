@@ -2,6 +2,8 @@ use std::f64::consts::PI;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use pellicle_fixed::Gains;
+
 use crate::choice::choice;
 use crate::{Error, Raster};
 
@@ -59,6 +61,12 @@ impl Default for ArmOptions {
     fn default() -> Self {
         Self { levels: 5, sweeps: 2000, lambda: 0.1, mu: PI / 10.0, order: Order::RedBlack }
     }
+}
+
+/// The default lambda and mu, as the core takes them.
+pub(crate) fn published_gains() -> Gains {
+    let ArmOptions { lambda, mu, .. } = ArmOptions::default();
+    Gains::new(lambda, mu).expect("the published settings fit")
 }
 
 /// What is known besides the phase. Start from the default and set what you need.

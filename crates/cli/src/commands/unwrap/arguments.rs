@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions};
-use pellicle::{Backend, Execution};
 
 use crate::console::Failure;
 use crate::job::{JobArguments, RawArguments, RelaxCoreArguments, one_of};
@@ -49,7 +48,7 @@ pub struct Arguments {
     #[command(flatten)]
     arm: ArmArguments,
     #[command(flatten)]
-    core: RelaxCoreArguments,
+    pub core: RelaxCoreArguments,
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -77,17 +76,6 @@ fn period(text: &str) -> Result<f64, ParseFloatError> {
 }
 
 impl Arguments {
-    pub fn execution(&self) -> Result<Execution<'static>, Failure> {
-        let mut execution = self.job.execution()?;
-        if execution.backend != Backend::Rtl && self.core != RelaxCoreArguments::default() {
-            let why =
-                "--stages, --lanes, --max-width and --simulator are for a core: add --backend rtl";
-            return Err(Failure::Usage(why.into()));
-        }
-        execution.rtl = self.core.options();
-        Ok(execution)
-    }
-
     /// All but the mask and the coherence.
     pub fn options<'a>(&self) -> Result<UnwrapOptions<'a>, Failure> {
         if self.method != Method::Arm && self.arm != ArmArguments::default() {

@@ -16,7 +16,7 @@ use crate::report::describe_output;
 use files::Files;
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let execution = arguments.execution()?;
+    let execution = arguments.job.execution(&arguments.core)?;
     let (options, raw) = (arguments.options()?, arguments.raw.options());
     let plan = Files::plan(arguments)?;
     let run = |index: usize, subject: &str| {

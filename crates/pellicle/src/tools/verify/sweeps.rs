@@ -1,14 +1,14 @@
 //! The fixed-point steps themselves. Whole cycles would hide a wrong low bit, and these do not.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 use std::time::Instant;
 
 use ndarray::{Array2, ArrayD, ArrayView2};
-use pellicle_fixed::{Action, Gains, Pixel, Program, Step, Widths};
+use pellicle_fixed::{Action, Pixel, Program, Step, Widths};
 use pellicle_unwrap::Frame;
 
 use crate::planes::{Stack, plane};
-use crate::unwrap::{Arithmetic, Plan, UnwrapOptions};
+use crate::unwrap::{Arithmetic, Plan, UnwrapOptions, published_gains};
 use crate::{Error, Execution, Report};
 
 /// Of the tiles of at most `side` a side, the one with the most valid pixels.
@@ -25,7 +25,7 @@ pub fn crop(phase: &ArrayD<f64>, side: usize) -> Result<Array2<f64>, Error> {
 pub fn run(radians: ArrayView2<f64>, on: &Execution) -> Result<(Array2<Pixel>, Report), Error> {
     let step = |action, reversed, frozen| Step { action, reversed, frozen };
     let program = Program {
-        gains: Gains::new(0.1, PI / 10.0).expect("the published settings fit"),
+        gains: published_gains(),
         runs: vec![
             (step(Action::SweepPhase, false, false), 3),
             (step(Action::SweepPhase, true, true), 1),

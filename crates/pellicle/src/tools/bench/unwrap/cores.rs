@@ -34,12 +34,10 @@ pub struct CoreRates {
     pub bytes_a_pixel: usize,
 }
 
-/// `None` if there is no Verilator.
-pub fn count(execution: &Execution) -> Result<Option<Vec<CoreRates>>, Error> {
-    let Ok(verilator) = Verilator::find() else { return Ok(None) };
+pub(super) fn count(verilator: Verilator, progress: Progress) -> Result<Vec<CoreRates>, Error> {
     let (simulator, wrapped) = (Simulator::Verilator(verilator), Fringes::noisy(SHAPE.0)?.wrapped);
     let rates = |(index, (stages, lanes))| {
-        let progress = execution.reporter().part(index, CORES.len());
+        let progress = progress.part(index, CORES.len());
         let whole_run = |method, progress: Progress| {
             let callback = progress.callback();
             let mut rtl = Execution {
@@ -67,7 +65,7 @@ pub fn count(execution: &Execution) -> Result<Option<Vec<CoreRates>>, Error> {
             bytes_a_pixel: config.layout(SHAPE).sample.padded().bits / 8,
         })
     };
-    CORES.into_iter().enumerate().map(rates).collect::<Result<_, _>>().map(Some)
+    CORES.into_iter().enumerate().map(rates).collect()
 }
 
 /// No pixel's value changes the clocks.

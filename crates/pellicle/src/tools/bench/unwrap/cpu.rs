@@ -29,12 +29,14 @@ pub struct Times {
 }
 
 /// Times `relax` on noisy fringes at each of `sizes`, and `arm` at a quarter of the first.
-pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Vec<Times>, Error> {
+pub(super) fn measure(
+    sizes: &[usize],
+    threads: usize,
+    progress: Progress,
+) -> Result<Vec<Times>, Error> {
     let relax = sizes.iter().map(|&n| (Method::Relax, n));
     let jobs = Vec::from_iter(relax.chain(sizes.first().map(|n| (Method::Arm, n.div_ceil(4)))));
-    let time = |(step, &(method, n))| {
-        time(method, n, execution.threads.unwrap_or(2), execution.reporter().part(step, jobs.len()))
-    };
+    let time = |(step, &(method, n))| time(method, n, threads, progress.part(step, jobs.len()));
     jobs.iter().enumerate().map(time).collect()
 }
 
