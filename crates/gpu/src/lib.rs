@@ -1,0 +1,61 @@
+//! Finds an NVIDIA GPU, and runs the kernels of [`kernels`] on it. No other crate knows cudarc.
+//!
+//! A job [opens](Gpu::open) a device, [allocates](Gpu::allocate) all its memory at once, and then
+//! [launches](launch!) kernels by name. They run in order, while the host goes on; reading a
+//! [`Buffer`] waits for them.
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+mod device;
+mod driver;
+mod error;
+mod launch;
+mod memory;
+mod ptx;
+mod timeline;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use device::Device;
+pub use driver::{Description, devices};
+pub use error::Error;
+pub use launch::{Argument, Grid};
+pub use memory::{Allocator, Buffer};
+pub use pellicle_kernels as kernels;
+use timeline::Timeline;
+pub use timeline::{KernelUsage, Usage};
+
+/// A device, as one job uses it.
+pub struct Gpu {
+    device: Arc<Device>,
+    timeline: Mutex<Timeline>,
+}
+
+impl Gpu {
+    /// The device of this number. The first call starts it, which can take a second.
+    pub fn open(number: usize) -> Result<Self, Error> {
+        let device = Device::open(number)?;
+        Ok(Self { timeline: Mutex::new(Timeline::new(device.stream.clone())), device })
+    }
+
+    /// Which it is.
+    pub fn description(&self) -> &Description {
+        &self.device.description
+    }
+
+    /// Waits for all that was launched.
+    pub fn wait(&self) -> Result<(), Error> {
+        Ok(lock(&self.timeline).wait()?)
+    }
+
+    /// What this job has done so far.
+    pub fn usage(&self) -> Result<Usage, Error> {
+        self.wait()?;
+        Ok(lock(&self.timeline).usage(!self.description().is_emulated))
+    }
+}
+
+/// What these locks guard is whole between any two statements, so a panic spoils nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
