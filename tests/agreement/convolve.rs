@@ -1,4 +1,4 @@
-//! Convolution through the transform, against the direct sum.
+//! Convolution on the processor and on a GPU, against the direct sum.
 
 use ndarray::{Array2, array};
 use pellicle::dprt::{ConvolveOptions, Mode, convolve};
@@ -19,9 +19,9 @@ fn agrees(image: &Raster, kernel: &Raster, options: ConvolveOptions) {
         let outcome = convolve(image, kernel, &options, execution);
         outcome.map(|outcome| outcome.raster).map_err(|error| error.to_string())
     };
-    let (reference, cpus) = (on(Backend::Reference), cpus());
+    let (reference, tuned) = (on(Backend::Reference), tuned());
     let expected = run(&reference);
-    assert!(cpus.iter().all(|cpu| run(cpu) == expected));
+    assert!(tuned.iter().all(|execution| run(execution) == expected));
 }
 
 proptest! {
@@ -63,7 +63,7 @@ fn each_mode_worked_by_hand() {
         (Mode::Circular, true, array![[21, 32, 13]]),
     ];
     for (mode, correlate, expected) in cases {
-        for execution in reference_and_cpus() {
+        for execution in reference_and_tuned() {
             let outcome = convolve(&image, &kernel, &options(mode, correlate), &execution).unwrap();
             assert_eq!(integers(&outcome.raster), expected, "{mode:?} {correlate}");
         }

@@ -1,4 +1,4 @@
-//! reference = cpu = rtl: many cores in the native simulator, and many runs of a few in Verilator.
+//! reference = cpu = cuda = rtl: many cores in the native simulator, and a few under Verilator.
 
 use pellicle_hdl::dprt::Direction::{Forward, Inverse};
 use pellicle_hdl::dprt::{Config, Parameters};

@@ -3,15 +3,16 @@
 // `#[hdl_gen]` expands to pushes on a new vector.
 #![allow(clippy::vec_init_then_push)]
 
+mod all_backends;
 mod clocks;
 mod convolve;
 mod cores;
-mod cpu;
 mod inexact;
 mod markers;
 mod planted_faults;
 mod relax;
 mod scenario;
 mod support;
+mod transform;
 mod unwrap;
 mod writer;

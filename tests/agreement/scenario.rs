@@ -1,7 +1,7 @@
 //! What a core is put through, and what it must then give.
 
 use pellicle::Backend;
-use pellicle::dprt::forward;
+use pellicle::dprt::{forward, inverse};
 use pellicle_hdl::dprt::{Config, Direction, Parameters};
 use pellicle_hdl::kernel::Format;
 use pellicle_hdl::package::Design;
@@ -10,7 +10,7 @@ use pellicle_runtime::Progress;
 use pellicle_sim::{Harness, Traffic};
 use proptest::prelude::*;
 
-use crate::support::{Fill, any_pixel, integers, on, raster};
+use crate::support::{Fill, any_pixel, integers, on, raster, tuned};
 
 pub const DIRECTIONS: [Direction; 2] = [Direction::Forward, Direction::Inverse];
 
@@ -32,13 +32,20 @@ pub fn any_core() -> impl Strategy<Value = Parameters> {
     )
 }
 
-/// The beats that go in, and those that must come out, by the reference and the cpu alike.
+/// The beats that go in, and those that must come out, by the reference and the tuned paths alike.
 pub fn frame(core: Parameters, fill: Fill) -> (Vec<Beat>, Vec<Beat>) {
     let image = fill.image((core.n, core.n), core.pixel);
-    let [transform, by_cpu] = [Backend::Reference, Backend::Cpu].map(|backend| {
-        integers(&forward(&raster(&image, core.pixel), &on(backend)).unwrap().raster)
-    });
-    assert_eq!(transform, by_cpu);
+    let transform = forward(&raster(&image, core.pixel), &on(Backend::Reference)).unwrap().raster;
+    for execution in tuned() {
+        let (found, expected) = match core.direction {
+            Direction::Forward => {
+                (forward(&raster(&image, core.pixel), &execution), &integers(&transform))
+            }
+            Direction::Inverse => (inverse(&transform, &Default::default(), &execution), &image),
+        };
+        assert_eq!(integers(&found.unwrap().raster), expected, "{execution:?}");
+    }
+    let transform = integers(&transform);
     let (input, output) = match core.direction {
         Direction::Forward => (image, transform),
         Direction::Inverse => (transform, image),

@@ -112,16 +112,26 @@ pub fn on(backend: Backend) -> Execution<'static> {
     execution
 }
 
-/// The cpu backend with each set of instructions that this processor has.
-pub fn cpus() -> Vec<Execution<'static>> {
+/// The cuda backend under the emulator, in both orders of its threads.
+pub fn gpus() -> Vec<Execution<'static>> {
+    let with = |device| {
+        let mut execution = on(Backend::Cuda);
+        execution.device = device;
+        execution
+    };
+    pellicle_cuda_emulator::devices().into_iter().map(with).collect()
+}
+
+/// The cpu backend with each set of instructions that this processor has, and then [`gpus`].
+pub fn tuned() -> Vec<Execution<'static>> {
     let with = |isa: Isa| {
         let mut execution = on(Backend::Cpu);
         execution.instructions = Some(isa.name().parse().unwrap());
         execution
     };
-    Isa::available().into_iter().map(with).collect()
+    Isa::available().into_iter().map(with).chain(gpus()).collect()
 }
 
-pub fn reference_and_cpus() -> Vec<Execution<'static>> {
-    [vec![on(Backend::Reference)], cpus()].concat()
+pub fn reference_and_tuned() -> Vec<Execution<'static>> {
+    [vec![on(Backend::Reference)], tuned()].concat()
 }

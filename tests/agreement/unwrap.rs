@@ -9,7 +9,7 @@ use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions, Unwrapped, unwr
 use pellicle::{Backend, Dtype, ErrorKind, Execution, Raster};
 use proptest::prelude::*;
 
-use crate::support::{reference_and_cpus as backends, seeded};
+use crate::support::{reference_and_tuned as backends, seeded};
 
 fn wrap(phase: f64) -> f64 {
     phase - TAU * (phase / TAU).round()
@@ -107,7 +107,7 @@ proptest! {
     }
 
     #[test]
-    fn noise_under_any_mask_gives_a_congruent_result_alike_on_every_cpu(
+    fn noise_under_any_mask_gives_a_congruent_result_alike_on_every_tuned_path(
         shape in shapes(), seed: u64, masked in 0.0..0.7, is_arm: bool,
     ) {
         let mut phase = noise(shape, PI, seed);
@@ -274,7 +274,7 @@ fn arm_owns_up_to_tearing_a_slope() {
 }
 
 #[test]
-fn arm_recovers_gentle_hills_in_both_orders_and_on_every_cpu() {
+fn arm_recovers_gentle_hills_in_both_orders_and_on_every_backend() {
     let mut truth = hills((65, 90), 4.0) + noise((65, 90), 0.3, 1);
     truth.slice_mut(s![20..30, 20..40]).fill(f64::NAN);
     let mut options = UnwrapOptions::default();

@@ -34,6 +34,9 @@ pub struct JobArguments {
     /// Vector instructions for the cpu backend [default: the widest]
     #[arg(long, value_name = "SET", value_parser = one_of::<Instructions>(Instructions::NAMES))]
     instructions: Option<Instructions>,
+    /// The GPU for the cuda backend, as `pellicle doctor` numbers them [default: 0]
+    #[arg(long, value_name = "N")]
+    device: Option<usize>,
 }
 
 /// A job's options of the rtl backend; the default is none given.
@@ -50,12 +53,16 @@ impl JobArguments {
             let why = "--instructions is for the processor: use --backend cpu";
             return Err(Failure::Usage(why.into()));
         }
+        if self.device.is_some() && self.backend != Backend::Cuda {
+            return Err(Failure::Usage("--device is for a GPU: add --backend cuda".into()));
+        }
         if self.backend != Backend::Rtl && *core != C::default() {
             return Err(Failure::Usage(format!("{} are for a core: add --backend rtl", C::FLAGS)));
         }
         let mut execution = Execution::default();
         (execution.backend, execution.threads) = (self.backend, self.threads);
         (execution.instructions, execution.rtl) = (self.instructions, core.options());
+        execution.device = self.device.unwrap_or_default();
         Ok(execution)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pellicle::{Dtype, Raster, Report};
+use pellicle::{Dtype, GpuReport, Raster, Report};
 use serde_json::{Value, json};
 
 use crate::console::duration;
@@ -32,15 +32,29 @@ pub fn describe_output(
 
 /// Such as `cpu (avx2)`.
 pub fn describe_backend(report: &Report) -> String {
-    match (report.instructions, report.simulator) {
-        (Some(instructions), _) => format!("{} ({instructions})", report.backend),
-        (_, Some(simulator)) => format!("{} ({simulator})", report.backend),
+    match (report.instructions, &report.gpu, report.simulator) {
+        (Some(instructions), ..) => format!("{} ({instructions})", report.backend),
+        (_, Some(GpuReport { emulated: true, .. }), _) => format!("{} (emulated)", report.backend),
+        (_, Some(gpu), _) => format!("{} ({})", report.backend, gpu.name),
+        (.., Some(simulator)) => format!("{} ({simulator})", report.backend),
         _ => report.backend.to_string(),
     }
 }
 
 pub fn describe_cost(report: &Report) -> String {
     let time = duration(report.compute_seconds);
+    if let Some(GpuReport {
+        kernel_seconds: Some(kernels),
+        transfer_seconds: Some(transfers),
+        ..
+    }) = report.gpu
+    {
+        return format!(
+            "{time}, {} in kernels, {} in transfers",
+            duration(kernels),
+            duration(transfers)
+        );
+    }
     match (report.cycles, report.pixel_updates) {
         (Some(cycles), Some(updates)) => {
             format!("{time}, {cycles} clocks, {updates} pixel updates")
@@ -51,10 +65,19 @@ pub fn describe_cost(report: &Report) -> String {
 }
 
 pub fn report_json(report: &Report) -> Value {
+    let gpu = report.gpu.as_ref();
+    let launches = |gpu: &GpuReport| {
+        Value::from_iter(gpu.usage.kernels.iter().map(|(&name, kernel)| (name, kernel.launches)))
+    };
     let mut json = json!({
         "backend": report.backend.to_string(),
         "compute_seconds": report.compute_seconds,
         "instructions": report.instructions.map(|instructions| instructions.to_string()),
+        "device": gpu.map(|gpu| &gpu.name),
+        "emulated": gpu.map(|gpu| gpu.emulated),
+        "kernel_seconds": gpu.and_then(|gpu| gpu.kernel_seconds),
+        "transfer_seconds": gpu.and_then(|gpu| gpu.transfer_seconds),
+        "launches": gpu.map(launches),
         "simulator": report.simulator.map(|simulator| simulator.to_string()),
         "cycles": report.cycles,
         "pixel_updates": report.pixel_updates,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use ndarray::{Array2, ArrayView2, s};
 use pellicle_runtime::Progress;
 
-use crate::{Backend, Error, Integer, MAX_N, cpu, range_of, reference};
+use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference};
 
 /// Which part of a convolution to give. The first three are SciPy's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl<'a> Convolution<'a> {
         if self.wraps { (0, 0) } else { (place(0), place(1)) }
     }
 
-    /// The result, in a type that holds [`convolution_range`].
+    /// The result, in a type of 32 or 64 bits that holds [`convolution_range`].
     pub fn run<S: Integer>(
         &self,
         backend: Backend,
@@ -93,6 +93,7 @@ impl<'a> Convolution<'a> {
                 Ok(reference::convolve(self, progress)?.mapv(|sum| S::wrapped(sum as i64)))
             }
             Backend::Cpu(isa) => Ok(cpu::convolve(self, isa, progress)?),
+            Backend::Cuda(gpu) => cuda::convolve(self, gpu, progress),
             Backend::Rtl(_) => {
                 Err(Error::Backend("there is no core for convolution: use --backend cpu".into()))
             }

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use pellicle_runtime::Progress;
 
 use crate::transform::padded;
-use crate::{Backend, Error, cpu, reference, side_of_image, side_of_transform};
+use crate::{Backend, Error, cpu, cuda, reference, side_of_image, side_of_transform};
 
 /// The transform of `image`, padded with zeros to [`side_of_image`].
 pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
@@ -17,6 +17,7 @@ pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
     Ok(match backend {
         Backend::Reference => reference::forward(padded(image, n, F::into).view(), progress)?,
         Backend::Cpu(_) => cpu::forward_float(image, n, progress)?,
+        Backend::Cuda(gpu) => cuda::forward_float(image, n, gpu, progress)?,
         Backend::Rtl(_) => return Err(no_float_core()),
     })
 }
@@ -33,6 +34,7 @@ pub fn inverse_float<F: Copy + Default + Into<f64> + Sync>(
     let numerators = match backend {
         Backend::Reference => reference::n_times_inverse(transform.mapv(F::into).view(), progress)?,
         Backend::Cpu(_) => cpu::n_times_inverse_float(transform, progress)?,
+        Backend::Cuda(gpu) => cuda::n_times_inverse_float(transform, gpu, progress)?,
         Backend::Rtl(_) => return Err(no_float_core()),
     };
     Ok((numerators / n as f64, totals_agree(transform)))

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use bytemuck::Pod;
 use ndarray::ArrayView2;
 use pellicle_runtime::{Isa, VectorKernel};
 use rayon::prelude::*;
 
 /// A machine integer of 8 to 64 bits.
-pub trait Integer: Copy + Default + Ord + Into<i128> + Send + Sync + 'static {
+pub trait Integer: Pod + Default + Ord + Into<i128> + Send + Sync {
     /// Holds the sum of [`MAX_N`](crate::MAX_N) pixels of up to 32 bits.
     type Sum: Integer;
     /// Its width.

@@ -1,12 +1,13 @@
 //! The discrete periodic Radon transform, its inverse, and exact convolution through it.
 //!
-//! `reference.rs` has the formulas, and `cpu/` the same made fast. The files beside them check the
-//! input and hand it to a [`Backend`].
+//! `reference.rs` has the formulas, and `cpu/` and `cuda/` the same made fast. The files beside
+//! them check the input and hand it to a [`Backend`].
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod convolve;
 mod cpu;
+mod cuda;
 mod float;
 mod integer;
 mod primes;
@@ -16,6 +17,7 @@ mod transform;
 use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2};
+use pellicle_gpu::Gpu;
 use pellicle_runtime::{Cancelled, Isa, Progress};
 
 pub use convolve::{Convolution, Mode, convolution_range};
@@ -35,6 +37,8 @@ pub enum Backend<'a> {
     Reference,
     /// rayon's current pool, and these vector instructions.
     Cpu(Isa),
+    /// A GPU.
+    Cuda(&'a Gpu),
     /// A core.
     Rtl(&'a dyn Datapath),
 }
@@ -67,6 +71,9 @@ pub enum Error {
     /// The backend cannot do this job, or has failed.
     #[error("{0}")]
     Backend(String),
+    /// The GPU is too small, or has failed.
+    #[error(transparent)]
+    Gpu(#[from] pellicle_gpu::Error),
     /// The progress callback asked to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),

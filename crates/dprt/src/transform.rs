@@ -4,7 +4,9 @@ use ndarray::{Array2, ArrayView2, s};
 use pellicle_runtime::{Isa, Progress};
 use rayon::prelude::*;
 
-use crate::{Backend, Error, Integer, MAX_N, cpu, inverse_float, next_prime, range_of, reference};
+use crate::{
+    Backend, Error, Integer, MAX_N, cpu, cuda, inverse_float, next_prime, range_of, reference,
+};
 
 /// The prime N that an image of this shape is padded to.
 pub fn side_of_image((rows, columns): (usize, usize)) -> Result<usize, Error> {
@@ -59,6 +61,7 @@ pub fn forward<P: Integer>(
     let pixels = min as i64..=max as i64;
     let sums = match backend {
         Backend::Cpu(isa) => return Ok(cpu::forward(image, n, pixels, isa, progress)?),
+        Backend::Cuda(gpu) => return cuda::forward(image, n, pixels, gpu, progress),
         Backend::Reference => reference::forward(padded(image, n, P::wide).view(), progress)?,
         Backend::Rtl(core) => core.forward(padded(image, n, P::wide).view(), pixels, progress)?,
     };
@@ -113,9 +116,14 @@ pub fn inverse<S: Integer>(
             progress,
         )?));
     }
-    if let Backend::Cpu(isa) = backend
-        && let Some(bytes) = cpu::inverse_of_bytes(transform, isa, progress)?
-    {
+    let bytes = match (backend, least_of_bytes(transform)) {
+        (Backend::Cpu(isa), Some(least)) => cpu::inverse_of_bytes(transform, least, isa, progress)?,
+        (Backend::Cuda(gpu), Some(least)) => {
+            cuda::inverse_of_bytes(transform, least, gpu, progress)?
+        }
+        _ => None,
+    };
+    if let Some(bytes) = bytes {
         return Ok(bytes);
     }
 
@@ -130,10 +138,22 @@ pub fn inverse<S: Integer>(
         Backend::Cpu(isa) if n > 2 => {
             cpu::inverse(transform, min as i64..=max as i64, consistent, isa, progress)?
         }
+        Backend::Cuda(gpu) if n > 2 => {
+            cuda::inverse(transform, min as i64..=max as i64, consistent, gpu, progress)?
+        }
         _ => divide(
             reference::n_times_inverse(transform.mapv(S::wide).view(), progress)?,
             consistent,
         ),
+    })
+}
+
+/// 0 or -128, if N is odd and the sums of the rows are those of unsigned or of signed bytes.
+fn least_of_bytes<S: Integer>(transform: ArrayView2<S>) -> Option<i64> {
+    let n = transform.ncols();
+    [0, -128].into_iter().find(|&least: &i64| {
+        let possible = i128::from(least) * n as i128..=i128::from(least + 255) * n as i128;
+        n > 2 && transform.row(n).iter().all(|&sum| possible.contains(&sum.into()))
     })
 }
 

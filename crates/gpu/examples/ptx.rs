@@ -16,16 +16,19 @@ fn main() -> Result<(), Box<dyn Error>> {
             arch: Some("compute_50"),
             // Each operation is then rounded as the processor rounds it.
             fmad: Some(false),
-            options: ["--std=c++20", "--device-as-default-execution-space"].map(String::from).into(),
+            options: ["--std=c++20", "--device-as-default-execution-space"]
+                .map(String::from)
+                .into(),
             include_paths: vec![source.with_file_name("").display().to_string()],
             name: Some(name.display().to_string()),
             ..CompileOptions::default()
         };
-        let ptx = compile_ptx_with_opts(fs::read_to_string(&source)?, options).inspect_err(|fault| {
-            if let CompileError::CompileError { log, .. } = fault {
-                eprintln!("{}", log.to_string_lossy());
-            }
-        });
+        let ptx =
+            compile_ptx_with_opts(fs::read_to_string(&source)?, options).inspect_err(|fault| {
+                if let CompileError::CompileError { log, .. } = fault {
+                    eprintln!("{}", log.to_string_lossy());
+                }
+            });
         let ptx = ptx.map_err(|_| format!("cannot compile {}", source.display()))?;
         fs::write(folder.join(name).with_extension("ptx"), ptx.to_src())?;
     }

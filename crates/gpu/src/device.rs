@@ -29,7 +29,8 @@ impl Device {
         }
         let all = devices()?;
         let description = all.get(number).cloned().ok_or_else(|| {
-            let names = all.iter().enumerate().map(|(number, one)| format!("{number} ({})", one.name));
+            let names =
+                all.iter().enumerate().map(|(number, one)| format!("{number} ({})", one.name));
             let remedy = format!("give --device {}", Vec::from_iter(names).join(" or "));
             Error::missing(format!("there is no GPU {number}"), remedy)
         })?;

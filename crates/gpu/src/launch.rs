@@ -85,7 +85,12 @@ impl Gpu {
     /// # Panics
     /// There is no such kernel, or its parameters are others.
     #[allow(unsafe_code)]
-    pub fn launch(&self, name: &'static str, grid: Grid, arguments: &[Argument]) -> Result<(), Error> {
+    pub fn launch(
+        &self,
+        name: &'static str,
+        grid: Grid,
+        arguments: &[Argument],
+    ) -> Result<(), Error> {
         let kernel = match self.device.loaded(name) {
             Some(kernel) => kernel,
             // Waiting first keeps the compiling out of the last kernel's time.

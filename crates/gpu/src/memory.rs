@@ -117,7 +117,11 @@ impl Buffer<'_> {
 }
 
 impl Gpu {
-    fn transfer(&self, bytes: usize, copy: impl FnOnce() -> Result<(), DriverError>) -> Result<(), Error> {
+    fn transfer(
+        &self,
+        bytes: usize,
+        copy: impl FnOnce() -> Result<(), DriverError>,
+    ) -> Result<(), Error> {
         self.wait()?;
         let started = Instant::now();
         copy()?;

@@ -46,7 +46,8 @@ mod tests {
 
     #[test]
     fn every_kernel_has_a_name_of_its_own() {
-        let mut names = Vec::from_iter(MODULES.iter().flat_map(|ptx| entries(ptx)).map(|entry| entry.name));
+        let mut names =
+            Vec::from_iter(MODULES.iter().flat_map(|ptx| entries(ptx)).map(|entry| entry.name));
         names.sort_unstable();
         assert!(names.len() > MODULES.len() && names.windows(2).all(|pair| pair[0] != pair[1]));
     }
@@ -57,13 +58,17 @@ mod tests {
     fn floating_point_is_neither_fused_nor_approximate() {
         let operations = MODULES.iter().flat_map(|ptx| ptx.split_whitespace());
         let mut checked = 0;
-        for operation in operations.filter(|word| word.ends_with(".f32") || word.ends_with(".f64")) {
+        for operation in operations.filter(|word| word.ends_with(".f32") || word.ends_with(".f64"))
+        {
             let exact = match operation.split('.').next() {
                 Some("add" | "sub" | "mul" | "div" | "rcp" | "sqrt") => operation.contains(".rn."),
                 Some("fma" | "mad") => false,
                 _ => true,
             };
-            assert!(exact && !operation.contains(".ftz") && !operation.contains(".approx"), "{operation}");
+            assert!(
+                exact && !operation.contains(".ftz") && !operation.contains(".approx"),
+                "{operation}"
+            );
             checked += 1;
         }
         assert!(checked > 1000);

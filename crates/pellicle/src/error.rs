@@ -55,7 +55,7 @@ impl From<pellicle_dprt::Error> for Error {
     fn from(error: pellicle_dprt::Error) -> Self {
         let kind = match error {
             pellicle_dprt::Error::Input(_) => ErrorKind::Input,
-            pellicle_dprt::Error::Backend(_) => ErrorKind::Backend,
+            pellicle_dprt::Error::Backend(_) | pellicle_dprt::Error::Gpu(_) => ErrorKind::Backend,
             pellicle_dprt::Error::Cancelled(_) => ErrorKind::Cancelled,
         };
         Self::new(kind, error)
@@ -67,10 +67,19 @@ impl From<pellicle_unwrap::Error> for Error {
     fn from(error: pellicle_unwrap::Error) -> Self {
         let kind = match error {
             pellicle_unwrap::Error::Input(_) => ErrorKind::Input,
-            pellicle_unwrap::Error::Backend(_) => ErrorKind::Backend,
+            pellicle_unwrap::Error::Backend(_) | pellicle_unwrap::Error::Gpu(_) => {
+                ErrorKind::Backend
+            }
             pellicle_unwrap::Error::Cancelled(_) => ErrorKind::Cancelled,
         };
         Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<pellicle_gpu::Error> for Error {
+    fn from(error: pellicle_gpu::Error) -> Self {
+        Self::new(ErrorKind::Backend, error)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
 use pellicle_sim::Verilator;
 
@@ -15,7 +16,7 @@ choice! {
     /// What does the work. One that is named and missing is an error, never a fallback.
     #[derive(Default)]
     Backend {
-        /// The fastest that is there.
+        /// [`Self::Cuda`] where there is a GPU and the job is long enough, else [`Self::Cpu`].
         #[default]
         Auto = "auto",
         /// The formula, plainly, on one thread.
@@ -87,6 +88,8 @@ pub struct Execution<'a> {
     pub threads: Option<usize>,
     /// By default the widest that the processor has.
     pub instructions: Option<Instructions>,
+    /// The number of the GPU, if one is used; 0 by default.
+    pub device: usize,
     /// The core, if the backend is one.
     pub rtl: RtlOptions,
     /// Gets the share done, from 0 to 1, often and on any thread; it breaks to cancel the job.
@@ -99,6 +102,7 @@ impl fmt::Debug for Execution<'_> {
             .field("backend", &self.backend)
             .field("threads", &self.threads)
             .field("instructions", &self.instructions)
+            .field("device", &self.device)
             .field("rtl", &self.rtl)
             .finish_non_exhaustive()
     }
@@ -122,6 +126,16 @@ impl<'a> Execution<'a> {
             let why = format!("this processor has no {wanted}: leave out --instructions");
             Error::new(ErrorKind::Backend, why)
         })
+    }
+
+    pub(crate) fn gpu(&self) -> Result<Gpu, Error> {
+        Ok(Gpu::open(self.device)?)
+    }
+
+    /// Whether that GPU is there, and is not the emulator.
+    pub(crate) fn has_real_gpu(&self) -> bool {
+        pellicle_gpu::devices()
+            .is_ok_and(|all| all.get(self.device).is_some_and(|gpu| !gpu.is_emulated))
     }
 
     pub(crate) fn simulator(&self) -> Result<pellicle_sim::Simulator, Error> {

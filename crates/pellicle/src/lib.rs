@@ -33,4 +33,4 @@ pub use pellicle_raster::{
     Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, num_complex, read,
     read_with, write, write_with,
 };
-pub use report::{Outcome, Report};
+pub use report::{GpuReport, Outcome, Report};

@@ -1,4 +1,6 @@
-use crate::{Backend, Instructions, Raster, Simulator};
+use pellicle_gpu::{Gpu, Usage};
+
+use crate::{Backend, Error, Instructions, Raster, Simulator};
 
 /// A job's result, and how it came about.
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub struct Report {
     pub backend: Backend,
     /// The vector instructions, on [`Backend::Cpu`].
     pub instructions: Option<Instructions>,
+    /// The GPU, on [`Backend::Cuda`].
+    pub gpu: Option<GpuReport>,
     /// The simulator, on [`Backend::Rtl`].
     pub simulator: Option<Simulator>,
     /// The core's clocks, first beat in to last beat out, added up over its frames.
@@ -30,4 +34,34 @@ pub struct Report {
     pub notes: Vec<String>,
     /// Why the result may not be what the caller expects.
     pub warnings: Vec<String>,
+}
+
+/// The GPU's part in a job.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GpuReport {
+    /// As its driver gives it.
+    pub name: String,
+    /// Whether it was the emulator of the tests. That gives no times, and
+    /// [`Report::compute_seconds`] then says nothing of any GPU.
+    pub emulated: bool,
+    /// The kernels alone, by the GPU's clock; `None` also if none ran.
+    pub kernel_seconds: Option<f64>,
+    /// The copies to and from it; `None` also if there were none.
+    pub transfer_seconds: Option<f64>,
+    #[doc(hidden)]
+    pub usage: Usage,
+}
+
+impl GpuReport {
+    pub(crate) fn of(gpu: &Gpu) -> Result<Self, Error> {
+        let (description, usage) = (gpu.description(), gpu.usage()?);
+        Ok(Self {
+            name: description.name.clone(),
+            emulated: description.is_emulated,
+            kernel_seconds: usage.kernel_seconds(),
+            transfer_seconds: usage.transfer_seconds,
+            usage,
+        })
+    }
 }

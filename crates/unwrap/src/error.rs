@@ -9,6 +9,9 @@ pub enum Error {
     /// The datapath failed.
     #[error("{0}")]
     Backend(String),
+    /// The GPU is too small, or has failed.
+    #[error(transparent)]
+    Gpu(#[from] pellicle_gpu::Error),
     /// The progress callback asked to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),

@@ -2,7 +2,7 @@
 //!
 //! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
 //! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`,
-//! a `cpu` and a `fixed` module, over the one `sweep`. The steps that work in integers
+//! a `cpu`, a `cuda` and a `fixed` module, over the one `sweep`. The steps that work in integers
 //! (`flow`, `regions`) are the same for every backend.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
@@ -18,10 +18,13 @@ mod relax;
 mod residues;
 mod scene;
 mod sweep;
+#[cfg(test)]
+mod testing;
 mod tiles;
 mod turns;
 
 use ndarray::Array2;
+use pellicle_gpu::Gpu;
 use pellicle_runtime::Isa;
 
 pub use arm::{ArmSettings, arm, levels_that_fit};
@@ -41,6 +44,8 @@ pub enum Backend<'a> {
     Reference(Order),
     /// rayon's current pool and these vector instructions, in `f32`. Neither changes the result.
     Cpu(Isa),
+    /// A GPU, with the operations of [`Self::Cpu`].
+    Cuda(&'a Gpu),
     /// Sweeps in fixed point, and around them the routines of [`Self::Cpu`] or integers.
     Fixed(Fixed<'a>),
 }
@@ -49,7 +54,7 @@ impl Backend<'_> {
     /// For the steps that all backends share.
     fn isa(self) -> Isa {
         match self {
-            Self::Reference(_) => Isa::best(),
+            Self::Reference(_) | Self::Cuda(_) => Isa::best(),
             Self::Cpu(isa) | Self::Fixed(Fixed { isa, .. }) => isa,
         }
     }

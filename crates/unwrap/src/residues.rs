@@ -47,6 +47,11 @@ impl Residues {
         self.density[[row / BLOCK, column / BLOCK]]
     }
 
+    /// The same for each block of 8 x 8, row after row.
+    pub fn of_blocks(&self) -> &[f32] {
+        self.density.as_slice().expect("standard layout")
+    }
+
     /// The same along part of a row that starts a block.
     pub fn densities(&self, row: usize, first_column: usize, densities: &mut [f32]) {
         let blocks = self.density.row(row / BLOCK).to_slice().expect("standard layout");

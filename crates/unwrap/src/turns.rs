@@ -106,6 +106,37 @@ pub mod exact {
     }
 }
 
+/// The same in `f64`, within 1e-15, by Taylor's series. A library's last bits differ from one
+/// machine to the next, and these are equal on all, GPUs too.
+pub mod series {
+    use std::f64::consts::TAU;
+
+    use super::exact::wrap;
+
+    const TERMS: u32 = 11;
+
+    pub fn sin(turns: f64) -> f64 {
+        let turns = wrap(turns);
+        let x = TAU * turns.abs().min(0.5 - turns.abs()).copysign(turns);
+        let term = |sum: f64, k: u32| 1.0 - sum * (x * x) * f64::from(2 * k * (2 * k + 1)).recip();
+        (1..TERMS).rev().fold(1.0, term) * x
+    }
+
+    pub fn cos(turns: f64) -> f64 {
+        sin(0.25 - wrap(turns).abs())
+    }
+
+    pub fn angle(re: f64, im: f64) -> f64 {
+        let (x, y) = (re.abs(), im.abs());
+        let halved = |tangent: f64| tangent / (1.0 + (1.0 + tangent * tangent).sqrt());
+        let tangent = halved(halved(if x.max(y) > 0.0 { x.min(y) / x.max(y) } else { 0.0 }));
+        let term = |sum: f64, k: u32| f64::from(2 * k + 1).recip() - sum * (tangent * tangent);
+        let in_octant = (0..TERMS).rev().fold(0.0, term) * tangent * (4.0 / TAU);
+        let in_quadrant = if y > x { 0.25 - in_octant } else { in_octant };
+        (if re < 0.0 { 0.5 - in_quadrant } else { in_quadrant }).copysign(im)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,5 +154,15 @@ mod tests {
             assert_eq!(whole(8.0 * turns), (8.0 * turns).round_ties_even() as i32);
         }
         assert_eq!(angle(0.0, 0.0), 0.0);
+    }
+
+    #[test]
+    fn the_series_keep_their_bound() {
+        for turns in (-5000..=5000).map(|step| f64::from(step) / 10_000.0) {
+            let (re, im) = (exact::cos(turns), exact::sin(turns));
+            assert!((series::cos(turns) - re).abs() < 1e-15, "{turns}");
+            assert!((series::sin(turns) - im).abs() < 1e-15, "{turns}");
+            assert!((series::angle(re, im) - turns).abs() < 1e-15, "{turns}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! model = cpu = rtl: many cores in the native simulator, and many runs of a few in Verilator.
+//! model = cpu = cuda = rtl: many cores in the native simulator, and a few under Verilator.
 
 use pellicle_hdl::relax::{Config, Parameters};
 use pellicle_hdl::verilog::{self, File};
@@ -23,12 +23,13 @@ proptest! {
         scenario.check(core, harness)?;
     }
 
-    /// Large enough for several tasks; `modelled` compares.
+    /// Large enough for several tasks, and a GPU does a step twice in a launch; `modelled` compares.
     #[test]
-    fn the_tuned_path_on_large_frames(
+    fn the_tuned_paths_on_large_frames(
         shape in prop_oneof![(60..150usize, 60..300usize), (1..4usize, 4000..9000usize), (4000..9000usize, 1..4usize)],
-        seed: u64, gains in any_gains(), steps in prop::collection::vec(any_step(), 1..4),
+        seed: u64, gains in any_gains(), steps in prop::collection::vec(any_step(), 1..4), repeats in 1..4usize,
     ) {
+        let steps = Vec::from_iter(steps.iter().flat_map(|&step| vec![step; repeats]));
         prop_assert_eq!(modelled(&pixels(shape, seed), gains, &steps).dim(), shape);
     }
 }

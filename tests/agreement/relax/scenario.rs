@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use pellicle_fixed::{Action, GAIN_BITS, Gains, Pixel, Program, Step, Widths};
+use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::map::{self, Settings};
 use pellicle_hdl::relax::{Config, MAX_STAGES, Parameters};
 use pellicle_hdl::stream::Beat;
@@ -64,10 +65,11 @@ pub fn any_gains() -> impl Strategy<Value = Gains> {
     (gain(), gain()).prop_map(|(misfit, target)| Gains { misfit, target })
 }
 
-/// What the reference makes of `input`. Every set of instructions must make the same.
+/// What the reference makes of `input`. Every set of instructions and GPU must make the same.
 pub fn modelled(input: &Array2<Pixel>, gains: Gains, steps: &[Step]) -> Array2<Pixel> {
-    let program = Program { gains, runs: steps.iter().map(|&step| (step, 1)).collect() };
-    let by = |sweeper, isa| {
+    let runs = steps.chunk_by(Step::eq).map(|run| (run[0], run.len())).collect();
+    let program = Program { gains, runs };
+    let by = |sweeper: Sweeper, isa| {
         let mut frame = Frame::new(input.dim(), |r| input[r]);
         let fixed = Fixed { sweeper, widths: Widths::CORE, isa };
         fixed.run(&mut frame, &program, Progress::none()).unwrap();
@@ -76,6 +78,10 @@ pub fn modelled(input: &Array2<Pixel>, gains: Gains, steps: &[Step]) -> Array2<P
     let output = by(Sweeper::Reference, Isa::best());
     for isa in Isa::available() {
         assert_eq!(by(Sweeper::Cpu, isa), output, "{}", isa.name());
+    }
+    for device in pellicle_cuda_emulator::devices() {
+        let gpu = Gpu::open(device).unwrap();
+        assert_eq!(by(Sweeper::Cuda(&gpu), Isa::best()), output, "GPU {device}");
     }
     output
 }

@@ -8,6 +8,7 @@ use pellicle::tools::fringes::Fringes;
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Dtype, Execution, Raster};
 use pellicle_fixed::{Pixel, Program, Widths};
+use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::Config;
 use pellicle_runtime::{Isa, Progress};
 use pellicle_sim::{SimulatedRelax, Simulator};
@@ -58,16 +59,20 @@ fn every_frame_of_a_run_is_the_model_s() {
             let scene = Scene { shape, phase: &phase, coherence: None, looks: 1.0 };
             let settings = ArmSettings { levels: 2, sweeps: 5, lambda: 0.1, mu: PI / 10.0 };
             let before = watched.frames.get();
-            let [reference, cpu, rtl] = [Sweeper::Reference, Sweeper::Cpu, Sweeper::Rtl(&watched)]
-                .map(|sweeper| {
-                    let backend =
-                        Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: Isa::best() });
-                    match is_arm {
-                        true => arm(&scene, &settings, backend, Progress::none()).unwrap(),
-                        false => relax(&scene, backend, Progress::none()).unwrap(),
-                    }
-                });
+            let by = |sweeper: Sweeper| {
+                let backend =
+                    Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: Isa::best() });
+                match is_arm {
+                    true => arm(&scene, &settings, backend, Progress::none()).unwrap(),
+                    false => relax(&scene, backend, Progress::none()).unwrap(),
+                }
+            };
+            let [reference, cpu, rtl] =
+                [Sweeper::Reference, Sweeper::Cpu, Sweeper::Rtl(&watched)].map(by);
             prop_assert!(reference == cpu && cpu == rtl && watched.frames.get() > before);
+            for device in pellicle_cuda_emulator::devices() {
+                prop_assert!(by(Sweeper::Cuda(&Gpu::open(device)?)) == reference);
+            }
             Ok(())
         };
         TestRunner::new(seeded(25)).run(&cases, check).unwrap();

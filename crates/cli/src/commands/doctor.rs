@@ -7,7 +7,10 @@ pub fn run(console: &Console) -> Result<(), Failure> {
     let findings = examine();
     let line = |Finding { name, found, needed_for, install }: &Finding| match found {
         Some(found) => format!("ok       {name:<15} {found}\n"),
-        None => format!("missing  {name:<15} for {needed_for}: {}\n", install.unwrap_or_default()),
+        None => format!(
+            "missing  {name:<15} for {needed_for}: {}\n",
+            install.as_deref().unwrap_or_default()
+        ),
     };
     console.report(&String::from_iter(findings.iter().map(line)), &json!({ "findings": findings }))
 }

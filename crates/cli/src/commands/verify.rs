@@ -1,9 +1,10 @@
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use clap::Subcommand;
-use pellicle::Execution;
+use clap::{Args, Subcommand};
 use pellicle::tools::fringes::Fringes;
 use pellicle::tools::verify::{self, Check, Verification};
+use pellicle::{Backend, Execution, RtlOptions};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
@@ -12,7 +13,7 @@ use crate::report::{describe_backend, describe_cost, report_json};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// The transform, its inverse and convolution: reference, each set of instructions, and cores
+    /// The transform, its inverse and convolution: reference, each set of instructions, GPU and cores
     Dprt {
         /// The image [default: a generated one]
         #[arg(value_name = "IN")]
@@ -20,13 +21,12 @@ pub enum Command {
         /// The side of the generated image
         #[arg(long, default_value_t = 61, conflicts_with = "input")]
         n: usize,
-        /// Threads [default: all]
-        #[arg(long, value_name = "N")]
-        threads: Option<usize>,
+        #[command(flatten)]
+        machine: Machine,
         #[command(flatten)]
         core: DprtCoreArguments,
     },
-    /// Both methods of unwrapping, float and fixed: reference, each set of instructions, and core
+    /// Both methods of unwrapping, float and fixed: reference, each set of instructions, GPU and core
     Unwrap {
         /// Wrapped radians or a complex interferogram [default: generated fringes]
         #[arg(value_name = "IN")]
@@ -34,9 +34,8 @@ pub enum Command {
         /// The side of the generated image
         #[arg(long, default_value_t = 301, conflicts_with = "input")]
         n: usize,
-        /// Threads [default: all]
-        #[arg(long, value_name = "N")]
-        threads: Option<usize>,
+        #[command(flatten)]
+        machine: Machine,
         #[command(flatten)]
         raw: RawArguments,
         #[command(flatten)]
@@ -44,17 +43,41 @@ pub enum Command {
     },
 }
 
+#[derive(Args)]
+pub struct Machine {
+    /// Threads [default: all]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The GPU, which must then be there [default: 0, if it is there]
+    #[arg(long, value_name = "N")]
+    device: Option<usize>,
+}
+
+impl Machine {
+    fn execution<'a>(
+        &self,
+        rtl: RtlOptions,
+        progress: &'a (dyn Fn(f64) -> ControlFlow<()> + Sync),
+    ) -> Execution<'a> {
+        let mut execution = Execution::default();
+        (execution.threads, execution.rtl, execution.progress) =
+            (self.threads, rtl, Some(progress));
+        if let Some(device) = self.device {
+            (execution.backend, execution.device) = (Backend::Cuda, device);
+        }
+        execution
+    }
+}
+
 pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     let progress = console.progress();
-    let mut execution = Execution::default();
-    execution.progress = Some(&progress);
     let source = |input: &Option<PathBuf>, n: usize| match input {
         Some(path) => path.display().to_string(),
         None => format!("a generated {n} x {n} image"),
     };
     match command {
-        Command::Dprt { input, n, threads, core } => {
-            (execution.threads, execution.rtl) = (threads, core.options());
+        Command::Dprt { input, n, machine, core } => {
+            let execution = machine.execution(core.options(), &progress);
             let image = match &input {
                 Some(path) => pellicle::read(path)?,
                 None => verify::test_image(n)?,
@@ -62,8 +85,8 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let verification = verify::dprt(&image, core.simulator, &execution)?;
             report(&format!("DPRT of {}", source(&input, n)), &verification, console)
         }
-        Command::Unwrap { input, n, threads, raw, core } => {
-            (execution.threads, execution.rtl) = (threads, core.options());
+        Command::Unwrap { input, n, machine, raw, core } => {
+            let execution = machine.execution(core.options(), &progress);
             let (wrapped, truth) = match &input {
                 Some(path) => (pellicle::read_with(path, &raw.options())?, None),
                 None => Fringes::noisy(n).map(|fringes| (fringes.wrapped, Some(fringes.truth)))?,

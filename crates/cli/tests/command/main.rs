@@ -1,11 +1,13 @@
 //! The command, as a user runs it.
 
 mod bad_input;
+mod cuda;
 mod fixed;
 mod jobs;
 mod tools;
 mod unwrap;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -18,6 +20,7 @@ struct Desk {
     folder: tempfile::TempDir,
     /// Whether the command finds no other program.
     bare: bool,
+    environment: Vec<(&'static str, OsString)>,
 }
 
 struct Run {
@@ -28,11 +31,18 @@ struct Run {
 
 impl Desk {
     fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), bare: false }
+        // The same on a machine that has a GPU.
+        let environment = vec![("CUDA_VISIBLE_DEVICES", OsString::new())];
+        Self { folder: tempfile::tempdir().unwrap(), bare: false, environment }
     }
 
     fn bare() -> Self {
         Self { bare: true, ..Self::new() }
+    }
+
+    fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
+        self.environment.push((variable, value.into()));
+        self
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -49,7 +59,7 @@ impl Desk {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pellicle"));
-        command.args(line.split(' ')).current_dir(&self.folder);
+        command.args(line.split(' ')).current_dir(&self.folder).envs(self.environment.clone());
         // With a space, which Verilator's own makefile would refuse.
         command.env("PELLICLE_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/command cache"));
         if self.bare {

@@ -12,21 +12,16 @@ use super::rays::{Rows, adds_bytes};
 use super::{table, total};
 use crate::{Integer, Inverse, reciprocal};
 
-/// `None` unless `transform` is exactly that of an image of bytes, and this is the fast way to it.
+/// `None` unless `transform` is exactly that of an image of bytes from `least` up, and this is the
+/// fast way to it.
 pub fn inverse_of_bytes<S: Integer>(
     transform: ArrayView2<S>,
+    least: i64,
     isa: Isa,
     progress: Progress,
 ) -> Result<Option<Inverse>, Cancelled> {
     let n = transform.ncols();
-    let row_sums_allow = |&least: &i64| {
-        let possible = i128::from(least) * n as i128..=i128::from(least + 255) * n as i128;
-        transform.row(n).iter().all(|&sum| possible.contains(&sum.into()))
-    };
-    let Some(least) = [0, -128].into_iter().find(row_sums_allow) else {
-        return Ok(None);
-    };
-    if n == 2 || !adds_bytes(n, isa) {
+    if !adds_bytes(n, isa) {
         return Ok(None);
     }
 
@@ -82,7 +77,7 @@ fn transforms_to<S: Integer>(
         given.iter().zip(found).fold(true, |all, (&a, &b)| all & (a.into() == i128::from(b)))
     };
     let (rays, row_sums) = sums.split_at(n * n);
-    let found: Vec<i32> = image.rows.iter().map(|row| total::<u8, i32>(row) + offset).collect();
+    let found: Vec<i32> = image.rows.iter().map(|row| total::<u8, i32>(*row) + offset).collect();
     if !equal(row_sums, &found) {
         return Ok(false);
     }

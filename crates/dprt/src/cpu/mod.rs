@@ -35,7 +35,7 @@ pub fn forward<P: Integer>(
     let mut sums = vec![P::Sum::default(); (n + 1) * n];
     let (rays, row_sums) = sums.split_at_mut(n * n);
     rays::exact(&rows, pixels, rays, isa, progress)?;
-    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = total(row));
+    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = total(*row));
     Ok(table(sums, n))
 }
 
@@ -51,10 +51,19 @@ pub fn inverse<S: Integer>(
     let rows = Rows::of_transform(transform.view());
     let mut values = vec![0i64; n * n];
     rays::exact(&rows, sums, &mut values, isa, progress)?;
+    Ok(divide_ray_sums(values, transform.view(), totals_agree))
+}
 
+/// The rest of the inverse, after its ray sums.
+pub fn divide_ray_sums<S: Integer>(
+    mut values: Vec<i64>,
+    transform: ArrayView2<S>,
+    totals_agree: bool,
+) -> Inverse {
+    let n = transform.ncols();
     // Times 1 / N modulo 2^64, the multiples of N, and no other numbers, become this small.
     let (one_over_n, largest) = (reciprocal(n) as i64, i64::MAX as u64 / n as u64);
-    let s: i64 = total(rows.rows[0]);
+    let s: i64 = total(transform.row(0));
     let divide_row = |(i, row): (usize, &mut [i64])| {
         let bias = transform[[n, i]].wide() - s;
         row.iter_mut().fold(true, |whole, value| {
@@ -63,12 +72,12 @@ pub fn inverse<S: Integer>(
         })
     };
     let whole = values.par_chunks_mut(n).enumerate().map(divide_row).reduce(|| true, |a, b| a && b);
-    Ok(if whole && totals_agree {
+    if whole && totals_agree {
         Inverse::Integers(table(values, n))
     } else {
         let quotient = |value: i64| value.wrapping_mul(n as i64) as f64 / n as f64;
         Inverse::Inexact(table(values.into_iter().map(quotient).collect(), n))
-    })
+    }
 }
 
 pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
@@ -81,7 +90,7 @@ pub fn forward_float<F: Copy + Default + Into<f64> + Sync>(
     let mut sums = vec![0.0; (n + 1) * n];
     let (rays, row_sums) = sums.split_at_mut(n * n);
     fourier::ray_sums(&rows, |_, pixel| pixel.into(), rays, |_, to, sum| *to = sum, progress)?;
-    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = float_total(row));
+    row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = float_total(*row));
     Ok(table(sums, n))
 }
 
@@ -99,14 +108,14 @@ pub fn n_times_inverse_float<F: Copy + Default + Into<f64> + Sync>(
     Ok(table(numerators, n))
 }
 
-fn total<P: Integer, S: Integer>(row: &[P]) -> S {
-    row.iter().fold(S::default(), |total, value| total.plus(S::wrapped(value.wide())))
+pub fn total<'a, P: Integer, S: Integer>(row: impl IntoIterator<Item = &'a P>) -> S {
+    row.into_iter().fold(S::default(), |total, value| total.plus(S::wrapped(value.wide())))
 }
 
-fn float_total<F: Copy + Into<f64>>(row: &[F]) -> f64 {
-    row.iter().map(|&value| value.into()).sum()
+pub fn float_total<'a, F: Copy + Into<f64> + 'a>(row: impl IntoIterator<Item = &'a F>) -> f64 {
+    row.into_iter().map(|&value| value.into()).sum()
 }
 
-fn table<T>(values: Vec<T>, columns: usize) -> Array2<T> {
+pub fn table<T>(values: Vec<T>, columns: usize) -> Array2<T> {
     Array2::from_shape_vec((values.len() / columns, columns), values).expect("whole rows")
 }

@@ -105,7 +105,7 @@ struct Digits {
 impl Digits {
     fn of<T: Integer>(x: &Rows<T>, range: &RangeInclusive<i64>) -> Self {
         let centre = |row: &&[T]| {
-            let mean = total::<T, i64>(row) / x.n as i64;
+            let mean = total::<T, i64>(*row) / x.n as i64;
             let square = |value: i64| ((value - mean) as f64).powi(2);
             // Several sums at once, since each addition waits for the one before.
             let mut squares = [0.0; 8];

@@ -24,7 +24,7 @@ use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
 use crate::{
-    Backend, Dtype, Error, ErrorKind, Execution, Instructions, Outcome, Raster, Report, RtlOptions,
+    Backend, Dtype, Error, Execution, GpuReport, Instructions, Outcome, Raster, Report, RtlOptions,
 };
 
 /// Runs `job` on the backend and threads of `execution`, and fills in the report.
@@ -35,21 +35,19 @@ fn execute(
     let simulator =
         (execution.backend == Backend::Rtl).then(|| execution.simulator()).transpose()?;
     let started = Instant::now();
+    let gpu = (execution.backend == Backend::Cuda).then(|| execution.gpu()).transpose()?;
     execution.install(|| {
         let RtlOptions { rows, lanes, bits, .. } = execution.rtl;
         let core = simulator
             .map(|simulator| SimulatedDprt::new(simulator, CoreOptions { rows, lanes, bits }));
         let mut report = Report { backend: execution.backend, ..Report::default() };
-        let backend = match (&core, execution.backend) {
-            (Some(core), _) => {
+        let backend = match (&core, &gpu, execution.backend) {
+            (Some(core), ..) => {
                 report.simulator = Some(execution.rtl.simulator);
                 pellicle_dprt::Backend::Rtl(core)
             }
-            (_, Backend::Reference) => pellicle_dprt::Backend::Reference,
-            (_, Backend::Cuda) => {
-                let why = "this version has no CUDA path for the DPRT: use --backend cpu";
-                return Err(Error::new(ErrorKind::Backend, why));
-            }
+            (_, Some(gpu), _) => pellicle_dprt::Backend::Cuda(gpu),
+            (.., Backend::Reference) => pellicle_dprt::Backend::Reference,
             _ => {
                 let isa = execution.isa()?;
                 (report.backend, report.instructions) = (Backend::Cpu, Some(Instructions::of(isa)));
@@ -57,6 +55,7 @@ fn execute(
             }
         };
         let raster = job(backend, &mut report)?;
+        report.gpu = gpu.as_ref().map(GpuReport::of).transpose()?;
         report.cycles = core.as_ref().map(SimulatedDprt::cycles);
         if report.cycles == Some(0) {
             // No plane was an exact transform, so the processor did them all.

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use pellicle_gpu::Description;
 use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
 
@@ -15,14 +16,14 @@ pub struct Finding {
     /// What it is for.
     pub needed_for: &'static str,
     /// How to get it, if it is missing.
-    pub install: Option<&'static str>,
+    pub install: Option<String>,
 }
 
 /// Looks at this machine.
 pub fn examine() -> Vec<Finding> {
-    let finding = |name, found: Option<String>, needed_for, install| Finding {
+    let finding = |name, found: Option<String>, needed_for, install: &str| Finding {
         name,
-        install: found.is_none().then_some(install),
+        install: found.is_none().then(|| install.into()),
         found,
         needed_for,
     };
@@ -31,8 +32,18 @@ pub fn examine() -> Vec<Finding> {
     let verilator = Verilator::find().ok().map(|verilator| {
         format!("{}; builds are kept in {}", verilator.version(), verilator.cache().display())
     });
+    let (gpus, without_one) = match pellicle_gpu::devices() {
+        Ok(all) => {
+            let describe = |(number, gpu): (usize, &Description)| {
+                format!("{number}: {} ({} MiB)", gpu.name, gpu.bytes >> 20)
+            };
+            (Some(Vec::from_iter(all.iter().enumerate().map(describe)).join("; ")), String::new())
+        }
+        Err(error) => (None, error.to_string()),
+    };
     vec![
         finding("processor", Some(processor), "--backend cpu", ""),
+        finding("NVIDIA GPU", gpus, "--backend cuda", &without_one),
         finding("Verilator 5", verilator, "--backend rtl", Verilator::INSTALL),
         finding(
             "C++ compiler",

@@ -3,13 +3,14 @@
 use std::time::{Duration, Instant};
 
 use pellicle_fixed::Widths;
+use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::{Config, MAX_HEIGHT, MAX_WIDTH, Parameters};
 use pellicle_runtime::{Isa, Progress};
 use pellicle_sim::SimulatedRelax;
 use pellicle_unwrap::{Fixed, Sweeper};
 
-use super::{Arithmetic, Method, Order, UnwrapOptions};
-use crate::{Backend, Error, ErrorKind, Execution, Instructions, Report, RtlOptions, Simulator};
+use super::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
+use crate::{Backend, Error, Execution, GpuReport, Instructions, Report, RtlOptions, Simulator};
 
 /// A choice that is known to work.
 pub struct Plan {
@@ -21,6 +22,7 @@ pub struct Plan {
 enum Worker {
     Reference(pellicle_unwrap::Order),
     Cpu,
+    Cuda(Gpu),
     Rtl { name: Simulator, simulator: pellicle_sim::Simulator, config: Config },
 }
 
@@ -37,11 +39,7 @@ impl Plan {
         let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
         let refuse = |why| Err(Error::input(why));
         let worker = match execution.backend {
-            Backend::Cuda => {
-                let why = "this version has no CUDA path for unwrapping: use --backend cpu";
-                return Err(Error::new(ErrorKind::Backend, why));
-            }
-            Backend::Cpu | Backend::Rtl if natural => {
+            Backend::Cpu | Backend::Cuda | Backend::Rtl if natural => {
                 return refuse("the natural order is serial: use --backend reference");
             }
             _ if natural && arithmetic == Arithmetic::Fixed => {
@@ -50,6 +48,7 @@ impl Plan {
             _ if natural => Worker::Reference(pellicle_unwrap::Order::Natural),
             Backend::Reference => Worker::Reference(pellicle_unwrap::Order::RedBlack),
             Backend::Auto | Backend::Cpu => Worker::Cpu,
+            Backend::Cuda => Worker::Cuda(execution.gpu()?),
             Backend::Rtl if arithmetic == Arithmetic::Float => {
                 return refuse(
                     "the core is in fixed point: use --arithmetic fixed, or --backend cpu",
@@ -69,6 +68,7 @@ impl Plan {
         let (backend, instructions, simulator) = match self.worker {
             Worker::Reference(_) => (Backend::Reference, None, None),
             Worker::Cpu => (Backend::Cpu, Some(Instructions::of(self.isa)), None),
+            Worker::Cuda(_) => (Backend::Cuda, None, None),
             Worker::Rtl { name, .. } => (Backend::Rtl, None, Some(name)),
         };
         Report { backend, instructions, simulator, ..Report::default() }
@@ -89,8 +89,10 @@ impl Plan {
                 pellicle_unwrap::Backend::Reference(*order)
             }
             (Worker::Cpu, Arithmetic::Float) => pellicle_unwrap::Backend::Cpu(self.isa),
+            (Worker::Cuda(gpu), Arithmetic::Float) => pellicle_unwrap::Backend::Cuda(gpu),
             (Worker::Reference(_), Arithmetic::Fixed) => fixed(Sweeper::Reference),
             (Worker::Cpu, Arithmetic::Fixed) => fixed(Sweeper::Cpu),
+            (Worker::Cuda(gpu), Arithmetic::Fixed) => fixed(Sweeper::Cuda(gpu)),
             (Worker::Rtl { simulator, config, .. }, _) => {
                 let started = Instant::now();
                 let core = SimulatedRelax::start(simulator, *config, progress)
@@ -102,8 +104,25 @@ impl Plan {
                 return Ok((result, building));
             }
         };
-        Ok((job(backend, report)?, Duration::ZERO))
+        let result = job(backend, report)?;
+        if let Worker::Cuda(gpu) = &self.worker {
+            report.gpu = Some(GpuReport::of(gpu)?);
+        }
+        Ok((result, Duration::ZERO))
     }
+}
+
+/// Whether `auto` should try a GPU. Starting one can take a second, so it is for runs that would take
+/// the processor several: those of `arm`, whose sweeps are nearly all of it.
+pub fn suits_a_gpu(options: &UnwrapOptions, execution: &Execution, pixels: usize) -> bool {
+    const UPDATES_A_THREAD: f64 = 2e9;
+    let ArmOptions { levels, sweeps, order, .. } = options.arm;
+    let threads = execution.threads.unwrap_or_else(rayon::current_num_threads);
+    let updates = pixels as f64 * sweeps as f64 * levels.max(1) as f64;
+    (execution.backend, execution.instructions) == (Backend::Auto, None)
+        && (options.method, order) == (Method::Arm, Order::RedBlack)
+        && updates >= UPDATES_A_THREAD * threads as f64
+        && execution.has_real_gpu()
 }
 
 fn core_for((rows, columns): (usize, usize), options: RtlOptions) -> Result<Config, Error> {

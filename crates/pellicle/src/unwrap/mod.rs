@@ -30,7 +30,7 @@ use pellicle_runtime::Progress;
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
 use crate::planes::plane;
-use crate::{Backend, Error, Execution, Raster, Report, Samples};
+use crate::{Backend, Error, ErrorKind, Execution, Raster, Report, Samples};
 pub(crate) use backend::Plan;
 use layers::Layer;
 pub(crate) use options::published_gains;
@@ -81,6 +81,31 @@ pub fn unwrap(
 ) -> Result<Unwrapped, Error> {
     let started = Instant::now();
     options.check()?;
+    let mut failure = None;
+    if backend::suits_a_gpu(options, execution, wrapped.samples.shape().iter().product()) {
+        match on_backend(
+            wrapped,
+            options,
+            &Execution { backend: Backend::Cuda, ..*execution },
+            started,
+        ) {
+            Err(error) if error.kind() == ErrorKind::Backend => failure = Some(error),
+            result => return result,
+        }
+    }
+    let mut result = on_backend(wrapped, options, execution, started)?;
+    let note =
+        |error| format!("this ran on the processor, since the GPU could not do it ({error})");
+    result.report.notes.extend(failure.map(note));
+    Ok(result)
+}
+
+fn on_backend(
+    wrapped: &Raster,
+    options: &UnwrapOptions,
+    execution: &Execution,
+    started: Instant,
+) -> Result<Unwrapped, Error> {
     let image = Layer::of(wrapped)?;
     let (rows, columns) = image.stack.size;
     if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {

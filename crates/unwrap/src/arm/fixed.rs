@@ -16,13 +16,7 @@ pub fn correction(
     fixed: Fixed,
     progress: Progress,
 ) -> Result<(Array2<f64>, u64), Error> {
-    let ArmSettings { sweeps, lambda, mu, .. } = *settings;
-    let gains = Gains::new(lambda, mu).ok_or_else(|| {
-        Error::Input(format!(
-            "--mu {mu} is too small for fixed point: use {} or more, or floating point",
-            Gains::LEAST_MU
-        ))
-    })?;
+    let program = program(settings)?;
     let (turn, weight) = (fixed.widths.turn(), fixed.widths.full_weight());
     let mut frame = Frame::new(residual.dim(), |r| Pixel {
         valid: !residual[r].is_nan(),
@@ -30,9 +24,21 @@ pub fn correction(
         weights: [weight; 2],
         ..Pixel::default()
     });
-    let sweep = Step { action: Action::SweepPhase, ..Step::default() };
-    fixed.run(&mut frame, &Program { gains, runs: vec![(sweep, sweeps)] }, progress)?;
+    fixed.run(&mut frame, &program, progress)?;
 
-    let delta = |r| f64::from(frame.get(r).estimate) / (turn * (1.0 + lambda));
+    let delta = |r| f64::from(frame.get(r).estimate) / (turn * (1.0 + settings.lambda));
     Ok((Array2::from_shape_fn(residual.dim(), delta), frame.saturated()))
+}
+
+/// A level's sweeps.
+pub fn program(settings: &ArmSettings) -> Result<Program, Error> {
+    let ArmSettings { sweeps, lambda, mu, .. } = *settings;
+    let gains = Gains::new(lambda, mu).ok_or_else(|| {
+        Error::Input(format!(
+            "--mu {mu} is too small for fixed point: use {} or more, or floating point",
+            Gains::LEAST_MU
+        ))
+    })?;
+    let sweep = Step { action: Action::SweepPhase, ..Step::default() };
+    Ok(Program { gains, runs: vec![(sweep, sweeps)] })
 }

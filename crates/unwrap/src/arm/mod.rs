@@ -8,24 +8,27 @@
 //! w_rs    = mu / (mu + (rho_rs - delta_r + delta_s)^2 + lambda (delta_s - delta_r)^2)        (10)
 //! ```
 //!
-//! The backend does those sweeps. The multigrid around them is here, for all backends.
+//! The backend does those sweeps. The multigrid around them is here, and for a GPU in `cuda.rs`.
 
 mod cpu;
+mod cuda;
 mod fixed;
 mod reference;
 mod resample;
 mod steepness;
+mod verdict;
 
 use ndarray::Array2;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Isa, Progress};
 pub use steepness::levels_that_fit;
 
-use crate::regions::centre;
-use crate::residues::Residues;
 use crate::sweep::reference::edges;
 use crate::turns::SQUARE_RADIAN;
-use crate::turns::exact::{angle, cos, sin, wrap};
-use crate::{Backend, Error, Scene, Solution};
+use crate::turns::exact::wrap;
+use crate::{Backend, Error, Fixed, Order, Scene, Solution, Sweeper};
+
+/// The share of a level's multigrid that the coarser levels take.
+const COARSER_WORK: f64 = 0.25;
 
 /// The paper's parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +44,10 @@ pub struct ArmSettings {
 }
 
 impl ArmSettings {
+    fn rounds(&self) -> usize {
+        self.levels.max(1)
+    }
+
     fn mu_in_turns(&self) -> f64 {
         self.mu * SQUARE_RADIAN
     }
@@ -53,43 +60,43 @@ pub fn arm(
     backend: Backend,
     progress: Progress,
 ) -> Result<Solution, Error> {
+    let on_host = |sweeps| solve(scene, settings, sweeps, progress);
+    let on_device = |gpu, is_fixed| cuda::solve(scene, settings, gpu, is_fixed, progress);
+    let (f, saturated) = match backend {
+        Backend::Reference(order) => on_host(Sweeps::Reference(order)),
+        Backend::Cpu(isa) => on_host(Sweeps::Cpu(isa)),
+        Backend::Cuda(gpu) => on_device(gpu, false),
+        Backend::Fixed(Fixed { sweeper: Sweeper::Cuda(gpu), .. }) => on_device(gpu, true),
+        Backend::Fixed(fixed) => on_host(Sweeps::Fixed(fixed)),
+    }?;
+    let f = f.as_slice().expect("standard layout");
+    Ok(verdict::solution(scene, f, settings.rounds(), saturated, backend.isa()))
+}
+
+/// The backends whose multigrid the host does.
+#[derive(Clone, Copy)]
+enum Sweeps<'a> {
+    Reference(Order),
+    Cpu(Isa),
+    Fixed(Fixed<'a>),
+}
+
+/// f, and how many pixels saturated.
+fn solve(
+    scene: &Scene,
+    settings: &ArmSettings,
+    sweeps: Sweeps,
+    progress: Progress,
+) -> Result<(Array2<f64>, u64), Error> {
     let g = scene.widened(scene.phase);
-    let mut f = Array2::zeros(scene.shape);
-    let (rounds, mut saturated) = (settings.levels.max(1), 0);
-    for round in 0..rounds {
+    let (mut f, mut saturated) = (Array2::zeros(scene.shape), 0);
+    for round in 0..settings.rounds() {
         // From the original g: the paper's loop, as printed, takes it from the last residual.
         let residual = (&g - &f).mapv_into(wrap);
-        f += &multigrid(
-            &residual,
-            settings.levels,
-            settings,
-            backend,
-            &mut saturated,
-            progress.part(round, rounds),
-        )?;
+        let progress = progress.part(round, settings.rounds());
+        f += &multigrid(&residual, settings.levels, settings, sweeps, &mut saturated, progress)?;
     }
-
-    let misfit = &g - f;
-    let valid = || misfit.iter().filter(|misfit| !misfit.is_nan());
-    let mean = angle(valid().map(|&e| cos(e)).sum(), valid().map(|&e| sin(e)).sum());
-    let unsettled = valid().filter(|&misfit| wrap(misfit - mean).abs() > 0.25).count();
-    let mut cycles = Vec::from_iter(misfit.iter().map(|e| (mean - e).round_ties_even() as i32));
-    centre(&mut cycles, scene, backend.isa());
-    let cycles = scene.image(cycles);
-
-    // A cut is at most a side long for each residue. Any more is a slope that was taken for a cliff.
-    let residues = Residues::of(scene, backend.isa()).count;
-    let is_cut =
-        |_, r, s| f64::from((g[r] - g[s] + f64::from(cycles[r] - cycles[s])).abs() > 0.501);
-    let cuts: f64 = edges(scene.shape, is_cut).iter().flatten().sum();
-    let is_torn = cuts > (residues * scene.shape.0.max(scene.shape.1)) as f64;
-    Ok(Solution {
-        cycles,
-        residues,
-        rounds,
-        saturated,
-        converged: 1000 * unsettled <= valid().count() && !is_torn,
-    })
+    Ok((f, saturated))
 }
 
 /// Solves `g` halved `halvings` times, and takes each result as the next level's estimate.
@@ -97,7 +104,7 @@ fn multigrid(
     g: &Array2<f64>,
     halvings: usize,
     settings: &ArmSettings,
-    backend: Backend,
+    sweeps: Sweeps,
     saturated: &mut u64,
     progress: Progress,
 ) -> Result<Array2<f64>, Error> {
@@ -105,24 +112,24 @@ fn multigrid(
         0 => Array2::zeros(g.dim()),
         _ => {
             let half = resample::halve(g);
-            let backend = match backend {
-                Backend::Fixed(fixed) => Backend::Fixed(fixed.for_coarse(half.dim())),
+            let sweeps = match sweeps {
+                Sweeps::Fixed(fixed) => Sweeps::Fixed(fixed.for_coarse(half.dim())),
                 other => other,
             };
-            let progress = progress.between(0.0, 0.25);
-            let f = multigrid(&half, halvings - 1, settings, backend, saturated, progress)?;
+            let progress = progress.between(0.0, COARSER_WORK);
+            let f = multigrid(&half, halvings - 1, settings, sweeps, saturated, progress)?;
             resample::enlarge(&f, &half, g.dim())
         }
     };
     // NaN on an edge to a masked pixel.
     let rho = || edges(g.dim(), |_, r, s| wrap(g[r] - g[s] - f[r] + f[s]));
-    let progress = progress.between(0.25, 1.0);
-    let delta = match backend {
-        Backend::Reference(order) => reference::correction(rho(), settings, order, progress)?,
-        Backend::Cpu(isa) => cpu::correction(&rho(), settings, isa, progress)?,
-        Backend::Fixed(backend) => {
+    let progress = progress.between(COARSER_WORK, 1.0);
+    let delta = match sweeps {
+        Sweeps::Reference(order) => reference::correction(rho(), settings, order, progress)?,
+        Sweeps::Cpu(isa) => cpu::correction(&rho(), settings, isa, progress)?,
+        Sweeps::Fixed(fixed) => {
             let residual = (g - &f).mapv_into(wrap);
-            let (delta, count) = fixed::correction(&residual, settings, backend, progress)?;
+            let (delta, count) = fixed::correction(&residual, settings, fixed, progress)?;
             *saturated += count;
             delta
         }

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::turns::exact::{angle, cos, sin};
+use crate::turns::series::{angle, cos, sin};
 
 /// The angle of the complex mean of each 2 x 2 block.
 pub fn halve(g: &Array2<f64>) -> Array2<f64> {

@@ -4,7 +4,8 @@
 //! of two weights. A misfit and a weight then need the same width on every level.
 
 use pellicle_fixed::{
-    Action, ESTIMATE_BITS, Pixel, Program, SOURCE_BITS, SOURCE_SHIFT, Step, clamp, round_shift,
+    Action, ESTIMATE_BITS, Pixel, Program, SOURCE_BITS, SOURCE_SHIFT, Step, Widths, clamp,
+    round_shift,
 };
 use pellicle_runtime::{Progress, zeroed};
 use rayon::prelude::*;
@@ -25,14 +26,15 @@ const RESIDUAL: Step = Step { action: Action::Residual, ..SWEEP };
 pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surface, Error> {
     let cpu::Equations { w, b, agreement } =
         cpu::equations(scene, fixed.isa, progress.between(0.0, 0.2))?;
-    let (turn, scale) = (fixed.widths.turn(), f64::from(fixed.widths.full_weight()) / MOST_WEIGHT);
+    let [weight_scale, b_scale] = scales(fixed.widths);
     let scaled = |value: f32, scale: f64| round_shift((f64::from(value) * scale * 256.0) as i64, 8);
     let mut levels = vec![Frame::new(scene.shape, |(row, column)| {
         let at = row * scene.shape.1 + column;
         Pixel {
             valid: true,
-            source: scaled(b[at], scale * turn / f64::from(1 << SOURCE_SHIFT)) as i32,
-            weights: [0, 1].map(|axis| scaled(w[axis][at], scale).min(u16::MAX.into()) as u16),
+            source: scaled(b[at], b_scale) as i32,
+            weights: [0, 1]
+                .map(|axis| scaled(w[axis][at], weight_scale).min(u16::MAX.into()) as u16),
             ..Pixel::default()
         }
     })];
@@ -44,11 +46,23 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
     let (mut estimates, mut saturated) = (zeroed(scene.phase.len()), 0);
     let (rounds, converged) = settle(progress.between(0.2, 1.0), |progress| {
         saturated += cycles(&mut levels, 1, fixed, progress)?;
-        Ok::<_, Error>(change_of_slopes(&levels[0], &mut estimates) / (turn * turn))
+        Ok::<_, Error>(change_of_slopes(&levels[0], &mut estimates, fixed.widths))
     })?;
+    let turn = fixed.widths.turn();
     let heights = estimates.into_par_iter().map(|d| (f64::from(d) / turn) as f32).collect();
     saturated += levels[0].saturated();
     Ok(Surface { heights, agreement, rounds, converged, saturated })
+}
+
+/// What takes a weight, and b, from floating point to the finest level's integers.
+pub fn scales(widths: Widths) -> [f64; 2] {
+    let weight = f64::from(widths.full_weight()) / MOST_WEIGHT;
+    [weight, weight * widths.turn() / f64::from(1 << SOURCE_SHIFT)]
+}
+
+/// In square turns, from the weighted squares of estimates and the total of the weights.
+pub fn mean_square(squares: u128, total: u128, widths: Widths) -> f64 {
+    squares as f64 / total.max(1) as f64 / widths.turn().powi(2)
 }
 
 /// The weights of the 2 x 2 blocks of `fine`.
@@ -119,7 +133,7 @@ fn correct(fine: &mut Frame, coarse: &Frame) {
 
 /// The weighted mean square of the change in the slopes since `estimates`, which it brings up to
 /// date. The sums are integers, so their order does not matter.
-fn change_of_slopes(frame: &Frame, estimates: &mut [i32]) -> f64 {
+fn change_of_slopes(frame: &Frame, estimates: &mut [i32], widths: Widths) -> f64 {
     let (rows, columns) = frame.shape();
     let change = |(i, j)| i64::from(frame.get((i, j)).estimate - estimates[i * columns + j]);
     let of_row = |i: usize| {
@@ -140,5 +154,5 @@ fn change_of_slopes(frame: &Frame, estimates: &mut [i32]) -> f64 {
     estimates.par_chunks_mut(columns).enumerate().for_each(|(i, row)| {
         row.iter_mut().enumerate().for_each(|(j, d)| *d = frame.get((i, j)).estimate);
     });
-    squares as f64 / total.max(1) as f64
+    mean_square(squares, total, widths)
 }

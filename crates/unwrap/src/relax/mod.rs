@@ -15,14 +15,17 @@
 
 mod bridges;
 mod cpu;
+mod cuda;
 mod fixed;
 mod reference;
+mod steps;
 
 use std::iter::successors;
 
 use pellicle_runtime::{Cancelled, Progress};
+use steps::Steps;
 
-use crate::flow::{Arcs, Flow};
+use crate::flow::Flow;
 use crate::regions::{centre, integrate};
 use crate::residues::Residues;
 use crate::turns::{SQUARE_RADIAN, whole};
@@ -97,12 +100,9 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         (Some(cycles), _) => return solution(cycles, 0, true, 0),
     };
 
-    let stage = progress.between(0.0, 0.4);
-    let Surface { heights, agreement, rounds, converged, saturated } = match backend {
-        Backend::Reference(order) => reference::surface(scene, order, stage)?,
-        Backend::Cpu(isa) => cpu::surface(scene, isa, stage)?,
-        Backend::Fixed(backend) => fixed::surface(scene, backend, stage)?,
-    };
+    let mut steps = Steps::new(scene, &residues, backend)?;
+    let Surface { heights, agreement, rounds, converged, saturated } =
+        steps.surface(scene, progress.between(0.0, 0.4))?;
     let coherence = scene.coherence.unwrap_or(&agreement);
     let bridged = if is_clean { None } else { bridges::bridge(scene, coherence, &heights) };
     let (phase, coherence) =
@@ -111,13 +111,11 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
     let recounted = bridged.is_some().then(|| Residues::of(scene, isa));
     let residues = recounted.as_ref().unwrap_or(&residues);
     let problem = Problem { scene, residues, surface: &heights, coherence };
+    if bridged.is_some() {
+        steps.update(&problem)?;
+    }
 
-    let (map, arcs): (Vec<f32>, [Arcs; 2]) = match backend {
-        Backend::Reference(_) => reference::residual_map(&problem),
-        Backend::Cpu(_) | Backend::Fixed(_) => {
-            cpu::residual_map(&problem, isa, progress.between(0.4, 0.55))?
-        }
-    };
+    let (map, arcs) = steps.residual_map(&problem, progress.between(0.4, 0.55))?;
     let flow = Flow::solve(scene, &arcs, isa, progress.between(0.55, 0.9))?;
     let map_cycles =
         integrate(scene, |axis, pixel| flow.step(axis, pixel), |pixel| heights[pixel] + map[pixel])
@@ -125,12 +123,7 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
     drop(flow);
     drop(arcs);
 
-    let cycles = match backend {
-        Backend::Reference(_) => reference::cycles(&problem, &map, &map_cycles),
-        Backend::Cpu(_) | Backend::Fixed(_) => {
-            cpu::cycles(&problem, &map, &map_cycles, isa, progress.between(0.9, 1.0))?
-        }
-    };
+    let cycles = steps.cycles(&problem, &map, &map_cycles, progress.between(0.9, 1.0))?;
     solution(cycles, rounds, converged, saturated)
 }
 

@@ -5,6 +5,7 @@ use pellicle_runtime::{Cancelled, Progress};
 
 use super::*;
 use crate::Order;
+use crate::flow::Arcs;
 use crate::sweep::reference::{Edges, Pixel, edges, sum_over_links, sweep};
 use crate::turns::exact::{angle, cos, sin, wrap};
 

@@ -58,6 +58,9 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
             json[key] = total.into();
         }
     }
+    if results.iter().any(|one| one["emulated"] == true) {
+        json["emulated"] = true.into();
+    }
     console.report(&format!("unwrapped {} of {}", results.len(), plan.len()), &json)?;
     match failures.len() {
         0 => Ok(()),

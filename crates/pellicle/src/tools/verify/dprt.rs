@@ -3,7 +3,7 @@
 use ndarray::{Array2, Dimension, array};
 use pellicle_hdl::dprt::MAX_N;
 
-use super::{Check, Verification, as_floats, on_a_core, on_the_processor};
+use super::{Check, Verification, as_floats, in_software, on_a_core};
 use crate::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use crate::planes::Stack;
 use crate::{Backend, Error, Execution, Outcome, Raster, Samples, Simulator};
@@ -88,7 +88,7 @@ fn backends<'a>(
     execution: &Execution<'a>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Execution<'a>>, Error> {
-    let mut backends = on_the_processor(execution);
+    let (mut backends, no_gpu) = in_software(execution)?;
     let n = pellicle_dprt::side_of_image(size)?;
     if image.samples.dtype().is_float() {
         notes.push("rtl and convolve were left out: they take integers".into());
@@ -99,6 +99,7 @@ fn backends<'a>(
     } else {
         backends.push(on_a_core(simulator, execution, notes));
     }
+    notes.extend(no_gpu);
     Ok(backends)
 }
 

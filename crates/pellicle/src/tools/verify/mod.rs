@@ -6,6 +6,7 @@ mod unwrap;
 
 pub use dprt::{dprt, test_image};
 use ndarray::ArrayD;
+use pellicle_gpu::Gpu;
 use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
 pub use unwrap::unwrap;
@@ -34,12 +35,24 @@ pub struct Verification {
     pub notes: Vec<String>,
 }
 
-/// The reference, and then each set of instructions.
-fn on_the_processor<'a>(execution: &Execution<'a>) -> Vec<Execution<'a>> {
+/// The reference, each set of instructions, and the GPU or else a note of why not. It must be there
+/// if the backend of `execution` is cuda.
+fn in_software<'a>(
+    execution: &Execution<'a>,
+) -> Result<(Vec<Execution<'a>>, Option<String>), Error> {
     let on = |backend, instructions| Execution { backend, instructions, ..*execution };
-    let tuned =
-        Isa::available().into_iter().map(|isa| on(Backend::Cpu, Some(Instructions::of(isa))));
-    [on(Backend::Reference, None)].into_iter().chain(tuned).collect()
+    let mut backends = vec![on(Backend::Reference, None)];
+    backends.extend(
+        Isa::available().into_iter().map(|isa| on(Backend::Cpu, Some(Instructions::of(isa)))),
+    );
+    match Gpu::open(execution.device) {
+        Ok(_) => backends.push(on(Backend::Cuda, None)),
+        Err(pellicle_gpu::Error::Missing { cause, .. }) if execution.backend != Backend::Cuda => {
+            return Ok((backends, Some(format!("cuda was left out: {cause}"))));
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok((backends, None))
 }
 
 /// `simulator` is by default Verilator, or the native one if that is not installed.

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use ndarray::{ArrayD, ArrayViewD, Dimension};
 use pellicle_hdl::relax::{MAX_HEIGHT, MAX_WIDTH};
 
-use super::{Check, Verification, as_floats, on_a_core, on_the_processor, sweeps};
+use super::{Check, Verification, as_floats, in_software, on_a_core, sweeps};
 use crate::planes::Stack;
 use crate::unwrap::{Arithmetic, ArmOptions, Method, Plan, UnwrapOptions, Unwrapped};
 use crate::{Error, Execution, Raster, Report, Simulator};
@@ -27,7 +27,7 @@ const JOBS: [(&str, Method, Arithmetic); 4] = [
 ];
 
 /// In floating point, holds the tuned path to the reference where that is to be trusted, each set
-/// of instructions to the first, and `relax` to the `truth` if that is known. In fixed point, holds
+/// of instructions and the GPU to the first, and `relax` to the `truth` if that is known. In fixed point, holds
 /// the reference to floating point, and the other backends to the reference, exactly.
 pub fn unwrap(
     wrapped: &Raster,
@@ -36,22 +36,23 @@ pub fn unwrap(
     execution: &Execution,
 ) -> Result<Verification, Error> {
     let Verification { mut checks, mut notes } = Verification::default();
-    let (processor, core) =
-        (on_the_processor(execution), on_a_core(simulator, execution, &mut notes));
+    let (software, no_gpu) = in_software(execution)?;
+    let core = on_a_core(simulator, execution, &mut notes);
     let is_native = core.rtl.simulator == Simulator::Native;
     let (side, (rows, columns)) =
         (CROP[usize::from(is_native)], Stack::of(wrapped.samples.shape())?.size);
-    let all = [&processor[..], &[core]].concat();
+    let all = [&software[..], &[core]].concat();
     let (fixed, for_the_core) = if is_native || rows > MAX_HEIGHT || columns > MAX_WIDTH {
         let why = if is_native { "the native simulator is slow" } else { "no core is that large" };
         notes.push(format!("rtl ran only the sweeps, on a crop of at most {side} x {side}: {why}"));
-        (&processor, (rows.min(side), columns.min(side)))
+        (&software, (rows.min(side), columns.min(side)))
     } else {
         (&all, (rows, columns))
     };
+    notes.extend(no_gpu);
     // Bad options of the core are refused before any work.
     Plan::of(&UnwrapOptions::default(), &core, for_the_core)?;
-    let steps = 2 * (processor.len() + fixed.len()) + all.len();
+    let steps = 2 * (software.len() + fixed.len()) + all.len();
 
     let arm = ArmOptions { levels: SHORT_ARM.0, sweeps: SHORT_ARM.1, ..ArmOptions::default() };
     let mut in_f64: Option<Run> = None;
@@ -65,7 +66,7 @@ pub fn unwrap(
             ..UnwrapOptions::default()
         };
         let mut earlier: Vec<Run> = Vec::new();
-        for on in if is_fixed { fixed } else { &processor } {
+        for on in if is_fixed { fixed } else { &software } {
             let callback = execution.reporter().part(checks.len(), steps).callback();
             let (run, report) =
                 Run::of(wrapped, &options, &Execution { progress: Some(&callback), ..*on })?;

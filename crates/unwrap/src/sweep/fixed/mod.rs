@@ -1,12 +1,15 @@
 //! The sweep in fixed point, as `pellicle_fixed` defines it. All backends give the same bits.
 
 mod cpu;
+mod cuda;
 mod frame;
 mod reference;
 
+pub use cuda::DeviceFrame;
 pub use frame::Frame;
 use ndarray::Array2;
 use pellicle_fixed::{Pixel, Program, Widths};
+use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
 
 use crate::Error;
@@ -29,6 +32,8 @@ pub enum Sweeper<'a> {
     Reference,
     /// rayon's current pool, and vector instructions.
     Cpu,
+    /// A GPU, which then also does what lies between the sweeps.
+    Cuda(&'a Gpu),
     /// A core.
     Rtl(&'a dyn Datapath),
 }
@@ -38,7 +43,7 @@ pub enum Sweeper<'a> {
 pub struct Fixed<'a> {
     /// What does the steps.
     pub sweeper: Sweeper<'a>,
-    /// A core has only [`Widths::CORE`].
+    /// A GPU and a core have only [`Widths::CORE`].
     pub widths: Widths,
     /// For [`Sweeper::Cpu`], and for the host's routines, which all sweepers share.
     pub isa: Isa,
@@ -61,6 +66,10 @@ impl Fixed<'_> {
             Sweeper::Reference => {
                 pixels = frame.pixels();
                 reference::run(&mut pixels, program, self.widths, progress)?;
+            }
+            Sweeper::Cuda(gpu) => {
+                pixels = frame.pixels();
+                cuda::run(&mut pixels, program, gpu, progress)?;
             }
             Sweeper::Rtl(core) => {
                 pixels = frame.pixels();

@@ -1,4 +1,4 @@
-//! The processor's transform and inverse.
+//! The transform and its inverse, on the processor and on a GPU.
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -17,8 +17,8 @@ fn agrees_and_returns(size: (usize, usize), pixel: Format, fill: Fill) {
     let expected = forward(&input, &on(Backend::Reference)).unwrap().raster;
     let mut crop = InverseOptions::default();
     crop.size = Some(size);
-    for execution in reference_and_cpus() {
-        let case = format!("{size:?} {pixel} {fill:?} {:?}", execution.instructions);
+    for execution in reference_and_tuned() {
+        let case = format!("{size:?} {pixel} {fill:?} {execution:?}");
         assert!(forward(&input, &execution).unwrap().raster == expected, "forward, {case}");
         let back = inverse(&expected, &crop, &execution).unwrap();
         assert!(integers(&back.raster) == image, "inverse, {case}");
@@ -43,7 +43,7 @@ proptest! {
         };
         let input = Raster::new(image.clone());
         let expected = floats(&forward(&input, &on(Backend::Reference)).unwrap().raster);
-        for execution in [on(Backend::Reference), on(Backend::Cpu)] {
+        for execution in reference_and_tuned() {
             let transform = forward(&input, &execution).unwrap().raster;
             prop_assert!(near(&floats(&transform), &expected));
             let back = inverse(&transform, &Default::default(), &execution).unwrap();
@@ -65,6 +65,27 @@ fn sizes_around_the_kernel_s_limits() {
         }
     }
     agrees_and_returns((520, 300), Format::unsigned(8), Fill::Noise(2));
+}
+
+/// A GPU's warp takes 384 words of a row, and its floats go a strip of rows at a time.
+#[test]
+fn rows_longer_than_a_warp_s_share() {
+    for (columns, bits) in [(389, 32), (773, 16), (1543, 8)] {
+        let pixel = Format { bits, signed: bits == 16 };
+        let image = raster(&Fill::Noise(1).image((columns / 5, columns), pixel), pixel);
+        let expected = forward(&image, &on(Backend::Cpu)).unwrap().raster;
+        assert!(
+            gpus().iter().all(|gpu| forward(&image, gpu).unwrap().raster == expected),
+            "{pixel}"
+        );
+    }
+    let image = Fill::Noise(2).image((389, 389), Format::signed(16));
+    let expected =
+        integers(&forward(&Raster::new(image.view()), &on(Backend::Cpu)).unwrap().raster);
+    for gpu in gpus() {
+        let found = forward(&Raster::new(image.mapv(|pixel| pixel as f32)), &gpu).unwrap().raster;
+        assert!(floats(&found) == expected.mapv(|sum| sum as f64));
+    }
 }
 
 /// The reference is too slow here, so it is the definition at scattered places. The sizes take the
@@ -130,7 +151,7 @@ fn a_stack_of_any_layout_goes_plane_by_plane() {
 #[test]
 fn every_route_can_be_cancelled() {
     let stop = |_| ControlFlow::Break(());
-    for mut execution in reference_and_cpus() {
+    for mut execution in reference_and_tuned() {
         execution.progress = Some(&stop);
         for image in
             [Raster::new(Array2::<u8>::ones((5, 5))), Raster::new(Array2::<f32>::ones((5, 5)))]

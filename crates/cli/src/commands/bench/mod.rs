@@ -1,0 +1,82 @@
+mod cuda;
+mod dprt;
+mod unwrap;
+
+use clap::{Args, ValueEnum};
+use pellicle::Execution;
+use pellicle::tools::bench;
+use serde_json::json;
+
+use crate::console::{Console, Failure};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// What to measure [default: everything that this machine has]
+    job: Option<Job>,
+    /// Time only these sizes [default: those of the manual, and the cores]
+    #[arg(long, value_delimiter = ',')]
+    n: Vec<usize>,
+    /// The threads to compare with one, or with the GPU [default: 2, and all]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The GPU, as `pellicle doctor` numbers them
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    device: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Job {
+    Dprt,
+    Unwrap,
+    Cuda,
+}
+
+pub fn run(
+    Arguments { job, n, threads, device }: Arguments,
+    console: &Console,
+) -> Result<(), Failure> {
+    let mut execution = Execution::default();
+    (execution.threads, execution.device) = (threads, device);
+    let jobs = match job {
+        Some(job) => vec![job],
+        None if bench::cuda::can_measure(&execution) => vec![Job::Dprt, Job::Unwrap, Job::Cuda],
+        None => vec![Job::Dprt, Job::Unwrap],
+    };
+    let (mut text, mut json) = (Vec::new(), json!({}));
+    for (index, job) in jobs.iter().enumerate() {
+        let progress = console.progress_of_part(index, jobs.len());
+        let mut execution = execution;
+        execution.progress = Some(&progress);
+        let sizes = |usual| if n.is_empty() { usual } else { &n[..] };
+        match job {
+            Job::Dprt => {
+                let benchmark =
+                    bench::dprt::measure(sizes(&bench::dprt::SIZES), n.is_empty(), &execution)?;
+                console.tell("note", &benchmark.notes);
+                text.push(dprt::text(&benchmark));
+                json["dprt"] = json!(benchmark);
+            }
+            Job::Unwrap => {
+                let benchmark =
+                    bench::unwrap::measure(sizes(&bench::unwrap::SIZES), n.is_empty(), &execution)?;
+                console.tell("note", &benchmark.notes);
+                text.push(unwrap::times_text(&benchmark.cpu));
+                json["unwrap"] = json!(benchmark.cpu);
+                if !benchmark.cores.is_empty() {
+                    text.push(unwrap::rates_text(&benchmark.cores));
+                    json["unwrap_cores"] = json!(benchmark.cores);
+                }
+            }
+            Job::Cuda => {
+                let benchmark = bench::cuda::measure(&n, &execution)?;
+                text.push(cuda::text(&benchmark));
+                json["cuda"] = json!(benchmark);
+            }
+        }
+    }
+    console.report(&text.join("\n"), &json)
+}
+
+fn or_dash(figure: Option<String>) -> String {
+    figure.unwrap_or("-".into())
+}

@@ -1,0 +1,192 @@
+//! `--backend cuda`: under the emulator, and with drivers that are absent or broken.
+
+use std::fs;
+use std::process::Command;
+
+use pellicle::tools::fringes::Fringes;
+use serde_json::Value;
+
+use crate::bad_input::is_refused;
+use crate::{Desk, picture};
+
+const JOBS: [&str; 6] = [
+    "dprt forward in.npy",
+    "dprt inverse radon.npy",
+    "dprt convolve in.npy in.npy",
+    "unwrap phase.npy",
+    "unwrap phase.npy --arithmetic fixed",
+    "unwrap phase.npy --method arm --levels 1 --sweeps 9",
+];
+
+fn desk() -> Desk {
+    let desk = Desk::bare();
+    desk.save("in.npy", picture(23, 19));
+    desk.succeeds("dprt forward in.npy -o radon.npy");
+    desk.save("phase.npy", Fringes::noisy(60).unwrap().wrapped.samples);
+    desk
+}
+
+fn emulated() -> Desk {
+    desk().with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())
+}
+
+/// With the driver that `make` leaves at the path that it is given.
+fn with_driver(make: impl FnOnce(&std::path::Path)) -> Desk {
+    let desk = desk();
+    let folder = desk.path("driver");
+    fs::create_dir(&folder).unwrap();
+    make(&folder.join("libcuda.so"));
+    desk.with("LD_LIBRARY_PATH", folder)
+}
+
+/// The emulator under another name, for what happens only with a real GPU.
+fn disguised() -> Desk {
+    let mut library = fs::read(pellicle_cuda_emulator::folder().join("libcuda.so")).unwrap();
+    while let Some(at) = library.windows(12).position(|bytes| bytes == b"emulated GPU") {
+        library[at..at + 8].copy_from_slice(b"imitated");
+    }
+    with_driver(|path| fs::write(path, library).unwrap())
+}
+
+fn assert_unusable(desk: &Desk, cause: &str) {
+    for job in JOBS {
+        is_refused(desk, &format!("{job} --backend cuda -o out.npy"), 1, cause);
+    }
+    assert_eq!(desk.succeeds("unwrap phase.npy -o cpu.npy").stderr, "");
+}
+
+#[test]
+fn every_job_gives_the_processor_s_file_and_says_that_it_was_emulated() {
+    let desk = emulated();
+    for job in JOBS {
+        assert_eq!(desk.json(&format!("{job} -o cpu.npy"))["backend"], "cpu");
+        let text = desk.succeeds(&format!("{job} --backend cuda -o first.npy")).stdout;
+        assert!(text.contains("on cuda (emulated)") && !text.contains("kernels"), "{text}");
+        let report = desk.json(&format!("{job} --backend cuda --device 1 -o second.npy"));
+        assert!(report["backend"] == "cuda" && report["emulated"] == true);
+        assert_eq!(report["device"], "emulated GPU, threads reversed");
+        assert!(report["kernel_seconds"].is_null() && report["transfer_seconds"].is_null());
+        assert!(!report["launches"].as_object().unwrap().is_empty());
+        let read = |name| fs::read(desk.path(name)).unwrap();
+        assert!(
+            read("first.npy") == read("cpu.npy") && read("second.npy") == read("cpu.npy"),
+            "{job}"
+        );
+    }
+    fs::copy(desk.path("phase.npy"), desk.path("other.npy")).unwrap();
+    assert_eq!(desk.json("unwrap phase.npy other.npy --backend cuda -o all/")["emulated"], true);
+}
+
+#[test]
+fn verify_and_doctor_know_the_gpu() {
+    let on_cuda = |report: &Value| {
+        assert_eq!(report["agree"], true);
+        report["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|check| check["emulated"] == true)
+            .count()
+    };
+    assert_eq!(on_cuda(&emulated().json("verify dprt --n 5")), 3);
+    assert_eq!(on_cuda(&emulated().json("verify unwrap --n 40 --stages 1 --device 1")), 5);
+    assert!(emulated().succeeds("doctor").stdout.contains("0: emulated GPU"));
+
+    assert!(desk().succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
+    is_refused(&desk(), "verify dprt --device 0", 1, "NVIDIA driver");
+    let doctor = desk().succeeds("doctor");
+    assert!(doctor.stdout.contains("missing  NVIDIA GPU") && doctor.stderr.is_empty());
+}
+
+#[test]
+fn bench_gives_times_only_for_a_real_gpu() {
+    let times = |desk: Desk| {
+        let report = desk.json("bench cuda --n 3");
+        let jobs = report["cuda"]["jobs"].as_array().unwrap();
+        assert_eq!(jobs.len(), 6);
+        let rows =
+            jobs.iter().chain(jobs.iter().flat_map(|job| job["kernels"].as_array().unwrap()));
+        rows.flat_map(|row| row.as_object().unwrap().values())
+            .filter(|value| value.is_f64())
+            .count()
+    };
+    assert_eq!(times(emulated()), 0);
+}
+
+#[test]
+fn a_real_gpu_is_named_and_timed() {
+    let text = disguised().succeeds("dprt forward in.npy --backend cuda -o out.npy").stdout;
+    assert!(text.contains("cuda (imitated GPU)") && text.contains("in transfers"), "{text}");
+}
+
+#[test]
+fn auto_tries_a_real_gpu_for_a_long_run_and_says_why_it_did_not_serve() {
+    let desk = disguised().with("EMU_MEMORY", "1000");
+    let run = |sweeps: usize| {
+        desk.json(&format!(
+            "unwrap phase.npy --method arm --levels 0 --sweeps {sweeps} --threads 1 -o out.npy"
+        ))
+    };
+    assert_eq!(run(100)["notes"], Value::Array(Vec::new()));
+    let long = run(560_000);
+    assert!(
+        long["backend"] == "cpu" && long["notes"][0].as_str().unwrap().contains("MiB on the GPU")
+    );
+}
+
+#[test]
+fn no_driver_and_stubs_of_one() {
+    assert_unusable(&desk(), "NVIDIA driver");
+    let without_functions = with_driver(|path| {
+        let mut compiler = Command::new("g++");
+        assert!(
+            compiler
+                .args(["-shared", "-xc", "/dev/null", "-o"])
+                .arg(path)
+                .status()
+                .unwrap()
+                .success()
+        );
+    });
+    assert_unusable(&without_functions, "only a stub");
+    for (code, cause) in [(34, "only a stub"), (100, "finds no GPU"), (803, "CUDA error 803")] {
+        assert_unusable(&emulated().with("EMU_FAIL", format!("cuInit:{code}")), cause);
+    }
+}
+
+#[test]
+fn too_little_memory_is_refused_before_any_launch() {
+    let desk = emulated().with("EMU_MEMORY", "3000").with("EMU_FAIL", "cuLaunchKernel:719");
+    assert_unusable(&desk, "MiB on the GPU");
+    assert_unusable(&emulated().with("EMU_FAIL", "cuMemAllocAsync:2"), "MiB on the GPU");
+}
+
+#[test]
+fn a_gpu_that_fails_at_any_call() {
+    let calls = [
+        "cuDevicePrimaryCtxRetain",
+        "cuMemGetInfo_v2",
+        "cuMemcpyHtoDAsync_v2",
+        "cuModuleLoadData",
+        "cuEventCreate",
+        "cuLaunchKernel",
+        "cuStreamSynchronize",
+        "cuMemcpyDtoHAsync_v2",
+    ];
+    for call in calls {
+        assert_unusable(&emulated().with("EMU_FAIL", format!("{call}:700")), "CUDA error 700");
+    }
+}
+
+#[test]
+fn options_that_do_not_fit() {
+    let desk = emulated();
+    for (line, status, cause) in [
+        ("dprt forward in.npy --backend cuda --device 2", 1, "give --device 0 (emulated GPU) or 1"),
+        ("dprt forward in.npy --device 0", 2, "add --backend cuda"),
+        ("unwrap phase.npy --backend cuda --method arm --order natural", 1, "serial"),
+        ("unwrap phase.npy --backend cuda --method arm --arithmetic fixed --mu 0.001", 1, "--mu"),
+    ] {
+        is_refused(&desk, &format!("{line} -o out.npy"), status, cause);
+    }
+}

@@ -1,0 +1,44 @@
+//! From the estimate f to whole cycles, and whether they can be trusted.
+
+use pellicle_runtime::Isa;
+use rayon::prelude::*;
+
+use crate::regions::centre;
+use crate::residues::Residues;
+use crate::turns::exact::{angle, cos, sin, wrap};
+use crate::{Scene, Solution};
+
+pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Isa) -> Solution {
+    let ((rows, columns), g) = (scene.shape, scene.phase);
+    let misfit = |r: usize| f64::from(g[r]) - f[r];
+    let is_valid = |misfit: &f64| !misfit.is_nan();
+    let valid = || (0..g.len()).into_par_iter().map(misfit).filter(is_valid);
+
+    // Rows are added in order, whatever thread took them.
+    let add = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
+    let of_row = |row: usize| {
+        let misfits = (row * columns..(row + 1) * columns).map(misfit).filter(is_valid);
+        misfits.map(|e| [cos(e), sin(e)]).fold([0.0; 2], add)
+    };
+    let sums: Vec<[f64; 2]> = (0..rows).into_par_iter().map(of_row).collect();
+    let [re, im] = sums.into_iter().fold([0.0; 2], add);
+    let mean = angle(re, im);
+    let unsettled = valid().filter(|misfit| wrap(misfit - mean).abs() > 0.25).count();
+    let nearest = |r| (mean - misfit(r)).round_ties_even() as i32;
+    let mut cycles: Vec<i32> = (0..g.len()).into_par_iter().map(nearest).collect();
+    centre(&mut cycles, scene, isa);
+
+    // A cut is at most a side long for each residue. Any more is a slope that was taken for a cliff.
+    let residues = Residues::of(scene, isa).count;
+    let is_cut = |r: usize, s: usize| {
+        (f64::from(g[r]) - f64::from(g[s]) + f64::from(cycles[r] - cycles[s])).abs() > 0.501
+    };
+    let cuts = |r: usize| {
+        usize::from(r >= columns && is_cut(r, r - columns))
+            + usize::from(!r.is_multiple_of(columns) && is_cut(r, r - 1))
+    };
+    let is_torn =
+        (0..g.len()).into_par_iter().map(cuts).sum::<usize>() > residues * rows.max(columns);
+    let converged = 1000 * unsettled <= valid().count() && !is_torn;
+    Solution { cycles: scene.image(cycles), residues, rounds, converged, saturated }
+}

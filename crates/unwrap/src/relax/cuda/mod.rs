@@ -1,0 +1,146 @@
+//! Steps 1, 2 and 4 on a GPU, by `slopes.cu` and `residual.cu` in `kernels/`.
+//!
+//! The host needs the surface, its agreement and the residual map only to carry the phase across a
+//! mask. Where nothing is masked they stay on the device, and the host's copies are empty.
+
+mod multigrid;
+#[cfg(test)]
+mod tests;
+
+use multigrid::Multigrid;
+use pellicle_gpu::kernels::SHEET_TILE;
+use pellicle_gpu::{Buffer, Gpu, Grid, launch};
+use pellicle_runtime::Progress;
+use rayon::prelude::*;
+
+use super::{Problem, Surface, settle};
+use crate::flow::Arcs;
+use crate::residues::Residues;
+use crate::{Error, Scene};
+
+/// All that one image needs on the device.
+pub struct Device<'g> {
+    gpu: &'g Gpu,
+    shape: (usize, usize),
+    is_masked: bool,
+    phase: Buffer<'g>,
+    /// The scene's, or else the agreement.
+    coherence: Buffer<'g>,
+    densities: Buffer<'g>,
+    steps: [Buffer<'g>; 2],
+    multigrid: Multigrid<'g>,
+}
+
+impl<'g> Device<'g> {
+    pub fn new(
+        scene: &Scene,
+        residues: &Residues,
+        gpu: &'g Gpu,
+        is_fixed: bool,
+    ) -> Result<Self, Error> {
+        let (shape, pixels) = (scene.shape, scene.phase.len());
+        let is_masked = scene.phase.par_iter().any(|phase| phase.is_nan());
+        let mut device = gpu.allocate(|memory| Self {
+            gpu,
+            shape,
+            is_masked,
+            phase: memory.take::<f32>(pixels),
+            coherence: memory.take::<f32>(pixels),
+            densities: memory.take::<f32>(residues.of_blocks().len()),
+            steps: [memory.take::<i8>(pixels), memory.take::<i8>(pixels)],
+            multigrid: Multigrid::new(shape, gpu, is_fixed, memory),
+        })?;
+        device.load(scene, residues)?;
+        Ok(device)
+    }
+
+    pub fn load(&mut self, scene: &Scene, residues: &Residues) -> Result<(), Error> {
+        self.phase.write(scene.phase)?;
+        if let Some(coherence) = scene.coherence {
+            self.coherence.write(coherence)?;
+        }
+        Ok(self.densities.write(residues.of_blocks())?)
+    }
+
+    pub fn surface(&mut self, scene: &Scene, progress: Progress) -> Result<Surface, Error> {
+        let Self { gpu, shape, is_masked, ref phase, ref coherence, .. } = *self;
+        let (given, agreement) = match scene.coherence {
+            Some(_) => (Some(coherence), None),
+            None => (None, Some(coherence)),
+        };
+        let [down, across, b] = self.multigrid.equations();
+        launch!(
+            gpu,
+            "relax_slopes",
+            Grid::tiles(shape, SHEET_TILE),
+            phase,
+            given,
+            down,
+            across,
+            b,
+            agreement,
+            shape
+        )?;
+        self.multigrid.start()?;
+        let (rounds, converged) = settle(progress, |_| self.multigrid.round())?;
+        let saturated = self.multigrid.finish()?;
+        let heights = for_the_host(Some(self.multigrid.result().0), is_masked)?;
+        Ok(Surface {
+            heights,
+            agreement: for_the_host(agreement, is_masked)?,
+            rounds,
+            converged,
+            saturated,
+        })
+    }
+
+    pub fn residual_map(&mut self, problem: &Problem) -> Result<(Vec<f32>, [Arcs; 2]), Error> {
+        let Self {
+            gpu, shape, is_masked, ref phase, ref coherence, ref densities, ref steps, ..
+        } = *self;
+        let (heights, [map, down_costs, across_costs]) = self.multigrid.result();
+        launch!(
+            gpu,
+            "relax_residual_map",
+            Grid::tiles(shape, SHEET_TILE),
+            phase,
+            coherence,
+            heights,
+            densities,
+            &*map,
+            &steps[0],
+            &steps[1],
+            &*down_costs,
+            &*across_costs,
+            shape,
+            problem.scene.looks
+        )?;
+        let down = Arcs { steps: steps[0].read()?, costs: down_costs.read()? };
+        let across = Arcs { steps: steps[1].read()?, costs: across_costs.read()? };
+        Ok((for_the_host(Some(map), is_masked)?, [down, across]))
+    }
+
+    pub fn cycles(&mut self, of_the_map: &[i32]) -> Result<Vec<i32>, Error> {
+        let Self { gpu, shape, ref phase, ref coherence, ref densities, .. } = *self;
+        let (heights, [map, map_cycles, cycles]) = self.multigrid.result();
+        map_cycles.write(of_the_map)?;
+        launch!(
+            gpu,
+            "relax_cycles",
+            Grid::tiles(shape, SHEET_TILE),
+            phase,
+            coherence,
+            heights,
+            densities,
+            &*map,
+            &*map_cycles,
+            &*cycles,
+            shape
+        )?;
+        Ok(cycles.read()?)
+    }
+}
+
+fn for_the_host(image: Option<&Buffer>, is_masked: bool) -> Result<Vec<f32>, Error> {
+    Ok(image.filter(|_| is_masked).map(Buffer::read).transpose()?.unwrap_or_default())
+}

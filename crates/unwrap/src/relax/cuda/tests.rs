@@ -1,0 +1,85 @@
+//! Each step against the processor's, bit for bit: whole cycles would hide a wrong low bit.
+
+use pellicle_fixed::Widths;
+use pellicle_gpu::Gpu;
+use pellicle_runtime::{Isa, Progress};
+
+use crate::relax::Problem;
+use crate::relax::steps::Steps;
+use crate::residues::Residues;
+use crate::testing::{Drawn, SHAPES};
+use crate::{Backend, Fixed, Scene, Sweeper};
+
+/// Of a float; all NaNs are alike, and so are the zeros.
+fn bits(values: &[f32]) -> Vec<i64> {
+    let of = |value: &f32| if value.is_nan() { -1 } else { (value + 0.0).to_bits().into() };
+    values.iter().map(of).collect()
+}
+
+/// All that the steps give, by name.
+fn results(scene: &Scene, backend: Backend) -> Vec<(&'static str, Vec<i64>)> {
+    let (residues, progress) = (Residues::of(scene, Isa::best()), Progress::none());
+    let mut steps = Steps::new(scene, &residues, backend).unwrap();
+    let surface = steps.surface(scene, progress).unwrap();
+    let coherence = scene.coherence.unwrap_or(&surface.agreement);
+    let problem = Problem { scene, residues: &residues, surface: &surface.heights, coherence };
+    let (map, arcs) = steps.residual_map(&problem, progress).unwrap();
+    let map_cycles = Vec::from_iter((0..map.len() as i32).map(|at| i32::from(at % 37 == 0)));
+    let cycles = steps.cycles(&problem, &map, &map_cycles, progress).unwrap();
+    vec![
+        ("heights", bits(&surface.heights)),
+        ("agreement", bits(&surface.agreement)),
+        ("rounds", vec![surface.rounds as i64, surface.converged.into()]),
+        ("saturated", vec![surface.saturated as i64]),
+        ("map", bits(&map)),
+        ("steps", arcs.iter().flat_map(|arcs| &arcs.steps).map(|&step| step.into()).collect()),
+        (
+            "costs",
+            arcs.iter()
+                .flat_map(|arcs| arcs.costs.as_flattened())
+                .map(|&cost| cost.into())
+                .collect(),
+        ),
+        ("cycles", cycles.into_iter().map(i64::from).collect()),
+    ]
+}
+
+/// Gives how many pixels saturated.
+fn agrees(scene: &Scene) -> i64 {
+    let fixed = |sweeper| Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: Isa::best() });
+    let expected = [Backend::Cpu(Isa::best()), fixed(Sweeper::Cpu)].map(|on| results(scene, on));
+    for device in pellicle_cuda_emulator::devices() {
+        let gpu = &Gpu::open(device).unwrap();
+        let fixed = Backend::Fixed(Fixed {
+            sweeper: Sweeper::Cuda(gpu),
+            widths: Widths::CORE,
+            isa: Isa::best(),
+        });
+        for (index, on) in [Backend::Cuda(gpu), fixed].into_iter().enumerate() {
+            for ((name, found), (_, expected)) in results(scene, on).iter().zip(&expected[index]) {
+                let first = found.iter().zip(expected).position(|(a, b)| a != b);
+                assert!(
+                    found == expected,
+                    "{name} at {first:?} of {:?}, arithmetic {index}, GPU {device}",
+                    scene.shape
+                );
+            }
+        }
+    }
+    expected[1][3].1[0]
+}
+
+#[test]
+fn every_step_equals_the_processor_s() {
+    for (seed, &shape) in (0..).zip(SHAPES) {
+        agrees(&Drawn::new(shape, seed).scene());
+    }
+}
+
+#[test]
+fn saturation_is_counted_alike() {
+    let shape = (1, 90_000);
+    let mut phase = Vec::from_iter((0..shape.1).map(|at| (0.4 * at as f64).fract() as f32));
+    phase[0] = f32::NAN;
+    assert!(agrees(&Scene { shape, phase: &phase, coherence: None, looks: 1.0 }) > 0);
+}
