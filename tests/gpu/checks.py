@@ -1,0 +1,85 @@
+"""That every kernel gives the right result, and that compute-sanitizer finds no fault in it."""
+
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from cases import Case, cases
+from product import Failure, Product
+
+Job = TypeVar("Job")
+
+PTX = Path(__file__).resolve().parents[2] / "kernels/ptx"
+# The least that gives the kernels of unwrapping several blocks and levels.
+SMALL = 83
+# Races need more blocks than the GPU runs at once.
+LARGE = 1471
+SANITIZERS = ["memcheck", "racecheck", "initcheck", "synccheck"]
+
+
+def each(jobs: Sequence[Job], attempt: Callable[[int, Job], str]) -> None:
+    """Tries all, a few at a time, since most of a run goes into starting the driver."""
+
+    def outcome(number: int, job: Job) -> str:
+        try:
+            return f"ok      {attempt(number, job)}"
+        except Failure as failure:
+            return f"FAILED  {failure}"
+
+    failures = 0
+    with ThreadPoolExecutor(8) as pool:
+        for line in pool.map(outcome, range(len(jobs)), jobs):
+            print(line, flush=True)
+            failures += line.startswith("FAILED")
+    if failures:
+        raise Failure(f"{failures} of {len(jobs)}")
+
+
+def check(product: Product, side: int | None) -> None:
+    launched: set[str] = set()
+
+    def compare(number: int, case: Case) -> str:
+        found, expected = (product.folder / f"{name}{number}.npy" for name in "fe")
+        report = product.report(*case.arguments, *product.on_gpu, "-o", found)
+        product.run(*case.arguments, "--backend", case.oracle, "-o", expected)
+        launched.update(report["launches"])
+        job = f"{' '.join(case.arguments)} on {report['device']}"
+        ours, theirs = np.load(found), np.load(expected)
+        if case.tolerance:
+            agrees = abs(ours - theirs).max() <= case.tolerance * abs(theirs).max()
+        else:
+            agrees = found.read_bytes() == expected.read_bytes()
+        if not agrees:
+            raise Failure(f"{job} differs from {case.oracle}")
+        return job
+
+    each([*cases(product, SMALL), *cases(product, side or LARGE)], compare)
+    ptx = "".join(module.read_text() for module in PTX.glob("*.ptx"))
+    kernels = set(re.findall(r"\.entry (\w+)", ptx))
+    if not kernels:
+        raise Failure(f"there is no PTX in {PTX}: run this from a whole checkout")
+    if kernels - launched:
+        raise Failure(f"no case launches {', '.join(sorted(kernels - launched))}")
+    print(f"ok      all {len(kernels)} kernels were launched")
+    print(product.run("verify", "unwrap", "--n", SMALL, "--device", product.device))
+
+
+def sanitize(product: Product, _: int | None) -> None:
+    program = shutil.which("compute-sanitizer")
+    if program is None:
+        raise Failure("no compute-sanitizer on the PATH; it comes with CUDA's toolkit")
+
+    def watch(number: int, job: tuple[str, Case]) -> str:
+        tool, case = job
+        under = [program, "--tool", tool, "--error-exitcode", "1"]
+        product.run(
+            *case.arguments, *product.on_gpu, "-o", f"{number}.npy", under=under
+        )
+        return f"{tool}: {' '.join(case.arguments)}"
+
+    small = cases(product, SMALL)
+    each([(tool, case) for tool in SANITIZERS for case in small], watch)

@@ -1,0 +1,111 @@
+"""Each job beside the processor and CuPy, and beside its target."""
+
+from collections.abc import Callable
+from importlib import import_module
+from time import perf_counter
+from types import ModuleType
+from typing import Any
+
+import arrays
+import numpy as np
+from cases import fringes
+from product import Failure, Product
+
+# Seconds of kernels on an H100, by job and side.
+TARGETS = {("forward", 1471): 1e-3, ("arm", 4096): 3.0, ("relax", 4096): 0.1}
+# That of `pellicle bench cuda`.
+KERNEL_SIDE = 31
+
+
+def best_seconds(cupy: ModuleType, job: Callable[[], object]) -> float:
+    """The first round plans and compiles. That is lost in a job of ten seconds."""
+    rounds: list[float] = []
+    while len(rounds) < 10 and sum(rounds) < 10:
+        cupy.cuda.Device().synchronize()
+        started = perf_counter()
+        job()
+        cupy.cuda.Device().synchronize()
+        rounds.append(perf_counter() - started)
+    return min(rounds)
+
+
+def in_cupy(cupy: ModuleType, job: str, side: int) -> float | None:
+    """With the input already on the device, and the result left there."""
+    if job.endswith("-fixed"):
+        return None
+    if job in ("relax", "arm"):
+        phase = cupy.asarray(fringes(side, side))
+        method = arrays.arm if job == "arm" else arrays.least_squares
+        return best_seconds(cupy, lambda: method(cupy, phase))
+    random = np.random.default_rng(1)
+    image, kernel = (
+        cupy.asarray(random.integers(0, 256, (n, n), np.uint8))
+        for n in (side, KERNEL_SIDE)
+    )
+    where = arrays.slices(cupy, side)
+    radon = arrays.forward(cupy, image, where)
+    jobs = {
+        "forward": lambda: arrays.forward(cupy, image, where),
+        "inverse": lambda: arrays.inverse(cupy, radon, where),
+        "convolve": lambda: arrays.convolve(cupy, image, kernel),
+    }
+    return best_seconds(cupy, jobs[job])
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def milliseconds(seconds: float | None) -> str:
+    return "" if seconds is None else f"{1e3 * seconds:.3f}"
+
+
+def print_kernels(jobs: list[dict[str, Any]]) -> None:
+    header("Job", "Kernel", "Launches", "ms", "Share of the bandwidth")
+    for job in jobs:
+        for kernel in job["kernels"]:
+            share = kernel["bandwidth_share"]
+            time = milliseconds(kernel["seconds"])
+            share = "" if share is None else f"{share:.1%}"
+            row(job["job"], kernel["name"], kernel["launches"], time, share)
+
+
+def print_jobs(jobs: list[dict[str, Any]], cupy: ModuleType | None) -> None:
+    times = {"cpu": "cpu", "cuda": "cuda", "kernel": "Kernels", "transfer": "Transfers"}
+    header("Job, in ms", "Side", *times.values(), "CuPy", "Kernels / CuPy", "Target")
+    for job in jobs:
+        name, side, kernels = job["job"], job["n"], job["kernel_seconds"]
+        peer = in_cupy(cupy, name, side) if cupy else None
+        target = TARGETS.get((name, side))
+        verdict = "met" if target and kernels <= target else "MISSED"
+        row(
+            name,
+            side,
+            *(milliseconds(job[f"{key}_seconds"]) for key in times),
+            milliseconds(peer),
+            f"{kernels / peer:.3g}" if peer else "",
+            f"{milliseconds(target)}, {verdict}" if target else "",
+        )
+    print("\nBeside relax, CuPy does only unweighted least squares: a far smaller job.")
+
+
+def time_all(product: Product, side: int | None) -> None:
+    sizes = ["--n", side] if side else []
+    bench = product.report("bench", "cuda", "--device", product.device, *sizes)["cuda"]
+    if bench["emulated"]:
+        raise Failure("the GPU is emulated, so nothing was timed")
+    print(bench["device"])
+    print_kernels(bench["jobs"])
+    try:
+        cupy = import_module("cupy")
+    except ImportError as error:
+        print_jobs(bench["jobs"], None)
+        raise Failure(f"no CuPy ({error}): pip install cupy-cuda12x") from error
+    with cupy.cuda.Device(product.device):
+        print_jobs(bench["jobs"], cupy)
