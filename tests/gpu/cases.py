@@ -31,12 +31,12 @@ def transforms(product: Product, side: int) -> Iterator[Case]:
     for dtype in ["uint8", "int8", "int16", "uint32", "float64"]:
         image, radon = f"{dtype}-{side}.npy", f"radon-{dtype}-{side}.npy"
         if dtype == "float64":
-            pixels, tolerance = random.normal(size=shape), 1e-10
+            np.save(product.folder / image, random.normal(size=shape))
         else:
-            limits = np.iinfo(dtype)
-            pixels = random.integers(limits.min, limits.max, shape, endpoint=True)
-            tolerance = 0
-        np.save(product.folder / image, pixels.astype(dtype))
+            least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+            pixels = random.integers(least, most + 1, shape)
+            np.save(product.folder / image, pixels.astype(dtype))
+        tolerance = 1e-10 if dtype == "float64" else 0
         product.run("dprt", "forward", image, "-o", radon)
         yield Case(["dprt", "forward", image], tolerance=tolerance)
         yield Case(["dprt", "inverse", radon], tolerance=tolerance)

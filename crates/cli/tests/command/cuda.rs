@@ -99,18 +99,13 @@ fn verify_and_doctor_know_the_gpu() {
 }
 
 #[test]
-fn bench_gives_times_only_for_a_real_gpu() {
-    let times = |desk: Desk| {
-        let report = desk.json("bench cuda --n 3");
-        let jobs = report["cuda"]["jobs"].as_array().unwrap();
-        assert_eq!(jobs.len(), 6);
-        let rows =
-            jobs.iter().chain(jobs.iter().flat_map(|job| job["kernels"].as_array().unwrap()));
-        rows.flat_map(|row| row.as_object().unwrap().values())
-            .filter(|value| value.is_f64())
-            .count()
-    };
-    assert_eq!(times(emulated()), 0);
+fn bench_gives_no_time_of_the_emulator_s() {
+    let report = emulated().json("bench cuda --n 3");
+    let jobs = report["cuda"]["jobs"].as_array().unwrap();
+    assert!(jobs.len() == 7 && report["cuda"]["emulated"] == true);
+    for row in jobs.iter().chain(jobs.iter().flat_map(|job| job["kernels"].as_array().unwrap())) {
+        assert!(!row.as_object().unwrap().values().any(Value::is_f64), "{row}");
+    }
 }
 
 #[test]

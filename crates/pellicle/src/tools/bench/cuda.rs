@@ -9,6 +9,9 @@ use crate::{Backend, Error, Execution, Report, dprt};
 
 /// The DPRT's N and the side for unwrapping: those of the published figures.
 const SIZES: (usize, usize) = (1471, 4096);
+/// Of the kernel that the DPRT's image is convolved with.
+const KERNEL_SIDE: usize = 31;
+const JOBS: usize = 7;
 /// A job is run again, up to this often, until it has had a second.
 const MOST_ROUNDS: usize = 10;
 
@@ -70,16 +73,19 @@ pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Benchmark, Erro
     let sizes =
         if sizes.is_empty() { vec![SIZES] } else { sizes.iter().map(|&n| (n, n)).collect() };
     let mut jobs = Vec::new();
-    for (index, &(n, side)) in sizes.iter().enumerate() {
+    for &(n, side) in &sizes {
         let mut time = |job, n, run: &dyn Fn(&Execution) -> Result<Report, Error>| {
-            let progress = execution.reporter().part(index, sizes.len()).part(jobs.len() % 6, 6);
+            let progress = execution.reporter().part(jobs.len(), JOBS * sizes.len());
             jobs.push(time(job, n, run, &gpu, execution, progress)?);
             Ok::<_, Error>(())
         };
-        let image = test_image(n)?;
+        let (image, kernel) = (test_image(n)?, test_image(KERNEL_SIDE)?);
         let transform = dprt::forward(&image, &Execution::default())?.raster;
         time("forward", n, &|on| Ok(dprt::forward(&image, on)?.report))?;
         time("inverse", n, &|on| Ok(dprt::inverse(&transform, &Default::default(), on)?.report))?;
+        time("convolve", n, &|on| {
+            Ok(dprt::convolve(&image, &kernel, &Default::default(), on)?.report)
+        })?;
         for (job, method, arithmetic, side) in [
             ("relax", Method::Relax, Arithmetic::Float, side),
             ("relax-fixed", Method::Relax, Arithmetic::Fixed, side),
