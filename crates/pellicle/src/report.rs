@@ -53,15 +53,21 @@ pub struct GpuReport {
     pub usage: Usage,
 }
 
-impl GpuReport {
-    pub(crate) fn of(gpu: &Gpu) -> Result<Self, Error> {
+impl Report {
+    pub(crate) fn add_gpu(&mut self, gpu: &Gpu) -> Result<(), Error> {
         let (description, usage) = (gpu.description(), gpu.usage()?);
-        Ok(Self {
+        if usage.kernels.is_empty() {
+            let note =
+                "the GPU had no work: direct sums on the processor were all that this needed";
+            self.notes.push(note.into());
+        }
+        self.gpu = Some(GpuReport {
             name: description.name.clone(),
             emulated: description.is_emulated,
             kernel_seconds: usage.kernel_seconds(),
             transfer_seconds: usage.transfer_seconds,
             usage,
-        })
+        });
+        Ok(())
     }
 }

@@ -78,6 +78,14 @@ fn every_job_gives_the_processor_s_file_and_says_that_it_was_emulated() {
 }
 
 #[test]
+fn a_job_that_leaves_the_gpu_idle_says_so() {
+    let desk = emulated();
+    desk.save("level.npy", pellicle::ndarray::Array2::from_elem((9, 9), 1.0_f32));
+    let told = |input| desk.succeeds(&format!("unwrap {input} --backend cuda -o out.npy")).stderr;
+    assert!(told("level.npy").contains("the GPU had no work") && told("phase.npy").is_empty());
+}
+
+#[test]
 fn verify_and_doctor_know_the_gpu() {
     let on_cuda = |report: &Value| {
         assert_eq!(report["agree"], true);

@@ -23,9 +23,7 @@ pub use pellicle_dprt::Mode;
 use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
-use crate::{
-    Backend, Dtype, Error, Execution, GpuReport, Instructions, Outcome, Raster, Report, RtlOptions,
-};
+use crate::{Backend, Dtype, Error, Execution, Instructions, Outcome, Raster, Report, RtlOptions};
 
 /// Runs `job` on the backend and threads of `execution`, and fills in the report.
 fn execute(
@@ -55,7 +53,9 @@ fn execute(
             }
         };
         let raster = job(backend, &mut report)?;
-        report.gpu = gpu.as_ref().map(GpuReport::of).transpose()?;
+        if let Some(gpu) = &gpu {
+            report.add_gpu(gpu)?;
+        }
         report.cycles = core.as_ref().map(SimulatedDprt::cycles);
         if report.cycles == Some(0) {
             // No plane was an exact transform, so the processor did them all.

@@ -10,7 +10,7 @@ use pellicle_sim::SimulatedRelax;
 use pellicle_unwrap::{Fixed, Sweeper};
 
 use super::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
-use crate::{Backend, Error, Execution, GpuReport, Instructions, Report, RtlOptions, Simulator};
+use crate::{Backend, Error, Execution, Instructions, Report, RtlOptions, Simulator};
 
 /// A choice that is known to work.
 pub struct Plan {
@@ -106,7 +106,7 @@ impl Plan {
         };
         let result = job(backend, report)?;
         if let Worker::Cuda(gpu) = &self.worker {
-            report.gpu = Some(GpuReport::of(gpu)?);
+            report.add_gpu(gpu)?;
         }
         Ok((result, Duration::ZERO))
     }
