@@ -80,7 +80,7 @@ def print_jobs(jobs: list[dict[str, Any]], cupy: ModuleType | None) -> None:
     times = {"cpu": "cpu", "cuda": "cuda", "kernel": "Kernels", "transfer": "Transfers"}
     header("Job, in ms", "Side", *times.values(), "CuPy", "Kernels / CuPy", "Target")
     for job in jobs:
-        name, side, kernels = job["job"], job["n"], job["kernel_seconds"]
+        name, side, kernels = job["job"], job["n"], job["kernel_seconds"] or 0
         peer = in_cupy(cupy, name, side) if cupy else None
         target = TARGETS.get((name, side))
         verdict = "met" if target and kernels <= target else "MISSED"

@@ -63,10 +63,10 @@ FAULTS = {
     "a read before the start": ("surface.cu", "greater(r - 1, 0)", "r - 1"),
     "memory that was never set": ("arm.cu", "delta[r] = 0;", ""),
     "shared memory that was never set": ("multigrid.cu", "first.b[at] = b[at], ", ""),
-    "signed overflow": (
-        "fixed.cuh",
-        "return i64(weight) * clamp",
-        "return weight * clamp",
+    "signed overflow that wraps to the right sum": (
+        "dprt.cu",
+        "all += word, odd += word >> 16",
+        "all = int(all) + int(word), odd += word >> 16",
     ),
     "another rounding": (
         "fixed.cuh",
@@ -104,7 +104,7 @@ def test_the_script_heeds_the_sanitizer(emulator, faulty):
 
 def test_the_script_fails_without_a_sanitizer_and_times_no_emulator(emulator):
     parts = ["--only", "sanitize", "--only", "time"]
-    done = script(emulator, *parts, "--side", "3", PATH=str(Path.cwd()))
+    done = script(emulator, *parts, PATH=str(Path.cwd()))
     assert "no compute-sanitizer" in done.stdout and "nothing was timed" in done.stdout
     assert done.returncode == 1 and "|" not in done.stdout
 

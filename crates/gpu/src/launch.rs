@@ -5,10 +5,10 @@ use cudarc::driver::{LaunchConfig, PushKernelArg};
 use crate::ptx::Kind;
 use crate::{Buffer, Error, Gpu, lock};
 
-/// `launch!(gpu, "name", grid, argument, ..)` is [`Gpu::launch`], with each argument converted.
+/// `launch!(gpu, "name", grid; argument, ..)` is [`Gpu::launch`], with each argument converted.
 #[macro_export]
 macro_rules! launch {
-    ($gpu:expr, $name:expr, $grid:expr, $($argument:expr),+ $(,)?) => {
+    ($gpu:expr, $name:expr, $grid:expr; $($argument:expr),+ $(,)?) => {
         $gpu.launch($name, $grid, &[$($crate::Argument::from($argument)),+])
     };
 }

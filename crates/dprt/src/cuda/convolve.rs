@@ -40,18 +40,8 @@ pub fn convolve<S: Integer>(
     let together = ADDITIONS_A_LAUNCH.div_ceil(ROWS_A_THREAD * kernel.0 * kernel.1);
     for first in (0..threads).step_by(together) {
         let end = threads.min(first + together);
-        launch!(
-            gpu,
-            name,
-            Grid::Threads(end - first, 1),
-            &window,
-            &weights,
-            &sums,
-            shape,
-            kernel,
-            first,
-            end
-        )?;
+        launch!(gpu, name, Grid::Threads(end - first, 1);
+            &window, &weights, &sums, shape, kernel, first, end)?;
         gpu.wait()?;
         progress.report(end, threads)?;
     }

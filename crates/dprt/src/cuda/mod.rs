@@ -82,28 +82,12 @@ pub fn inverse_of_bytes<S: Integer>(
 
     rays.sum(&given, 0, Direction::Inverse, progress.part(0, 2))?;
     let (grid, one_over_n) = (Grid::pixels(image.shape), usize::from(reciprocal(n) as u8));
-    launch!(
-        gpu,
-        "dprt_divide_bytes",
-        grid,
-        &rays.sums,
-        &biases,
-        &image.samples,
-        image.shape,
-        one_over_n
-    )?;
+    launch!(gpu, "dprt_divide_bytes", grid;
+        &rays.sums, &biases, &image.samples, image.shape, one_over_n)?;
     rays.transform(&image, least, progress.part(1, 2))?;
     let Image { samples, shape, format } = &given;
-    launch!(
-        gpu,
-        "dprt_compare",
-        Grid::pixels(*shape),
-        samples,
-        &rays.sums,
-        &differences,
-        *shape,
-        *format
-    )?;
+    launch!(gpu, "dprt_compare", Grid::pixels(*shape);
+        samples, &rays.sums, &differences, *shape, *format)?;
 
     Ok(match (differences.read::<u32>()?[0], least) {
         (0, 0) => Some(Inverse::Bytes(table(image.samples.read()?, n))),

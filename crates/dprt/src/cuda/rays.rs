@@ -84,17 +84,8 @@ impl<'g, S: Pod> Rays<'g, S> {
     pub fn transform(&mut self, x: &Image, least: i64, progress: Progress) -> Result<(), Error> {
         self.sum(x, least, Direction::Forward, progress)?;
         let (Self { gpu, n, sums, .. }, grid) = (&*self, Grid::Threads(x.shape.0 * WARP, 1));
-        Ok(launch!(
-            gpu,
-            "dprt_row_sums",
-            grid,
-            &x.samples,
-            sums,
-            x.shape,
-            x.format,
-            size_of::<S>(),
-            *n
-        )?)
+        Ok(launch!(gpu, "dprt_row_sums", grid;
+            &x.samples, sums, x.shape, x.format, size_of::<S>(), *n)?)
     }
 
     /// The first N directions; the last is left 0.
@@ -110,19 +101,8 @@ impl<'g, S: Pod> Rays<'g, S> {
         let ((kernel, bytes), is_inverse) =
             (lanes.kernel_and_bytes(), direction == Direction::Inverse);
         let grid = Grid::Threads(n + SPAN, n);
-        launch!(
-            gpu,
-            "dprt_pack",
-            grid,
-            &x.samples,
-            words,
-            x.shape,
-            x.format,
-            n,
-            bytes,
-            least,
-            is_inverse
-        )?;
+        launch!(gpu, "dprt_pack", grid;
+            &x.samples, words, x.shape, x.format, n, bytes, least, is_inverse)?;
 
         let strips = n.div_ceil(STRIP_ROWS);
         let strip_rows = n.div_ceil(strips);
@@ -136,7 +116,7 @@ impl<'g, S: Pod> Rays<'g, S> {
             let count = together.min(strips - first);
             let (grid, top) =
                 (Grid::Blocks([spans, n.div_ceil(DIRECTIONS), count]), first * strip_rows);
-            launch!(gpu, kernel, grid, words, sums, size_of::<S>(), n, least, top, strip_rows)?;
+            launch!(gpu, kernel, grid; words, sums, size_of::<S>(), n, least, top, strip_rows)?;
             gpu.wait()?;
             progress.report(first + count, strips)?;
         }

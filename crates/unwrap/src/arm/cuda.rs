@@ -49,9 +49,9 @@ pub fn solve(
 
     let job = Job { gpu, settings, saturated: &saturated };
     for round in 0..settings.rounds() {
-        launch!(gpu, "arm_residual", Grid::pixels(shape), &g, &f, &levels[0].g, shape)?;
+        launch!(gpu, "arm_residual", Grid::pixels(shape); &g, &f, &levels[0].g, shape)?;
         job.multigrid(&mut levels, progress.part(round, settings.rounds()))?;
-        launch!(gpu, "arm_accumulate", Grid::pixels(shape), &levels[0].f, &f, shape)?;
+        launch!(gpu, "arm_accumulate", Grid::pixels(shape); &levels[0].f, &f, shape)?;
     }
     Ok((scene.image(f.read()?), saturated.read()?[0]))
 }
@@ -75,10 +75,10 @@ impl Job<'_> {
         let (level, coarser) = levels.split_first_mut().expect("there is a level");
         let (gpu, shape) = (self.gpu, level.shape);
         if let Some(half) = coarser.first() {
-            launch!(gpu, "arm_halve", Grid::pixels(half.shape), &level.g, &half.g, shape)?;
+            launch!(gpu, "arm_halve", Grid::pixels(half.shape); &level.g, &half.g, shape)?;
             self.multigrid(coarser, progress.between(0.0, COARSER_WORK))?;
             let half = &coarser[0];
-            launch!(gpu, "arm_enlarge", Grid::pixels(shape), &half.f, &half.g, &level.f, shape)?;
+            launch!(gpu, "arm_enlarge", Grid::pixels(shape); &half.f, &half.g, &level.f, shape)?;
         } else {
             level.f.clear()?;
         }
@@ -91,53 +91,24 @@ impl Job<'_> {
         let (pixels, ArmSettings { sweeps, lambda, .. }) = (Grid::pixels(shape), *settings);
         match &mut level.sweeps {
             Sweeps::Float { targets: [down, across], delta, next } => {
-                launch!(
-                    gpu,
-                    "arm_start_float",
-                    pixels,
-                    g,
-                    f,
-                    &*down,
-                    &*across,
-                    &*delta,
-                    shape,
-                    lambda
-                )?;
+                launch!(gpu, "arm_start_float", pixels;
+                    g, f, &*down, &*across, &*delta, shape, lambda)?;
                 let one_over_mu = settings.mu_in_turns().recip() as f32;
                 for done in (0..sweeps).step_by(SWEEPS_A_TRIP) {
                     progress.report(done, sweeps)?;
-                    launch!(
-                        gpu,
-                        "arm_sweeps",
-                        Grid::tiles(shape, PATCH_TILE),
-                        &*down,
-                        &*across,
-                        &*delta,
-                        &*next,
-                        shape,
-                        lambda as f32,
-                        one_over_mu,
-                        done == 0,
-                        SWEEPS_A_TRIP.min(sweeps - done)
-                    )?;
+                    launch!(gpu, "arm_sweeps", Grid::tiles(shape, PATCH_TILE);
+                        &*down, &*across, &*delta, &*next, shape, lambda as f32, one_over_mu,
+                        done == 0, SWEEPS_A_TRIP.min(sweeps - done))?;
                     std::mem::swap(delta, next);
                 }
-                launch!(gpu, "arm_finish_float", pixels, &*delta, f, shape)?;
+                launch!(gpu, "arm_finish_float", pixels; &*delta, f, shape)?;
             }
             Sweeps::Fixed(frame) => {
                 let [states, sources, weights] = &frame.words;
-                launch!(gpu, "arm_start_fixed", pixels, g, f, states, sources, weights, shape)?;
+                launch!(gpu, "arm_start_fixed", pixels; g, f, states, sources, weights, shape)?;
                 frame.run(&fixed::program(settings)?, gpu, progress)?;
-                launch!(
-                    gpu,
-                    "arm_finish_fixed",
-                    pixels,
-                    &frame.words[0],
-                    f,
-                    saturated,
-                    shape,
-                    lambda
-                )?;
+                launch!(gpu, "arm_finish_fixed", pixels;
+                    &frame.words[0], f, saturated, shape, lambda)?;
             }
         }
         Ok(())

@@ -9,6 +9,8 @@ use crate::{Backend, Error, Execution, Report, dprt};
 
 /// The DPRT's N and the side for unwrapping: those of the published figures.
 const SIZES: (usize, usize) = (1471, 4096);
+/// The emulator would take days for those.
+const EMULATED_SIZES: (usize, usize) = (61, 32);
 /// Of the kernel that the DPRT's image is convolved with.
 const KERNEL_SIDE: usize = 31;
 const JOBS: usize = 7;
@@ -67,11 +69,12 @@ pub fn can_measure(execution: &Execution) -> bool {
     execution.has_real_gpu()
 }
 
-/// Times each job at each of `sizes`, or if there are none at its published size.
+/// Times each job at each of `sizes`, or if there are none at its published size on a real GPU.
 pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Benchmark, Error> {
     let gpu = execution.gpu()?.description().clone();
+    let usual = if gpu.is_emulated { EMULATED_SIZES } else { SIZES };
     let sizes =
-        if sizes.is_empty() { vec![SIZES] } else { sizes.iter().map(|&n| (n, n)).collect() };
+        if sizes.is_empty() { vec![usual] } else { sizes.iter().map(|&n| (n, n)).collect() };
     let mut jobs = Vec::new();
     for &(n, side) in &sizes {
         let mut time = |job, n, run: &dyn Fn(&Execution) -> Result<Report, Error>| {

@@ -69,18 +69,8 @@ impl<'g> Device<'g> {
             None => (None, Some(coherence)),
         };
         let [down, across, b] = self.multigrid.equations();
-        launch!(
-            gpu,
-            "relax_slopes",
-            Grid::tiles(shape, SHEET_TILE),
-            phase,
-            given,
-            down,
-            across,
-            b,
-            agreement,
-            shape
-        )?;
+        launch!(gpu, "relax_slopes", Grid::tiles(shape, SHEET_TILE);
+            phase, given, down, across, b, agreement, shape)?;
         self.multigrid.start()?;
         let (rounds, converged) = settle(progress, |_| self.multigrid.round())?;
         let saturated = self.multigrid.finish()?;
@@ -99,22 +89,9 @@ impl<'g> Device<'g> {
             gpu, shape, is_masked, ref phase, ref coherence, ref densities, ref steps, ..
         } = *self;
         let (heights, [map, down_costs, across_costs]) = self.multigrid.result();
-        launch!(
-            gpu,
-            "relax_residual_map",
-            Grid::tiles(shape, SHEET_TILE),
-            phase,
-            coherence,
-            heights,
-            densities,
-            &*map,
-            &steps[0],
-            &steps[1],
-            &*down_costs,
-            &*across_costs,
-            shape,
-            problem.scene.looks
-        )?;
+        launch!(gpu, "relax_residual_map", Grid::tiles(shape, SHEET_TILE);
+            phase, coherence, heights, densities, &*map, &steps[0], &steps[1], &*down_costs,
+            &*across_costs, shape, problem.scene.looks)?;
         let down = Arcs { steps: steps[0].read()?, costs: down_costs.read()? };
         let across = Arcs { steps: steps[1].read()?, costs: across_costs.read()? };
         Ok((for_the_host(Some(map), is_masked)?, [down, across]))
@@ -124,19 +101,8 @@ impl<'g> Device<'g> {
         let Self { gpu, shape, ref phase, ref coherence, ref densities, .. } = *self;
         let (heights, [map, map_cycles, cycles]) = self.multigrid.result();
         map_cycles.write(of_the_map)?;
-        launch!(
-            gpu,
-            "relax_cycles",
-            Grid::tiles(shape, SHEET_TILE),
-            phase,
-            coherence,
-            heights,
-            densities,
-            &*map,
-            &*map_cycles,
-            &*cycles,
-            shape
-        )?;
+        launch!(gpu, "relax_cycles", Grid::tiles(shape, SHEET_TILE);
+            phase, coherence, heights, densities, &*map, &*map_cycles, &*cycles, shape)?;
         Ok(cycles.read()?)
     }
 }

@@ -77,30 +77,13 @@ impl<'g> Multigrid<'g> {
         if self.cycles.is_fixed {
             let ([down, across, b], [weight_scale, b_scale]) =
                 (self.equations(), fixed::scales(Widths::CORE));
-            launch!(
-                gpu,
-                "surface_to_fixed",
-                Grid::pixels(shape),
-                down,
-                across,
-                b,
-                shape,
-                weight_scale,
-                b_scale
-            )?;
+            launch!(gpu, "surface_to_fixed", Grid::pixels(shape);
+                down, across, b, shape, weight_scale, b_scale)?;
         }
         let coarsen = self.cycles.kernel("multigrid_coarsen_float", "multigrid_coarsen_fixed");
         for (fine, coarse) in self.levels.iter().zip(&self.levels[1..]) {
-            launch!(
-                gpu,
-                coarsen,
-                Grid::pixels(coarse.shape),
-                &fine.down,
-                &fine.across,
-                &coarse.down,
-                &coarse.across,
-                fine.shape
-            )?;
+            launch!(gpu, coarsen, Grid::pixels(coarse.shape);
+                &fine.down, &fine.across, &coarse.down, &coarse.across, fine.shape)?;
         }
         self.levels[0].d.clear()?;
         Ok(self.cycles.saturated.clear()?)
@@ -114,7 +97,7 @@ impl<'g> Multigrid<'g> {
         let Level { shape, down, across, d, .. } = &self.levels[0];
         let kernel = self.cycles.kernel("surface_change_float", "surface_change_fixed");
         let grid = Grid::Threads((shape.0 * shape.1).div_ceil(PIXELS_A_SUM) * WARP, 1);
-        launch!(self.cycles.gpu, kernel, grid, down, across, d, &self.earlier, &self.sums, *shape)?;
+        launch!(self.cycles.gpu, kernel, grid; down, across, d, &self.earlier, &self.sums, *shape)?;
         Ok(if self.cycles.is_fixed {
             let sums = self.sums.read::<FixedSums>()?;
             let total = |part: usize| sums.iter().map(|sums| u128::from(sums[part])).sum::<u128>();
@@ -133,7 +116,7 @@ impl<'g> Multigrid<'g> {
         if !is_fixed {
             return Ok(0);
         }
-        launch!(gpu, "surface_from_fixed", Grid::pixels(*shape), &*d, &*next, saturated, *shape)?;
+        launch!(gpu, "surface_from_fixed", Grid::pixels(*shape); &*d, &*next, saturated, *shape)?;
         swap(d, next);
         Ok(saturated.read()?[0])
     }
@@ -158,38 +141,16 @@ impl Cycles<'_> {
         let (gpu, saturated) = (self.gpu, &self.saturated);
         if coarser.is_empty() {
             let tail = self.kernel("multigrid_tail_float", "multigrid_tail_fixed");
-            return Ok(launch!(
-                gpu,
-                tail,
-                Grid::Blocks([1; 3]),
-                down,
-                across,
-                b,
-                &level.d,
-                saturated,
-                shape,
-                count
-            )?);
+            return Ok(launch!(gpu, tail, Grid::Blocks([1; 3]);
+                down, across, b, &level.d, saturated, shape, count)?);
         }
         let visit = self.kernel("multigrid_visit_float", "multigrid_visit_fixed");
         for done in 0..=count {
             let (ends_one, starts_one, coarse) = (done > 0, done < count, &mut coarser[0]);
-            launch!(
-                gpu,
-                visit,
-                Grid::tiles(shape, PATCH_TILE),
-                down,
-                across,
-                b,
-                &level.d,
-                &level.next,
-                ends_one.then_some(&coarse.d),
-                starts_one.then_some(&coarse.next),
-                starts_one.then_some(&coarse.b),
-                saturated,
-                shape,
-                usize::from(ends_one) + usize::from(starts_one)
-            )?;
+            launch!(gpu, visit, Grid::tiles(shape, PATCH_TILE);
+                down, across, b, &level.d, &level.next, ends_one.then_some(&coarse.d),
+                starts_one.then_some(&coarse.next), starts_one.then_some(&coarse.b), saturated,
+                shape, usize::from(ends_one) + usize::from(starts_one))?;
             swap(&mut level.d, &mut level.next);
             if starts_one {
                 swap(&mut coarse.d, &mut coarse.next);

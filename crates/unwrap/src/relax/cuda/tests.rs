@@ -79,7 +79,7 @@ fn every_step_equals_the_processor_s() {
 #[test]
 fn saturation_is_counted_alike() {
     // Two slopes that part along a masked fault.
-    let shape = (41, 160);
+    let shape = (41_usize, 160);
     let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
         let turns = 0.3 * (at % shape.1) as f32 * ((at / shape.1) as f32 - 20.0).signum();
         if (at / shape.1).abs_diff(20) <= 1 { f32::NAN } else { turns - turns.round() }

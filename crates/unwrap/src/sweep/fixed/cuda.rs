@@ -32,23 +32,9 @@ impl<'g> DeviceFrame<'g> {
                 let count = SWEEPS_A_TRIP.min(repeats - done);
                 let ([states, sources, weights], [new_states, new_sources, new_weights]) =
                     (&self.words, &self.next);
-                launch!(
-                    gpu,
-                    "fixed_steps",
-                    grid,
-                    states,
-                    sources,
-                    weights,
-                    new_states,
-                    new_sources,
-                    new_weights,
-                    self.shape,
-                    step.action as usize,
-                    step.reversed,
-                    step.reweighs(),
-                    gains,
-                    count
-                )?;
+                launch!(gpu, "fixed_steps", grid;
+                    states, sources, weights, new_states, new_sources, new_weights, self.shape,
+                    step.action as usize, step.reversed, step.reweighs(), gains, count)?;
                 std::mem::swap(&mut self.words, &mut self.next);
                 tally.add(count)?;
             }
