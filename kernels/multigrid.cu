@@ -6,6 +6,7 @@
 struct Float {
     using Word = float;
     using Sum = float;
+    static constexpr bool SATURATES = false;
     static constexpr float COARSE_SHARE = 9.0f / 16;
 
     DEVICE static float coarsened(float first, float second) { return COARSE_SHARE * (first + second); }
@@ -22,17 +23,16 @@ struct Float {
 struct Fixed {
     using Word = int;
     using Sum = i64;
+    static constexpr bool SATURATES = true;
     static constexpr i64 RESIDUAL_SHARE = 65536 / (4.0 * Float::COARSE_SHARE);
 
     DEVICE static int coarsened(int first, int second) { return fixed::round_shift(first + second, 1); }
     DEVICE static int relaxed(int own, int b, Around<int> w, Around<int> d) {
         return fixed::relaxed(own, b, false, w, {}, d);
     }
-    // It may mark `own`. Other threads read only the estimate there, which stays as it is.
+    // It may mark `own`.
     DEVICE static void add_residual(i64 &sum, int &own, int b, Around<int> w, Around<int> d) {
-        int marked = own;
-        sum += fixed::residual(marked, b, w, d);
-        if (marked != own) own = marked;
+        sum += fixed::residual(own, b, w, d);
     }
     DEVICE static void restrict(i64 sum, int &d, int &b) {
         d = 0;
@@ -147,14 +147,28 @@ template <class A, class Word = typename A::Word> struct Level {
 
     DEVICE void restrict() const {
         Level coarse = coarser();
+        // Neighbours are still reading a pixel when it saturates, so its mark waits here.
+        u32 marks = 0;
+        auto bit = [](int block, int i, int j) { return 1u << (block / TAIL_THREADS * 4 + i % 2 * 2 + j % 2); };
+        static_assert((TAIL_PIXELS + 1) / 2 <= 8 * TAIL_THREADS);
         together(coarse.shape(), [&](int row, int column, int block) {
             typename A::Sum sum = 0;
             each_in_block(2 * row, 2 * column, [&](int i, int j) {
+                if (!shape().has(i, j)) return;
                 int at = shape().at(i, j);
-                if (shape().has(i, j)) A::add_residual(sum, d[at], b[at], weights(i, j), neighbours(i, j));
+                Word own = d[at];
+                A::add_residual(sum, own, b[at], weights(i, j), neighbours(i, j));
+                if (own != d[at]) marks |= bit(block, i, j);
             });
             A::restrict(sum, coarse.d[block], coarse.b[block]);
         });
+        if constexpr (A::SATURATES) {
+            together(coarse.shape(), [&](int row, int column, int block) {
+                each_in_block(2 * row, 2 * column, [&](int i, int j) {
+                    if (marks & bit(block, i, j)) d[shape().at(i, j)] |= fixed::SATURATED;
+                });
+            });
+        }
     }
 
     DEVICE void correct(u64 *saturated) const {

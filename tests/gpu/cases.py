@@ -46,8 +46,8 @@ def transforms(product: Product, side: int) -> Iterator[Case]:
 
 
 def unwrappings(product: Product, side: int) -> Iterator[Case]:
-    whole, masked, coherence = (
-        f"{name}-{side}.npy" for name in ["whole", "masked", "coherence"]
+    whole, masked, coherence, fault = (
+        f"{name}-{side}.npy" for name in ["whole", "masked", "coherence", "fault"]
     )
     random = np.random.default_rng(side)
     phase = fringes(side, side + side // 3)
@@ -55,8 +55,12 @@ def unwrappings(product: Product, side: int) -> Iterator[Case]:
     np.save(product.folder / coherence, random.uniform(0.2, 1, phase.shape))
     phase[random.random(phase.shape) < 0.05] = np.nan
     np.save(product.folder / masked, phase)
+    # Two slopes that part along a masked fault saturate fixed point.
+    slopes = np.outer([-1] * 3 + [np.nan] * 3 + [1] * 3, 1.9 * np.arange(side + 72))
+    np.save(product.folder / fault, np.angle(np.exp(1j * slopes)))
     for job in [
         [whole],
+        [fault],
         [masked, "--coherence", coherence],
         [masked, "--method", "arm", "--levels", "2", "--sweeps", "7"],
     ]:

@@ -16,9 +16,9 @@ Job = TypeVar("Job")
 PTX = Path(__file__).resolve().parents[2] / "kernels/ptx"
 # The least that gives the kernels of unwrapping several blocks and levels.
 SMALL = 83
-# Races need more blocks than the GPU runs at once.
-LARGE = 1471
-SANITIZERS = ["memcheck", "racecheck", "initcheck", "synccheck"]
+# Races need more blocks than the GPU runs at once. From here a row of bytes takes two.
+LARGE = 1543
+SANITIZERS = ["memcheck --padding 64", "racecheck", "initcheck", "synccheck"]
 
 
 def each(jobs: Sequence[Job], attempt: Callable[[int, Job], str]) -> None:
@@ -75,11 +75,15 @@ def sanitize(product: Product, _: int | None) -> None:
 
     def watch(number: int, job: tuple[str, Case]) -> str:
         tool, case = job
-        under = [program, "--tool", tool, "--error-exitcode", "1"]
-        product.run(
+        under = [program, "--error-exitcode", "1", "--tool", *tool.split()]
+        said = product.run(
             *case.arguments, *product.on_gpu, "-o", f"{number}.npy", under=under
         )
-        return f"{tool}: {' '.join(case.arguments)}"
+        name = f"{tool}: {' '.join(case.arguments)}"
+        # A hazard may be only a warning.
+        if not re.search("SUMMARY: 0 (errors|hazards)", said):
+            raise Failure(f"{name}\n{said}")
+        return name
 
     small = cases(product, SMALL)
     each([(tool, case) for tool in SANITIZERS for case in small], watch)

@@ -25,7 +25,7 @@ def main() -> int:
         "--only", choices=PARTS, action="append", help="may be repeated"
     )
     parser.add_argument(
-        "--side", type=int, help="of the large images, in place of 1471 and 4096"
+        "--side", type=int, help="of the large images, in place of the usual ones"
     )
     options = parser.parse_args()
 

@@ -76,23 +76,41 @@ def print_kernels(jobs: list[dict[str, Any]]) -> None:
             row(job["job"], kernel["name"], kernel["launches"], time, share)
 
 
-def print_jobs(jobs: list[dict[str, Any]], cupy: ModuleType | None) -> None:
+def verdict(name: str, side: int, kernels: float, peer: float | None) -> str:
+    limits = {}
+    if target := TARGETS.get((name, side)):
+        limits[f"{milliseconds(target)} ms"] = target
+    if name == "forward" and peer:
+        limits["CuPy"] = peer
+    return "; ".join(
+        f"{what}: {'met' if kernels <= limit else 'MISSED'}"
+        for what, limit in limits.items()
+    )
+
+
+def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
     times = {"cpu": "cpu", "cuda": "cuda", "kernel": "Kernels", "transfer": "Transfers"}
     header("Job, in ms", "Side", *times.values(), "CuPy", "Kernels / CuPy", "Target")
+    trouble = None
     for job in jobs:
         name, side, kernels = job["job"], job["n"], job["kernel_seconds"] or 0
-        peer = in_cupy(cupy, name, side) if cupy else None
-        target = TARGETS.get((name, side))
-        verdict = "met" if target and kernels <= target else "MISSED"
+        try:
+            cupy = import_module("cupy")
+            with cupy.cuda.Device(device):
+                peer = in_cupy(cupy, name, side)
+        except Exception as error:  # noqa: BLE001 - our own times must not be lost
+            peer, trouble = None, error
         row(
             name,
             side,
             *(milliseconds(job[f"{key}_seconds"]) for key in times),
             milliseconds(peer),
             f"{kernels / peer:.3g}" if peer else "",
-            f"{milliseconds(target)}, {verdict}" if target else "",
+            verdict(name, side, kernels, peer),
         )
     print("\nBeside relax, CuPy does only unweighted least squares: a far smaller job.")
+    if trouble:
+        raise Failure(f"CuPy did not run ({trouble}): pip install 'cupy-cuda12x[ctk]'")
 
 
 def time_all(product: Product, side: int | None) -> None:
@@ -102,10 +120,4 @@ def time_all(product: Product, side: int | None) -> None:
         raise Failure("the GPU is emulated, so nothing was timed")
     print(bench["device"])
     print_kernels(bench["jobs"])
-    try:
-        cupy = import_module("cupy")
-    except ImportError as error:
-        print_jobs(bench["jobs"], None)
-        raise Failure(f"no CuPy ({error}): pip install cupy-cuda12x") from error
-    with cupy.cuda.Device(product.device):
-        print_jobs(bench["jobs"], cupy)
+    print_jobs(bench["jobs"], product.device)

@@ -91,7 +91,11 @@ def test_the_emulator_shows_a_planted_fault(fault):
 @pytest.mark.parametrize("faulty", ["none", "racecheck"])
 def test_the_script_heeds_the_sanitizer(emulator, faulty):
     mock = Path("compute-sanitizer")
-    mock.write_text(f'#!/bin/sh\n[ "$2" != {faulty} ] || exit "$4"\nshift 4\n"$@"\n')
+    mock.write_text(
+        f'#!/bin/sh\n[ "$4" = {faulty} ] && found=1 || found=0\n'
+        'echo "SUMMARY: $found errors"\n'
+        'until [ "$1" = "$PELLICLE" ]; do shift; done\n"$@"\n'
+    )
     mock.chmod(0o755)
     done = script(emulator, "--only", "sanitize", PATH=str(Path.cwd()))
     failed = {line for line in done.stdout.splitlines() if line.startswith("FAILED  ")}
@@ -123,6 +127,7 @@ def test_the_script_s_tables(emulator):
     rows = [line.split(" | ") for line in done.stdout.splitlines() if " | 3 | " in line]
     beside_cupy = [row[0][2:] for row in rows if len(row) == 9 and row[6]]
     assert beside_cupy == ["forward", "inverse", "convolve", "relax", "arm"]
+    assert done.stdout.count("CuPy: met") == 1
 
 
 def test_the_array_programs_do_the_same_jobs():

@@ -23,6 +23,7 @@ pub enum Mode {
 }
 
 /// An image and a kernel, ready to be convolved.
+#[derive(Clone, Copy)]
 pub struct Convolution<'a> {
     image: ArrayView2<'a, i64>,
     /// Flipped, for a correlation.
@@ -93,11 +94,17 @@ impl<'a> Convolution<'a> {
                 Ok(reference::convolve(self, progress)?.mapv(|sum| S::wrapped(sum as i64)))
             }
             Backend::Cpu(isa) => Ok(cpu::convolve(self, isa, progress)?),
-            Backend::Cuda(gpu) => cuda::convolve(self, gpu, progress),
+            Backend::Cuda(gpu) => cuda::convolve(&self.with_the_smaller_as_kernel(), gpu, progress),
             Backend::Rtl(_) => {
                 Err(Error::Backend("there is no core for convolution: use --backend cpu".into()))
             }
         }
+    }
+
+    /// The same result, for a backend whose time grows with the kernel's area.
+    fn with_the_smaller_as_kernel(self) -> Self {
+        let commutes = !self.wraps && self.image.len() < self.kernel.len();
+        if commutes { Self { image: self.kernel, kernel: self.image, ..self } } else { self }
     }
 
     pub(crate) fn kernel(&self) -> ArrayView2<'a, i64> {

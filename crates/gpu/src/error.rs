@@ -3,9 +3,9 @@ use cudarc::driver::sys::CUresult;
 
 /// Why the GPU gave no result. Each message is one line, with the way out.
 #[derive(Debug, thiserror::Error)]
+#[error("{}: {}, or use --backend cpu", self.cause(), self.remedy())]
 pub enum Error {
     /// There is none to use.
-    #[error("{cause}: {remedy}, or use --backend cpu")]
     Missing {
         /// What was found.
         cause: String,
@@ -13,12 +13,6 @@ pub enum Error {
         remedy: String,
     },
     /// The job is too large for it.
-    #[error(
-        "this job needs {} MiB on the GPU, and {} MiB are free: crop the image, free the GPU, or use \
-         --backend cpu",
-        needed.div_ceil(1 << 20),
-        free >> 20
-    )]
     Memory {
         /// Bytes.
         needed: usize,
@@ -26,11 +20,30 @@ pub enum Error {
         free: usize,
     },
     /// The driver refused a call, or a kernel faulted.
-    #[error("the GPU failed ({0}): use --backend cpu")]
     Failed(String),
 }
 
 impl Error {
+    /// The message without its way out.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Missing { cause, .. } => cause.clone(),
+            Self::Memory { needed, free } => {
+                let (needed, free) = (needed.div_ceil(1 << 20), free >> 20);
+                format!("this job needs {needed} MiB on the GPU, and can get {free} MiB")
+            }
+            Self::Failed(words) => format!("the GPU failed ({words})"),
+        }
+    }
+
+    fn remedy(&self) -> &str {
+        match self {
+            Self::Missing { remedy, .. } => remedy,
+            Self::Memory { .. } => "crop the image, free the GPU",
+            Self::Failed(_) => "see what nvidia-smi says",
+        }
+    }
+
     pub(crate) fn missing(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::Missing { cause: cause.into(), remedy: remedy.into() }
     }

@@ -30,12 +30,8 @@ impl Gpu {
     pub fn allocate<'g, T>(&'g self, plan: impl Fn(&mut Allocator<'g>) -> T) -> Result<T, Error> {
         let mut counter = Allocator { gpu: self, bytes: 0, outcome: None };
         plan(&mut counter);
-        // What earlier jobs freed is given back to the device only at a wait.
-        self.wait()?;
-        let (needed, (free, _)) = (counter.bytes, self.device.stream.context().mem_get_info()?);
-        if needed > free {
-            return Err(Error::Memory { needed, free });
-        }
+        let needed = counter.bytes;
+        self.check_room(needed)?;
         let mut allocator = Allocator { gpu: self, bytes: 0, outcome: Some(Ok(())) };
         let memory = plan(&mut allocator);
         match allocator.outcome {
@@ -46,6 +42,14 @@ impl Gpu {
             Some(Err(error)) => Err(error.into()),
             _ => Ok(memory),
         }
+    }
+
+    /// Fails unless this many bytes are free.
+    pub fn check_room(&self, needed: usize) -> Result<(), Error> {
+        // What earlier jobs freed is given back to the device only at a wait.
+        self.wait()?;
+        let (free, _) = self.device.stream.context().mem_get_info()?;
+        if needed > free { Err(Error::Memory { needed, free }) } else { Ok(()) }
     }
 }
 

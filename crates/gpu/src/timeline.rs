@@ -40,12 +40,14 @@ pub struct Timeline {
     stream: Arc<CudaStream>,
     /// Where each run of one kernel starts, since the last wait.
     marks: Vec<(&'static str, CudaEvent)>,
+    /// What the launches since then were given.
+    queued_bytes: usize,
     usage: Usage,
 }
 
 impl Timeline {
     pub fn new(stream: Arc<CudaStream>) -> Self {
-        Self { stream, marks: Vec::new(), usage: Usage::default() }
+        Self { stream, marks: Vec::new(), queued_bytes: 0, usage: Usage::default() }
     }
 
     fn mark(&self) -> Result<CudaEvent, DriverError> {
@@ -54,11 +56,13 @@ impl Timeline {
 
     /// Before a launch.
     pub fn enter(&mut self, name: &'static str, bytes: usize) -> Result<(), DriverError> {
-        /// A long job may never wait of itself.
+        // A long job may never wait of itself. Its progress, and Ctrl-C, would run ahead of the GPU.
         const MOST_MARKS: usize = 4096;
-        if self.marks.len() >= MOST_MARKS {
+        const MOST_BYTES: usize = 1 << 34;
+        if self.marks.len() >= MOST_MARKS || self.queued_bytes >= MOST_BYTES {
             self.wait()?;
         }
+        self.queued_bytes += bytes;
         if self.marks.last().is_none_or(|&(last, _)| last != name) {
             self.marks.push((name, self.mark()?));
         }
@@ -71,6 +75,7 @@ impl Timeline {
     pub fn wait(&mut self) -> Result<(), DriverError> {
         let mut end = self.mark()?;
         self.stream.synchronize()?;
+        self.queued_bytes = 0;
         while let Some((name, start)) = self.marks.pop() {
             let seconds = &mut self.usage.kernels.entry(name).or_default().seconds;
             *seconds.get_or_insert(0.0) += f64::from(start.elapsed_ms(&end)?) / 1e3;

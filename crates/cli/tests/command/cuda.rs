@@ -101,6 +101,11 @@ fn verify_and_doctor_know_the_gpu() {
     assert!(emulated().succeeds("doctor").stdout.contains("0: emulated GPU"));
 
     assert!(desk().succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
+    for (name, value) in [("EMU_FAIL", "cuDevicePrimaryCtxRetain:46"), ("EMU_MEMORY", "1000")] {
+        let unfit = emulated().with(name, value);
+        assert!(unfit.succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
+        is_refused(&unfit, "verify dprt --n 5 --device 0", 1, "GPU");
+    }
     is_refused(&desk(), "verify dprt --device 0", 1, "NVIDIA driver");
     let doctor = desk().succeeds("doctor");
     assert!(doctor.stdout.contains("missing  NVIDIA GPU") && doctor.stderr.is_empty());

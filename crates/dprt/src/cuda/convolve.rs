@@ -5,7 +5,7 @@ use pellicle_gpu::kernels::ROWS_A_THREAD;
 use pellicle_gpu::{Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
-use super::ADDITIONS_A_LAUNCH;
+use super::additions_a_launch;
 use crate::cpu::table;
 use crate::{Convolution, Error, Integer};
 
@@ -22,7 +22,7 @@ pub fn convolve<S: Integer>(
     };
     let (shape, kernel) = (job.shape(), job.kernel().dim());
     let around = (shape.0 + kernel.0 - 1, shape.1 + kernel.1 - 1);
-    let [mut window, mut weights, sums] = gpu.allocate(|memory| {
+    let [mut window, mut weights, mut sums] = gpu.allocate(|memory| {
         [around, kernel, shape].map(|(rows, columns)| memory.take::<S>(rows * columns))
     })?;
 
@@ -36,14 +36,15 @@ pub fn convolve<S: Integer>(
     let flipped = job.kernel().slice_move(s![..;-1, ..;-1]);
     weights.write(&Vec::from_iter(flipped.iter().map(|&weight| S::wrapped(weight))))?;
 
-    let threads = shape.0.div_ceil(ROWS_A_THREAD) * shape.1;
-    let together = ADDITIONS_A_LAUNCH.div_ceil(ROWS_A_THREAD * kernel.0 * kernel.1);
-    for first in (0..threads).step_by(together) {
-        let end = threads.min(first + together);
-        launch!(gpu, name, Grid::Threads(end - first, 1);
-            &window, &weights, &sums, shape, kernel, first, end)?;
+    sums.clear()?;
+
+    let grid = Grid::pixels((shape.0.div_ceil(ROWS_A_THREAD), shape.1));
+    let together = additions_a_launch(gpu).div_ceil(shape.0 * shape.1 * kernel.0);
+    for first in (0..kernel.1).step_by(together) {
+        let end = kernel.1.min(first + together);
+        launch!(gpu, name, grid; &window, &weights, &sums, shape, kernel, first, end)?;
         gpu.wait()?;
-        progress.report(end, threads)?;
+        progress.report(end, kernel.1)?;
     }
     Ok(table(sums.read()?, shape.1))
 }

@@ -17,7 +17,10 @@ use crate::cpu::{divide_ray_sums, float_total, table, total};
 use crate::{Error, Integer, Inverse, reciprocal};
 
 /// A longer job is cut into launches of about this many, between which it can be cancelled.
-const ADDITIONS_A_LAUNCH: usize = 1 << 36;
+fn additions_a_launch(gpu: &Gpu) -> usize {
+    // Few enough for the tests to be cut too.
+    if gpu.description().is_emulated { 1 << 27 } else { 1 << 36 }
+}
 
 pub fn forward<P: Integer>(
     image: ArrayView2<P>,

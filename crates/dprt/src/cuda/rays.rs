@@ -9,7 +9,7 @@ use pellicle_gpu::kernels::{DIRECTIONS, SPAN, STRIP_ROWS, WARP};
 use pellicle_gpu::{Allocator, Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
-use super::ADDITIONS_A_LAUNCH;
+use super::additions_a_launch;
 use crate::{Error, Integer};
 
 /// An array on the device, in the type that it came in.
@@ -107,7 +107,7 @@ impl<'g, S: Pod> Rays<'g, S> {
         let strips = n.div_ceil(STRIP_ROWS);
         let strip_rows = n.div_ceil(strips);
         let together = match lanes {
-            Lanes::Integers { .. } => ADDITIONS_A_LAUNCH.div_ceil(n * n * strip_rows),
+            Lanes::Integers { .. } => additions_a_launch(gpu).div_ceil(n * n * strip_rows),
             // So that they are always added in one order.
             Lanes::Floats => 1,
         };

@@ -3,8 +3,8 @@ mod dprt;
 mod unwrap;
 
 use clap::{Args, ValueEnum};
-use pellicle::Execution;
 use pellicle::tools::bench;
+use pellicle::{ErrorKind, Execution};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
@@ -37,6 +37,7 @@ pub fn run(
 ) -> Result<(), Failure> {
     let mut execution = Execution::default();
     (execution.threads, execution.device) = (threads, device);
+    let is_named = job.is_some();
     let jobs = match job {
         Some(job) => vec![job],
         None if bench::cuda::can_measure(&execution) => vec![Job::Dprt, Job::Unwrap, Job::Cuda],
@@ -67,11 +68,16 @@ pub fn run(
                     json["unwrap_cores"] = json!(benchmark.cores);
                 }
             }
-            Job::Cuda => {
-                let benchmark = bench::cuda::measure(&n, &execution)?;
-                text.push(cuda::text(&benchmark));
-                json["cuda"] = json!(benchmark);
-            }
+            Job::Cuda => match bench::cuda::measure(&n, &execution) {
+                Ok(benchmark) => {
+                    text.push(cuda::text(&benchmark));
+                    json["cuda"] = json!(benchmark);
+                }
+                Err(error) if !is_named && error.kind() == ErrorKind::Backend => {
+                    console.tell("note", &[format!("cuda was left out: {error}")]);
+                }
+                Err(error) => return Err(error.into()),
+            },
         }
     }
     console.report(&text.join("\n"), &json)

@@ -88,8 +88,8 @@ fn backends<'a>(
     execution: &Execution<'a>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Execution<'a>>, Error> {
-    let (mut backends, no_gpu) = in_software(execution)?;
     let n = pellicle_dprt::side_of_image(size)?;
+    let (mut backends, no_gpu) = in_software(execution, n * (n + pellicle_gpu::kernels::SPAN))?;
     if image.samples.dtype().is_float() {
         notes.push("rtl and convolve were left out: they take integers".into());
     } else if !(3..=MAX_N).contains(&n) {

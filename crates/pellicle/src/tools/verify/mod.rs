@@ -35,23 +35,26 @@ pub struct Verification {
     pub notes: Vec<String>,
 }
 
-/// The reference, each set of instructions, and the GPU or else a note of why not. It must be there
-/// if the backend of `execution` is cuda.
+/// The reference, each set of instructions, and the GPU or else a note of why not. Unless the backend
+/// of `execution` is cuda, a GPU that is missing, busy or too small for planes of `pixels` is left out.
 fn in_software<'a>(
     execution: &Execution<'a>,
+    pixels: usize,
 ) -> Result<(Vec<Execution<'a>>, Option<String>), Error> {
+    /// More than any of the checks takes.
+    const BYTES_A_PIXEL: usize = 80;
     let on = |backend, instructions| Execution { backend, instructions, ..*execution };
     let mut backends = vec![on(Backend::Reference, None)];
     backends.extend(
         Isa::available().into_iter().map(|isa| on(Backend::Cpu, Some(Instructions::of(isa)))),
     );
-    match Gpu::open(execution.device) {
-        Ok(_) => backends.push(on(Backend::Cuda, None)),
-        Err(pellicle_gpu::Error::Missing { cause, .. }) if execution.backend != Backend::Cuda => {
-            return Ok((backends, Some(format!("cuda was left out: {cause}"))));
-        }
-        Err(error) => return Err(error.into()),
+    let gpu = Gpu::open(execution.device);
+    if execution.backend == Backend::Cuda {
+        gpu?;
+    } else if let Err(error) = gpu.and_then(|gpu| gpu.check_room(BYTES_A_PIXEL * pixels)) {
+        return Ok((backends, Some(format!("cuda was left out: {}", error.cause()))));
     }
+    backends.push(on(Backend::Cuda, None));
     Ok((backends, None))
 }
 

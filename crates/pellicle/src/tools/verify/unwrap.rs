@@ -27,8 +27,8 @@ const JOBS: [(&str, Method, Arithmetic); 4] = [
 ];
 
 /// In floating point, holds the tuned path to the reference where that is to be trusted, each set
-/// of instructions and the GPU to the first, and `relax` to the `truth` if that is known. In fixed point, holds
-/// the reference to floating point, and the other backends to the reference, exactly.
+/// of instructions and the GPU to the first, and `relax` to the `truth` if that is known. In fixed
+/// point, holds the reference to floating point, and the other backends to the reference, exactly.
 pub fn unwrap(
     wrapped: &Raster,
     truth: Option<ArrayViewD<f64>>,
@@ -36,11 +36,11 @@ pub fn unwrap(
     execution: &Execution,
 ) -> Result<Verification, Error> {
     let Verification { mut checks, mut notes } = Verification::default();
-    let (software, no_gpu) = in_software(execution)?;
+    let (rows, columns) = Stack::of(wrapped.samples.shape())?.size;
+    let (software, no_gpu) = in_software(execution, rows * columns)?;
     let core = on_a_core(simulator, execution, &mut notes);
     let is_native = core.rtl.simulator == Simulator::Native;
-    let (side, (rows, columns)) =
-        (CROP[usize::from(is_native)], Stack::of(wrapped.samples.shape())?.size);
+    let side = CROP[usize::from(is_native)];
     let all = [&software[..], &[core]].concat();
     let (fixed, for_the_core) = if is_native || rows > MAX_HEIGHT || columns > MAX_WIDTH {
         let why = if is_native { "the native simulator is slow" } else { "no core is that large" };

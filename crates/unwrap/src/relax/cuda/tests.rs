@@ -78,11 +78,14 @@ fn every_step_equals_the_processor_s() {
 
 #[test]
 fn saturation_is_counted_alike() {
-    // Two slopes that part along a masked fault.
-    let shape = (41_usize, 160);
-    let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
-        let turns = 0.3 * (at % shape.1) as f32 * ((at / shape.1) as f32 - 20.0).signum();
-        if (at / shape.1).abs_diff(20) <= 1 { f32::NAN } else { turns - turns.round() }
-    }));
-    assert!(agrees(&Scene { shape, phase: &phase, coherence: None, looks: 1.0 }) > 0);
+    // Two slopes that part along a masked fault, on several levels and in the last launch alone.
+    for shape in [(41_usize, 160), (9, 155)] {
+        let fault = shape.0 / 2;
+        let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
+            let turns =
+                0.3 * (at % shape.1) as f32 * ((at / shape.1) as f32 - fault as f32).signum();
+            if (at / shape.1).abs_diff(fault) <= 1 { f32::NAN } else { turns - turns.round() }
+        }));
+        assert!(agrees(&Scene { shape, phase: &phase, coherence: None, looks: 1.0 }) > 0);
+    }
 }
