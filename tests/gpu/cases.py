@@ -56,7 +56,7 @@ def unwrappings(product: Product, side: int) -> Iterator[Case]:
     phase[random.random(phase.shape) < 0.05] = np.nan
     np.save(product.folder / masked, phase)
     # Two slopes that part along a masked fault saturate fixed point.
-    slopes = np.outer([-1] * 3 + [np.nan] * 3 + [1] * 3, 1.9 * np.arange(side + 72))
+    slopes = np.outer([-1] * 5 + [np.nan] * 3 + [1] * 5, 2.5 * np.arange(side + 24))
     np.save(product.folder / fault, np.angle(np.exp(1j * slopes)))
     for job in [
         [whole],

@@ -79,7 +79,7 @@ fn every_step_equals_the_processor_s() {
 #[test]
 fn saturation_is_counted_alike() {
     // Two slopes that part along a masked fault, on several levels and in the last launch alone.
-    for shape in [(41_usize, 160), (9, 155)] {
+    for shape in [(41_usize, 160), (13, 107)] {
         let fault = shape.0 / 2;
         let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
             let turns =
