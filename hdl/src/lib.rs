@@ -11,6 +11,7 @@
 
 pub mod cells;
 pub mod dprt;
+pub mod inventory;
 pub mod kernel;
 mod lite;
 pub mod package;
@@ -35,7 +36,8 @@ pub enum Error {
 }
 
 impl Error {
-    fn unless_from_one_to(option: &str, value: usize, most: usize) -> Result<(), Self> {
+    /// Refuses a `value` of this command-line option that is not from 1 to `most`.
+    pub fn unless_from_one_to(option: &str, value: usize, most: usize) -> Result<(), Self> {
         match (1..=most).contains(&value) {
             true => Ok(()),
             false => {

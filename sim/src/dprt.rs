@@ -1,17 +1,22 @@
 //! The DPRT's `rtl` backend.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use ndarray::{Array2, ArrayView2};
-use pellicle_dprt::Datapath;
+use pellicle_dprt::{Datapath, Operand};
+use pellicle_hdl::dprt::conv::{self, Frame, MAX_SUM_BITS};
 use pellicle_hdl::dprt::{Config, Direction, MAX_BITS, MAX_N, Parameters};
 use pellicle_hdl::kernel::Format;
 use pellicle_hdl::package::Design;
+use pellicle_hdl::stream::Beat;
 use pellicle_runtime::Progress;
 
-use crate::{Error, Simulator, Traffic};
+use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform};
+
+/// The side of a convolution core, unless the whole job fits a smaller one.
+const USUAL_CONVOLUTION_N: usize = 31;
 
 /// The parameters of a core that its input does not settle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,20 +27,35 @@ pub struct CoreOptions {
     pub lanes: Option<usize>,
     /// The width of a pixel; by default the whole bytes that the image needs.
     pub bits: Option<usize>,
+    /// The side of a convolution core.
+    pub n: Option<usize>,
+    /// Its directions at once; 1 by default.
+    pub convolvers: Option<usize>,
 }
 
 /// Generates the core that each frame needs, and streams the frame through it.
 pub struct SimulatedDprt {
     simulator: Simulator,
     options: CoreOptions,
+    waveform: Option<Waveform>,
+    /// The last core, which serves for as long as frames need the same.
+    running: RefCell<Option<Running>>,
     cycles: Cell<u64>,
     build_time: Cell<Duration>,
 }
 
+struct Running {
+    parameters: serde_json::Value,
+    harness: Harness,
+    /// The beats of the kernel that it holds.
+    kernel: Vec<Beat>,
+}
+
 impl SimulatedDprt {
     /// Nothing is built until the first frame.
-    pub fn new(simulator: Simulator, options: CoreOptions) -> Self {
-        Self { simulator, options, cycles: Cell::default(), build_time: Cell::default() }
+    pub fn new(simulator: Simulator, options: CoreOptions, waveform: Option<Waveform>) -> Self {
+        let (running, cycles, build_time) = Default::default();
+        Self { simulator, options, waveform, running, cycles, build_time }
     }
 
     /// The clocks of all frames so far, each from its first beat in to its last beat out.
@@ -48,51 +68,74 @@ impl SimulatedDprt {
         self.build_time.get()
     }
 
-    fn config(
-        &self,
-        direction: Direction,
-        n: usize,
-        pixels: RangeInclusive<i64>,
-    ) -> Result<Config, pellicle_hdl::Error> {
-        let refuse = |why| Err(pellicle_hdl::Error::Parameter(why));
-        if !(3..=MAX_N).contains(&n) {
-            return refuse(format!(
-                "this image needs N = {n}, and cores take 3 to {MAX_N}: use --backend cpu"
-            ));
-        }
-        let (min, max) = pixels.into_inner();
-        let needed = Format::holding(min.into(), max.into());
-        let CoreOptions { rows, lanes, bits } = self.options;
-        let bits = bits.unwrap_or(needed.padded().bits.min(MAX_BITS));
-        if bits < needed.bits {
-            let way_out = if needed.bits > MAX_BITS { "use --backend cpu" } else { "raise --bits" };
-            return refuse(format!(
-                "pixels from {min} to {max} need {} bits, and the core has {bits}: {way_out}",
-                needed.bits
-            ));
-        }
-        let pixel = Format { bits, ..needed };
-        Config::new(Parameters { direction, n, pixel, rows, lanes, video: false })
-    }
-
-    fn run(
+    fn transform(
         &self,
         direction: Direction,
         frame: ArrayView2<i64>,
         pixels: RangeInclusive<i64>,
         progress: Progress,
     ) -> Result<Array2<i64>, Error> {
-        let config = self.config(direction, frame.ncols(), pixels)?;
-        let started = Instant::now();
-        let mut harness = self.simulator.start(&config, 1, progress)?;
-        self.build_time.update(|time| time + started.elapsed());
+        let (n, CoreOptions { rows, lanes, bits, .. }) = (frame.ncols(), self.options);
+        if !(3..=MAX_N).contains(&n) {
+            return refuse(format!(
+                "this image needs N = {n}, and cores take 3 to {MAX_N}: use --backend cpu"
+            ));
+        }
+        let pixel = format_for("pixels", pixels, bits)?;
+        let config = Config::new(Parameters { direction, n, pixel, rows, lanes, video: false })?;
+        self.run(&config, Vec::new(), frame, progress)
+    }
 
-        let beats = config.input().pack(&Vec::from_iter(frame.iter().copied()));
-        let record = harness.stream(&beats, 1, Traffic::default(), progress)?;
+    fn convolution(
+        &self,
+        (image, pixels): Operand,
+        (kernel, weights): Operand,
+        progress: Progress,
+    ) -> Result<Array2<i64>, Error> {
+        let CoreOptions { rows, lanes, bits, convolvers, .. } = self.options;
+        let mut parameters = conv::Parameters {
+            n: image.nrows(),
+            pixel: format_for("pixels", pixels, bits)?,
+            weight: format_for("weights", weights, None)?,
+            sum_bits: None,
+            rows,
+            convolvers: convolvers.unwrap_or(1),
+            lanes,
+            video: false,
+        };
+        parameters.sum_bits = Some(parameters.exact_sum().bits.min(MAX_SUM_BITS));
+        let config = conv::Config::new(parameters)?;
+        let kernel = Vec::from_iter(kernel.iter().copied());
+        self.run(&config, config.input().pack_for(Frame::Convolve as u8, &kernel), image, progress)
+    }
+
+    /// Sends the `kernel`, unless the core has it, and then the `frame`.
+    fn run(
+        &self,
+        design: &dyn Design,
+        kernel: Vec<Beat>,
+        frame: ArrayView2<i64>,
+        progress: Progress,
+    ) -> Result<Array2<i64>, Error> {
+        let parameters = design.parameters();
+        let mut core = match self.running.take().filter(|core| core.parameters == parameters) {
+            Some(core) => core,
+            None => {
+                let (started, waveform) = (Instant::now(), self.waveform.as_ref());
+                let (top, frames) = (design.build(TOP), Frames::of(design));
+                let harness = self.simulator.run(top, frames, 1, waveform, progress)?;
+                self.build_time.update(|time| time + started.elapsed());
+                Running { parameters, harness, kernel: Vec::new() }
+            }
+        };
+        let mut beats = if kernel == core.kernel { Vec::new() } else { kernel.clone() };
+        beats.extend(design.input().pack(&Vec::from_iter(frame.iter().copied())));
+        let record = core.harness.stream(&beats, 1, Traffic::default(), progress)?;
+        self.running.replace(Some(Running { kernel, ..core }));
         let clock = record.frame_ends[0];
         self.cycles.update(|cycles| cycles + clock);
 
-        let output = config.output();
+        let output = design.output();
         let samples = output.unpack(&record.beats).filter(|_| record.errors == 0);
         let result = samples.and_then(|samples| {
             let samples = samples.into_iter().map(|sample| sample as i64).collect();
@@ -102,6 +145,30 @@ impl SimulatedDprt {
     }
 }
 
+fn refuse<T>(why: String) -> Result<T, Error> {
+    Err(pellicle_hdl::Error::Parameter(why).into())
+}
+
+/// Of `bits`, or else of the whole bytes that `values` need.
+fn format_for(
+    what: &str,
+    values: RangeInclusive<i64>,
+    bits: Option<usize>,
+) -> Result<Format, Error> {
+    let (min, max) = values.into_inner();
+    let needed = Format::holding(min.into(), max.into());
+    let bits = bits.unwrap_or(needed.padded().bits.min(MAX_BITS));
+    if bits < needed.bits {
+        let way_out = if needed.bits > MAX_BITS { "use --backend cpu" } else { "raise --bits" };
+        return refuse(format!(
+            "{what} from {min} to {max} need {} bits, and the core has {bits}: {way_out}",
+            needed.bits
+        ));
+    }
+    pellicle_hdl::Error::unless_from_one_to("bits", bits, MAX_BITS)?;
+    Ok(Format { bits, ..needed })
+}
+
 impl Datapath for SimulatedDprt {
     fn forward(
         &self,
@@ -109,7 +176,7 @@ impl Datapath for SimulatedDprt {
         pixels: RangeInclusive<i64>,
         progress: Progress,
     ) -> Result<Array2<i64>, pellicle_dprt::Error> {
-        Ok(self.run(Direction::Forward, image, pixels, progress)?)
+        Ok(self.transform(Direction::Forward, image, pixels, progress)?)
     }
 
     fn inverse(
@@ -118,7 +185,24 @@ impl Datapath for SimulatedDprt {
         pixels: RangeInclusive<i64>,
         progress: Progress,
     ) -> Result<Array2<i64>, pellicle_dprt::Error> {
-        Ok(self.run(Direction::Inverse, transform, pixels, progress)?)
+        Ok(self.transform(Direction::Inverse, transform, pixels, progress)?)
+    }
+
+    fn convolution_side(&self, whole: usize) -> Result<usize, pellicle_dprt::Error> {
+        let CoreOptions { n, rows, convolvers, .. } = self.options;
+        let least = rows.max(convolvers).unwrap_or(0).clamp(3, MAX_N);
+        let n = n.unwrap_or(pellicle_dprt::next_prime(whole.min(USUAL_CONVOLUTION_N).max(least)));
+        pellicle_hdl::dprt::check_side(n).map_err(Error::from)?;
+        Ok(n)
+    }
+
+    fn convolve(
+        &self,
+        image: Operand,
+        kernel: Operand,
+        progress: Progress,
+    ) -> Result<Array2<i64>, pellicle_dprt::Error> {
+        Ok(self.convolution(image, kernel, progress)?)
     }
 }
 

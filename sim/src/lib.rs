@@ -10,15 +10,18 @@ mod pins;
 mod relax;
 mod stream;
 mod verilator;
+mod waveform;
 
 use pellicle_hdl::package::Design;
 use pellicle_runtime::{Cancelled, Progress};
 
 pub use dprt::{CoreOptions, SimulatedDprt};
+use native::Native;
 pub use relax::{SimulatedRelax, Work};
 use stream::Frames;
 pub use stream::{Harness, Record, Traffic};
 pub use verilator::{Model, Verilator};
+pub use waveform::Waveform;
 
 const TOP: &str = "core";
 
@@ -39,14 +42,7 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        let core = design.build(TOP);
-        match self {
-            Self::Verilator(verilator) => {
-                let files = pellicle_hdl::verilog::write(&core, TOP)?;
-                verilator.start(design, &files, seed, progress)
-            }
-            Self::Native => Ok(Harness::new(Box::new(core), Frames::of(design), seed)),
-        }
+        self.run(design.build(TOP), Frames::of(design), seed, None, progress)
     }
 
     /// The same for a relaxation core, which then waits to be [configured](Harness::configure).
@@ -56,15 +52,24 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        let core = config.build(TOP);
+        self.run(config.build(TOP), Frames::of_relax(config, (1, 1)), seed, None, progress)
+    }
+
+    fn run(
+        &self,
+        core: impl native::Top + 'static,
+        frames: Frames,
+        seed: u64,
+        waveform: Option<&Waveform>,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        let waveform = waveform.and_then(Waveform::claim);
         match self {
             Self::Verilator(verilator) => {
                 let files = pellicle_hdl::verilog::write(&core, TOP)?;
-                verilator.start_relax(config, &files, seed, progress)
+                verilator.harness(frames, &files, seed, waveform, progress)
             }
-            Self::Native => {
-                Ok(Harness::new(Box::new(core), Frames::of_relax(config, (1, 1)), seed))
-            }
+            Self::Native => Ok(Harness::new(Box::new(Native::new(core, waveform)), frames, seed)),
         }
     }
 }

@@ -10,7 +10,7 @@ use pellicle_hdl::stream::Beat;
 use pellicle_runtime::Progress;
 use pellicle_unwrap::Datapath;
 
-use crate::{Error, Frames, Harness, Simulator, Traffic};
+use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform};
 
 /// What a core has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,8 +43,14 @@ impl Harness {
 
 impl SimulatedRelax {
     /// Builds the core, if that has not been done.
-    pub fn start(simulator: &Simulator, config: Config, progress: Progress) -> Result<Self, Error> {
-        let harness = simulator.start_relax(&config, 1, progress)?.into();
+    pub fn start(
+        simulator: &Simulator,
+        config: Config,
+        waveform: Option<&Waveform>,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        let frames = Frames::of_relax(&config, (1, 1));
+        let harness = simulator.run(config.build(TOP), frames, 1, waveform, progress)?.into();
         Ok(Self { config, harness, work: Cell::default() })
     }
 

@@ -36,18 +36,20 @@ pub(crate) struct Frames {
     pub input: Layout,
     pub output: Layout,
     pub latency: u64,
+    /// The core has an AXI4-Lite port.
+    pub has_lite: bool,
 }
 
 impl Frames {
     pub fn of(design: &dyn Design) -> Self {
         let latency = design.timing().cycles_per_frame as u64;
-        Self { input: design.input(), output: design.output(), latency }
+        Self { input: design.input(), output: design.output(), latency, has_lite: false }
     }
 
     pub fn of_relax(config: &relax::Config, shape: (usize, usize)) -> Self {
         let (layout, latency) =
             (config.layout(shape), config.timing(shape).cycles_per_frame as u64);
-        Self { input: layout, output: layout, latency }
+        Self { input: layout, output: layout, latency, has_lite: true }
     }
 }
 
@@ -75,7 +77,8 @@ impl Harness {
     pub(crate) fn noise(&mut self) -> Beat {
         let mut data = vec![0; self.frames.input.beat().bits() / 8];
         self.random.fill(&mut data);
-        Beat { data, last: self.random.bool(), user: self.random.bool() }
+        let (last, user) = (self.random.bool(), self.random.bool());
+        Beat { data, last, user, dest: self.random.u8(..=self.frames.input.dest().max() as u8) }
     }
 
     /// Sends `beats`, and runs until they are in and `frames` frames are out.

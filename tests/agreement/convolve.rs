@@ -1,8 +1,8 @@
-//! Convolution on the processor and on a GPU, against the direct sum.
+//! Convolution on the processor, on a GPU and on a core, against the direct sum.
 
 use ndarray::{Array2, array};
 use pellicle::dprt::{ConvolveOptions, Mode, convolve};
-use pellicle::{Backend, Dtype, Raster};
+use pellicle::{Backend, Dtype, Execution, Raster, Simulator};
 use pellicle_hdl::kernel::Format;
 use proptest::prelude::*;
 
@@ -14,14 +14,17 @@ fn options(mode: Mode, correlate: bool) -> ConvolveOptions {
     options
 }
 
-fn agrees(image: &Raster, kernel: &Raster, options: ConvolveOptions) {
-    let run = |execution| {
+fn any_mode() -> impl Strategy<Value = Mode> {
+    prop::sample::select(&[Mode::Full, Mode::Same, Mode::Valid, Mode::Circular][..])
+}
+
+fn agrees(image: &Raster, kernel: &Raster, options: ConvolveOptions, others: &[Execution]) {
+    let run = |execution: &Execution| {
         let outcome = convolve(image, kernel, &options, execution);
         outcome.map(|outcome| outcome.raster).map_err(|error| error.to_string())
     };
-    let (reference, tuned) = (on(Backend::Reference), tuned());
-    let expected = run(&reference);
-    assert!(tuned.iter().all(|execution| run(execution) == expected));
+    let expected = run(&on(Backend::Reference));
+    assert!(others.iter().all(|execution| run(execution) == expected));
 }
 
 proptest! {
@@ -31,11 +34,30 @@ proptest! {
     fn any_image_and_kernel(
         image in ((1..90usize, 1..90usize), any_pixel(), Fill::any()),
         kernel in ((1..12usize, 1..40usize), any_pixel(), Fill::any()),
-        mode in prop::sample::select(&[Mode::Full, Mode::Same, Mode::Valid, Mode::Circular][..]),
+        mode in any_mode(),
         correlate: bool,
     ) {
         let [image, kernel] = [image, kernel].map(|(size, pixel, fill)| raster(&fill.image(size, pixel), pixel));
-        agrees(&image, &kernel, options(mode, correlate));
+        agrees(&image, &kernel, options(mode, correlate), &tuned());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    /// Most of these take several tiles, and several blocks of the kernel.
+    #[test]
+    fn any_image_and_kernel_on_a_core(
+        image in ((1..9usize, 1..9usize), any_pixel(), Fill::any()),
+        kernel in ((1..5usize, 1..7usize), any_pixel(), Fill::any()),
+        mode in any_mode(),
+        correlate: bool,
+        n in prop::sample::select(&[Some(3), Some(5), Some(7), None][..]),
+    ) {
+        let [image, kernel] = [image, kernel].map(|(size, pixel, fill)| raster(&fill.image(size, pixel), pixel));
+        let mut core = on(Backend::Rtl);
+        (core.rtl.simulator, core.rtl.n, core.rtl.convolvers) = (Simulator::Native, n, Some(3));
+        agrees(&image, &kernel, options(mode, correlate), &[core]);
     }
 }
 
@@ -45,7 +67,7 @@ fn kernels_that_are_large_or_long() {
     for (image, kernel) in [((120, 130), (101, 90)), ((2, 3000), (1, 700)), ((900, 1), (1000, 2))] {
         let [image, kernel] =
             [image, kernel].map(|size| raster(&Fill::Noise(1).image(size, pixel), pixel));
-        agrees(&image, &kernel, options(Mode::Same, false));
+        agrees(&image, &kernel, options(Mode::Same, false), &tuned());
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod all_backends;
 mod clocks;
+mod conv_core;
 mod convolve;
 mod cores;
 mod inexact;

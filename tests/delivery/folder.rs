@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use crate::both;
 
 pub fn contents(folder: &Path) -> BTreeMap<PathBuf, String> {
-    let entries = [folder.into(), folder.join("tb")]
+    let entries = ["", "tb", "example", "constraints"]
         .into_iter()
-        .flat_map(|folder: PathBuf| fs::read_dir(folder).unwrap());
+        .flat_map(|below| fs::read_dir(folder.join(below)).unwrap());
     let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     files
         .map(|path| (path.strip_prefix(folder).unwrap().into(), fs::read_to_string(path).unwrap()))
@@ -90,7 +90,7 @@ fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
         "clk",
         "error",
         "bool",
-        "receiver_valid",
+        "receiver_tready",
         &long,
     ] {
         let mut core = DprtCore::forward(3);

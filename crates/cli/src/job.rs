@@ -1,6 +1,6 @@
 //! The options that every computing command has.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Args;
@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pellicle::{Backend, Execution, Instructions, RawOptions, RtlOptions, Simulator};
 
 use crate::console::Failure;
+use crate::outputs::has_extension;
 
 /// A parser for one of `names`, which `--help` lists.
 pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -37,6 +38,9 @@ pub struct JobArguments {
     /// The GPU for the cuda backend, as `pellicle doctor` numbers them [default: 0]
     #[arg(long, value_name = "N")]
     device: Option<usize>,
+    /// With the rtl backend, also write a waveform of every signal of the core
+    #[arg(long, value_name = "F.vcd")]
+    trace: Option<PathBuf>,
 }
 
 /// A job's options of the rtl backend; the default is none given.
@@ -48,7 +52,7 @@ pub trait CoreArguments: Default + PartialEq {
 }
 
 impl JobArguments {
-    pub fn execution<C: CoreArguments>(&self, core: &C) -> Result<Execution<'static>, Failure> {
+    pub fn execution<C: CoreArguments>(&self, core: &C) -> Result<Execution<'_>, Failure> {
         if self.instructions.is_some() && !matches!(self.backend, Backend::Auto | Backend::Cpu) {
             let why = "--instructions is for the processor: use --backend cpu";
             return Err(Failure::Usage(why.into()));
@@ -59,11 +63,23 @@ impl JobArguments {
         if self.backend != Backend::Rtl && *core != C::default() {
             return Err(Failure::Usage(format!("{} are for a core: add --backend rtl", C::FLAGS)));
         }
+        if self.trace.is_some() && self.backend != Backend::Rtl {
+            return Err(Failure::Usage("--trace is for a core: add --backend rtl".into()));
+        }
+        if self.trace.as_ref().is_some_and(|path| !has_extension(path, &["vcd"])) {
+            let why = "--trace writes a VCD: give it a name that ends in .vcd";
+            return Err(Failure::Usage(why.into()));
+        }
         let mut execution = Execution::default();
         (execution.backend, execution.threads) = (self.backend, self.threads);
         (execution.instructions, execution.rtl) = (self.instructions, core.options());
         execution.device = self.device.unwrap_or_default();
+        execution.trace = self.trace.as_deref();
         Ok(execution)
+    }
+
+    pub fn trace(&self) -> Option<(&str, &Path)> {
+        Some(("--trace", self.trace.as_deref()?))
     }
 }
 
@@ -91,6 +107,29 @@ impl CoreArguments for DprtCoreArguments {
         let mut options = RtlOptions::default();
         (options.rows, options.lanes, options.bits) = (self.rows, self.lanes, self.bits);
         options.simulator = self.simulator.unwrap_or_default();
+        options
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Options of the rtl backend")]
+pub struct ConvCoreArguments {
+    /// The side of the core's tiles, a prime [default: 31, or less if the job fits]
+    #[arg(long)]
+    n: Option<usize>,
+    /// Directions convolved at once [default: 1]
+    #[arg(long, value_name = "J")]
+    convolvers: Option<usize>,
+    #[command(flatten)]
+    transforms: DprtCoreArguments,
+}
+
+impl CoreArguments for ConvCoreArguments {
+    const FLAGS: &str = "--n, --convolvers, --rows, --lanes, --bits and --simulator";
+
+    fn options(&self) -> RtlOptions {
+        let mut options = self.transforms.options();
+        (options.n, options.convolvers) = (self.n, self.convolvers);
         options
     }
 }

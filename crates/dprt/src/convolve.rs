@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use ndarray::{Array2, ArrayView2, s};
 use pellicle_runtime::Progress;
 
-use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference};
+use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference, rtl};
 
 /// Which part of a convolution to give. The first three are SciPy's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,9 +95,7 @@ impl<'a> Convolution<'a> {
             }
             Backend::Cpu(isa) => Ok(cpu::convolve(self, isa, progress)?),
             Backend::Cuda(gpu) => cuda::convolve(&self.with_the_smaller_as_kernel(), gpu, progress),
-            Backend::Rtl(_) => {
-                Err(Error::Backend("there is no core for convolution: use --backend cpu".into()))
-            }
+            Backend::Rtl(core) => Ok(rtl::convolve(self, core, progress)?.mapv(S::wrapped)),
         }
     }
 
@@ -105,6 +103,10 @@ impl<'a> Convolution<'a> {
     fn with_the_smaller_as_kernel(self) -> Self {
         let commutes = !self.wraps && self.image.len() < self.kernel.len();
         if commutes { Self { image: self.kernel, kernel: self.image, ..self } } else { self }
+    }
+
+    pub(crate) fn image(&self) -> ArrayView2<'a, i64> {
+        self.image
     }
 
     pub(crate) fn kernel(&self) -> ArrayView2<'a, i64> {

@@ -12,6 +12,7 @@ mod float;
 mod integer;
 mod primes;
 mod reference;
+mod rtl;
 mod transform;
 
 use std::ops::RangeInclusive;
@@ -43,6 +44,9 @@ pub enum Backend<'a> {
     Rtl(&'a dyn Datapath),
 }
 
+/// Samples, and the range that a core for them must take.
+pub type Operand<'a> = (ArrayView2<'a, i64>, RangeInclusive<i64>);
+
 /// The transform in hardware. `pixels` is the range of the image, for the width of the core.
 pub trait Datapath {
     /// The transform of an image whose side is prime.
@@ -58,6 +62,17 @@ pub trait Datapath {
         &self,
         transform: ArrayView2<i64>,
         pixels: RangeInclusive<i64>,
+        progress: Progress,
+    ) -> Result<Array2<i64>, Error>;
+
+    /// The prime side of the core for a convolution that a side of `whole` would do in one piece.
+    fn convolution_side(&self, whole: usize) -> Result<usize, Error>;
+
+    /// The circular convolution of two squares of that side, modulo 2^64.
+    fn convolve(
+        &self,
+        image: Operand,
+        kernel: Operand,
         progress: Progress,
     ) -> Result<Array2<i64>, Error>;
 }

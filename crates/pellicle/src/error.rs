@@ -1,4 +1,5 @@
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 /// Why a job gave no result. It prints as one line, with the cause and the way out.
 #[derive(Debug)]
@@ -28,6 +29,15 @@ impl Error {
 
     pub(crate) fn input(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |fault| {
+            let why = format!(
+                "cannot write {path:?}: {fault}; check the path, its permissions and the disk"
+            );
+            Self::new(ErrorKind::File, why)
+        }
     }
 
     /// What kind of error this is.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
@@ -66,6 +67,10 @@ pub struct RtlOptions {
     pub lanes: Option<usize>,
     /// The width of the DPRT's pixel; by default the whole bytes that the image needs.
     pub bits: Option<usize>,
+    /// The side of the core for a convolution, a prime; by default 31, or less if the job fits.
+    pub n: Option<usize>,
+    /// The directions that it convolves at once; 1 by default.
+    pub convolvers: Option<usize>,
     /// Unwrapping's sweeps in one trip through the core; 4 by default.
     pub stages: Option<usize>,
     /// Unwrapping's widest frame; by default 1024, or the next power of two that holds the image.
@@ -92,6 +97,8 @@ pub struct Execution<'a> {
     pub device: usize,
     /// The core, if the backend is one.
     pub rtl: RtlOptions,
+    /// A file for the waveform of every signal of the core, as VCD. It ends at 1 GiB.
+    pub trace: Option<&'a Path>,
     /// Gets the share done, from 0 to 1, often and on any thread; it breaks to cancel the job.
     pub progress: Option<&'a (dyn Fn(f64) -> ControlFlow<()> + Sync)>,
 }
@@ -104,6 +111,7 @@ impl fmt::Debug for Execution<'_> {
             .field("instructions", &self.instructions)
             .field("device", &self.device)
             .field("rtl", &self.rtl)
+            .field("trace", &self.trace)
             .finish_non_exhaustive()
     }
 }

@@ -24,6 +24,7 @@ mod planes;
 mod report;
 #[doc(hidden)]
 pub mod tools;
+mod trace;
 pub mod unwrap;
 
 pub use error::{Error, ErrorKind};

@@ -22,25 +22,31 @@ pub struct Replacement {
 impl Replacement {
     /// A new file gets the usual permissions, an existing one keeps its own, and a symbolic link is
     /// written through.
-    pub fn write<T>(
-        path: &Path,
-        fill: impl FnOnce(&mut Output) -> Result<T, Problem>,
-    ) -> Result<(Self, T), Problem> {
+    pub fn create(path: &Path) -> io::Result<(Self, File)> {
         let target = follow_links(path)?;
         // `File::create_new` applies the umask, where tempfile's own files are private.
-        let mut temporary = tempfile::Builder::new()
+        let temporary = tempfile::Builder::new()
             .prefix(".pellicle-")
             .make_in(folder_of(&target), |path| File::create_new(path))?;
         if let Ok(existing) = fs::metadata(&target) {
             temporary.as_file().set_permissions(existing.permissions())?;
         }
-        let mut output = BufWriter::new(temporary.as_file_mut());
-        let filled = fill(&mut output)?;
-        output.flush()?;
-        drop(output);
-        Ok((Self { temporary: temporary.into_temp_path(), target }, filled))
+        let (file, temporary) = temporary.into_parts();
+        Ok((Self { temporary, target }, file))
     }
 
+    pub(crate) fn write<T>(
+        path: &Path,
+        fill: impl FnOnce(&mut Output) -> Result<T, Problem>,
+    ) -> Result<(Self, T), Problem> {
+        let (replacement, mut file) = Self::create(path)?;
+        let mut output = BufWriter::new(&mut file);
+        let filled = fill(&mut output)?;
+        output.flush()?;
+        Ok((replacement, filled))
+    }
+
+    /// Puts it in its place.
     pub fn commit(self) -> io::Result<()> {
         Ok(self.temporary.persist(self.target)?)
     }

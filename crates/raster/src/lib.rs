@@ -26,6 +26,7 @@ mod metadata;
 mod raster;
 mod samples;
 
+pub use atomic::Replacement;
 pub use dtype::Dtype;
 pub use error::Error;
 pub use file::{Staged, check_output, read, read_with, real_path, stage, write, write_with};

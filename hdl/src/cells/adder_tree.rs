@@ -6,7 +6,7 @@ use crate::kernel::*;
 pub(crate) struct AdderTree {
     title: Title,
     pub clock: Signal<In, Clock>,
-    pub advance: Flag<In>,
+    pub advance: Bus<In>,
     pub term: Vec<Bus<In>>,
     pub sum: Bus<Out>,
     /// The terms, then the adders' results, level by level.
@@ -15,6 +15,7 @@ pub(crate) struct AdderTree {
     /// The two nodes that each adder takes; the same twice where it only delays an odd one out.
     left: Vec<Const<usize>>,
     right: Vec<Const<usize>>,
+    subtracts: Vec<Const<bool>>,
     terms: Const<usize>,
     root: Const<usize>,
 }
@@ -22,36 +23,47 @@ pub(crate) struct AdderTree {
 impl AdderTree {
     /// Sums grow as they need up to `max_bits`, and wrap from there on.
     pub fn new(terms: usize, term: Shape, max_bits: usize) -> Self {
+        Self::of_difference(terms, 0, term, max_bits)
+    }
+
+    /// The first `added` terms, at least one, less the `subtracted` that follow. With any of those,
+    /// `max_bits` is the width of a term.
+    pub fn of_difference(added: usize, subtracted: usize, term: Shape, max_bits: usize) -> Self {
+        let terms = added + subtracted;
         let shape_of = |count| {
             let exact = term.format.sum_of(count);
             Shape::row(Format { bits: exact.bits.min(max_bits), ..exact }, term.lanes)
         };
         let mut counts = vec![1; terms];
+        let mut negative = Vec::from_iter((0..terms).map(|term| term >= added));
         let mut operands = Vec::new();
         let mut level = 0..terms;
         while level.len() > 1 {
             for left in level.clone().step_by(2) {
                 let right = (left + 1).min(level.end - 1);
                 counts.push(counts[left..=right].iter().sum());
+                negative.push(negative[left]);
                 operands.push((left, right));
             }
             level = level.end..counts.len();
         }
         let summary = format!(
-            "Adds {terms} terms in each of {} lanes, in {} steps.",
+            "Adds {added} terms{} in each of {} lanes, in {} steps.",
+            if subtracted > 0 { format!(" and subtracts {subtracted}") } else { String::new() },
             term.lanes,
             Self::steps(terms)
         );
         Self {
             title: Title::new("adder_tree", summary),
             clock: Signal::default(),
-            advance: Flag::default(),
+            advance: Bus::new(Shape::flags(term.lanes)),
             term: Bus::many(terms, term),
             sum: Bus::new(shape_of(terms)),
             node: counts.iter().map(|&count| Bus::new(shape_of(count))).collect(),
             adder: counts[terms..].iter().map(|&count| Reg::new(shape_of(count))).collect(),
             left: operands.iter().map(|&(left, _)| left.into()).collect(),
             right: operands.iter().map(|&(_, right)| right.into()).collect(),
+            subtracts: operands.iter().map(|&(a, b)| (negative[a] != negative[b]).into()).collect(),
             terms: terms.into(),
             root: level.start.into(),
         }
@@ -74,12 +86,15 @@ impl Logic for AdderTree {
             self.adder[k].d.next = self.adder[k].q.val();
             self.node[self.terms.val() + k].next = self.adder[k].q.val();
         }
-        if self.advance.val() {
-            for k in 0..self.adder.len() {
-                if self.left[k].val() == self.right[k].val() {
-                    self.adder[k].d.next = self.node[self.left[k].val()].val();
-                } else {
-                    for j in 0..self.sum.lanes() {
+        for j in 0..self.sum.lanes() {
+            if self.advance[j].val() == 1 {
+                for k in 0..self.adder.len() {
+                    if self.left[k].val() == self.right[k].val() {
+                        self.adder[k].d[j].next = self.node[self.left[k].val()][j].val();
+                    } else if self.subtracts[k].val() {
+                        self.adder[k].d[j].next = self.node[self.left[k].val()][j].val()
+                            - self.node[self.right[k].val()][j].val();
+                    } else {
                         self.adder[k].d[j].next = self.node[self.left[k].val()][j].val()
                             + self.node[self.right[k].val()][j].val();
                     }

@@ -12,10 +12,11 @@ pub(crate) struct Delay {
     pub late: Wire<Out>,
     stages: Reg<Row>,
     last: Const<usize>,
+    is_wire: Const<bool>,
 }
 
 impl Delay {
-    /// A delay of `steps`, at least one.
+    /// A delay of `steps`, which may be none.
     pub fn new(format: Format, steps: usize) -> Self {
         Self {
             title: Title::new("delay", format!("Delays {format} words by {steps} steps.")),
@@ -25,7 +26,8 @@ impl Delay {
             early: Wire::new(format),
             late: Wire::new(format),
             stages: Reg::new(Shape::row(format, steps)),
-            last: (steps - 1).into(),
+            last: steps.saturating_sub(1).into(),
+            is_wire: (steps == 0).into(),
         }
     }
 
@@ -39,16 +41,20 @@ impl Logic for Delay {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, stages);
-        if self.rst.val() {
-            for k in 0..self.stages.q.lanes() {
-                self.stages.d[k].next = 0;
+        if self.is_wire.val() {
+            self.late.next = self.early.val();
+        } else {
+            if self.rst.val() {
+                for k in 0..self.stages.q.lanes() {
+                    self.stages.d[k].next = 0;
+                }
+            } else if self.advance.val() {
+                self.stages.d[0].next = self.early.val();
+                for k in 1..self.stages.q.lanes() {
+                    self.stages.d[k].next = self.stages.q[k - 1].val();
+                }
             }
-        } else if self.advance.val() {
-            self.stages.d[0].next = self.early.val();
-            for k in 1..self.stages.q.lanes() {
-                self.stages.d[k].next = self.stages.q[k - 1].val();
-            }
+            self.late.next = self.stages.q[self.last.val()].val();
         }
-        self.late.next = self.stages.q[self.last.val()].val();
     }
 }

@@ -1,11 +1,13 @@
 //! Building blocks that know no algorithm.
 //!
 //! A pipeline either stalls as a whole, when its cells share one `advance` and hold while it is
-//! low, or it never stalls.
+//! low, or it never stalls. What steers a whole row comes from a `Fanout`, as a flag
+//! for each lane.
 
 mod adder_tree;
 mod clamp;
 mod delay;
+mod fanout;
 mod multiplier;
 mod pipe;
 mod ram;
@@ -16,6 +18,7 @@ mod shifter;
 pub(crate) use adder_tree::AdderTree;
 pub(crate) use clamp::Clamp;
 pub(crate) use delay::Delay;
+pub(crate) use fanout::{Fanout, LANES_A_COPY};
 pub(crate) use multiplier::ConstantMultiplier;
 pub(crate) use pipe::Pipe;
 pub(crate) use ram::Ram;

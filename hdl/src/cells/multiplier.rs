@@ -7,7 +7,7 @@ use crate::kernel::*;
 pub(crate) struct ConstantMultiplier {
     title: Title,
     pub clock: Signal<In, Clock>,
-    pub advance: Flag<In>,
+    pub advance: Bus<In>,
     pub operand: Bus<In>,
     pub product: Bus<Out>,
     tree: AdderTree,
@@ -18,23 +18,32 @@ impl ConstantMultiplier {
     /// `factor` is not 0, and is below 2^bits.
     pub fn new(row: Shape, factor: u64) -> Self {
         let bits = row.format.bits;
-        let shift: Vec<Const> =
-            (0..bits).filter(|bit| factor >> bit & 1 == 1).map(Const::from).collect();
+        let [added, subtracted] = Self::shifts(factor, bits);
         let summary = format!("Multiplies each lane by {factor} modulo 2^{bits}.");
         Self {
             title: Title::new("multiplier", summary),
             clock: Signal::default(),
-            advance: Flag::default(),
+            advance: Bus::new(Shape::flags(row.lanes)),
             operand: Bus::new(row),
             product: Bus::new(row),
-            tree: AdderTree::new(shift.len(), row, bits),
-            shift,
+            tree: AdderTree::of_difference(added.len(), subtracted.len(), row, bits),
+            shift: added.into_iter().chain(subtracted).map(Const::from).collect(),
         }
     }
 
     /// Steps from the operand to the product.
-    pub fn steps(factor: u64) -> usize {
-        AdderTree::steps(factor.count_ones() as usize)
+    pub fn steps(factor: u64, bits: usize) -> usize {
+        AdderTree::steps(Self::shifts(factor, bits).concat().len())
+    }
+
+    /// The powers of two to add and to subtract, in the non-adjacent form, which has the fewest.
+    /// If none is added, 2^bits is, which is 0.
+    pub fn shifts(factor: u64, bits: usize) -> [Vec<usize>; 2] {
+        let (once, thrice) = (u128::from(factor), 3 * u128::from(factor));
+        let places =
+            |digits: u128| Vec::from_iter((0..bits).filter(|bit| digits >> (bit + 1) & 1 == 1));
+        let (added, subtracted) = (places(thrice & !once), places(once & !thrice));
+        [if added.is_empty() { vec![bits] } else { added }, subtracted]
     }
 }
 

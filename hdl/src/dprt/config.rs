@@ -3,8 +3,9 @@
 use super::forward::Forward;
 use super::inverse::Inverse;
 use super::projection::Projection;
-use super::{header, timing};
+use super::{header, parts, timing};
 use crate::Error;
+use crate::inventory::{Inventory, Tally};
 use crate::kernel::Format;
 use crate::package::{Design, Timing};
 use crate::stream::{AnyStage, Core, Layout};
@@ -63,23 +64,27 @@ pub struct Config {
     pub(super) video: bool,
 }
 
+/// Refuses an N that no core takes.
+pub fn check_side(n: usize) -> Result<(), Error> {
+    let refuse = |why| Err(Error::Parameter(why));
+    if !(3..=MAX_N).contains(&n) {
+        return refuse(format!("N = {n} is out of range: cores take a prime from 3 to {MAX_N}"));
+    }
+    let next = pellicle_dprt::next_prime(n);
+    if next != n {
+        return refuse(format!(
+            "N = {n} is not prime: use --n {next} and pad the image with zeros"
+        ));
+    }
+    Ok(())
+}
+
 impl Config {
     /// Refuses parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
         let Parameters { direction, n, pixel, rows, lanes, video } = parameters;
         let (rows, lanes) = (rows.unwrap_or(n.min(DEFAULT_ROWS)), lanes.unwrap_or(n));
-        let refuse = |why| Err(Error::Parameter(why));
-        if !(3..=MAX_N).contains(&n) {
-            return refuse(format!(
-                "N = {n} is out of range: cores take a prime from 3 to {MAX_N}"
-            ));
-        }
-        let next = pellicle_dprt::next_prime(n);
-        if next != n {
-            return refuse(format!(
-                "N = {n} is not prime: use --n {next} and pad the image with zeros"
-            ));
-        }
+        check_side(n)?;
         Error::unless_from_one_to("bits", pixel.bits, MAX_BITS)?;
         Error::unless_from_one_to("rows", rows, n)?;
         Error::unless_from_one_to("lanes", lanes, MAX_LANES)?;
@@ -92,9 +97,9 @@ impl Config {
     }
 
     /// The stream of images.
-    fn image(&self) -> Layout {
+    pub(super) fn image(&self) -> Layout {
         let Self { n, lanes, video, pixel, .. } = *self;
-        Layout { rows: n, columns: n, lanes, sample: pixel, video }
+        Layout { rows: n, columns: n, lanes, sample: pixel, video, kinds: 1 }
     }
 
     /// The stream of transforms.
@@ -125,6 +130,13 @@ impl Design for Config {
 
     fn timing(&self) -> Timing {
         timing::of(self)
+    }
+
+    fn inventory(&self) -> Inventory {
+        let mut tally = Tally::default();
+        parts::count_shell(&mut tally, self.pixel.bits, self.output());
+        parts::count_transform(&mut tally, self.projection());
+        tally.finish(0, (0, 0))
     }
 
     fn parameters(&self) -> serde_json::Value {

@@ -1,6 +1,6 @@
 use super::projection::Projection;
 use super::row_sum::RowSum;
-use crate::cells::Reg;
+use crate::cells::{Fanout, Reg};
 use crate::kernel::*;
 use crate::stream::{AnyStage, RowPorts};
 
@@ -14,22 +14,30 @@ pub(super) struct Forward {
     /// R(N, ..) of the frame that is coming in, and of the one that is going out.
     incoming: Reg<Row>,
     outgoing: Reg<Row>,
-    was_valid: Reg<bool>,
+    summed: Fanout,
+    /// The projector's row is valid in the next step, in this one, and was in the last.
+    will_project: Reg<bool>,
+    projects: Fanout,
+    projected: Fanout,
     last: Const<usize>,
 }
 ports!(Forward, RowPorts);
 
 impl Forward {
     pub fn new(projection: Projection) -> Self {
+        let n = projection.n;
         Self {
             title: Title::new("forward", "Directions 0 to N - 1, then the sums of the rows."),
-            io: projection.ports(projection.n),
+            io: projection.ports(),
             projector: projection.projector(),
             row_sum: RowSum::new(projection),
             incoming: Reg::new(projection.sum_row()),
             outgoing: Reg::new(projection.sum_row()),
-            was_valid: Reg::default(),
-            last: (projection.n - 1).into(),
+            summed: Fanout::flag(n),
+            will_project: Reg::default(),
+            projects: Fanout::flag(n),
+            projected: Fanout::flag(n),
+            last: (n - 1).into(),
         }
     }
 }
@@ -37,41 +45,54 @@ impl Forward {
 impl Logic for Forward {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, incoming, outgoing, was_valid);
-        clock!(self, clock, projector, row_sum);
+        dff_setup!(self, clock, incoming, outgoing, will_project);
+        clock!(self, clock, projector, row_sum, summed, projects, projected);
 
         self.projector.rst.next = self.rst.val();
-        self.projector.in_valid.next = self.in_valid.val();
-        self.projector.in_index.next = self.in_index.val();
+        self.projector.in_coming.next = self.in_coming.val();
+        self.projector.in_first.next = self.in_first.val();
+        self.projector.in_last.next = self.in_last.val();
         self.projector.in_row.next = self.in_row.val();
+        self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
         self.projector.advance.next = self.advance.val();
+        self.projector.lane_advance.next = self.lane_advance.val();
         self.resume.next = self.projector.resume.val();
 
         self.row_sum.rst.next = self.rst.val();
-        self.row_sum.row_valid.next = self.in_valid.val();
+        self.row_sum.row_coming.next = self.in_coming.val();
         self.row_sum.row.next = self.in_row.val();
-        if self.row_sum.sum_valid.val() {
-            for d in 0..self.last.val() {
+        self.summed.advance.next = true;
+        self.summed.early.next = self.row_sum.sum_coming.val().into();
+        for d in 0..self.last.val() {
+            if self.summed.lane[d].val() == 1 {
                 self.incoming.d[d].next = self.incoming.q[d + 1].val();
             }
-            self.incoming.d[self.last.val()].next = self.row_sum.sum.val();
         }
-        if !self.was_valid.q.val() {
-            self.outgoing.d.next = self.incoming.q.val();
+        if self.summed.late.val() == 1 {
+            self.incoming.d[self.last.val()].next = self.row_sum.sum.val();
         }
 
         // The row sums take the step after the projector's last row.
         if self.rst.val() {
-            self.was_valid.d.next = false;
+            self.will_project.d.next = false;
         } else if self.advance.val() {
-            self.was_valid.d.next = self.projector.out_valid.val();
+            self.will_project.d.next = self.projector.out_coming.val();
         }
-        self.out_valid.next = self.projector.out_valid.val() || self.was_valid.q.val();
-        if self.projector.out_valid.val() {
-            self.out_row.next = self.projector.out_row.val();
-        } else {
-            self.out_row.next = self.outgoing.q.val();
+        self.out_coming.next = self.projector.out_coming.val() || self.will_project.q.val();
+        self.projects.advance.next = self.advance.val();
+        self.projects.early.next = self.will_project.q.val().into();
+        self.projected.advance.next = self.advance.val();
+        self.projected.early.next = self.projects.late.val();
+        for d in 0..self.out_row.lanes() {
+            if self.projected.lane[d].val() == 0 {
+                self.outgoing.d[d].next = self.incoming.q[d].val();
+            }
+            if self.projects.lane[d].val() == 1 {
+                self.out_row[d].next = self.projector.out_row[d].val();
+            } else {
+                self.out_row[d].next = self.outgoing.q[d].val();
+            }
         }
     }
 }

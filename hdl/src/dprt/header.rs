@@ -40,7 +40,7 @@ quotient, and may be far from it.",
 
 Made by:
     pellicle hdl generate {} --n {n} --bits {bits}{} --rows {rows} --lanes {lanes}{} --name {name} -o DIR",
-        describe_ports(config.input(), config.output(), config.timing()),
+        describe_ports(config, &format!("{} samples", config.input().sample)),
         direction.name(),
         flag(" --signed", pixel.signed),
         flag(" --video", video),

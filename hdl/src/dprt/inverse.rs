@@ -1,6 +1,6 @@
 use super::projection::Projection;
 use super::row_sum::RowSum;
-use crate::cells::{ConstantMultiplier, Delay, Reg};
+use crate::cells::{ConstantMultiplier, Delay, Fanout, Reg};
 use crate::kernel::*;
 use crate::stream::{AnyStage, RowPorts};
 
@@ -14,96 +14,132 @@ pub(super) struct Inverse {
     io: RowPorts,
     projector: AnyStage,
     row_sum: RowSum,
-    /// S and R(N, ..) of the frame that is coming in.
+    /// S and R(N, ..) of the frame that is coming in, and when to take them.
     incoming_total: Reg,
     incoming: Reg<Row>,
+    summed: Reg<bool>,
+    at_row_n: Fanout,
     /// S, and what is left of R(N, ..), of the frame that is going out.
     outgoing_total: Reg,
     outgoing: Reg<Row>,
-    /// R(N, i) - S for the row i that the projector shows.
-    bias: Reg,
+    going_out: Fanout,
+    total: Wire<Local>,
+    sum_of_row: Wire<Local>,
+    /// R(N, i) - S for the row i that the projector shows in the next step, and in this one.
+    next_bias: Reg,
+    bias: Fanout,
     numerator: Reg<Row>,
     divide: ConstantMultiplier,
-    valid: Delay,
+    coming: Delay,
+    last: Const<usize>,
 }
 ports!(Inverse, RowPorts);
 
 impl Inverse {
     pub fn new(projection: Projection) -> Self {
-        let row = projection.sum_row();
+        let (n, row) = (projection.n, projection.sum_row());
         Self {
             title: Title::new("inverse", "Back-projects, adds R(N, i) - S, and divides by N."),
-            io: projection.ports(projection.n + 1),
+            io: projection.ports(),
             projector: projection.projector(),
             row_sum: RowSum::new(projection),
             incoming_total: Reg::new(projection.sum),
             incoming: Reg::new(row),
+            summed: Reg::default(),
+            at_row_n: Fanout::flag(n),
             outgoing_total: Reg::new(projection.sum),
-            outgoing: Reg::new(Shape::row(projection.sum, projection.n - 1)),
-            bias: Reg::new(projection.sum),
+            outgoing: Reg::new(Shape::row(projection.sum, n - 1)),
+            going_out: Fanout::flag(n),
+            total: Wire::new(projection.sum),
+            sum_of_row: Wire::new(projection.sum),
+            next_bias: Reg::new(projection.sum),
+            bias: Fanout::new(row),
             numerator: Reg::new(row),
             divide: ConstantMultiplier::new(row, projection.reciprocal_of_n()),
-            valid: Delay::flag(Self::steps(projection)),
+            coming: Delay::flag(Self::steps(projection)),
+            last: (n - 2).into(),
         }
     }
 
     /// Steps from the projector to the output.
     pub fn steps(projection: Projection) -> usize {
-        1 + ConstantMultiplier::steps(projection.reciprocal_of_n())
+        1 + ConstantMultiplier::steps(projection.reciprocal_of_n(), projection.sum.bits)
     }
 }
 
 impl Logic for Inverse {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, incoming_total, incoming, outgoing_total, outgoing);
-        dff_setup!(self, clock, bias, numerator);
-        clock!(self, clock, projector, row_sum, divide, valid);
+        dff_setup!(self, clock, incoming_total, incoming, summed, outgoing_total, outgoing);
+        dff_setup!(self, clock, next_bias, numerator);
+        clock!(self, clock, projector, row_sum, at_row_n, going_out, bias, divide, coming);
 
         // Row N completes the frame, and is the only one that the projector does not get.
         self.projector.rst.next = self.rst.val();
-        self.projector.in_valid.next = self.in_valid.val() && !self.in_complete.val();
-        self.projector.in_index.next = self.in_index.val();
+        self.projector.in_coming.next = self.in_coming.val() && !self.in_last.val();
+        self.projector.in_first.next = self.in_first.val();
+        self.projector.in_last.next = false;
         self.projector.in_row.next = self.in_row.val();
+        self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
         self.projector.advance.next = self.advance.val();
+        self.projector.lane_advance.next = self.lane_advance.val();
         self.resume.next = self.projector.resume.val();
-        if self.in_complete.val() {
-            self.incoming.d.next = self.in_row.val();
+        self.at_row_n.advance.next = true;
+        self.at_row_n.early.next = (self.in_coming.val() && self.in_last.val()).into();
+        for i in 0..self.in_row.lanes() {
+            if self.at_row_n.lane[i].val() == 1 {
+                self.incoming.d[i].next = self.in_row[i].val();
+            }
         }
 
         self.row_sum.rst.next = self.rst.val();
-        self.row_sum.row_valid.next = self.in_valid.val() && self.in_index.val() == 0;
+        self.row_sum.row_coming.next = self.in_coming.val() && self.in_first.val();
         self.row_sum.row.next = self.in_row.val();
-        if self.row_sum.sum_valid.val() {
+        self.summed.d.next = self.row_sum.sum_coming.val();
+        if self.summed.q.val() {
             self.incoming_total.d.next = self.row_sum.sum.val();
         }
 
-        if !self.projector.out_valid.val() {
-            self.outgoing_total.d.next = self.incoming_total.q.val();
-            self.bias.d.next = self.incoming.q[0].val() - self.incoming_total.q.val();
-            for i in 0..self.outgoing.q.lanes() {
-                self.outgoing.d[i].next = self.incoming.q[i + 1].val();
-            }
-        } else if self.advance.val() {
-            self.bias.d.next = self.outgoing.q[0].val() - self.outgoing_total.q.val();
-            for i in 1..self.outgoing.q.lanes() {
-                self.outgoing.d[i - 1].next = self.outgoing.q[i].val();
+        self.going_out.advance.next = self.advance.val();
+        self.going_out.early.next = self.projector.out_coming.val().into();
+        if self.going_out.late.val() == 1 {
+            self.total.next = self.outgoing_total.q.val();
+            self.sum_of_row.next = self.outgoing.q[0].val();
+        } else {
+            self.total.next = self.incoming_total.q.val();
+            self.sum_of_row.next = self.incoming.q[0].val();
+            self.outgoing.d[self.last.val()].next = self.incoming.q[self.last.val() + 1].val();
+        }
+        for i in 0..self.last.val() {
+            if self.lane_advance[i].val() == 1 {
+                if self.going_out.lane[i].val() == 1 {
+                    self.outgoing.d[i].next = self.outgoing.q[i + 1].val();
+                } else {
+                    self.outgoing.d[i].next = self.incoming.q[i + 1].val();
+                }
             }
         }
-
         if self.advance.val() {
-            for j in 0..self.out_row.lanes() {
-                self.numerator.d[j].next = self.projector.out_row[j].val() + self.bias.q.val();
+            self.outgoing_total.d.next = self.total.val();
+            self.next_bias.d.next = self.sum_of_row.val() - self.total.val();
+        }
+        self.bias.advance.next = self.advance.val();
+        self.bias.early.next = self.next_bias.q.val();
+
+        for j in 0..self.out_row.lanes() {
+            if self.lane_advance[j].val() == 1 {
+                self.numerator.d[j].next =
+                    self.projector.out_row[j].val() + self.bias.lane[j].val();
             }
         }
-        self.divide.advance.next = self.advance.val();
+        self.divide.advance.next = self.lane_advance.val();
         self.divide.operand.next = self.numerator.q.val();
         self.out_row.next = self.divide.product.val();
 
-        self.valid.rst.next = self.rst.val();
-        self.valid.advance.next = self.advance.val();
-        self.valid.early.next = self.projector.out_valid.val().into();
-        self.out_valid.next = self.valid.late.val() == 1;
+        self.coming.rst.next = self.rst.val();
+        self.coming.advance.next = self.advance.val();
+        self.coming.early.next = self.projector.out_coming.val().into();
+        self.out_coming.next = self.coming.late.val() == 1;
     }
 }

@@ -5,10 +5,12 @@
 //! registers: `direct` when one strip holds the image, `stored` when it takes several.
 
 mod config;
+pub mod conv;
 mod direct;
 mod forward;
 mod header;
 mod inverse;
+mod parts;
 mod projection;
 mod row_sum;
 mod sequencer;
@@ -16,5 +18,5 @@ mod stored;
 mod strip;
 mod timing;
 
-pub use config::{Config, Direction, MAX_BITS, MAX_N, Parameters};
+pub use config::{Config, Direction, MAX_BITS, MAX_N, Parameters, check_side};
 pub use timing::published_cycles;

@@ -9,6 +9,7 @@
 use super::Direction;
 use super::direct::Direct;
 use super::stored::Stored;
+use crate::cells::AdderTree;
 use crate::kernel::{Format, Shape};
 use crate::stream::{AnyStage, RowPorts};
 
@@ -32,9 +33,25 @@ impl Projection {
         }
     }
 
-    /// The ports of a stage that takes `rows_in` rows of samples and gives rows of sums.
-    pub fn ports(self, rows_in: usize) -> RowPorts {
-        RowPorts::new(rows_in, self.sample_row(), self.sum_row())
+    /// Clocks from `in_complete` to the projector's first row of sums.
+    pub fn latency(self) -> usize {
+        match self.strips() {
+            1 => Direct::latency(self),
+            _ => Stored::latency(self),
+        }
+    }
+
+    /// Steps from a turn of the strip being ordered to its sums.
+    pub fn steps(self) -> usize {
+        match self.strips() {
+            1 => AdderTree::steps(self.n),
+            _ => Stored::steps(self),
+        }
+    }
+
+    /// The ports of a stage that takes rows of samples and gives rows of sums.
+    pub fn ports(self) -> RowPorts {
+        RowPorts::new(self.sample_row(), self.sum_row())
     }
 
     pub fn sample_row(self) -> Shape {
@@ -57,13 +74,20 @@ impl Projection {
         }
     }
 
-    /// The rows in the order in which they are loaded, H to a strip, strip 0 last. A 0 stands for
-    /// a row of zeros, where H does not divide N - 1.
+    /// The steps that load a strip: H, and one to spare where a sum would be read back too soon.
+    /// That takes strips of one row whose strides add up to N, so a root of -1, so N = 3.
+    pub fn load_steps(self) -> usize {
+        self.rows + usize::from(self.n == 3)
+    }
+
+    /// The rows in the order in which they are loaded, [`Self::load_steps`] to a strip, strip 0
+    /// last. A 0 stands for a row of zeros, where H does not divide N - 1.
     pub fn load_order(self) -> Vec<usize> {
         let mut rows = self.powers_of_root();
         rows.resize(self.strips() * self.rows, 0);
         rows.reverse();
-        rows
+        let spare = vec![0; self.load_steps() - self.rows];
+        rows.chunks(self.rows).flat_map(|strip| [&spare, strip].concat()).collect()
     }
 
     /// The step from one direction to the next, g^(-kH), for each strip in the order of loading.

@@ -8,12 +8,13 @@ pub(super) struct RowSum {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub row_valid: Flag<In>,
+    /// A clock ahead of `row`, as `sum_coming` is of `sum`.
+    pub row_coming: Flag<In>,
     pub row: Bus<In>,
-    pub sum_valid: Flag<Out>,
+    pub sum_coming: Flag<Out>,
     pub sum: Wire<Out>,
     tree: AdderTree,
-    valid: Delay,
+    coming: Delay,
 }
 
 impl RowSum {
@@ -22,12 +23,12 @@ impl RowSum {
             title: Title::new("row_sum", "Adds up the samples of a row."),
             clock: Signal::default(),
             rst: Flag::default(),
-            row_valid: Flag::default(),
+            row_coming: Flag::default(),
             row: Bus::new(projection.sample_row()),
-            sum_valid: Flag::default(),
+            sum_coming: Flag::default(),
             sum: Wire::new(projection.sum),
             tree: AdderTree::new(projection.n, projection.sample.into(), projection.sum.bits),
-            valid: Delay::flag(AdderTree::steps(projection.n)),
+            coming: Delay::flag(AdderTree::steps(projection.n)),
         }
     }
 }
@@ -35,16 +36,16 @@ impl RowSum {
 impl Logic for RowSum {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, tree, valid);
-        self.tree.advance.next = true;
+        clock!(self, clock, tree, coming);
+        self.tree.advance[0].next = 1;
         for j in 0..self.row.lanes() {
             self.tree.term[j][0].next = self.row[j].val();
         }
         self.sum.next = self.tree.sum[0].val();
 
-        self.valid.rst.next = self.rst.val();
-        self.valid.advance.next = true;
-        self.valid.early.next = self.row_valid.val().into();
-        self.sum_valid.next = self.valid.late.val() == 1;
+        self.coming.rst.next = self.rst.val();
+        self.coming.advance.next = true;
+        self.coming.early.next = self.row_coming.val().into();
+        self.sum_coming.next = self.coming.late.val() == 1;
     }
 }

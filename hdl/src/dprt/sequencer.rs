@@ -10,8 +10,7 @@ pub(super) struct Sequencer {
     pub rst: Flag<In>,
     pub advance: Flag<In>,
     pub start: Flag<In>,
-    pub load: Flag<Out>,
-    /// One step after `load`: the row to load, or 0 for a row of zeros.
+    /// Two steps after a step of loading: the row to load, or 0 for a row of zeros.
     pub row: Wire<Out>,
     pub turn: Flag<Out>,
     /// With `turn`: the direction that the strip shows, and whether it is the first or the last.
@@ -20,23 +19,31 @@ pub(super) struct Sequencer {
     pub last_strip: Flag<Out>,
 
     load_order: Rom,
-    stride: Rom,
+    strides: Rom,
     pending: Reg<bool>,
     loading: Reg<bool>,
     turning: Reg<bool>,
+    /// Steps so far in loading or in turning, and whether this is the last.
     steps: Reg,
+    at_last_step: Reg<bool>,
     rows_loaded: Reg,
-    strips_done: Reg,
+    row_to_load: Reg,
+    strips_loaded: Reg,
+    is_first: Reg<bool>,
+    is_last: Reg<bool>,
     m: Reg,
+    stride: Reg,
+    /// N less the stride: from here on, the next direction wraps.
+    brink: Reg,
 
     n: Const,
-    height: Const,
+    load_steps: Const,
     strips: Const,
 }
 
 impl Sequencer {
     pub fn new(projection: Projection) -> Self {
-        let index = Format::index(projection.n);
+        let (index, load_order) = (Format::index(projection.n), projection.load_order());
         let order = Title::new("load_order", "The rows of each strip; 0 is a row of zeros.");
         let strides = Title::new("strides", "How far each strip's direction moves in a turn.");
         Self {
@@ -45,23 +52,28 @@ impl Sequencer {
             rst: Flag::default(),
             advance: Flag::default(),
             start: Flag::default(),
-            load: Flag::default(),
             row: Wire::new(index),
             turn: Flag::default(),
             direction: Wire::new(index),
             first_strip: Flag::default(),
             last_strip: Flag::default(),
-            load_order: Rom::new(order, index, projection.load_order()),
-            stride: Rom::new(strides, index, projection.strides()),
+            rows_loaded: Reg::new(Format::index(load_order.len())),
+            load_order: Rom::new(order, index, load_order),
+            strides: Rom::new(strides, index, projection.strides()),
             pending: Reg::default(),
             loading: Reg::default(),
             turning: Reg::default(),
             steps: Reg::new(index),
-            rows_loaded: Reg::new(Format::index(projection.strips() * projection.rows)),
-            strips_done: Reg::new(Format::index(projection.strips())),
+            at_last_step: Reg::default(),
+            row_to_load: Reg::new(index),
+            strips_loaded: Reg::new(Format::index(projection.strips())),
+            is_first: Reg::default(),
+            is_last: Reg::default(),
             m: Reg::new(index),
+            stride: Reg::new(index),
+            brink: Reg::new(index),
             n: projection.n.into(),
-            height: projection.rows.into(),
+            load_steps: projection.load_steps().into(),
             strips: projection.strips().into(),
         }
     }
@@ -70,47 +82,61 @@ impl Sequencer {
 impl Logic for Sequencer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, pending, loading, turning, steps, rows_loaded, strips_done, m);
-        clock!(self, clock, load_order, stride);
+        dff_setup!(self, clock, pending, loading, turning, steps, at_last_step);
+        dff_setup!(self, clock, rows_loaded, row_to_load, strips_loaded, is_first, is_last);
+        dff_setup!(self, clock, m, stride, brink);
+        clock!(self, clock, load_order, strides);
 
         self.load_order.read.next = self.advance.val();
         self.load_order.address.next = self.rows_loaded.q.val();
-        self.stride.read.next = self.advance.val();
-        self.stride.address.next = self.strips_done.q.val();
+        self.strides.read.next = true;
+        self.strides.address.next = self.strips_loaded.q.val();
 
-        self.load.next = self.loading.q.val();
-        self.row.next = self.load_order.data.val();
+        self.row.next = self.row_to_load.q.val();
         self.turn.next = self.turning.q.val();
         self.direction.next = self.m.q.val();
-        self.first_strip.next = self.strips_done.q.val() == 0;
-        self.last_strip.next = self.strips_done.q.val() == self.strips.val() - 1;
+        self.first_strip.next = self.is_first.q.val();
+        self.last_strip.next = self.is_last.q.val();
 
+        if self.loading.q.val() {
+            self.stride.d.next = self.strides.data.val();
+            self.brink.d.next = self.n.val() - self.strides.data.val();
+            self.is_first.d.next = self.strips_loaded.q.val() == 0;
+            self.is_last.d.next = self.strips_loaded.q.val() == self.strips.val() - 1;
+        }
         if self.advance.val() {
+            self.row_to_load.d.next = self.load_order.data.val();
             self.steps.d.next = self.steps.q.val() + 1;
             if self.loading.q.val() {
                 self.rows_loaded.d.next = self.rows_loaded.q.val() + 1;
-                if self.steps.q.val() == self.height.val() - 1 {
+                self.at_last_step.d.next = self.steps.q.val() == self.load_steps.val() - 2;
+                if self.at_last_step.q.val() {
                     self.steps.d.next = 0;
                     self.loading.d.next = false;
                     self.turning.d.next = true;
+                    self.strips_loaded.d.next = self.strips_loaded.q.val() + 1;
                 }
             } else if self.turning.q.val() {
                 // N strides bring the direction back to 0 for the next strip.
-                if self.m.q.val() + self.stride.data.val() >= self.n.val() {
-                    self.m.d.next = self.m.q.val() + self.stride.data.val() - self.n.val();
+                if self.m.q.val() >= self.brink.q.val() {
+                    self.m.d.next = self.m.q.val() - self.brink.q.val();
                 } else {
-                    self.m.d.next = self.m.q.val() + self.stride.data.val();
+                    self.m.d.next = self.m.q.val() + self.stride.q.val();
                 }
-                if self.steps.q.val() == self.n.val() - 1 {
+                self.at_last_step.d.next = self.steps.q.val() == self.n.val() - 2;
+                if self.at_last_step.q.val() {
                     self.steps.d.next = 0;
-                    self.strips_done.d.next = self.strips_done.q.val() + 1;
+                    self.at_last_step.d.next = self.load_steps.val() == 1;
                     self.turning.d.next = false;
-                    self.loading.d.next = !self.last_strip.val();
+                    self.loading.d.next = !self.is_last.q.val();
+                }
+                if self.is_last.q.val() {
+                    self.strips_loaded.d.next = 0;
                 }
             } else {
                 self.steps.d.next = 0;
+                self.at_last_step.d.next = self.load_steps.val() == 1;
                 self.rows_loaded.d.next = 0;
-                self.strips_done.d.next = 0;
                 self.loading.d.next = self.pending.q.val();
                 self.pending.d.next = false;
             }
@@ -122,6 +148,7 @@ impl Logic for Sequencer {
             self.pending.d.next = false;
             self.loading.d.next = false;
             self.turning.d.next = false;
+            self.strips_loaded.d.next = 0;
             self.m.d.next = 0;
         }
     }

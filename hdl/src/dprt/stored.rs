@@ -1,38 +1,47 @@
 use super::projection::Projection;
 use super::sequencer::Sequencer;
 use super::strip::Strip;
-use crate::cells::{AdderTree, Delay, Ram, Reg};
+use crate::cells::{AdderTree, Delay, Fanout, Ram, Reg};
 use crate::kernel::*;
 use crate::stream::RowPorts;
 
-/// Steps from the sequencer to the strip: one to look up the row, one to read it.
-const FETCH: usize = 2;
+/// Steps from the sequencer to the strip: two to look up the row, one to read it.
+const FETCH: usize = 3;
 
 /// The scalable projector: the image waits in RAM, passes through the strip H rows at a time, and
 /// the strips' sums accumulate in a second RAM.
+///
+/// A block RAM takes most of a clock to answer, so only a multiplexer stands between each of the
+/// two and a register.
 #[derive(LogicBlock)]
 pub(super) struct Stored {
     title: Title,
     io: RowPorts,
     sequencer: Sequencer,
     image: Ram,
+    storing: Reg<bool>,
+    stored_row: Reg,
     /// Row 0 never turns, so it is what every direction's sums start from.
     row_0: Reg<Row>,
-    blank: Reg<bool>,
+    at_row_0: Fanout,
     strip: Strip,
     partial: Ram,
-    so_far: Bus<Local>,
+    so_far: Reg<Row>,
     total: Reg<Row>,
     was_valid: Reg<bool>,
 
     // The sequencer's orders, each delayed to the step that obeys it.
-    load: Delay,
-    turn: Delay,
+    blank: Fanout,
+    will_turn: Delay,
+    turns: Fanout,
     read_address: Delay,
-    first_strip: Delay,
+    will_start: Delay,
+    starts: Fanout,
     write_address: Delay,
     write: Delay,
+    coming: Delay,
     valid: Delay,
+    has_blanks: Const<bool>,
 }
 ports!(Stored, RowPorts);
 
@@ -41,124 +50,153 @@ impl Stored {
         let (n, index) = (projection.n, Format::index(projection.n));
         let load_order = projection.load_order();
         let strip_0 = &load_order[load_order.len() - projection.rows..];
-        let summed = FETCH + AdderTree::steps(projection.rows);
+        let totalled = Self::steps(projection);
+        let has_blanks = !(n - 1).is_multiple_of(projection.rows);
         let summary = format!("Ray sums of an image in RAM, in {} strips.", projection.strips());
         Self {
             title: Title::new("projector", summary),
-            io: projection.ports(n),
+            io: projection.ports(),
             sequencer: Sequencer::new(projection),
             image: Ram::new(n, projection.sample_row()),
+            storing: Reg::default(),
+            stored_row: Reg::new(index),
             row_0: Reg::new(projection.sample_row()),
-            blank: Reg::default(),
+            at_row_0: Fanout::flag(n),
             strip: Strip::new(projection, strip_0),
             partial: Ram::new(n, projection.sum_row()),
-            so_far: Bus::new(projection.sum_row()),
+            so_far: Reg::new(projection.sum_row()),
             total: Reg::new(projection.sum_row()),
             was_valid: Reg::default(),
-            load: Delay::flag(FETCH),
-            turn: Delay::flag(FETCH),
-            read_address: Delay::new(index, summed - 1),
-            first_strip: Delay::flag(summed),
-            write_address: Delay::new(index, 2),
-            write: Delay::flag(summed + 1),
-            valid: Delay::flag(summed + 1),
+            blank: Fanout::flag(if has_blanks { n } else { 1 }),
+            will_turn: Delay::flag(FETCH - 1),
+            turns: Fanout::flag(n),
+            read_address: Delay::new(index, totalled - 3),
+            will_start: Delay::flag(totalled - 3),
+            starts: Fanout::flag(n),
+            write_address: Delay::new(index, 3),
+            write: Delay::flag(totalled),
+            coming: Delay::flag(totalled - RowPorts::LEAD),
+            valid: Delay::flag(RowPorts::LEAD),
+            has_blanks: has_blanks.into(),
         }
+    }
+
+    /// Steps from the sequencer to the output.
+    pub fn steps(projection: Projection) -> usize {
+        FETCH + AdderTree::steps(projection.rows) + 1
     }
 
     /// Clocks from `in_complete` to the first row of sums.
     pub fn latency(projection: Projection) -> usize {
-        let Projection { n, rows, .. } = projection;
-        let (start, accumulate) = (2, 1);
-        let last_strip_loaded = start + projection.strips() * (rows + n) - n;
-        last_strip_loaded + FETCH + AdderTree::steps(rows) + accumulate
+        let (start, n) = (2, projection.n);
+        let last_strip_loaded = start + projection.strips() * (projection.load_steps() + n) - n;
+        last_strip_loaded + Self::steps(projection)
     }
 }
 
 impl Logic for Stored {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, row_0, blank, total, was_valid);
-        clock!(self, clock, sequencer, image, strip, partial);
-        clock!(self, clock, load, turn, read_address, first_strip, write_address, write, valid);
+        dff_setup!(self, clock, storing, stored_row, row_0, so_far, total, was_valid);
+        clock!(self, clock, sequencer, image, at_row_0, strip, partial, blank, will_turn, turns);
+        clock!(self, clock, read_address, will_start, starts, write_address, write, coming, valid);
 
         // Store the image.
-        self.image.write.next = self.in_valid.val();
-        self.image.write_address.next = self.in_index.val();
+        self.storing.d.next = self.in_coming.val();
+        if self.in_coming.val() {
+            if self.in_first.val() {
+                self.stored_row.d.next = 0;
+            } else {
+                self.stored_row.d.next = self.stored_row.q.val() + 1;
+            }
+        }
+        self.image.write.next = self.storing.q.val();
+        self.image.write_address.next = self.stored_row.q.val();
         self.image.write_data.next = self.in_row.val();
-        if self.in_valid.val() && self.in_index.val() == 0 {
-            self.row_0.d.next = self.in_row.val();
+        self.at_row_0.advance.next = true;
+        self.at_row_0.early.next = (self.in_coming.val() && self.in_first.val()).into();
+        for j in 0..self.in_row.lanes() {
+            if self.at_row_0.lane[j].val() == 1 {
+                self.row_0.d[j].next = self.in_row[j].val();
+            }
         }
         self.sequencer.rst.next = self.rst.val();
         self.sequencer.advance.next = self.advance.val();
         self.sequencer.start.next = self.in_complete.val();
 
         // Delay the sequencer's orders. Those that do nothing alone need no reset.
-        self.load.early.next = self.sequencer.load.val().into();
-        self.turn.early.next = self.sequencer.turn.val().into();
+        self.blank.early.next = (self.has_blanks.val() && self.sequencer.row.val() == 0).into();
+        self.will_turn.early.next = self.sequencer.turn.val().into();
+        self.turns.early.next = self.will_turn.late.val();
         self.read_address.early.next = self.sequencer.direction.val();
-        self.first_strip.early.next = self.sequencer.first_strip.val().into();
+        self.will_start.early.next = self.sequencer.first_strip.val().into();
+        self.starts.early.next = self.will_start.late.val();
         self.write_address.early.next = self.read_address.late.val();
         self.write.early.next = self.sequencer.turn.val().into();
-        self.valid.early.next =
+        self.coming.early.next =
             (self.sequencer.turn.val() && self.sequencer.last_strip.val()).into();
-        self.load.advance.next = self.advance.val();
-        self.turn.advance.next = self.advance.val();
+        self.valid.early.next = self.coming.late.val();
+        self.blank.advance.next = self.advance.val();
+        self.will_turn.advance.next = self.advance.val();
+        self.turns.advance.next = self.advance.val();
         self.read_address.advance.next = self.advance.val();
-        self.first_strip.advance.next = self.advance.val();
+        self.will_start.advance.next = self.advance.val();
+        self.starts.advance.next = self.advance.val();
         self.write_address.advance.next = self.advance.val();
         self.write.advance.next = self.advance.val();
+        self.coming.advance.next = self.advance.val();
         self.valid.advance.next = self.advance.val();
-        self.load.rst.next = false;
-        self.turn.rst.next = false;
+        self.will_turn.rst.next = false;
         self.read_address.rst.next = false;
-        self.first_strip.rst.next = false;
+        self.will_start.rst.next = false;
         self.write_address.rst.next = false;
         self.write.rst.next = self.rst.val();
+        self.coming.rst.next = self.rst.val();
         self.valid.rst.next = self.rst.val();
 
         // Load a strip and turn it.
         self.image.read.next = self.advance.val();
         self.image.read_address.next = self.sequencer.row.val();
-        if self.advance.val() {
-            self.blank.d.next = self.sequencer.row.val() == 0;
-        }
-        for j in 0..self.in_row.lanes() {
-            if self.blank.q.val() {
-                self.strip.row[j].next = 0;
-            } else {
-                self.strip.row[j].next = self.image.read_data[j].val();
+        if self.has_blanks.val() {
+            for j in 0..self.in_row.lanes() {
+                if self.blank.lane[j].val() == 1 {
+                    self.strip.row[j].next = 0;
+                } else {
+                    self.strip.row[j].next = self.image.read_data[j].val();
+                }
             }
+        } else {
+            self.strip.row.next = self.image.read_data.val();
         }
-        self.strip.load.next = self.advance.val() && self.load.late.val() == 1;
-        self.strip.turn.next = self.advance.val() && self.turn.late.val() == 1;
-        self.strip.advance.next = self.advance.val();
+        self.strip.moves.next = self.lane_advance.val();
+        self.strip.turn.next = self.turns.lane.val();
+        self.strip.advance.next = self.lane_advance.val();
 
-        // Accumulate. A sum is written two steps after its read, and read again three or more
-        // after: loading the next strip takes a step, and that strip begins with direction 0.
+        // Accumulate. A sum is written three steps after its read, and read again four or more
+        // after: the next strip has to be loaded, and it begins with direction 0.
         self.partial.read.next = self.advance.val();
         self.partial.read_address.next = self.read_address.late.val();
-        for j in 0..self.so_far.lanes() {
-            if self.first_strip.late.val() == 1 {
-                self.so_far[j].next = self.row_0.q[j].val();
-            } else {
-                self.so_far[j].next = self.partial.read_data[j].val();
-            }
-        }
-        if self.advance.val() {
-            for j in 0..self.so_far.lanes() {
-                self.total.d[j].next = self.so_far[j].val() + self.strip.sum[j].val();
+        for j in 0..self.out_row.lanes() {
+            if self.lane_advance[j].val() == 1 {
+                if self.starts.lane[j].val() == 1 {
+                    self.so_far.d[j].next = self.row_0.q[j].val();
+                } else {
+                    self.so_far.d[j].next = self.partial.read_data[j].val();
+                }
+                self.total.d[j].next = self.so_far.q[j].val() + self.strip.sum[j].val();
             }
         }
         self.partial.write.next = self.write.late.val() == 1;
         self.partial.write_address.next = self.write_address.late.val();
         self.partial.write_data.next = self.total.q.val();
+        self.out_coming.next = self.coming.late.val() == 1;
+        self.out_row.next = self.total.q.val();
 
         // Once the first direction leaves, the image is no longer needed: let the next one in.
-        self.out_valid.next = self.valid.late.val() == 1;
-        self.out_row.next = self.total.q.val();
-        self.resume.next = self.advance.val() && self.out_valid.val() && !self.was_valid.q.val();
+        self.resume.next =
+            self.advance.val() && self.valid.late.val() == 1 && !self.was_valid.q.val();
         if self.advance.val() {
-            self.was_valid.d.next = self.out_valid.val();
+            self.was_valid.d.next = self.valid.late.val() == 1;
         }
     }
 }

@@ -7,11 +7,12 @@ use crate::kernel::*;
 pub(super) struct Strip {
     title: Title,
     pub clock: Signal<In, Clock>,
-    /// Shifts `row` into the last register, and every register into the one before it.
-    pub load: Flag<In>,
+    /// The registers move: they turn, or else `row` shifts into the last, and each into the one
+    /// before it.
+    pub moves: Bus<In>,
+    pub turn: Bus<In>,
     pub row: Bus<In>,
-    pub turn: Flag<In>,
-    pub advance: Flag<In>,
+    pub advance: Bus<In>,
     /// The sums of the columns, [`AdderTree::steps`] later.
     pub sum: Bus<Out>,
     ring: Vec<Reg<Row>>,
@@ -32,10 +33,10 @@ impl Strip {
         Self {
             title: Title::new("strip", summary),
             clock: Signal::default(),
-            load: Flag::default(),
+            moves: Bus::new(Shape::flags(projection.n)),
+            turn: Bus::new(Shape::flags(projection.n)),
             row: Bus::new(projection.sample_row()),
-            turn: Flag::default(),
-            advance: Flag::default(),
+            advance: Bus::new(Shape::flags(projection.n)),
             sum: Bus::new(tree.sum.shape()),
             ring: rows.iter().map(|_| Reg::new(projection.sample_row())).collect(),
             tree,
@@ -55,16 +56,18 @@ impl Logic for Strip {
             self.ring[h].d.next = self.ring[h].q.val();
             self.tree.term[h].next = self.ring[h].q.val();
         }
-        if self.load.val() {
-            for h in 0..self.last.val() {
-                self.ring[h].d.next = self.ring[h + 1].q.val();
-            }
-            self.ring[self.last.val()].d.next = self.row.val();
-        } else if self.turn.val() {
-            for h in 0..self.ring.len() {
-                for j in 0..self.n.val() {
-                    self.ring[h].d[j].next =
-                        self.ring[h].q[(j + self.step[h].val()) % self.n.val()].val();
+        for j in 0..self.n.val() {
+            if self.moves[j].val() == 1 {
+                if self.turn[j].val() == 1 {
+                    for h in 0..self.ring.len() {
+                        self.ring[h].d[j].next =
+                            self.ring[h].q[(j + self.step[h].val()) % self.n.val()].val();
+                    }
+                } else {
+                    for h in 0..self.last.val() {
+                        self.ring[h].d[j].next = self.ring[h + 1].q[j].val();
+                    }
+                    self.ring[self.last.val()].d[j].next = self.row[j].val();
                 }
             }
         }

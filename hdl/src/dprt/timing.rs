@@ -1,8 +1,6 @@
 //! Clock counts in closed form. The tests hold them to what simulation counts.
 
-use super::direct::Direct;
 use super::inverse::Inverse;
-use super::stored::Stored;
 use super::{Config, Direction};
 use crate::kernel::clog2;
 use crate::package::{Design, Timing};
@@ -14,8 +12,7 @@ pub(super) fn of(config: &Config) -> Timing {
     let direct = projection.strips() == 1;
 
     // From the first beat in to the projector's first row, and from there to the transmitter.
-    let lead =
-        beats_in + if direct { Direct::latency(projection) } else { Stored::latency(projection) };
+    let lead = beats_in + projection.latency();
     let tail = match config.direction {
         Direction::Forward => 0,
         Direction::Inverse => Inverse::steps(projection),

@@ -86,6 +86,11 @@ impl Shape {
         Self { format, lanes }
     }
 
+    /// One bit for each of `lanes`.
+    pub fn flags(lanes: usize) -> Self {
+        Self { lanes, ..Self::FLAG }
+    }
+
     /// The width of all lanes together.
     pub fn bits(self) -> usize {
         self.format.bits * self.lanes

@@ -240,7 +240,9 @@ impl<D: Direction, V: Value> Atom for Net<D, V> {
     }
 
     fn vcd(&self) -> VCDValue {
-        VCDValue::String(format!("{:?}", self.settled.lanes()).replace(' ', ""))
+        let bits = |lane: i128| (0..self.shape.format.bits).map(move |bit| lane >> bit & 1 == 1);
+        let low_first = self.settled.lanes().into_iter().flat_map(bits);
+        VCDValue::Vector(low_first.rev().map(vcd::Value::from).collect())
     }
 
     fn id(&self) -> usize {

@@ -1,13 +1,17 @@
-//! What is delivered with a core: its Verilog, `core.json` and a testbench.
+//! What is delivered with a core: its Verilog, `core.json`, a testbench, and what integrates it.
 
+mod integration;
 mod ports;
 mod testbench;
 
+pub use integration::CLOCK_MHZ;
 pub(crate) use ports::{describe_markers, describe_ports};
 pub use testbench::Vector;
 pub(crate) use testbench::{fill_in, hex, testbench_blanks};
 
 use crate::Error;
+use crate::inventory::Inventory;
+use crate::kernel::Block;
 use crate::stream::{Core, Layout};
 use crate::verilog::{self, File};
 
@@ -22,6 +26,8 @@ pub trait Design {
     fn output(&self) -> Layout;
     /// Its clock counts.
     fn timing(&self) -> Timing;
+    /// Its parts.
+    fn inventory(&self) -> Inventory;
     /// A JSON object of its own parameters, for the manifest.
     fn parameters(&self) -> serde_json::Value;
     /// Its kernels; `name` is the prefix that the header quotes.
@@ -42,6 +48,10 @@ struct Manifest<'a> {
     top: &'a str,
     files: Vec<&'a str>,
     testbench: &'a str,
+    cocotb: &'a str,
+    fusesoc: &'a str,
+    example: &'a str,
+    constraints: Vec<&'a str>,
     #[serde(flatten)]
     parameters: serde_json::Value,
     lanes: usize,
@@ -57,21 +67,23 @@ struct Manifest<'a> {
 pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Vec<File>, Error> {
     let delivery = Delivery {
         name,
-        modules: verilog::write(&design.build(name), name)?,
-        beside: testbench::files(design, name, vectors).into(),
+        top: &design.build(name),
+        bench: testbench::files(design, name, vectors).into(),
+        beside: Vec::new(),
         parameters: design.parameters(),
         input: design.input(),
         output: design.output(),
         timing: design.timing(),
     };
-    Ok(delivery.files())
+    delivery.files()
 }
 
-/// All but the manifest, and what that says.
+/// What is particular to a core.
 pub(crate) struct Delivery<'a> {
     pub name: &'a str,
-    pub modules: Vec<File>,
-    /// The testbench first.
+    pub top: &'a dyn Block,
+    /// The testbench, and then its vectors.
+    pub bench: Vec<File>,
     pub beside: Vec<File>,
     pub parameters: serde_json::Value,
     pub input: Layout,
@@ -81,12 +93,20 @@ pub(crate) struct Delivery<'a> {
 
 impl Delivery<'_> {
     /// The manifest last.
-    pub fn files(self) -> Vec<File> {
-        let Self { name, modules, beside, parameters, input, output, timing } = self;
+    pub fn files(self) -> Result<Vec<File>, Error> {
+        let Self { name, top, bench, beside, parameters, input, output, timing } = self;
+        let modules = verilog::write(top, name)?;
+        let (cocotb, constraints) = (integration::cocotb(name), integration::constraints(name));
+        let fusesoc = integration::fusesoc(name, &modules, &bench);
+        let example = integration::example(name, &verilog::ports(top));
         let manifest = Manifest {
             top: name,
             files: modules.iter().map(|file| file.path.as_str()).collect(),
-            testbench: &beside[0].path,
+            testbench: &bench[0].path,
+            cocotb: &cocotb.path,
+            fusesoc: &fusesoc.path,
+            example: &example.path,
+            constraints: constraints.iter().map(|file| file.path.as_str()).collect(),
             parameters,
             lanes: input.lanes,
             input_sample_bits: input.sample.bits,
@@ -99,6 +119,7 @@ impl Delivery<'_> {
         let text =
             serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
         let manifest = File { path: MANIFEST.into(), text };
-        modules.into_iter().chain(beside).chain([manifest]).collect()
+        Ok([modules, bench, beside, constraints.into(), vec![cocotb, fusesoc, example, manifest]]
+            .concat())
     }
 }

@@ -1,12 +1,14 @@
 //! The part of a top file's header that explains the ports.
 
-use super::Timing;
+use super::Design;
 use crate::stream::Layout;
 
-pub(crate) fn describe_ports(input: Layout, output: Layout, timing: Timing) -> String {
-    let data = |side: Layout| {
+/// `samples` says what the input's lanes hold.
+pub(crate) fn describe_ports(design: &dyn Design, samples: &str) -> String {
+    let (input, output, timing) = (design.input(), design.output(), design.timing());
+    let data = |side: Layout, samples: &str| {
         let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
-        format!("{lanes} lanes of {lane_bits} bits, holding {} samples", side.sample)
+        format!("{lanes} lanes of {lane_bits} bits, holding {samples}")
     };
     let markers = describe_markers(input.video);
     let recovery = if input.video {
@@ -31,8 +33,8 @@ A frame with a misplaced marker is dropped and gives no output. The next frame s
 
 With no stalls a frame takes {} clocks from its first beat in to its last beat out, and frames sent \
 back to back follow every {} clocks.",
-        data(input),
-        data(output),
+        data(input, samples),
+        data(output, &format!("{} samples", output.sample)),
         input.rows,
         output.rows,
         input.columns,

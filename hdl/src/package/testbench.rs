@@ -11,7 +11,9 @@ use crate::verilog::File;
 pub struct Vector {
     /// What goes in.
     pub input: Vec<i64>,
-    /// What must come out.
+    /// Its `tdest`.
+    pub dest: u8,
+    /// What must come out; nothing, for a kernel.
     pub output: Vec<i64>,
 }
 
@@ -20,6 +22,7 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
     let (input, output) = (design.input(), design.output());
     let numbers = [
         ("@FRAMES@", vectors.len()),
+        ("@OUT_FRAMES@", vectors.iter().filter(|vector| !vector.output.is_empty()).count()),
         ("@IN_BITS@", input.beat().bits()),
         ("@IN_BEATS@", input.frame_beats()),
         ("@OUT_BITS@", output.beat().bits()),
@@ -28,9 +31,14 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
     ];
     let mut blanks = testbench_blanks(name, input.video, ["IN_BITS", "OUT_BITS"]);
     blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));
+    let dest_port = "\n        .s_axis_tdest(s_beat[IN_BITS+3:IN_BITS+2]),";
+    blanks.push(("@DEST_PORT@", if input.kinds > 1 { dest_port.into() } else { String::new() }));
     let files = [
         ("tb.v", fill_in(include_str!("testbench.v.in"), &blanks)),
-        ("input.hex", hex(vectors.iter().flat_map(|vector| input.pack(&vector.input)))),
+        (
+            "input.hex",
+            hex(vectors.iter().flat_map(|vector| input.pack_for(vector.dest, &vector.input))),
+        ),
         ("expected.hex", hex(vectors.iter().flat_map(|vector| output.pack(&vector.output)))),
     ];
     files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text })
@@ -58,11 +66,11 @@ pub(crate) fn fill_in(template: &str, blanks: &[(&str, String)]) -> String {
     blanks.iter().fold(template.into(), |text, (blank, value)| text.replace(blank, value))
 }
 
-/// A line a beat: `{tuser, tlast, tdata}`.
+/// A line a beat: `{tdest, tuser, tlast, tdata}`.
 pub(crate) fn hex(beats: impl Iterator<Item = Beat>) -> String {
     let mut text = String::new();
     for beat in beats {
-        text.push(char::from(b'0' + 2 * u8::from(beat.user) + u8::from(beat.last)));
+        let _ = write!(text, "{:x}", 4 * beat.dest + 2 * u8::from(beat.user) + u8::from(beat.last));
         for byte in beat.data.iter().rev() {
             let _ = write!(text, "{byte:02x}");
         }

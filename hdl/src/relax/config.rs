@@ -5,9 +5,10 @@ use pellicle_fixed::Pixel;
 use super::outlet::Outlet;
 use super::stage::Stage;
 use super::sweep::Sweep;
-use super::words::SAMPLE;
+use super::words::{MISFIT, SAMPLE, beat};
 use super::{Core, header};
 use crate::Error;
+use crate::inventory::{Inventory, Memory};
 use crate::kernel::Format;
 use crate::package::Timing;
 use crate::stream::{Beat, Layout, Queue};
@@ -72,7 +73,7 @@ impl Config {
 
     /// Frames of these rows and columns, on either stream.
     pub fn layout(&self, (rows, columns): (usize, usize)) -> Layout {
-        Layout { rows, columns, lanes: self.lanes, sample: SAMPLE, video: self.video }
+        Layout { rows, columns, lanes: self.lanes, sample: SAMPLE, video: self.video, kinds: 1 }
     }
 
     /// The beats of a frame, from its pixels in row order.
@@ -104,6 +105,25 @@ impl Config {
         Timing {
             cycles_per_frame: rows_before_the_last * slots + beats + self.fixed_clocks(),
             frame_interval: (rows + 1).next_multiple_of(2) * slots,
+        }
+    }
+
+    /// Its parts. Every stage and every lane is like the next, so they are the kinds of logic.
+    pub fn inventory(&self) -> Inventory {
+        /// A stage has six, but synthesis drops the bits that nothing reads: a line's worth.
+        const LINES: usize = 5;
+        const MULTIPLIERS: usize = 17;
+        let Self { stages, lanes, max_width, .. } = *self;
+        let line = Memory { depth: max_width.div_ceil(lanes), bits: beat(lanes).bits() };
+        let mut memories = vec![line; LINES * stages];
+        let depth = Queue::depth(self.pipeline_clocks());
+        memories.push(Memory { depth, bits: lanes * SAMPLE.bits });
+        Inventory {
+            family: "relax",
+            logic: vec![1, stages, lanes, stages * lanes],
+            memories,
+            multipliers: MULTIPLIERS * stages * lanes,
+            multiplier_bits: (MISFIT.bits, 2 * MISFIT.bits),
         }
     }
 

@@ -5,7 +5,7 @@ use super::words::*;
 use super::{Config, MAX_HEIGHT};
 use crate::Error;
 use crate::package::{Delivery, fill_in, hex, testbench_blanks};
-use crate::verilog::{self, File};
+use crate::verilog::File;
 
 /// A frame's way through the core. Pixels are in row order.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Trip {
 pub fn package(config: &Config, name: &str, trips: &[Trip]) -> Result<Vec<File>, Error> {
     let Config { stages, max_width, video, .. } = *config;
     let square = (max_width, max_width);
-    let (header, mut beside) = (c_header(config, name), testbench(config, name, trips));
+    let (header, bench) = (c_header(config, name), testbench(config, name, trips));
     let registers = REGISTERS.map(|(name, offset)| (name.to_lowercase(), offset.into()));
     let parameters = serde_json::json!({
         "core": "relax",
@@ -33,11 +33,9 @@ pub fn package(config: &Config, name: &str, trips: &[Trip]) -> Result<Vec<File>,
         "registers": serde_json::Map::from_iter(registers),
         "timed_frame": [square.0, square.1],
     });
-    beside.push(header);
     let (layout, timing) = (config.layout(square), config.timing(square));
-    let modules = verilog::write(&config.build(name), name)?;
-    Ok(Delivery { name, modules, beside, parameters, input: layout, output: layout, timing }
-        .files())
+    let (top, beside) = (&config.build(name), vec![header]);
+    Delivery { name, top, bench, beside, parameters, input: layout, output: layout, timing }.files()
 }
 
 const REGISTERS: [(&str, u8); 9] = [

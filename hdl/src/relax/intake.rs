@@ -44,6 +44,8 @@ pub(super) struct Intake {
 
     /// The pixels from this slot to the row's end.
     remaining: Reg,
+    /// The lanes that those fill.
+    filled: Reg<Row>,
     is_beat: Reg<bool>,
     is_row_end: Reg<bool>,
     /// The slots that must still follow for the row to be long enough.
@@ -104,6 +106,7 @@ impl Intake {
             drops: Flag::default(),
             kind: Wire::new(MARKS),
             remaining: Reg::new(config.width_format()),
+            filled: Reg::new(Shape::flags(lanes)),
             is_beat: Reg::default(),
             is_row_end: Reg::default(),
             owed: Reg::new(Format::index(Sweep::LEAST_ROW_SLOTS)),
@@ -133,7 +136,7 @@ impl Logic for Intake {
     fn update(&mut self) {
         dff_setup!(self, clock, remaining, is_beat, is_row_end, owed, odd_row, black, fresh);
         dff_setup!(self, clock, rows_left, on_last_row, in_frame, at_first_beat, broken, lost);
-        dff_setup!(self, clock, frames, has_frames, fault, slot_marks, slot);
+        dff_setup!(self, clock, frames, has_frames, fault, slot_marks, slot, filled);
 
         self.frame_waits.next = self.run.val()
             && self.valid.val()
@@ -168,10 +171,7 @@ impl Logic for Intake {
         }
         for j in 0..self.lane.len() {
             self.slot.d[j].next = 0;
-            if self.in_frame.q.val()
-                && self.is_beat.q.val()
-                && self.remaining.q.val() > self.lane[j].val()
-            {
+            if self.in_frame.q.val() && self.is_beat.q.val() && self.filled.q[j].val() == 1 {
                 if self.broken.q.val() || self.interrupts.val() {
                     self.slot.d[j].next = IN_FRAME;
                 } else {
@@ -183,6 +183,9 @@ impl Logic for Intake {
         // The place of the next one.
         if self.steps.val() && self.closes_row.val() {
             self.remaining.d.next = self.width.val();
+            for j in 0..self.lane.len() {
+                self.filled.d[j].next = (self.width.val() > self.lane[j].val()).into();
+            }
             self.is_beat.d.next = true;
             self.is_row_end.d.next = self.width.val() <= self.lanes.val();
             self.owed.d.next = SLOTS_AFTER_THE_FIRST;
@@ -208,6 +211,10 @@ impl Logic for Intake {
             }
         } else if self.steps.val() {
             self.remaining.d.next = self.remaining.q.val() - self.lanes.val();
+            for j in 0..self.lane.len() {
+                self.filled.d[j].next =
+                    (self.remaining.q.val() > self.lanes.val() + self.lane[j].val()).into();
+            }
             self.is_beat.d.next = self.is_beat.q.val() && !self.is_row_end.q.val();
             self.is_row_end.d.next = self.remaining.q.val() <= 2 * self.lanes.val();
             if self.owed.q.val() != 0 {

@@ -1,6 +1,6 @@
 //! How a frame lies on a stream.
 
-use crate::kernel::{Format, Shape};
+use crate::kernel::{Format, Shape, clog2};
 
 /// One transfer on an AXI4-Stream.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub struct Beat {
     pub last: bool,
     /// `tuser`.
     pub user: bool,
+    /// `tdest`.
+    pub dest: u8,
 }
 
 /// The frames on one side of a core.
@@ -27,6 +29,8 @@ pub struct Layout {
     /// `tuser` marks a frame's first beat and `tlast` every row's last. Otherwise `tlast` marks
     /// the frame's last.
     pub video: bool,
+    /// The kinds of frame that `tdest` tells apart. With one there is no `tdest`.
+    pub kinds: usize,
 }
 
 impl Layout {
@@ -45,12 +49,22 @@ impl Layout {
         Shape::row(self.sample.padded(), self.lanes)
     }
 
+    /// The format of `tdest`.
+    pub fn dest(&self) -> Format {
+        Format::unsigned(clog2(self.kinds))
+    }
+
     fn lane_bytes(&self) -> usize {
         self.sample.padded().bits / 8
     }
 
     /// The beats of a frame, from its samples in row order.
     pub fn pack<T: Copy + Into<i128>>(&self, samples: &[T]) -> Vec<Beat> {
+        self.pack_for(0, samples)
+    }
+
+    /// The same for a frame of the kind `dest`.
+    pub fn pack_for<T: Copy + Into<i128>>(&self, dest: u8, samples: &[T]) -> Vec<Beat> {
         let rows = samples.chunks(self.columns);
         let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
         let marked_every = if self.video { self.row_beats() } else { self.frame_beats() };
@@ -60,7 +74,8 @@ impl Layout {
                     |&sample: &T| sample.into().to_le_bytes().into_iter().take(self.lane_bytes());
                 let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
                 data.resize(self.lanes * self.lane_bytes(), 0);
-                Beat { data, last: (index + 1) % marked_every == 0, user: self.video && index == 0 }
+                let (last, user) = ((index + 1) % marked_every == 0, self.video && index == 0);
+                Beat { data, last, user, dest }
             })
             .collect()
     }
@@ -92,12 +107,13 @@ mod tests {
         lanes: 2,
         sample: Format { bits: 10, signed: true },
         video: true,
+        kinds: 1,
     };
     const SAMPLES: [i128; 6] = [1, -2, 0x103, 4, 5, -512];
 
     #[test]
     fn rows_start_a_new_beat_and_lanes_are_padded_to_bytes() {
-        let beat = |data: [u8; 4], last, user| Beat { data: data.into(), last, user };
+        let beat = |data: [u8; 4], last, user| Beat { data: data.into(), last, user, dest: 0 };
         let expected = [
             beat([1, 0, 0xfe, 0xff], false, true),
             beat([3, 1, 0, 0], true, false),

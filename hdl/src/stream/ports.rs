@@ -12,6 +12,7 @@ pub struct StreamPorts {
     pub s_axis_tready: Flag<Out>,
     pub s_axis_tlast: Flag<In>,
     pub s_axis_tuser: Flag<In>,
+    pub s_axis_tdest: Wire<In>,
     pub m_axis_tdata: Bus<Out>,
     pub m_axis_tvalid: Flag<Out>,
     pub m_axis_tready: Flag<In>,
@@ -30,6 +31,7 @@ impl StreamPorts {
             s_axis_tready: Flag::default(),
             s_axis_tlast: Flag::default(),
             s_axis_tuser: Flag::optional(input.video),
+            s_axis_tdest: Wire::new(input.dest()),
             m_axis_tdata: Bus::new(output.beat()),
             m_axis_tvalid: Flag::default(),
             m_axis_tready: Flag::default(),
@@ -51,6 +53,7 @@ impl Logic for StreamPorts {
         self.s_axis_tvalid.connect();
         self.s_axis_tlast.connect();
         self.s_axis_tuser.connect();
+        self.s_axis_tdest.connect();
         self.m_axis_tready.connect();
     }
 }

@@ -38,10 +38,17 @@ impl Queue {
     /// `room` lags the beats that are held by this much.
     const LAG: usize = 2;
 
+    fn under_way(latency: usize) -> usize {
+        latency + Self::LAG + 1
+    }
+
+    pub fn depth(latency: usize) -> usize {
+        (Self::under_way(latency) + Self::CLOCKS).next_power_of_two()
+    }
+
     /// A beat arrives `latency` clocks after `room` let it start.
     pub fn new(layout: Layout, latency: usize) -> Self {
-        let under_way = latency + Self::LAG + 1;
-        let depth = (under_way + Self::CLOCKS).next_power_of_two();
+        let (under_way, depth) = (Self::under_way(latency), Self::depth(latency));
         Self {
             title: Title::new("queue", format!("Holds up to {depth} beats while the sink stalls.")),
             clock: Signal::default(),

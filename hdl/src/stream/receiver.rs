@@ -1,8 +1,9 @@
 use super::Layout;
-use crate::cells::Reg;
+use crate::cells::{Fanout, Reg};
 use crate::kernel::*;
 
-/// Gathers beats into rows, and checks the markers of each frame.
+/// Gathers beats into rows, and checks the markers of each frame. Its outputs are the inputs of
+/// [`RowPorts`](super::RowPorts).
 #[derive(LogicBlock)]
 pub(super) struct Receiver {
     title: Title,
@@ -13,26 +14,36 @@ pub(super) struct Receiver {
     pub tready: Flag<Out>,
     pub tlast: Flag<In>,
     pub tuser: Flag<In>,
+    pub tdest: Wire<In>,
     pub error: Flag<Out>,
-    pub valid: Flag<Out>,
-    pub index: Wire<Out>,
+    pub coming: Flag<Out>,
+    pub first: Flag<Out>,
+    pub last: Flag<Out>,
     pub row: Bus<Out>,
+    pub kind: Wire<Out>,
     pub complete: Flag<Out>,
     pub resume: Flag<In>,
 
+    taken: Flag<Local>,
     /// The place of the beat on offer; `tuser` puts it at the start of a frame.
     this_beat: Wire<Local>,
     this_row: Wire<Local>,
     row_ends: Flag<Local>,
     frame_ends: Flag<Local>,
-    between_frames: Flag<Local>,
     misplaced: Flag<Local>,
+    dropped: Flag<Local>,
 
+    /// Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     gathered: Reg<Row>,
+    shifts: Fanout,
+    dest: Reg,
+    /// The place of the next beat, and what would take too long to work out from it.
     beats: Reg,
     rows: Reg,
-    row_done: Reg<bool>,
-    row_index: Reg,
+    between_frames: Reg<bool>,
+    at_last_beat: Reg<bool>,
+    at_first_row: Reg<bool>,
+    at_last_row: Reg<bool>,
     frame_done: Reg<bool>,
     ready: Reg<bool>,
     /// A whole frame is in, and the datapath has no room for the next.
@@ -42,17 +53,20 @@ pub(super) struct Receiver {
     fault: Reg<bool>,
 
     video: Const<bool>,
+    whole_rows: Const<bool>,
     lanes: Const<usize>,
-    /// Where a new beat enters `gathered`, which shifts towards lane 0.
+    /// Where a new beat enters `gathered`.
     entry: Const<usize>,
     last_beat: Const,
     last_row: Const,
+    kinds: Const,
 }
 
 impl Receiver {
     /// Keeps the low bits of each sample: as many as `kept` has.
     pub fn new(layout: Layout, kept: Format) -> Self {
         let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
+        let entry = (layout.row_beats() - 1) * layout.lanes;
         Self {
             title: Title::new("receiver", "Gathers beats into rows and checks their markers."),
             clock: Signal::default(),
@@ -62,33 +76,43 @@ impl Receiver {
             tready: Flag::default(),
             tlast: Flag::default(),
             tuser: Flag::optional(layout.video),
+            tdest: Wire::new(layout.dest()),
             error: Flag::default(),
-            valid: Flag::default(),
-            index: Wire::new(row),
+            coming: Flag::default(),
+            first: Flag::default(),
+            last: Flag::default(),
             row: Bus::new(Shape::row(kept, layout.columns)),
+            kind: Wire::new(layout.dest()),
             complete: Flag::default(),
             resume: Flag::default(),
+            taken: Flag::default(),
             this_beat: Wire::new(beat),
             this_row: Wire::new(row),
             row_ends: Flag::default(),
             frame_ends: Flag::default(),
-            between_frames: Flag::default(),
             misplaced: Flag::default(),
-            gathered: Reg::new(Shape::row(kept, layout.row_beats() * layout.lanes)),
+            dropped: Flag::default(),
+            gathered: Reg::new(Shape::row(kept, entry + layout.lanes)),
+            shifts: Fanout::flag(entry.max(1)),
+            dest: Reg::new(layout.dest()),
             beats: Reg::new(beat),
             rows: Reg::new(row),
-            row_done: Reg::default(),
-            row_index: Reg::new(row),
+            between_frames: Reg::default(),
+            at_last_beat: Reg::default(),
+            at_first_row: Reg::default(),
+            at_last_row: Reg::default(),
             frame_done: Reg::default(),
             ready: Reg::default(),
             full: Reg::default(),
             lost: Reg::default(),
             fault: Reg::default(),
             video: layout.video.into(),
+            whole_rows: (entry == 0).into(),
             lanes: layout.lanes.into(),
-            entry: ((layout.row_beats() - 1) * layout.lanes).into(),
+            entry: entry.into(),
             last_beat: (layout.row_beats() - 1).into(),
             last_row: (layout.rows - 1).into(),
+            kinds: layout.kinds.into(),
         }
     }
 }
@@ -96,8 +120,21 @@ impl Receiver {
 impl Logic for Receiver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gathered, beats, rows, row_done, row_index, frame_done);
-        dff_setup!(self, clock, ready, full, lost, fault);
+        dff_setup!(self, clock, gathered, dest, beats, rows, frame_done, ready, full, lost, fault);
+        dff_setup!(self, clock, between_frames, at_last_beat, at_first_row, at_last_row);
+        clock!(self, clock, shifts);
+
+        self.taken.next = self.tvalid.val() && self.ready.q.val();
+        self.shifts.advance.next = true;
+        self.shifts.early.next = self.taken.val().into();
+        for j in 0..self.entry.val() {
+            if self.shifts.lane[j].val() == 1 {
+                self.gathered.d[j].next = self.gathered.q[j + self.lanes.val()].val();
+            }
+        }
+        for j in 0..self.lanes.val() {
+            self.gathered.d[self.entry.val() + j].next = self.tdata[j].val();
+        }
 
         if self.tuser.val() {
             self.this_beat.next = 0;
@@ -106,60 +143,71 @@ impl Logic for Receiver {
             self.this_beat.next = self.beats.q.val();
             self.this_row.next = self.rows.q.val();
         }
-        self.row_ends.next = self.this_beat.val() == self.last_beat.val();
-        self.frame_ends.next = self.row_ends.val() && self.this_row.val() == self.last_row.val();
-        self.between_frames.next = self.beats.q.val() == 0 && self.rows.q.val() == 0;
+        self.row_ends.next =
+            self.whole_rows.val() || (self.at_last_beat.q.val() && !self.tuser.val());
+        self.first.next = self.at_first_row.q.val() || self.tuser.val();
+        self.last.next = self.at_last_row.q.val() && !self.tuser.val();
+        self.frame_ends.next = self.row_ends.val() && self.last.val();
         if self.video.val() {
             self.misplaced.next = self.tlast.val() != self.row_ends.val()
-                || (self.between_frames.val() && !self.tuser.val());
+                || (self.between_frames.q.val() && !self.tuser.val());
         } else {
             self.misplaced.next = self.tlast.val() != self.frame_ends.val();
         }
+        if self.tdest.val() >= self.kinds.val()
+            || (self.tdest.val() != self.dest.q.val()
+                && !self.between_frames.q.val()
+                && !self.tuser.val())
+        {
+            self.misplaced.next = true;
+        }
+        self.dropped.next = self.misplaced.val() || (self.lost.q.val() && !self.tuser.val());
 
-        self.row_done.d.next = false;
         self.frame_done.d.next = false;
         self.fault.d.next = false;
-        self.row_index.d.next = self.this_row.val();
         if self.resume.val() || !self.full.q.val() {
             self.full.d.next = false;
             self.ready.d.next = true;
         }
-
-        if self.tvalid.val() && self.ready.q.val() {
-            for j in 0..self.entry.val() {
-                self.gathered.d[j].next = self.gathered.q[j + self.lanes.val()].val();
-            }
-            for j in 0..self.lanes.val() {
-                self.gathered.d[self.entry.val() + j].next = self.tdata[j].val();
-            }
-            if self.misplaced.val() || (self.lost.q.val() && !self.tuser.val()) {
-                self.fault.d.next = !self.lost.q.val() || self.tuser.val();
-                self.lost.d.next = self.video.val() || !self.tlast.val();
+        if self.taken.val() {
+            self.dest.d.next = self.tdest.val();
+            self.between_frames.d.next = false;
+            if self.row_ends.val() {
                 self.beats.d.next = 0;
-                self.rows.d.next = 0;
+                self.rows.d.next = self.this_row.val() + 1;
+                self.at_last_beat.d.next = false;
+                self.at_first_row.d.next = false;
+                self.at_last_row.d.next = self.this_row.val() == self.last_row.val() - 1;
             } else {
-                self.fault.d.next = self.tuser.val() && !self.between_frames.val();
-                self.lost.d.next = false;
                 self.beats.d.next = self.this_beat.val() + 1;
                 self.rows.d.next = self.this_row.val();
-                if self.row_ends.val() {
-                    self.row_done.d.next = true;
-                    self.beats.d.next = 0;
-                    self.rows.d.next = self.this_row.val() + 1;
-                }
+                self.at_last_beat.d.next = self.this_beat.val() == self.last_beat.val() - 1;
+                self.at_first_row.d.next = self.first.val();
+                self.at_last_row.d.next = self.last.val();
+            }
+            if self.dropped.val() {
+                self.fault.d.next = !self.lost.q.val() || self.tuser.val();
+                self.lost.d.next = self.video.val() || !self.tlast.val();
+            } else {
+                self.fault.d.next = self.tuser.val() && !self.between_frames.q.val();
+                self.lost.d.next = false;
                 if self.frame_ends.val() {
                     self.frame_done.d.next = true;
-                    self.rows.d.next = 0;
                     self.full.d.next = true;
                     self.ready.d.next = false;
                 }
             }
         }
 
-        if self.rst.val() {
+        if self.rst.val() || (self.taken.val() && (self.dropped.val() || self.frame_ends.val())) {
             self.beats.d.next = 0;
             self.rows.d.next = 0;
-            self.row_done.d.next = false;
+            self.between_frames.d.next = true;
+            self.at_last_beat.d.next = false;
+            self.at_first_row.d.next = true;
+            self.at_last_row.d.next = false;
+        }
+        if self.rst.val() {
             self.frame_done.d.next = false;
             self.ready.d.next = false;
             self.full.d.next = false;
@@ -169,8 +217,9 @@ impl Logic for Receiver {
 
         self.tready.next = self.ready.q.val();
         self.error.next = self.fault.q.val();
-        self.valid.next = self.row_done.q.val();
-        self.index.next = self.row_index.q.val();
+        // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
+        self.coming.next = self.taken.val() && self.row_ends.val();
+        self.kind.next = self.dest.q.val();
         self.complete.next = self.frame_done.q.val();
         for j in 0..self.row.lanes() {
             self.row[j].next = self.gathered.q[j].val();

@@ -38,19 +38,23 @@ impl Logic for Core {
         self.receiver.tvalid.next = self.s_axis_tvalid.val();
         self.receiver.tlast.next = self.s_axis_tlast.val();
         self.receiver.tuser.next = self.s_axis_tuser.val();
+        self.receiver.tdest.next = self.s_axis_tdest.val();
         self.receiver.resume.next = self.datapath.resume.val();
         self.s_axis_tready.next = self.receiver.tready.val();
         self.error.next = self.receiver.error.val();
 
         self.datapath.rst.next = self.rst.val();
-        self.datapath.in_valid.next = self.receiver.valid.val();
-        self.datapath.in_index.next = self.receiver.index.val();
+        self.datapath.in_coming.next = self.receiver.coming.val();
+        self.datapath.in_first.next = self.receiver.first.val();
+        self.datapath.in_last.next = self.receiver.last.val();
+        self.datapath.in_kind.next = self.receiver.kind.val();
         self.datapath.in_row.next = self.receiver.row.val();
         self.datapath.in_complete.next = self.receiver.complete.val();
         self.datapath.advance.next = self.transmitter.advance.val();
+        self.datapath.lane_advance.next = self.transmitter.lane_advance.val();
 
         self.transmitter.rst.next = self.rst.val();
-        self.transmitter.valid.next = self.datapath.out_valid.val();
+        self.transmitter.coming.next = self.datapath.out_coming.val();
         self.transmitter.row.next = self.datapath.out_row.val();
         self.transmitter.tready.next = self.m_axis_tready.val();
         self.m_axis_tdata.next = self.transmitter.tdata.val();

@@ -5,37 +5,49 @@ use std::ops::{Deref, DerefMut};
 use crate::kernel::*;
 
 /// Rows in, rows out. A kernel that has these [`ports!`] is a stage.
+///
+/// Rows are announced before they come, so that there is time to reach every lane.
 #[derive(LogicBlock)]
 pub(crate) struct RowPorts {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    /// Row `in_index` is on `in_row` for this clock only. A broken frame starts again at row 0.
-    pub in_valid: Flag<In>,
-    pub in_index: Wire<In>,
+    /// A row will be on `in_row` in the next clock, and in that clock only.
+    pub in_coming: Flag<In>,
+    /// With `in_coming`: the row's place. A broken frame starts again with a first row.
+    pub in_first: Flag<In>,
+    pub in_last: Flag<In>,
     pub in_row: Bus<In>,
-    /// The frame's last row has come. No more follow until `resume`.
+    /// With `in_row`: its frame's `tdest`, for a stage that takes several kinds of frame.
+    pub in_kind: Wire<In>,
+    /// With `in_row`: it is the last of a whole frame. No more follow until `resume`.
     pub in_complete: Flag<In>,
     /// High for one clock when the stage has room for the next frame.
     pub resume: Flag<Out>,
     /// `out_row` is taken in this clock, and the pipeline behind it may take a step.
     pub advance: Flag<In>,
-    /// High for one unbroken run of steps a frame.
-    pub out_valid: Flag<Out>,
+    pub lane_advance: Bus<In>,
+    /// `out_row` will be valid in [`Self::LEAD`] steps. High for one unbroken run of steps a frame.
+    pub out_coming: Flag<Out>,
     pub out_row: Bus<Out>,
 }
 
 impl RowPorts {
-    pub fn new(rows_in: usize, in_row: Shape, out_row: Shape) -> Self {
+    pub const LEAD: usize = 2;
+
+    pub fn new(in_row: Shape, out_row: Shape) -> Self {
         Self {
             clock: Signal::default(),
             rst: Flag::default(),
-            in_valid: Flag::default(),
-            in_index: Wire::new(Format::index(rows_in)),
+            in_coming: Flag::default(),
+            in_first: Flag::default(),
+            in_last: Flag::default(),
             in_row: Bus::new(in_row),
+            in_kind: Wire::new(Format::unsigned(0)),
             in_complete: Flag::default(),
             resume: Flag::default(),
             advance: Flag::default(),
-            out_valid: Flag::default(),
+            lane_advance: Bus::new(Shape::flags(out_row.lanes)),
+            out_coming: Flag::default(),
             out_row: Bus::new(out_row),
         }
     }

@@ -1,5 +1,5 @@
-use super::Layout;
-use crate::cells::Reg;
+use super::{Layout, RowPorts};
+use crate::cells::{Delay, Fanout, Reg};
 use crate::kernel::*;
 
 /// Cuts rows into beats and marks them. A spare row catches what is under way when the sink
@@ -9,32 +9,40 @@ pub(super) struct Transmitter {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub valid: Flag<In>,
+    pub coming: Flag<In>,
     pub row: Bus<In>,
     pub advance: Flag<Out>,
+    pub lane_advance: Bus<Out>,
     pub tdata: Bus<Out>,
     pub tvalid: Flag<Out>,
     pub tready: Flag<In>,
     pub tlast: Flag<Out>,
     pub tuser: Flag<Out>,
 
-    taken: Flag<Local>,
-    row_ends: Flag<Local>,
-    /// The place in the frame of the beat on offer in the next clock.
-    next_beat: Wire<Local>,
-    next_row: Wire<Local>,
+    /// The beat on offer gives way to another, if there is one.
+    moves: Flag<Local>,
+    starts_row: Flag<Local>,
+    has_row: Flag<Local>,
+    next_is_last: Flag<Local>,
+    next_row: Bus<Local>,
 
+    valid: Delay,
+    spare: Reg<Row>,
+    spare_free: Fanout,
     /// The row being sent, which shifts towards lane 0.
     sending: Reg<Row>,
-    sending_valid: Reg<bool>,
-    spare: Reg<Row>,
-    spare_free: Reg<bool>,
+    offering: Fanout,
+    /// No beat of the row follows the one on offer.
+    spent: Fanout,
+    /// The beat on offer, and the row after its own.
     beats: Reg,
     rows: Reg,
+    in_last_row: Reg<bool>,
     mark_last: Reg<bool>,
     mark_first: Reg<bool>,
 
     video: Const<bool>,
+    whole_rows: Const<bool>,
     lanes: Const<usize>,
     /// How many lanes of `sending` outlast a beat.
     remainder: Const<usize>,
@@ -44,35 +52,41 @@ pub(super) struct Transmitter {
 
 impl Transmitter {
     pub fn new(layout: Layout) -> Self {
-        let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
         let whole_row = Shape::row(layout.sample, layout.columns);
+        let remainder = (layout.row_beats() - 1) * layout.lanes;
         Self {
             title: Title::new("transmitter", "Cuts rows into beats, and stalls the datapath."),
             clock: Signal::default(),
             rst: Flag::default(),
-            valid: Flag::default(),
+            coming: Flag::default(),
             row: Bus::new(whole_row),
             advance: Flag::default(),
+            lane_advance: Bus::new(Shape::flags(layout.columns)),
             tdata: Bus::new(layout.beat()),
             tvalid: Flag::default(),
             tready: Flag::default(),
             tlast: Flag::default(),
             tuser: Flag::optional(layout.video),
-            taken: Flag::default(),
-            row_ends: Flag::default(),
-            next_beat: Wire::new(beat),
-            next_row: Wire::new(row),
-            sending: Reg::new(Shape::row(layout.sample, layout.row_beats() * layout.lanes)),
-            sending_valid: Reg::default(),
+            moves: Flag::default(),
+            starts_row: Flag::default(),
+            has_row: Flag::default(),
+            next_is_last: Flag::default(),
+            next_row: Bus::new(whole_row),
+            valid: Delay::flag(RowPorts::LEAD),
             spare: Reg::new(whole_row),
-            spare_free: Reg::default(),
-            beats: Reg::new(beat),
-            rows: Reg::new(row),
+            spare_free: Fanout::flag(layout.columns),
+            sending: Reg::new(Shape::row(layout.sample, remainder + layout.lanes)),
+            offering: Fanout::flag(layout.columns),
+            spent: Fanout::flag(remainder.max(1)),
+            beats: Reg::new(Format::index(layout.row_beats())),
+            rows: Reg::new(Format::index(layout.rows)),
+            in_last_row: Reg::default(),
             mark_last: Reg::default(),
             mark_first: Reg::new(Format::unsigned(layout.video.into())),
             video: layout.video.into(),
+            whole_rows: (remainder == 0).into(),
             lanes: layout.lanes.into(),
-            remainder: ((layout.row_beats() - 1) * layout.lanes).into(),
+            remainder: remainder.into(),
             last_beat: (layout.row_beats() - 1).into(),
             last_row: (layout.rows - 1).into(),
         }
@@ -82,67 +96,88 @@ impl Transmitter {
 impl Logic for Transmitter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, sending, sending_valid, spare, spare_free);
-        dff_setup!(self, clock, beats, rows, mark_last, mark_first);
+        dff_setup!(self, clock, spare, sending, beats, rows, in_last_row, mark_last, mark_first);
+        clock!(self, clock, valid, spare_free, offering, spent);
 
-        self.taken.next = self.sending_valid.q.val() && self.tready.val();
-        self.row_ends.next = self.taken.val() && self.beats.q.val() == self.last_beat.val();
-
-        if self.spare_free.q.val() {
-            self.spare.d.next = self.row.val();
-        }
-        if self.row_ends.val() || !self.sending_valid.q.val() {
-            if self.spare_free.q.val() {
-                for j in 0..self.row.lanes() {
-                    self.sending.d[j].next = self.row[j].val();
-                }
+        for j in 0..self.row.lanes() {
+            if self.spare_free.lane[j].val() == 1 {
+                self.spare.d[j].next = self.row[j].val();
+                self.next_row[j].next = self.row[j].val();
             } else {
-                for j in 0..self.row.lanes() {
-                    self.sending.d[j].next = self.spare.q[j].val();
-                }
+                self.next_row[j].next = self.spare.q[j].val();
             }
-            for j in self.row.lanes()..self.sending.q.lanes() {
-                self.sending.d[j].next = 0;
-            }
-            self.sending_valid.d.next = self.valid.val() || !self.spare_free.q.val();
-            self.spare_free.d.next = true;
-        } else {
-            if self.taken.val() {
-                for j in 0..self.remainder.val() {
+        }
+        for j in 0..self.remainder.val() {
+            if self.tready.val() || self.offering.lane[j].val() == 0 {
+                if self.spent.lane[j].val() == 1 {
+                    self.sending.d[j].next = self.next_row[j].val();
+                } else {
                     self.sending.d[j].next = self.sending.q[j + self.lanes.val()].val();
                 }
             }
-            if self.valid.val() {
-                self.spare_free.d.next = false;
+        }
+        for j in self.remainder.val()..self.row.lanes() {
+            if self.tready.val() || self.offering.lane[j].val() == 0 {
+                self.sending.d[j].next = self.next_row[j].val();
             }
         }
+        for j in self.row.lanes()..self.sending.q.lanes() {
+            self.sending.d[j].next = 0;
+        }
 
-        self.next_beat.next = self.beats.q.val();
-        self.next_row.next = self.rows.q.val();
-        if self.row_ends.val() {
-            self.next_beat.next = 0;
-            if self.rows.q.val() == self.last_row.val() {
-                self.next_row.next = 0;
-            } else {
-                self.next_row.next = self.rows.q.val() + 1;
+        self.advance.next = self.spare_free.late.val() == 1;
+        self.lane_advance.next = self.spare_free.lane.val();
+        self.tvalid.next = self.offering.late.val() == 1;
+        self.valid.rst.next = self.rst.val();
+        self.valid.advance.next = self.advance.val();
+        self.valid.early.next = self.coming.val().into();
+        self.moves.next = self.tready.val() || !self.tvalid.val();
+        self.starts_row.next = self.whole_rows.val() || self.spent.late.val() == 1;
+        self.has_row.next = self.valid.late.val() == 1 || !self.advance.val();
+        self.next_is_last.next = self.beats.q.val() == self.last_beat.val() - 1;
+
+        self.spare_free.advance.next = true;
+        self.spare_free.early.next =
+            (self.rst.val() || !self.has_row.val() || (self.moves.val() && self.starts_row.val()))
+                .into();
+        self.offering.advance.next = true;
+        self.offering.early.next = (!self.rst.val()
+            && (self.has_row.val() || !self.moves.val() || !self.starts_row.val()))
+        .into();
+        self.spent.advance.next = self.moves.val() || self.rst.val();
+        if self.rst.val() {
+            self.spent.early.next = 1;
+        } else if self.starts_row.val() {
+            self.spent.early.next = (!self.has_row.val()).into();
+        } else {
+            self.spent.early.next = self.next_is_last.val().into();
+        }
+
+        if self.moves.val() && self.starts_row.val() {
+            self.beats.d.next = 0;
+            self.in_last_row.d.next = self.rows.q.val() == self.last_row.val();
+            self.mark_first.d.next = self.rows.q.val() == 0;
+            self.mark_last.d.next = self.whole_rows.val()
+                && (self.video.val() || self.rows.q.val() == self.last_row.val());
+            if self.has_row.val() {
+                if self.rows.q.val() == self.last_row.val() {
+                    self.rows.d.next = 0;
+                } else {
+                    self.rows.d.next = self.rows.q.val() + 1;
+                }
             }
-        } else if self.taken.val() {
-            self.next_beat.next = self.beats.q.val() + 1;
+        } else if self.moves.val() {
+            self.beats.d.next = self.beats.q.val() + 1;
+            self.mark_first.d.next = false;
+            self.mark_last.d.next =
+                self.next_is_last.val() && (self.video.val() || self.in_last_row.q.val());
         }
         if self.rst.val() {
-            self.next_beat.next = 0;
-            self.next_row.next = 0;
-            self.sending_valid.d.next = false;
-            self.spare_free.d.next = true;
+            self.rows.d.next = 0;
+            self.mark_first.d.next = false;
+            self.mark_last.d.next = false;
         }
-        self.beats.d.next = self.next_beat.val();
-        self.rows.d.next = self.next_row.val();
-        self.mark_first.d.next = self.next_beat.val() == 0 && self.next_row.val() == 0;
-        self.mark_last.d.next = self.next_beat.val() == self.last_beat.val()
-            && (self.video.val() || self.next_row.val() == self.last_row.val());
 
-        self.advance.next = self.spare_free.q.val();
-        self.tvalid.next = self.sending_valid.q.val();
         self.tlast.next = self.mark_last.q.val();
         self.tuser.next = self.mark_first.q.val();
         for j in 0..self.lanes.val() {

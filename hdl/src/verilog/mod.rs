@@ -21,7 +21,7 @@ use std::collections::HashMap;
 use rust_hdl_core::prelude::{Block, check_all};
 
 use crate::Error;
-use scope::Scope;
+use scope::{Role, Scope};
 
 /// A file of a delivery.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,24 @@ pub struct File {
     pub path: String,
     /// What it holds.
     pub text: String,
+}
+
+/// A port of a module.
+pub(crate) struct Port {
+    pub name: String,
+    pub bits: usize,
+    pub is_input: bool,
+}
+
+/// All but `clk`.
+pub(crate) fn ports(top: &dyn Block) -> Vec<Port> {
+    let scope = Scope::of(top);
+    let ports = scope.ports().map(|net| Port {
+        name: net.name.clone(),
+        bits: net.shape.bits(),
+        is_input: net.role == Role::Input,
+    });
+    ports.collect()
 }
 
 /// One file for each distinct module, the top first. The top is called `name`, and every other

@@ -103,6 +103,7 @@ impl Expr {
             (Constant(_), Op::And | Op::Or, rest)
             | (rest, Op::And | Op::Or, Constant(_))
             | (Constant(0), Op::Add, rest)
+            | (rest, Op::Mul, Constant(1))
             | (rest, Op::Add | Op::Sub | Op::Shl | Op::Shr, Constant(0)) => rest,
             (a, op, b) => Self::Binary(Box::new(a), op, Box::new(b)),
         }

@@ -4,12 +4,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use pellicle_hdl::verilog::File;
-use pellicle_runtime::{Cancelled, Progress};
-#[cfg(unix)]
-use rustix::process::{Pid, Signal, kill_process_group};
+use pellicle_runtime::{Cancelled, Progress, WaitError, poll, run};
 use sha2::{Digest, Sha256};
 
 use super::Verilator;
@@ -19,27 +16,30 @@ use crate::Error;
 const FLAGS: &str = "--cc --exe --build -j 0 --prefix Vcore --Mdir . -o core.so --unroll-count 1 \
     --x-assign unique --x-initial unique -CFLAGS -fPIC -CFLAGS -fvisibility=hidden \
     -LDFLAGS -shared -MAKEFLAGS OPT_FAST=-O2 -MAKEFLAGS OPT_GLOBAL=-O0";
-const POLL: Duration = Duration::from_millis(20);
+/// By default, signals of over 256 bits would be left out.
+const TRACE_FLAGS: &str = "--trace --trace-max-width 1000000";
 
 /// The cached library for `files`, built now if need be.
 pub(super) fn library(
     verilator: &Verilator,
     files: &[File],
     ports: &[&str],
+    traced: bool,
     progress: Progress,
 ) -> Result<PathBuf, Error> {
     let ports: String = ports.iter().map(|port| format!("PORT({port})\n")).collect();
     let mut sources = Vec::from_iter(files.iter().map(|file| (&*file.path, &*file.text)));
     sources.extend([("shim.cpp", include_str!("shim.cpp")), ("ports.h", &ports)]);
 
+    let flags = if traced { format!("{FLAGS} {TRACE_FLAGS}") } else { FLAGS.into() };
     let mut hash = Sha256::new();
-    let settings = [(std::env::consts::ARCH, std::env::consts::OS), (&verilator.version, FLAGS)];
+    let settings = [(std::env::consts::ARCH, std::env::consts::OS), (&verilator.version, &flags)];
     for (name, text) in sources.iter().chain(&settings) {
         hash.update(format!("{name}\0{text}\0"));
     }
     let library = verilator.cache.join(format!("{:x}.so", hash.finalize()));
     if !library.exists() {
-        build_under_lock(&sources, &library, progress).map_err(|fault| match fault {
+        build_under_lock(&sources, &flags, &library, progress).map_err(|fault| match fault {
             Fault::Cancelled(cancelled) => cancelled.into(),
             Fault::Build(line) => Error::Tool(format!(
                 "Verilator could not build the core ({line}): run `pellicle doctor`, \
@@ -65,17 +65,28 @@ enum Fault {
     Io(#[from] io::Error),
 }
 
+impl From<WaitError> for Fault {
+    fn from(error: WaitError) -> Self {
+        match error {
+            WaitError::Cancelled(cancelled) => cancelled.into(),
+            WaitError::Io(fault) => fault.into(),
+        }
+    }
+}
+
 fn build_under_lock(
     sources: &[(&str, &str)],
+    flags: &str,
     library: &Path,
     progress: Progress,
 ) -> Result<(), Fault> {
     fs::create_dir_all(library.parent().unwrap_or(library))?;
     let lock = fs::File::create(library.with_extension("lock"))?;
-    poll(progress, || match lock.try_lock() {
+    let try_lock = || match lock.try_lock() {
         Err(fs::TryLockError::WouldBlock) => Ok(None),
         outcome => Ok(Some(outcome?)),
-    })?;
+    };
+    poll(try_lock, || progress.report(0, 1))?;
     if library.exists() {
         return Ok(());
     }
@@ -84,7 +95,7 @@ fn build_under_lock(
     for (name, text) in sources {
         fs::write(folder.path().join(name), text)?;
     }
-    compile(folder.path(), sources, progress)?;
+    compile(folder.path(), sources, flags, progress)?;
     let partial = library.with_extension("partial");
     fs::copy(folder.path().join("core.so"), &partial)?;
     // A library cut short by a power failure would be loaded for ever after.
@@ -92,43 +103,24 @@ fn build_under_lock(
     Ok(fs::rename(partial, library)?)
 }
 
-fn compile(folder: &Path, sources: &[(&str, &str)], progress: Progress) -> Result<(), Fault> {
+fn compile(
+    folder: &Path,
+    sources: &[(&str, &str)],
+    flags: &str,
+    progress: Progress,
+) -> Result<(), Fault> {
     let log = folder.join("errors.log");
-    let mut command = Command::new("verilator");
-    // A group of its own, so that cancelling reaches `make` and the compilers too.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut build = command
-        .args(FLAGS.split(' '))
+    let mut build = Command::new("verilator");
+    build
+        .args(flags.split(' '))
         .args(sources.iter().map(|&(name, _)| name).filter(|name| !name.ends_with(".h")))
         .current_dir(folder)
-        .stdin(Stdio::null())
         .stdout(Stdio::null())
-        .stderr(fs::File::create(&log)?)
-        .spawn()?;
-    let status = poll(progress, || build.try_wait()).inspect_err(|_| {
-        #[cfg(unix)]
-        let _ = kill_process_group(Pid::from_child(&build), Signal::TERM);
-        let _ = build.kill().and_then(|()| build.wait());
-    })?;
+        .stderr(fs::File::create(&log)?);
+    let status = run(&mut build, || progress.report(0, 1))?;
     if status.success() {
         return Ok(());
     }
     let errors = String::from_utf8_lossy(&fs::read(log)?).into_owned();
     Err(Fault::Build(errors.lines().next().map_or(status.to_string(), str::to_owned)))
-}
-
-/// Waits for `ready`, and lets the user cancel meanwhile.
-fn poll<T>(
-    progress: Progress,
-    mut ready: impl FnMut() -> io::Result<Option<T>>,
-) -> Result<T, Fault> {
-    loop {
-        let outcome = ready()?;
-        progress.report(0, 1)?;
-        match outcome {
-            Some(value) => return Ok(value),
-            None => std::thread::sleep(POLL),
-        }
-    }
 }

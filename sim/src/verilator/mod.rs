@@ -12,7 +12,7 @@ use pellicle_hdl::relax;
 use pellicle_hdl::verilog::File;
 use pellicle_runtime::Progress;
 
-use crate::{Error, Frames, Harness};
+use crate::{Error, Frames, Harness, Waveform};
 pub use model::Model;
 use ports::CorePorts;
 
@@ -80,7 +80,7 @@ impl Verilator {
         seed: u64,
         progress: Progress,
     ) -> Result<Model, Error> {
-        Model::load(&build::library(self, files, ports, progress)?, ports.len(), seed)
+        Model::load(&build::library(self, files, ports, false, progress)?, ports.len(), seed)
     }
 
     /// Starts `files`, which have the ports of `design`.
@@ -91,7 +91,7 @@ impl Verilator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        self.harness(Frames::of(design), false, files, seed, progress)
+        self.harness(Frames::of(design), files, seed, None, progress)
     }
 
     /// Starts `files`, which have the ports of a relaxation core.
@@ -102,19 +102,20 @@ impl Verilator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        self.harness(Frames::of_relax(config, (1, 1)), true, files, seed, progress)
+        self.harness(Frames::of_relax(config, (1, 1)), files, seed, None, progress)
     }
 
-    fn harness(
+    pub(crate) fn harness(
         &self,
         frames: Frames,
-        has_lite: bool,
         files: &[File],
         seed: u64,
+        waveform: Option<Waveform>,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        let output = frames.output;
-        let model = self.load(files, &CorePorts::names(output, has_lite), seed, progress)?;
-        Ok(Harness::new(Box::new(CorePorts { model, output, has_lite }), frames, seed))
+        let ports = CorePorts::names(frames);
+        let library = build::library(self, files, &ports, waveform.is_some(), progress)?;
+        let model = Model::load(&library, ports.len(), seed)?;
+        Ok(Harness::new(Box::new(CorePorts { model, frames, waveform }), frames, seed))
     }
 }

@@ -18,6 +18,7 @@ pub struct Model {
     addresses: Vec<*mut u8>,
     sizes: Vec<usize>,
     settle: unsafe extern "C" fn(Handle),
+    dump: unsafe extern "C" fn(Handle, u64, *mut usize) -> *const u8,
     free: unsafe extern "C" fn(Handle),
 }
 
@@ -38,9 +39,10 @@ impl Model {
                     b"model_ports",
                 )?;
                 let (settle, free) = (*library.get(b"model_settle")?, *library.get(b"model_free")?);
+                let dump = *library.get(b"model_dump")?;
                 let handle = new(seed);
                 list(handle, addresses.as_mut_ptr(), sizes.as_mut_ptr());
-                Ok(Self { handle, addresses, sizes, settle, free })
+                Ok(Self { handle, addresses, sizes, settle, dump, free })
             }
         };
         load().map_err(|fault| {
@@ -59,6 +61,14 @@ impl Model {
     pub fn settle(&mut self) {
         // SAFETY: the handle is live until `drop`.
         unsafe { (self.settle)(self.handle) }
+    }
+
+    /// The VCD for all that has changed by `time`, if the model was built to be traced.
+    pub(super) fn dump(&mut self, time: u64) -> &[u8] {
+        let mut size = 0;
+        // SAFETY: the handle is live. The shim keeps `size` bytes at the address until its next
+        // call, which the borrow of `self` holds off.
+        unsafe { std::slice::from_raw_parts((self.dump)(self.handle, time, &mut size), size) }
     }
 }
 

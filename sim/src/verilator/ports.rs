@@ -1,9 +1,10 @@
 //! The ports of a core, on a Verilator model.
 
-use pellicle_hdl::stream::{Beat, Layout};
+use pellicle_hdl::stream::Beat;
 
 use super::Model;
 use crate::pins::{Inputs, LiteInputs, LiteOutputs, Outputs, Pins};
+use crate::{Frames, Waveform};
 
 /// In the order of [`STREAM_NAMES`].
 enum Port {
@@ -65,18 +66,35 @@ const LITE_OUTPUTS: [&str; 8] = [
 
 pub struct CorePorts {
     pub model: Model,
-    pub output: Layout,
-    pub has_lite: bool,
+    pub frames: Frames,
+    pub waveform: Option<Waveform>,
 }
 
 impl CorePorts {
-    pub fn names(output: Layout, has_lite: bool) -> Vec<&'static str> {
-        let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| has_lite);
-        STREAM_NAMES.into_iter().take(Self::stream_ports(output)).chain(lite).collect()
+    pub fn names(frames: Frames) -> Vec<&'static str> {
+        let streams = STREAM_NAMES.into_iter().take(Self::marker_ports(frames));
+        let dest = (frames.input.kinds > 1).then_some("s_axis_tdest");
+        let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| frames.has_lite);
+        streams.chain(dest).chain(lite).collect()
     }
 
-    fn stream_ports(output: Layout) -> usize {
-        if output.video { STREAM_NAMES.len() } else { Port::SUser as usize }
+    /// The ports up to the markers; `tdest` is the next.
+    fn marker_ports(frames: Frames) -> usize {
+        if frames.output.video { STREAM_NAMES.len() } else { Port::SUser as usize }
+    }
+
+    fn stream_ports(&self) -> usize {
+        Self::marker_ports(self.frames) + usize::from(self.frames.input.kinds > 1)
+    }
+
+    fn settle(&mut self, clk: bool) {
+        self.set(Port::Clk, clk);
+        self.model.settle();
+        if let Some(waveform) = &self.waveform
+            && let Some(time) = waveform.next_time()
+        {
+            waveform.append(self.model.dump(time));
+        }
     }
 
     fn get(&mut self, port: Port) -> bool {
@@ -99,14 +117,14 @@ impl CorePorts {
             lite.arvalid.into(),
             lite.rready.into(),
         ];
-        for (index, value) in (Self::stream_ports(self.output)..).zip(values) {
+        for (index, value) in (self.stream_ports()..).zip(values) {
             let bytes = self.model.port(index).iter_mut().zip(value.to_le_bytes());
             bytes.for_each(|(pin, byte)| *pin = byte);
         }
     }
 
     fn watch_lite(&mut self) -> LiteOutputs {
-        let first = Self::stream_ports(self.output) + LITE_INPUTS.len();
+        let first = self.stream_ports() + LITE_INPUTS.len();
         let [awready, wready, bvalid, bresp, arready, rvalid, rresp, rdata] =
             std::array::from_fn(|index| {
                 let bytes = self.model.port(first + index).iter().rev();
@@ -124,7 +142,8 @@ impl CorePorts {
 
 impl Pins for CorePorts {
     fn clock(&mut self, inputs: &Inputs) -> Outputs {
-        let (Beat { data, last, user }, video) = (inputs.s_beat, self.output.video);
+        let Frames { input, output, has_lite, .. } = self.frames;
+        let (Beat { data, last, user, dest }, video) = (inputs.s_beat, output.video);
         self.model.port(Port::SData as usize)[..data.len()].copy_from_slice(data);
         self.set(Port::Rst, inputs.rst);
         self.set(Port::SValid, inputs.s_valid);
@@ -133,24 +152,26 @@ impl Pins for CorePorts {
             self.set(Port::SUser, *user);
         }
         self.set(Port::MReady, inputs.m_ready);
-        if self.has_lite {
+        if input.kinds > 1 {
+            self.model.port(Self::marker_ports(self.frames))[0] = *dest;
+        }
+        if has_lite {
             self.drive_lite(inputs.lite);
         }
-        self.set(Port::Clk, false);
-        self.model.settle();
+        self.settle(false);
 
         let outputs = Outputs {
             s_ready: self.get(Port::SReady),
             m_beat: self.get(Port::MValid).then(|| Beat {
-                data: self.model.port(Port::MData as usize)[..self.output.beat().bits() / 8].into(),
+                data: self.model.port(Port::MData as usize)[..output.beat().bits() / 8].into(),
                 last: self.get(Port::MLast),
                 user: video && self.get(Port::MUser),
+                dest: 0,
             }),
             error: self.get(Port::Error),
-            lite: if self.has_lite { self.watch_lite() } else { LiteOutputs::default() },
+            lite: if has_lite { self.watch_lite() } else { LiteOutputs::default() },
         };
-        self.set(Port::Clk, true);
-        self.model.settle();
+        self.settle(true);
         outputs
     }
 }

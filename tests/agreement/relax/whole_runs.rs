@@ -45,7 +45,8 @@ impl Datapath for Watched {
 fn every_frame_of_a_run_is_the_model_s() {
     for core in [SMALL_VIDEO, core(3, 2, 45, false)] {
         let simulator = Simulator::Verilator(verilator());
-        let core = SimulatedRelax::start(&simulator, Config::new(core).unwrap(), Progress::none());
+        let core =
+            SimulatedRelax::start(&simulator, Config::new(core).unwrap(), None, Progress::none());
         let watched = Watched { core: core.unwrap(), frames: Cell::new(0) };
         let cases =
             ((1..=45usize, 1..=45usize), any::<u64>(), 0.0..0.5f32, 0.0..1.0f32, any::<bool>());

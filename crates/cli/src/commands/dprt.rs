@@ -6,7 +6,7 @@ use pellicle::tools::preview::{Palette, picture};
 use pellicle::{Dtype, Execution, Outcome, read};
 
 use crate::console::{Console, Failure};
-use crate::job::{DprtCoreArguments, JobArguments};
+use crate::job::{ConvCoreArguments, CoreArguments, DprtCoreArguments, JobArguments};
 use crate::outputs::{self, check_names, check_overlap};
 use crate::report::describe_output;
 
@@ -18,7 +18,7 @@ pub enum Command {
         #[arg(value_name = "IN")]
         input: PathBuf,
         #[command(flatten)]
-        job: Job,
+        job: Job<DprtCoreArguments>,
     },
     /// Get the image back from its transform
     Inverse {
@@ -32,7 +32,7 @@ pub enum Command {
         #[arg(long, value_name = "T")]
         dtype: Option<Dtype>,
         #[command(flatten)]
-        job: Job,
+        job: Job<DprtCoreArguments>,
     },
     /// Convolve or correlate integers exactly
     Convolve {
@@ -48,16 +48,16 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "full")]
         mode: Mode,
         #[command(flatten)]
-        job: Job,
+        job: Job<ConvCoreArguments>,
     },
 }
 
 #[derive(Args)]
-pub struct Job {
+pub struct Job<C: Args> {
     #[command(flatten)]
     common: JobArguments,
     #[command(flatten)]
-    core: DprtCoreArguments,
+    core: C,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -109,7 +109,7 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     }
 }
 
-impl Job {
+impl<C: Args + CoreArguments> Job<C> {
     /// Checks the outputs, runs `job`, writes what it gives, and reports.
     fn run(
         &self,
@@ -123,7 +123,11 @@ impl Job {
         execution.progress = Some(&progress);
         let (output, preview) = (&*self.common.output, self.common.preview.as_deref());
         let paths = || [("-o", output)].into_iter().chain(preview.map(|path| ("--preview", path)));
-        check_overlap(inputs.iter().copied(), paths(), "give it another name")?;
+        check_overlap(
+            inputs.iter().copied(),
+            paths().chain(self.common.trace()),
+            "give it another name",
+        )?;
         check_names(paths())?;
 
         let Outcome { raster, report, .. } = job(&execution)?;

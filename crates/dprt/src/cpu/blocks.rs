@@ -40,7 +40,7 @@ impl Blocks {
 }
 
 /// The width of a block of the kernel that needs the fewest pairs of block and tile on one axis.
-fn best_block(n: usize, result: usize, kernel: usize) -> usize {
+pub fn best_block(n: usize, result: usize, kernel: usize) -> usize {
     let pairs = |&block: &usize| kernel.div_ceil(block) * result.div_ceil(n - block + 1);
     (1..=kernel.min(n)).min_by_key(pairs).expect("a kernel has a sample")
 }

@@ -4,7 +4,7 @@
 //! N^3 additions a byte at a time, and [`fourier`] takes N^2 log N; [`rays`] picks the cheaper.
 
 mod adding;
-mod blocks;
+pub(crate) mod blocks;
 mod bytes;
 mod convolve;
 mod fourier;

@@ -23,6 +23,7 @@ pub use pellicle_dprt::Mode;
 use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
+use crate::trace::Trace;
 use crate::{Backend, Dtype, Error, Execution, Instructions, Outcome, Raster, Report, RtlOptions};
 
 /// Runs `job` on the backend and threads of `execution`, and fills in the report.
@@ -32,12 +33,14 @@ fn execute(
 ) -> Result<Outcome, Error> {
     let simulator =
         (execution.backend == Backend::Rtl).then(|| execution.simulator()).transpose()?;
+    let trace = Trace::begin(execution)?;
     let started = Instant::now();
     let gpu = (execution.backend == Backend::Cuda).then(|| execution.gpu()).transpose()?;
     execution.install(|| {
-        let RtlOptions { rows, lanes, bits, .. } = execution.rtl;
-        let core = simulator
-            .map(|simulator| SimulatedDprt::new(simulator, CoreOptions { rows, lanes, bits }));
+        let RtlOptions { rows, lanes, bits, n, convolvers, .. } = execution.rtl;
+        let options = CoreOptions { rows, lanes, bits, n, convolvers };
+        let waveform = trace.as_ref().map(|trace| trace.waveform.clone());
+        let core = simulator.map(|simulator| SimulatedDprt::new(simulator, options, waveform));
         let mut report = Report { backend: execution.backend, ..Report::default() };
         let backend = match (&core, &gpu, execution.backend) {
             (Some(core), ..) => {
@@ -70,6 +73,7 @@ fn execute(
         }
         let building = core.as_ref().map_or(Duration::ZERO, SimulatedDprt::build_time);
         report.compute_seconds = (started.elapsed() - building).as_secs_f64();
+        trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
         Ok(Outcome { raster, report })
     })
 }

@@ -59,11 +59,15 @@ impl DprtCore {
     /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
     /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
+        let parameters = self.parameters();
+        let config = Config::new(parameters)?;
+        let name = self.name.as_deref().unwrap_or(self.direction.name());
+        folder::deliver(&package(&config, name, &self.vectors(parameters.pixel)?)?, folder.as_ref())
+    }
+
+    pub(crate) fn parameters(&self) -> Parameters {
         let Self { direction, n, bits, signed, rows, lanes, video, .. } = *self;
-        let pixel = Format { bits, signed };
-        let config = Config::new(Parameters { direction, n, pixel, rows, lanes, video })?;
-        let name = self.name.as_deref().unwrap_or(direction.name());
-        folder::deliver(&package(&config, name, &self.vectors(pixel)?)?, folder.as_ref())
+        Parameters { direction, n, pixel: Format { bits, signed }, rows, lanes, video }
     }
 
     /// Noise, then the two images that fill the widest sums.
@@ -76,8 +80,8 @@ impl DprtCore {
             let transform = pellicle_dprt::forward(image.view(), cpu, Progress::none())?;
             let (image, transform) = (image.into_iter().collect(), transform.into_iter().collect());
             Ok(match self.direction {
-                Direction::Forward => Vector { input: image, output: transform },
-                Direction::Inverse => Vector { input: transform, output: image },
+                Direction::Forward => Vector { input: image, dest: 0, output: transform },
+                Direction::Inverse => Vector { input: transform, dest: 0, output: image },
             })
         };
         [noise, Array2::from_elem(size, max), Array2::from_elem(size, min)]

@@ -1,4 +1,4 @@
-//! Cores for FPGAs, as Verilog with a testbench.
+//! Cores for FPGAs, as Verilog with testbenches, constraints and a FuseSoC core.
 //!
 //! ```
 //! let mut core = pellicle::hdl::DprtCore::forward(7);
@@ -9,10 +9,12 @@
 //! # Ok::<(), pellicle::Error>(())
 //! ```
 
+mod conv;
 mod dprt;
 mod folder;
 mod relax;
 
+pub use conv::ConvCore;
 pub use dprt::DprtCore;
 pub use relax::RelaxCore;
 

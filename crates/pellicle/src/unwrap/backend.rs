@@ -6,7 +6,7 @@ use pellicle_fixed::Widths;
 use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::{Config, MAX_HEIGHT, MAX_WIDTH, Parameters};
 use pellicle_runtime::{Isa, Progress};
-use pellicle_sim::SimulatedRelax;
+use pellicle_sim::{SimulatedRelax, Waveform};
 use pellicle_unwrap::{Fixed, Sweeper};
 
 use super::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
@@ -78,6 +78,7 @@ impl Plan {
     pub fn run<T>(
         &self,
         report: &mut Report,
+        waveform: Option<&Waveform>,
         progress: Progress,
         job: impl FnOnce(pellicle_unwrap::Backend, &mut Report) -> Result<T, Error>,
     ) -> Result<(T, Duration), Error> {
@@ -95,7 +96,7 @@ impl Plan {
             (Worker::Cuda(gpu), Arithmetic::Fixed) => fixed(Sweeper::Cuda(gpu)),
             (Worker::Rtl { simulator, config, .. }, _) => {
                 let started = Instant::now();
-                let core = SimulatedRelax::start(simulator, *config, progress)
+                let core = SimulatedRelax::start(simulator, *config, waveform, progress)
                     .map_err(pellicle_unwrap::Error::from)?;
                 let building = started.elapsed();
                 let result = job(fixed(Sweeper::Rtl(&core)), report)?;

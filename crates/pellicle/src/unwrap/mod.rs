@@ -30,6 +30,7 @@ use pellicle_runtime::Progress;
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
 use crate::planes::plane;
+use crate::trace::Trace;
 use crate::{Backend, Error, ErrorKind, Execution, Raster, Report, Samples};
 pub(crate) use backend::Plan;
 use layers::Layer;
@@ -120,11 +121,14 @@ fn on_backend(
         (beside(options.mask, "mask")?, beside(options.coherence, "coherence")?);
     let plan = Plan::of(options, execution, image.stack.size)?;
 
+    let trace = Trace::begin(execution)?;
+    let waveform = trace.as_ref().map(|trace| &trace.waveform);
+
     let mut report = plan.report();
     let threads = if report.backend == Backend::Reference { Some(1) } else { execution.threads };
     let mut tally = Tally::default();
     let ((radians, labels), building) = Execution { threads, ..*execution }.install(|| {
-        plan.run(&mut report, execution.reporter(), |backend, report| {
+        plan.run(&mut report, waveform, execution.reporter(), |backend, report| {
             let job = Job { image, mask, coherence, reading, options, backend, isa: plan.isa };
             let planes = with_samples!(&wrapped.samples, samples => {
                 each_plane(samples.view(), &job, execution, &mut tally)
@@ -139,6 +143,7 @@ fn on_backend(
         false => wrapped.metadata.for_new_values(),
     };
     report.compute_seconds = (started.elapsed() - building).as_secs_f64();
+    trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
     Ok(Unwrapped {
         components: labels.map(|labels| Raster::new(labels).with_metadata(metadata.clone())),
         component_count: options.components.then_some(tally.components),

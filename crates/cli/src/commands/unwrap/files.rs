@@ -20,6 +20,9 @@ impl Files {
     /// For every input, checked and with their folders made.
     pub fn plan(arguments: &Arguments) -> Result<Vec<Self>, Failure> {
         let count = arguments.inputs.len();
+        if count > 1 && arguments.job.trace().is_some() {
+            return Err(Failure::Usage("--trace follows one run: give one input".into()));
+        }
         let optional = |option, path: Option<_>| {
             path.map(|path| Destination::of(option, path, count)).transpose()
         };
@@ -47,7 +50,7 @@ impl Files {
         };
         check_overlap(
             plan.iter().flat_map(Self::inputs),
-            plan.iter().flat_map(Self::outputs),
+            plan.iter().flat_map(Self::outputs).chain(arguments.job.trace()),
             way_out,
         )?;
         let destinations =

@@ -6,7 +6,7 @@ use pellicle_hdl::dprt::MAX_N;
 use super::{Check, Verification, as_floats, in_software, on_a_core};
 use crate::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use crate::planes::Stack;
-use crate::{Backend, Error, Execution, Outcome, Raster, Samples, Simulator};
+use crate::{Error, Execution, Outcome, Raster, RtlOptions, Samples, Simulator};
 
 /// Of the largest value, for float images; integers must be equal.
 const FLOAT_TOLERANCE: f64 = 1e-10;
@@ -39,7 +39,8 @@ pub fn dprt(
     let kernel = Raster::new(array![[1_i8, 0, -1], [2, 5, -2], [1, 3, -4]]);
     let same = ConvolveOptions { mode: Mode::Same, correlate: false };
     let crop = InverseOptions { size: Some(size), dtype: None };
-    let convolving = backends.iter().filter(|on| on.backend != Backend::Rtl && !floats);
+    let convolving =
+        backends.iter().filter(|_| !floats).map(|&on| Execution { rtl: small_core(on.rtl), ..on });
     let steps = 2 * backends.len() + convolving.clone().count();
 
     let mut check =
@@ -74,10 +75,18 @@ pub fn dprt(
     let mut direct_sum = None;
     for on in convolving {
         let against = direct_sum.as_ref().map(|sum| ("equals the reference", sum));
-        let sum = check("convolve", on, against, &|on| dprt::convolve(image, &kernel, &same, on))?;
+        let sum = check("convolve", &on, against, &|on| dprt::convolve(image, &kernel, &same, on))?;
         direct_sum.get_or_insert(sum);
     }
     Ok(verification)
+}
+
+/// For convolution, which goes tile by tile: one that is quick to build.
+fn small_core(options: RtlOptions) -> RtlOptions {
+    const N: usize = 13;
+    let (rows, lanes) =
+        (options.rows.map(|rows| rows.min(N)), options.lanes.map(|lanes| lanes.min(N)));
+    RtlOptions { n: Some(N), convolvers: Some(2), rows, lanes, ..options }
 }
 
 /// The reference first.

@@ -44,7 +44,7 @@ pub fn run(radians: ArrayView2<f64>, on: &Execution) -> Result<(Array2<Pixel>, R
             weights: [Widths::CORE.full_weight(); 2],
             ..Pixel::default()
         });
-        plan.run(&mut report, on.reporter(), |backend, _| {
+        plan.run(&mut report, None, on.reporter(), |backend, _| {
             let pellicle_unwrap::Backend::Fixed(fixed) = backend else {
                 unreachable!("fixed point was asked for");
             };

@@ -1,24 +1,59 @@
 //! A core in `rust_hdl`'s simulator.
 
+mod recorder;
+
 use std::ops::DerefMut;
 
 use pellicle_hdl::kernel::{Block, Clock, Lane};
 use pellicle_hdl::relax;
 use pellicle_hdl::stream::{self, Beat, StreamPorts};
 
+use crate::Waveform;
 use crate::pins::{Inputs, LiteOutputs, Outputs, Pins};
+use recorder::Recorder;
 
 /// A signal crosses one level of the hierarchy in a pass; no core needs a tenth of these.
 const MAX_PASSES: usize = 1000;
 
-trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
+pub(crate) struct Native<K> {
+    top: K,
+    recorder: Option<Recorder>,
+}
+
+impl<K: Top> Native<K> {
+    pub fn new(top: K, waveform: Option<Waveform>) -> Self {
+        Self { recorder: waveform.map(|waveform| Recorder::new(&top, waveform)), top }
+    }
+
+    fn record(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&self.top);
+        }
+    }
+}
+
+impl<K: Top> Pins for Native<K> {
+    fn clock(&mut self, inputs: &Inputs) -> Outputs {
+        let outputs = self.top.drive(inputs);
+        self.record();
+        self.top.settle(true);
+        self.record();
+        outputs
+    }
+}
+
+pub(crate) trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
+    /// The first half of a clock.
+    fn drive(&mut self, inputs: &Inputs) -> Outputs {
+        self.drive_streams(inputs)
+    }
+
     fn settle(&mut self, clk: bool) {
         self.clock.next = Clock { clk };
         assert!(rust_hdl_core::simulate::simulate(self, MAX_PASSES), "a kernel has a logic loop");
     }
 
-    /// The first half of a clock.
-    fn drive(&mut self, inputs: &Inputs) -> Outputs {
+    fn drive_streams(&mut self, inputs: &Inputs) -> Outputs {
         let lane = |bytes: &[u8]| Lane {
             next: bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)),
         };
@@ -28,6 +63,7 @@ trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
         self.s_axis_tvalid.next = inputs.s_valid;
         self.s_axis_tlast.next = inputs.s_beat.last;
         self.s_axis_tuser.next = inputs.s_beat.user;
+        self.s_axis_tdest.next = inputs.s_beat.dest.into();
         self.m_axis_tready.next = inputs.m_ready;
         self.settle(false);
 
@@ -39,6 +75,7 @@ trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
                 data: self.m_axis_tdata.val().iter().flat_map(bytes).collect(),
                 last: self.m_axis_tlast.val(),
                 user: self.m_axis_tuser.val(),
+                dest: 0,
             }),
             error: self.error.val(),
             lite: LiteOutputs::default(),
@@ -46,18 +83,10 @@ trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
     }
 }
 
-impl<K: Block + DerefMut<Target = StreamPorts>> Top for K {}
+impl Top for stream::Core {}
 
-impl Pins for stream::Core {
-    fn clock(&mut self, inputs: &Inputs) -> Outputs {
-        let outputs = self.drive(inputs);
-        self.settle(true);
-        outputs
-    }
-}
-
-impl Pins for relax::Core {
-    fn clock(&mut self, inputs: &Inputs) -> Outputs {
+impl Top for relax::Core {
+    fn drive(&mut self, inputs: &Inputs) -> Outputs {
         let lite = inputs.lite;
         self.s_axil_awaddr.next = lite.awaddr.into();
         self.s_axil_awvalid.next = lite.awvalid;
@@ -68,7 +97,7 @@ impl Pins for relax::Core {
         self.s_axil_araddr.next = lite.araddr.into();
         self.s_axil_arvalid.next = lite.arvalid;
         self.s_axil_rready.next = lite.rready;
-        let mut outputs = self.drive(inputs);
+        let mut outputs = self.drive_streams(inputs);
         outputs.lite = LiteOutputs {
             awready: self.s_axil_awready.val(),
             wready: self.s_axil_wready.val(),
@@ -77,7 +106,6 @@ impl Pins for relax::Core {
             read_response: (self.s_axil_rvalid.val())
                 .then(|| (self.s_axil_rresp.val() as u8, self.s_axil_rdata.val() as u32)),
         };
-        self.settle(true);
         outputs
     }
 }

@@ -1,0 +1,191 @@
+use super::convolver::Convolver;
+use super::{Config, Frame};
+use crate::cells::{Fanout, Pipe, Ram, Reg};
+use crate::kernel::*;
+
+const IMAGE: i128 = Frame::Image as i128;
+const CORRELATE: i128 = Frame::Correlate as i128;
+
+/// Keeps the kernel's transform, and convolves each direction of an image with it.
+#[derive(LogicBlock)]
+pub(super) struct Bank {
+    title: Title,
+    names: Names,
+    pub clock: Signal<In, Clock>,
+    pub rst: Flag<In>,
+    /// From the scheduler, a clock ahead of `projection`.
+    pub takes: Flag<In>,
+    pub direction: Wire<In>,
+    pub slot: Wire<In>,
+    pub kind: Wire<In>,
+    pub projection: Bus<In>,
+    /// For the inverse transform's inputs of these names.
+    pub coming: Flag<Out>,
+    pub first: Flag<Out>,
+    pub last: Flag<Out>,
+    pub row: Bus<Out>,
+    pub complete: Flag<Out>,
+
+    taken: Reg<Row>,
+    /// Each row as a convolver's `g`. That correlates, so for a convolution the row is reversed.
+    kernel: Ram,
+    write: Pipe,
+    write_address: Pipe,
+    correlates: Fanout,
+    has_kernel: Fanout,
+    weights: Reg<Row>,
+    starting: Reg<Row>,
+    convolver: Vec<Convolver>,
+    /// For each convolver but the first, whose row it is otherwise.
+    finished: Vec<Fanout>,
+    any_finishing: Flag<Local>,
+    any_finished: Reg<bool>,
+    result: Reg<Row>,
+    results: Reg,
+    at_first: Reg<bool>,
+    at_last: Reg<bool>,
+    done: Reg<bool>,
+    number: Vec<Const>,
+    n: Const<usize>,
+    last_direction: Const,
+}
+
+impl Bank {
+    pub fn new(config: &Config) -> Self {
+        let (factors, sums) = (config.forward().sum_row(), config.inverse().sum_row());
+        let (n, convolvers) = (factors.lanes, config.convolvers);
+        let direction = Format::index(n + 1);
+        Self {
+            title: Title::new("bank", format!("The kernel's transform; convolvers: {convolvers}.")),
+            names: names![IMAGE, CORRELATE],
+            clock: Signal::default(),
+            rst: Flag::default(),
+            takes: Flag::default(),
+            direction: Wire::new(direction),
+            slot: Wire::new(Format::index(n)),
+            kind: Wire::new(Format::index(Frame::KINDS)),
+            projection: Bus::new(factors),
+            coming: Flag::default(),
+            first: Flag::default(),
+            last: Flag::default(),
+            row: Bus::new(sums),
+            complete: Flag::default(),
+            taken: Reg::new(factors),
+            kernel: Ram::new(n + 1, factors),
+            write: Pipe::with_reset(Format::unsigned(1), 2),
+            write_address: Pipe::new(direction, 2),
+            correlates: Fanout::flag(n),
+            has_kernel: Fanout::flag(n),
+            weights: Reg::new(factors),
+            starting: Reg::new(Shape::flags(convolvers)),
+            convolver: (0..convolvers).map(|_| Convolver::new(config)).collect(),
+            finished: (1..convolvers).map(|_| Fanout::flag(n)).collect(),
+            any_finishing: Flag::default(),
+            any_finished: Reg::default(),
+            result: Reg::new(sums),
+            results: Reg::new(direction),
+            at_first: Reg::default(),
+            at_last: Reg::default(),
+            done: Reg::default(),
+            number: (0..convolvers).map(Const::from).collect(),
+            n: n.into(),
+            last_direction: n.into(),
+        }
+    }
+
+    /// From `projection` to its `row`.
+    pub fn clocks(n: usize) -> usize {
+        Convolver::clocks(n) + 2
+    }
+}
+
+impl Logic for Bank {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, taken, weights, starting, any_finished, result, results);
+        dff_setup!(self, clock, at_first, at_last, done);
+        clock!(self, clock, kernel, write, write_address, correlates, has_kernel);
+
+        // Store a kernel.
+        self.taken.d.next = self.projection.val();
+        self.write.rst.next = self.rst.val();
+        self.write.early.next = (self.takes.val() && self.kind.val() != IMAGE).into();
+        self.write_address.early.next = self.direction.val();
+        self.correlates.advance.next = true;
+        self.correlates.early.next = (self.kind.val() == CORRELATE).into();
+        self.has_kernel.advance.next = self.rst.val() || self.write.late.val() == 1;
+        self.has_kernel.early.next = (!self.rst.val()).into();
+        self.kernel.write.next = self.write.late.val() == 1;
+        self.kernel.write_address.next = self.write_address.late.val();
+        for d in 0..self.n.val() {
+            if self.correlates.lane[d].val() == 1 {
+                self.kernel.write_data[d].next = self.taken.q[d].val();
+            } else {
+                self.kernel.write_data[d].next =
+                    self.taken.q[(self.n.val() - d) % self.n.val()].val();
+            }
+        }
+
+        // Convolve an image.
+        self.kernel.read.next = true;
+        self.kernel.read_address.next = self.direction.val();
+        for d in 0..self.n.val() {
+            if self.has_kernel.lane[d].val() == 1 {
+                self.weights.d[d].next = self.kernel.read_data[d].val();
+            } else {
+                self.weights.d[d].next = 0;
+            }
+        }
+        self.any_finishing.next = false;
+        for k in 0..self.convolver.len() {
+            self.starting.d[k].next = (self.takes.val()
+                && self.kind.val() == IMAGE
+                && self.slot.val() == self.number[k].val()
+                && !self.rst.val())
+            .into();
+            self.convolver[k].clock.next = self.clock.val();
+            self.convolver[k].rst.next = self.rst.val();
+            self.convolver[k].starting.next = self.starting.q[k].val() == 1;
+            self.convolver[k].f.next = self.taken.q.val();
+            self.convolver[k].g.next = self.weights.q.val();
+            if self.convolver[k].finishing.val() {
+                self.any_finishing.next = true;
+            }
+        }
+
+        // The convolvers finish in the order in which they started, one at a time.
+        self.result.d.next = self.convolver[0].c.val();
+        for k in 0..self.finished.len() {
+            self.finished[k].clock.next = self.clock.val();
+            self.finished[k].advance.next = true;
+            self.finished[k].early.next = self.convolver[k + 1].finishing.val().into();
+            for d in 0..self.n.val() {
+                if self.finished[k].lane[d].val() == 1 {
+                    self.result.d[d].next = self.convolver[k + 1].c[d].val();
+                }
+            }
+        }
+        self.any_finished.d.next = self.any_finishing.val();
+        self.done.d.next = self.any_finished.q.val() && self.at_last.q.val();
+        if self.any_finished.q.val() {
+            self.results.d.next = self.results.q.val() + 1;
+            self.at_first.d.next = false;
+            self.at_last.d.next = self.results.q.val() == self.last_direction.val() - 1;
+        }
+        if self.rst.val() || (self.any_finished.q.val() && self.at_last.q.val()) {
+            self.results.d.next = 0;
+            self.at_first.d.next = true;
+            self.at_last.d.next = false;
+        }
+        if self.rst.val() {
+            self.any_finished.d.next = false;
+            self.done.d.next = false;
+        }
+
+        self.coming.next = self.any_finished.q.val();
+        self.first.next = self.at_first.q.val();
+        self.last.next = self.at_last.q.val();
+        self.row.next = self.result.q.val();
+        self.complete.next = self.done.q.val();
+    }
+}

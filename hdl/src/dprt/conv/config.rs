@@ -1,0 +1,165 @@
+//! The parameters of a core, checked, and what follows from them.
+
+use super::datapath::Datapath;
+use super::{header, timing};
+use crate::Error;
+use crate::dprt::projection::Projection;
+use crate::dprt::{self, Direction, MAX_BITS, parts};
+use crate::inventory::{Inventory, Tally};
+use crate::kernel::Format;
+use crate::package::{Design, Timing};
+use crate::stream::{AnyStage, Core, Layout};
+
+/// The widest result.
+pub const MAX_SUM_BITS: usize = 64;
+
+/// What goes in, by its `tdest`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame {
+    /// An image, which gives a result.
+    Image = 0,
+    /// A kernel to convolve the images after it with.
+    Convolve = 1,
+    /// One to correlate them with.
+    Correlate = 2,
+}
+
+impl Frame {
+    pub(super) const KINDS: usize = 3;
+}
+
+/// What the user asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameters {
+    /// The side of images and kernels, a prime.
+    pub n: usize,
+    /// A pixel of the image.
+    pub pixel: Format,
+    /// A weight of the kernel.
+    pub weight: Format,
+    /// The width of a result, which wraps; by default one that none can pass.
+    pub sum_bits: Option<usize>,
+    /// The strip height H of both transforms; by default 16, or N if that is less.
+    pub rows: Option<usize>,
+    /// Directions that are convolved at once.
+    pub convolvers: usize,
+    /// Samples a beat; by default a whole row.
+    pub lanes: Option<usize>,
+    /// Video markers on both streams.
+    pub video: bool,
+}
+
+impl Parameters {
+    /// The format that holds every result.
+    pub fn exact_sum(&self) -> Format {
+        let Self { n, pixel, weight, .. } = *self;
+        let corners =
+            [pixel.min(), pixel.max()].map(|f| [weight.min(), weight.max()].map(|k| f * k));
+        let sums = || corners.as_flattened().iter().map(|product| product * (n * n) as i128);
+        Format::holding(sums().fold(0, i128::min), sums().fold(0, i128::max))
+    }
+}
+
+/// Parameters that are known to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Config {
+    /// What it has in common with a forward core.
+    pub(super) transform: dprt::Config,
+    pub(super) weight: Format,
+    pub(super) sum: Format,
+    /// Some image and kernel give a result that `sum` does not hold.
+    pub(super) can_wrap: bool,
+    pub(super) convolvers: usize,
+}
+
+impl Config {
+    /// Refuses parameters that cannot work.
+    pub fn new(parameters: Parameters) -> Result<Self, Error> {
+        let Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video } = parameters;
+        let direction = Direction::Forward;
+        let transform =
+            dprt::Config::new(dprt::Parameters { direction, n, pixel, rows, lanes, video })?;
+        Error::unless_from_one_to("kernel-bits", weight.bits, MAX_BITS)?;
+        Error::unless_from_one_to("convolvers", convolvers, n)?;
+        let exact = parameters.exact_sum();
+        if sum_bits.is_none() && exact.bits > MAX_SUM_BITS {
+            return Err(Error::Parameter(format!(
+                "a result could need {} bits, and cores give at most {MAX_SUM_BITS}: lower --bits \
+                 or --kernel-bits, or give --sum-bits that your kernels keep within",
+                exact.bits
+            )));
+        }
+        let sum = Format { bits: sum_bits.unwrap_or(exact.bits), ..exact };
+        Error::unless_from_one_to("sum-bits", sum.bits, MAX_SUM_BITS)?;
+        Ok(Self { transform, weight, sum, can_wrap: sum.bits < exact.bits, convolvers })
+    }
+
+    /// The transform of images and kernels alike. Nothing needs more bits than the result.
+    pub(super) fn forward(&self) -> Projection {
+        let dprt::Config { n, pixel, .. } = self.transform;
+        let cut = |format: Format| Format { bits: format.bits.min(self.sum.bits), ..format };
+        let either =
+            Format::holding(pixel.min().min(self.weight.min()), pixel.max().max(self.weight.max()));
+        Projection {
+            sample: cut(either),
+            sum: cut(either.sum_of(n)),
+            ..self.transform.projection()
+        }
+    }
+
+    pub(super) fn inverse(&self) -> Projection {
+        Projection {
+            direction: Direction::Inverse,
+            sample: self.sum,
+            sum: self.sum,
+            ..self.forward()
+        }
+    }
+}
+
+impl Design for Config {
+    fn input(&self) -> Layout {
+        let sample = Format::unsigned(self.transform.pixel.bits.max(self.weight.bits));
+        Layout { sample, kinds: Frame::KINDS, ..self.transform.image() }
+    }
+
+    fn output(&self) -> Layout {
+        Layout { sample: self.sum, ..self.transform.image() }
+    }
+
+    fn timing(&self) -> Timing {
+        timing::of(self)
+    }
+
+    fn inventory(&self) -> Inventory {
+        let (mut tally, n) = (Tally::default(), self.transform.n);
+        let (factors, sums) = (self.forward().sum_row(), self.inverse().sum_row());
+        parts::count_shell(&mut tally, self.input().sample.bits, self.output());
+        parts::count_transform(&mut tally, self.forward());
+        parts::count_transform(&mut tally, self.inverse());
+        tally.ram(n + 1, factors);
+        tally.registers += 2 * factors.bits() + sums.bits();
+        tally.multiplexers += factors.bits() + (self.convolvers - 1) * sums.bits();
+        for _ in 0..self.convolvers {
+            tally.registers += 2 * factors.bits() + 2 * sums.bits();
+            tally.multiplexers += factors.bits();
+            tally.tree(&vec![0; n], self.sum.into(), self.sum.bits);
+        }
+        let operand = factors.format.bits + usize::from(!factors.format.signed);
+        tally.finish(self.convolvers * n, (operand, self.sum.bits))
+    }
+
+    fn parameters(&self) -> serde_json::Value {
+        let mut parameters = self.transform.parameters();
+        parameters["core"] = "conv".into();
+        parameters["kernel_bits"] = self.weight.bits.into();
+        parameters["kernel_signed"] = self.weight.signed.into();
+        parameters["convolvers"] = self.convolvers.into();
+        parameters
+    }
+
+    fn build(&self, name: &str) -> Core {
+        let datapath = AnyStage::new(Datapath::new(self));
+        Core::new(header::of(self, name), self.input(), datapath, self.output())
+    }
+}

@@ -1,0 +1,94 @@
+use super::Config;
+use crate::cells::{AdderTree, Delay, Fanout, Reg};
+use crate::kernel::*;
+
+/// `c(d) = sum_k f(k) g(k - d)` modulo N: one d a clock, from N multipliers. It never stalls.
+#[derive(LogicBlock)]
+pub(super) struct Convolver {
+    title: Title,
+    pub clock: Signal<In, Clock>,
+    pub rst: Flag<In>,
+    /// `f` and `g` are taken in the next clock; at most once in N clocks.
+    pub starting: Flag<In>,
+    pub f: Bus<In>,
+    pub g: Bus<In>,
+    /// `c` is whole in the next clock, and in that clock only.
+    pub finishing: Flag<Out>,
+    pub c: Bus<Out>,
+    loads: Fanout,
+    fixed: Reg<Row>,
+    ring: Reg<Row>,
+    product: Reg<Row>,
+    tree: AdderTree,
+    sums: Reg<Row>,
+    under_way: Delay,
+    n: Const<usize>,
+    last: Const<usize>,
+}
+
+impl Convolver {
+    pub fn new(config: &Config) -> Self {
+        let (factors, sums) = (config.forward().sum_row(), config.inverse().sum_row());
+        let n = factors.lanes;
+        Self {
+            title: Title::new("convolver", "The circular convolution of two projections."),
+            clock: Signal::default(),
+            rst: Flag::default(),
+            starting: Flag::default(),
+            f: Bus::new(factors),
+            g: Bus::new(factors),
+            finishing: Flag::default(),
+            c: Bus::new(sums),
+            loads: Fanout::flag(n),
+            fixed: Reg::new(factors),
+            ring: Reg::new(factors),
+            product: Reg::new(sums),
+            tree: AdderTree::new(n, sums.format.into(), sums.format.bits),
+            sums: Reg::new(sums),
+            under_way: Delay::flag(Self::clocks(n)),
+            n: n.into(),
+            last: (n - 1).into(),
+        }
+    }
+
+    /// From `starting` to `finishing`.
+    pub fn clocks(n: usize) -> usize {
+        let (load, multiply) = (1, 1);
+        load + multiply + AdderTree::steps(n) + n
+    }
+}
+
+impl Logic for Convolver {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, fixed, ring, product, sums);
+        clock!(self, clock, loads, tree, under_way);
+
+        self.loads.advance.next = true;
+        self.loads.early.next = self.starting.val().into();
+        for k in 0..self.n.val() {
+            if self.loads.lane[k].val() == 1 {
+                self.fixed.d[k].next = self.f[k].val();
+                self.ring.d[k].next = self.g[k].val();
+            } else {
+                self.ring.d[k].next = self.ring.q[(k + self.last.val()) % self.n.val()].val();
+            }
+            self.product.d[k].next = self.fixed.q[k].val() * self.ring.q[k].val();
+        }
+
+        self.tree.advance[0].next = 1;
+        for k in 0..self.n.val() {
+            self.tree.term[k][0].next = self.product.q[k].val();
+        }
+        for d in 0..self.last.val() {
+            self.sums.d[d].next = self.sums.q[d + 1].val();
+        }
+        self.sums.d[self.last.val()].next = self.tree.sum[0].val();
+        self.c.next = self.sums.q.val();
+
+        self.under_way.rst.next = self.rst.val();
+        self.under_way.advance.next = true;
+        self.under_way.early.next = self.starting.val().into();
+        self.finishing.next = self.under_way.late.val() == 1;
+    }
+}

@@ -1,0 +1,83 @@
+//! What a core is made of, counted from its parameters, for a model of its cost.
+
+use crate::kernel::{Format, Shape};
+
+/// The parts of a core, before any tool has mapped them to a chip.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inventory {
+    /// Names the kinds in `logic`. Cores of one family have the same, and share a model.
+    pub family: &'static str,
+    /// How much there is of each kind of logic.
+    pub logic: Vec<usize>,
+    /// The RAMs.
+    pub memories: Vec<Memory>,
+    /// How many multipliers.
+    pub multipliers: usize,
+    /// The width of their operands, with a sign, and of what is kept of a product.
+    pub multiplier_bits: (usize, usize),
+}
+
+/// A RAM with one port to write and one to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    /// Words.
+    pub depth: usize,
+    /// The width of a word.
+    pub bits: usize,
+}
+
+/// Adds up the parts of a core that works on whole rows. Its counts are of bits.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub registers: usize,
+    pub multiplexers: usize,
+    /// Those with a third input.
+    pub wide_multiplexers: usize,
+    /// Counters and their like, which grow with the width of an index.
+    pub control: usize,
+    pub memories: Vec<Memory>,
+    adder_bits: usize,
+    adders: usize,
+}
+
+impl Tally {
+    pub fn ram(&mut self, depth: usize, row: Shape) {
+        self.memories.push(Memory { depth, bits: row.bits() });
+    }
+
+    /// `count` adders of operands of `bits`, each with a register of `kept` bits.
+    pub fn adders(&mut self, count: usize, bits: usize, kept: usize) {
+        self.adders += count;
+        self.adder_bits += count * bits;
+        self.registers += count * kept;
+    }
+
+    /// An `AdderTree` over terms of which so many low bits are `zeros`.
+    pub fn tree(&mut self, zeros: &[usize], term: Shape, max_bits: usize) {
+        let bits = |count: usize| Format::sum_of(term.format, count).bits.min(max_bits);
+        let mut level = Vec::from_iter(zeros.iter().map(|&zeros| (1, zeros)));
+        while level.len() > 1 {
+            let joined = level.chunks(2).map(|pair| {
+                let (left, right) = (pair[0], pair[pair.len() - 1]);
+                let (count, zeros) = (pair.iter().map(|node| node.0).sum(), left.1.min(right.1));
+                match pair.len() {
+                    1 => self.registers += term.lanes * (bits(count) - zeros),
+                    _ => {
+                        let added = bits(left.0) - left.1.max(right.1);
+                        self.adders(term.lanes, added, bits(count) - zeros);
+                    }
+                }
+                (count, zeros)
+            });
+            level = joined.collect();
+        }
+    }
+
+    pub fn finish(self, multipliers: usize, multiplier_bits: (usize, usize)) -> Inventory {
+        let Self {
+            registers, multiplexers, wide_multiplexers, control, adder_bits, adders, ..
+        } = self;
+        let logic = vec![registers, multiplexers, wide_multiplexers, adder_bits, adders, control];
+        Inventory { family: "rows", logic, memories: self.memories, multipliers, multiplier_bits }
+    }
+}
