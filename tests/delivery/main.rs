@@ -1,8 +1,16 @@
 //! What `hdl generate` delivers, in the tools that users will give it to.
 
+mod board;
+mod conv;
 mod folder;
+mod integration;
+mod netlist;
+mod proofs;
 mod relax;
 mod tools;
+
+use std::fs;
+use std::path::Path;
 
 use pellicle::hdl::DprtCore;
 
@@ -12,4 +20,15 @@ fn both(n: usize, bits: usize, rows: usize, lanes: usize) -> [DprtCore; 2] {
         (core.bits, core.rows, core.lanes) = (bits, Some(rows), Some(lanes));
         core
     })
+}
+
+fn manifest(folder: &Path) -> serde_json::Value {
+    serde_json::from_slice(&fs::read(folder.join("core.json")).unwrap()).unwrap()
+}
+
+/// Puts a fault into a file.
+fn plant(file: &Path, right: &str, wrong: &str) {
+    let text = fs::read_to_string(file).unwrap();
+    assert!(text.contains(right), "{file:?} has no {right:?}");
+    fs::write(file, text.replace(right, wrong)).unwrap();
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::folder::contents;
 use crate::tools::{check, run, testbench};
 
-fn core(stages: usize, lanes: usize, max_width: usize, video: bool) -> RelaxCore {
+pub fn core(stages: usize, lanes: usize, max_width: usize, video: bool) -> RelaxCore {
     let mut core = RelaxCore::default();
     (core.stages, core.lanes, core.max_width, core.video) = (stages, lanes, max_width, video);
     core

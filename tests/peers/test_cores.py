@@ -24,7 +24,7 @@ def generate(core, *options):
 def test_large_cores_agree_under_verilator(options):
     report = json.loads(pellicle("verify", "dprt", *options, "--json"))
     simulators = [check.get("simulator") for check in report["checks"]]
-    assert report["agree"] and simulators.count("verilator") == 2
+    assert report["agree"] and simulators.count("verilator") == 3
 
 
 @pytest.mark.parametrize("core", ["dprt", "idprt"])

@@ -105,6 +105,20 @@ impl From<pellicle_hdl::Error> for Error {
 }
 
 #[doc(hidden)]
+impl From<pellicle_synth::Error> for Error {
+    fn from(error: pellicle_synth::Error) -> Self {
+        use pellicle_synth::Error::*;
+        let kind = match error {
+            Input(_) => ErrorKind::Input,
+            Missing(_) | Failed(_) => ErrorKind::Backend,
+            Io(_) => ErrorKind::File,
+            Cancelled(_) => ErrorKind::Cancelled,
+        };
+        Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
 impl From<pellicle_runtime::Cancelled> for Error {
     fn from(cancelled: pellicle_runtime::Cancelled) -> Self {
         Self::new(ErrorKind::Cancelled, cancelled)

@@ -37,7 +37,7 @@ fn simulators(report: &Value) -> Vec<&str> {
 #[test]
 fn verify_runs_the_verilog() {
     let report = Desk::new().json("verify dprt --n 6");
-    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 2]));
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 3]));
 }
 
 #[test]

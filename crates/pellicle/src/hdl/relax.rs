@@ -53,10 +53,14 @@ impl RelaxCore {
     /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
     /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
-        let Self { stages, lanes, max_width, video, .. } = *self;
-        let config = Config::new(Parameters { stages, lanes, max_width, video })?;
+        let config = Config::new(self.parameters())?;
         let name = self.name.as_deref().unwrap_or("relax");
         folder::deliver(&package(&config, name, &self.trips()?)?, folder.as_ref())
+    }
+
+    pub(crate) fn parameters(&self) -> Parameters {
+        let Self { stages, lanes, max_width, video, .. } = *self;
+        Parameters { stages, lanes, max_width, video }
     }
 
     /// Sweeps on a phase; sweeps on a right-hand side; a residual; and extreme values.

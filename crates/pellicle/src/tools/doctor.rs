@@ -5,6 +5,7 @@ use std::process::Command;
 use pellicle_gpu::Description;
 use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
+use pellicle_synth::{NEXTPNR, YOSYS};
 
 /// One thing that Pellicle can use.
 #[derive(Debug, serde::Serialize)]
@@ -58,6 +59,22 @@ pub fn examine() -> Vec<Finding> {
             "a generated core's testbench",
             "apt install iverilog, or brew install icarus-verilog",
         ),
+        finding(YOSYS.name, YOSYS.version(), "`pellicle hdl synth`", YOSYS.install),
+        finding(NEXTPNR.name, NEXTPNR.version(), "routing on an ECP5", NEXTPNR.install),
+        finding("z3", version("z3", "--version"), "proofs", "apt install z3, or brew install z3"),
+        finding("cocotb", package("cocotb"), "a core's cocotb test", "pip install cocotb"),
+        finding(
+            "cocotbext-axi",
+            package("cocotbext-axi"),
+            "a core's cocotb test",
+            "pip install cocotbext-axi",
+        ),
+        finding(
+            "FuseSoC",
+            version("fusesoc", "--version"),
+            "a core's .core file",
+            "pip install fusesoc",
+        ),
         finding(
             "C compiler",
             version("cc", "--version"),
@@ -67,8 +84,17 @@ pub fn examine() -> Vec<Finding> {
     ]
 }
 
-/// The first line that `program` says of itself.
 fn version(program: &str, option: &str) -> Option<String> {
-    let answer = Command::new(program).arg(option).output().ok()?;
+    first_line(Command::new(program).arg(option))
+}
+
+/// The version of a package in the Python that is on the path.
+fn package(name: &str) -> Option<String> {
+    let program = "import importlib.metadata, sys; print(importlib.metadata.version(sys.argv[1]))";
+    first_line(Command::new("python3").args(["-c", program, name]))
+}
+
+fn first_line(command: &mut Command) -> Option<String> {
+    let answer = command.output().ok()?;
     String::from_utf8_lossy(&answer.stdout).lines().next().map(str::to_owned)
 }

@@ -3,8 +3,10 @@
 mod amplitude;
 pub mod bench;
 pub mod doctor;
+pub mod explore;
 pub mod fringes;
 pub mod preview;
+pub mod synth;
 pub mod verify;
 
 pub use amplitude::with_amplitude;

@@ -4,14 +4,8 @@ use clap::{Args, Subcommand};
 use pellicle::hdl::{DprtCore, Generated, RelaxCore};
 use serde_json::json;
 
+use super::cores::{Image, Kernel};
 use crate::console::{Console, Failure};
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Write a core as Verilog, with core.json and a self-checking testbench
-    #[command(subcommand)]
-    Generate(Core),
-}
 
 #[derive(Subcommand)]
 pub enum Core {
@@ -19,21 +13,16 @@ pub enum Core {
     Dprt(DprtArguments),
     /// Its inverse: transforms in, images out
     Idprt(DprtArguments),
+    /// Exact convolution and correlation through the DPRT, with a kernel loaded at run time
+    Conv(ConvArguments),
     /// Red-black relaxation, for phase unwrapping; also writes a C header
     Relax(RelaxArguments),
 }
 
 #[derive(Args)]
 pub struct DprtArguments {
-    /// The image's side: a prime from 3 to 1031
-    #[arg(long, default_value_t = 31)]
-    n: usize,
-    /// The width of a pixel, 1 to 32
-    #[arg(long, value_name = "B", default_value_t = 8)]
-    bits: usize,
-    /// Pixels are two's complement
-    #[arg(long)]
-    signed: bool,
+    #[command(flatten)]
+    image: Image,
     /// The strip height, 1 to N: more is faster and larger [default: 16, or N if that is less]
     #[arg(long, value_name = "H")]
     rows: Option<usize>,
@@ -42,6 +31,17 @@ pub struct DprtArguments {
     lanes: Option<usize>,
     #[command(flatten)]
     delivery: DeliveryArguments,
+}
+
+#[derive(Args)]
+pub struct ConvArguments {
+    #[command(flatten)]
+    transform: DprtArguments,
+    #[command(flatten)]
+    kernel: Kernel,
+    /// Directions that are convolved at once, each by N multipliers: 1 to N
+    #[arg(long, value_name = "J", default_value_t = 1)]
+    convolvers: usize,
 }
 
 #[derive(Args)]
@@ -73,11 +73,21 @@ struct DeliveryArguments {
 }
 
 impl DprtArguments {
-    fn generate(&self, mut core: DprtCore) -> Result<Generated, pellicle::Error> {
-        (core.bits, core.signed, core.rows, core.lanes) =
-            (self.bits, self.signed, self.rows, self.lanes);
+    fn generate(&self, of_side: fn(usize) -> DprtCore) -> Result<Generated, pellicle::Error> {
+        let mut core = self.image.transform(of_side);
+        (core.rows, core.lanes) = (self.rows, self.lanes);
         (core.video, core.name) = (self.delivery.video, self.delivery.name.clone());
         core.generate(&self.delivery.output)
+    }
+}
+
+impl ConvArguments {
+    fn generate(&self) -> Result<Generated, pellicle::Error> {
+        let DprtArguments { image, rows, lanes, delivery } = &self.transform;
+        let mut core = image.convolution(&self.kernel);
+        (core.rows, core.lanes, core.convolvers) = (*rows, *lanes, self.convolvers);
+        (core.video, core.name) = (delivery.video, delivery.name.clone());
+        core.generate(&delivery.output)
     }
 }
 
@@ -90,10 +100,11 @@ impl RelaxArguments {
     }
 }
 
-pub fn run(Command::Generate(core): Command, console: &Console) -> Result<(), Failure> {
-    let (made, DeliveryArguments { output, .. }, frame) = match &core {
-        Core::Dprt(it) => (it.generate(DprtCore::forward(it.n))?, &it.delivery, "a frame".into()),
-        Core::Idprt(it) => (it.generate(DprtCore::inverse(it.n))?, &it.delivery, "a frame".into()),
+pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
+    let (made, DeliveryArguments { output, .. }, frame) = match core {
+        Core::Dprt(it) => (it.generate(DprtCore::forward)?, &it.delivery, "a frame".into()),
+        Core::Idprt(it) => (it.generate(DprtCore::inverse)?, &it.delivery, "a frame".into()),
+        Core::Conv(it) => (it.generate()?, &it.transform.delivery, "a frame".into()),
         Core::Relax(it) => {
             (it.generate()?, &it.delivery, format!("a frame of {0} x {0}", it.max_width))
         }
@@ -104,7 +115,7 @@ pub fn run(Command::Generate(core): Command, console: &Console) -> Result<(), Fa
     console.tell("warning", made.displaced.as_ref().map(replaced));
 
     let text = format!(
-        "wrote {}: `{}` in {} modules, with core.json and a testbench\n\
+        "wrote {}: `{}` in {} modules, with core.json, testbenches, constraints and an example\n\
          {frame} takes {} clocks, and frames can follow every {}",
         output.display(),
         made.top,

@@ -1,0 +1,48 @@
+mod cores;
+mod explore;
+mod generate;
+mod plot;
+mod synth;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
+use pellicle::tools::synth::{PARTS, Part};
+
+use crate::console::{Console, Failure};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Choose a core's size for a part: the front of area against frame rate, with no tool
+    #[command(subcommand)]
+    Explore(explore::Core),
+    /// Write a core as Verilog, with testbenches, constraints and a FuseSoC core
+    #[command(subcommand)]
+    Generate(generate::Core),
+    /// Measure a generated core with Yosys, and on an ECP5 route it with nextpnr
+    Synth(synth::Arguments),
+}
+
+#[derive(Args)]
+struct Target {
+    /// The chip
+    #[arg(long, ignore_case = true, value_parser = part_parser())]
+    part: Part,
+    /// The clock, in MHz
+    #[arg(long, value_name = "F", default_value_t = 100.0)]
+    mhz: f64,
+}
+
+fn part_parser() -> impl TypedValueParser<Value = Part> {
+    PossibleValuesParser::new(PARTS.map(|part| part.name)).map(|name| {
+        let named = PARTS.into_iter().find(|part| part.name.eq_ignore_ascii_case(&name));
+        named.expect("clap has checked the name")
+    })
+}
+
+pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
+    match command {
+        Command::Explore(core) => explore::run(&core, console),
+        Command::Generate(core) => generate::run(&core, console),
+        Command::Synth(arguments) => synth::run(&arguments, console),
+    }
+}

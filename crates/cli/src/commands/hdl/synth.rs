@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use pellicle::tools::synth::{Flow, measure};
+use serde_json::json;
+
+use super::Target;
+use crate::console::{Console, Failure};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A folder that `hdl generate` wrote; the results go into DIR/synth/PART
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    target: Target,
+    /// Stop after Yosys: the size, and no clock
+    #[arg(long)]
+    no_route: bool,
+    /// The placer's seed; another moves the clock by some percent
+    #[arg(long, value_name = "S", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i32::MAX.into()))]
+    seed: u32,
+}
+
+pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
+    let &Arguments { ref folder, target: Target { part, mhz }, no_route, seed } = arguments;
+    let started = Instant::now();
+    // Routing can take an hour, so a log gets these lines where it would get no bar.
+    let stage =
+        |stage: &str| console.tell(&format!("{:>5} s", started.elapsed().as_secs()), [stage]);
+    let flow = Flow { part, mhz, route: !no_route, seed };
+    let (sheet, path) = measure(folder, &flow, &console.progress(), &stage)?;
+
+    console.tell("warning", sheet.missed_clock());
+    let mut json = json!(sheet);
+    json["datasheet"] = path.to_string_lossy().into();
+    console.report(
+        &format!("{sheet}\nwrote {}, with the logs and the netlist", path.display()),
+        &json,
+    )?;
+    sheet.misfit.map_or(Ok(()), |why| Err(Failure::Job(why)))
+}

@@ -1,0 +1,67 @@
+//! Measures a generated core on a part, and keeps what the tools wrote.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use pellicle_hdl::package::MANIFEST;
+use pellicle_runtime::Progress;
+pub use pellicle_synth::{Datasheet, Flow, PARTS, Part};
+use pellicle_synth::{Manifest, Watcher};
+
+use crate::{Error, ErrorKind};
+
+/// The datasheet for people; `datasheet.json` is beside it.
+const DATASHEET: &str = "datasheet.md";
+
+/// Gives the datasheet, and its file. That and the tools' files replace `folder/synth/PART`; after
+/// a tool has failed, its files are in `PART-failed` instead.
+pub fn measure(
+    folder: &Path,
+    flow: &Flow,
+    progress: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
+    stage: &dyn Fn(&str),
+) -> Result<(Datasheet, PathBuf), Error> {
+    let manifest = read_manifest(folder)?;
+    let results = folder.join("synth");
+    let [done, failed] = ["", "-failed"].map(|end| results.join(format!("{}{end}", flow.part)));
+    let writing = Error::writing(&results);
+    fs::create_dir_all(&results).map_err(&writing)?;
+    let aside =
+        tempfile::Builder::new().prefix(".pellicle-").tempdir_in(&results).map_err(&writing)?;
+    let work = aside.path().join("new");
+    fs::create_dir(&work).map_err(&writing)?;
+    let put_in_place = |place: &Path| {
+        // What was there goes when `aside` does.
+        let _ = fs::rename(&failed, aside.path().join("failed"));
+        let _ = fs::rename(place, aside.path().join("old"));
+        fs::rename(&work, place).map_err(&writing)
+    };
+
+    let watcher = Watcher { progress: Progress::new(progress), stage };
+    match flow.run((&manifest, folder), &work, watcher) {
+        Ok(sheet) => {
+            let json = serde_json::to_string_pretty(&sheet).expect("its keys are strings") + "\n";
+            fs::write(work.join("datasheet.json"), json).map_err(&writing)?;
+            fs::write(work.join(DATASHEET), sheet.to_string()).map_err(&writing)?;
+            put_in_place(&done)?;
+            Ok((sheet, done.join(DATASHEET)))
+        }
+        Err(pellicle_synth::Error::Failed(why)) => {
+            put_in_place(&failed)?;
+            Err(Error::new(ErrorKind::Backend, format!("{why}; the log is in {failed:?}")))
+        }
+        Err(pellicle_synth::Error::Io(fault)) => Err(writing(fault)),
+        Err(other) => Err(other.into()),
+    }
+}
+
+fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
+    let path = folder.join(MANIFEST);
+    let read = fs::read(&path).map_err(|fault| fault.to_string());
+    read.and_then(|json| Manifest::parse(&json)).map_err(|why| {
+        let why =
+            format!("cannot use {path:?}: {why}; give a folder that `pellicle hdl generate` wrote");
+        Error::new(ErrorKind::File, why)
+    })
+}

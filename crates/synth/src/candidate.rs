@@ -1,0 +1,129 @@
+//! A core of any kind, as its parameters.
+
+use pellicle_hdl::dprt::{self, conv};
+use pellicle_hdl::inventory::Inventory;
+use pellicle_hdl::package::{Design, Timing};
+use pellicle_hdl::{Error, relax};
+
+/// A core that could be generated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Candidate {
+    /// `dprt` or `idprt`.
+    Transform(dprt::Parameters),
+    /// `conv`.
+    Conv(conv::Parameters),
+    /// `relax`.
+    Relax(relax::Parameters),
+}
+
+impl Candidate {
+    pub(crate) fn inventory(self) -> Result<Inventory, Error> {
+        Ok(match self {
+            Self::Transform(parameters) => dprt::Config::new(parameters)?.inventory(),
+            Self::Conv(parameters) => conv::Config::new(parameters)?.inventory(),
+            Self::Relax(parameters) => relax::Config::new(parameters)?.inventory(),
+        })
+    }
+
+    /// For relaxation: of a square frame of the greatest width, which needs so many `sweeps`.
+    pub(crate) fn timing(self, sweeps: u32) -> Result<Timing, Error> {
+        Ok(match self {
+            Self::Transform(parameters) => dprt::Config::new(parameters)?.timing(),
+            Self::Conv(parameters) => conv::Config::new(parameters)?.timing(),
+            Self::Relax(parameters @ relax::Parameters { max_width, stages, .. }) => {
+                let trip = relax::Config::new(parameters)?.timing((max_width, max_width));
+                let trips = (sweeps as usize).div_ceil(stages);
+                Timing {
+                    cycles_per_frame: trips * trip.cycles_per_frame,
+                    frame_interval: trips * trip.frame_interval,
+                }
+            }
+        })
+    }
+
+    /// The options that a search chooses, as `hdl generate` names them.
+    pub fn choices(self) -> Vec<(&'static str, usize)> {
+        match self {
+            Self::Transform(dprt::Parameters { n, rows, lanes, .. }) => {
+                vec![("rows", rows.unwrap_or(n)), ("lanes", lanes.unwrap_or(n))]
+            }
+            Self::Conv(conv::Parameters { n, rows, lanes, convolvers, .. }) => vec![
+                ("rows", rows.unwrap_or(n)),
+                ("convolvers", convolvers),
+                ("lanes", lanes.unwrap_or(n)),
+            ],
+            Self::Relax(it) => vec![("stages", it.stages), ("lanes", it.lanes)],
+        }
+    }
+
+    /// The arguments of `hdl generate` that make it.
+    pub fn arguments(self) -> String {
+        let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
+        let image = |n, pixel: pellicle_hdl::kernel::Format| {
+            format!("--n {n} --bits {}{}", pixel.bits, flag(pixel.signed, " --signed"))
+        };
+        let given = match self {
+            Self::Transform(it) => format!("{} {}", it.direction.name(), image(it.n, it.pixel)),
+            Self::Conv(it) => format!(
+                "conv {} --kernel-bits {}{}{}",
+                image(it.n, it.pixel),
+                it.weight.bits,
+                flag(!it.weight.signed, " --kernel-unsigned"),
+                it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default()
+            ),
+            Self::Relax(it) => format!("relax --max-width {}", it.max_width),
+        };
+        self.choices().iter().fold(given, |line, (name, value)| format!("{line} --{name} {value}"))
+    }
+
+    /// Cores that do the same job at other sizes. With `lanes`, they all have that many.
+    pub(crate) fn variants(self, lanes: Option<usize>) -> Vec<Self> {
+        let widths = |most| lanes.map_or_else(|| fewest_for_each_share(most), |lanes| vec![lanes]);
+        // Row 0 is in no strip, and N - 1 rows give the same core as N.
+        let heights = |n: usize| {
+            let heights = fewest_for_each_share(n - 1).into_iter();
+            heights.map(move |rows| if rows == n - 1 { n } else { rows })
+        };
+        let mut variants = Vec::new();
+        match self {
+            Self::Transform(it) => {
+                for (rows, lanes) in pairs(heights(it.n), widths(it.n)) {
+                    let (rows, lanes) = (Some(rows), Some(lanes));
+                    variants.push(Self::Transform(dprt::Parameters { rows, lanes, ..it }));
+                }
+            }
+            Self::Conv(it) => {
+                // Three choices at once are too many, and fewer lanes save next to nothing here.
+                let lanes = lanes.or(Some(it.n));
+                let banks = Vec::from_iter(
+                    fewest_for_each_share(it.n + 1).into_iter().filter(|&j| j <= it.n),
+                );
+                for (rows, convolvers) in pairs(heights(it.n), banks) {
+                    let rows = Some(rows);
+                    variants.push(Self::Conv(conv::Parameters { rows, lanes, convolvers, ..it }));
+                }
+            }
+            Self::Relax(it) => {
+                let widths = lanes.map_or_else(|| (1..=relax::MAX_LANES).collect(), |it| vec![it]);
+                for (stages, lanes) in pairs(1..=relax::MAX_STAGES, widths) {
+                    variants.push(Self::Relax(relax::Parameters { stages, lanes, ..it }));
+                }
+            }
+        }
+        variants
+    }
+}
+
+/// The counts of workers that split `work` into fewer rounds than one worker less does.
+fn fewest_for_each_share(work: usize) -> Vec<usize> {
+    (1..=work)
+        .filter(|&count| count == 1 || work.div_ceil(count) < work.div_ceil(count - 1))
+        .collect()
+}
+
+fn pairs(
+    left: impl Iterator<Item = usize>,
+    right: Vec<usize>,
+) -> impl Iterator<Item = (usize, usize)> {
+    left.flat_map(move |left| right.clone().into_iter().map(move |right| (left, right)))
+}

@@ -1,0 +1,79 @@
+//! Yosys, and then nextpnr if it knows the part and the core fits.
+
+use std::fs;
+use std::path::Path;
+
+use crate::nextpnr::{self, NEXTPNR, Routing};
+use crate::yosys::{self, YOSYS};
+use crate::{Datasheet, Error, Manifest, Part, Tool, Watcher, check_clock};
+
+const SOURCES: &str = "rtl";
+
+/// How a core is measured.
+#[derive(Clone, Copy, Debug)]
+pub struct Flow {
+    /// The chip.
+    pub part: Part,
+    /// The clock to aim for.
+    pub mhz: f64,
+    /// Whether to place and route, where that can be done.
+    pub route: bool,
+    /// The placer's seed.
+    pub seed: u32,
+}
+
+impl Flow {
+    /// Measures the core in `folder`. The empty folder `work` gets the script, the logs, the
+    /// netlists, and the copy of the Verilog that they are from.
+    pub fn run(
+        &self,
+        (manifest, folder): (&Manifest, &Path),
+        work: &Path,
+        watcher: Watcher,
+    ) -> Result<Datasheet, Error> {
+        let Self { part, mhz, seed, .. } = *self;
+        check_clock(mhz)?;
+        let find = |tool @ Tool { name, install, .. }: Tool, otherwise: &str| {
+            let missing =
+                || Error::Missing(format!("{name} is not installed: {install}{otherwise}"));
+            tool.find().ok_or_else(missing)
+        };
+        let sources = copy_sources(manifest, folder, work)?;
+        let synthesizer = find(YOSYS, "")?;
+        let router = match part.device.filter(|_| self.route) {
+            Some(device) => {
+                Some((find(NEXTPNR, "; or give --no-route for the size alone")?, device))
+            }
+            None => None,
+        };
+
+        let synthesis = if router.is_some() { 0.15 } else { 1.0 };
+        let between =
+            |from, to| Watcher { progress: watcher.progress.between(from, to), ..watcher };
+        let design = (manifest.top.as_str(), &sources[..]);
+        let primitives =
+            yosys::synthesize(&synthesizer, part.family, design, work, between(0.0, synthesis))?;
+        let mut sheet = Datasheet::new(manifest, self, primitives, synthesizer.version);
+        if let Some((router, device)) = router.filter(|_| sheet.fits) {
+            match nextpnr::route(&router, device, (mhz, seed), work, between(synthesis, 1.0))? {
+                Routing::Done { fmax_mhz, path } => sheet.set_routed(manifest, fmax_mhz, path),
+                Routing::NoRoom(why) => sheet.set_unplaced(&why),
+            }
+            sheet.tools.push(format!("{}, seed {seed}", router.version));
+        }
+        Ok(sheet)
+    }
+}
+
+fn copy_sources(manifest: &Manifest, folder: &Path, work: &Path) -> Result<Vec<String>, Error> {
+    fs::create_dir(work.join(SOURCES))?;
+    let copy = |file: &String| {
+        let (source, copy) = (folder.join(file), format!("{SOURCES}/{file}"));
+        let text = fs::read(&source).map_err(|fault| {
+            Error::Input(format!("cannot read {source:?}: {fault}; generate the core again"))
+        })?;
+        fs::write(work.join(&copy), text)?;
+        Ok(copy)
+    };
+    manifest.files.iter().map(copy).collect()
+}

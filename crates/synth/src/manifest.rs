@@ -1,0 +1,64 @@
+//! What a flow reads from `core.json`.
+
+use std::num::NonZeroU64;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+/// The keys that say which core it is, in the order in which a datasheet lists them.
+const PARAMETERS: [&str; 13] = [
+    "core",
+    "n",
+    "bits",
+    "signed",
+    "kernel_bits",
+    "kernel_signed",
+    "rows",
+    "convolvers",
+    "stages",
+    "max_width",
+    "lanes",
+    "output_sample_bits",
+    "video",
+];
+
+/// A core in a folder.
+#[derive(Debug, Deserialize)]
+pub struct Manifest {
+    pub(crate) top: String,
+    pub(crate) files: Vec<String>,
+    pub(crate) cycles_per_frame: NonZeroU64,
+    pub(crate) frame_interval: NonZeroU64,
+    pub(crate) timed_frame: Option<[u32; 2]>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl Manifest {
+    /// The error says what is wrong with `json`.
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        let manifest: Self = serde_json::from_slice(json).map_err(|fault| fault.to_string())?;
+        // The names go into a script, and the file is the user's.
+        let is_plain = |name: &str| {
+            !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        };
+        let is_module = |file: &&String| file.strip_suffix(".v").is_some_and(is_plain);
+        match manifest.files.iter().find(|file| !is_module(file)) {
+            Some(file) => Err(format!("{file:?} is not the plain name of a .v file")),
+            None if manifest.files.is_empty() => Err("it lists no files".into()),
+            None if is_plain(&manifest.top) => Ok(manifest),
+            None => Err(format!("{:?} is not the name of a module", manifest.top)),
+        }
+    }
+
+    pub(crate) fn parameters(&self) -> Map<String, Value> {
+        let known = PARAMETERS.iter().filter_map(|&key| self.rest.get_key_value(key));
+        known.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    /// For relaxation: pixels times sweeps, in one trip of the timed frame.
+    pub(crate) fn pixel_updates(&self) -> Option<f64> {
+        let [rows, columns] = self.timed_frame?.map(f64::from);
+        Some(rows * columns * self.rest.get("stages")?.as_f64()?)
+    }
+}

@@ -1,0 +1,130 @@
+//! The front of area against frame rate.
+
+use crate::{Candidate, Cells, Error, Model, Part, check_clock};
+
+/// The share of LUTs or of flip-flops past which a core is not said to fit. The rest is for the
+/// model's error, and for the placer.
+pub const MOST_LOGIC: f64 = 0.85;
+/// Cores up to this many times a part's size are shown, so that the gain of a larger one is seen.
+const MOST_SHOWN: f64 = 2.0;
+
+/// The question.
+#[derive(Clone, Copy, Debug)]
+pub struct Search {
+    /// What the core must do. Its rows, lanes, stages and convolvers are left to the search.
+    pub core: Candidate,
+    /// The chip.
+    pub part: Part,
+    /// The clock that the rates assume.
+    pub mhz: f64,
+    /// The frame rate that is enough.
+    pub fps: Option<f64>,
+    /// Samples a beat, if the bus has settled that.
+    pub lanes: Option<usize>,
+    /// For relaxation: the sweeps that a frame needs.
+    pub sweeps: u32,
+}
+
+/// One core, as the model sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    /// Its parameters.
+    pub core: Candidate,
+    /// Its size.
+    pub cells: Cells,
+    /// The mean of its shares of the part's four kinds of cell.
+    pub area: f64,
+    /// With [`MOST_LOGIC`].
+    pub fits: bool,
+    /// Its latency.
+    pub cycles_per_frame: usize,
+    /// Clocks between frames.
+    pub frame_interval: usize,
+    /// At the search's clock.
+    pub frames_per_second: f64,
+}
+
+/// The answer.
+#[derive(Clone, Debug)]
+pub struct Front {
+    /// The cores that no other beats in both area and rate, from small to large.
+    pub points: Vec<Point>,
+    /// The index of the smallest that fits and is fast enough, or with no rate given of the
+    /// fastest that fits. The error says why there is none.
+    pub pick: Result<usize, String>,
+}
+
+impl Search {
+    /// Runs no tool.
+    pub fn run(&self) -> Result<Front, Error> {
+        check_clock(self.mhz)?;
+        if let Some(fps) = self.fps.filter(|fps| !(fps.is_finite() && *fps > 0.0)) {
+            return Err(Error::Input(format!("--fps {fps} is out of range: use a rate above 0")));
+        }
+        if self.sweeps == 0 {
+            return Err(Error::Input("--sweeps 0 is out of range: use 1 or more".into()));
+        }
+        let model = Model::fitted(self.part.family, self.core.inventory()?.family);
+        let mut sized = Vec::new();
+        for core in self.core.variants(self.lanes) {
+            let cells = model.predict(&core.inventory()?);
+            sized.push((core, cells, self.part.shares(cells)));
+        }
+        sized.sort_by(|left, right| area(left.2).total_cmp(&area(right.2)));
+
+        let mut points = Vec::<Point>::new();
+        for (core, cells, shares) in sized {
+            if !points.is_empty() && shares.iter().any(|&share| share > MOST_SHOWN) {
+                continue;
+            }
+            let timing = core.timing(self.sweeps)?;
+            let limits = [MOST_LOGIC, MOST_LOGIC, 1.0, 1.0];
+            let fits = shares.iter().zip(limits).all(|(&share, limit)| share <= limit);
+            let beats = |smaller: &Point| {
+                smaller.frame_interval <= timing.frame_interval && (smaller.fits || !fits)
+            };
+            if !points.iter().any(beats) {
+                points.push(Point {
+                    core,
+                    cells,
+                    area: area(shares),
+                    fits,
+                    cycles_per_frame: timing.cycles_per_frame,
+                    frame_interval: timing.frame_interval,
+                    frames_per_second: self.mhz * 1e6 / timing.frame_interval as f64,
+                });
+            }
+        }
+        Ok(Front { pick: self.pick(&points), points })
+    }
+
+    fn pick(&self, points: &[Point]) -> Result<usize, String> {
+        let Self { part, mhz, .. } = self;
+        let Some(fastest) = points.iter().rposition(|point| point.fits) else {
+            let smallest = points[0].cells;
+            let mut needs = part.shortages(smallest).join(", ");
+            if needs.is_empty() {
+                needs = format!("over {}% of the logic", 100.0 * MOST_LOGIC);
+            }
+            let larger =
+                part.larger_for(smallest).map(|larger| format!("try --part {larger}, or "));
+            return Err(format!(
+                "no such core fits an {part}: the smallest needs about {needs}; {}ask for smaller \
+                 frames or fewer bits",
+                larger.unwrap_or_default()
+            ));
+        };
+        let Some(fps) = self.fps else { return Ok(fastest) };
+        points.iter().position(|point| point.fits && point.frames_per_second >= fps).ok_or_else(|| {
+            format!(
+                "no core that fits an {part} gives {fps} frames a second at {mhz} MHz: the fastest \
+                 gives {:.1}; lower --fps, or take a larger part or more lanes",
+                points[fastest].frames_per_second
+            )
+        })
+    }
+}
+
+fn area(shares: [f64; 4]) -> f64 {
+    shares.iter().sum::<f64>() / 4.0
+}

@@ -1,0 +1,108 @@
+//! Finds another program, runs it, and follows its log.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+use std::process::Command;
+
+use pellicle_runtime::{Cancelled, Progress, WaitError};
+
+use crate::Error;
+
+/// A program that Pellicle drives.
+#[derive(Clone, Copy, Debug)]
+pub struct Tool {
+    /// What people call it.
+    pub name: &'static str,
+    /// How to get it.
+    pub install: &'static str,
+    /// Its native build, and its build for WebAssembly.
+    pub(crate) programs: [&'static str; 2],
+    pub(crate) log: &'static str,
+    /// Words of the log that begin a stage, the stage's name, and the usual share done by then.
+    pub(crate) stages: &'static [(&'static str, &'static str, f64)],
+}
+
+/// Who follows a flow.
+#[derive(Clone, Copy)]
+pub struct Watcher<'a> {
+    /// Is told the share done, and may cancel.
+    pub progress: Progress<'a>,
+    /// Is told each stage as it begins.
+    pub stage: &'a dyn Fn(&str),
+}
+
+/// A tool that is installed.
+pub(crate) struct Installed {
+    tool: Tool,
+    program: &'static str,
+    pub version: String,
+}
+
+impl Tool {
+    /// What it says of itself, if it is installed.
+    pub fn version(self) -> Option<String> {
+        self.find().map(|installed| installed.version)
+    }
+
+    pub(crate) fn find(self) -> Option<Installed> {
+        self.programs.into_iter().find_map(|program| {
+            let answer = Command::new(program).arg("-V").output().ok()?;
+            let said = [answer.stderr, answer.stdout].concat();
+            // A WebAssembly build first says that it is getting ready.
+            let version = String::from_utf8_lossy(&said).lines().last()?.to_owned();
+            answer.status.success().then_some(Installed { tool: self, program, version })
+        })
+    }
+}
+
+/// A run that ended badly.
+pub(crate) struct Failed {
+    /// The log's last error, or how the program ended.
+    pub why: String,
+}
+
+impl Installed {
+    /// Runs it in `folder`, with paths from there: a WebAssembly build has a `/tmp` of its own.
+    pub fn run(
+        &self,
+        arguments: &[&str],
+        folder: &Path,
+        watcher: Watcher,
+    ) -> Result<Result<(), Failed>, Error> {
+        let Tool { name, log, stages, .. } = self.tool;
+        let log = folder.join(log);
+        let (written, mut followed) = (File::create(&log)?, File::open(&log)?);
+        let mut command = Command::new(self.program);
+        command.args(arguments).current_dir(folder).stderr(written.try_clone()?).stdout(written);
+
+        let (mut unread, mut begun) = (Vec::new(), 0);
+        let follow = || -> Result<(), Cancelled> {
+            let _ = followed.read_to_end(&mut unread);
+            let whole_lines = unread.iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
+            let news = String::from_utf8_lossy(&unread[..whole_lines]).into_owned();
+            unread.drain(..whole_lines);
+            let reached = stages.iter().rposition(|stage| news.contains(stage.0));
+            for (_, stage, _) in stages.iter().take(reached.map_or(0, |at| at + 1)).skip(begun) {
+                (watcher.stage)(&format!("{name}: {stage}"));
+                begun += 1;
+            }
+            let share = stages[..begun].last().map_or(0.0, |stage| stage.2);
+            watcher.progress.report((100.0 * share) as usize, 100)
+        };
+        let status = pellicle_runtime::run(&mut command, follow).map_err(|error| match error {
+            WaitError::Cancelled(cancelled) => Error::Cancelled(cancelled),
+            WaitError::Io(fault) => Error::Missing(format!("cannot run {}: {fault}", self.program)),
+        })?;
+        if status.success() {
+            return Ok(Ok(()));
+        }
+        let said = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+        let error = said.lines().rfind(|line| line.contains("ERROR:")).map(str::to_owned);
+        Ok(Err(Failed { why: error.unwrap_or(format!("it ended with {status}")) }))
+    }
+
+    pub fn failure(&self, Failed { why }: Failed) -> Error {
+        Error::Failed(format!("{} failed: {why}", self.tool.name))
+    }
+}
