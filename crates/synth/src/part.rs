@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What a core takes, or what a part has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cells {
-    /// With those that serve as adders, RAM or shift registers.
+    /// With those that serve as adders or as RAM.
     pub luts: u64,
     /// Those in the fabric.
     pub flip_flops: u64,

@@ -46,7 +46,10 @@ synth_ecp5 -top {top} -nowidelut -run map_ffs:check
 blackbox =A:whitebox
 write_json {NETLIST}"
         ),
-        Family::Xc7 => format!("synth_xilinx -top {top} -flatten -noiopad -noclkbuf"),
+        Family::Xc7 => format!(
+            "# Yosys 0.23 loses the clock enable of flip-flops that it packs into a shift register.
+synth_xilinx -top {top} -flatten -noiopad -noclkbuf -nosrl"
+        ),
     };
     let script = format!(
         "read_verilog {}\n{mapping}\nstat\ntee -q -o {STATISTICS} stat -top {top} -json\n\
@@ -89,7 +92,7 @@ pub(crate) fn count(primitives: &Primitives) -> Cells {
 
 pub(crate) fn luts_in(primitive: &str) -> u64 {
     match primitive {
-        "LUT1" | "LUT2" | "LUT3" | "LUT4" | "LUT5" | "LUT6" | "INV" | "SRL16E" | "SRLC32E" => 1,
+        "LUT1" | "LUT2" | "LUT3" | "LUT4" | "LUT5" | "LUT6" | "INV" => 1,
         "CCU2C" | "RAM32X1D" | "RAM64X1D" => 2,
         "RAM32M" | "RAM64M" | "RAM128X1D" => 4,
         // Four hold the bits, and two are the write port.

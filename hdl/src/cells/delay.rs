@@ -25,7 +25,7 @@ impl Delay {
             advance: Flag::default(),
             early: Wire::new(format),
             late: Wire::new(format),
-            stages: Reg::new(Shape::row(format, steps)),
+            stages: Reg::new(Shape::row(format, steps.max(1))),
             last: steps.saturating_sub(1).into(),
             is_wire: (steps == 0).into(),
         }

@@ -37,13 +37,17 @@ impl ConstantMultiplier {
     }
 
     /// The powers of two to add and to subtract, in the non-adjacent form, which has the fewest.
-    /// If none is added, 2^bits is, which is 0.
     pub fn shifts(factor: u64, bits: usize) -> [Vec<usize>; 2] {
         let (once, thrice) = (u128::from(factor), 3 * u128::from(factor));
         let places =
             |digits: u128| Vec::from_iter((0..bits).filter(|bit| digits >> (bit + 1) & 1 == 1));
-        let (added, subtracted) = (places(thrice & !once), places(once & !thrice));
-        [if added.is_empty() { vec![bits] } else { added }, subtracted]
+        let (mut added, mut subtracted) = (places(thrice & !once), places(once & !thrice));
+        // The tree needs a term to subtract from: -x is x - 2x.
+        if let Some(top) = subtracted.pop_if(|_| added.is_empty()) {
+            added.push(top);
+            subtracted.extend((top + 1 < bits).then_some(top + 1));
+        }
+        [added, subtracted]
     }
 }
 

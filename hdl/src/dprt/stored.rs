@@ -11,8 +11,7 @@ const FETCH: usize = 3;
 /// The scalable projector: the image waits in RAM, passes through the strip H rows at a time, and
 /// the strips' sums accumulate in a second RAM.
 ///
-/// A block RAM takes most of a clock to answer, so only a multiplexer stands between each of the
-/// two and a register.
+/// A block RAM takes most of a clock to answer, so no adder stands between one and a register.
 #[derive(LogicBlock)]
 pub(super) struct Stored {
     title: Title,
@@ -27,6 +26,7 @@ pub(super) struct Stored {
     strip: Strip,
     partial: Ram,
     so_far: Reg<Row>,
+    base: Bus<Local>,
     total: Reg<Row>,
     was_valid: Reg<bool>,
 
@@ -65,13 +65,14 @@ impl Stored {
             strip: Strip::new(projection, strip_0),
             partial: Ram::new(n, projection.sum_row()),
             so_far: Reg::new(projection.sum_row()),
+            base: Bus::new(projection.sum_row()),
             total: Reg::new(projection.sum_row()),
             was_valid: Reg::default(),
             blank: Fanout::flag(if has_blanks { n } else { 1 }),
             will_turn: Delay::flag(FETCH - 1),
             turns: Fanout::flag(n),
             read_address: Delay::new(index, totalled - 3),
-            will_start: Delay::flag(totalled - 3),
+            will_start: Delay::flag(totalled - 2),
             starts: Fanout::flag(n),
             write_address: Delay::new(index, 3),
             write: Delay::flag(totalled),
@@ -177,13 +178,14 @@ impl Logic for Stored {
         self.partial.read.next = self.advance.val();
         self.partial.read_address.next = self.read_address.late.val();
         for j in 0..self.out_row.lanes() {
+            if self.starts.lane[j].val() == 1 {
+                self.base[j].next = self.row_0.q[j].val();
+            } else {
+                self.base[j].next = self.so_far.q[j].val();
+            }
             if self.lane_advance[j].val() == 1 {
-                if self.starts.lane[j].val() == 1 {
-                    self.so_far.d[j].next = self.row_0.q[j].val();
-                } else {
-                    self.so_far.d[j].next = self.partial.read_data[j].val();
-                }
-                self.total.d[j].next = self.so_far.q[j].val() + self.strip.sum[j].val();
+                self.so_far.d[j].next = self.partial.read_data[j].val();
+                self.total.d[j].next = self.base[j].val() + self.strip.sum[j].val();
             }
         }
         self.partial.write.next = self.write.late.val() == 1;

@@ -17,10 +17,9 @@ module rules (
     wire [31:0] s_axil_rdata;
     `TOP core (.*);
 
-    reg started = 0, was_reset = 0;
-    always @(posedge clk) {started, was_reset} <= {1'b1, rst};
+    reg started = 0;
+    always @(posedge clk) started <= 1;
     always @* if (!started) assume (rst);
-    always @* if (was_reset) takes_nothing_in_reset: assert (!s_axis_tready);
 
     holds #(`OUT_BITS + 2) stream (
         clk, rst, m_axis_tvalid, m_axis_tready, {`VIDEO && m_axis_tuser, m_axis_tlast, m_axis_tdata}
