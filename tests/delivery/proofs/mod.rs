@@ -10,7 +10,7 @@ use crate::tools::run;
 use crate::{both, conv, manifest, plant, relax};
 
 /// Clocks of history that induction may use.
-const INDUCTION_DEPTH: u64 = 4;
+const INDUCTION_DEPTH: u64 = 3;
 
 /// Writes `model.smt2`, of the core within the module `harness`, prepared by `passes`.
 fn model(folder: &Path, made: &Generated, harness: &str, defines: &[(&str, u64)], passes: &str) {

@@ -52,5 +52,20 @@ module rules (
 `else
     holds #(2) write_response (clk, rst, s_axil_bvalid, s_axil_bready, s_axil_bresp);
     holds #(34) read_data (clk, rst, s_axil_rvalid, s_axil_rready, {s_axil_rresp, s_axil_rdata});
+
+    // Every request gets one response, and none comes unasked.
+    reg [1:0] reads, writes;
+    always @(posedge clk) begin
+        reads <= reads + (s_axil_arvalid && s_axil_arready) - (s_axil_rvalid && s_axil_rready);
+        writes <= writes + s_axil_awready - (s_axil_bvalid && s_axil_bready);
+        if (rst) {reads, writes} <= 0;
+        if (started && s_axil_awready) takes_what_was_offered: assert ($past(s_axil_awvalid && s_axil_wvalid));
+    end
+    (* hierconn *) wire \core.lite.looking , \core.lite.checking , \core.lite.checked ;
+    always @* if (started) begin
+        answers_each_read: assert (reads == \core.lite.looking + s_axil_rvalid);
+        answers_each_write: assert (writes == \core.lite.checking + \core.lite.checked + s_axil_bvalid);
+        assert (reads + s_axil_arready == 1 && writes + s_axil_awready <= 1 && s_axil_awready == s_axil_wready);
+    end
 `endif
 endmodule
