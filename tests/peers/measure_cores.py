@@ -77,7 +77,9 @@ def options(core):
 
 
 def arguments(core):
-    flags = (f"--{key.replace('_', '-')}={value}" for key, value in options(core).items())
+    flags = (
+        f"--{key.replace('_', '-')}={value}" for key, value in options(core).items()
+    )
     return [core[0], *flags]
 
 

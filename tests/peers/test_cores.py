@@ -1,6 +1,7 @@
-"""Cores too large for the quick tests, and whole runs of synthesis."""
+"""Cores too large for the quick tests, and whole runs of synthesis and routing."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -34,18 +35,33 @@ def test_a_large_core_passes_its_testbench(core):
     assert run("vvp", "tb.vvp").startswith("PASS")
 
 
+def synth(part, *options):
+    return json.loads(pellicle("hdl", "synth", ".", "--part", part, *options, "--json"))
+
+
 @pytest.mark.parametrize("core", ["dprt", "idprt"])
-@pytest.mark.parametrize(
-    ("flow", "block_ram", "multiplier"),
-    [
-        ("synth_ecp5", "*DP*16KD", "MULT18X18D"),
-        ("synth_xilinx -flatten -noiopad", "RAMB*", "DSP48*"),
-    ],
-)
-def test_synthesis_takes_block_ram_and_no_multiplier(core, flow, block_ram, multiplier):
-    made = generate(core, "--n", 131, "--rows", 2, "--bits", 4)
-    script = (
-        f"{flow} -top {core}; select -assert-min 2 t:{block_ram}; "
-        f"select -assert-none t:{multiplier} t:TRELLIS_DPR16X4 t:RAM*M t:RAM*X1*"
-    )
-    run("yosys", "-q", "-p", script, *made["files"])
+@pytest.mark.parametrize("part", ["ecp5-85", "xc7a100t"])
+def test_synthesis_takes_block_ram_and_no_multiplier(core, part):
+    generate(core, "--n", 131, "--rows", 2, "--bits", 4)
+    sheet = synth(part, "--no-route")
+    assert sheet["fits"] and sheet["block_rams"] >= 2 and sheet["dsps"] == 0
+    lut_ram = re.compile(r"TRELLIS_DPR|RAM\d")
+    assert not any(map(lut_ram.match, sheet["primitives"]))
+
+
+def test_what_explore_picks_is_as_large_and_as_fast_as_it_said():
+    question = ["idprt", "--n", 29, "--bits", 10, "--part", "ecp5-45", "--fps", 300_000]
+    pick = json.loads(pellicle("hdl", "explore", *question, "--json"))["pick"]
+    pellicle(*pick["command"].split()[1:-1], ".")
+    sheet = synth("ecp5-45")
+    assert sheet["fmax_mhz"] >= 100 and sheet["frames_per_second"] >= 300_000
+    for kind in ["luts", "flip_flops", "block_rams", "dsps"]:
+        assert pick[kind] == pytest.approx(sheet[kind], rel=0.15)
+
+
+def test_the_board_example_becomes_a_bitstream():
+    said = run(Path(__file__).parents[2] / "hdl/boards/ulx3s/build", "out")
+    assert "PASS at 25.00 MHz" in said
+    bitstream = Path("out/ulx3s.bit").read_bytes()
+    preamble = bytes.fromhex("ffffbdb3")
+    assert b"LFE5U-85F" in bitstream[:100] and preamble in bitstream[:100]

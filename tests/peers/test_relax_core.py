@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import real_scenes
 import scenes
-from command import pellicle, run
+from command import pellicle
 from unwrappers import save
 
 FOLDER = os.environ.get("PELLICLE_INTERFEROGRAMS")
@@ -76,9 +75,5 @@ def test_large_cores_agree_under_verilator(stages, lanes):
 
 def test_four_stages_fit_an_ecp5_85():
     pellicle("hdl", "generate", "relax", "--stages", 4, "--max-width", 1024, "-o", ".")
-    files = json.loads(Path("core.json").read_text())["files"]
-    run("yosys", "-q", "-p", "synth_ecp5 -top relax; tee -o cells stat", *files)
-    found = re.findall(r"^ +(\w+) +(\d+)$", Path("cells").read_text(), re.MULTILINE)
-    cells = {name: int(count) for name, count in found}
-    assert cells["MULT18X18D"] <= 156 and cells["DP16KD"] <= 208
-    assert cells["LUT4"] + 2 * cells["CCU2C"] <= 83_640 >= cells["TRELLIS_FF"]
+    flow = ["--part", "ecp5-85", "--no-route", "--json"]
+    assert json.loads(pellicle("hdl", "synth", ".", *flow))["fits"]

@@ -2,9 +2,12 @@
 
 mod bad_input;
 mod cuda;
+mod explore;
 mod fixed;
 mod jobs;
+mod synth;
 mod tools;
+mod trace;
 mod unwrap;
 
 use std::ffi::OsString;

@@ -26,12 +26,12 @@ pub fn measure(
     let results = folder.join("synth");
     let [done, failed] = ["", "-failed"].map(|end| results.join(format!("{}{end}", flow.part)));
     let writing = Error::writing(&results);
-    fs::create_dir_all(&results).map_err(&writing)?;
     let aside =
-        tempfile::Builder::new().prefix(".pellicle-").tempdir_in(&results).map_err(&writing)?;
+        tempfile::Builder::new().prefix(".pellicle-").tempdir_in(folder).map_err(&writing)?;
     let work = aside.path().join("new");
     fs::create_dir(&work).map_err(&writing)?;
     let put_in_place = |place: &Path| {
+        fs::create_dir_all(&results).map_err(&writing)?;
         // What was there goes when `aside` does.
         let _ = fs::rename(&failed, aside.path().join("failed"));
         let _ = fs::rename(place, aside.path().join("old"));

@@ -141,7 +141,7 @@ impl Design for Config {
         tally.registers += 2 * factors.bits() + sums.bits();
         tally.multiplexers += factors.bits() + (self.convolvers - 1) * sums.bits();
         for _ in 0..self.convolvers {
-            tally.registers += 2 * factors.bits() + 2 * sums.bits();
+            tally.registers += 4 * factors.bits() + 3 * sums.bits();
             tally.multiplexers += factors.bits();
             tally.tree(&vec![0; n], self.sum.into(), self.sum.bits);
         }

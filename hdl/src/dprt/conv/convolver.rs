@@ -18,7 +18,12 @@ pub(super) struct Convolver {
     loads: Fanout,
     fixed: Reg<Row>,
     ring: Reg<Row>,
+    /// A chip's multipliers lie in a few long rows. These registers serve them alone, and so can
+    /// sit beside them.
+    left: Reg<Row>,
+    right: Reg<Row>,
     product: Reg<Row>,
+    term: Reg<Row>,
     tree: AdderTree,
     sums: Reg<Row>,
     under_way: Delay,
@@ -42,7 +47,10 @@ impl Convolver {
             loads: Fanout::flag(n),
             fixed: Reg::new(factors),
             ring: Reg::new(factors),
+            left: Reg::new(factors),
+            right: Reg::new(factors),
             product: Reg::new(sums),
+            term: Reg::new(sums),
             tree: AdderTree::new(n, sums.format.into(), sums.format.bits),
             sums: Reg::new(sums),
             under_way: Delay::flag(Self::clocks(n)),
@@ -53,7 +61,7 @@ impl Convolver {
 
     /// From `starting` to `finishing`.
     pub fn clocks(n: usize) -> usize {
-        let (load, multiply) = (1, 1);
+        let (load, multiply) = (1, 3);
         load + multiply + AdderTree::steps(n) + n
     }
 }
@@ -61,7 +69,7 @@ impl Convolver {
 impl Logic for Convolver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, fixed, ring, product, sums);
+        dff_setup!(self, clock, fixed, ring, left, right, product, term, sums);
         clock!(self, clock, loads, tree, under_way);
 
         self.loads.advance.next = true;
@@ -73,12 +81,15 @@ impl Logic for Convolver {
             } else {
                 self.ring.d[k].next = self.ring.q[(k + self.last.val()) % self.n.val()].val();
             }
-            self.product.d[k].next = self.fixed.q[k].val() * self.ring.q[k].val();
+            self.product.d[k].next = self.left.q[k].val() * self.right.q[k].val();
         }
+        self.left.d.next = self.fixed.q.val();
+        self.right.d.next = self.ring.q.val();
+        self.term.d.next = self.product.q.val();
 
         self.tree.advance[0].next = 1;
         for k in 0..self.n.val() {
-            self.tree.term[k][0].next = self.product.q[k].val();
+            self.tree.term[k][0].next = self.term.q[k].val();
         }
         for d in 0..self.last.val() {
             self.sums.d[d].next = self.sums.q[d + 1].val();
