@@ -118,9 +118,9 @@ impl Datasheet {
             )?,
             None => writeln!(out, "- Clock: not routed, so the rates below assume {mhz} MHz.")?,
         }
-        if let Some(CriticalPath { from, to, logic_ns, routing_ns }) = &self.critical_path {
-            writeln!(out, "- Critical path: {logic_ns} ns of logic and {routing_ns} ns of wire,")?;
-            writeln!(out, "  from `{from}` to `{to}`.")?;
+        if let Some(CriticalPath { signals, logic_ns, routing_ns }) = &self.critical_path {
+            writeln!(out, "- Critical path: {logic_ns} ns of logic and {routing_ns} ns of wire.")?;
+            signals.iter().try_for_each(|signal| writeln!(out, "  - through `{signal}`"))?;
         }
         let size = self.timed_frame.map(|[rows, columns]| format!(" of {rows} x {columns}"));
         let (clocks, size) = (self.cycles_per_frame, size.unwrap_or_default());

@@ -26,14 +26,14 @@ pub const NEXTPNR: Tool = Tool {
 };
 
 const REPORT: &str = "timing.json";
+/// Three times nextpnr's own. Nearly all of a core's paths are short, and the few long ones decide.
+const TIMING_WEIGHT: u32 = 30;
 
 /// The slowest way from one register to another.
 #[derive(Clone, Debug, Serialize)]
 pub struct CriticalPath {
-    /// The cell where it starts.
-    pub from: String,
-    /// The cell where it ends.
-    pub to: String,
+    /// The signals on it, in order, that have kept a name from the Verilog.
+    pub signals: Vec<String>,
     /// Its time in cells.
     pub logic_ns: f64,
     /// Its time on wires.
@@ -71,12 +71,7 @@ struct TimedPath {
 struct Segment {
     delay: f64,
     r#type: String,
-    to: Pin,
-}
-
-#[derive(Deserialize)]
-struct Pin {
-    cell: String,
+    net: Option<String>,
 }
 
 pub(crate) fn route(
@@ -88,7 +83,7 @@ pub(crate) fn route(
 ) -> Result<Routing, Error> {
     let arguments = format!(
         "{device} --package CABGA381 --speed 6 --out-of-context --freq {mhz} --seed {seed} \
-         --timing-allow-fail --json {NETLIST} --report {REPORT}"
+         --placer-heap-timingweight {TIMING_WEIGHT} --timing-allow-fail --json {NETLIST} --report {REPORT}"
     );
     match nextpnr.run(&Vec::from_iter(arguments.split(' ')), folder, watcher)? {
         Err(failed) if means_no_room(&failed.why) => return Ok(Routing::NoRoom(failed.why)),
@@ -100,7 +95,7 @@ pub(crate) fn route(
     let slowest = report.fmax.values().map(|clock| clock.achieved).reduce(f64::min);
     let fmax_mhz = slowest.ok_or_else(|| unreadable("it times no clock".into()))?;
     let clocked = |path: &&TimedPath| path.from == path.to && path.from.starts_with("posedge");
-    let path = report.critical_paths.iter().find(clocked).and_then(TimedPath::summary);
+    let path = report.critical_paths.iter().find(clocked).map(TimedPath::summary);
     Ok(Routing::Done { fmax_mhz: (fmax_mhz * 100.0).round() / 100.0, path })
 }
 
@@ -111,12 +106,13 @@ fn means_no_room(error: &str) -> bool {
 }
 
 impl TimedPath {
-    fn summary(&self) -> Option<CriticalPath> {
+    fn summary(&self) -> CriticalPath {
         let time = |on_wires: bool| {
             let segments = self.path.iter().filter(|it| (it.r#type == "routing") == on_wires);
             (segments.map(|segment| segment.delay).sum::<f64>() * 100.0).round() / 100.0
         };
-        let (from, to) = (self.path.first()?.to.cell.clone(), self.path.last()?.to.cell.clone());
-        Some(CriticalPath { from, to, logic_ns: time(false), routing_ns: time(true) })
+        let nets = self.path.iter().filter_map(|segment| segment.net.clone());
+        let signals = nets.filter(|net| !net.contains('$')).collect();
+        CriticalPath { signals, logic_ns: time(false), routing_ns: time(true) }
     }
 }

@@ -3,7 +3,7 @@
 use pellicle_hdl::inventory::Memory;
 
 use crate::Family;
-use crate::yosys::luts_in;
+use crate::yosys::{DEEP, WIDE, luts_in};
 
 /// What all of a core's memories take.
 #[derive(Default)]
@@ -44,7 +44,9 @@ fn shapes(family: Family) -> impl Iterator<Item = Shape> {
 pub(super) fn memories(family: Family, memories: &[Memory]) -> Rams {
     let mut rams = Rams::default();
     for &Memory { depth, bits } in memories {
-        let placed = shapes(family).map(|shape| {
+        let only_blocks = family == Family::Ecp5 && depth > DEEP && bits > WIDE;
+        let allowed = shapes(family).filter(|shape| !only_blocks || shape.of_luts.is_none());
+        let placed = allowed.map(|shape| {
             let layers = depth.div_ceil(shape.depth);
             // Layers can share a block, each with its own bytes of nine bits.
             let unit = if shape.of_luts.is_some() { shape.bits } else { shape.bits.min(9) };
