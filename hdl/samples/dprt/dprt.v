@@ -23,8 +23,8 @@
 // A frame with a misplaced marker is dropped and gives no output. The next frame starts with the
 // beat after the next tlast, which may be the misplaced one.
 //
-// With no stalls a frame takes 42 clocks from its first beat in to its last beat out, and frames
-// sent back to back follow every 34 clocks.
+// With no stalls a frame takes 43 clocks from its first beat in to its last beat out, and frames
+// sent back to back follow every 35 clocks.
 //
 // Made by:
 //     pellicle hdl generate dprt --n 7 --bits 8 --rows 2 --lanes 7 --name dprt -o DIR
@@ -53,24 +53,28 @@ module dprt (
     wire receiver_tready;
     wire receiver_tlast;
     wire receiver_error;
-    wire receiver_valid;
-    wire [2:0] receiver_index;
+    wire receiver_coming;
+    wire receiver_first;
+    wire receiver_last;
     wire [55:0] receiver_row;
     wire receiver_complete;
     wire receiver_resume;
     wire datapath_rst;
-    wire datapath_in_valid;
-    wire [2:0] datapath_in_index;
+    wire datapath_in_coming;
+    wire datapath_in_first;
+    wire datapath_in_last;
     wire [55:0] datapath_in_row;
     wire datapath_in_complete;
     wire datapath_resume;
     wire datapath_advance;
-    wire datapath_out_valid;
+    wire [6:0] datapath_lane_advance;
+    wire datapath_out_coming;
     wire [76:0] datapath_out_row;
     wire transmitter_rst;
-    wire transmitter_valid;
+    wire transmitter_coming;
     wire [76:0] transmitter_row;
     wire transmitter_advance;
+    wire [6:0] transmitter_lane_advance;
     wire [111:0] transmitter_tdata;
     wire transmitter_tvalid;
     wire transmitter_tready;
@@ -84,8 +88,9 @@ module dprt (
         .tready(receiver_tready),
         .tlast(receiver_tlast),
         .error(receiver_error),
-        .valid(receiver_valid),
-        .index(receiver_index),
+        .coming(receiver_coming),
+        .first(receiver_first),
+        .last(receiver_last),
         .row(receiver_row),
         .complete(receiver_complete),
         .resume(receiver_resume)
@@ -94,22 +99,25 @@ module dprt (
     dprt_forward datapath (
         .clk(clk),
         .rst(datapath_rst),
-        .in_valid(datapath_in_valid),
-        .in_index(datapath_in_index),
+        .in_coming(datapath_in_coming),
+        .in_first(datapath_in_first),
+        .in_last(datapath_in_last),
         .in_row(datapath_in_row),
         .in_complete(datapath_in_complete),
         .resume(datapath_resume),
         .advance(datapath_advance),
-        .out_valid(datapath_out_valid),
+        .lane_advance(datapath_lane_advance),
+        .out_coming(datapath_out_coming),
         .out_row(datapath_out_row)
     );
 
     dprt_transmitter transmitter (
         .clk(clk),
         .rst(transmitter_rst),
-        .valid(transmitter_valid),
+        .coming(transmitter_coming),
         .row(transmitter_row),
         .advance(transmitter_advance),
+        .lane_advance(transmitter_lane_advance),
         .tdata(transmitter_tdata),
         .tvalid(transmitter_tvalid),
         .tready(transmitter_tready),
@@ -127,13 +135,15 @@ module dprt (
     assign receiver_tlast = s_axis_tlast;
     assign receiver_resume = datapath_resume;
     assign datapath_rst = rst;
-    assign datapath_in_valid = receiver_valid;
-    assign datapath_in_index = receiver_index;
+    assign datapath_in_coming = receiver_coming;
+    assign datapath_in_first = receiver_first;
+    assign datapath_in_last = receiver_last;
     assign datapath_in_row = receiver_row;
     assign datapath_in_complete = receiver_complete;
     assign datapath_advance = transmitter_advance;
+    assign datapath_lane_advance = transmitter_lane_advance;
     assign transmitter_rst = rst;
-    assign transmitter_valid = datapath_out_valid;
+    assign transmitter_coming = datapath_out_coming;
     assign transmitter_row = datapath_out_row;
     assign transmitter_tready = m_axis_tready;
 endmodule

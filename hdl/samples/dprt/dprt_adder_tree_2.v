@@ -7,7 +7,7 @@
 
 module dprt_adder_tree_2 (
     input  wire clk,
-    input  wire advance,
+    input  wire [0:0] advance,
     input  wire [7:0] term_0,
     input  wire [7:0] term_1,
     input  wire [7:0] term_2,
@@ -56,7 +56,7 @@ module dprt_adder_tree_2 (
     assign node_13 = adder_6;
 
     always @(posedge clk) begin
-        if (advance) begin
+        if (advance == 1'd1) begin
             adder_0 <= {1'd0, node_0} + {1'd0, node_1};
             adder_1 <= {1'd0, node_2} + {1'd0, node_3};
             adder_2 <= {1'd0, node_4} + {1'd0, node_5};

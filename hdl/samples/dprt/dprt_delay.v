@@ -20,7 +20,7 @@ module dprt_delay (
         integer k;
         if (rst) begin
             for (k = 0; k < 2; k = k + 1) begin
-                stages[k * 1] <= 1'd0;
+                stages[k] <= 1'd0;
             end
         end else if (advance) begin
             stages[0] <= early;

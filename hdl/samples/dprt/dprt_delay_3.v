@@ -20,12 +20,12 @@ module dprt_delay_3 (
         integer k;
         if (rst) begin
             for (k = 0; k < 3; k = k + 1) begin
-                stages[k * 1] <= 1'd0;
+                stages[k] <= 1'd0;
             end
         end else if (advance) begin
             stages[0] <= early;
             for (k = 1; k < 3; k = k + 1) begin
-                stages[k * 1] <= stages[(k - 1) * 1];
+                stages[k] <= stages[k - 1];
             end
         end
     end

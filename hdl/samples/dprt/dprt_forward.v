@@ -8,92 +8,152 @@
 module dprt_forward (
     input  wire clk,
     input  wire rst,
-    input  wire in_valid,
-    input  wire [2:0] in_index,
+    input  wire in_coming,
+    input  wire in_first,
+    input  wire in_last,
     input  wire [55:0] in_row,
     input  wire in_complete,
     output wire resume,
     input  wire advance,
-    output wire out_valid,
+    input  wire [6:0] lane_advance,
+    output wire out_coming,
     output reg  [76:0] out_row
 );
     wire projector_rst;
-    wire projector_in_valid;
-    wire [2:0] projector_in_index;
+    wire projector_in_coming;
+    wire projector_in_first;
+    wire projector_in_last;
     wire [55:0] projector_in_row;
     wire projector_in_complete;
     wire projector_resume;
     wire projector_advance;
-    wire projector_out_valid;
+    wire [6:0] projector_lane_advance;
+    wire projector_out_coming;
     wire [76:0] projector_out_row;
     wire row_sum_rst;
-    wire row_sum_row_valid;
+    wire row_sum_row_coming;
     wire [55:0] row_sum_row;
-    wire row_sum_sum_valid;
+    wire row_sum_sum_coming;
     wire [10:0] row_sum_sum;
     reg  [76:0] incoming;
     reg  [76:0] outgoing;
-    reg  was_valid;
+    wire summed_advance;
+    wire summed_early;
+    wire summed_late;
+    wire [6:0] summed_lane;
+    reg  will_project;
+    wire projects_advance;
+    wire projects_early;
+    wire projects_late;
+    wire [6:0] projects_lane;
+    wire projected_advance;
+    wire projected_early;
+    wire projected_late;
+    wire [6:0] projected_lane;
 
     dprt_projector projector (
         .clk(clk),
         .rst(projector_rst),
-        .in_valid(projector_in_valid),
-        .in_index(projector_in_index),
+        .in_coming(projector_in_coming),
+        .in_first(projector_in_first),
+        .in_last(projector_in_last),
         .in_row(projector_in_row),
         .in_complete(projector_in_complete),
         .resume(projector_resume),
         .advance(projector_advance),
-        .out_valid(projector_out_valid),
+        .lane_advance(projector_lane_advance),
+        .out_coming(projector_out_coming),
         .out_row(projector_out_row)
     );
 
     dprt_row_sum row_sum (
         .clk(clk),
         .rst(row_sum_rst),
-        .row_valid(row_sum_row_valid),
+        .row_coming(row_sum_row_coming),
         .row(row_sum_row),
-        .sum_valid(row_sum_sum_valid),
+        .sum_coming(row_sum_sum_coming),
         .sum(row_sum_sum)
     );
 
+    dprt_fanout_2 summed (
+        .clk(clk),
+        .advance(summed_advance),
+        .early(summed_early),
+        .late(summed_late),
+        .lane(summed_lane)
+    );
+
+    dprt_fanout_2 projects (
+        .clk(clk),
+        .advance(projects_advance),
+        .early(projects_early),
+        .late(projects_late),
+        .lane(projects_lane)
+    );
+
+    dprt_fanout_2 projected (
+        .clk(clk),
+        .advance(projected_advance),
+        .early(projected_early),
+        .late(projected_late),
+        .lane(projected_lane)
+    );
+
     assign resume = projector_resume;
-    assign out_valid = projector_out_valid || was_valid;
+    assign out_coming = projector_out_coming || will_project;
     assign projector_rst = rst;
-    assign projector_in_valid = in_valid;
-    assign projector_in_index = in_index;
+    assign projector_in_coming = in_coming;
+    assign projector_in_first = in_first;
+    assign projector_in_last = in_last;
     assign projector_in_row = in_row;
     assign projector_in_complete = in_complete;
     assign projector_advance = advance;
+    assign projector_lane_advance = lane_advance;
     assign row_sum_rst = rst;
-    assign row_sum_row_valid = in_valid;
+    assign row_sum_row_coming = in_coming;
     assign row_sum_row = in_row;
+    assign summed_advance = 1'd1;
+    assign summed_early = row_sum_sum_coming;
+    assign projects_advance = advance;
+    assign projects_early = will_project;
+    assign projected_advance = advance;
+    assign projected_early = projects_late;
 
-    always @* begin
-        if (projector_out_valid) begin
-            out_row = projector_out_row;
-        end else begin
-            out_row = outgoing;
+    always @* begin : drive_out_row
+        integer d;
+        for (d = 0; d < 7; d = d + 1) begin
+            if (projects_lane[d] == 1'd1) begin
+                out_row[d * 11 +: 11] = projector_out_row[d * 11 +: 11];
+            end else begin
+                out_row[d * 11 +: 11] = outgoing[d * 11 +: 11];
+            end
         end
     end
 
     always @(posedge clk) begin : registers
         integer d;
-        if (row_sum_sum_valid) begin
-            for (d = 0; d < 6; d = d + 1) begin
+        for (d = 0; d < 6; d = d + 1) begin
+            if (summed_lane[d] == 1'd1) begin
                 incoming[d * 11 +: 11] <= incoming[(d + 1) * 11 +: 11];
             end
+        end
+        if (summed_late == 1'd1) begin
             incoming[66 +: 11] <= row_sum_sum;
         end
-        if (!was_valid) begin
-            outgoing <= incoming;
-        end
         if (rst) begin
-            was_valid <= 1'd0;
+            will_project <= 1'd0;
         end else if (advance) begin
-            was_valid <= projector_out_valid;
+            will_project <= projector_out_coming;
+        end
+        for (d = 0; d < 7; d = d + 1) begin
+            if (projected_lane[d] == 1'd0) begin
+                outgoing[d * 11 +: 11] <= incoming[d * 11 +: 11];
+            end
         end
     end
+
+    // Not every bit of these is needed; this tells lint so.
+    wire unused = &{1'b0, summed_lane, projected_late};
 endmodule
 
 `default_nettype wire

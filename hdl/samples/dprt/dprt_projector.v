@@ -8,19 +8,20 @@
 module dprt_projector (
     input  wire clk,
     input  wire rst,
-    input  wire in_valid,
-    input  wire [2:0] in_index,
+    input  wire in_coming,
+    input  wire in_first,
+    input  wire in_last,
     input  wire [55:0] in_row,
     input  wire in_complete,
     output wire resume,
     input  wire advance,
-    output wire out_valid,
+    input  wire [6:0] lane_advance,
+    output wire out_coming,
     output wire [76:0] out_row
 );
     wire sequencer_rst;
     wire sequencer_advance;
     wire sequencer_start;
-    wire sequencer_load;
     wire [2:0] sequencer_row;
     wire sequencer_turn;
     wire [2:0] sequencer_direction;
@@ -32,12 +33,17 @@ module dprt_projector (
     wire image_read;
     wire [2:0] image_read_address;
     wire [55:0] image_read_data;
+    reg  storing;
+    reg  [2:0] stored_row;
     reg  [55:0] row_0;
-    reg  blank;
-    wire strip_load;
-    reg  [55:0] strip_row;
-    wire strip_turn;
-    wire strip_advance;
+    wire at_row_0_advance;
+    wire at_row_0_early;
+    wire at_row_0_late;
+    wire [6:0] at_row_0_lane;
+    wire [6:0] strip_moves;
+    wire [6:0] strip_turn;
+    wire [55:0] strip_row;
+    wire [6:0] strip_advance;
     wire [62:0] strip_sum;
     wire partial_write;
     wire [2:0] partial_write_address;
@@ -46,24 +52,33 @@ module dprt_projector (
     wire [2:0] partial_read_address;
     wire [76:0] partial_read_data;
     reg  [76:0] so_far;
+    reg  [76:0] base;
     reg  [76:0] total;
     reg  was_valid;
-    wire load_rst;
-    wire load_advance;
-    wire load_early;
-    wire load_late;
-    wire turn_rst;
-    wire turn_advance;
-    wire turn_early;
-    wire turn_late;
+    wire blank_advance;
+    wire blank_early;
+    wire blank_late;
+    wire [0:0] blank_lane;
+    wire will_turn_rst;
+    wire will_turn_advance;
+    wire will_turn_early;
+    wire will_turn_late;
+    wire turns_advance;
+    wire turns_early;
+    wire turns_late;
+    wire [6:0] turns_lane;
     wire read_address_rst;
     wire read_address_advance;
     wire [2:0] read_address_early;
     wire [2:0] read_address_late;
-    wire first_strip_rst;
-    wire first_strip_advance;
-    wire first_strip_early;
-    wire first_strip_late;
+    wire will_start_rst;
+    wire will_start_advance;
+    wire will_start_early;
+    wire will_start_late;
+    wire starts_advance;
+    wire starts_early;
+    wire starts_late;
+    wire [6:0] starts_lane;
     wire write_address_rst;
     wire write_address_advance;
     wire [2:0] write_address_early;
@@ -72,6 +87,10 @@ module dprt_projector (
     wire write_advance;
     wire write_early;
     wire write_late;
+    wire coming_rst;
+    wire coming_advance;
+    wire coming_early;
+    wire coming_late;
     wire valid_rst;
     wire valid_advance;
     wire valid_early;
@@ -82,7 +101,6 @@ module dprt_projector (
         .rst(sequencer_rst),
         .advance(sequencer_advance),
         .start(sequencer_start),
-        .load(sequencer_load),
         .row(sequencer_row),
         .turn(sequencer_turn),
         .direction(sequencer_direction),
@@ -100,11 +118,19 @@ module dprt_projector (
         .read_data(image_read_data)
     );
 
+    dprt_fanout_2 at_row_0 (
+        .clk(clk),
+        .advance(at_row_0_advance),
+        .early(at_row_0_early),
+        .late(at_row_0_late),
+        .lane(at_row_0_lane)
+    );
+
     dprt_strip strip (
         .clk(clk),
-        .load(strip_load),
-        .row(strip_row),
+        .moves(strip_moves),
         .turn(strip_turn),
+        .row(strip_row),
         .advance(strip_advance),
         .sum(strip_sum)
     );
@@ -119,20 +145,28 @@ module dprt_projector (
         .read_data(partial_read_data)
     );
 
-    dprt_delay load (
+    dprt_fanout blank (
         .clk(clk),
-        .rst(load_rst),
-        .advance(load_advance),
-        .early(load_early),
-        .late(load_late)
+        .advance(blank_advance),
+        .early(blank_early),
+        .late(blank_late),
+        .lane(blank_lane)
     );
 
-    dprt_delay turn (
+    dprt_delay will_turn (
         .clk(clk),
-        .rst(turn_rst),
-        .advance(turn_advance),
-        .early(turn_early),
-        .late(turn_late)
+        .rst(will_turn_rst),
+        .advance(will_turn_advance),
+        .early(will_turn_early),
+        .late(will_turn_late)
+    );
+
+    dprt_fanout_2 turns (
+        .clk(clk),
+        .advance(turns_advance),
+        .early(turns_early),
+        .late(turns_late),
+        .lane(turns_lane)
     );
 
     dprt_delay_2 read_address (
@@ -143,15 +177,23 @@ module dprt_projector (
         .late(read_address_late)
     );
 
-    dprt_delay_3 first_strip (
+    dprt_delay_3 will_start (
         .clk(clk),
-        .rst(first_strip_rst),
-        .advance(first_strip_advance),
-        .early(first_strip_early),
-        .late(first_strip_late)
+        .rst(will_start_rst),
+        .advance(will_start_advance),
+        .early(will_start_early),
+        .late(will_start_late)
     );
 
-    dprt_delay_2 write_address (
+    dprt_fanout_2 starts (
+        .clk(clk),
+        .advance(starts_advance),
+        .early(starts_early),
+        .late(starts_late),
+        .lane(starts_lane)
+    );
+
+    dprt_delay_4 write_address (
         .clk(clk),
         .rst(write_address_rst),
         .advance(write_address_advance),
@@ -159,7 +201,7 @@ module dprt_projector (
         .late(write_address_late)
     );
 
-    dprt_delay_4 write (
+    dprt_delay_5 write (
         .clk(clk),
         .rst(write_rst),
         .advance(write_advance),
@@ -167,7 +209,15 @@ module dprt_projector (
         .late(write_late)
     );
 
-    dprt_delay_4 valid (
+    dprt_delay_3 coming (
+        .clk(clk),
+        .rst(coming_rst),
+        .advance(coming_advance),
+        .early(coming_early),
+        .late(coming_late)
+    );
+
+    dprt_delay valid (
         .clk(clk),
         .rst(valid_rst),
         .advance(valid_advance),
@@ -175,86 +225,95 @@ module dprt_projector (
         .late(valid_late)
     );
 
-    assign resume = (advance && out_valid) && (!was_valid);
-    assign out_valid = valid_late == 1'd1;
+    assign resume = (advance && (valid_late == 1'd1)) && (!was_valid);
+    assign out_coming = coming_late == 1'd1;
     assign out_row = total;
     assign sequencer_rst = rst;
     assign sequencer_advance = advance;
     assign sequencer_start = in_complete;
-    assign image_write = in_valid;
-    assign image_write_address = in_index;
+    assign image_write = storing;
+    assign image_write_address = stored_row;
     assign image_write_data = in_row;
     assign image_read = advance;
     assign image_read_address = sequencer_row;
-    assign strip_load = advance && (load_late == 1'd1);
-    assign strip_turn = advance && (turn_late == 1'd1);
-    assign strip_advance = advance;
+    assign at_row_0_advance = 1'd1;
+    assign at_row_0_early = in_coming && in_first;
+    assign strip_moves = lane_advance;
+    assign strip_turn = turns_lane;
+    assign strip_row = image_read_data;
+    assign strip_advance = lane_advance;
     assign partial_write = write_late == 1'd1;
     assign partial_write_address = write_address_late;
     assign partial_write_data = total;
     assign partial_read = advance;
     assign partial_read_address = read_address_late;
-    assign load_rst = 1'd0;
-    assign load_advance = advance;
-    assign load_early = sequencer_load;
-    assign turn_rst = 1'd0;
-    assign turn_advance = advance;
-    assign turn_early = sequencer_turn;
+    assign blank_advance = advance;
+    assign blank_early = 1'd0;
+    assign will_turn_rst = 1'd0;
+    assign will_turn_advance = advance;
+    assign will_turn_early = sequencer_turn;
+    assign turns_advance = advance;
+    assign turns_early = will_turn_late;
     assign read_address_rst = 1'd0;
     assign read_address_advance = advance;
     assign read_address_early = sequencer_direction;
-    assign first_strip_rst = 1'd0;
-    assign first_strip_advance = advance;
-    assign first_strip_early = sequencer_first_strip;
+    assign will_start_rst = 1'd0;
+    assign will_start_advance = advance;
+    assign will_start_early = sequencer_first_strip;
+    assign starts_advance = advance;
+    assign starts_early = will_start_late;
     assign write_address_rst = 1'd0;
     assign write_address_advance = advance;
     assign write_address_early = read_address_late;
     assign write_rst = rst;
     assign write_advance = advance;
     assign write_early = sequencer_turn;
+    assign coming_rst = rst;
+    assign coming_advance = advance;
+    assign coming_early = sequencer_turn && sequencer_last_strip;
     assign valid_rst = rst;
     assign valid_advance = advance;
-    assign valid_early = sequencer_turn && sequencer_last_strip;
+    assign valid_early = coming_late;
 
-    always @* begin : drive_strip_row
+    always @* begin : drive_base
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            if (blank) begin
-                strip_row[j * 8 +: 8] = 8'd0;
+            if (starts_lane[j] == 1'd1) begin
+                base[j * 11 +: 11] = {3'd0, row_0[j * 8 +: 8]};
             end else begin
-                strip_row[j * 8 +: 8] = image_read_data[j * 8 +: 8];
-            end
-        end
-    end
-
-    always @* begin : drive_so_far
-        integer j;
-        for (j = 0; j < 7; j = j + 1) begin
-            if (first_strip_late == 1'd1) begin
-                so_far[j * 11 +: 11] = {3'd0, row_0[j * 8 +: 8]};
-            end else begin
-                so_far[j * 11 +: 11] = partial_read_data[j * 11 +: 11];
+                base[j * 11 +: 11] = so_far[j * 11 +: 11];
             end
         end
     end
 
     always @(posedge clk) begin : registers
         integer j;
-        if (in_valid && (in_index == 3'd0)) begin
-            row_0 <= in_row;
+        storing <= in_coming;
+        if (in_coming) begin
+            if (in_first) begin
+                stored_row <= 3'd0;
+            end else begin
+                stored_row <= stored_row + 3'd1;
+            end
         end
-        if (advance) begin
-            blank <= sequencer_row == 3'd0;
+        for (j = 0; j < 7; j = j + 1) begin
+            if (at_row_0_lane[j] == 1'd1) begin
+                row_0[j * 8 +: 8] <= in_row[j * 8 +: 8];
+            end
         end
-        if (advance) begin
-            for (j = 0; j < 7; j = j + 1) begin
-                total[j * 11 +: 11] <= so_far[j * 11 +: 11] + {2'd0, strip_sum[j * 9 +: 9]};
+        for (j = 0; j < 7; j = j + 1) begin
+            if (lane_advance[j] == 1'd1) begin
+                so_far[j * 11 +: 11] <= partial_read_data[j * 11 +: 11];
+                total[j * 11 +: 11] <= base[j * 11 +: 11] + {2'd0, strip_sum[j * 9 +: 9]};
             end
         end
         if (advance) begin
-            was_valid <= out_valid;
+            was_valid <= valid_late == 1'd1;
         end
     end
+
+    // Not every bit of these is needed; this tells lint so.
+    wire unused = &{1'b0, in_last, at_row_0_late, blank_late, blank_lane, turns_late, starts_late};
 endmodule
 
 `default_nettype wire

@@ -8,12 +8,12 @@
 module dprt_row_sum (
     input  wire clk,
     input  wire rst,
-    input  wire row_valid,
+    input  wire row_coming,
     input  wire [55:0] row,
-    output wire sum_valid,
+    output wire sum_coming,
     output wire [10:0] sum
 );
-    wire tree_advance;
+    wire [0:0] tree_advance;
     wire [7:0] tree_term_0;
     wire [7:0] tree_term_1;
     wire [7:0] tree_term_2;
@@ -22,10 +22,10 @@ module dprt_row_sum (
     wire [7:0] tree_term_5;
     wire [7:0] tree_term_6;
     wire [10:0] tree_sum;
-    wire valid_rst;
-    wire valid_advance;
-    wire valid_early;
-    wire valid_late;
+    wire coming_rst;
+    wire coming_advance;
+    wire coming_early;
+    wire coming_late;
 
     dprt_adder_tree_2 tree (
         .clk(clk),
@@ -40,15 +40,15 @@ module dprt_row_sum (
         .sum(tree_sum)
     );
 
-    dprt_delay_3 valid (
+    dprt_delay_3 coming (
         .clk(clk),
-        .rst(valid_rst),
-        .advance(valid_advance),
-        .early(valid_early),
-        .late(valid_late)
+        .rst(coming_rst),
+        .advance(coming_advance),
+        .early(coming_early),
+        .late(coming_late)
     );
 
-    assign sum_valid = valid_late == 1'd1;
+    assign sum_coming = coming_late == 1'd1;
     assign sum = tree_sum;
     assign tree_advance = 1'd1;
     assign tree_term_0 = row[0 +: 8];
@@ -58,9 +58,9 @@ module dprt_row_sum (
     assign tree_term_4 = row[32 +: 8];
     assign tree_term_5 = row[40 +: 8];
     assign tree_term_6 = row[48 +: 8];
-    assign valid_rst = rst;
-    assign valid_advance = 1'd1;
-    assign valid_early = row_valid;
+    assign coming_rst = rst;
+    assign coming_advance = 1'd1;
+    assign coming_early = row_coming;
 endmodule
 
 `default_nettype wire

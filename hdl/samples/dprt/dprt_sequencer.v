@@ -10,7 +10,6 @@ module dprt_sequencer (
     input  wire rst,
     input  wire advance,
     input  wire start,
-    output wire load,
     output wire [2:0] row,
     output wire turn,
     output wire [2:0] direction,
@@ -20,16 +19,22 @@ module dprt_sequencer (
     wire load_order_read;
     wire [2:0] load_order_address;
     wire [2:0] load_order_data;
-    wire stride_read;
-    wire [1:0] stride_address;
-    wire [2:0] stride_data;
+    wire strides_read;
+    wire [1:0] strides_address;
+    wire [2:0] strides_data;
     reg  pending;
     reg  loading;
     reg  turning;
     reg  [2:0] steps;
+    reg  at_last_step;
     reg  [2:0] rows_loaded;
-    reg  [1:0] strips_done;
+    reg  [2:0] row_to_load;
+    reg  [1:0] strips_loaded;
+    reg  is_first;
+    reg  is_last;
     reg  [2:0] m;
+    reg  [2:0] stride;
+    reg  [2:0] brink;
 
     dprt_load_order load_order (
         .clk(clk),
@@ -38,50 +43,62 @@ module dprt_sequencer (
         .data(load_order_data)
     );
 
-    dprt_strides stride (
+    dprt_strides strides (
         .clk(clk),
-        .read(stride_read),
-        .address(stride_address),
-        .data(stride_data)
+        .read(strides_read),
+        .address(strides_address),
+        .data(strides_data)
     );
 
-    assign load = loading;
-    assign row = load_order_data;
+    assign row = row_to_load;
     assign turn = turning;
     assign direction = m;
-    assign first_strip = strips_done == 2'd0;
-    assign last_strip = strips_done == 2'd2;
+    assign first_strip = is_first;
+    assign last_strip = is_last;
     assign load_order_read = advance;
     assign load_order_address = rows_loaded;
-    assign stride_read = advance;
-    assign stride_address = strips_done;
+    assign strides_read = 1'd1;
+    assign strides_address = strips_loaded;
 
     always @(posedge clk) begin
+        if (loading) begin
+            stride <= strides_data;
+            brink <= 3'd7 - strides_data;
+            is_first <= strips_loaded == 2'd0;
+            is_last <= strips_loaded == 2'd2;
+        end
         if (advance) begin
+            row_to_load <= load_order_data;
             steps <= steps + 3'd1;
             if (loading) begin
                 rows_loaded <= rows_loaded + 3'd1;
-                if (steps == 3'd1) begin
+                at_last_step <= steps == 3'd0;
+                if (at_last_step) begin
                     steps <= 3'd0;
                     loading <= 1'd0;
                     turning <= 1'd1;
+                    strips_loaded <= strips_loaded + 2'd1;
                 end
             end else if (turning) begin
-                if (({1'd0, m} + {1'd0, stride_data}) >= 4'd7) begin
-                    m <= (m + stride_data) - 3'd7;
+                if (m >= brink) begin
+                    m <= m - brink;
                 end else begin
-                    m <= m + stride_data;
+                    m <= m + stride;
                 end
-                if (steps == 3'd6) begin
+                at_last_step <= steps == 3'd5;
+                if (at_last_step) begin
                     steps <= 3'd0;
-                    strips_done <= strips_done + 2'd1;
+                    at_last_step <= 1'd0;
                     turning <= 1'd0;
-                    loading <= !last_strip;
+                    loading <= !is_last;
+                end
+                if (is_last) begin
+                    strips_loaded <= 2'd0;
                 end
             end else begin
                 steps <= 3'd0;
+                at_last_step <= 1'd0;
                 rows_loaded <= 3'd0;
-                strips_done <= 2'd0;
                 loading <= pending;
                 pending <= 1'd0;
             end
@@ -93,6 +110,7 @@ module dprt_sequencer (
             pending <= 1'd0;
             loading <= 1'd0;
             turning <= 1'd0;
+            strips_loaded <= 2'd0;
             m <= 3'd0;
         end
     end

@@ -7,7 +7,7 @@
 
 module idprt_adder_tree (
     input  wire clk,
-    input  wire advance,
+    input  wire [6:0] advance,
     input  wire [55:0] term_0,
     input  wire [55:0] term_1,
     output wire [55:0] sum
@@ -24,8 +24,8 @@ module idprt_adder_tree (
 
     always @(posedge clk) begin : registers
         integer j;
-        if (advance) begin
-            for (j = 0; j < 7; j = j + 1) begin
+        for (j = 0; j < 7; j = j + 1) begin
+            if (advance[j] == 1'd1) begin
                 adder_0[j * 8 +: 8] <= node_0[j * 8 +: 8] + node_1[j * 8 +: 8];
             end
         end

@@ -8,63 +8,108 @@
 module idprt_inverse (
     input  wire clk,
     input  wire rst,
-    input  wire in_valid,
-    input  wire [2:0] in_index,
+    input  wire in_coming,
+    input  wire in_first,
+    input  wire in_last,
     input  wire [55:0] in_row,
     input  wire in_complete,
     output wire resume,
     input  wire advance,
-    output wire out_valid,
+    input  wire [6:0] lane_advance,
+    output wire out_coming,
     output wire [55:0] out_row
 );
     wire projector_rst;
-    wire projector_in_valid;
-    wire [2:0] projector_in_index;
+    wire projector_in_coming;
+    wire projector_in_first;
+    wire projector_in_last;
     wire [55:0] projector_in_row;
     wire projector_in_complete;
     wire projector_resume;
     wire projector_advance;
-    wire projector_out_valid;
+    wire [6:0] projector_lane_advance;
+    wire projector_out_coming;
     wire [55:0] projector_out_row;
     wire row_sum_rst;
-    wire row_sum_row_valid;
+    wire row_sum_row_coming;
     wire [55:0] row_sum_row;
-    wire row_sum_sum_valid;
+    wire row_sum_sum_coming;
     wire [7:0] row_sum_sum;
     reg  [7:0] incoming_total;
     reg  [55:0] incoming;
+    reg  summed;
+    wire at_row_n_advance;
+    wire at_row_n_early;
+    wire at_row_n_late;
+    wire [6:0] at_row_n_lane;
     reg  [7:0] outgoing_total;
     reg  [47:0] outgoing;
-    reg  [7:0] bias;
+    wire going_out_advance;
+    wire going_out_early;
+    wire going_out_late;
+    wire [6:0] going_out_lane;
+    reg  [7:0] total;
+    reg  [7:0] sum_of_row;
+    reg  [7:0] next_bias;
+    wire bias_advance;
+    wire [7:0] bias_early;
+    wire [7:0] bias_late;
+    wire [55:0] bias_lane;
     reg  [55:0] numerator;
-    wire divide_advance;
+    wire [6:0] divide_advance;
     wire [55:0] divide_operand;
     wire [55:0] divide_product;
-    wire valid_rst;
-    wire valid_advance;
-    wire valid_early;
-    wire valid_late;
+    wire coming_rst;
+    wire coming_advance;
+    wire coming_early;
+    wire coming_late;
 
     idprt_projector projector (
         .clk(clk),
         .rst(projector_rst),
-        .in_valid(projector_in_valid),
-        .in_index(projector_in_index),
+        .in_coming(projector_in_coming),
+        .in_first(projector_in_first),
+        .in_last(projector_in_last),
         .in_row(projector_in_row),
         .in_complete(projector_in_complete),
         .resume(projector_resume),
         .advance(projector_advance),
-        .out_valid(projector_out_valid),
+        .lane_advance(projector_lane_advance),
+        .out_coming(projector_out_coming),
         .out_row(projector_out_row)
     );
 
     idprt_row_sum row_sum (
         .clk(clk),
         .rst(row_sum_rst),
-        .row_valid(row_sum_row_valid),
+        .row_coming(row_sum_row_coming),
         .row(row_sum_row),
-        .sum_valid(row_sum_sum_valid),
+        .sum_coming(row_sum_sum_coming),
         .sum(row_sum_sum)
+    );
+
+    idprt_fanout_2 at_row_n (
+        .clk(clk),
+        .advance(at_row_n_advance),
+        .early(at_row_n_early),
+        .late(at_row_n_late),
+        .lane(at_row_n_lane)
+    );
+
+    idprt_fanout_2 going_out (
+        .clk(clk),
+        .advance(going_out_advance),
+        .early(going_out_early),
+        .late(going_out_late),
+        .lane(going_out_lane)
+    );
+
+    idprt_fanout_3 bias (
+        .clk(clk),
+        .advance(bias_advance),
+        .early(bias_early),
+        .late(bias_late),
+        .lane(bias_lane)
     );
 
     idprt_multiplier divide (
@@ -74,58 +119,93 @@ module idprt_inverse (
         .product(divide_product)
     );
 
-    idprt_delay_4 valid (
+    idprt_delay_3 coming (
         .clk(clk),
-        .rst(valid_rst),
-        .advance(valid_advance),
-        .early(valid_early),
-        .late(valid_late)
+        .rst(coming_rst),
+        .advance(coming_advance),
+        .early(coming_early),
+        .late(coming_late)
     );
 
     assign resume = projector_resume;
-    assign out_valid = valid_late == 1'd1;
+    assign out_coming = coming_late == 1'd1;
     assign out_row = divide_product;
     assign projector_rst = rst;
-    assign projector_in_valid = in_valid && (!in_complete);
-    assign projector_in_index = in_index;
+    assign projector_in_coming = in_coming && (!in_last);
+    assign projector_in_first = in_first;
+    assign projector_in_last = 1'd0;
     assign projector_in_row = in_row;
     assign projector_in_complete = in_complete;
     assign projector_advance = advance;
+    assign projector_lane_advance = lane_advance;
     assign row_sum_rst = rst;
-    assign row_sum_row_valid = in_valid && (in_index == 3'd0);
+    assign row_sum_row_coming = in_coming && in_first;
     assign row_sum_row = in_row;
-    assign divide_advance = advance;
+    assign at_row_n_advance = 1'd1;
+    assign at_row_n_early = in_coming && in_last;
+    assign going_out_advance = advance;
+    assign going_out_early = projector_out_coming;
+    assign bias_advance = advance;
+    assign bias_early = next_bias;
+    assign divide_advance = lane_advance;
     assign divide_operand = numerator;
-    assign valid_rst = rst;
-    assign valid_advance = advance;
-    assign valid_early = projector_out_valid;
+    assign coming_rst = rst;
+    assign coming_advance = advance;
+    assign coming_early = projector_out_coming;
+
+    always @* begin
+        if (going_out_late == 1'd1) begin
+            total = outgoing_total;
+        end else begin
+            total = incoming_total;
+        end
+    end
+
+    always @* begin
+        if (going_out_late == 1'd1) begin
+            sum_of_row = outgoing[0 +: 8];
+        end else begin
+            sum_of_row = incoming[0 +: 8];
+        end
+    end
 
     always @(posedge clk) begin : registers
         integer i, j;
-        if (in_complete) begin
-            incoming <= in_row;
+        for (i = 0; i < 7; i = i + 1) begin
+            if (at_row_n_lane[i] == 1'd1) begin
+                incoming[i * 8 +: 8] <= in_row[i * 8 +: 8];
+            end
         end
-        if (row_sum_sum_valid) begin
+        summed <= row_sum_sum_coming;
+        if (summed) begin
             incoming_total <= row_sum_sum;
         end
-        if (!projector_out_valid) begin
-            outgoing_total <= incoming_total;
-            bias <= incoming[0 +: 8] - incoming_total;
-            for (i = 0; i < 6; i = i + 1) begin
-                outgoing[i * 8 +: 8] <= incoming[(i + 1) * 8 +: 8];
-            end
-        end else if (advance) begin
-            bias <= outgoing[0 +: 8] - outgoing_total;
-            for (i = 1; i < 6; i = i + 1) begin
-                outgoing[(i - 1) * 8 +: 8] <= outgoing[i * 8 +: 8];
+        if (going_out_late == 1'd1) begin
+        end else begin
+            outgoing[40 +: 8] <= incoming[48 +: 8];
+        end
+        for (i = 0; i < 5; i = i + 1) begin
+            if (lane_advance[i] == 1'd1) begin
+                if (going_out_lane[i] == 1'd1) begin
+                    outgoing[i * 8 +: 8] <= outgoing[(i + 1) * 8 +: 8];
+                end else begin
+                    outgoing[i * 8 +: 8] <= incoming[(i + 1) * 8 +: 8];
+                end
             end
         end
         if (advance) begin
-            for (j = 0; j < 7; j = j + 1) begin
-                numerator[j * 8 +: 8] <= projector_out_row[j * 8 +: 8] + bias;
+            outgoing_total <= total;
+            next_bias <= sum_of_row - total;
+        end
+        for (j = 0; j < 7; j = j + 1) begin
+            if (lane_advance[j] == 1'd1) begin
+                numerator[j * 8 +: 8] <= projector_out_row[j * 8 +: 8] + bias_lane[j * 8 +: 8];
             end
         end
     end
+
+    // Not every bit of these is needed; this tells lint so.
+    wire unused = &{1'b0, at_row_n_late, going_out_lane, bias_late};
 endmodule
 
 `default_nettype wire

@@ -7,17 +7,15 @@
 
 module idprt_multiplier (
     input  wire clk,
-    input  wire advance,
+    input  wire [6:0] advance,
     input  wire [55:0] operand,
     output wire [55:0] product
 );
-    wire tree_advance;
+    wire [6:0] tree_advance;
     reg  [55:0] tree_term_0;
     reg  [55:0] tree_term_1;
     reg  [55:0] tree_term_2;
     reg  [55:0] tree_term_3;
-    reg  [55:0] tree_term_4;
-    reg  [55:0] tree_term_5;
     wire [55:0] tree_sum;
 
     idprt_adder_tree_3 tree (
@@ -27,8 +25,6 @@ module idprt_multiplier (
         .term_1(tree_term_1),
         .term_2(tree_term_2),
         .term_3(tree_term_3),
-        .term_4(tree_term_4),
-        .term_5(tree_term_5),
         .sum(tree_sum)
     );
 
@@ -38,42 +34,28 @@ module idprt_multiplier (
     always @* begin : drive_tree_term_0
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            tree_term_0[j * 8 +: 8] = operand[j * 8 +: 8];
+            tree_term_0[j * 8 +: 8] = operand[j * 8 +: 8] << 6;
         end
     end
 
     always @* begin : drive_tree_term_1
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            tree_term_1[j * 8 +: 8] = operand[j * 8 +: 8] << 1;
+            tree_term_1[j * 8 +: 8] = operand[j * 8 +: 8];
         end
     end
 
     always @* begin : drive_tree_term_2
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            tree_term_2[j * 8 +: 8] = operand[j * 8 +: 8] << 2;
+            tree_term_2[j * 8 +: 8] = operand[j * 8 +: 8] << 3;
         end
     end
 
     always @* begin : drive_tree_term_3
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            tree_term_3[j * 8 +: 8] = operand[j * 8 +: 8] << 4;
-        end
-    end
-
-    always @* begin : drive_tree_term_4
-        integer j;
-        for (j = 0; j < 7; j = j + 1) begin
-            tree_term_4[j * 8 +: 8] = operand[j * 8 +: 8] << 5;
-        end
-    end
-
-    always @* begin : drive_tree_term_5
-        integer j;
-        for (j = 0; j < 7; j = j + 1) begin
-            tree_term_5[j * 8 +: 8] = operand[j * 8 +: 8] << 7;
+            tree_term_3[j * 8 +: 8] = operand[j * 8 +: 8] << 7;
         end
     end
 endmodule

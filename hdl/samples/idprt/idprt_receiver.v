@@ -13,40 +13,60 @@ module idprt_receiver (
     output wire tready,
     input  wire tlast,
     output wire error,
-    output wire valid,
-    output wire [2:0] index,
+    output wire coming,
+    output wire first,
+    output wire last,
     output reg  [55:0] row,
     output wire complete,
     input  wire resume
 );
+    wire taken;
     wire this_beat;
     wire [2:0] this_row;
     wire row_ends;
     wire frame_ends;
-    wire between_frames;
     wire misplaced;
+    wire dropped;
     reg  [55:0] gathered;
+    wire shifts_advance;
+    wire shifts_early;
+    wire shifts_late;
+    wire [0:0] shifts_lane;
     reg  beats;
     reg  [2:0] rows;
-    reg  row_done;
-    reg  [2:0] row_index;
+    reg  between_frames;
+    reg  at_last_beat;
+    reg  at_first_row;
+    reg  at_last_row;
     reg  frame_done;
     reg  ready;
     reg  full;
     reg  lost;
     reg  fault;
 
+    idprt_fanout shifts (
+        .clk(clk),
+        .advance(shifts_advance),
+        .early(shifts_early),
+        .late(shifts_late),
+        .lane(shifts_lane)
+    );
+
     assign tready = ready;
     assign error = fault;
-    assign valid = row_done;
-    assign index = row_index;
+    assign coming = taken && row_ends;
+    assign first = at_first_row;
+    assign last = at_last_row;
     assign complete = frame_done;
+    assign taken = tvalid && ready;
     assign this_beat = beats;
     assign this_row = rows;
-    assign row_ends = this_beat == 1'd0;
-    assign frame_ends = row_ends && (this_row == 3'd7);
-    assign between_frames = (beats == 1'd0) && (rows == 3'd0);
+    assign row_ends = 1'd1;
+    assign frame_ends = row_ends && last;
     assign misplaced = tlast != frame_ends;
+    assign dropped = misplaced || lost;
+    assign shifts_advance = 1'd1;
+    assign shifts_early = taken;
 
     always @* begin : drive_row
         integer j;
@@ -57,45 +77,52 @@ module idprt_receiver (
 
     always @(posedge clk) begin : registers
         integer j;
-        row_done <= 1'd0;
+        for (j = 0; j < 7; j = j + 1) begin
+            gathered[j * 8 +: 8] <= tdata[j * 16 +: 8];
+        end
         frame_done <= 1'd0;
         fault <= 1'd0;
-        row_index <= this_row;
         if (resume || (!full)) begin
             full <= 1'd0;
             ready <= 1'd1;
         end
-        if (tvalid && ready) begin
-            for (j = 0; j < 7; j = j + 1) begin
-                gathered[j * 8 +: 8] <= tdata[j * 16 +: 8];
+        if (taken) begin
+            between_frames <= 1'd0;
+            if (row_ends) begin
+                beats <= 1'd0;
+                rows <= this_row + 3'd1;
+                at_last_beat <= 1'd0;
+                at_first_row <= 1'd0;
+                at_last_row <= this_row == 3'd6;
+            end else begin
+                beats <= this_beat + 1'd1;
+                rows <= this_row;
+                at_last_beat <= $signed({1'd0, this_beat}) == $signed(2'd3);
+                at_first_row <= first;
+                at_last_row <= last;
             end
-            if (misplaced || lost) begin
+            if (dropped) begin
                 fault <= !lost;
                 lost <= !tlast;
-                beats <= 1'd0;
-                rows <= 3'd0;
             end else begin
                 fault <= 1'd0;
                 lost <= 1'd0;
-                beats <= this_beat + 1'd1;
-                rows <= this_row;
-                if (row_ends) begin
-                    row_done <= 1'd1;
-                    beats <= 1'd0;
-                    rows <= this_row + 3'd1;
-                end
                 if (frame_ends) begin
                     frame_done <= 1'd1;
-                    rows <= 3'd0;
                     full <= 1'd1;
                     ready <= 1'd0;
                 end
             end
         end
-        if (rst) begin
+        if (rst || (taken && (dropped || frame_ends))) begin
             beats <= 1'd0;
             rows <= 3'd0;
-            row_done <= 1'd0;
+            between_frames <= 1'd1;
+            at_last_beat <= 1'd0;
+            at_first_row <= 1'd1;
+            at_last_row <= 1'd0;
+        end
+        if (rst) begin
             frame_done <= 1'd0;
             ready <= 1'd0;
             full <= 1'd0;
@@ -105,7 +132,7 @@ module idprt_receiver (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, tdata, between_frames};
+    wire unused = &{1'b0, tdata, shifts_late, shifts_lane, between_frames, at_last_beat};
 endmodule
 
 `default_nettype wire

@@ -7,15 +7,15 @@
 
 module idprt_strip (
     input  wire clk,
-    input  wire load,
+    input  wire [6:0] moves,
+    input  wire [6:0] turn,
     input  wire [55:0] row,
-    input  wire turn,
-    input  wire advance,
+    input  wire [6:0] advance,
     output wire [55:0] sum
 );
     reg  [55:0] ring_0;
     reg  [55:0] ring_1;
-    wire tree_advance;
+    wire [6:0] tree_advance;
     wire [55:0] tree_term_0;
     wire [55:0] tree_term_1;
     wire [55:0] tree_sum;
@@ -35,15 +35,15 @@ module idprt_strip (
 
     always @(posedge clk) begin : registers
         integer j;
-        if (load) begin
-            ring_0 <= ring_1;
-            ring_1 <= row;
-        end else if (turn) begin
-            for (j = 0; j < 7; j = j + 1) begin
-                ring_0[j * 8 +: 8] <= ring_0[((j + 4) % 7) * 8 +: 8];
-            end
-            for (j = 0; j < 7; j = j + 1) begin
-                ring_1[j * 8 +: 8] <= ring_1[((j + 6) % 7) * 8 +: 8];
+        for (j = 0; j < 7; j = j + 1) begin
+            if (moves[j] == 1'd1) begin
+                if (turn[j] == 1'd1) begin
+                    ring_0[j * 8 +: 8] <= ring_0[((j + 4) % 7) * 8 +: 8];
+                    ring_1[j * 8 +: 8] <= ring_1[((j + 6) % 7) * 8 +: 8];
+                end else begin
+                    ring_0[j * 8 +: 8] <= ring_1[j * 8 +: 8];
+                    ring_1[j * 8 +: 8] <= row[j * 8 +: 8];
+                end
             end
         end
     end

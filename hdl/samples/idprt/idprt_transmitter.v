@@ -8,31 +8,91 @@
 module idprt_transmitter (
     input  wire clk,
     input  wire rst,
-    input  wire valid,
+    input  wire coming,
     input  wire [55:0] row,
     output wire advance,
+    output wire [6:0] lane_advance,
     output reg  [55:0] tdata,
     output wire tvalid,
     input  wire tready,
     output wire tlast
 );
-    wire taken;
-    wire row_ends;
-    reg  next_beat;
-    reg  [2:0] next_row;
-    reg  [55:0] sending;
-    reg  sending_valid;
+    wire moves;
+    wire starts_row;
+    wire has_row;
+    wire next_is_last;
+    reg  [55:0] next_row;
+    wire valid_rst;
+    wire valid_advance;
+    wire valid_early;
+    wire valid_late;
     reg  [55:0] spare;
-    reg  spare_free;
+    wire spare_free_advance;
+    wire spare_free_early;
+    wire spare_free_late;
+    wire [6:0] spare_free_lane;
+    reg  [55:0] sending;
+    wire offering_advance;
+    wire offering_early;
+    wire offering_late;
+    wire [6:0] offering_lane;
+    wire spent_advance;
+    reg  spent_early;
+    wire spent_late;
+    wire [0:0] spent_lane;
     reg  beats;
     reg  [2:0] rows;
+    reg  in_last_row;
     reg  mark_last;
 
-    assign advance = spare_free;
-    assign tvalid = sending_valid;
+    idprt_delay valid (
+        .clk(clk),
+        .rst(valid_rst),
+        .advance(valid_advance),
+        .early(valid_early),
+        .late(valid_late)
+    );
+
+    idprt_fanout_2 spare_free (
+        .clk(clk),
+        .advance(spare_free_advance),
+        .early(spare_free_early),
+        .late(spare_free_late),
+        .lane(spare_free_lane)
+    );
+
+    idprt_fanout_2 offering (
+        .clk(clk),
+        .advance(offering_advance),
+        .early(offering_early),
+        .late(offering_late),
+        .lane(offering_lane)
+    );
+
+    idprt_fanout spent (
+        .clk(clk),
+        .advance(spent_advance),
+        .early(spent_early),
+        .late(spent_late),
+        .lane(spent_lane)
+    );
+
+    assign advance = spare_free_late == 1'd1;
+    assign lane_advance = spare_free_lane;
+    assign tvalid = offering_late == 1'd1;
     assign tlast = mark_last;
-    assign taken = sending_valid && tready;
-    assign row_ends = taken && (beats == 1'd0);
+    assign moves = tready || (!tvalid);
+    assign starts_row = 1'd1;
+    assign has_row = (valid_late == 1'd1) || (!advance);
+    assign next_is_last = $signed({1'd0, beats}) == $signed(2'd3);
+    assign valid_rst = rst;
+    assign valid_advance = advance;
+    assign valid_early = coming;
+    assign spare_free_advance = 1'd1;
+    assign spare_free_early = (rst || (!has_row)) || (moves && starts_row);
+    assign offering_advance = 1'd1;
+    assign offering_early = (!rst) && ((has_row || (!moves)) || (!starts_row));
+    assign spent_advance = moves || rst;
 
     always @* begin : drive_tdata
         integer j;
@@ -41,60 +101,62 @@ module idprt_transmitter (
         end
     end
 
-    always @* begin
-        next_beat = beats;
-        if (row_ends) begin
-            next_beat = 1'd0;
-        end else if (taken) begin
-            next_beat = beats + 1'd1;
-        end
-        if (rst) begin
-            next_beat = 1'd0;
+    always @* begin : drive_next_row
+        integer j;
+        for (j = 0; j < 7; j = j + 1) begin
+            if (spare_free_lane[j] == 1'd1) begin
+                next_row[j * 8 +: 8] = row[j * 8 +: 8];
+            end else begin
+                next_row[j * 8 +: 8] = spare[j * 8 +: 8];
+            end
         end
     end
 
     always @* begin
-        next_row = rows;
-        if (row_ends) begin
-            if (rows == 3'd6) begin
-                next_row = 3'd0;
-            end else begin
-                next_row = rows + 3'd1;
-            end
-        end
         if (rst) begin
-            next_row = 3'd0;
+            spent_early = 1'd1;
+        end else if (starts_row) begin
+            spent_early = !has_row;
+        end else begin
+            spent_early = next_is_last;
         end
     end
 
     always @(posedge clk) begin : registers
         integer j;
-        if (spare_free) begin
-            spare <= row;
+        for (j = 0; j < 7; j = j + 1) begin
+            if (spare_free_lane[j] == 1'd1) begin
+                spare[j * 8 +: 8] <= row[j * 8 +: 8];
+            end
         end
-        if (row_ends || (!sending_valid)) begin
-            if (spare_free) begin
-                for (j = 0; j < 7; j = j + 1) begin
-                    sending[j * 8 +: 8] <= row[j * 8 +: 8];
-                end
-            end else begin
-                for (j = 0; j < 7; j = j + 1) begin
-                    sending[j * 8 +: 8] <= spare[j * 8 +: 8];
+        for (j = 0; j < 7; j = j + 1) begin
+            if (tready || (offering_lane[j] == 1'd0)) begin
+                sending[j * 8 +: 8] <= next_row[j * 8 +: 8];
+            end
+        end
+        if (moves && starts_row) begin
+            beats <= 1'd0;
+            in_last_row <= rows == 3'd6;
+            mark_last <= rows == 3'd6;
+            if (has_row) begin
+                if (rows == 3'd6) begin
+                    rows <= 3'd0;
+                end else begin
+                    rows <= rows + 3'd1;
                 end
             end
-            sending_valid <= valid || (!spare_free);
-            spare_free <= 1'd1;
-        end else if (valid) begin
-            spare_free <= 1'd0;
+        end else if (moves) begin
+            beats <= beats + 1'd1;
+            mark_last <= next_is_last && in_last_row;
         end
         if (rst) begin
-            sending_valid <= 1'd0;
-            spare_free <= 1'd1;
+            rows <= 3'd0;
+            mark_last <= 1'd0;
         end
-        beats <= next_beat;
-        rows <= next_row;
-        mark_last <= (next_beat == 1'd0) && (next_row == 3'd6);
     end
+
+    // Not every bit of these is needed; this tells lint so.
+    wire unused = &{1'b0, spent_late, spent_lane};
 endmodule
 
 `default_nettype wire

@@ -31,6 +31,7 @@ module relax_intake (
     wire drops;
     reg  [4:0] kind;
     reg  [6:0] remaining;
+    reg  [0:0] filled;
     reg  is_beat;
     reg  is_row_end;
     reg  [4:0] owed;
@@ -78,7 +79,7 @@ module relax_intake (
             slot_marks <= (kind | black) | fresh;
         end
         slot <= 97'd0;
-        if ((in_frame && is_beat) && (remaining > 7'd0)) begin
+        if ((in_frame && is_beat) && (filled == 1'd1)) begin
             if (broken || interrupts) begin
                 slot <= 97'd79228162514264337593543950336;
             end else begin
@@ -87,6 +88,7 @@ module relax_intake (
         end
         if (steps && closes_row) begin
             remaining <= width;
+            filled <= width > 7'd0;
             is_beat <= 1'd1;
             is_row_end <= width <= 7'd1;
             owed <= 5'd18;
@@ -112,6 +114,7 @@ module relax_intake (
             end
         end else if (steps) begin
             remaining <= remaining - 7'd1;
+            filled <= remaining > 7'd1;
             is_beat <= is_beat && (!is_row_end);
             is_row_end <= remaining <= 7'd2;
             if (owed != 5'd0) begin

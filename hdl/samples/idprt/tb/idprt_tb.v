@@ -4,7 +4,8 @@
 //
 // It sends 3 frames back to back. The first meets no stall, and its clocks are counted; for
 // the others both sides stall at random. It prints PASS, or FAIL and why.
-// Each line of the two vector files is one beat: {tuser, tlast, tdata}.
+// Each line of the two vector files is one beat: {tdest, tuser, tlast, tdata}; tdest has two bits,
+// and only the input has it.
 
 `timescale 1ns / 1ps
 `default_nettype none
@@ -14,18 +15,19 @@ module idprt_tb;
     parameter EXPECTED_FILE = "tb/idprt_expected.hex";
 
     localparam FRAMES = 3;
+    localparam OUT_FRAMES = 3;
     localparam IN_BITS = 112;
     localparam IN_BEATS = 8;
     localparam OUT_BITS = 56;
     localparam OUT_BEATS = 7;
     localparam CYCLES_PER_FRAME = 46;
 
-    reg [IN_BITS+1:0] stimulus [0:FRAMES*IN_BEATS-1];
-    reg [OUT_BITS+1:0] expected [0:FRAMES*OUT_BEATS-1];
+    reg [IN_BITS+3:0] stimulus [0:FRAMES*IN_BEATS-1];
+    reg [OUT_BITS+1:0] expected [0:OUT_FRAMES*OUT_BEATS-1];
 
     reg clk = 1'b0;
     reg rst = 1'b1;
-    reg [IN_BITS+1:0] s_beat;
+    reg [IN_BITS+3:0] s_beat;
     reg s_valid = 1'b0;
     wire s_ready;
     wire [OUT_BITS+1:0] m_beat;
@@ -67,7 +69,7 @@ module idprt_tb;
     initial begin
         $readmemh(INPUT_FILE, stimulus);
         $readmemh(EXPECTED_FILE, expected);
-        if (^{stimulus[FRAMES*IN_BEATS-1], expected[FRAMES*OUT_BEATS-1]} === 1'bx)
+        if (^{stimulus[FRAMES*IN_BEATS-1], expected[OUT_FRAMES*OUT_BEATS-1]} === 1'bx)
             fail("the vector files were not read");
     end
 
@@ -93,7 +95,7 @@ module idprt_tb;
             if (m_valid && m_ready) begin
                 received = received + 1;
                 if (received == OUT_BEATS && cycles != CYCLES_PER_FRAME) fail("wrong latency");
-                if (received == FRAMES * OUT_BEATS) begin
+                if (received == OUT_FRAMES * OUT_BEATS) begin
                     $display("PASS: %0d frames, the first in %0d clocks", FRAMES, CYCLES_PER_FRAME);
                     $finish;
                 end
