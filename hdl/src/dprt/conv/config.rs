@@ -6,7 +6,7 @@ use crate::Error;
 use crate::dprt::projection::Projection;
 use crate::dprt::{self, Direction, MAX_BITS, parts};
 use crate::inventory::{Inventory, Tally};
-use crate::kernel::Format;
+use crate::kernel::{Format, Shape};
 use crate::package::{Design, Timing};
 use crate::stream::{AnyStage, Core, Layout};
 
@@ -140,11 +140,9 @@ impl Design for Config {
         tally.ram(n + 1, factors);
         tally.registers += 2 * factors.bits() + sums.bits();
         tally.multiplexers += factors.bits() + (self.convolvers - 1) * sums.bits();
-        for _ in 0..self.convolvers {
-            tally.registers += 4 * factors.bits() + 3 * sums.bits();
-            tally.multiplexers += factors.bits();
-            tally.tree(&vec![0; n], self.sum.into(), self.sum.bits);
-        }
+        tally.registers += self.convolvers * (4 * factors.bits() + 3 * sums.bits());
+        tally.multiplexers += self.convolvers * factors.bits();
+        tally.tree(&vec![0; n], Shape::row(self.sum, self.convolvers), self.sum.bits);
         let operand = factors.format.bits + usize::from(!factors.format.signed);
         tally.finish(self.convolvers * n, (operand, self.sum.bits))
     }
