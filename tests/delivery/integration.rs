@@ -58,6 +58,16 @@ fn cocotbext_axi_drives_the_core() {
 }
 
 #[test]
+fn cocotb_refuses_the_manifest_of_another_core() {
+    let folder = tempfile::tempdir().unwrap();
+    for core in both(3, 2, 1, 3) {
+        core.generate(&folder).unwrap();
+    }
+    let (passed, said) = run(folder.path(), "python3", &["tb/dprt_cocotb.py"], &[]);
+    assert!(!passed && said.contains("a folder of its own"), "{said}");
+}
+
+#[test]
 fn both_fail_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     both(5, 8, 2, 5)[0].generate(&folder).unwrap();

@@ -15,6 +15,8 @@ const INTERRUPTED_STATUS: u8 = 130;
 const BAR_STEPS: u64 = 1000;
 /// A job that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
+/// What a job gets after a second signal, to stop the tool that it runs. `timeout` sends two.
+const GRACE: Duration = Duration::from_millis(300);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static WRITING: Mutex<()> = Mutex::new(());
@@ -53,6 +55,7 @@ impl Console {
         // The first Ctrl-C lets the job stop and tidy up; a second waits only for a write.
         let _ = ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::thread::sleep(GRACE);
                 let _writing = WRITING.lock();
                 std::process::exit(INTERRUPTED_STATUS.into());
             }

@@ -7,7 +7,8 @@ use crate::nextpnr::{self, NEXTPNR, Routing};
 use crate::yosys::{self, YOSYS};
 use crate::{Datasheet, Error, Manifest, Part, Tool, Watcher, check_clock};
 
-const SOURCES: &str = "rtl";
+/// The folder, among a flow's results, with the Verilog that they are from.
+pub const SOURCES: &str = "rtl";
 
 /// How a core is measured.
 #[derive(Clone, Copy, Debug)]
@@ -33,10 +34,11 @@ impl Flow {
     ) -> Result<Datasheet, Error> {
         let Self { part, mhz, seed, .. } = *self;
         check_clock(mhz)?;
-        let find = |tool @ Tool { name, install, .. }: Tool, otherwise: &str| {
-            let missing =
-                || Error::Missing(format!("{name} is not installed: {install}{otherwise}"));
-            tool.find().ok_or_else(missing)
+        let find = |tool: Tool, otherwise: &str| {
+            let found = tool.find();
+            // Ctrl-C also ends the tool that is being asked, which then seems broken.
+            watcher.progress.report(0, 1)?;
+            found.map_err(|why| Error::Missing(why + otherwise))
         };
         let sources = copy_sources(manifest, folder, work)?;
         let synthesizer = find(YOSYS, "")?;

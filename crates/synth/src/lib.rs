@@ -18,7 +18,7 @@ mod yosys;
 
 pub use candidate::Candidate;
 pub use datasheet::Datasheet;
-pub use flow::Flow;
+pub use flow::{Flow, SOURCES};
 pub use manifest::Manifest;
 pub use model::Model;
 pub use nextpnr::{CriticalPath, NEXTPNR};

@@ -36,8 +36,8 @@ pub struct Manifest {
 
 impl Manifest {
     /// The error says what is wrong with `json`.
-    pub fn parse(json: &[u8]) -> Result<Self, String> {
-        let manifest: Self = serde_json::from_slice(json).map_err(|fault| fault.to_string())?;
+    pub fn parse(json: &str) -> Result<Self, String> {
+        let manifest: Self = serde_json::from_str(json).map_err(|fault| fault.to_string())?;
         // The names go into a script, and the file is the user's.
         let is_plain = |name: &str| {
             !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')

@@ -42,17 +42,23 @@ pub(crate) struct Installed {
 impl Tool {
     /// What it says of itself, if it is installed.
     pub fn version(self) -> Option<String> {
-        self.find().map(|installed| installed.version)
+        self.find().ok().map(|installed| installed.version)
     }
 
-    pub(crate) fn find(self) -> Option<Installed> {
-        self.programs.into_iter().find_map(|program| {
-            let answer = Command::new(program).arg("-V").output().ok()?;
+    /// The error says why there is none, and how to get one.
+    pub(crate) fn find(self) -> Result<Installed, String> {
+        let mut why = format!("{} is not installed", self.name);
+        for program in self.programs {
+            let Ok(answer) = Command::new(program).arg("-V").output() else { continue };
             let said = [answer.stderr, answer.stdout].concat();
             // A WebAssembly build first says that it is getting ready.
-            let version = String::from_utf8_lossy(&said).lines().last()?.to_owned();
-            answer.status.success().then_some(Installed { tool: self, program, version })
-        })
+            let said = String::from_utf8_lossy(&said).lines().last().unwrap_or("").to_owned();
+            if answer.status.success() {
+                return Ok(Installed { tool: self, program, version: said });
+            }
+            why = format!("`{program} -V` fails with {said:?}");
+        }
+        Err(format!("{why}: {}", self.install))
     }
 }
 

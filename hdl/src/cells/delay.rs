@@ -41,19 +41,20 @@ impl Logic for Delay {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, stages);
+        // A wire's one stage is driven too, or lint would warn of it. Synthesis removes it.
+        if self.rst.val() {
+            for k in 0..self.stages.q.lanes() {
+                self.stages.d[k].next = 0;
+            }
+        } else if self.advance.val() {
+            self.stages.d[0].next = self.early.val();
+            for k in 1..self.stages.q.lanes() {
+                self.stages.d[k].next = self.stages.q[k - 1].val();
+            }
+        }
         if self.is_wire.val() {
             self.late.next = self.early.val();
         } else {
-            if self.rst.val() {
-                for k in 0..self.stages.q.lanes() {
-                    self.stages.d[k].next = 0;
-                }
-            } else if self.advance.val() {
-                self.stages.d[0].next = self.early.val();
-                for k in 1..self.stages.q.lanes() {
-                    self.stages.d[k].next = self.stages.q[k - 1].val();
-                }
-            }
             self.late.next = self.stages.q[self.last.val()].val();
         }
     }

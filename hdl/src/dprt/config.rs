@@ -73,7 +73,7 @@ pub fn check_side(n: usize) -> Result<(), Error> {
     let next = pellicle_dprt::next_prime(n);
     if next != n {
         return refuse(format!(
-            "N = {n} is not prime: use --n {next} and pad the image with zeros"
+            "N = {n} is not prime: use --n {next}, which takes smaller frames padded with zeros"
         ));
     }
     Ok(())

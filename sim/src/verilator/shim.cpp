@@ -38,6 +38,8 @@ EXPORT Model* model_new(int seed) {
     model->core = new Vcore(&model->context);
 #if VM_TRACE
     model->core->trace(&model->vcd, 99);
+    model->vcd.set_time_unit("1ps");
+    model->vcd.set_time_resolution("1ps");
     model->vcd.open("core.vcd");
 #endif
     return model;

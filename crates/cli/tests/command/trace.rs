@@ -12,7 +12,9 @@ use crate::{Desk, picture};
 /// How often the top module's `m_axis_tlast` rises after it has been low.
 fn frames_in(desk: &Desk, name: &str) -> usize {
     let mut parser = Parser::new(BufReader::new(fs::File::open(desk.path(name)).unwrap()));
-    let mut items = std::collections::VecDeque::from(parser.parse_header().unwrap().items);
+    let header = parser.parse_header().unwrap();
+    assert_eq!(header.timescale, Some((1, vcd::TimescaleUnit::PS)));
+    let mut items = std::collections::VecDeque::from(header.items);
     let tlast = loop {
         match items.pop_front().unwrap() {
             ScopeItem::Var(it) if it.reference == "m_axis_tlast" => break it.code,

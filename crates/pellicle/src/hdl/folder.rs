@@ -21,7 +21,7 @@ struct Manifest {
 pub(super) fn deliver(files: &[File], folder: &Path) -> Result<Generated, Error> {
     let manifest = files.last().map_or("", |manifest| &manifest.text);
     let made: Manifest = serde_json::from_str(manifest).expect("the manifest comes last");
-    let earlier = fs::read(folder.join(MANIFEST)).ok().map(|json| serde_json::from_slice(&json));
+    let earlier = manifest_text(folder).ok().map(|json| serde_json::from_str(&json));
     let earlier: Option<Manifest> = earlier.transpose().map_err(|_| {
         let why = format!(
             "{folder:?} has a {MANIFEST} that is not a core's: move it, or use another folder"
@@ -42,6 +42,10 @@ pub(super) fn deliver(files: &[File], folder: &Path) -> Result<Generated, Error>
     }
     let Manifest { top, files, cycles_per_frame, frame_interval } = made;
     Ok(Generated { top, files, cycles_per_frame, frame_interval, displaced })
+}
+
+pub(crate) fn manifest_text(folder: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&fs::read(folder.join(MANIFEST))?).0.into_owned())
 }
 
 /// Writes every file aside first, so that a full disk leaves an earlier core whole.

@@ -11,7 +11,7 @@
 
 mod conv;
 mod dprt;
-mod folder;
+pub(crate) mod folder;
 mod relax;
 
 pub use conv::ConvCore;

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use pellicle_hdl::package::MANIFEST;
 use pellicle_runtime::Progress;
 pub use pellicle_synth::{Datasheet, Flow, PARTS, Part};
-use pellicle_synth::{Manifest, Watcher};
+use pellicle_synth::{Manifest, SOURCES, Watcher};
 
+use crate::hdl::folder::manifest_text;
 use crate::{Error, ErrorKind};
 
 /// The datasheet for people; `datasheet.json` is beside it.
 const DATASHEET: &str = "datasheet.md";
+const RESULTS: &str = "synth";
 
 /// Gives the datasheet, and its file. That and the tools' files replace `folder/synth/PART`; after
 /// a tool has failed, its files are in `PART-failed` instead.
@@ -23,7 +25,7 @@ pub fn measure(
     stage: &dyn Fn(&str),
 ) -> Result<(Datasheet, PathBuf), Error> {
     let manifest = read_manifest(folder)?;
-    let results = folder.join("synth");
+    let results = folder.join(RESULTS);
     let [done, failed] = ["", "-failed"].map(|end| results.join(format!("{}{end}", flow.part)));
     let writing = Error::writing(&results);
     let aside =
@@ -56,9 +58,20 @@ pub fn measure(
     }
 }
 
+/// The datasheets in `folder` that are from other Verilog than it now holds.
+pub fn outdated(folder: &Path) -> Vec<PathBuf> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let differs = |copy: fs::DirEntry| {
+        fs::read(copy.path()).ok() != fs::read(folder.join(copy.file_name())).ok()
+    };
+    let results = entries(folder.join(RESULTS)).map(|results| results.path());
+    let stale = results.filter(|results| entries(results.join(SOURCES)).any(differs));
+    stale.map(|results| results.join(DATASHEET)).filter(|sheet| sheet.exists()).collect()
+}
+
 fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
     let path = folder.join(MANIFEST);
-    let read = fs::read(&path).map_err(|fault| fault.to_string());
+    let read = manifest_text(folder).map_err(|fault| fault.to_string());
     read.and_then(|json| Manifest::parse(&json)).map_err(|why| {
         let why =
             format!("cannot use {path:?}: {why}; give a folder that `pellicle hdl generate` wrote");
