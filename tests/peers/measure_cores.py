@@ -3,7 +3,7 @@
 measure_cores.py model > crates/synth/src/model/runs.jsonl    what `hdl explore` is fitted to
 measure_cores.py table                                        the table in docs/hardware.md
 
-The first takes about an hour, and the second several.
+Each takes an hour or two.
 """
 
 import json
@@ -56,19 +56,19 @@ HELD_OUT = [
     ("relax", 4, 1, 1024),
     ("relax", 1, 3, 1920),
 ]
-# Each with its part, and the clock to aim for.
+# Each with its part, and the clock to aim for if it is routed.
 TABLE = [
     (("dprt", 61, 8, 4, 61), "ecp5-85", 125),
     (("idprt", 61, 8, 4, 61), "ecp5-85", 125),
     (("dprt", 127, 8, 2, 127), "ecp5-85", 100),
     (("idprt", 127, 8, 2, 127), "ecp5-85", 100),
-    (("dprt", 251, 8, 2, 251), "ecp5-85", 100),
-    (("idprt", 251, 8, 2, 251), "ecp5-85", 100),
-    (("dprt", 251, 8, 2, 251), "xc7a100t", 100),
-    (("idprt", 251, 8, 2, 251), "xc7a100t", 100),
     (("conv", 31, 8, 2, 31, 8, 1), "ecp5-85", 100),
     (("relax", 4, 1, 1024), "ecp5-85", 100),
-    (("relax", 4, 2, 1024), "ecp5-85", 100),
+    (("relax", 4, 2, 1024), "ecp5-85", None),
+    (("dprt", 251, 8, 2, 251), "ecp5-85", None),
+    (("idprt", 251, 8, 2, 251), "ecp5-85", None),
+    (("dprt", 251, 8, 2, 251), "xc7a100t", None),
+    (("idprt", 251, 8, 2, 251), "xc7a100t", None),
 ]
 
 
@@ -100,12 +100,14 @@ def print_runs():
 
 
 def print_table():
-    header("Core", "Part", *CELLS, "MHz", "Clocks", "Frames a second")
+    header("Core", "Part", *CELLS, "Clocks", "Aim", "MHz", "Frames a second")
     for core, part, mhz in TABLE:
-        sheet = synthesise(core, part, "--mhz", mhz)
+        sheet = synthesise(core, part, f"--mhz={mhz}" if mhz else "--no-route")
         cells = (f"{sheet[key]:,}" for key in CELLS)
-        speed = f"{sheet['cycles_per_frame']:,}", f"{sheet['frames_per_second']:,.0f}"
-        row(" ".join(arguments(core)), part, *cells, sheet.get("fmax_mhz", ""), *speed)
+        clocks = f"{sheet['cycles_per_frame']:,}"
+        fmax = f"{sheet['fmax_mhz']:.1f}" if mhz else ""
+        rate = f"{sheet['frames_per_second']:,.0f}" if mhz else ""
+        row(" ".join(arguments(core)), part, *cells, clocks, mhz or "", fmax, rate)
 
 
 if __name__ == "__main__":
