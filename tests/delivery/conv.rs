@@ -26,9 +26,9 @@ fn cores_are_clean_and_pass_their_testbench() {
         core.sum_bits = (random.u8(..3) == 0).then(|| random.usize(1..=64));
         core
     }));
-    for core in drawn.iter().chain(&[core(3, 1, 1, 1), core(3, 30, 3, 3), core(1031, 8, 2, 1)]) {
+    for core in drawn.iter().chain(&[core(3, 1, 1, 1), core(3, 30, 3, 3)]) {
         let folder = tempfile::tempdir().unwrap();
-        check(folder.path(), &core.generate(&folder).unwrap(), core, core.n < 100);
+        check(folder.path(), &core.generate(&folder).unwrap(), core, true);
     }
 }
 
@@ -36,7 +36,7 @@ fn cores_are_clean_and_pass_their_testbench() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = core(5, 8, 2, 5).generate(&folder).unwrap();
-    plant(&folder.path().join("conv_bank.v"), "kind == CORRELATE", "kind != CORRELATE");
+    plant(&folder.path().join("conv_bank.v"), "kind == 2'd2", "kind != 2'd2");
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");
 }

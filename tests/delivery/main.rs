@@ -1,6 +1,5 @@
 //! What `hdl generate` delivers, in the tools that users will give it to.
 
-mod board;
 mod conv;
 mod folder;
 mod integration;

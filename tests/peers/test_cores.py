@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from command import pellicle, run
 
+BOARD = Path(__file__).parents[2] / "hdl/boards/ulx3s"
+
 
 def generate(core, *options):
     pellicle("hdl", "generate", core, *options, "-o", ".")
@@ -35,6 +37,11 @@ def test_a_large_core_passes_its_testbench(core):
     assert run("vvp", "tb.vvp").startswith("PASS")
 
 
+def test_the_largest_convolution_passes_lint():
+    made = generate("conv", "--n", 1031, "--rows", 2, "--lanes", 1)
+    run("verilator", "--lint-only", "-Wall", *made["files"])
+
+
 def synth(part, *options):
     return json.loads(pellicle("hdl", "synth", ".", "--part", part, *options, "--json"))
 
@@ -59,8 +66,16 @@ def test_what_explore_picks_is_as_large_and_as_fast_as_it_said():
         assert pick[kind] == pytest.approx(sheet[kind], rel=0.15)
 
 
+def test_the_board_s_serial_port_carries_images_in_and_transforms_out():
+    files = generate("dprt", "--n", 31, "--rows", 4, "--lanes", 1)["files"]
+    files += [BOARD / f"{module}.v" for module in ["ulx3s", "serial_in", "serial_out"]]
+    run("verilator", "--lint-only", "-Wall", *files)
+    run("iverilog", "-g2005", "-o", "tb.vvp", BOARD / "ulx3s_tb.v", *files)
+    assert run("vvp", "tb.vvp").startswith("PASS")
+
+
 def test_the_board_example_becomes_a_bitstream():
-    said = run(Path(__file__).parents[2] / "hdl/boards/ulx3s/build", "out")
+    said = run(BOARD / "build", "out")
     assert "PASS at 25.00 MHz" in said
     bitstream = Path("out/ulx3s.bit").read_bytes()
     preamble = bytes.fromhex("ffffbdb3")

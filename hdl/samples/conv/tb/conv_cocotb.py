@@ -31,7 +31,7 @@ from cocotbext.axi import (
 
 HERE = Path(__file__).resolve()
 FOLDER = HERE.parent.parent
-CORE = json.loads((FOLDER / "core.json").read_text(encoding="utf-8"))
+CORE = json.loads((FOLDER / "core.json").read_bytes())
 PERIOD_NS = 10
 
 
@@ -124,6 +124,8 @@ async def gives_the_expected_frames(dut: Any, stalling: bool) -> None:
 
 
 def main() -> int:
+    if HERE.stem != f"{CORE['top']}_cocotb":
+        sys.exit("core.json is another core's: give each core a folder of its own")
     runner = get_runner("icarus")
     with tempfile.TemporaryDirectory() as build:
         sources = [FOLDER / file for file in CORE["files"]]
