@@ -172,7 +172,7 @@ under_verilator! {
 
 #[test]
 fn a_frame_of_31_takes_at_most_2500_clocks() {
-    let core = core(31, 4, 1, 31);
+    let core = core(31, 2, 1, 31);
     let (config, simulator) = (Config::new(core).unwrap(), Simulator::Verilator(verilator()));
     takes_the_stated_clocks(core, simulator.start(&config, 1, Progress::none()).unwrap());
     assert!(config.timing().cycles_per_frame <= 2500);
