@@ -59,6 +59,3 @@ template <int SIDE> DEVICE void window_sum(Sheet &sheet, Sheet &spare) {
         sum_along<SIDE>(sheet, spare, 0, 1), sum_along<SIDE>(spare, sheet, 1, 1);
     }
 }
-
-// Coherence is held within this, so that no pixel counts for nothing or for all.
-DEVICE float clamped(float coherence) { return lesser(greater(coherence, 0.05f), 0.95f); }

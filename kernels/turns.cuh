@@ -1,4 +1,4 @@
-// Angles in turns: `turns.rs` of pellicle-unwrap, operation for operation.
+// Angles in turns: `turns.rs` of pellicle-runtime, operation for operation.
 #pragma once
 #include "basics.cuh"
 
@@ -9,6 +9,9 @@ template <class T> DEVICE bool is_nan(T value) { return value != value; }
 DEVICE float masked() { return __int_as_float(0x7fc00000); }
 DEVICE float only_if(bool condition, float value) { return condition ? value : 0.0f; }
 DEVICE float square(float value) { return value * value; }
+
+// Coherence is held within this, so that no pixel counts for nothing or for all.
+DEVICE float clamped(float coherence) { return lesser(greater(coherence, 0.05f), 0.95f); }
 
 namespace turns {
 

@@ -8,7 +8,9 @@ pub const MODULES: &[&str] = &[
     include_str!("../ptx/arm.ptx"),
     include_str!("../ptx/convolve.ptx"),
     include_str!("../ptx/dprt.ptx"),
+    include_str!("../ptx/lp.ptx"),
     include_str!("../ptx/multigrid.ptx"),
+    include_str!("../ptx/oqm.ptx"),
     include_str!("../ptx/residual.ptx"),
     include_str!("../ptx/slopes.ptx"),
     include_str!("../ptx/steps.ptx"),
@@ -28,6 +30,8 @@ pub const SHEET_TILE: (usize, usize) = (32, 32);
 pub const TAIL_PIXELS: usize = 1400;
 /// `surface.cu`: the pixels that a warp adds up.
 pub const PIXELS_A_SUM: usize = 4096;
+/// `lp.cu`: the most blocks of a kernel that adds something up; each leaves one partial sum.
+pub const MOST_PARTS: usize = 256;
 
 /// `dprt.cu`: the words of a row that a warp reads.
 pub const SPAN: usize = 12 * WARP;

@@ -5,11 +5,11 @@
 //
 // EMU_MEMORY=BYTES sets the size of their memory. EMU_FAIL=CALL:CODE makes that call fail.
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <string>
 
+#include "call.h"
 #include "memory.h"
 #include "threads.h"
 
@@ -38,12 +38,6 @@ std::map<std::string, Kernel> &kernels() {
     return by_name;
 }
 
-int planted_failure(const char *call) {
-    const char *plan = std::getenv("EMU_FAIL");
-    size_t length = std::strlen(call);
-    return plan && !std::strncmp(plan, call, length) && plan[length] == ':' ? std::atoi(plan + length + 1) : SUCCESS;
-}
-
 bool is_device(int number) { return number >= 0 && number < int(std::size(contexts)); }
 
 template <class T> int give(T *to, T value) { return *to = value, SUCCESS; }
@@ -57,12 +51,7 @@ int copy(void *to, const void *from, size_t bytes, bool is_allowed) {
 
 emulator::Entry::Entry(const char *name, Kernel kernel) { kernels()[name] = kernel; }
 
-// `CALL(name, (parameters), statements)`; `IN_CONTEXT` is for one that needs the thread to have a context.
-#define CALL(name, parameters, ...)                                         \
-    extern "C" __attribute__((visibility("default"))) int name parameters { \
-        if (int failure = planted_failure(#name)) return failure;           \
-        __VA_ARGS__;                                                        \
-    }
+// For a call that needs the thread to have a context.
 #define IN_CONTEXT(name, parameters, ...) CALL(name, parameters, if (!current) return INVALID_CONTEXT; __VA_ARGS__)
 
 CALL(cuInit, (unsigned), return SUCCESS)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 
 
 def run(*command):
@@ -12,6 +13,14 @@ def run(*command):
 
 def pellicle(*arguments):
     return run(os.environ["PELLICLE"], *map(str, arguments))
+
+
+def peak_bytes(*arguments):
+    """With what it printed. By GNU time, since a child of this process would count this one's pages."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        command = ["time", "-f", "%M", "-o", peak.name, os.environ["PELLICLE"]]
+        said = run(*command, *map(str, arguments))
+        return 1024 * int(peak.read()), said
 
 
 def dprt(*arguments):

@@ -5,14 +5,13 @@ PELLICLE names the command. All parts together take about an hour.
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import real_scenes
 import scenes
+from command import peak_bytes
 from tables import header, row
 from unwrappers import by_snaphu, by_whirlwind, ours, save
 
@@ -138,19 +137,14 @@ def scale():
             *(np.pad(image, padding, "symmetric") for image in small[:4]), small.looks
         )
         with tempfile.TemporaryDirectory() as name:
-            # GNU time, since a child of this process would count this one's pages as its own.
-            peak = Path(name) / "peak"
-            command = ["time", "-f", "%M", "-o", peak, os.environ["PELLICLE"]]
-            command += [*map(str, save(scene, Path(name))), "--threads", "1"]
+            command = [*save(scene, Path(name)), "--threads", "1"]
             command += ["--components", Path(name) / "labels.npy"]
-            seconds = min(
-                json.loads(subprocess.check_output(command))["compute_seconds"]
-                for _ in range(3)
-            )
+            runs = [peak_bytes(*command) for _ in range(3)]
+            seconds = min(json.loads(said)["compute_seconds"] for _, said in runs)
             share = scenes.wrong_share(
                 np.load(Path(name) / "out.npy"), scenes.ideal(scene), scene.mask
             )
-            figures = 1e9 * seconds, 1024 * int(peak.read_text())
+            figures = 1e9 * seconds, runs[-1][0]
         cells = (f"{figure / (rows * columns):.1f}" for figure in figures)
         row(f"{rows} x {columns}", *cells, f"{100 * share:.3f}")
 

@@ -33,12 +33,12 @@ def save(scene, folder):
     return [*command, "--looks", scene.looks]
 
 
-def ours(scene, *, threads=1, labelled=False):
+def ours(scene, *options, threads=1, labelled=False):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         components = ["--components", folder / "labels.npy"] if labelled else []
         report = json.loads(
-            pellicle(*save(scene, folder), *components, "--threads", threads)
+            pellicle(*save(scene, folder), *components, *options, "--threads", threads)
         )
         labels = np.load(folder / "labels.npy") if labelled else None
         return Result(np.load(folder / "out.npy"), labels, report["compute_seconds"])

@@ -51,6 +51,18 @@ pub trait CoreArguments: Default + PartialEq {
     fn options(&self) -> RtlOptions;
 }
 
+/// For a job that has none.
+#[derive(Default, PartialEq)]
+pub struct NoCore;
+
+impl CoreArguments for NoCore {
+    const FLAGS: &str = "";
+
+    fn options(&self) -> RtlOptions {
+        RtlOptions::default()
+    }
+}
+
 impl JobArguments {
     pub fn execution<C: CoreArguments>(&self, core: &C) -> Result<Execution<'_>, Failure> {
         if self.instructions.is_some() && !matches!(self.backend, Backend::Auto | Backend::Cpu) {

@@ -40,6 +40,16 @@ pub fn check_names<'a>(
     Ok(())
 }
 
+/// `what` the floats are.
+pub fn check_holds_floats(path: &Path, what: &str) -> Result<(), Failure> {
+    if has_extension(path, &["png", "pgm", "u8", "msk", "conncomp", "int", "c64"]) {
+        return Err(Failure::Job(format!(
+            "{path:?} cannot hold {what}: use .tif, .npy, .f32 or .unw, and --preview for a picture"
+        )));
+    }
+    Ok(())
+}
+
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|found| extensions.iter().any(|one| found.eq_ignore_ascii_case(one)))

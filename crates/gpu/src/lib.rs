@@ -9,6 +9,7 @@
 mod device;
 mod driver;
 mod error;
+mod fft;
 mod launch;
 mod memory;
 mod ptx;
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use device::Device;
 pub use driver::{Description, devices};
 pub use error::Error;
+pub use fft::{RealFft, fft_version};
 pub use launch::{Argument, Grid};
 pub use memory::{Allocator, Buffer};
 pub use pellicle_kernels as kernels;

@@ -100,9 +100,15 @@ impl Buffer<'_> {
     /// Its contents, once all that was launched is done.
     pub fn read<T: Pod>(&self) -> Result<Vec<T>, Error> {
         let mut values = zeroed(self.bytes() / size_of::<T>());
-        let (gpu, bytes) = (self.gpu, bytemuck::cast_slice_mut::<T, u8>(&mut values));
-        gpu.transfer(bytes.len(), || gpu.device.stream.memcpy_dtoh(self.slice(), bytes))?;
+        self.read_into(&mut values)?;
         Ok(values)
+    }
+
+    /// The same, into room that is already there.
+    pub fn read_into<T: Pod>(&self, values: &mut [T]) -> Result<(), Error> {
+        assert_eq!(size_of_val(values), self.bytes());
+        let (gpu, bytes) = (self.gpu, bytemuck::cast_slice_mut::<T, u8>(values));
+        gpu.transfer(bytes.len(), || gpu.device.stream.memcpy_dtoh(self.slice(), bytes))
     }
 
     /// Fills it with zeros.

@@ -10,7 +10,7 @@ use cudarc::driver::{CudaEvent, CudaStream, DriverError};
 /// What a job did on a device. Under the emulator it has no times.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    /// By name; `clear` and `copy` are the driver's own.
+    /// By name; `clear` and `copy` are the driver's own, and `fft` is cuFFT's.
     pub kernels: BTreeMap<&'static str, KernelUsage>,
     /// Between the host and the device, both ways.
     pub transfer_bytes: usize,

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::{fmt, io};
 
@@ -46,6 +47,19 @@ impl Error {
     }
 }
 
+/// Refuses a value of the option `--name` that is out of its range.
+pub(crate) fn within<T: PartialOrd + fmt::Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(Error::input(format!("--{name} {value} is out of range: use {least} to {most}")))
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.message)
@@ -81,6 +95,18 @@ impl From<pellicle_unwrap::Error> for Error {
                 ErrorKind::Backend
             }
             pellicle_unwrap::Error::Cancelled(_) => ErrorKind::Cancelled,
+        };
+        Self::new(kind, error)
+    }
+}
+
+#[doc(hidden)]
+impl From<pellicle_interfero::Error> for Error {
+    fn from(error: pellicle_interfero::Error) -> Self {
+        let kind = match error {
+            pellicle_interfero::Error::Read(_) => ErrorKind::File,
+            pellicle_interfero::Error::Gpu(_) => ErrorKind::Backend,
+            pellicle_interfero::Error::Cancelled(_) => ErrorKind::Cancelled,
         };
         Self::new(kind, error)
     }

@@ -20,6 +20,8 @@ pub mod dprt;
 mod error;
 mod execution;
 pub mod hdl;
+pub mod insar;
+pub mod oqm;
 mod planes;
 mod report;
 #[doc(hidden)]

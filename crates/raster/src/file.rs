@@ -99,15 +99,20 @@ pub fn check_output(path: impl AsRef<Path>) -> Result<(), Error> {
 }
 
 fn read_file(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Problem> {
+    check_input(path)?;
+    match formats::reader_for(path) {
+        Some(read) => read(path),
+        None => raw::read(path, options),
+    }
+}
+
+pub(crate) fn check_input(path: &Path) -> Result<(), Problem> {
     match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Problem::Missing),
         Err(error) => Err(error.into()),
         Ok(file) if !file.is_file() => Err(Problem::NotAFile),
         Ok(file) if file.len() == 0 => Err(Problem::Empty),
-        Ok(_) => match formats::reader_for(path) {
-            Some(read) => read(path),
-            None => raw::read(path, options),
-        },
+        Ok(_) => Ok(()),
     }
 }
 

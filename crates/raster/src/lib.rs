@@ -24,6 +24,7 @@ mod formats;
 mod layout;
 mod metadata;
 mod raster;
+mod rows;
 mod samples;
 
 pub use atomic::Replacement;
@@ -34,4 +35,5 @@ pub use formats::raw::RawOptions;
 pub use metadata::Metadata;
 pub use num_complex;
 pub use raster::Raster;
+pub use rows::Rows;
 pub use samples::Samples;

@@ -1,14 +1,17 @@
-//! What every Pellicle algorithm shares: the choice of vector instructions, memory, progress, and
-//! waiting for other programs.
+//! What every Pellicle algorithm shares: vector instructions and loops, angles, memory,
+//! progress, and waiting for other programs.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod isa;
+mod lanes;
 mod memory;
 mod process;
 mod progress;
+pub mod turns;
 
 pub use isa::{Isa, VectorKernel};
+pub use lanes::{only_if, sum_of_pairs};
 pub use memory::zeroed;
 pub use process::{WaitError, poll, run};
 pub use progress::{Cancelled, Progress, Tally};

@@ -5,13 +5,12 @@
 use std::cmp::Reverse;
 
 use ndarray::Array2;
-use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use pellicle_runtime::turns::{angle, cos, length, sin};
+use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, update, zeroed};
 use rayon::prelude::*;
 
-use crate::lanes::{each, only_if, update};
 use crate::regions::{Runs, Touch};
 use crate::tiles::{BAND, Tile, for_each_tile, sheet};
-use crate::turns::{angle, cos, length, sin};
 use crate::{Scene, Solution};
 
 const WINDOW: usize = 9;

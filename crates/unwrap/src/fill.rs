@@ -5,11 +5,11 @@
 use std::collections::BTreeMap;
 
 use pellicle_runtime::Isa;
+use pellicle_runtime::turns::{whole, wrap};
 
 use crate::Scene;
 use crate::regions::{Run, Runs, Touch};
 use crate::residues::Residues;
-use crate::turns::{whole, wrap};
 
 /// Equal pixels in a line along the border, and the pixels of a region and of the shore.
 const LEAST_STRETCH: usize = 32;

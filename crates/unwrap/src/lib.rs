@@ -1,9 +1,9 @@
-//! Two-dimensional phase unwrapping by red-black relaxation.
+//! Two-dimensional phase unwrapping, by red-black relaxation and by minimum Lp norm.
 //!
 //! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
 //! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`,
-//! a `cpu`, a `cuda` and a `fixed` module, over the one `sweep`. The steps that work in integers
-//! (`flow`, `regions`) are the same for every backend.
+//! a `cpu`, a `cuda` and a `fixed` module, over the one `sweep`; [`Lp`] has the first three. The
+//! steps that work in integers (`flow`, `regions`) are the same for every backend.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -12,7 +12,7 @@ mod components;
 mod error;
 mod fill;
 mod flow;
-mod lanes;
+mod lp;
 mod regions;
 mod relax;
 mod residues;
@@ -21,7 +21,6 @@ mod sweep;
 #[cfg(test)]
 mod testing;
 mod tiles;
-mod turns;
 
 use ndarray::Array2;
 use pellicle_gpu::Gpu;
@@ -31,11 +30,12 @@ pub use arm::{ArmSettings, arm, levels_that_fit};
 pub use components::{Components, components};
 pub use error::Error;
 pub use fill::Fill;
+pub use lp::{Lp, Norm};
+pub use regions::Series;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
 pub use sweep::Order;
 pub use sweep::fixed::{Datapath, Fixed, Frame, Sweeper};
-pub use turns::angle;
 
 /// What does the work.
 #[derive(Clone, Copy)]
@@ -68,8 +68,10 @@ pub struct Solution {
     pub cycles: Array2<i32>,
     /// Loops of four valid pixels around which the wrapped differences do not add up to zero.
     pub residues: usize,
-    /// Multigrid cycles for `relax`, and nested solves for `arm`.
+    /// Multigrid cycles for `relax`, nested solves for `arm`, and weighted solves for `lp`.
     pub rounds: usize,
+    /// For `lp`: the steps of conjugate gradients, in all rounds.
+    pub iterations: usize,
     /// Whether another round would have changed next to nothing.
     pub converged: bool,
     /// In fixed point: the pixels that saturated, added up over the levels and their visits.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use ndarray::{Array2, s};
-use pellicle_runtime::Isa;
+use pellicle_runtime::turns::round;
+use pellicle_runtime::{Isa, only_if, update};
 use rayon::prelude::*;
 
 use crate::Scene;
-use crate::lanes::{only_if, update};
-use crate::turns::round;
 
 const BLOCK: usize = 8;
 

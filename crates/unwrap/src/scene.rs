@@ -1,4 +1,5 @@
 use ndarray::Array2;
+use pellicle_runtime::turns::{max, min};
 
 /// The longest side. With [`MAX_PIXELS`] it keeps indices and the flow's costs within 32 bits.
 pub const MAX_SIDE: usize = 1 << 20;
@@ -6,6 +7,8 @@ pub const MAX_SIDE: usize = 1 << 20;
 pub const MAX_PIXELS: usize = 1 << 30;
 /// The largest input phase, beyond which `f32` holds too little of its fraction.
 pub const MAX_TURNS: f32 = 4096.0;
+/// Coherence is held within this, so that no pixel counts for nothing or for all.
+pub const COHERENCE: [f64; 2] = [0.05, 0.95];
 
 /// What is to be unwrapped, row after row.
 #[derive(Clone, Copy, Debug)]
@@ -28,4 +31,10 @@ impl Scene<'_> {
     pub(crate) fn widened(&self, values: &[f32]) -> Array2<f64> {
         self.image(values.iter().map(|&value| value.into()).collect())
     }
+}
+
+/// Within [`COHERENCE`]; NaN counts as the least.
+#[inline(always)]
+pub fn clamped(coherence: f32) -> f32 {
+    min(max(coherence, COHERENCE[0] as f32), COHERENCE[1] as f32)
 }

@@ -7,10 +7,8 @@
 use std::cell::RefCell;
 use std::ops::{Deref, Range};
 
-use pellicle_runtime::{Cancelled, Isa, Progress};
+use pellicle_runtime::{Cancelled, Isa, Progress, each};
 use rayon::prelude::*;
-
-use crate::lanes::each;
 
 /// The rows of a band of tiles, which is what a thread takes at a time.
 pub const BAND: usize = 64;
@@ -24,7 +22,7 @@ const SIDE_HALO: usize = LINE / 2;
 macro_rules! sheet {
     ($tile:expr, $inputs:tt, $value:expr) => {{
         let mut sheet = $tile.blank();
-        $crate::lanes::each!($tile.isa, sheet.values_mut(), $inputs, $value);
+        pellicle_runtime::each!($tile.isa, sheet.values_mut(), $inputs, $value);
         sheet
     }};
 }

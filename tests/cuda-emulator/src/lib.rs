@@ -28,9 +28,11 @@ pub fn devices() -> Vec<usize> {
     static LOADED: Once = Once::new();
     // The loader gives a library that is already open to whoever asks for its name.
     LOADED.call_once(|| {
-        // SAFETY: its initialisers only enter its kernels in a table of its own.
-        let library = unsafe { libloading::Library::new(folder().join("libcuda.so")) };
-        std::mem::forget(library.expect("the emulator was built"));
+        for name in ["libcuda.so", "libcufft.so"] {
+            // SAFETY: its initialisers only enter its kernels in a table of its own.
+            let library = unsafe { libloading::Library::new(folder().join(name)) };
+            std::mem::forget(library.expect("the emulator was built"));
+        }
     });
     vec![0, 1]
 }

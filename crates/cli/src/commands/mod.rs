@@ -4,5 +4,7 @@ pub mod bench;
 pub mod doctor;
 pub mod dprt;
 pub mod hdl;
+pub mod insar;
+pub mod oqm;
 pub mod unwrap;
 pub mod verify;

@@ -2,7 +2,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use pellicle::oqm::Acquisition;
 use pellicle::tools::fringes::Fringes;
+use pellicle::tools::microscope::Recording;
 use pellicle::tools::verify::{self, Check, Verification};
 use pellicle::{Backend, Execution, RtlOptions};
 use serde_json::{Value, json};
@@ -10,6 +12,9 @@ use serde_json::{Value, json};
 use crate::console::{Console, Failure};
 use crate::job::{CoreArguments, DprtCoreArguments, RawArguments, RelaxCoreArguments};
 use crate::report::{describe_backend, describe_cost, report_json};
+
+/// Of the simulated cameras.
+const OQM_SIDE: usize = 150;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -26,7 +31,7 @@ pub enum Command {
         #[command(flatten)]
         core: DprtCoreArguments,
     },
-    /// Both methods of unwrapping, float and fixed: reference, each set of instructions, GPU and core
+    /// Unwrapping by relax and arm, float and fixed, and by lp: reference, each set of instructions, GPU and core
     Unwrap {
         /// Wrapped radians or a complex interferogram [default: generated fringes]
         #[arg(value_name = "IN")]
@@ -40,6 +45,16 @@ pub enum Command {
         raw: RawArguments,
         #[command(flatten)]
         core: RelaxCoreArguments,
+    },
+    /// The field of a quadrature microscope: reference, each set of instructions and GPU
+    Oqm {
+        /// As for `pellicle oqm` [default: simulated cameras]
+        #[arg(value_name = "ACQUISITION.toml")]
+        input: Option<PathBuf>,
+        #[command(flatten)]
+        machine: Machine,
+        #[command(flatten)]
+        raw: RawArguments,
     },
 }
 
@@ -94,6 +109,20 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let truth = truth.as_ref().map(|truth| truth.view().into_dyn());
             let verification = verify::unwrap(&wrapped, truth, core.simulator, &execution)?;
             report(&format!("Unwrapping of {}", source(&input, n)), &verification, console)
+        }
+        Command::Oqm { input, machine, raw } => {
+            let execution = machine.execution(RtlOptions::default(), &progress);
+            let (acquisition, truth) = match &input {
+                Some(path) => (Acquisition::read(path, &raw.options())?, None),
+                None => {
+                    let Recording { acquisition, truth } =
+                        Recording::simulated(3, (OQM_SIDE, OQM_SIDE));
+                    (acquisition, Some(truth.into_dyn()))
+                }
+            };
+            let verification =
+                verify::oqm(&acquisition, truth.as_ref().map(|truth| truth.view()), &execution)?;
+            report(&format!("The field of {}", source(&input, OQM_SIDE)), &verification, console)
         }
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 use num_complex::Complex64;
+use pellicle_fourier::{Fft, Real};
 use pellicle_runtime::{Cancelled, Progress, zeroed};
 use rayon::prelude::*;
-use rustfft::{Fft, FftPlanner};
 
 use super::rays::Rows;
 
@@ -39,8 +39,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     progress: Progress,
 ) -> Result<(), Cancelled> {
     let n = x.n;
-    let mut planner = FftPlanner::new();
-    let (dft, inverse_dft) = (planner.plan_fft_forward(n), planner.plan_fft_inverse(n));
+    let [dft, inverse_dft] = f64::plans(n);
     let tally = progress.tally(x.rows.len() + 2 * (n / 2 + 1) + n);
 
     // Frequencies down, and the image's rows, later the directions, across.

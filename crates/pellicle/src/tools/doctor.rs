@@ -45,6 +45,14 @@ pub fn examine() -> Vec<Finding> {
     vec![
         finding("processor", Some(processor), "--backend cpu", ""),
         finding("NVIDIA GPU", gpus, "--backend cuda", &without_one),
+        finding(
+            "cuFFT",
+            pellicle_gpu::fft_version()
+                .ok()
+                .map(|code| format!("{}.{}", code / 1000, code % 1000 / 100)),
+            "--method lp and ls on a GPU",
+            "pip install nvidia-cufft-cu12, and put its lib on LD_LIBRARY_PATH",
+        ),
         finding("Verilator 5", verilator, "--backend rtl", Verilator::INSTALL),
         finding(
             "C++ compiler",

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod doctor;
 pub mod explore;
 pub mod fringes;
+pub mod microscope;
 pub mod preview;
 pub mod synth;
 pub mod verify;

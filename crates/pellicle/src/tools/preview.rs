@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array3, ArrayView2, Axis, Zip};
+use ndarray::{Array3, ArrayD, ArrayView2, Axis, Zip};
 use num_traits::ToPrimitive;
+use pellicle_raster::num_complex::Complex32;
 use pellicle_raster::with_samples;
 
 use crate::planes::{Stack, plane};
@@ -27,6 +28,8 @@ pub enum Palette {
     Viridis,
     /// A colour wheel, for radians.
     Cyclic,
+    /// A colour wheel once a cycle, for wrapped radians.
+    Fringes,
 }
 
 /// Red, green and blue planes of bytes: of the first three planes of a colour raster, or else of
@@ -34,9 +37,13 @@ pub enum Palette {
 pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Error> {
     let stack = Stack::of(raster.samples.shape())?;
     let (rows, columns) = stack.size;
-    let colour = raster.metadata.is_colour() && stack.planes() >= 3 && palette != Palette::Cyclic;
+    let colour = raster.metadata.is_colour()
+        && stack.planes() >= 3
+        && matches!(palette, Palette::Photograph | Palette::Viridis);
     let shades: [[u8; 3]; 256] = std::array::from_fn(|shade| match palette {
-        Palette::Cyclic => colorous::RAINBOW.eval_rational(shade, 256).as_array(),
+        Palette::Cyclic | Palette::Fringes => {
+            colorous::RAINBOW.eval_rational(shade, 256).as_array()
+        }
         Palette::Viridis if !colour => colorous::VIRIDIS.eval_rational(shade, 256).as_array(),
         _ => [shade as u8; 3],
     });
@@ -54,6 +61,13 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
     Ok(Raster::new(picture))
 }
 
+/// The same of the phase of a `complex64` interferogram.
+pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
+    let samples = ArrayD::<Complex32>::try_from(interferogram.samples.clone())?;
+    let phase = samples.mapv(|z| if z == Complex32::ZERO { f32::NAN } else { z.arg() });
+    picture(&Raster::new(phase), Palette::Fringes)
+}
+
 fn number(value: &impl ToPrimitive) -> Option<f64> {
     value.to_f64().filter(|value| value.is_finite())
 }
@@ -63,6 +77,7 @@ fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> usize {
         Palette::Cyclic => {
             ((value - low) / ((high - low) / ROUNDS).max(LEAST_PERIOD)).rem_euclid(1.0)
         }
+        Palette::Fringes => (value / TAU).rem_euclid(1.0),
         _ if high > low => ((value - low) / (high - low)).clamp(0.0, 1.0),
         _ => 0.5,
     };

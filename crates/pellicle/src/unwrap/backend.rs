@@ -38,7 +38,13 @@ impl Plan {
         let arithmetic = options.arithmetic.unwrap_or(usual);
         let natural = options.method == Method::Arm && options.arm.order == Order::Natural;
         let refuse = |why| Err(Error::input(why));
+        let has_no_core = matches!(options.method, Method::Lp | Method::Ls);
         let worker = match execution.backend {
+            _ if has_no_core && (on_a_core || arithmetic == Arithmetic::Fixed) => {
+                return refuse(
+                    "lp and ls have no core and no fixed point: use --method relax, or --backend cpu in floating point",
+                );
+            }
             Backend::Cpu | Backend::Cuda | Backend::Rtl if natural => {
                 return refuse("the natural order is serial: use --backend reference");
             }

@@ -16,6 +16,7 @@
 
 mod backend;
 mod layers;
+mod method;
 mod options;
 mod phase;
 mod plane;
@@ -33,11 +34,13 @@ use crate::planes::plane;
 use crate::trace::Trace;
 use crate::{Backend, Error, ErrorKind, Execution, Raster, Report, Samples};
 pub(crate) use backend::Plan;
-use layers::Layer;
+pub(crate) use layers::Layer;
+pub(crate) use method::{Unwrapper, too_steep};
 pub(crate) use options::published_gains;
 use phase::Reading;
+pub(crate) use phase::as_stored;
 use plane::{Job, Tally};
-use sample::Sample;
+pub(crate) use sample::Sample;
 
 /// An unwrapped image or stack, and how it came about.
 #[derive(Clone, Debug)]
@@ -53,8 +56,11 @@ pub struct Unwrapped {
     pub component_count: Option<usize>,
     /// Loops of four valid pixels whose wrapped differences do not add up to zero, in all planes.
     pub residues: usize,
-    /// The most of any plane: multigrid cycles for `relax`, and nested solves for `arm`.
+    /// The most of any plane: multigrid cycles for `relax`, nested solves for `arm`, and weighted
+    /// solves for `lp` and `ls`.
     pub rounds: usize,
+    /// For `lp` and `ls`: the steps of conjugate gradients, in all planes.
+    pub iterations: usize,
     /// Whether another round would have changed next to nothing, in every plane.
     pub converged: bool,
     /// What the sweeps computed in.
@@ -108,13 +114,7 @@ fn on_backend(
     started: Instant,
 ) -> Result<Unwrapped, Error> {
     let image = Layer::of(wrapped)?;
-    let (rows, columns) = image.stack.size;
-    if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {
-        return Err(Error::input(format!(
-            "the image is {rows} x {columns}, and unwrapping takes at most {MAX_SIDE} a side and \
-             {MAX_PIXELS} pixels: crop it"
-        )));
-    }
+    check_size(image.stack.size)?;
     let beside = |layer: Option<_>, what| layer.map(|layer| image.beside(layer, what)).transpose();
     let reading = Reading::of(wrapped, options)?;
     let (mask, coherence) =
@@ -129,9 +129,11 @@ fn on_backend(
     let mut tally = Tally::default();
     let ((radians, labels), building) = Execution { threads, ..*execution }.install(|| {
         plan.run(&mut report, waveform, execution.reporter(), |backend, report| {
-            let job = Job { image, mask, coherence, reading, options, backend, isa: plan.isa };
+            let unwrapper = Unwrapper::new(options, backend);
+            let mut job =
+                Job { image, mask, coherence, reading, options, unwrapper, isa: plan.isa };
             let planes = with_samples!(&wrapped.samples, samples => {
-                each_plane(samples.view(), &job, execution, &mut tally)
+                each_plane(samples.view(), &mut job, execution, &mut tally)
             })?;
             tally.conclude(&job, report)?;
             Ok(planes)
@@ -150,6 +152,7 @@ fn on_backend(
         raster: Raster::new(radians).with_metadata(metadata.with_nodata(f64::NAN)),
         residues: tally.residues,
         rounds: tally.rounds,
+        iterations: tally.iterations,
         converged: tally.unconverged == 0,
         arithmetic: plan.arithmetic,
         saturated: tally.saturated,
@@ -157,9 +160,19 @@ fn on_backend(
     })
 }
 
+pub(crate) fn check_size((rows, columns): (usize, usize)) -> Result<(), Error> {
+    if rows.max(columns) > MAX_SIDE || rows * columns > MAX_PIXELS {
+        return Err(Error::input(format!(
+            "the image is {rows} x {columns}, and unwrapping takes at most {MAX_SIDE} a side and \
+             {MAX_PIXELS} pixels: crop it"
+        )));
+    }
+    Ok(())
+}
+
 fn each_plane<T: Sample>(
     samples: ArrayViewD<T>,
-    job: &Job,
+    job: &mut Job,
     execution: &Execution,
     tally: &mut Tally,
 ) -> Result<(Samples<'static>, Option<ArrayD<u32>>), Error>

@@ -1,10 +1,9 @@
 use std::f64::consts::PI;
-use std::fmt::Display;
-use std::ops::RangeInclusive;
 
 use pellicle_fixed::Gains;
 
 use crate::choice::choice;
+use crate::error::within;
 use crate::{Error, Raster};
 
 choice! {
@@ -16,6 +15,10 @@ choice! {
         Relax = "relax",
         /// Accumulation of residual maps, as published. It takes no coherence.
         Arm = "arm",
+        /// Minimum Lp norm, by reweighted least squares.
+        Lp = "lp",
+        /// Weighted least squares: the first solve of [`Self::Lp`] alone.
+        Ls = "ls",
     }
 }
 
@@ -92,6 +95,8 @@ pub struct UnwrapOptions<'a> {
     pub components: bool,
     /// For [`Method::Arm`].
     pub arm: ArmOptions,
+    /// The norm of [`Method::Lp`], from 0 to 2. The default, 0, makes the fewest cuts.
+    pub p: f64,
 }
 
 impl Default for UnwrapOptions<'_> {
@@ -106,14 +111,16 @@ impl Default for UnwrapOptions<'_> {
             nodata: None,
             components: false,
             arm: ArmOptions::default(),
+            p: 0.0,
         }
     }
 }
 
 impl UnwrapOptions<'_> {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         within("looks", self.looks, 1.0..=1e6)?;
         self.period.map_or(Ok(()), |period| within("period", period, 1e-12..=1e12))?;
+        within("p", self.p, 0.0..=2.0)?;
         let ArmOptions { levels, sweeps, lambda, mu, .. } = self.arm;
         within("levels", levels, 0..=20)?;
         within("sweeps", sweeps, 1..=1_000_000_000)?;
@@ -121,16 +128,4 @@ impl UnwrapOptions<'_> {
         within("lambda", lambda, 0.0..=1e6)?;
         within("mu", mu, 1e-6..=1e6)
     }
-}
-
-fn within<T: PartialOrd + Display>(
-    name: &str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<(), Error> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    let (least, most) = range.into_inner();
-    Err(Error::input(format!("--{name} {value} is out of range: use {least} to {most}")))
 }

@@ -2,22 +2,23 @@
 
 use ndarray::{Array2, ArrayView2};
 use pellicle_runtime::{Isa, Progress};
-use pellicle_unwrap::{ArmSettings, Backend, Fill, Scene, Solution};
+use pellicle_unwrap::{Fill, Scene};
 
+use super::method::{Unwrapper, too_steep};
 use super::phase::any;
-use super::{ArmOptions, Layer, Method, Reading, Sample, UnwrapOptions};
+use super::{Layer, Method, Reading, Sample, UnwrapOptions};
 use crate::{Error, Report};
 
 /// Planes no wider than this are more likely an array whose bands come last.
 const MOST_BANDS: usize = 8;
 
-pub struct Job<'a> {
+pub struct Job<'a, 'b> {
     pub image: Layer<'a>,
     pub mask: Option<Layer<'a>>,
     pub coherence: Option<Layer<'a>>,
     pub reading: Reading,
     pub options: &'a UnwrapOptions<'a>,
-    pub backend: Backend<'a>,
+    pub unwrapper: Unwrapper<'b>,
     pub isa: Isa,
 }
 
@@ -26,6 +27,7 @@ pub struct Job<'a> {
 pub struct Tally {
     pub residues: usize,
     pub rounds: usize,
+    pub iterations: usize,
     pub components: usize,
     pub unconverged: usize,
     pub saturated: u64,
@@ -39,9 +41,9 @@ pub struct Tally {
 
 type Labels = Option<Array2<u32>>;
 
-impl Job<'_> {
+impl Job<'_, '_> {
     pub fn run<T: Sample>(
-        &self,
+        &mut self,
         samples: ArrayView2<T>,
         index: usize,
         tally: &mut Tally,
@@ -65,7 +67,7 @@ impl Job<'_> {
 
     /// Masks `turns`, and finds the cycles of what is left.
     fn cycles(
-        &self,
+        &mut self,
         turns: &mut [f32],
         stored: &dyn Fn(usize) -> f64,
         reading: Reading,
@@ -87,13 +89,12 @@ impl Job<'_> {
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
-        let solved = if labelled && self.options.method == Method::Relax { 0.85 } else { 1.0 };
+        let solved = if labelled && self.options.method != Method::Arm { 0.85 } else { 1.0 };
         let mut solve = |phase: &[f32]| {
-            self.solve(
-                &Scene { shape, phase, coherence, looks },
-                tally,
-                progress.between(0.0, solved),
-            )
+            let scene = Scene { shape, phase, coherence, looks };
+            let fits = [tally.levels_that_fit, self.unwrapper.levels_that_fit(&scene)];
+            tally.levels_that_fit = fits.into_iter().flatten().min();
+            self.unwrapper.unwrap(&scene, progress.between(0.0, solved))
         };
 
         let mut fill = Fill::take_out(turns, shape, self.isa);
@@ -111,6 +112,7 @@ impl Job<'_> {
 
         tally.residues += fill.as_ref().map_or(solution.residues, |fill| fill.residues);
         tally.rounds = tally.rounds.max(solution.rounds);
+        tally.iterations += solution.iterations;
         tally.unconverged += usize::from(!solution.converged);
         tally.saturated += solution.saturated;
         tally.components += components.as_ref().map_or(0, |components| components.count);
@@ -122,26 +124,6 @@ impl Job<'_> {
             tally.fill_value = stored(fill.first) as f32;
         }
         Ok((cycles, components.map(|components| components.labels)))
-    }
-
-    fn solve(
-        &self,
-        scene: &Scene,
-        tally: &mut Tally,
-        progress: Progress,
-    ) -> Result<Solution, Error> {
-        Ok(match self.options.method {
-            Method::Relax => pellicle_unwrap::relax(scene, self.backend, progress)?,
-            Method::Arm => {
-                let ArmOptions { levels, sweeps, lambda, mu, .. } = self.options.arm;
-                let fit = pellicle_unwrap::levels_that_fit(scene);
-                if fit < tally.levels_that_fit.unwrap_or(levels) {
-                    tally.levels_that_fit = Some(fit);
-                }
-                let settings = ArmSettings { levels, sweeps, lambda, mu };
-                pellicle_unwrap::arm(scene, &settings, self.backend, progress)?
-            }
-        })
     }
 }
 
@@ -187,10 +169,7 @@ impl Tally {
             ));
         }
         if let Some(fit) = self.levels_that_fit {
-            warn(format!(
-                "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or --method relax",
-                job.options.arm.levels
-            ));
+            warn(too_steep(job.options, fit));
         }
         if self.saturated > 0 {
             warn(format!(

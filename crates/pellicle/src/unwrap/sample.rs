@@ -69,7 +69,7 @@ impl Sample for Complex<f32> {
 
     #[inline(always)]
     fn turns(self, reading: Reading) -> f32 {
-        let angle = pellicle_unwrap::angle(self.re, self.im);
+        let angle = pellicle_runtime::turns::angle(self.re, self.im);
         if is_missing(self.re.into(), self.im.into(), reading) { f32::NAN } else { angle }
     }
 

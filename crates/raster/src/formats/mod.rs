@@ -13,7 +13,8 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use crate::error::Problem;
-use crate::{Dtype, Raster};
+use crate::rows::Windows;
+use crate::{Dtype, Raster, RawOptions};
 
 pub type Output<'a> = BufWriter<&'a mut File>;
 type Reader = fn(&Path) -> Result<Raster<'static>, Problem>;
@@ -29,6 +30,16 @@ pub fn reader_for(path: &Path) -> Option<Reader> {
         "jpg" | "jpeg" => Some(jpeg::read),
         "pgm" => Some(pgm::read),
         _ => None,
+    }
+}
+
+/// `None` for a file that has more than one plane, or whose format must be read whole.
+pub fn windows_of(path: &Path, options: &RawOptions) -> Result<Option<Windows>, Problem> {
+    match extension_of(path).as_str() {
+        "npy" => npy::windows(path),
+        "tif" | "tiff" => tiff::windows(path),
+        _ if reader_for(path).is_none() => raw::windows(path, options),
+        _ => Ok(None),
     }
 }
 

@@ -1,16 +1,18 @@
 //! numpy's `.npy`.
 
 use std::fs::File;
-use std::io::{BufReader, Seek};
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use half::f16;
-use ndarray::{ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
+use ndarray::{Array2, ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
 use ndarray_npy::npy::header::{Header, Layout};
 use ndarray_npy::{ReadableElement, WritableElement, WriteNpyExt};
 
 use super::Output;
 use crate::error::Problem;
+use crate::rows::Windows;
 use crate::samples::with_type;
 use crate::{Dtype, Metadata, Raster, Samples, layout, with_samples};
 
@@ -43,6 +45,42 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     };
     let channels = if is_colour(&header.shape) { header.shape[2] } else { 1 };
     Ok(Raster::new(samples).with_metadata(Metadata::of_picture(channels)))
+}
+
+pub fn windows(path: &Path) -> Result<Option<Windows>, Problem> {
+    let mut file = File::open(path)?;
+    let header = Header::from_reader(&mut file).map_err(Problem::damaged)?;
+    let (Stored::Plain(dtype), &[rows, columns]) = (stored_type(&header)?, &header.shape[..])
+    else {
+        return Ok(None);
+    };
+    let (start, len) = (file.stream_position()?, file.metadata()?.len());
+    if layout::product(&[rows, columns, dtype.bytes()])
+        .is_none_or(|bytes| bytes as u64 > len - start)
+    {
+        return Err(Problem::Truncated);
+    }
+    let read = move |window: Range<usize>| {
+        let shape = (window.len(), columns).set_f(header.layout.is_fortran());
+        with_type!(dtype, T => {
+            let stretch = |first: usize, len: usize| {
+                let mut file = &file;
+                file.seek(SeekFrom::Start(start + (first * dtype.bytes()) as u64))?;
+                let bytes = file.take((len * dtype.bytes()) as u64);
+                T::read_to_end_exact_vec(bytes, &header.type_descriptor, len).map_err(Problem::damaged)
+            };
+            let values = if header.layout.is_fortran() {
+                let of_column = |column| stretch(column * rows + window.start, window.len());
+                (0..columns).map(of_column).collect::<Result<Vec<_>, _>>()?.concat()
+            } else {
+                stretch(window.start * columns, window.len() * columns)?
+            };
+            let array = Array2::from_shape_vec(shape, values).map_err(Problem::damaged)?;
+            Ok(layout::into_standard(array.into_dyn()).into())
+        })
+    };
+    let (shape, metadata) = ((rows, columns), Metadata::default());
+    Ok(Some(Windows { shape, dtype, metadata, unit: 1, read: Box::new(read) }))
 }
 
 pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {

@@ -36,4 +36,27 @@ impl Georeferencing {
             *column_offset -= column;
         }
     }
+
+    /// Makes each `rows` x `columns` pixels one, from the top left corner.
+    pub fn coarsen(&mut self, rows: f64, columns: f64) {
+        let origin = self.origin();
+        self.move_origin(origin * (rows - 1.0), origin * (columns - 1.0));
+        for [column, row, ..] in self.tie_points.as_chunks_mut::<6>().0 {
+            (*column, *row) = (*column / columns, *row / rows);
+        }
+        if let [width, height, ..] = &mut self.pixel_scale[..] {
+            (*width, *height) = (*width * columns, *height * rows);
+        }
+        for [per_column, per_row, _, _] in self.transformation.as_chunks_mut().0 {
+            (*per_column, *per_row) = (*per_column * columns, *per_row * rows);
+        }
+        // A camera model always counts from the first pixel's centre.
+        if let [_, _, row, column, _, _, _, row_scale, column_scale, ..] =
+            &mut self.rational_polynomials[..]
+        {
+            for (offset, scale, by) in [(row, row_scale, rows), (column, column_scale, columns)] {
+                (*offset, *scale) = ((*offset - (0.5 - origin) * (by - 1.0)) / by, *scale / by);
+            }
+        }
+    }
 }

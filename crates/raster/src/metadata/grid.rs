@@ -117,11 +117,15 @@ impl Georeferencing {
             (_, _, &[a, b, _, left, c, d, _, top, ..]) => Grid { x: [left, a, b], y: [top, c, d] },
             _ => return None,
         };
-        // Such a file gives the place of the first pixel's centre.
-        let shift = if self.key(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 };
+        let shift = self.origin();
         let corner = |[start, column, row]: [f64; 3]| [start - shift * (column + row), column, row];
         let grid = Grid { x: corner(grid.x), y: corner(grid.y) };
         grid.x.iter().chain(&grid.y).all(|term| term.is_finite()).then_some(grid)
+    }
+
+    /// How far into the first pixel the file's (0, 0) lies: at its corner, or at its centre.
+    pub fn origin(&self) -> f64 {
+        if self.key(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 }
     }
 
     pub fn system(&self) -> Option<System> {

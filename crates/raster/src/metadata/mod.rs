@@ -176,6 +176,17 @@ impl Metadata {
         moved
     }
 
+    /// Metadata for an output whose pixels are each this many `rows` and `columns` of this image's.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_pixels_of(&self, rows: usize, columns: usize) -> Self {
+        let (mut coarse, rows, columns) = (self.clone(), rows as f64, columns as f64);
+        coarse.georeferencing.coarsen(rows, columns);
+        coarse.spacing.y.iter_mut().for_each(|step| step.size *= rows);
+        coarse.spacing.x.iter_mut().for_each(|step| step.size *= columns);
+        coarse
+    }
+
     /// For grey, grey with alpha, RGB or RGBA, by the number of channels.
     pub(crate) fn of_picture(channels: usize) -> Self {
         let bands = (channels > 1).then_some(Bands {

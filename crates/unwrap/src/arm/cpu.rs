@@ -6,11 +6,10 @@
 use std::iter::repeat_n;
 
 use ndarray::Array2;
-use pellicle_runtime::{Cancelled, Isa, Progress};
+use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if};
 use rayon::prelude::*;
 
 use super::ArmSettings;
-use crate::lanes::{each, only_if};
 use crate::sweep::checker::{
     Arena, Checker, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len,
     rows_a_task,

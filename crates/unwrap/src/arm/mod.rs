@@ -19,12 +19,12 @@ mod steepness;
 mod verdict;
 
 use ndarray::Array2;
+use pellicle_runtime::turns::SQUARE_RADIAN;
+use pellicle_runtime::turns::exact::wrap;
 use pellicle_runtime::{Isa, Progress};
 pub use steepness::levels_that_fit;
 
 use crate::sweep::reference::edges;
-use crate::turns::SQUARE_RADIAN;
-use crate::turns::exact::wrap;
 use crate::{Backend, Error, Fixed, Order, Scene, Solution, Sweeper};
 
 /// The share of a level's multigrid that the coarser levels take.

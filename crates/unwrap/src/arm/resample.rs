@@ -1,8 +1,7 @@
 //! Between the levels of the multigrid. NaN marks a masked pixel of a phase.
 
 use ndarray::Array2;
-
-use crate::turns::series::{angle, cos, sin};
+use pellicle_runtime::turns::series::{angle, cos, sin};
 
 /// The angle of the complex mean of each 2 x 2 block.
 pub fn halve(g: &Array2<f64>) -> Array2<f64> {

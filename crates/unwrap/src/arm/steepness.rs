@@ -1,9 +1,9 @@
 //! Halving doubles a slope, and past half a cycle a pixel no number of sweeps recovers it.
 
+use pellicle_runtime::turns::{angle, cos, length, sin};
 use rayon::prelude::*;
 
 use crate::Scene;
-use crate::turns::{angle, cos, length, sin};
 
 const BLOCK: usize = 12;
 /// A block whose differences agree less than this has no slope that can be told.

@@ -1,11 +1,11 @@
 //! From the estimate f to whole cycles, and whether they can be trusted.
 
 use pellicle_runtime::Isa;
+use pellicle_runtime::turns::exact::{angle, cos, sin, wrap};
 use rayon::prelude::*;
 
 use crate::regions::centre;
 use crate::residues::Residues;
-use crate::turns::exact::{angle, cos, sin, wrap};
 use crate::{Scene, Solution};
 
 pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Isa) -> Solution {
@@ -40,5 +40,5 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     let is_torn =
         (0..g.len()).into_par_iter().map(cuts).sum::<usize>() > residues * rows.max(columns);
     let converged = 1000 * unsettled <= valid().count() && !is_torn;
-    Solution { cycles: scene.image(cycles), residues, rounds, converged, saturated }
+    Solution { cycles: scene.image(cycles), residues, rounds, iterations: 0, converged, saturated }
 }

@@ -18,12 +18,11 @@ mod tests;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use pellicle_runtime::{Cancelled, Isa, Progress, each, zeroed};
 use rayon::prelude::*;
 use search::{Node, SINK, Search};
 
 use crate::Scene;
-use crate::lanes::each;
 use crate::regions::{Run, Runs, Touch};
 
 const FIRST_STRIP_ROWS: usize = 128;

@@ -1,11 +1,10 @@
 //! From the steps in cycles between neighbours to the cycles of each pixel.
 
-use pellicle_runtime::{Isa, zeroed};
+use pellicle_runtime::{Isa, update, zeroed};
 use rayon::prelude::*;
 
 use super::{Forest, Runs, Touch, islands};
 use crate::Scene;
-use crate::lanes::update;
 
 /// Sums `step(axis, pixel)`, the cycles of a pixel less those of the one before it, over the valid
 /// pixels. Islands are then moved so that `phase(pixel)` plus their cycles runs on across the gaps.

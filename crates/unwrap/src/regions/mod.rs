@@ -4,7 +4,9 @@ mod forest;
 mod integrate;
 mod islands;
 mod runs;
+mod series;
 
 pub use forest::Forest;
 pub use integrate::{centre, integrate};
 pub use runs::{Run, Runs, Touch};
+pub use series::Series;

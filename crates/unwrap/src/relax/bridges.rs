@@ -3,11 +3,11 @@
 //! They cut the image into threads with no loops, along which one noisy step would move all that
 //! lies beyond. So they get the mean phase of their neighbours, and no coherence.
 
+use pellicle_runtime::turns::{angle, cos, sin, wrap};
 use rayon::prelude::*;
 
 use crate::Scene;
 use crate::regions::{Run, Runs};
-use crate::turns::{angle, cos, sin, wrap};
 
 /// The pixels around a gap that give it its phase. Along a row, it is at most twice as wide.
 const REACH: usize = 2;

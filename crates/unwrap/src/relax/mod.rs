@@ -22,17 +22,17 @@ mod steps;
 
 use std::iter::successors;
 
-use pellicle_runtime::{Cancelled, Progress};
 use steps::Steps;
+
+use pellicle_runtime::turns::{SQUARE_RADIAN, whole};
+use pellicle_runtime::{Cancelled, Progress};
 
 use crate::flow::Flow;
 use crate::regions::{centre, integrate};
 use crate::residues::Residues;
-use crate::turns::{SQUARE_RADIAN, whole};
+use crate::scene::COHERENCE;
 use crate::{Backend, Error, Scene, Solution};
 
-/// Coherence is held within this, so that no pixel counts for nothing or for all.
-const COHERENCE: [f64; 2] = [0.05, 0.95];
 const SLOPE_WINDOW: usize = 9;
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
 const LEVELLING: f64 = 0.05;
@@ -89,7 +89,7 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
     let solution = |mut cycles: Vec<i32>, rounds, converged, saturated| {
         centre(&mut cycles, scene, isa);
         let (cycles, residues) = (scene.image(cycles), residues.count);
-        Ok(Solution { cycles, residues, rounds, converged, saturated })
+        Ok(Solution { cycles, residues, rounds, iterations: 0, converged, saturated })
     };
     let nearest_step =
         |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);

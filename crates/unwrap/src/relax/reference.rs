@@ -1,13 +1,13 @@
 //! Each step as its formula. g is NaN where it is masked.
 
 use ndarray::{Array2, s};
+use pellicle_runtime::turns::exact::{angle, cos, sin, wrap};
 use pellicle_runtime::{Cancelled, Progress};
 
 use super::*;
 use crate::Order;
 use crate::flow::Arcs;
 use crate::sweep::reference::{Edges, Pixel, edges, sum_over_links, sweep};
-use crate::turns::exact::{angle, cos, sin, wrap};
 
 type Image = Array2<f64>;
 

@@ -1,9 +1,8 @@
 //! An image held as its red and its black pixels, so that a half-sweep fills every vector lane.
 
-use pellicle_runtime::{Isa, zeroed};
+use pellicle_runtime::{Isa, each, zeroed};
 use rayon::prelude::*;
 
-use crate::lanes::each;
 use crate::tiles::LINE;
 
 /// The rows above, below, left and right of the pixels of one colour in one row.

@@ -1,9 +1,8 @@
 //! The sweep's arithmetic, for the pixels of one colour in one row.
 
-use pellicle_runtime::Isa;
+use pellicle_runtime::{Isa, each, only_if, update};
 
 use super::checker::Around;
-use crate::lanes::{each, only_if, update};
 
 /// `b_r = sum_s w_rs target_rs`. An edge's target is for its later pixel less its earlier one.
 pub fn right_hand_side(b: &mut [f32], w: Around, target: Around, isa: Isa) {

@@ -3,10 +3,11 @@ use std::num::ParseFloatError;
 use std::path::PathBuf;
 
 use clap::Args;
-use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions};
+use pellicle::unwrap::{Arithmetic, UnwrapOptions};
 
 use crate::console::Failure;
 use crate::job::{JobArguments, RawArguments, RelaxCoreArguments, one_of};
+use crate::method::MethodArguments;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -19,9 +20,6 @@ pub struct Arguments {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub job: JobArguments,
-    /// How to unwrap
-    #[arg(long, default_value_t, value_parser = one_of::<Method>(Method::NAMES))]
-    method: Method,
     /// What the sweeps compute in; fixed gives the core's very bits [default: float, or fixed on rtl]
     #[arg(long, value_parser = one_of::<Arithmetic>(Arithmetic::NAMES))]
     arithmetic: Option<Arithmetic>,
@@ -46,29 +44,9 @@ pub struct Arguments {
     #[command(flatten)]
     pub raw: RawArguments,
     #[command(flatten)]
-    arm: ArmArguments,
+    method: MethodArguments,
     #[command(flatten)]
     pub core: RelaxCoreArguments,
-}
-
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Options of --method arm", allow_negative_numbers = true)]
-struct ArmArguments {
-    /// How often the image is halved, and how many solves are nested [default: 5]
-    #[arg(long, value_name = "N")]
-    levels: Option<usize>,
-    /// Sweeps on each level [default: 2000]
-    #[arg(long, value_name = "T")]
-    sweeps: Option<usize>,
-    /// How much a smooth correction is preferred; 10 for radar [default: 0.1]
-    #[arg(long)]
-    lambda: Option<f64>,
-    /// The squared misfit at which an edge has half its weight; 100 for radar [default: pi/10]
-    #[arg(long)]
-    mu: Option<f64>,
-    /// The order of a sweep; only the reference has the natural one [default: red-black]
-    #[arg(long, value_parser = one_of::<Order>(Order::NAMES))]
-    order: Option<Order>,
 }
 
 fn period(text: &str) -> Result<f64, ParseFloatError> {
@@ -78,22 +56,12 @@ fn period(text: &str) -> Result<f64, ParseFloatError> {
 impl Arguments {
     /// All but the mask and the coherence.
     pub fn options<'a>(&self) -> Result<UnwrapOptions<'a>, Failure> {
-        if self.method != Method::Arm && self.arm != ArmArguments::default() {
-            let why = "--levels, --sweeps, --lambda, --mu and --order are arm's: add --method arm";
-            return Err(Failure::Usage(why.into()));
-        }
         let mut options = UnwrapOptions::default();
-        (options.method, options.looks) = (self.method, self.looks);
+        (options.method, options.p, options.arm) = self.method.options()?;
+        options.looks = self.looks;
         (options.period, options.nodata) = (self.period, self.nodata);
         options.arithmetic = self.arithmetic;
         options.components = self.components.is_some();
-
-        let arm = &mut options.arm;
-        arm.levels = self.arm.levels.unwrap_or(arm.levels);
-        arm.sweeps = self.arm.sweeps.unwrap_or(arm.sweeps);
-        arm.lambda = self.arm.lambda.unwrap_or(arm.lambda);
-        arm.mu = self.arm.mu.unwrap_or(arm.mu);
-        arm.order = self.arm.order.unwrap_or(arm.order);
         Ok(options)
     }
 }

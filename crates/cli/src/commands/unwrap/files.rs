@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Arguments;
 use crate::batch::{Destination, expand};
 use crate::console::Failure;
-use crate::outputs::{check_names, check_overlap, has_extension};
+use crate::outputs::{check_holds_floats, check_names, check_overlap, has_extension};
 
 pub struct Files {
     pub input: PathBuf,
@@ -56,7 +56,7 @@ impl Files {
         let destinations =
             Vec::from_iter([Some(output), components, preview].into_iter().flatten());
         for files in &plan {
-            files.check_formats()?;
+            check_holds_floats(&files.output, "radians")?;
             // It fails in its turn, and gets no folder.
             if !files.input.exists() {
                 continue;
@@ -80,15 +80,5 @@ impl Files {
             ("--preview", self.preview.as_deref()),
         ];
         outputs.into_iter().filter_map(|(option, path)| Some((option, path?)))
-    }
-
-    fn check_formats(&self) -> Result<(), Failure> {
-        if has_extension(&self.output, &["png", "pgm", "u8", "msk", "conncomp", "int", "c64"]) {
-            return Err(Failure::Job(format!(
-                "{:?} cannot hold radians: use .tif, .npy, .f32 or .unw, and --preview for a picture",
-                self.output
-            )));
-        }
-        Ok(())
     }
 }

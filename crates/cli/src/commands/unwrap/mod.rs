@@ -6,7 +6,7 @@ use std::path::Path;
 pub use arguments::Arguments;
 use pellicle::tools::preview::{Palette, picture};
 use pellicle::tools::with_amplitude;
-use pellicle::unwrap::{Arithmetic, UnwrapOptions, Unwrapped, unwrap};
+use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Execution, Raster, RawOptions, read_with};
 use serde_json::{Value, json};
 
@@ -111,6 +111,10 @@ fn run_one(
     json["rounds"] = json!(rounds);
     json["converged"] = json!(converged);
     json["arithmetic"] = result.arithmetic.to_string().into();
+    if matches!(options.method, Method::Lp | Method::Ls) {
+        text += &format!(", iterations: {}", result.iterations);
+        json["iterations"] = json!(result.iterations);
+    }
     if result.arithmetic == Arithmetic::Fixed {
         text += &format!(", saturated: {}", result.saturated);
         json["saturated"] = json!(result.saturated);

@@ -1,11 +1,13 @@
 //! Runs every backend of this machine on one image, and compares.
 
 mod dprt;
+mod oqm;
 mod sweeps;
 mod unwrap;
 
 pub use dprt::{dprt, test_image};
 use ndarray::ArrayD;
+pub use oqm::oqm;
 use pellicle_gpu::Gpu;
 use pellicle_runtime::Isa;
 use pellicle_sim::Verilator;
@@ -42,7 +44,7 @@ fn in_software<'a>(
     pixels: usize,
 ) -> Result<(Vec<Execution<'a>>, Option<String>), Error> {
     /// More than any of the checks takes.
-    const BYTES_A_PIXEL: usize = 80;
+    const BYTES_A_PIXEL: usize = 160;
     let on = |backend, instructions| Execution { backend, instructions, ..*execution };
     let mut backends = vec![on(Backend::Reference, None)];
     backends.extend(

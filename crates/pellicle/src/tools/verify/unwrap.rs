@@ -1,4 +1,4 @@
-//! Both methods of unwrapping, in both arithmetics.
+//! The methods of unwrapping, in the arithmetics that each has.
 
 use std::f64::consts::TAU;
 
@@ -8,7 +8,7 @@ use pellicle_hdl::relax::{MAX_HEIGHT, MAX_WIDTH};
 use super::{Check, Verification, as_floats, in_software, on_a_core, sweeps};
 use crate::planes::Stack;
 use crate::unwrap::{Arithmetic, ArmOptions, Method, Plan, UnwrapOptions, Unwrapped};
-use crate::{Error, Execution, Raster, Report, Simulator};
+use crate::{Backend, Error, Execution, Raster, Report, Simulator};
 
 /// The share of pixels that `f32` or fixed point may put on another cycle than `f64` does.
 const ROUNDING: f64 = 1e-3;
@@ -19,15 +19,16 @@ const SHORT_ARM: (usize, usize) = (1, 20);
 /// The side of the crop whose every bit is compared: under Verilator, and in the native simulator.
 const CROP: [usize; 2] = [256, 24];
 
-const JOBS: [(&str, Method, Arithmetic); 4] = [
+const JOBS: [(&str, Method, Arithmetic); 5] = [
     ("relax", Method::Relax, Arithmetic::Float),
     ("relax-fixed", Method::Relax, Arithmetic::Fixed),
     ("arm", Method::Arm, Arithmetic::Float),
     ("arm-fixed", Method::Arm, Arithmetic::Fixed),
+    ("lp", Method::Lp, Arithmetic::Float),
 ];
 
 /// In floating point, holds the tuned path to the reference where that is to be trusted, each set
-/// of instructions and the GPU to the first, and `relax` to the `truth` if that is known. In fixed
+/// of instructions and the GPU to the first (for `lp`, the GPU to the reference), and `relax` to the `truth` if that is known. In fixed
 /// point, holds the reference to floating point, and the other backends to the reference, exactly.
 pub fn unwrap(
     wrapped: &Raster,
@@ -52,7 +53,7 @@ pub fn unwrap(
     notes.extend(no_gpu);
     // Bad options of the core are refused before any work.
     Plan::of(&UnwrapOptions::default(), &core, for_the_core)?;
-    let steps = 2 * (software.len() + fixed.len()) + all.len();
+    let steps = 3 * software.len() + 2 * fixed.len() + all.len();
 
     let arm = ArmOptions { levels: SHORT_ARM.0, sweeps: SHORT_ARM.1, ..ArmOptions::default() };
     let mut in_f64: Option<Run> = None;
@@ -67,6 +68,11 @@ pub fn unwrap(
         };
         let mut earlier: Vec<Run> = Vec::new();
         for on in if is_fixed { fixed } else { &software } {
+            let uses_cufft = method == Method::Lp && on.backend == Backend::Cuda;
+            if let Some(Err(error)) = uses_cufft.then(pellicle_gpu::fft_version) {
+                notes.push(format!("lp was left out on cuda: {}", error.cause()));
+                continue;
+            }
             let callback = execution.reporter().part(checks.len(), steps).callback();
             let (run, report) =
                 Run::of(wrapped, &options, &Execution { progress: Some(&callback), ..*on })?;
@@ -95,6 +101,7 @@ pub fn unwrap(
                 }
                 ([], ..) => (None, None),
                 ([reference], ..) => near("matches the reference", reference),
+                ([reference, ..], ..) if uses_cufft => near("matches the reference", reference),
                 ([_, first, ..], ..) => (Some("equals the first cpu"), run.any_difference(first)),
             };
             if earlier.is_empty() && run.saturated > 0 {
@@ -103,7 +110,7 @@ pub fn unwrap(
             checks.push(Check { job, verdict, report, difference });
             earlier.push(run);
         }
-        if !is_fixed {
+        if !is_fixed && method != Method::Lp {
             in_f64 = earlier.into_iter().next();
         }
     }

@@ -13,7 +13,7 @@ mod roi_pac;
 mod sidecar;
 mod write;
 
-pub use read::read;
+pub use read::{read, windows};
 pub use sidecar::{header_of, other_owner};
 pub use write::{is_writable, write};
 

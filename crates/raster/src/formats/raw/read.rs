@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::Pod;
@@ -13,38 +14,69 @@ use super::{RawOptions, bare, sidecar};
 use crate::error::Problem;
 use crate::formats::extension_of;
 use crate::metadata::{Bands, Values};
+use crate::rows::Windows;
 use crate::samples::with_type;
 use crate::{Metadata, Raster, Samples, layout};
 
 pub fn read(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Problem> {
-    let file = File::open(path)?;
-    let len = file.metadata()?.len();
-    let described = sidecar::describe(path, len)?;
-    let is_bare = described.is_none();
-    let description =
-        described.map_or_else(|| bare::describe(&extension_of(path), len, options), Ok)?;
-    let samples: Samples = match description.stored {
-        Stored::Plain(dtype) => {
-            with_type!(dtype, T => decode(file, &description, |sample: T| sample)?.into())
-        }
-        Stored::BytePhase => decode(file, &description, |counts: i8| counts)?.into(),
-        Stored::ComplexI16 => decode(file, &description, |[re, im]: [i16; 2]| {
-            Complex::<f32>::new(re.into(), im.into())
-        })?
-        .into(),
-        Stored::ComplexI32 => {
-            decode(file, &description, |[re, im]: [i32; 2]| Complex::new(re as f32, im as f32))?
-                .into()
-        }
-    };
+    let (file, description, is_bare) = open(path, options)?;
+    let samples = samples(&file, &description)?;
     if is_bare {
         bare::check(&samples, options)?;
     }
     Ok(Raster::new(samples).with_metadata(metadata(description)))
 }
 
+pub fn windows(path: &Path, options: &RawOptions) -> Result<Option<Windows>, Problem> {
+    /// Enough to judge the byte order by.
+    const JUDGED: usize = 1 << 20;
+    let (file, description, is_bare) = open(path, options)?;
+    let Description { bands: 1, rows, width, stored, offset, .. } = description else {
+        return Ok(None);
+    };
+    let metadata = metadata(description.clone());
+    let read = move |window: Range<usize>| {
+        let offset = offset + (window.start * width * stored.bytes()) as u64;
+        samples(&file, &Description { rows: window.len(), offset, ..description.clone() })
+    };
+    if is_bare {
+        let count = JUDGED.div_ceil(width).min(rows);
+        bare::check(&read((rows - count) / 2..(rows + count) / 2)?, options)?;
+    }
+    let (shape, dtype) = ((rows, width), stored.dtype());
+    Ok(Some(Windows { shape, dtype, metadata, unit: 1, read: Box::new(read) }))
+}
+
+/// With whether it has no sidecar.
+fn open(path: &Path, options: &RawOptions) -> Result<(File, Description, bool), Problem> {
+    let file = File::open(path)?;
+    let len = file.metadata()?.len();
+    let described = sidecar::describe(path, len)?;
+    let is_bare = described.is_none();
+    let description =
+        described.map_or_else(|| bare::describe(&extension_of(path), len, options), Ok)?;
+    Ok((file, description, is_bare))
+}
+
+fn samples(file: &File, description: &Description) -> Result<Samples<'static>, Problem> {
+    Ok(match description.stored {
+        Stored::Plain(dtype) => {
+            with_type!(dtype, T => decode(file, description, |sample: T| sample)?.into())
+        }
+        Stored::BytePhase => decode(file, description, |counts: i8| counts)?.into(),
+        Stored::ComplexI16 => decode(file, description, |[re, im]: [i16; 2]| {
+            Complex::<f32>::new(re.into(), im.into())
+        })?
+        .into(),
+        Stored::ComplexI32 => {
+            decode(file, description, |[re, im]: [i32; 2]| Complex::new(re as f32, im as f32))?
+                .into()
+        }
+    })
+}
+
 fn decode<S: Pod, T: Copy + Default>(
-    mut file: File,
+    mut file: &File,
     description: &Description,
     widen: impl Fn(S) -> T,
 ) -> Result<ArrayD<T>, Problem> {

@@ -78,16 +78,24 @@ impl Blocks {
             .filter(|(_, _, extent)| !extent.is_empty())
     }
 
-    /// Fills the blocks that a sparse file leaves out.
-    pub fn fill_absent<T: Copy>(&self, planes: &mut ArrayViewMut3<T>, value: T) {
+    /// Fills the blocks that a sparse file leaves out, in `planes` that start at row `top`.
+    pub fn fill_absent<T: Copy>(
+        &self,
+        layout: &RasterLayout,
+        planes: &mut ArrayViewMut3<T>,
+        top: usize,
+        value: T,
+    ) {
         let (_, rows, columns) = planes.dim();
-        let (down, across) = (rows.div_ceil(self.rows), columns.div_ceil(self.columns));
-        let span =
-            |index: usize, size: usize, end: usize| index * size..end.min((index + 1) * size);
+        let (down, across) = (layout.height.div_ceil(self.rows), columns.div_ceil(self.columns));
+        let span = |index: usize, size: usize, first: usize, length: usize| {
+            let within = |index: usize| (index * size).saturating_sub(first).min(length);
+            within(index)..within(index + 1)
+        };
         for index in (0..self.extents.len()).filter(|&index| self.extents[index].is_empty()) {
             let band = index / (down * across) * self.bands;
-            let rows = span(index / across % down, self.rows, rows);
-            let columns = span(index % across, self.columns, columns);
+            let rows = span(index / across % down, self.rows, top, rows);
+            let columns = span(index % across, self.columns, 0, columns);
             planes.slice_mut(s![band..band + self.bands, rows, columns]).fill(value);
         }
     }

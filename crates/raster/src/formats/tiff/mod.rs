@@ -11,7 +11,7 @@ mod read;
 mod resolution;
 mod write;
 
-pub use read::read;
+pub use read::{read, windows};
 pub use write::write;
 
 use tiff_reader::{Ifd, TiffError};

@@ -63,27 +63,34 @@ impl<'a> Page<'a> {
         Ok((0..count as u64).map(page).collect())
     }
 
-    /// Fills `planes`, which is (bands, rows, columns). Blocks absent from the file get `nodata`.
+    /// The rows that are decoded together.
+    pub fn unit(&self) -> usize {
+        if self.plain_offset.is_some() { 1 } else { self.blocks.rows }
+    }
+
+    /// Fills `planes`, which is (bands, rows, columns), with whole [units](Self::unit) from row `top`
+    /// on. Blocks absent from the file get `nodata`.
     pub fn decode<T: Copy>(
         &self,
         mut planes: ArrayViewMut3<T>,
+        top: usize,
         nodata: Option<T>,
         from_bytes: fn(&[u8]) -> Vec<T>,
     ) -> Result<(), Problem> {
-        let RasterLayout { width, height, samples_per_pixel, .. } = self.layout;
+        let (samples_per_pixel, height, width) = planes.dim();
         let together = if self.is_ycbcr() { samples_per_pixel } else { self.blocks.bands };
         let window_rows = self.window_rows(width * together * size_of::<T>());
         for band in (0..samples_per_pixel).step_by(together) {
             for row in (0..height).step_by(window_rows) {
                 let (bands, rows) = (band..band + together, row..height.min(row + window_rows));
-                let window = from_bytes(&self.read_window(&bands, &rows)?);
+                let window = from_bytes(&self.read_window(&bands, &(top + row..top + rows.end))?);
                 let pixels = ArrayView3::from_shape((rows.len(), width, together), &window)
                     .map_err(Problem::damaged)?;
                 planes.slice_mut(s![bands, rows, ..]).assign(&pixels.permuted_axes([2, 0, 1]));
             }
         }
         if let Some(nodata) = nodata {
-            self.blocks.fill_absent(&mut planes, nodata);
+            self.blocks.fill_absent(&self.layout, &mut planes, top, nodata);
         }
         Ok(())
     }

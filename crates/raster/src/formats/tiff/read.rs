@@ -1,5 +1,6 @@
 //! Puts the pages of a file together into one array.
 
+use std::ops::Range;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -16,6 +17,7 @@ use super::page::Page;
 use super::{complex, gdal, geotiff, shorts_tag};
 use crate::error::Problem;
 use crate::metadata::{Alpha, Bands, Values};
+use crate::rows::Windows;
 use crate::samples::with_type;
 use crate::{Dtype, Metadata, Raster, Samples, layout};
 
@@ -28,42 +30,71 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
     let mut shape = description.lengths.clone();
     shape.extend(Some(page_layout.samples_per_pixel).filter(|&bands| bands > 1));
     shape.extend([page_layout.height, page_layout.width]);
-    let dtype = dtype_of(&page_layout);
-    layout::checked_len(&shape, dtype)?;
+    layout::checked_len(&shape, dtype_of(&page_layout))?;
 
     let pages = pages_in_order(&file, &directories, &description)?;
     let metadata = read_metadata(directories[0], &page_layout, description)?;
-    let decoding =
-        Decoding { pages, page_layout, shape, nodata: metadata.values.nodata.as_deref() };
-    let samples: Samples = match (dtype, page_layout.sample_format, page_layout.bits_per_sample) {
-        (Dtype::F32, _, 16) => decoding.run(f16::decode_many)?.mapv(f16::to_f32).into(),
-        (_, complex::INTEGERS, 32) => decoding.run(complex::from_integers::<i16>)?.into(),
-        (_, complex::INTEGERS, _) => decoding.run(complex::from_integers::<i32>)?.into(),
-        // Narrower samples have been widened, so the bytes are those of the type.
-        _ => with_type!(dtype, T => decoding.run::<T>(bytemuck::pod_collect_to_vec)?.into()),
-    };
+    let nodata = metadata.values.nodata.as_deref();
+    let samples =
+        Decoding { pages, page_layout, rows: 0..page_layout.height, shape, nodata }.samples()?;
     Ok(Raster::new(samples).with_metadata(metadata))
+}
+
+pub fn windows(path: &Path) -> Result<Option<Windows>, Problem> {
+    let file = open(path)?;
+    let images = Vec::from_iter((0..file.ifds().len()).filter(|&at| is_image(&file.ifds()[at])));
+    let [index] = images[..] else { return Ok(None) };
+    let directory = &file.ifds()[index];
+    let page_layout = complex::layout_of(directory)?;
+    let description = Description::read(directory, &page_layout, 1);
+    if page_layout.samples_per_pixel > 1 || !description.lengths.is_empty() {
+        return Ok(None);
+    }
+    let unit = Page::new(&file, directory)?.unit();
+    let metadata = read_metadata(directory, &page_layout, description)?;
+    let nodata = metadata.values.nodata.clone();
+    let read = move |rows: Range<usize>| {
+        let pages = vec![Page::new(&file, &file.ifds()[index])?];
+        let shape = vec![rows.len(), page_layout.width];
+        Decoding { pages, page_layout, rows, shape, nodata: nodata.as_deref() }.samples()
+    };
+    let (shape, dtype) = ((page_layout.height, page_layout.width), dtype_of(&page_layout));
+    Ok(Some(Windows { shape, dtype, metadata, unit, read: Box::new(read) }))
 }
 
 struct Decoding<'a> {
     pages: Vec<Page<'a>>,
     page_layout: RasterLayout,
+    rows: Range<usize>,
     shape: Vec<usize>,
     nodata: Option<&'a str>,
 }
 
 impl Decoding<'_> {
+    fn samples(self) -> Result<Samples<'static>, Problem> {
+        let (layout, dtype) = (self.page_layout, dtype_of(&self.page_layout));
+        Ok(match (dtype, layout.sample_format, layout.bits_per_sample) {
+            (Dtype::F32, _, 16) => self.run(f16::decode_many)?.mapv(f16::to_f32).into(),
+            (_, complex::INTEGERS, 32) => self.run(complex::from_integers::<i16>)?.into(),
+            (_, complex::INTEGERS, _) => self.run(complex::from_integers::<i32>)?.into(),
+            // Narrower samples have been widened, so the bytes are those of the type.
+            _ => with_type!(dtype, T => self.run::<T>(bytemuck::pod_collect_to_vec)?.into()),
+        })
+    }
+
     fn run<T: Copy + Default + FromStr>(
         self,
         from_bytes: fn(&[u8]) -> Vec<T>,
     ) -> Result<ArrayD<T>, Problem> {
-        let RasterLayout { samples_per_pixel, height, width, .. } = self.page_layout;
+        let RasterLayout { samples_per_pixel, width, .. } = self.page_layout;
         let nodata = self.nodata.and_then(|text| text.parse().ok());
         // Zeroed memory costs nothing until it is written, so a file that fails early stays cheap.
-        let mut stack =
-            Array4::from_elem((self.pages.len(), samples_per_pixel, height, width), T::default());
+        let mut stack = Array4::from_elem(
+            (self.pages.len(), samples_per_pixel, self.rows.len(), width),
+            T::default(),
+        );
         for (page, planes) in self.pages.iter().zip(stack.outer_iter_mut()) {
-            page.decode(planes, nodata, from_bytes)?;
+            page.decode(planes, self.rows.start, nodata, from_bytes)?;
         }
         stack.into_shape_with_order(self.shape).map_err(Problem::damaged)
     }

@@ -8,11 +8,4 @@ mod slopes;
 pub(super) use residual::{cycles, residual_map};
 pub(super) use slopes::{Equations, equations, surface};
 
-use super::COHERENCE;
-use crate::turns::{max, min};
-
-/// NaN counts as the least.
-#[inline(always)]
-fn clamped(coherence: f32) -> f32 {
-    min(max(coherence, COHERENCE[0] as f32), COHERENCE[1] as f32)
-}
+use crate::scene::clamped;

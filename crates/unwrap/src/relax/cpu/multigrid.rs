@@ -1,9 +1,8 @@
 //! W-cycles of red-black sweeps.
 
-use pellicle_runtime::{Isa, zeroed};
+use pellicle_runtime::{Isa, each, update, zeroed};
 use rayon::prelude::*;
 
-use crate::lanes::{each, update};
 use crate::relax::{COARSE_SHARE, anchor, level_shapes};
 use crate::sweep::checker::{
     Arena, Checker, Edges, Plane, columns_of, edges_around, first_column, join_row, rows_a_task,

@@ -1,17 +1,16 @@
 //! Steps 2 and 4, and the costs for step 3.
 
-use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use pellicle_runtime::turns::{SQUARE_RADIAN, angle, cos, max, min, round, sin, whole, wrap};
+use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, zeroed};
 use rayon::prelude::*;
 
 use super::clamped;
 use crate::flow::Arcs;
-use crate::lanes::{each, only_if};
 use crate::relax::{
     FILTER_WINDOW, FILTERED_DENSITY, LEAST_PEAK, LEAST_VARIANCE, MAX_COST, MEAN_WINDOW,
     MOST_SCATTER, PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
 };
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
-use crate::turns::{SQUARE_RADIAN, angle, cos, max, min, round, sin, whole, wrap};
 
 pub fn residual_map(
     problem: &Problem,

@@ -1,16 +1,15 @@
 //! Step 1: the equations of the surface.
 
-use pellicle_runtime::{Cancelled, Isa, Progress, zeroed};
+use pellicle_runtime::turns::{angle, cos, length, min, sin};
+use pellicle_runtime::{Cancelled, Isa, Progress, only_if, zeroed};
 use rayon::prelude::*;
 
 use super::clamped;
 use super::multigrid::Multigrid;
 use crate::Scene;
-use crate::lanes::only_if;
 use crate::relax::{LEAST_WEIGHT, LEVELLING, SLOPE_WINDOW, Surface, settle};
 use crate::sweep::checker::{Checker, first_column, take_alternate};
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
-use crate::turns::{angle, cos, length, min, sin};
 
 pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, Cancelled> {
     let mut memory = Multigrid::memory(scene.shape);

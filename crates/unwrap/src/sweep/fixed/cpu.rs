@@ -3,10 +3,9 @@
 use pellicle_fixed::{
     Action, Clamped, Gains, Pixel, Program, RECIPROCAL_BITS, Reciprocal, SOURCE_SHIFT, Widths,
 };
-use pellicle_runtime::{Cancelled, Isa, Progress};
+use pellicle_runtime::{Cancelled, Isa, Progress, update};
 
 use super::frame::{Frame, Half, WORDS_A_TASK, in_tasks};
-use crate::lanes::update;
 use crate::sweep::{BLACK, RED};
 
 pub fn run(
@@ -203,7 +202,8 @@ fn reciprocal(widths: Widths, divisor: u32) -> Reciprocal {
     let (bits, one) = ((divisor.max(1).cast_signed() as f32).to_bits(), 1f32.to_bits());
     let stretch = 1 << (FRACTION_BITS - widths.table);
     let middle = f32::from_bits(one | bits & ((1 << FRACTION_BITS) - stretch) | (stretch / 2));
-    let mantissa = crate::turns::whole((1 << RECIPROCAL_BITS) as f32 / middle).cast_unsigned();
+    let mantissa =
+        pellicle_runtime::turns::whole((1 << RECIPROCAL_BITS) as f32 / middle).cast_unsigned();
     Reciprocal {
         mantissa: if divisor == 0 { 0 } else { mantissa },
         exponent: (bits - one) >> FRACTION_BITS,

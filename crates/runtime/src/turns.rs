@@ -20,6 +20,7 @@ pub fn whole(value: f32) -> i32 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
 }
 
+/// To within a half of 0.
 #[inline(always)]
 pub fn wrap(turns: f32) -> f32 {
     turns - round(turns)
@@ -37,6 +38,7 @@ pub fn max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+/// Of `re + i im`.
 #[inline(always)]
 pub fn length(re: f32, im: f32) -> f32 {
     (re * re + im * im).sqrt()
@@ -50,6 +52,7 @@ pub fn sin(turns: f32) -> f32 {
     odd_polynomial(folded, [6.283_164, -41.337_13, 81.340_385, -70.989_94])
 }
 
+/// Within 1e-6.
 #[inline(always)]
 pub fn cos(turns: f32) -> f32 {
     sin(turns + 0.25)
@@ -86,6 +89,7 @@ fn odd_polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
 }
 
 /// The same, plainly, for the references.
+#[allow(missing_docs)]
 pub mod exact {
     use std::f64::consts::TAU;
 
@@ -108,6 +112,7 @@ pub mod exact {
 
 /// The same in `f64`, within 1e-15, by Taylor's series. A library's last bits differ from one
 /// machine to the next, and these are equal on all, GPUs too.
+#[allow(missing_docs)]
 pub mod series {
     use std::f64::consts::TAU;
 

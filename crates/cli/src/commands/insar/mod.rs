@@ -1,0 +1,130 @@
+mod arguments;
+
+use std::path::{Path, PathBuf};
+
+pub use arguments::Arguments;
+use pellicle::insar::{Image, Products, Warp, insar};
+use pellicle::tools::preview::{Palette, fringes, picture};
+use pellicle::{RawOptions, read_with};
+use serde_json::json;
+
+use crate::console::{Console, Failure};
+use crate::job::NoCore;
+use crate::outputs::{self, check_names, check_overlap};
+use crate::report::describe_output;
+
+/// Each is a TIFF in the folder.
+const PRODUCTS: [&str; 7] = [
+    "interferogram",
+    "coherence",
+    "removed",
+    "filtered",
+    "unwrapped",
+    "components",
+    "displacement",
+];
+
+pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
+    let folder = &arguments.job.output;
+    let paths = PRODUCTS.map(|name| folder.join(name).with_extension("tif"));
+    let preview = arguments.job.preview.clone().unwrap_or(folder.join("preview.png"));
+    let Arguments { reference, secondary, subtract_phase, height, mask, .. } = arguments;
+    let inputs = [reference, secondary]
+        .into_iter()
+        .chain([subtract_phase, height, mask].into_iter().flatten());
+    let named = || {
+        paths.iter().map(|path| ("-o", path.as_path())).chain([("--preview", preview.as_path())])
+    };
+
+    let is_new = !folder.exists();
+    std::fs::create_dir_all(folder).map_err(|fault| {
+        Failure::Job(format!("cannot make the folder {folder:?}: {fault}; check the path"))
+    })?;
+    let outcome = check_overlap(inputs.map(PathBuf::as_path), named(), "use another folder")
+        .and_then(|()| check_names(named()))
+        .and_then(|()| write(arguments, &compute(arguments, console)?, &paths, &preview, console));
+    if outcome.is_err() && is_new {
+        // It is empty, and was made only to learn early that it can be.
+        let _ = std::fs::remove_dir(folder);
+    }
+    outcome
+}
+
+fn compute(arguments: &Arguments, console: &Console) -> Result<Products, Failure> {
+    let (progress, raw) = (console.progress(), arguments.raw.options());
+    let (mut options, mut execution) = (arguments.options()?, arguments.job.execution(&NoCore)?);
+    execution.progress = Some(&progress);
+    let reference = Image::open(&arguments.reference, &raw)?;
+    let secondary = Image::open(&arguments.secondary, &raw)?;
+
+    // With no sidecar, a raw phase or height is on the reference's grid, and a mask on the result's.
+    let shaped = |(down, across): (usize, usize)| {
+        let ((rows, columns), mut raw) = (reference.shape(), raw);
+        (raw.rows, raw.width) = (rows.checked_div(down), columns.checked_div(across));
+        raw
+    };
+    let open = |path: &Option<PathBuf>| {
+        path.as_ref().map(|path| Image::open(path, &shaped((1, 1)))).transpose()
+    };
+    let (phase, height) = (open(&arguments.subtract_phase)?, open(&arguments.height)?);
+    let mask =
+        arguments.mask.as_ref().map(|path| read_with(path, &shaped(options.looks))).transpose()?;
+    (options.phase, options.mask) = (phase.as_ref(), mask.as_ref());
+    options.height = height.as_ref().zip(arguments.height_of_ambiguity);
+    Ok(insar(&reference, &secondary, &options, &execution)?)
+}
+
+fn write(
+    arguments: &Arguments,
+    products: &Products,
+    paths: &[PathBuf; 7],
+    preview: &Path,
+    console: &Console,
+) -> Result<(), Failure> {
+    let Products {
+        interferogram,
+        coherence,
+        removed,
+        filtered,
+        unwrapped,
+        components,
+        displacement,
+        report,
+        ..
+    } = products;
+    let optional = [removed, filtered, unwrapped, components, displacement].map(Option::as_ref);
+    let all = || {
+        paths
+            .iter()
+            .map(PathBuf::as_path)
+            .zip([Some(interferogram), Some(coherence)].into_iter().chain(optional))
+    };
+    let shown = match unwrapped {
+        Some(unwrapped) => picture(unwrapped, Palette::Cyclic)?,
+        None => fringes(filtered.as_ref().unwrap_or(interferogram))?,
+    };
+    let files = Vec::from_iter(
+        all().filter_map(|(path, raster)| Some((path, raster?))).chain([(preview, &shown)]),
+    );
+    let dtype = outputs::write(&files, &RawOptions::default(), console)?;
+
+    let mut report = report.clone();
+    let stale = all().filter(|(path, raster)| raster.is_none() && path.exists());
+    report.warnings.extend(stale.map(|(path, _)| {
+        format!("{path:?} is from an earlier run, and does not go with the rest")
+    }));
+    console.tell("note", &report.notes);
+    console.tell("warning", &report.warnings);
+    let (mut text, mut json) =
+        describe_output(&arguments.job.output, interferogram, dtype, &report);
+    let names = files.iter().filter_map(|(path, _)| path.file_name()?.to_str());
+    text += &format!("; {}", Vec::from_iter(names).join(", "));
+    json["files"] = files.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    if let Some(Warp { rows, columns }) = products.warp {
+        json["warp"] = json!({ "rows": rows, "columns": columns });
+    }
+    if let Some(ramp) = products.ramp {
+        json["ramp"] = json!(ramp);
+    }
+    console.report(&text, &json)
+}

@@ -1,0 +1,89 @@
+//! The centre of an image's spectrum, as the phase of a wave at that frequency.
+//!
+//! Interpolation must leave the gap in the spectrum where it is, so the carrier is taken out before
+//! and put back after. In Sentinel-1's bursts the centre sweeps through the band, row by row.
+
+use std::f64::consts::TAU;
+
+use num_complex::{Complex32, Complex64};
+use pellicle_runtime::{Isa, update};
+use rayon::prelude::*;
+
+use super::Block;
+use super::survey::Survey;
+
+/// The rows on either side over which the centre is averaged.
+const REACH: usize = 8;
+
+/// How the centre is taken.
+#[derive(Clone, Copy, Debug)]
+pub enum Centre {
+    /// Measured, for each row.
+    Following,
+    /// Measured, for the whole image.
+    Steady,
+    /// At 0. A measurement misleads if the spectrum is flat, or was once resampled about 0.
+    Zero,
+}
+
+#[derive(Clone, Debug)]
+pub struct Carrier {
+    /// In turns, at each row and one more.
+    of_rows: Vec<f64>,
+    turns_a_column: f64,
+}
+
+impl Carrier {
+    pub fn of(survey: &Survey, centre: Centre) -> Self {
+        let turns = |lags: &[Complex64]| lags.iter().sum::<Complex64>().arg() / TAU;
+        let (lags, overall) = (&survey.row_lags, turns(&survey.row_lags));
+        let mut centres =
+            vec![if matches!(centre, Centre::Zero) { 0.0 } else { overall }; lags.len()];
+        if matches!(centre, Centre::Following) {
+            let mut last = overall;
+            for (row, centre) in centres.iter_mut().enumerate() {
+                let step =
+                    turns(&lags[row.saturating_sub(REACH)..lags.len().min(row + REACH + 1)]) - last;
+                last += step - step.round();
+                *centre = last;
+            }
+            let cycles = (centres[lags.len() / 2] - overall).round();
+            centres.iter_mut().for_each(|centre| *centre -= cycles);
+        }
+        let sums = centres.iter().scan(0.0, |sum, centre| {
+            *sum += centre;
+            Some(*sum)
+        });
+        Self {
+            of_rows: [0.0].into_iter().chain(sums).collect(),
+            turns_a_column: if matches!(centre, Centre::Zero) {
+                0.0
+            } else {
+                turns(&[survey.column_lag])
+            },
+        }
+    }
+
+    /// In turns.
+    #[inline(always)]
+    pub fn at(&self, row: f64, column: f64) -> f64 {
+        let below = (row as i32).clamp(0, self.of_rows.len() as i32 - 2);
+        let (here, next) = (self.of_rows[below as usize], self.of_rows[below as usize + 1]);
+        here + (next - here) * (row - f64::from(below)) + self.turns_a_column * column
+    }
+
+    /// What takes it out of a sample, as the product of one for the row and one for the column.
+    pub fn undoing(&self, row: isize, column: isize) -> Complex32 {
+        let phasor = Complex64::cis(-TAU * self.at(row as f64, column as f64));
+        Complex32::new(phasor.re as f32, phasor.im as f32)
+    }
+
+    pub fn take_out(&self, block: &mut Block<Complex32>, isa: Isa) {
+        let columns =
+            Vec::from_iter((0..block.columns).map(|column| self.undoing(0, column as isize)));
+        block.samples.par_chunks_mut(block.columns).enumerate().for_each(|(row, samples)| {
+            let of_row = self.undoing((block.first + row) as isize, 0);
+            update!(isa, sample = samples, [of_column = columns], sample * (of_row * of_column));
+        });
+    }
+}

@@ -1,0 +1,38 @@
+//! The offset between two images, to about a cell of their thumbnails.
+
+use ndarray::{Array2, Zip};
+use pellicle_fourier::{Fft2, smooth_length};
+
+use super::correlation::{correlation, cross_spectrum, highest, standardised};
+use crate::Shape;
+use crate::insar::survey::Survey;
+use crate::windows::window_mean;
+
+/// Brightness is taken against the mean within this many cells, so that the peak is sharp.
+const REACH: usize = 4;
+const LEAST_CELLS: f32 = 64.0;
+
+/// Of any size at which the images still overlap.
+pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
+    let [a, b] = surveys.each_ref().map(|Survey { thumbnail, .. }| {
+        standardised((thumbnail / window_mean(thumbnail, REACH)).mapv(|ratio| ratio.max(0.0)))
+    });
+    let fft =
+        Fft2::new((smooth_length(a.nrows() + b.nrows()), smooth_length(a.ncols() + b.ncols())));
+    let correlate = |a: &Array2<f32>, b: &Array2<f32>| {
+        correlation(&fft, cross_spectrum(&fft, a.view(), b.view()))
+    };
+    let valid = |image: &Array2<f32>| image.mapv(|value| f32::from(value != 0.0));
+    let (sums, counts) = rayon::join(|| correlate(&a, &b), || correlate(&valid(&a), &valid(&b)));
+    // In standard deviations of what chance would give.
+    let scores =
+        Zip::from(&sums).and(&counts).map_collect(|sum, count| sum / count.max(LEAST_CELLS).sqrt());
+    let ([i, j], _) = highest(scores.view());
+    let signed = |index: usize, length: usize, padded: usize| {
+        index as isize - if index < length { 0 } else { padded as isize }
+    };
+    [
+        signed(i, b.nrows(), fft.shape().0) * cell.0 as isize,
+        signed(j, b.ncols(), fft.shape().1) * cell.1 as isize,
+    ]
+}

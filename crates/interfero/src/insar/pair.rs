@@ -1,0 +1,160 @@
+//! The pass that resamples, multiplies, flattens and sums the looks.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use ndarray::{Array2, Zip};
+use num_complex::Complex32;
+use pellicle_runtime::Progress;
+use pellicle_runtime::turns::length;
+use rayon::prelude::*;
+
+use super::{Backend, Block, Registration, Slc, Source, cpu, reference, signed, sinc};
+use crate::windows::window_sum;
+use crate::{Error, Shape};
+
+/// Two images, and all that is known of them.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    /// The result is on its grid.
+    pub reference: &'a Slc<'a>,
+    /// Of the same shape, unless it has a registration.
+    pub secondary: &'a Slc<'a>,
+    /// How to resample the secondary.
+    pub registration: Option<&'a Registration>,
+    /// Radians to remove, on the reference's grid; NaN where they are not known.
+    pub phase: Option<&'a Source<'a, f32>>,
+    /// What does the work.
+    pub backend: Backend,
+}
+
+/// u1 conj(u2), flattened, as means over the looks.
+pub struct Interferogram {
+    /// 0 where either image is missing.
+    pub product: Array2<Complex32>,
+    /// The mean of the radians that were removed.
+    pub removed: Array2<f32>,
+    /// The means of |u1|^2 and of |u2|^2, in the same pixels.
+    powers: [Array2<f32>; 2],
+}
+
+/// The rows that a block of the result is made from.
+pub(super) struct Inputs<'a> {
+    pub reference: Block<Complex32>,
+    /// For the tuned path, with its carrier taken out.
+    pub secondary: Block<Complex32>,
+    pub registration: Option<&'a Registration>,
+    pub phase: Option<Block<f32>>,
+    pub ramp: [f64; 2],
+    pub looks: Shape,
+}
+
+/// The sums over one pixel's looks: the product's two parts, and the two powers.
+pub(super) type Sums = [f32; 4];
+
+impl Pair<'_> {
+    /// `ramp` is removed too: its cycles for each row and for each column, from 0 at the first pixel.
+    /// Rows and columns that do not fill a look are dropped.
+    pub fn interferogram(
+        &self,
+        looks: Shape,
+        ramp: [f64; 2],
+        progress: Progress,
+    ) -> Result<Interferogram, Error> {
+        self.of_rows(0..self.reference.shape.0, looks, ramp, progress)
+    }
+
+    pub(super) fn of_rows(
+        &self,
+        rows: Range<usize>,
+        looks: Shape,
+        ramp: [f64; 2],
+        progress: Progress,
+    ) -> Result<Interferogram, Error> {
+        let shape = (rows.len() / looks.0, self.reference.shape.1 / looks.1);
+        let (mut product, mut powers, mut removed) =
+            (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
+        product.reserve_exact(shape.0 * shape.1);
+        powers
+            .iter_mut()
+            .chain([&mut removed])
+            .for_each(|image| image.reserve_exact(shape.0 * shape.1));
+        let (tuned, scale) = (cpu::Tables::new(), 1.0 / (looks.0 * looks.1) as f32);
+        for span in self.reference.spans(rows.start..rows.start + shape.0 * looks.0, looks.0) {
+            let inputs = self.read(&span, looks, ramp)?;
+            let line = |first: usize| {
+                let sums = match self.backend {
+                    Backend::Reference => reference::looked_row(&inputs, first),
+                    Backend::Cpu(isa) => cpu::looked_row(&inputs, first, &tuned, isa),
+                };
+                (sums, inputs.removed(first))
+            };
+            let lines: Vec<_> = span.clone().into_par_iter().step_by(looks.0).map(line).collect();
+            for (sums, radians) in lines {
+                product.extend(sums.iter().map(|sums| Complex32::new(sums[0], sums[1]) * scale));
+                for (k, powers) in powers.iter_mut().enumerate() {
+                    powers.extend(sums.iter().map(|sums| sums[2 + k] * scale));
+                }
+                removed.extend(radians);
+            }
+            progress.report(span.end - rows.start, rows.len())?;
+        }
+        fn image<T>(shape: Shape, values: Vec<T>) -> Array2<T> {
+            Array2::from_shape_vec(shape, values).expect("a value for each pixel")
+        }
+        let powers = powers.map(|powers| image(shape, powers));
+        Ok(Interferogram { product: image(shape, product), removed: image(shape, removed), powers })
+    }
+
+    fn read(&self, rows: &Range<usize>, looks: Shape, ramp: [f64; 2]) -> Result<Inputs<'_>, Error> {
+        let Self { reference, registration, .. } = *self;
+        let mut secondary =
+            self.secondary.block(registration.map_or(signed(rows), |registration| {
+                registration.warp.rows_for(rows, reference.shape.1, sinc::TAPS / 2)
+            }))?;
+        if let (Some(registration), Backend::Cpu(isa)) = (registration, self.backend) {
+            registration.carrier.take_out(&mut secondary, isa);
+        }
+        let phase = self.phase.map(|phase| phase.block(signed(rows))).transpose()?;
+        let reference = reference.block(signed(rows))?;
+        Ok(Inputs { reference, secondary, registration, phase, ramp, looks })
+    }
+}
+
+impl Inputs<'_> {
+    /// For each pixel of the result's row whose looks start at `first`.
+    fn removed(&self, first: usize) -> Vec<f32> {
+        let (down, across) = self.looks;
+        let middle = |first: usize, looks: usize| first as f64 + (looks - 1) as f64 / 2.0;
+        let of_pixel = |left: usize| {
+            let given = self.phase.as_ref().map_or(0.0, |phase| {
+                let rows = (first..first + down).filter_map(|row| phase.row(row as isize));
+                let known =
+                    rows.flat_map(|row| &row[left..left + across]).filter(|value| !value.is_nan());
+                let (sum, count) = known
+                    .fold((0.0, 0.0), |(sum, count), &value| (sum + f64::from(value), count + 1.0));
+                sum / count
+            });
+            (given
+                + TAU * (self.ramp[0] * middle(first, down) + self.ramp[1] * middle(left, across)))
+                as f32
+        };
+        (0..self.reference.columns / across).map(|column| of_pixel(column * across)).collect()
+    }
+}
+
+impl Interferogram {
+    /// The product, the radians that were removed, and the coherence over `window` x `window` pixels
+    /// of the result, an odd number. That is 0 where the product is.
+    pub fn with_coherence(self, window: usize) -> (Array2<Complex32>, Array2<f32>, Array2<f32>) {
+        let Self { product, removed, powers } = self;
+        let [a, b] = powers.map(|powers| window_sum(powers.view(), window / 2));
+        let sums = window_sum(product.view(), window / 2);
+        let coherence =
+            Zip::from(&product).and(&sums).and(&a).and(&b).map_collect(|own, sum, a, b| {
+                let share = sum / (a.sqrt() * b.sqrt());
+                if *own == Complex32::ZERO { 0.0 } else { length(share.re, share.im).min(1.0) }
+            });
+        (product, removed, coherence)
+    }
+}

@@ -1,0 +1,42 @@
+/// A map of points (x, y), where x is the column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Affine {
+    /// By rows.
+    pub matrix: [[f64; 2]; 2],
+    /// Added after the matrix.
+    pub offset: [f64; 2],
+}
+
+impl Affine {
+    /// Moves nothing.
+    pub const IDENTITY: Self = Self { matrix: [[1.0, 0.0], [0.0, 1.0]], offset: [0.0; 2] };
+
+    /// Where it takes a point.
+    pub fn apply(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|k| self.matrix[k][0] * x + self.matrix[k][1] * y + self.offset[k])
+    }
+
+    /// `None` if it is singular to within rounding, or is not finite.
+    pub fn inverse(&self) -> Option<Self> {
+        let [[a, b], [c, d]] = self.matrix;
+        let determinant = a * d - b * c;
+        let matrix = [[d, -b], [-c, a]].map(|row| row.map(|entry| entry / determinant));
+        let offset = Self { matrix, offset: [0.0; 2] }.apply(self.offset).map(|part| -part);
+        let is_regular = determinant.abs() > 1e-6 * (a * a + b * b + c * c + d * d);
+        (is_regular && offset.iter().all(|part| part.is_finite()))
+            .then_some(Self { matrix, offset })
+    }
+
+    /// `first`, and then this.
+    pub fn after(&self, first: &Self) -> Self {
+        let row =
+            |[x, y]: [f64; 2]| [0, 1].map(|k| x * first.matrix[0][k] + y * first.matrix[1][k]);
+        Self { matrix: self.matrix.map(row), offset: self.apply(first.offset) }
+    }
+
+    /// For x and for y: the steps for a column and for a row, and the start.
+    pub(super) fn narrowed(&self) -> [[f32; 3]; 2] {
+        [0, 1]
+            .map(|k| [self.matrix[k][0], self.matrix[k][1], self.offset[k]].map(|term| term as f32))
+    }
+}

@@ -1,0 +1,111 @@
+//! The field of an optical quadrature microscope (Mistry et al., 2009).
+//!
+//! Four cameras see one field a quarter turn apart. With the dark image taken from the others,
+//!
+//! ```text
+//! E = 1/4 sum_n i^n b_n (M_n - S_n - R_n) / sqrt(R_n)
+//! ```
+//!
+//! where b balances the cameras' gains. Each term is formed on its camera's own pixels, where fixed
+//! patterns cancel exactly, and is then gathered into the common frame by cubic interpolation.
+
+mod affine;
+mod balance;
+mod cpu;
+mod cuda;
+mod reference;
+mod target;
+
+pub use affine::Affine;
+use pellicle_gpu::Gpu;
+use pellicle_runtime::{Isa, zeroed};
+pub use target::{Match, match_target};
+
+use crate::{Error, Shape};
+
+/// How far past its outermost pixels a camera still sees, so that rounding masks no border.
+const SLACK: f64 = 1e-3;
+
+/// What does the work.
+#[derive(Clone, Copy)]
+pub enum Backend<'a> {
+    /// The formula, in `f64`.
+    Reference,
+    /// rayon's current pool and these vector instructions, in `f32`.
+    Cpu(Isa),
+    /// A GPU, with the operations of [`Self::Cpu`].
+    Cuda(&'a Gpu),
+}
+
+/// One camera's images for one frame, row after row.
+#[derive(Clone, Copy)]
+pub struct Exposure<'a> {
+    /// Mixed, signal, reference and dark.
+    pub images: [&'a [f32]; 4],
+    /// Which of them may differ from the last frame's.
+    pub are_new: [bool; 4],
+}
+
+/// E, row after row; NaN where some camera has no reference light, or does not see.
+pub struct Field {
+    /// Its angle; NaN also where it is 0.
+    pub turns: Vec<f32>,
+    /// Its length.
+    pub amplitude: Vec<f32>,
+}
+
+impl Field {
+    /// Room for one.
+    pub fn new((rows, columns): Shape) -> Self {
+        Self { turns: zeroed(rows * columns), amplitude: zeroed(rows * columns) }
+    }
+}
+
+/// What stays from frame to frame.
+struct Rig {
+    shape: Shape,
+    /// From the common frame to each camera's.
+    maps: [Affine; 4],
+    /// b, on each camera's pixels.
+    balances: [Vec<f32>; 4],
+}
+
+/// The cameras, with all that is worked out or allocated just once.
+pub struct Microscope<'a> {
+    rig: Rig,
+    worker: Worker<'a>,
+}
+
+enum Worker<'a> {
+    Reference,
+    Cpu(cpu::Cpu),
+    Cuda(Box<cuda::Cuda<'a>>),
+}
+
+impl<'a> Microscope<'a> {
+    /// `maps` lead from the common frame to each camera's. The gains are taken from `first`.
+    pub fn new(
+        shape: Shape,
+        maps: [Affine; 4],
+        first: &[Exposure; 4],
+        backend: Backend<'a>,
+    ) -> Result<Self, Error> {
+        let rig = Rig { shape, maps, balances: balance::balances(shape, &maps, first) };
+        let worker = match backend {
+            Backend::Reference => Worker::Reference,
+            Backend::Cpu(isa) => Worker::Cpu(cpu::Cpu::new(shape, isa)),
+            Backend::Cuda(gpu) => Worker::Cuda(Box::new(cuda::Cuda::new(&rig, gpu)?)),
+        };
+        Ok(Self { rig, worker })
+    }
+
+    /// Fills `field` from one frame.
+    pub fn field(&mut self, exposures: &[Exposure; 4], field: &mut Field) -> Result<(), Error> {
+        match &mut self.worker {
+            Worker::Reference => reference::field(&self.rig, exposures, field),
+            Worker::Cpu(cpu) => cpu.field(&self.rig, exposures, field),
+            Worker::Cuda(cuda) => cuda.field(exposures, field)?,
+        }
+        Ok(())
+    }
+}

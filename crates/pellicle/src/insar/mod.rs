@@ -1,0 +1,222 @@
+//! The radar chain: from two single-look complex images to unwrapped phase and displacement.
+//!
+//! ```
+//! use pellicle::insar::{Image, InsarOptions, Step, insar};
+//! use pellicle::ndarray::{Array2, ArrayD};
+//! use pellicle::num_complex::Complex32;
+//! use pellicle::{Execution, Raster};
+//!
+//! let wave = |slope: f32| Array2::from_shape_fn((40, 60), |(_, column)| Complex32::cis(slope * column as f32));
+//! let (reference, secondary) = (Image::new(Raster::new(wave(0.3)))?, Image::new(Raster::new(wave(0.1)))?);
+//! let mut options = InsarOptions::default();
+//! (options.warp, options.ramp, options.alpha) = (Step::Skip, Step::Skip, None);
+//! options.reference_point = Some((0, 0));
+//! let result = insar(&reference, &secondary, &options, &Execution::default())?;
+//!
+//! let phase = ArrayD::<f32>::try_from(result.unwrapped.expect("it was not skipped").samples)?;
+//! assert!((phase[[0, 59]] - 0.2 * 59.0).abs() < 1e-4);
+//! # Ok::<(), pellicle::Error>(())
+//! ```
+
+mod image;
+mod options;
+mod wrapped;
+
+use std::f64::consts::PI;
+use std::time::Instant;
+
+pub use image::Image;
+use image::Reading;
+use ndarray::{Array2, ArrayD};
+pub use options::{InsarOptions, Step, Warp};
+use pellicle_interfero::insar;
+use wrapped::{Chain, Formed};
+
+use crate::planes::Stack;
+use crate::unwrap::{Layer, Plan, UnwrapOptions, Unwrapped, check_size, unwrap};
+use crate::{Backend, Error, Execution, Raster, Report, Samples};
+
+/// What the chain gives, on the reference's grid after the looks. A step that is skipped gives `None`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Products {
+    /// `complex64`: the mean of reference x conj(secondary), flattened; 0 where either is missing.
+    pub interferogram: Raster<'static>,
+    /// `f32`, from 0 to 1, before the filter.
+    pub coherence: Raster<'static>,
+    /// `f32` radians: what flattening took out.
+    pub removed: Option<Raster<'static>>,
+    /// `complex64`: the interferogram after Goldstein's filter.
+    pub filtered: Option<Raster<'static>>,
+    /// `f32` radians, less those at the reference point if there is one; NaN where it is masked.
+    pub unwrapped: Option<Raster<'static>>,
+    /// As [`Unwrapped::components`].
+    pub components: Option<Raster<'static>>,
+    /// `f32`, with a wavelength: the motion along the line of sight from the reference's date to the
+    /// secondary's, positive towards the radar. It is -wavelength / 4 pi times the phase.
+    pub displacement: Option<Raster<'static>>,
+    /// As given or as estimated.
+    pub warp: Option<Warp>,
+    /// Likewise; see [`InsarOptions::ramp`].
+    pub ramp: Option<[f64; 2]>,
+    /// The backend, the time less that of reading files, notes and warnings.
+    pub report: Report,
+}
+
+/// Coregisters, multiplies, flattens, sums the looks, filters and unwraps.
+///
+/// The images are taken in blocks of rows, so memory goes with the size of the result.
+///
+/// # Errors
+/// An image is real, the two do not overlap, an option is out of range or does not fit the images,
+/// a file is damaged, or the backend is neither the processor nor the reference.
+pub fn insar(
+    reference: &Image,
+    secondary: &Image,
+    options: &InsarOptions,
+    execution: &Execution,
+) -> Result<Products, Error> {
+    let (started, reading) = (Instant::now(), Reading::default());
+    if matches!(execution.backend, Backend::Cuda | Backend::Rtl) {
+        return Err(Error::input(format!(
+            "insar has no {} path: use --backend cpu",
+            execution.backend
+        )));
+    }
+    let shape = options.check(reference.shape)?;
+    check_sizes([reference, secondary], shape, options)?;
+    let plan = Plan::of(&options.unwrapping(), execution, shape)?;
+    let mut report = plan.report();
+    let (backend, threads) = match report.backend {
+        Backend::Reference => (insar::Backend::Reference, Some(1)),
+        _ => (insar::Backend::Cpu(plan.isa), execution.threads),
+    };
+    let metadata =
+        reference.metadata.for_one_band().with_pixels_of(options.looks.0, options.looks.1);
+    let raster = |samples: Samples<'static>| Raster::new(samples).with_metadata(metadata.clone());
+    let masked = |samples: Samples<'static>| {
+        Raster::new(samples).with_metadata(metadata.clone().with_nodata(f64::NAN))
+    };
+
+    let progress = execution.reporter();
+    Execution { threads, ..*execution }.install(|| {
+        let chain = Chain {
+            images: [reference, secondary],
+            options,
+            reading: &reading,
+            backend,
+            isa: plan.isa,
+        };
+        let Formed { interferogram, warp, ramp } =
+            chain.form(&mut report, progress.between(0.0, 0.75))?;
+        let (product, removed, coherence) = interferogram.with_coherence(options.window());
+        let is_flattened = ramp.is_some() || options.phase.is_some() || options.height.is_some();
+        let removed = is_flattened.then(|| masked(removed.into()));
+        let filtered = options
+            .alpha
+            .map(|alpha| insar::goldstein(&product, alpha, backend, progress.between(0.75, 0.8)));
+        let filtered = filtered.transpose()?.map(|filtered| raster(filtered.into()));
+        let (interferogram, coherence) = (raster(product.into()), raster(coherence.into()));
+
+        let (mut unwrapped, mut components, mut displacement) = (None, None, None);
+        if options.method.is_some() {
+            let callback = progress.between(0.8, 1.0).callback();
+            let on = Execution {
+                backend: report.backend,
+                threads: None,
+                progress: Some(&callback),
+                ..*execution
+            };
+            let unwrapping = UnwrapOptions { coherence: Some(&coherence), ..options.unwrapping() };
+            let result = unwrap(filtered.as_ref().unwrap_or(&interferogram), &unwrapping, &on)?;
+            components = result.components.clone();
+            let phase = referred(result, options, &mut report)?;
+            displacement = options.wavelength.map(|wavelength| {
+                masked(
+                    phase
+                        .mapv(|phase| (f64::from(phase) * (-wavelength / (4.0 * PI))) as f32)
+                        .into(),
+                )
+            });
+            unwrapped = Some(masked(phase.into()));
+        }
+        report.compute_seconds = (started.elapsed() - reading.time()).as_secs_f64();
+        Ok(Products {
+            interferogram,
+            coherence,
+            removed,
+            filtered,
+            unwrapped,
+            components,
+            displacement,
+            warp,
+            ramp,
+            report,
+        })
+    })
+}
+
+/// Before anything is read.
+fn check_sizes(
+    images: [&Image; 2],
+    result: (usize, usize),
+    options: &InsarOptions,
+) -> Result<(), Error> {
+    for (image, role) in images.into_iter().zip(["reference", "secondary"]) {
+        let (rows, columns) = image.shape;
+        check_size((rows.max(columns), 1)).map_err(|_| {
+            Error::input(format!(
+                "{} is {rows} x {columns}, and a side may be 2^20: crop it",
+                image.name(role)
+            ))
+        })?;
+    }
+    Stack::of(&[result.0, result.1])?.resized(result, size_of::<[f32; 2]>()).map_err(|_| {
+        Error::input(format!(
+            "the result would be {} x {}, over the limit of 4 GiB: take more --looks",
+            result.0, result.1
+        ))
+    })?;
+    if let Some(mask) = options.mask {
+        let stand_in = Array2::<u8>::zeros((1, 1));
+        let stand_in =
+            Raster::new(stand_in.broadcast(result).expect("one pixel stretches to any shape"));
+        Layer::of(&stand_in)?
+            .beside(mask, "mask")
+            .map_err(|why| Error::input(format!("after the looks, {why}")))?;
+    }
+    Ok(())
+}
+
+/// The phase less that of the reference point.
+fn referred(
+    result: Unwrapped,
+    options: &InsarOptions,
+    report: &mut Report,
+) -> Result<ArrayD<f32>, Error> {
+    report.notes.extend(result.report.notes);
+    report.warnings.extend(result.report.warnings);
+    let phase = ArrayD::<f32>::try_from(result.raster.samples)?;
+    if options.wavelength.is_some() {
+        let offset = if options.reference_point.is_some() {
+            ""
+        } else {
+            "; with no --reference-point its offset is arbitrary"
+        };
+        report.notes.push(format!(
+            "displacement is along the line of sight, and positive towards the radar{offset}"
+        ));
+    }
+    let Some((row, column)) = options.reference_point else { return Ok(phase) };
+    let origin = phase[[row, column]];
+    if origin.is_nan() {
+        return Err(Error::input(format!(
+            "--reference-point {row},{column} is masked or has no data: choose another"
+        )));
+    }
+    if matches!(result.components, Some(Raster { samples: Samples::U32(labels), .. }) if labels[[row, column]] == 0)
+    {
+        report.warnings.push("the reference point is in no component, so its phase is not to be trusted: choose another".into());
+    }
+    Ok(phase - origin)
+}

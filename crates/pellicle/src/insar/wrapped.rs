@@ -1,0 +1,144 @@
+//! The steps up to the interferogram.
+
+use std::f64::consts::TAU;
+
+use pellicle_interfero::insar::{
+    self, Backend, Interferogram, Pair, Quality, Registration, Slc, Source,
+};
+use pellicle_runtime::{Isa, Progress};
+
+use super::image::Reading;
+use super::{Image, InsarOptions, Step, Warp};
+use crate::{Error, Report};
+
+/// In pixels. A warp is no better than this unless it has very many patches.
+const MOST_SCATTER: f64 = 0.25;
+
+pub struct Formed {
+    pub interferogram: Interferogram,
+    pub warp: Option<Warp>,
+    pub ramp: Option<[f64; 2]>,
+}
+
+pub struct Chain<'a> {
+    pub images: [&'a Image<'a>; 2],
+    pub options: &'a InsarOptions<'a>,
+    pub reading: &'a Reading,
+    pub backend: Backend,
+    pub isa: Isa,
+}
+
+impl Chain<'_> {
+    pub fn form(&self, report: &mut Report, progress: Progress) -> Result<Formed, Error> {
+        let Self { images, options, reading, backend, .. } = *self;
+        let reference = &images[0].as_complex("reference", reading)?;
+        let secondary = &images[1].as_complex("secondary", reading)?;
+        let phase = self.phase()?;
+        let registration =
+            self.register([reference, secondary], report, progress.between(0.0, 0.3))?;
+        let pair = Pair {
+            reference,
+            secondary,
+            registration: registration.as_ref(),
+            phase: phase.as_ref(),
+            backend,
+        };
+        let ramp = match options.ramp {
+            Step::Given(ramp) => Some(ramp),
+            Step::Estimate if options.phase.is_none() => {
+                let [down, across] = insar::estimate_ramp(&pair, progress.between(0.3, 0.65))?;
+                report.notes.push(format!(
+                    "a ramp of {down:.6} cycles a row and {across:.6} a column was estimated from the \
+                     data and removed, and with it any deformation that is as wide as the image"
+                ));
+                Some([down, across])
+            }
+            _ => None,
+        };
+        let interferogram = pair.interferogram(
+            options.looks,
+            ramp.unwrap_or_default(),
+            progress.between(0.65, 1.0),
+        )?;
+        if interferogram.product.iter().all(|z| (z.re, z.im) == (0.0, 0.0)) {
+            return Err(self.refuse(
+                "do not overlap: no pixel has data in both",
+                "check the images, and any warp, phase or height that you gave",
+            ));
+        }
+        let warp = registration
+            .map(|Registration { warp: insar::Warp([rows, columns]), .. }| Warp { rows, columns });
+        Ok(Formed { interferogram, warp, ramp })
+    }
+
+    /// The given phase and that of the heights, as one.
+    fn phase(&self) -> Result<Option<Source<'_, f32>>, Error> {
+        let Self { images, options, reading, .. } = *self;
+        let grids = (images[0].shape, options.looks);
+        let given = options.phase.map(|phase| phase.as_real("phase", 1.0, grids, reading));
+        let of_heights = options
+            .height
+            .map(|(heights, ambiguity)| heights.as_real("height", TAU / ambiguity, grids, reading));
+        Ok(match (given.transpose()?, of_heights.transpose()?) {
+            (Some(a), Some(b)) => {
+                let read = move |rows: std::ops::Range<usize>| {
+                    Ok((a.read)(rows.clone())?
+                        .into_iter()
+                        .zip((b.read)(rows)?)
+                        .map(|(a, b)| a + b)
+                        .collect())
+                };
+                Some(Source { shape: grids.0, read: Box::new(read) })
+            }
+            (a, b) => a.or(b),
+        })
+    }
+
+    fn register(
+        &self,
+        images: [&Slc; 2],
+        report: &mut Report,
+        progress: Progress,
+    ) -> Result<Option<Registration>, Error> {
+        let given = match self.options.warp {
+            Step::Estimate => None,
+            Step::Given(Warp { rows, columns }) => Some(insar::Warp([rows, columns])),
+            Step::Skip if images[0].shape == images[1].shape => return Ok(None),
+            Step::Skip => {
+                let [a, b] = images.map(|image| format!("{} x {}", image.shape.0, image.shape.1));
+                return Err(self.refuse(
+                    &format!("are of different sizes, {a} and {b}"),
+                    "leave out --no-coregister",
+                ));
+            }
+        };
+        let registration =
+            insar::coregister(images, given, self.isa, progress)?.ok_or_else(|| {
+                self.refuse(
+                    "do not overlap, or are too small or too incoherent to be matched",
+                    "check that they show the same ground, or give --warp or --no-coregister",
+                )
+            })?;
+        if let Some(Quality { patches, agreeing, scatter }) = registration.quality {
+            let (row, column) = (images[0].shape.0 as f64 / 2.0, images[0].shape.1 as f64 / 2.0);
+            let [y, x] = registration.warp.place(row, column);
+            report.notes.push(format!(
+                "the secondary lies {:.3} rows and {:.3} columns on at the centre; {agreeing} of {patches} patches agree, to {scatter:.3} pixels",
+                y - row,
+                x - column
+            ));
+            if scatter > MOST_SCATTER || 5 * agreeing < patches {
+                report.warnings.push(
+                    "the warp is poorly attested: check the coherence, or give --warp".into(),
+                );
+            }
+        }
+        Ok(Some(registration))
+    }
+
+    fn refuse(&self, cause: &str, way_out: &str) -> Error {
+        let (reference, secondary) =
+            (self.images[0].name("reference"), self.images[1].name("secondary"));
+        Error::input(format!("{reference} and {secondary} {cause}; {way_out}"))
+    }
+}

@@ -1,0 +1,60 @@
+//! The field of each frame of an acquisition.
+
+use ndarray::Array1;
+use pellicle_interfero::oqm::{Affine, Backend, Field, Microscope};
+use pellicle_raster::num_complex::{Complex32, Complex64};
+use pellicle_runtime::Progress;
+use pellicle_runtime::turns::{angle, cos, sin};
+
+use super::frames::Frames;
+use crate::Error;
+
+pub struct Fields<'a, 'b> {
+    pub frames: Frames<'a>,
+    microscope: Microscope<'b>,
+    pub field: Field,
+}
+
+impl<'a, 'b> Fields<'a, 'b> {
+    pub fn new(
+        mut frames: Frames<'a>,
+        maps: [Affine; 4],
+        backend: Backend<'b>,
+    ) -> Result<Self, Error> {
+        let size = frames.stack.size;
+        let microscope = Microscope::new(size, maps, &frames.exposures(0), backend)?;
+        Ok(Self { frames, microscope, field: Field::new(size) })
+    }
+
+    /// Puts this frame's in `field`.
+    pub fn take(&mut self, frame: usize) -> Result<(), Error> {
+        Ok(self.microscope.field(&self.frames.exposures(frame), &mut self.field)?)
+    }
+
+    /// The turns of the mean field. Each frame is first turned to match, as the path drifts.
+    pub fn mean_phase(mut self, progress: Progress) -> Result<Vec<f32>, Error> {
+        let count = self.frames.stack.planes();
+        if count == 1 {
+            self.take(0)?;
+            return Ok(self.field.turns);
+        }
+        let mut sums = Array1::<Complex32>::zeros(self.field.turns.len());
+        for frame in 0..count {
+            self.take(frame)?;
+            let phasor = |(&turns, &amplitude): (&f32, &f32)| match turns.is_nan() {
+                true => Complex32::ZERO,
+                false => Complex32::new(cos(turns), sin(turns)) * amplitude,
+            };
+            let field =
+                Array1::from_iter(self.field.turns.iter().zip(&self.field.amplitude).map(phasor));
+            let products = sums.iter().zip(&field).map(|(sum, own)| sum * own.conj());
+            let drift: Complex64 = products.map(|z| Complex64::new(z.re.into(), z.im.into())).sum();
+            sums.scaled_add(Complex32::cis(drift.arg() as f32), &field);
+            progress.report(frame + 1, count)?;
+        }
+        Ok(sums
+            .iter()
+            .map(|z| if *z == Complex32::ZERO { f32::NAN } else { angle(z.re, z.im) })
+            .collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! The images of an acquisition, a frame at a time as `f32`.
+
+use ndarray::ArrayView2;
+use pellicle_interfero::oqm::Exposure;
+use pellicle_raster::with_samples;
+use pellicle_runtime::zeroed;
+use rayon::prelude::*;
+
+use super::Acquisition;
+use crate::planes::{Stack, plane};
+use crate::unwrap::{Sample, as_stored, check_size};
+use crate::{Error, Raster};
+
+pub struct Frames<'a> {
+    pub stack: Stack,
+    /// Four for each camera.
+    images: Vec<Image<'a>>,
+}
+
+struct Image<'a> {
+    raster: &'a Raster<'a>,
+    is_series: bool,
+    /// The frame that `values` holds.
+    loaded: Option<usize>,
+    values: Vec<f32>,
+}
+
+impl<'a> Frames<'a> {
+    /// Refuses images that do not go together.
+    pub fn of(acquisition: &'a Acquisition<'a>) -> Result<Self, Error> {
+        let stack = checked(acquisition, &acquisition.cameras[0].mixed, (0, 0), None)?;
+        check_size(stack.size)?;
+        let mut images = Vec::new();
+        for (camera, rasters) in
+            acquisition.cameras.iter().map(|camera| camera.images()).enumerate()
+        {
+            for (kind, raster) in rasters.into_iter().enumerate() {
+                let frames =
+                    checked(acquisition, raster, (camera, kind), Some(stack.size))?.planes();
+                if frames != stack.planes() && (frames > 1 || kind == 0) {
+                    return Err(Error::input(format!(
+                        "{} has {frames} frame(s), and {} has {}: give as many{}",
+                        acquisition.name_image(camera, kind),
+                        acquisition.name_image(0, 0),
+                        stack.planes(),
+                        if kind == 0 { "" } else { ", or their mean as one" }
+                    )));
+                }
+                images.push(Image {
+                    raster,
+                    is_series: frames > 1,
+                    loaded: None,
+                    values: Vec::new(),
+                });
+            }
+        }
+        Ok(Self { stack, images })
+    }
+
+    pub fn exposures(&mut self, frame: usize) -> [Exposure<'_>; 4] {
+        let pixels = self.stack.size.0 * self.stack.size.1;
+        self.images.par_iter_mut().for_each(|image| {
+            let wanted = if image.is_series { frame } else { 0 };
+            match image.loaded.replace(wanted) {
+                Some(loaded) if loaded == wanted => return,
+                Some(_) => {}
+                None => image.values = zeroed(pixels),
+            }
+            load(image.raster, wanted, &mut image.values);
+        });
+        [0, 1, 2, 3].map(|camera| {
+            let images = [0, 1, 2, 3].map(|kind| &self.images[4 * camera + kind]);
+            Exposure {
+                images: images.map(|image| &image.values[..]),
+                are_new: images.map(|image| image.is_series),
+            }
+        })
+    }
+}
+
+/// The frames of the image that `name` gives the camera and the kind of, which must be of `size`.
+pub fn checked(
+    acquisition: &Acquisition,
+    raster: &Raster,
+    name: (usize, usize),
+    size: Option<(usize, usize)>,
+) -> Result<Stack, Error> {
+    let refuse =
+        |why: String| Error::input(format!("{} {why}", acquisition.name_image(name.0, name.1)));
+    if raster.samples.dtype().is_complex() {
+        return Err(refuse("is complex: give the camera's intensities".into()));
+    }
+    if raster.metadata.is_colour() || raster.metadata.has_alpha() {
+        return Err(refuse(
+            "has colour or alpha: save it as grey, or a series as a TIFF stack".into(),
+        ));
+    }
+    let stack =
+        Stack::of(raster.samples.shape()).map_err(|why| refuse(format!("is unfit: {why}")))?;
+    match size {
+        Some((rows, columns)) if stack.size != (rows, columns) => Err(refuse(format!(
+            "is {} x {}, and {} is {rows} x {columns}: give frames of one size",
+            stack.size.0,
+            stack.size.1,
+            acquisition.name_image(0, 0),
+        ))),
+        _ => Ok(stack),
+    }
+}
+
+/// Nodata becomes NaN.
+pub fn load(raster: &Raster, frame: usize, values: &mut [f32]) {
+    fn narrow<T: Sample>(samples: ArrayView2<T>, nodata: f64, values: &mut [f32]) {
+        let samples = samples.as_standard_layout();
+        for (value, sample) in values.iter_mut().zip(samples.as_slice().expect("standard layout")) {
+            *value = if sample.level() == nodata { f32::NAN } else { sample.level() as f32 };
+        }
+    }
+    let nodata = as_stored(raster.metadata.nodata(), raster.samples.dtype());
+    with_samples!(&raster.samples, samples => narrow(plane(samples.view(), frame), nodata, values));
+}

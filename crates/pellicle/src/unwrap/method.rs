@@ -1,0 +1,50 @@
+//! The chosen method, with what it keeps from one plane to the next.
+
+use pellicle_runtime::Progress;
+use pellicle_unwrap::{ArmSettings, Backend, Lp, Norm, Scene, Solution};
+
+use super::{ArmOptions, Method, UnwrapOptions};
+use crate::Error;
+
+pub enum Unwrapper<'a> {
+    Relax(Backend<'a>),
+    Arm(Backend<'a>, ArmSettings),
+    Lp(Lp<'a>),
+}
+
+impl<'a> Unwrapper<'a> {
+    /// For planes of one shape.
+    pub fn new(options: &UnwrapOptions, backend: Backend<'a>) -> Self {
+        let ArmOptions { levels, sweeps, lambda, mu, .. } = options.arm;
+        match options.method {
+            Method::Relax => Self::Relax(backend),
+            Method::Arm => Self::Arm(backend, ArmSettings { levels, sweeps, lambda, mu }),
+            Method::Lp => Self::Lp(Lp::new(Norm::Power(options.p), backend)),
+            Method::Ls => Self::Lp(Lp::new(Norm::LeastSquares, backend)),
+        }
+    }
+
+    pub fn unwrap(&mut self, scene: &Scene, progress: Progress) -> Result<Solution, Error> {
+        Ok(match self {
+            Self::Relax(backend) => pellicle_unwrap::relax(scene, *backend, progress)?,
+            Self::Arm(backend, settings) => {
+                pellicle_unwrap::arm(scene, settings, *backend, progress)?
+            }
+            Self::Lp(lp) => lp.unwrap(scene, progress)?,
+        })
+    }
+
+    /// The levels of `arm` that `scene` bears, if that is fewer than were asked for.
+    pub fn levels_that_fit(&self, scene: &Scene) -> Option<usize> {
+        let Self::Arm(_, settings) = self else { return None };
+        Some(pellicle_unwrap::levels_that_fit(scene)).filter(|&fit| fit < settings.levels)
+    }
+}
+
+/// The warning for a scene that bears only `fit` levels.
+pub fn too_steep(options: &UnwrapOptions, fit: usize) -> String {
+    format!(
+        "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or --method relax",
+        options.arm.levels
+    )
+}

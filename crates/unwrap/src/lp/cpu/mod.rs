@@ -1,0 +1,212 @@
+//! The steps of `reference.rs` in `f32`, fused so that one step is four passes over the image.
+
+mod poisson;
+mod weights;
+
+use pellicle_fourier::Dct;
+use pellicle_runtime::{Isa, Progress, each, only_if, sum_of_pairs, update, zeroed};
+use poisson::Columns;
+use rayon::prelude::*;
+use weights::Weigher;
+
+use super::{Outcome, Solver, TOLERANCE, Weighting};
+use crate::residues::Residues;
+use crate::{Error, Scene};
+
+/// The pixels of a task, about.
+const TASK: usize = 1 << 14;
+
+pub struct Cpu {
+    shape: (usize, usize),
+    isa: Isa,
+    dct: Dct<f32>,
+    columns: Columns,
+    /// An even number of rows.
+    task: usize,
+    f: Vec<f32>,
+    earlier: Vec<f32>,
+    /// Of each pixel's edge to the one above, and to the one on its left; 0 where there is none,
+    /// and past the end.
+    down: Vec<f32>,
+    across: Vec<f32>,
+    r: Vec<f32>,
+    /// With a row of zeros before and after.
+    p: Vec<f32>,
+    /// In turn the DCT of r, that of z, z, and A p.
+    work: Vec<f32>,
+    /// The length of the last step, if f and r have yet to take it.
+    alpha: f32,
+    /// r . z at the round's first step, and at its last so far.
+    products: Option<[f64; 2]>,
+}
+
+impl Cpu {
+    pub fn new(shape: (usize, usize), isa: Isa) -> Self {
+        let (pixels, columns) = (shape.0 * shape.1, shape.1);
+        Self {
+            shape,
+            isa,
+            dct: Dct::new(columns, isa),
+            columns: Columns::new(shape, isa),
+            task: TASK.next_multiple_of(2 * columns),
+            f: zeroed(pixels),
+            earlier: zeroed(pixels),
+            down: zeroed(pixels + columns),
+            across: zeroed(pixels + 1),
+            r: zeroed(pixels),
+            p: zeroed(pixels + 2 * columns),
+            work: zeroed(pixels),
+            alpha: 0.0,
+            products: None,
+        }
+    }
+
+    /// Takes the last step, and leaves the DCT of the new r in `work`, if that is `wanted`.
+    fn advance(&mut self, wanted: bool) {
+        let Self { isa, ref dct, task, .. } = *self;
+        let (alpha, pair) = (std::mem::take(&mut self.alpha), 2 * self.shape.1);
+        let written = self.f.par_chunks_mut(task).zip(self.r.par_chunks_mut(task));
+        let p = self.p[self.shape.1..].par_chunks(task);
+        written.zip(self.work.par_chunks_mut(task)).zip(p).for_each(|(((f, r), work), p)| {
+            let mut scratch = dct.scratch();
+            let pairs = f.chunks_mut(pair).zip(r.chunks_mut(pair)).zip(work.chunks_mut(pair));
+            for (((f, r), work), p) in pairs.zip(p.chunks(pair)) {
+                if alpha != 0.0 {
+                    update!(isa, f = f, [p = p], f + alpha * p);
+                    update!(isa, r = &mut *r, [q = work], r - alpha * q);
+                }
+                if wanted {
+                    dct.forward(r, work, &mut scratch);
+                }
+            }
+        });
+    }
+
+    /// p = z + beta p.
+    fn turn(&mut self, beta: f32) {
+        let Self { isa, ref dct, task, .. } = *self;
+        let (columns, pixels) = (self.shape.1, self.f.len());
+        let p = self.p[columns..][..pixels].par_chunks_mut(task);
+        p.zip(self.work.par_chunks_mut(task)).for_each(|(p, work)| {
+            let mut scratch = dct.scratch();
+            for (p, z) in p.chunks_mut(2 * columns).zip(work.chunks_mut(2 * columns)) {
+                dct.inverse(z, &mut scratch);
+                update!(isa, p = p, [z = z], z + beta * p);
+            }
+        });
+    }
+
+    /// Leaves A p in `work`, and gives p . A p.
+    fn apply(&mut self) -> f64 {
+        let Self { isa, task, shape: (_, columns), ref down, ref across, ref p, .. } = *self;
+        let product = |(index, q): (usize, &mut [f32])| {
+            let (down, across, p) =
+                (&down[index * task..], &across[index * task..], &p[index * task..]);
+            each!(
+                isa,
+                &mut *q,
+                [
+                    own = p[columns..],
+                    above = p,
+                    below = p[2 * columns..],
+                    left = p[columns - 1..],
+                    right = p[columns + 1..],
+                    w_above = down,
+                    w_below = down[columns..],
+                    w_left = across,
+                    w_right = across[1..],
+                ],
+                (w_above * (own - above) + w_below * (own - below))
+                    + (w_left * (own - left) + w_right * (own - right))
+            );
+            sum_of_pairs(isa, q, &p[columns..], |q, p| q * p)
+        };
+        let products: Vec<_> = self.work.par_chunks_mut(task).enumerate().map(product).collect();
+        products.iter().sum()
+    }
+}
+
+impl Solver for Cpu {
+    fn load(&mut self, _: &Scene) -> Result<(), Error> {
+        self.f.fill(0.0);
+        self.alpha = 0.0;
+        Ok(())
+    }
+
+    fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
+        let Self { isa, shape: (rows, columns), ref f, .. } = *self;
+        let weigher = Weigher { scene, f, weighting, isa };
+        let weights = self.down.par_chunks_mut(columns).zip(self.across.par_chunks_mut(columns));
+        weights.take(rows).enumerate().for_each(|(row, (down, across))| {
+            if row > 0 {
+                weigher.weights(row * columns, columns, down);
+            }
+            weigher.weights(row * columns + 1, 1, &mut across[1..]);
+        });
+        let (down, across) = (&self.down, &self.across);
+        self.r.par_chunks_mut(columns).enumerate().for_each_init(
+            || vec![0.0; columns + 1],
+            |pulls, (row, r)| {
+                let first = row * columns;
+                pulls[0] = 0.0;
+                weigher.pulls(first + 1, 1, &across[first + 1..], &mut pulls[1..columns]);
+                each!(isa, &mut *r, [left = pulls, right = pulls[1..]], left - right);
+                let pulls = &mut pulls[..columns];
+                for (row, sign) in [(row, 1.0), (row + 1, -1.0)] {
+                    if (1..rows).contains(&row) {
+                        weigher.pulls(row * columns, columns, &down[row * columns..], pulls);
+                        update!(isa, r = &mut *r, [pull = pulls], r + sign * pull);
+                    }
+                }
+            },
+        );
+        self.earlier.copy_from_slice(f);
+        self.products = None;
+        Ok(())
+    }
+
+    fn iterate(&mut self, count: usize, progress: Progress) -> Result<usize, Error> {
+        for step in 0..count {
+            self.advance(true);
+            let product = self.columns.solve(&mut self.work);
+            let [first, last] = self.products.unwrap_or([product, f64::INFINITY]);
+            if product <= TOLERANCE * first {
+                return Ok(step);
+            }
+            self.turn((product / last) as f32);
+            let curvature = self.apply();
+            if curvature <= 0.0 {
+                return Ok(step);
+            }
+            (self.alpha, self.products) = ((product / curvature) as f32, Some([first, product]));
+            progress.report(step + 1, count)?;
+        }
+        self.advance(false);
+        Ok(count)
+    }
+
+    fn outcome(&mut self, scene: &Scene) -> Result<Outcome, Error> {
+        let Self { isa, task, .. } = *self;
+        let read = scene.phase.par_chunks(task).zip(self.f.par_chunks(task));
+        let read = read.zip(self.earlier.par_chunks(task));
+        let moments = self.work.par_chunks_mut(task).zip(read).map(|(work, ((g, f), earlier))| {
+            each!(isa, &mut *work, [f = f, earlier = earlier], f - earlier);
+            let moments = [
+                sum_of_pairs(isa, g, work, |g, _| only_if(!g.is_nan(), 1.0)),
+                sum_of_pairs(isa, g, work, |g, update| only_if(!g.is_nan(), update)),
+                sum_of_pairs(isa, g, work, |g, update| only_if(!g.is_nan(), update * update)),
+            ];
+            each!(isa, work, [g = g, f = f], g - f);
+            moments
+        });
+        let moments: Vec<_> = moments.collect();
+        Ok(Outcome {
+            residues: Residues::of(&Scene { phase: &self.work, ..*scene }, isa).count,
+            moments: [0, 1, 2].map(|power| moments.iter().map(|moments| moments[power]).sum()),
+        })
+    }
+
+    fn estimate(&mut self) -> Result<&[f32], Error> {
+        Ok(&self.f)
+    }
+}
