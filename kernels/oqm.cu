@@ -8,28 +8,24 @@ struct Map {
     float a_column, a_row, start;
 };
 
-// Along one axis: four pixels, and their weights, which are NaN outside the image.
+// Along one axis: the pixel at or below a place, and the fraction past it, which is NaN outside the image.
 struct Taps {
-    int indices[4];
-    float weights[4];
+    int below, last;
+    float t;
 
-    DEVICE Taps(Map map, int i, int j, int length) {
-        float place = map.a_column * j + (map.a_row * i + map.start);
-        float inside = lesser(greater(place, 0.0f), float(length - 1));
-        float below = turns::round(inside) - only_if(turns::round(inside) > inside, 1);
-        float t = fabsf(place - inside) <= SLACK ? inside - below : masked();
-        repeat<4>([&](int k) { indices[k] = lesser(greater(turns::whole(below) + k - 1, 0), length - 1); });
-        weights[0] = ((1 - 0.5f * t) * t - 0.5f) * t;
-        weights[1] = (1.5f * t - 2.5f) * t * t + 1;
-        weights[2] = ((2 - 1.5f * t) * t + 0.5f) * t;
-        weights[3] = (0.5f * t - 0.5f) * t * t;
+    DEVICE Taps(Map map, int i, int j, int length) : last(length - 1) {
+        float place = map.a_column * j + (map.a_row * i + map.start), inside = lesser(greater(place, 0.0f), float(last));
+        float whole = turns::round(inside) - only_if(turns::round(inside) > inside, 1);
+        below = turns::whole(whole), t = fabsf(place - inside) <= SLACK ? inside - whole : masked();
     }
 
-    // A masked value of no weight does no harm.
-    template <class Value> DEVICE float sum(Value value) const {
-        float total = 0;
-        repeat<4>([&](int k) { total += only_if(weights[k] != 0, weights[k] * value(indices[k])); });
-        return total;
+    // On a pixel, its masked neighbours do no harm.
+    template <class Value> DEVICE float cubic(Value value) const {
+        auto tap = [&](int by) { return value(lesser(greater(below + by, 0), last)); };
+        float a = tap(-1), b = tap(0), c = tap(1), d = tap(2);
+        float outer = ((1 - 0.5f * t) * t - 0.5f) * t * a + (0.5f * t - 0.5f) * t * t * d;
+        float inner = ((1.5f * t - 2.5f) * t * t + 1) * b + ((2 - 1.5f * t) * t + 0.5f) * t * c;
+        return t == 0 ? b : outer + inner;
     }
 };
 
@@ -47,7 +43,7 @@ KERNEL(THREADS) oqm_field(const float *a, const float *b, const float *c, const 
     with_own_pixel(shape, [&](int i, int j, int at) {
         auto gather = [&](const float *terms, int camera) {
             Taps across(maps[2 * camera], i, j, shape.columns), down(maps[2 * camera + 1], i, j, shape.rows);
-            return down.sum([&](int y) { return across.sum([&](int x) { return terms[shape.at(y, x)]; }); });
+            return down.cubic([&](int y) { return across.cubic([&](int x) { return terms[shape.at(y, x)]; }); });
         };
         float re = gather(a, 0) - gather(c, 2), im = gather(b, 1) - gather(d, 3);
         float length = 0.25f * turns::length(re, im);

@@ -11,11 +11,11 @@ use proptest::prelude::*;
 
 use crate::support::{reference_and_tuned as backends, seeded};
 
-fn wrap(phase: f64) -> f64 {
+pub fn wrap(phase: f64) -> f64 {
     phase - TAU * (phase / TAU).round()
 }
 
-fn run(truth: &Array2<f64>, options: &UnwrapOptions, execution: &Execution) -> Unwrapped {
+pub fn run(truth: &Array2<f64>, options: &UnwrapOptions, execution: &Execution) -> Unwrapped {
     unwrap(&Raster::new(truth.mapv(wrap)), options, execution).unwrap()
 }
 
@@ -25,13 +25,13 @@ fn labelled() -> UnwrapOptions<'static> {
     options
 }
 
-fn plane(raster: &Raster) -> Array2<f64> {
+pub fn plane(raster: &Raster) -> Array2<f64> {
     let floats = ArrayD::try_from(raster.samples.convert(Dtype::F64).unwrap()).unwrap();
     floats.into_dimensionality().unwrap()
 }
 
 /// The share of pixels that are not on the commonest cycle. NaN must be where `truth` has it.
-fn wrong(result: &Unwrapped, truth: &Array2<f64>) -> f64 {
+pub fn wrong(result: &Unwrapped, truth: &Array2<f64>) -> f64 {
     let found = plane(&result.raster);
     assert_eq!(found.mapv(f64::is_nan), truth.mapv(f64::is_nan));
     let mut cycles =
@@ -43,19 +43,19 @@ fn wrong(result: &Unwrapped, truth: &Array2<f64>) -> f64 {
         / cycles.len() as f64
 }
 
-fn noise(shape: (usize, usize), reach: f64, seed: u64) -> Array2<f64> {
+pub fn noise(shape: (usize, usize), reach: f64, seed: u64) -> Array2<f64> {
     let mut random = fastrand::Rng::with_seed(seed);
     Array2::from_shape_simple_fn(shape, || reach * (2.0 * random.f64() - 1.0))
 }
 
-fn hills(shape: (usize, usize), height: f64) -> Array2<f64> {
+pub fn hills(shape: (usize, usize), height: f64) -> Array2<f64> {
     Array2::from_shape_fn(shape, |(row, column)| {
         height * (row as f64 / 23.0).sin() * (column as f64 / 31.0).cos()
     })
 }
 
 /// Every difference between neighbours is under pi, and many are close to it.
-fn rough(shape: (usize, usize), seed: u64) -> Array2<f64> {
+pub fn rough(shape: (usize, usize), seed: u64) -> Array2<f64> {
     let (mut truth, draws) = (Array2::<f64>::zeros(shape), noise(shape, 1.0, seed));
     for ((row, column), draw) in draws.indexed_iter() {
         let earlier = [
@@ -70,7 +70,7 @@ fn rough(shape: (usize, usize), seed: u64) -> Array2<f64> {
 }
 
 /// Holes on a lattice, so that what is left is connected.
-fn punch(truth: &mut Array2<f64>, seed: u64) {
+pub fn punch(truth: &mut Array2<f64>, seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
     for ((row, column), phase) in truth.indexed_iter_mut() {
         if row % 3 > 0 && column % 3 > 0 && random.u8(..4) == 0 && (row + column) % 2 == 0 {
@@ -79,7 +79,7 @@ fn punch(truth: &mut Array2<f64>, seed: u64) {
     }
 }
 
-fn shapes() -> impl Strategy<Value = (usize, usize)> {
+pub fn shapes() -> impl Strategy<Value = (usize, usize)> {
     prop_oneof![
         (1..5usize, 1..5usize),
         (1..80usize, 1..80usize),

@@ -15,6 +15,8 @@ class Case:
     oracle: str = "reference"
     # As a share of the largest value, where floats are added in another order.
     tolerance: float = 0
+    # The share of values that may differ by more: a cycle that rounding decides.
+    strays: float = 0
 
 
 def fringes(rows: int, columns: int) -> NDArray[np.float32]:
@@ -67,7 +69,32 @@ def unwrappings(product: Product, side: int) -> Iterator[Case]:
         # The reference is in f64. `verify` holds the GPU's f32 to that.
         yield Case(["unwrap", *job], oracle="cpu")
         yield Case(["unwrap", *job, "--arithmetic", "fixed"])
+    # cuFFT rounds otherwise than the processor's FFT does.
+    for job in [
+        [whole, "--method", "lp"],
+        [masked, "--coherence", coherence, "--method", "ls"],
+    ]:
+        yield Case(["unwrap", *job], oracle="cpu", tolerance=1e-6, strays=2e-3)
+
+
+def acquisition(product: Product, shape: tuple[int, int], frames: int) -> str:
+    """Four cameras, a little apart, whose field is `fringes` under a drifting path."""
+    name, tables = f"cameras-{shape[0]}-{frames}", []
+    phase = fringes(*shape) + np.arange(frames)[:, None, None]
+    for n in range(4):
+        mixed = 13 + 12 * np.cos(phase - n * np.pi / 2)
+        levels = {"signal": 4, "reference": 9, "dark": 0}
+        images = {"mixed": mixed} | {
+            kind: np.full(shape, level) for kind, level in levels.items()
+        }
+        tables += ["[[camera]]", f"offset = [{0.02 * n}, {-0.01 * n}]"]
+        for kind, image in images.items():
+            np.save(product.folder / f"{name}-{kind}{n}.npy", image.astype(np.float32))
+            tables.append(f'{kind} = "{name}-{kind}{n}.npy"')
+    (product.folder / f"{name}.toml").write_text("\n".join(tables))
+    return f"{name}.toml"
 
 
 def cases(product: Product, side: int) -> list[Case]:
-    return [*transforms(product, side), *unwrappings(product, side)]
+    microscopy = Case(["oqm", acquisition(product, (side, side + 9), 2)], oracle="cpu")
+    return [*transforms(product, side), *unwrappings(product, side), microscopy]

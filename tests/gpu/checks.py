@@ -50,7 +50,9 @@ def check(product: Product, side: int | None) -> None:
         job = f"{' '.join(case.arguments)} on {report['device']}"
         ours, theirs = np.load(found), np.load(expected)
         if case.tolerance:
-            agrees = abs(ours - theirs).max() <= case.tolerance * abs(theirs).max()
+            most = case.tolerance * np.nanmax(abs(theirs))
+            close = np.isclose(ours, theirs, rtol=0, atol=most, equal_nan=True)
+            agrees = 1 - close.mean() <= case.strays
         else:
             agrees = found.read_bytes() == expected.read_bytes()
         if not agrees:

@@ -8,11 +8,13 @@ from typing import Any
 
 import arrays
 import numpy as np
-from cases import fringes
+from cases import acquisition, fringes
 from product import Failure, Product
 
 # Seconds of kernels on an H100, by job and side.
 TARGETS = {("forward", 1471): 1e-3, ("arm", 4096): 3.0, ("relax", 4096): 0.1}
+# Seconds of a whole frame of 640 x 480 with lp, transfers included.
+FRAME_TARGET = 10e-3
 # That of `pellicle bench cuda`.
 KERNEL_SIDE = 31
 
@@ -113,6 +115,20 @@ def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
         raise Failure(f"CuPy did not run ({trouble}): pip install 'cupy-cuda12x[ctk]'")
 
 
+def print_frames(product: Product, side: int | None) -> None:
+    cameras = acquisition(product, (side, side) if side else (480, 640), 20)
+    header("`oqm`, a frame in ms", "Median", "Worst", "Target")
+    for method in ("relax", "lp"):
+        job = ["oqm", cameras, "--method", method, "-o", "frames.npy"]
+        report = product.report(*job, *product.on_gpu)
+        median, worst = (
+            report[f"{which}_frame_seconds"] for which in ("median", "worst")
+        )
+        outcome = "met" if median <= FRAME_TARGET else "MISSED"
+        target = f"{milliseconds(FRAME_TARGET)} ms: {outcome}" if method == "lp" else ""
+        row(method, milliseconds(median), milliseconds(worst), target)
+
+
 def time_all(product: Product, side: int | None) -> None:
     sizes = ["--n", side] if side else []
     bench = product.report("bench", "cuda", "--device", product.device, *sizes)["cuda"]
@@ -120,4 +136,5 @@ def time_all(product: Product, side: int | None) -> None:
         raise Failure("the GPU is emulated, so nothing was timed")
     print(bench["device"])
     print_kernels(bench["jobs"])
+    print_frames(product, side)
     print_jobs(bench["jobs"], product.device)

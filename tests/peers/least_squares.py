@@ -19,7 +19,10 @@ class Problem:
         self.b = self.divergence(np.empty_like(g))
 
     def divergence(self, out):
-        down, across = (np.multiply(step, w, out=step) for step, w in zip(self.steps, self.weights, strict=True))
+        down, across = (
+            np.multiply(step, w, out=step)
+            for step, w in zip(self.steps, self.weights, strict=True)
+        )
         out[0], out[1:] = 0, down
         out[:-1] -= down
         out[:, 1:] += across
@@ -32,7 +35,11 @@ class Problem:
         return fft.idctn(spectrum, overwrite_x=True)
 
     def solve(self, steps):
-        f, p, q, last, r = *np.zeros((3, *self.b.shape), self.b.dtype), np.inf, self.b.copy()
+        f, p, q, last, r = (
+            *np.zeros((3, *self.b.shape), self.b.dtype),
+            np.inf,
+            self.b.copy(),
+        )
         for _ in range(steps):
             z = self.poisson(r)
             product = np.vdot(r, z)

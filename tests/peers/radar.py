@@ -19,8 +19,13 @@ def pair(shape, coherence, rows, columns, centres=(0.3, 0.0), band=0.8, seed=0):
     """Speckle, and the same with pixel r of the first at r + rows[0] + rows[1] r; columns alike."""
     random = np.random.default_rng(seed)
     # Larger than the images, so that nothing wraps round.
-    lines = [frequencies(side + side // 2, centre) for side, centre in zip(shape, centres, strict=True)]
-    lines = [f[abs(f - centre) <= band / 2] for f, centre in zip(lines, centres, strict=True)]
+    lines = [
+        frequencies(side + side // 2, centre)
+        for side, centre in zip(shape, centres, strict=True)
+    ]
+    lines = [
+        f[abs(f - centre) <= band / 2] for f, centre in zip(lines, centres, strict=True)
+    ]
     own, other = random.normal(size=(2, len(lines[0]), len(lines[1]), 2)) @ [1, 1j]
 
     def sampled(spectrum, warps):
@@ -36,7 +41,10 @@ def pair(shape, coherence, rows, columns, centres=(0.3, 0.0), band=0.8, seed=0):
 
 def shifted(image, shift, centre):
     """By the DFT, about this centre in azimuth."""
-    f = frequencies(image.shape[0], centre)[:, None] * shift[0] + frequencies(image.shape[1], 0) * shift[1]
+    f = (
+        frequencies(image.shape[0], centre)[:, None] * shift[0]
+        + frequencies(image.shape[1], 0) * shift[1]
+    )
     return np.fft.ifft2(np.fft.fft2(image) * np.exp(-1j * TAU * f)).astype("c8")
 
 
@@ -61,7 +69,9 @@ def insar(a, b, *options):
     """Gives the report, and what reads a product by its name."""
     np.save("a.npy", a)
     np.save("b.npy", b)
-    report = json.loads(pellicle("insar", "a.npy", "b.npy", "-o", "out", "--json", *options))
+    report = json.loads(
+        pellicle("insar", "a.npy", "b.npy", "-o", "out", "--json", *options)
+    )
     return report, lambda name: tifffile.imread(f"out/{name}.tif")
 
 
@@ -83,12 +93,18 @@ def write_large(paths, shape):
     columns = np.arange(shape[1])
 
     def speckle(rows):
-        return random.standard_normal((rows, 2 * shape[1]), "f4").view("c8")
+        white = random.standard_normal((rows + 1, 2 * shape[1] + 2), "f4").view("c8")
+        down = white[1:] + 0.4 * white[:-1]
+        return down[:, 1:] + 0.4 * down[:, :-1]
 
     for top in range(0, shape[0], 500):
         own = speckle(min(500, shape[0] - top))
         rows = np.arange(top, top + len(own))
-        phase = 0.02 * rows[:, None] + 0.9 * columns + 9 * np.outer(np.sin(rows / 900), np.cos(columns / 1100))
+        phase = (
+            0.02 * rows[:, None]
+            + 0.9 * columns
+            + 9 * np.outer(np.sin(rows / 900), np.cos(columns / 1100))
+        )
         a[rows] = own * np.exp(1j * phase.astype("f4"))
         b[(rows + 3) % shape[0]] = np.roll(0.7 * own + 0.7 * speckle(len(own)), 5, 1)
     a.flush()

@@ -73,6 +73,11 @@ FAULTS = {
         "((value >> (shift - 1)) + 1) >> 1; }",
         "value >> shift; }",
     ),
+    "no barrier in a block's sum": (
+        "lp.cu",
+        "= value;\n    __syncthreads();",
+        "= value;",
+    ),
     "a lane's carry": ("dprt.cu", "all - (odd << 16)", "u16(all)"),
 }
 
@@ -117,6 +122,7 @@ def test_the_script_s_tables(emulator):
     """With the emulator under another name, and NumPy for CuPy."""
     library = (emulator / "libcuda.so").read_bytes()
     Path("libcuda.so").write_bytes(library.replace(b"emulated GPU", b"imitated GPU"))
+    shutil.copy(emulator / "libcufft.so", ".")
     Path("cupy.py").write_text(
         "from numpy import *\nfrom unittest.mock import MagicMock\ncuda = MagicMock()\n"
     )

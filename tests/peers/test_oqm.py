@@ -25,10 +25,14 @@ def test_a_target_gives_the_matrices(mirrored):
     if mirrored:
         alignments[1] = (alignments[1][0] * [-1, 1], np.array([655.0, -12.0]))
         alignments[3] = microscope.alignment(3, 1.02, 25, -40)
-    acquisition, truth = microscope.record(".", (480, 640), alignments=alignments, given=False)
+    acquisition, truth = microscope.record(
+        ".", (480, 640), alignments=alignments, given=False
+    )
     report = json.loads(pellicle("oqm", acquisition, "-o", "phase.npy", "--json"))
     corners = np.array([[0, 639, 0, 639], [0, 0, 479, 479]])
     for found, (matrix, offset) in zip(report["cameras"], alignments, strict=True):
-        misses = (found["matrix"] - matrix) @ corners + (found["offset"] - offset)[:, None]
+        misses = (found["matrix"] - matrix) @ corners + (found["offset"] - offset)[
+            :, None
+        ]
         assert abs(misses).max() < 0.05
     assert microscope.error(np.load("phase.npy"), truth) < 0.025

@@ -34,7 +34,12 @@ def test_no_more_wrong_than_either_peer(kind):
 def test_lp_has_at_most_twice_as_many_wrong_as_snaphu(kind):
     def median(unwrap):
         drawn = (scenes.make(kind, 512, seed) for seed in SEEDS)
-        return np.median([scenes.wrong_share(unwrap(one).phase, scenes.ideal(one), one.mask) for one in drawn])
+        return np.median(
+            [
+                scenes.wrong_share(unwrap(one).phase, scenes.ideal(one), one.mask)
+                for one in drawn
+            ]
+        )
 
     assert median(lambda scene: ours(scene, "--method", "lp")) <= 2 * median(by_snaphu)
 
@@ -46,7 +51,9 @@ def test_ls_is_scipy_s_dct_solve(shape, backend):
     problem = least_squares.Problem(g.astype("f8"))
     f = problem.poisson(problem.b)
     f += np.angle(np.exp(1j * (g - f)).mean())
-    found = ours(scenes.Scene(None, g, None, None, 1), "--method", "ls", "--backend", backend).phase
+    found = ours(
+        scenes.Scene(None, g, None, None, 1), "--method", "ls", "--backend", backend
+    ).phase
     # Only a pixel that lies half a cycle from f could go either way.
     decided = abs(scenes.wrap(g - f)) < np.pi - 1e-3
     assert np.ptp((found - f - scenes.wrap(g - f))[decided]) < 1e-4

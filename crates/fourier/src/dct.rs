@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use num_complex::Complex;
-use pellicle_runtime::Isa;
+use pellicle_runtime::{Isa, each, update};
 
 use crate::{Fft, Real};
 
@@ -43,19 +43,9 @@ impl<T: Real> Dct<T> {
         let (a, b) = (&input[..n], &input[input.len() - n..]);
         let (evens, odds) = v.split_at_mut(n.div_ceil(2));
         evens[(n - 1) / 2] = Complex::new(a[(n - 1) & !1], b[(n - 1) & !1]);
-        for (parity, to) in [&mut *evens, &mut *mirrored].into_iter().enumerate() {
-            self.isa.fill(
-                to,
-                #[inline(always)]
-                |to| {
-                    let pairs = a.as_chunks::<2>().0.iter().zip(b.as_chunks::<2>().0);
-                    for (to, (a, b)) in to.iter_mut().zip(pairs) {
-                        let k = if parity == 0 { 0 } else { 1 };
-                        *to = Complex::new(a[k], b[k]);
-                    }
-                },
-            );
-        }
+        let (a, b) = (a.as_chunks::<2>().0, b.as_chunks::<2>().0);
+        each!(self.isa, &mut evens[..n / 2], [a = a, b = b], Complex::new(a[0], b[0]));
+        each!(self.isa, &mut mirrored[..n / 2], [a = a, b = b], Complex::new(a[1], b[1]));
         self.reverse(&mirrored[..n / 2], odds);
         self.plans[0].process_with_scratch(v, scratch);
 
@@ -81,27 +71,13 @@ impl<T: Real> Dct<T> {
         let (v, scratch) = scratch.split_at_mut(n);
         let (spare, scratch) = scratch.split_at_mut(n);
         let (a, b) = (&rows[..n], &rows[rows.len() - n..]);
-        self.isa.fill(
-            v,
-            #[inline(always)]
-            |v| {
-                v.iter_mut().zip(a.iter().zip(b)).for_each(|(v, (&a, &b))| *v = Complex::new(a, b));
-            },
-        );
+        each!(self.isa, &mut *v, [a = a, b = b], Complex::new(a, b));
         spare[0] = Complex::default();
         self.reverse(&v[1..], &mut spare[1..]);
-        let (scale, cosines, sines) = (T::of(1.0 / n as f64), &self.cosines[..], &self.sines[..]);
-        let mirrored = &*spare;
-        self.isa.fill(
-            v,
-            #[inline(always)]
-            move |v| {
-                for ((v, m), (&c, &s)) in v.iter_mut().zip(mirrored).zip(cosines.iter().zip(sines))
-                {
-                    *v = Complex::new(c, s) * Complex::new(v.re + m.im, v.im - m.re) * scale;
-                }
-            },
-        );
+        let scale = T::of(1.0 / n as f64);
+        update!(self.isa, v = &mut *v, [m = spare, c = self.cosines, s = self.sines], {
+            Complex::new(c, s) * Complex::new(v.re + m.im, v.im - m.re) * scale
+        });
         self.plans[1].process_with_scratch(v, scratch);
 
         let (evens, odds) = (&v[..n.div_ceil(2)], &mut spare[..n / 2]);
@@ -131,7 +107,7 @@ impl<T: Real> Dct<T> {
         mirrored: &[Complex<T>],
         value: impl Fn(Complex<T>, Complex<T>, T, T) -> T,
     ) {
-        pellicle_runtime::each!(
+        each!(
             self.isa,
             row,
             [v = v, m = mirrored, c = self.cosines, s = self.sines],
@@ -148,12 +124,7 @@ impl<T: Real> Dct<T> {
         part: impl Fn(Complex<T>) -> T + Copy,
     ) {
         let (pairs, last) = row.as_chunks_mut::<2>();
-        pellicle_runtime::each!(
-            self.isa,
-            pairs,
-            [even = evens, odd = odds],
-            [part(even), part(odd)]
-        );
+        each!(self.isa, pairs, [even = evens, odd = odds], [part(even), part(odd)]);
         last.fill(part(evens[evens.len() - 1]));
     }
 }

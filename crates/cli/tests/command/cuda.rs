@@ -97,7 +97,8 @@ fn verify_and_doctor_know_the_gpu() {
             .count()
     };
     assert_eq!(on_cuda(&emulated().json("verify dprt --n 5")), 3);
-    assert_eq!(on_cuda(&emulated().json("verify unwrap --n 40 --stages 1 --device 1")), 5);
+    assert_eq!(on_cuda(&emulated().json("verify unwrap --n 40 --stages 1 --device 1")), 6);
+    assert_eq!(on_cuda(&emulated().json("verify oqm")), 1);
     assert!(emulated().succeeds("doctor").stdout.contains("0: emulated GPU"));
 
     assert!(desk().succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
@@ -183,6 +184,24 @@ fn a_gpu_that_fails_at_any_call() {
     ];
     for call in calls {
         assert_unusable(&emulated().with("EMU_FAIL", format!("{call}:700")), "CUDA error 700");
+    }
+}
+
+#[test]
+fn lp_needs_cufft_and_says_when_that_fails() {
+    let job = "unwrap phase.npy --method lp --backend cuda -o out.npy";
+    assert!(emulated().json(job)["launches"]["fft"].as_u64().unwrap() > 0);
+    for (call, cause) in [("cufftPlan2d:2", "out of memory"), ("cufftExecC2R:6", "cuFFT error 6")] {
+        is_refused(&emulated().with("EMU_FAIL", call), job, 1, cause);
+    }
+    is_refused(&emulated().with("EMU_MEMORY", "3000"), job, 1, "MiB on the GPU");
+
+    let without = disguised();
+    // A machine with CUDA's toolkit has the library whatever the path.
+    if without.succeeds("doctor").stdout.contains("missing  cuFFT") {
+        is_refused(&without, job, 1, "nvidia-cufft-cu12");
+        let verified = without.succeeds("verify unwrap --n 30 --stages 1");
+        assert!(verified.stderr.contains("lp was left out on cuda"));
     }
 }
 

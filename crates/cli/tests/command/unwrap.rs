@@ -275,3 +275,22 @@ fn a_mistyped_input_gets_no_folder() {
     assert_eq!(desk.run("unwrap in.npy typo/in.npy -o {dir}/out.npy").status, Some(1));
     assert!(desk.path("out.npy").exists() && !desk.path("typo").exists());
 }
+
+#[test]
+fn lp_and_ls_count_their_steps_and_refuse_what_they_lack() {
+    let desk = Desk::new();
+    desk.save("in.npy", pellicle::tools::fringes::Fringes::noisy(50).unwrap().wrapped.samples);
+    for method in ["lp", "lp --p 1.5", "ls"] {
+        let report = desk.json(&format!("unwrap in.npy -o phase.npy --method {method}"));
+        assert!(report["converged"] == true && report["iterations"].as_u64().unwrap() > 1);
+    }
+    for (options, status, cause) in [
+        ("--p 1", 2, "add --method lp"),
+        ("--method lp --p 2.5", 1, "--p 2.5 is out of range"),
+        ("--method lp --p nan", 1, "out of range"),
+        ("--method lp --arithmetic fixed", 1, "no fixed point"),
+        ("--method ls --backend rtl", 1, "no core"),
+    ] {
+        is_refused(&desk, &format!("unwrap in.npy -o out.npy {options}"), status, cause);
+    }
+}

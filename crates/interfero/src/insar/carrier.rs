@@ -10,10 +10,13 @@ use pellicle_runtime::{Isa, update};
 use rayon::prelude::*;
 
 use super::Block;
+use super::sinc::{LONG, SHORT};
 use super::survey::Survey;
 
 /// The rows on either side over which the centre is averaged.
 const REACH: usize = 8;
+/// With the carrier out, neighbours correlate by this much in a flat spectrum with a gap of a ninth.
+const LEAST_LAG: f64 = 0.12;
 
 /// How the centre is taken.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +34,8 @@ pub struct Carrier {
     /// In turns, at each row and one more.
     of_rows: Vec<f64>,
     turns_a_column: f64,
+    /// Those that the kernel needs along each axis.
+    pub taps: [usize; 2],
 }
 
 impl Carrier {
@@ -54,14 +59,14 @@ impl Carrier {
             *sum += centre;
             Some(*sum)
         });
-        Self {
-            of_rows: [0.0].into_iter().chain(sums).collect(),
-            turns_a_column: if matches!(centre, Centre::Zero) {
-                0.0
-            } else {
-                turns(&[survey.column_lag])
-            },
-        }
+        let turns_a_column =
+            if matches!(centre, Centre::Zero) { 0.0 } else { turns(&[survey.column_lag]) };
+        let left = |lag: &Complex64, centre: f64| (lag * Complex64::cis(-TAU * centre)).re;
+        let down = lags.iter().zip(&centres).map(|(lag, &centre)| left(lag, centre)).sum::<f64>()
+            / lags.len() as f64;
+        let taps = [down, left(&survey.column_lag, turns_a_column)]
+            .map(|lag| if lag > LEAST_LAG { SHORT } else { LONG });
+        Self { of_rows: [0.0].into_iter().chain(sums).collect(), turns_a_column, taps }
     }
 
     /// In turns.

@@ -9,7 +9,7 @@ use pellicle_runtime::Progress;
 use pellicle_runtime::turns::length;
 use rayon::prelude::*;
 
-use super::{Backend, Block, Registration, Slc, Source, cpu, reference, signed, sinc};
+use super::{Backend, Block, Registration, Slc, Source, cpu, reference, signed};
 use crate::windows::window_sum;
 use crate::{Error, Shape};
 
@@ -79,13 +79,16 @@ impl Pair<'_> {
             .iter_mut()
             .chain([&mut removed])
             .for_each(|image| image.reserve_exact(shape.0 * shape.1));
-        let (tuned, scale) = (cpu::Tables::new(), 1.0 / (looks.0 * looks.1) as f32);
+        let (tables, scale) = (
+            self.registration.map(|registration| registration.carrier.taps.map(cpu::Table::new)),
+            1.0 / (looks.0 * looks.1) as f32,
+        );
         for span in self.reference.spans(rows.start..rows.start + shape.0 * looks.0, looks.0) {
             let inputs = self.read(&span, looks, ramp)?;
             let line = |first: usize| {
                 let sums = match self.backend {
                     Backend::Reference => reference::looked_row(&inputs, first),
-                    Backend::Cpu(isa) => cpu::looked_row(&inputs, first, &tuned, isa),
+                    Backend::Cpu(isa) => cpu::looked_row(&inputs, first, tables.as_ref(), isa),
                 };
                 (sums, inputs.removed(first))
             };
@@ -110,7 +113,11 @@ impl Pair<'_> {
         let Self { reference, registration, .. } = *self;
         let mut secondary =
             self.secondary.block(registration.map_or(signed(rows), |registration| {
-                registration.warp.rows_for(rows, reference.shape.1, sinc::TAPS / 2)
+                registration.warp.rows_for(
+                    rows,
+                    reference.shape.1,
+                    registration.carrier.taps[0] / 2,
+                )
             }))?;
         if let (Some(registration), Backend::Cpu(isa)) = (registration, self.backend) {
             registration.carrier.take_out(&mut secondary, isa);

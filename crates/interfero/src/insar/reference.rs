@@ -47,14 +47,17 @@ fn resampled(image: &Block<Complex32>, registration: &Registration, i: f64, j: f
         return Complex64::ZERO;
     }
     // The carrier is a sum over the axes, so the kernel that follows it is still a product.
-    let taps = |place: f64, turns: &dyn Fn(f64) -> f64| {
-        let indices = place.floor() as isize - sinc::BEFORE as isize..;
+    let taps = |place: f64, taps: usize, turns: &dyn Fn(f64) -> f64| {
+        let indices = place.floor() as isize - sinc::before(taps)..;
         let tap = |(index, weight)| {
             (index, weight * Complex64::cis(TAU * (turns(place) - turns(index as f64))))
         };
-        Vec::from_iter(indices.zip(sinc::weights(place - place.floor())).map(tap))
+        Vec::from_iter(indices.zip(sinc::weights(taps, place - place.floor())).map(tap))
     };
-    let (down, across) = (taps(y, &|y| carrier.at(y, 0.0)), taps(x, &|x| carrier.at(0.0, x)));
+    let (down, across) = (
+        taps(y, carrier.taps[0], &|y| carrier.at(y, 0.0)),
+        taps(x, carrier.taps[1], &|x| carrier.at(0.0, x)),
+    );
     let along = |row| {
         across
             .iter()

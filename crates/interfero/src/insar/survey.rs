@@ -14,7 +14,7 @@ pub struct Survey {
     pub thumbnail: Array2<f32>,
     /// For each row, the correlation of the next one with it. Its angle is the spectrum's centre.
     pub row_lags: Vec<Complex64>,
-    /// The same for the next column, over all rows.
+    /// The same for the next column, as a mean over the rows.
     pub column_lag: Complex64,
 }
 
@@ -53,7 +53,7 @@ impl Survey {
         let least = (cell.0 * cell.1) as f32 / 2.0;
         let thumbnail =
             amplitudes / counts.mapv(|count| if count > least { count } else { f32::NAN });
-        Ok(Self { thumbnail, row_lags, column_lag })
+        Ok(Self { thumbnail, row_lags, column_lag: column_lag / rows as f64 })
     }
 }
 
@@ -64,5 +64,5 @@ fn lag(here: &[Complex32], next: &[Complex32], isa: Isa) -> Complex64 {
         sum_of_pairs(isa, next, here, |a, b| a.im * b.re - a.re * b.im),
     );
     let power = sum_of_pairs(isa, next, here, |a, b| a.norm_sqr() + b.norm_sqr());
-    Some(sum / power).filter(|lag| lag.is_finite()).unwrap_or_default()
+    Some(2.0 * sum / power).filter(|lag| lag.is_finite()).unwrap_or_default()
 }

@@ -11,14 +11,16 @@ use crate::Shape;
 
 /// The pixels from one node to the next, and from one sample to the next.
 const CELL: usize = 48;
-const STRIDE: usize = 4;
+const STRIDE: usize = 5;
 /// The share of a usual cell's light that each node gets from the whole image, for where it is dark.
 const PRIOR: f64 = 0.1;
 
-pub fn balances(shape: Shape, maps: &[Affine; 4], exposures: &[Exposure; 4]) -> [Vec<f32>; 4] {
-    let of_camera = |camera| spread(&at_nodes(shape, maps, exposures, camera), shape);
-    let balances: Vec<_> = (0..4).into_par_iter().map(of_camera).collect();
-    balances.try_into().expect("four cameras")
+pub fn balances(shape: Shape, maps: &[Affine; 4], exposures: &[Exposure; 4]) -> Vec<f32> {
+    let mut balances = zeroed(4 * shape.0 * shape.1);
+    balances.par_chunks_mut(shape.0 * shape.1).enumerate().for_each(|(camera, image)| {
+        spread(&at_nodes(shape, maps, exposures, camera), shape.1, image);
+    });
+    balances
 }
 
 fn at_nodes(
@@ -58,8 +60,7 @@ fn at_nodes(
 }
 
 /// Bilinear, to every pixel.
-fn spread(nodes: &Array2<f32>, (rows, columns): Shape) -> Vec<f32> {
-    let mut image = zeroed(rows * columns);
+fn spread(nodes: &Array2<f32>, columns: usize, image: &mut [f32]) {
     let between = |a: f32, b: f32, step: usize| a + (b - a) * (step as i32 as f32 / CELL as f32);
     for (i, row) in image.chunks_mut(columns).enumerate() {
         let node = |k: usize| between(nodes[[i / CELL, k]], nodes[[i / CELL + 1, k]], i % CELL);
@@ -68,5 +69,4 @@ fn spread(nodes: &Array2<f32>, (rows, columns): Shape) -> Vec<f32> {
             cell.iter_mut().enumerate().for_each(|(j, value)| *value = between(left, right, j));
         }
     }
-    image
 }

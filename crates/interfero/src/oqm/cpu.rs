@@ -7,132 +7,177 @@ use rayon::prelude::*;
 use super::{Exposure, Field, Rig, SLACK};
 use crate::Shape;
 
-/// Pixels that are gathered together. As a rule their taps are neighbours too, and load as one.
+/// A stretch is rounded up to whole vectors, and the next one overwrites what is too much.
 const LANES: usize = 8;
 /// The rows and columns that repeat the border: one before it, and two after.
 const PADDING: usize = 3;
-
-type Lanes = [f32; LANES];
+/// The rows of a task.
+const BAND: usize = 16;
 
 pub struct Cpu {
     isa: Isa,
-    /// Padded.
-    terms: [Vec<f32>; 4],
+    /// Those of each camera in turn, padded.
+    terms: Vec<f32>,
 }
 
 impl Cpu {
     pub fn new((rows, columns): Shape, isa: Isa) -> Self {
-        Self { isa, terms: [(); 4].map(|()| zeroed((rows + PADDING) * (columns + PADDING))) }
+        Self { isa, terms: zeroed(4 * (rows + PADDING) * (columns + PADDING) + LANES) }
     }
 
     pub fn field(&mut self, rig: &Rig, exposures: &[Exposure; 4], field: &mut Field) {
         let (isa, (rows, columns)) = (self.isa, rig.shape);
-        for ((terms, exposure), balance) in self.terms.iter_mut().zip(exposures).zip(&rig.balances)
-        {
-            terms.par_chunks_mut(columns + PADDING).enumerate().for_each(|(row, terms)| {
-                let first = row.saturating_sub(1).min(rows - 1) * columns;
-                let [m, s, r, d] = exposure.images.map(|image| &image[first..]);
-                each!(
-                    isa,
-                    &mut terms[1..=columns],
-                    [m = m, s = s, r = r, d = d, b = balance[first..]],
-                    {
-                        let term = b * ((m - s) - (r - d)) / (r - d).sqrt();
-                        if term.is_finite() { term } else { f32::NAN }
-                    }
-                );
-                (terms[0], terms[columns + 1], terms[columns + 2]) =
-                    (terms[1], terms[columns], terms[columns]);
+        let (height, stride) = (rows + PADDING, columns + PADDING);
+        let lines = self.terms.par_chunks_exact_mut(stride).take(4 * height);
+        lines.enumerate().with_min_len(BAND).for_each(|(line, terms)| {
+            let (camera, first) =
+                (line / height, (line % height).saturating_sub(1).min(rows - 1) * columns);
+            let [m, s, r, d] = exposures[camera].images.map(|image| &image[first..]);
+            let b = &rig.balance(camera)[first..];
+            each!(isa, &mut terms[1..=columns], [m = m, s = s, r = r, d = d, b = b], {
+                let term = b * ((m - s) - (r - d)) / (r - d).sqrt();
+                if term.abs() <= f32::MAX { term } else { f32::NAN }
             });
-        }
+            (terms[0], terms[columns + 1], terms[columns + 2]) =
+                (terms[1], terms[columns], terms[columns]);
+        });
 
-        let (terms, maps) = (&self.terms, rig.maps.map(|map| map.narrowed()));
-        let lines =
-            field.turns.par_chunks_mut(columns).zip(field.amplitude.par_chunks_mut(columns));
-        lines.enumerate().for_each_init(
-            || [(); 4].map(|()| vec![[0.0; LANES]; columns.div_ceil(LANES)]),
-            |gathered, (row, (turns, amplitude))| {
-                for ((gathered, terms), map) in gathered.iter_mut().zip(terms).zip(maps) {
-                    isa.fill(
-                        gathered,
-                        #[inline(always)]
-                        move |gathered| gather(terms, rig.shape, map, row, gathered),
-                    );
+        let gatherers = [0, 1, 2, 3].map(|camera| {
+            Gatherer::new(
+                &self.terms[camera * height * stride..],
+                rig.shape,
+                rig.maps[camera].narrowed(),
+                isa,
+            )
+        });
+        let bands = field
+            .turns
+            .par_chunks_mut(BAND * columns)
+            .zip(field.amplitude.par_chunks_mut(BAND * columns));
+        bands.enumerate().for_each(|(band, (turns, amplitude))| {
+            let [mut gathered, mut scratch] =
+                [(); 2].map(|()| [(); 4].map(|()| vec![0.0; columns + LANES]));
+            let mut starts = vec![0; columns];
+            let lines = turns.chunks_mut(columns).zip(amplitude.chunks_mut(columns));
+            for ((turns, amplitude), row) in lines.zip(band * BAND..) {
+                for (gatherer, gathered) in gatherers.iter().zip(&mut gathered) {
+                    gatherer.row(row, gathered, &mut scratch, &mut starts);
                 }
-                let [a, b, c, d] = gathered.each_ref().map(|gathered| gathered.as_flattened());
-                each!(
-                    isa,
-                    &mut *amplitude,
-                    [a = a, b = b, c = c, d = d],
-                    0.25 * length(a - c, b - d)
-                );
+                let [a, b, c, d] = &gathered;
+                each!(isa, &mut *amplitude, [a = a, b = b, c = c, d = d], {
+                    let length = 0.25 * length(a - c, b - d);
+                    if length.is_nan() { f32::NAN } else { length }
+                });
                 each!(isa, turns, [a = a, b = b, c = c, d = d, amplitude = amplitude], {
                     if amplitude > 0.0 { angle(a - c, b - d) } else { f32::NAN }
                 });
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn gather(terms: &[f32], (rows, columns): Shape, map: [[f32; 3]; 2], row: usize, to: &mut [Lanes]) {
-    let stride = columns + PADDING;
-    for (block, to) in to.iter_mut().enumerate() {
-        let (x, across) = taps(map[0], row, block * LANES, columns);
-        let (y, down) = taps(map[1], row, block * LANES, rows);
-        let mut are_neighbours = true;
-        for lane in 0..LANES {
-            are_neighbours &= (x[lane] == x[0] + lane as i32) & (y[lane] == y[0]);
-        }
-        *to = [0.0; LANES];
-        for (i, down) in down.iter().enumerate() {
-            let start = |lane: usize| (y[lane] as usize + i) * stride + x[lane] as usize;
-            let mut sum = [0.0; LANES];
-            if are_neighbours {
-                let line = &terms[start(0)..][..LANES + PADDING];
-                for (j, across) in across.iter().enumerate() {
-                    add(&mut sum, across, line[j..].first_chunk().expect("it is padded"));
-                }
-            } else {
-                let mut values = [[0.0; LANES]; 4];
-                for lane in 0..LANES {
-                    for (values, &term) in values.iter_mut().zip(&terms[start(lane)..][..4]) {
-                        values[lane] = term;
-                    }
-                }
-                across
-                    .iter()
-                    .zip(&values)
-                    .for_each(|(across, values)| add(&mut sum, across, values));
             }
-            add(to, down, &sum);
+        });
+    }
+}
+
+/// One camera's terms on the common frame. For long stretches of a row, the taps of neighbouring pixels
+/// are neighbours too, and so load as vectors.
+struct Gatherer<'a> {
+    terms: &'a [f32],
+    shape: Shape,
+    map: [[f32; 3]; 2],
+    /// In the order in which the camera has them, which is backwards behind a mirror.
+    columns: Vec<f32>,
+    isa: Isa,
+}
+
+impl<'a> Gatherer<'a> {
+    fn new(terms: &'a [f32], shape: Shape, map: [[f32; 3]; 2], isa: Isa) -> Self {
+        let mut columns = Vec::from_iter((0..shape.1).map(|column| column as f32));
+        if map[0][0] < 0.0 {
+            columns.reverse();
+        }
+        Self { terms, shape, map, columns, isa }
+    }
+
+    fn row(
+        &self,
+        row: usize,
+        gathered: &mut [f32],
+        scratch: &mut [Vec<f32>; 4],
+        starts: &mut [i32],
+    ) {
+        let Self { terms, shape: (rows, columns), isa, .. } = *self;
+        let ([x, tx, y, ty], stride) = (scratch, columns + PADDING);
+        self.locate(self.map[0], row, columns, [x, tx]);
+        self.locate(self.map[1], row, rows, [y, ty]);
+        each!(
+            isa,
+            &mut *starts,
+            [x = x, y = y],
+            whole(y).wrapping_mul(stride as i32).wrapping_add(whole(x))
+        );
+
+        let mut done = 0;
+        for stretch in starts.chunk_by(|&a, &b| a + 1 == b) {
+            let [a, b, c, d] =
+                [0, 1, 2, 3].map(|down| &terms[stretch[0] as usize + down * stride..]);
+            each!(
+                isa,
+                &mut gathered[done..][..stretch.len().next_multiple_of(LANES)],
+                [
+                    tx = tx[done..],
+                    ty = ty[done..],
+                    a0 = a,
+                    a1 = a[1..],
+                    a2 = a[2..],
+                    a3 = a[3..],
+                    b0 = b,
+                    b1 = b[1..],
+                    b2 = b[2..],
+                    b3 = b[3..],
+                    c0 = c,
+                    c1 = c[1..],
+                    c2 = c[2..],
+                    c3 = c[3..],
+                    d0 = d,
+                    d1 = d[1..],
+                    d2 = d[2..],
+                    d3 = d[3..],
+                ],
+                cubic(
+                    ty,
+                    [
+                        cubic(tx, [a0, a1, a2, a3]),
+                        cubic(tx, [b0, b1, b2, b3]),
+                        cubic(tx, [c0, c1, c2, c3]),
+                        cubic(tx, [d0, d1, d2, d3]),
+                    ]
+                )
+            );
+            done += stretch.len();
+        }
+        if self.map[0][0] < 0.0 {
+            gathered[..columns].reverse();
         }
     }
-}
 
-/// A masked value of no weight does no harm.
-#[inline(always)]
-fn add(sums: &mut Lanes, weights: &Lanes, values: &Lanes) {
-    for lane in 0..LANES {
-        sums[lane] += only_if(weights[lane] != 0.0, weights[lane] * values[lane]);
+    /// Along one axis: the pixel at or below each place, and the fraction past it, which is NaN outside.
+    fn locate(&self, map: [f32; 3], row: usize, length: usize, [below, fraction]: [&mut [f32]; 2]) {
+        let (start, last, count) =
+            (map[1] * row as f32 + map[2], (length - 1) as f32, self.columns.len());
+        each!(self.isa, &mut below[..count], [column = self.columns], {
+            let inside = min(max(map[0] * column + start, 0.0), last);
+            round(inside) - only_if(round(inside) > inside, 1.0)
+        });
+        each!(self.isa, &mut fraction[..count], [column = self.columns, below = below], {
+            let place = map[0] * column + start;
+            let inside = min(max(place, 0.0), last);
+            if (place - inside).abs() <= SLACK as f32 { inside - below } else { f32::NAN }
+        });
     }
 }
 
-/// Along one axis: the first of four padded pixels, and their weights, which are NaN outside.
+/// At `t` past the second value. On a pixel, its masked neighbours do no harm.
 #[inline(always)]
-fn taps(map: [f32; 3], row: usize, column: usize, length: usize) -> ([i32; LANES], [Lanes; 4]) {
-    let (mut firsts, mut weights) = ([0; LANES], [[0.0; LANES]; 4]);
-    let start = map[1] * row as f32 + map[2];
-    for lane in 0..LANES {
-        let place = map[0] * (column as f32 + lane as f32) + start;
-        let inside = min(max(place, 0.0), (length - 1) as f32);
-        let floor = round(inside) - only_if(round(inside) > inside, 1.0);
-        let t = if (place - inside).abs() <= SLACK as f32 { inside - floor } else { f32::NAN };
-        firsts[lane] = whole(floor);
-        weights[0][lane] = ((1.0 - 0.5 * t) * t - 0.5) * t;
-        weights[1][lane] = (1.5 * t - 2.5) * t * t + 1.0;
-        weights[2][lane] = ((2.0 - 1.5 * t) * t + 0.5) * t;
-        weights[3][lane] = (0.5 * t - 0.5) * t * t;
-    }
-    (firsts, weights)
+fn cubic(t: f32, [a, b, c, d]: [f32; 4]) -> f32 {
+    let outer = ((1.0 - 0.5 * t) * t - 0.5) * t * a + (0.5 * t - 0.5) * t * t * d;
+    let inner = ((1.5 * t - 2.5) * t * t + 1.0) * b + ((2.0 - 1.5 * t) * t + 0.5) * t * c;
+    if t == 0.0 { b } else { outer + inner }
 }

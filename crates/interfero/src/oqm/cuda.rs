@@ -28,8 +28,8 @@ impl<'g> Cuda<'g> {
             Self { gpu, shape, is_loaded: false, images, balances, terms, maps, turns, amplitude }
         })?;
         cuda.maps.write(&maps)?;
-        for (buffer, balance) in cuda.balances.iter_mut().zip(&rig.balances) {
-            buffer.write(balance)?;
+        for (camera, buffer) in cuda.balances.iter_mut().enumerate() {
+            buffer.write(rig.balance(camera))?;
         }
         Ok(cuda)
     }

@@ -66,8 +66,15 @@ struct Rig {
     shape: Shape,
     /// From the common frame to each camera's.
     maps: [Affine; 4],
-    /// b, on each camera's pixels.
-    balances: [Vec<f32>; 4],
+    /// b, on the pixels of each camera in turn.
+    balances: Vec<f32>,
+}
+
+impl Rig {
+    fn balance(&self, camera: usize) -> &[f32] {
+        let pixels = self.shape.0 * self.shape.1;
+        &self.balances[camera * pixels..][..pixels]
+    }
 }
 
 /// The cameras, with all that is worked out or allocated just once.

@@ -13,7 +13,7 @@ pub fn field(rig: &Rig, exposures: &[Exposure; 4], field: &mut Field) {
         Array2::from_shape_fn(rig.shape, |(i, j)| {
             let [m, s, r, d] = exposures[n].images.map(|image| f64::from(image[i * columns + j]));
             let (m, s, r) = (m - d, s - d, r - d);
-            let term = f64::from(rig.balances[n][i * columns + j]) * (m - s - r) / r.sqrt();
+            let term = f64::from(rig.balance(n)[i * columns + j]) * (m - s - r) / r.sqrt();
             if term.is_finite() { term } else { f64::NAN }
         })
     });

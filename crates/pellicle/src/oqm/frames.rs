@@ -15,14 +15,14 @@ pub struct Frames<'a> {
     pub stack: Stack,
     /// Four for each camera.
     images: Vec<Image<'a>>,
+    /// One frame of each, in one piece, which gets huge pages.
+    values: Vec<f32>,
+    loaded: Option<usize>,
 }
 
 struct Image<'a> {
     raster: &'a Raster<'a>,
     is_series: bool,
-    /// The frame that `values` holds.
-    loaded: Option<usize>,
-    values: Vec<f32>,
 }
 
 impl<'a> Frames<'a> {
@@ -46,33 +46,27 @@ impl<'a> Frames<'a> {
                         if kind == 0 { "" } else { ", or their mean as one" }
                     )));
                 }
-                images.push(Image {
-                    raster,
-                    is_series: frames > 1,
-                    loaded: None,
-                    values: Vec::new(),
-                });
+                images.push(Image { raster, is_series: frames > 1 });
             }
         }
-        Ok(Self { stack, images })
+        Ok(Self { stack, images, values: Vec::new(), loaded: None })
     }
 
     pub fn exposures(&mut self, frame: usize) -> [Exposure<'_>; 4] {
-        let pixels = self.stack.size.0 * self.stack.size.1;
-        self.images.par_iter_mut().for_each(|image| {
-            let wanted = if image.is_series { frame } else { 0 };
-            match image.loaded.replace(wanted) {
-                Some(loaded) if loaded == wanted => return,
-                Some(_) => {}
-                None => image.values = zeroed(pixels),
+        let (pixels, loaded) = (self.stack.size.0 * self.stack.size.1, self.loaded.replace(frame));
+        if loaded.is_none() {
+            self.values = zeroed(self.images.len() * pixels);
+        }
+        self.values.par_chunks_mut(pixels).zip(&self.images).for_each(|(values, image)| {
+            if loaded.is_none() || image.is_series && loaded != Some(frame) {
+                load(image.raster, if image.is_series { frame } else { 0 }, values);
             }
-            load(image.raster, wanted, &mut image.values);
         });
         [0, 1, 2, 3].map(|camera| {
-            let images = [0, 1, 2, 3].map(|kind| &self.images[4 * camera + kind]);
+            let images = [0, 1, 2, 3].map(|kind| 4 * camera + kind);
             Exposure {
-                images: images.map(|image| &image.values[..]),
-                are_new: images.map(|image| image.is_series),
+                images: images.map(|image| &self.values[image * pixels..][..pixels]),
+                are_new: images.map(|image| self.images[image].is_series),
             }
         })
     }

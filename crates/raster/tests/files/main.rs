@@ -7,6 +7,7 @@ mod npy;
 mod output;
 mod pictures;
 mod raw;
+mod rows;
 mod sidecars;
 mod tiff;
 

@@ -6,4 +6,4 @@ mod resample;
 
 pub use filter::goldstein;
 pub use product::looked_row;
-pub use resample::Tables;
+pub use resample::Table;

@@ -6,15 +6,21 @@ use num_complex::Complex32;
 use pellicle_runtime::turns::{cos, sin};
 use pellicle_runtime::{Isa, each, update};
 
-use super::resample::{Resampler, Tables};
+use super::resample::{Resampler, Table};
 use crate::insar::pair::{Inputs, Sums};
 
 /// The row of the result whose looks start at row `first`.
-pub fn looked_row(inputs: &Inputs, first: usize, tables: &Tables, isa: Isa) -> Vec<Sums> {
+pub fn looked_row(
+    inputs: &Inputs,
+    first: usize,
+    tables: Option<&[Table; 2]>,
+    isa: Isa,
+) -> Vec<Sums> {
     let Inputs { reference, secondary, registration, phase, ramp, looks } = inputs;
     let columns = reference.columns;
-    let mut resampler =
-        registration.map(|registration| Resampler::new(secondary, registration, tables, isa));
+    let mut resampler = registration.zip(tables).map(|(registration, tables)| {
+        Resampler::new(secondary, registration, tables, columns, isa)
+    });
     let is_turned = registration.is_some() || phase.is_some() || *ramp != [0.0; 2];
     let along = Vec::from_iter((0..columns as i32).map(|column| ramp[1] * f64::from(column)));
     let mut turns = vec![0.0; columns];
