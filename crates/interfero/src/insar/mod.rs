@@ -44,8 +44,10 @@ pub struct Source<'a, T> {
     /// Its rows and columns.
     pub shape: Shape,
     /// Gives the samples of some rows, at least one.
-    pub read: Box<dyn Fn(Range<usize>) -> Result<Vec<T>, Error> + Sync + 'a>,
+    pub read: Box<ReadRows<'a, T>>,
 }
+
+type ReadRows<'a, T> = dyn Fn(Range<usize>) -> Result<Vec<T>, Error> + Sync + 'a;
 
 /// A single-look complex image, whose samples are all finite.
 pub type Slc<'a> = Source<'a, Complex32>;

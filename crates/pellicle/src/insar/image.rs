@@ -28,7 +28,7 @@ pub struct Image<'a> {
 }
 
 enum Content<'a> {
-    File(Mutex<Rows>),
+    File(Box<Mutex<Rows>>),
     /// With the plane that holds its values.
     Memory(Samples<'a>, usize),
 }
@@ -66,7 +66,7 @@ impl Image<'static> {
         };
         let (shape, dtype, metadata) = (rows.shape(), rows.dtype(), rows.metadata().clone());
         Ok(Self {
-            content: Content::File(Mutex::new(rows)),
+            content: Content::File(Box::new(Mutex::new(rows))),
             path: Some(path.into()),
             shape,
             dtype,

@@ -47,7 +47,7 @@ impl Reference {
             }
         };
         let ((rows, columns), mut z) = (r.dim(), r.clone());
-        along_both(&mut z, |dct, x| dct.forward(&x.to_owned(), x, &mut dct.scratch()));
+        along_both(&mut z, |dct, x| dct.forward(&Vec::from(&*x), x, &mut dct.scratch()));
         for ((m, n), z) in z.indexed_iter_mut() {
             let wave = |k: usize, length: usize| 2.0 * (PI * k as f64 / length as f64).cos();
             *z = if (m, n) == (0, 0) { 0.0 } else { *z / (4.0 - wave(m, rows) - wave(n, columns)) };
