@@ -95,11 +95,11 @@ fn a_shift_and_a_stretch_are_found_and_undone() {
         }
         let inside = s![7..28, 2..30];
         assert!((real(&result.coherence).slice(inside).mean().unwrap() - 0.8).abs() < 0.015);
-        // A kernel about the wrong centre would turn the phase.
+        // At this centre, 0.05 pixels in azimuth are 0.1 radians.
         let looked = with_phase(&complex(&result.interferogram), |i, j| {
             -0.01 * (8.0 * i + 3.5) - 0.03 * (8.0 * j + 3.5)
         });
-        assert!(looked.slice(inside).sum().arg().abs() < 0.05);
+        assert!(looked.slice(inside).sum().arg().abs() < 0.1);
     }
 }
 

@@ -58,15 +58,14 @@ fn ls_is_the_least_squares_solution_at_odd_and_even_sizes() {
 
 #[test]
 fn lp_finds_a_tear_that_least_squares_smears() {
-    let tear = |(i, j): (usize, usize)| if (12..24).contains(&j) && i > 20 { 5.0 } else { 0.0 };
-    let truth = hills((40, 36), 9.0)
-        + Array2::from_shape_fn((40, 36), |at| {
-            tear(at) * (at.0.min(30) as f64 - 20.0) / 10.0 * ((at.1 as f64 - 24.0) / 12.0).abs()
-        });
+    let truth = Array2::from_shape_fn((40, 36), |(i, j)| {
+        let (down, across) = ((i as f64 - 12.0) / 14.0, (j as f64 - 36.0) / 9.0);
+        if i > 12 { 14.0 * (-down * down - across * across).exp() } else { 0.0 }
+    });
     let reference = on(Backend::Reference);
-    assert!(wrong(&run(&truth, &by(Method::Ls, 0.0), &reference), &truth) > 0.0);
+    assert!(wrong(&run(&truth, &by(Method::Ls, 0.0), &reference), &truth) > 0.05);
     for execution in reference_and_tuned() {
-        for p in [0.0, 0.3] {
+        for p in [0.0, 0.3, 1.0] {
             assert_eq!(
                 wrong(&run(&truth, &by(Method::Lp, p), &execution), &truth),
                 0.0,

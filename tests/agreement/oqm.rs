@@ -10,6 +10,7 @@ use pellicle::{Backend, Execution, Raster};
 use proptest::prelude::*;
 
 use crate::support::{on, reference_and_tuned, seeded, tuned};
+use crate::unwrap::noise;
 
 const ALIGNED: Alignment = Alignment { matrix: [[1.0, 0.0], [0.0, 1.0]], offset: [0.0; 2] };
 
@@ -125,33 +126,77 @@ fn a_drifting_background_is_subtracted_through_the_same_alignments() {
     assert!(error(&(values(&result.path_difference.unwrap()) * TAU / 633.0), &truth) < 1e-4);
 }
 
+/// The largest error of any camera's estimated map, in pixels.
+fn from_targets(
+    alignments: [Alignment; 4],
+    pattern: impl Fn(f64, f64) -> f64,
+) -> Result<f64, pellicle::Error> {
+    const SHAPE: (usize, usize) = (140, 200);
+    let mut acquisition = ideal(SHAPE, alignments, |x, _| 0.3 * x);
+    for (seed, camera) in (1..).zip(&mut acquisition.cameras) {
+        let target =
+            seen_by(camera.alignment.take().unwrap(), SHAPE, &pattern) + noise(SHAPE, 0.03, seed);
+        camera.target = Some(Raster::new(target * (0.7 + 0.2 * seed as f64) + 20.0));
+    }
+    let found = oqm(&acquisition, &OqmOptions::default(), &Execution::default())?.alignments;
+    let misses = found.into_iter().zip(alignments).flat_map(|pair| {
+        let [found, truth] = [pair.0, pair.1].map(|one| seen_by(one, SHAPE, |x, y| [x, y]));
+        found.into_iter().zip(truth).map(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1]))
+    });
+    Ok(misses.fold(0.0, f64::max))
+}
+
 #[test]
-fn a_target_gives_turned_and_mirrored_cameras_and_stripes_do_not() {
-    let alignments = [
+fn a_target_gives_the_alignments_unless_it_leaves_them_open() {
+    let mut alignments = [
         ALIGNED,
-        Alignment { matrix: [[-1.0, 0.01], [0.01, 1.0]], offset: [133.0, -4.5] },
-        Alignment { matrix: [[1.01, -0.03], [0.03, 1.01]], offset: [9.2, 3.7] },
+        Alignment { matrix: [[1.0, 0.015], [-0.015, 1.0]], offset: [4.0, -4.5] },
+        Alignment { matrix: [[1.01, -0.03], [0.03, 1.01]], offset: [6.2, -3.7] },
         Alignment { offset: [0.4, -0.3], ..ALIGNED },
     ];
-    let with_targets = |pattern: &dyn Fn(f64, f64) -> f64| {
-        let mut acquisition = ideal((100, 128), alignments, |x, _| 0.3 * x);
-        for (camera, gain) in acquisition.cameras.iter_mut().zip([1.0, 1.3, 0.8, 1.0]) {
-            let target = seen_by(camera.alignment.take().unwrap(), (100, 128), pattern);
-            camera.target = Some(Raster::new(target * gain + 20.0));
-        }
-        oqm(&acquisition, &OqmOptions::default(), &Execution::default())
-    };
+    let line = |distance: f64| (-distance * distance / 8.0).exp();
+    let dots = |x: f64, y: f64| line((x.rem_euclid(16.0) - 8.0).hypot(y.rem_euclid(16.0) - 8.0));
+    assert!(from_targets(alignments, dots).unwrap() < 0.05);
+
     let wave = |k: f64, x: f64, y: f64| {
         (0.02 * k * ((k * k).cos() * x + (k * k).sin() * y) + k * k * k).cos()
     };
-    let found =
-        with_targets(&|x, y| (2..25).map(|k| wave(k.into(), x, y)).sum()).unwrap().alignments;
-    for (found, truth) in found.into_iter().zip(alignments) {
-        let [found, truth] = [found, truth].map(|one| seen_by(one, (100, 128), |x, y| [x, y]));
-        assert!(found.iter().zip(&truth).all(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1]) < 0.05));
+    let stripes = |x: f64, y: f64| wave(9.0, x, y);
+    let cross = |x: f64, y: f64| line(x - 95.0).max(line(y - 72.0));
+    let ring = |x: f64, y: f64| line((x - 95.0).hypot(y - 72.0) - 40.0);
+    for pattern in [&stripes as &dyn Fn(f64, f64) -> f64, &cross, &ring] {
+        let refused = from_targets(alignments, pattern).unwrap_err().to_string();
+        assert!(refused.contains("detail in both directions"), "{refused}");
     }
-    let refused = with_targets(&|x, y| wave(9.0, x, y)).unwrap_err().to_string();
-    assert!(refused.contains("detail in both directions"), "{refused}");
+
+    alignments[1] = Alignment { matrix: [[-1.0, 0.01], [0.01, 1.0]], offset: [225.0, -14.5] };
+    assert!(
+        from_targets(alignments, |x, y| (2..25).map(|k| wave(k.into(), x, y)).sum()).unwrap()
+            < 0.05
+    );
+}
+
+#[test]
+fn a_wrong_file_or_order_is_warned_of() {
+    let warnings = |spoil: &dyn Fn(&mut [Camera; 4])| {
+        let mut acquisition = Recording::simulated(1, (40, 50)).acquisition;
+        spoil(&mut acquisition.cameras);
+        oqm(&acquisition, &OqmOptions::default(), &Execution::default())
+            .unwrap()
+            .report
+            .warnings
+            .concat()
+    };
+    assert_eq!(warnings(&|_| ()), "");
+    assert!(warnings(&|cameras| cameras.swap(1, 2)).contains("a quarter turn apart"));
+    assert!(
+        warnings(&|cameras| cameras[2].mixed = cameras[2].dark.clone())
+            .contains("a quarter turn apart")
+    );
+    assert!(
+        warnings(&|cameras| cameras[3].signal = cameras[3].dark.clone())
+            .contains("camera 3's signal")
+    );
 }
 
 #[test]

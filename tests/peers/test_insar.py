@@ -30,6 +30,19 @@ def test_the_real_interferogram_is_the_direct_product(real_pair):
     assert (misses > 1e-4).sum() <= 3 * 25
 
 
+def test_real_crops_that_lie_side_by_side_are_refused(real_pair):
+    a, b = real_pair
+    crops = [(a[:42], b[42:]), (a[:, :169], b[:, 169:])]
+    crops += [
+        (a[top : top + 42, left : left + 84], b[top : top + 42, left + 84 : left + 168])
+        for top in (0, 21, 42)
+        for left in range(0, 170, 12)
+    ]
+    for first, second in crops:
+        with pytest.raises(AssertionError, match="do not overlap"):
+            radar.insar(first, second)
+
+
 @pytest.mark.parametrize("shift", [(2.4, -3.3), (-4.5, 6.5), (0.25, 0.75)])
 @pytest.mark.parametrize("about", ["sweep", 0.28, 0.0])
 def test_real_coherence_comes_back_after_a_shift(real_pair, shift, about):

@@ -19,14 +19,24 @@ impl<const N: usize> Fit<N> {
         }
     }
 
+    /// For each term, the weighted sum of its squares.
+    pub fn sizes(&self) -> [f64; N] {
+        std::array::from_fn(|k| self.matrix[k][k])
+    }
+
     /// An unknown is `None`, and is taken as 0, if the terms before its own explain all but
     /// `least_share` of that.
     pub fn solve(self, least_share: f64) -> [Option<f64>; N] {
+        let least = self.sizes().map(|size| least_share * size);
+        self.solve_above(least)
+    }
+
+    /// The same, with the size that must be left of each term.
+    pub fn solve_above(self, least: [f64; N]) -> [Option<f64>; N] {
         let Self { mut matrix, mut sums } = self;
-        let sizes: [f64; N] = std::array::from_fn(|k| matrix[k][k]);
         let mut is_known = [false; N];
         for k in 0..N {
-            is_known[k] = matrix[k][k] > least_share * sizes[k];
+            is_known[k] = matrix[k][k] > least[k];
             let (pivot, pivot_sum) = (matrix[k], sums[k]);
             for row in (0..N).filter(|&row| row != k && is_known[k]) {
                 let factor = matrix[row][k] / pivot[k];

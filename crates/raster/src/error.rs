@@ -57,7 +57,7 @@ pub(crate) enum Problem {
     #[error("the file is empty; copy or export it again")]
     Empty,
     #[error(
-        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .unw, .cor, .i8 or .u8, or put an ENVI .hdr, ISCE .xml or ROI_PAC .rsc beside it"
+        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, or put an ENVI .hdr, ISCE .xml or ROI_PAC .rsc beside it"
     )]
     UnreadableExtension,
     #[error(

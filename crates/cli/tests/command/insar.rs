@@ -66,8 +66,11 @@ fn each_step_can_be_given_or_skipped() {
     let desk = desk();
     desk.save("flat.f32", Array2::from_shape_fn((100, 128), |(_, j)| 0.1 * TAU * j as f32));
     desk.save("heights.tif", Array2::from_shape_fn((50, 128), |(_, j)| 5 * j as i16));
+    desk.save("looked.f32", Array2::from_shape_fn((50, 128), |(_, j)| 0.1 * TAU * j as f32));
+    fs::remove_file(desk.path("looked.f32.hdr")).unwrap();
     for given in [
         "--ramp 0,0.1",
+        "--subtract-phase looked.f32",
         "--subtract-phase flat.f32",
         "--no-flatten --height heights.tif --height-of-ambiguity 50",
     ] {

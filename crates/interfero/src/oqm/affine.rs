@@ -34,6 +34,13 @@ impl Affine {
         Self { matrix: self.matrix.map(row), offset: self.apply(first.offset) }
     }
 
+    /// The index of the pixel nearest to where it takes a point, if an image of this shape has one.
+    pub(super) fn nearest(&self, point: [f64; 2], (rows, columns): crate::Shape) -> Option<usize> {
+        let [x, y] = self.apply(point).map(|part| part + 0.5);
+        let is_seen = (0.0..columns as f64).contains(&x) && (0.0..rows as f64).contains(&y);
+        is_seen.then(|| y as usize * columns + x as usize)
+    }
+
     /// For x and for y: the steps for a column and for a row, and the start.
     pub(super) fn narrowed(&self) -> [[f32; 3]; 2] {
         [0, 1]

@@ -32,11 +32,10 @@ fn at_nodes(
     let to_common = maps[camera].inverse().unwrap_or(Affine::IDENTITY);
     let to_each = maps.map(|map| map.after(&to_common));
     let signal = |other: usize, point: [f64; 2]| {
-        let [x, y] = to_each[other].apply(point).map(|part| part + 0.5);
         let [_, signal, _, dark] = exposures[other].images;
-        let is_seen = (0.0..columns as f64).contains(&x) && (0.0..rows as f64).contains(&y);
-        let at = is_seen.then(|| y as usize * columns + x as usize);
-        at.map_or(f64::NAN, |at| (signal[at] - dark[at]).into())
+        to_each[other]
+            .nearest(point, (rows, columns))
+            .map_or(f64::NAN, |at| (signal[at] - dark[at]).into())
     };
     // The mean signal, and this camera's.
     let mut sums = Array2::from_elem((rows / CELL + 2, columns / CELL + 2), [0.0; 2]);

@@ -13,10 +13,12 @@ mod affine;
 mod balance;
 mod cpu;
 mod cuda;
+mod health;
 mod reference;
 mod target;
 
 pub use affine::Affine;
+pub use health::Doubt;
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, zeroed};
 pub use target::{Match, match_target};
@@ -104,6 +106,11 @@ impl<'a> Microscope<'a> {
             Backend::Cuda(gpu) => Worker::Cuda(Box::new(cuda::Cuda::new(&rig, gpu)?)),
         };
         Ok(Self { rig, worker })
+    }
+
+    /// What looks wrong with one frame's images, if anything does.
+    pub fn doubt(&self, exposures: &[Exposure; 4]) -> Option<Doubt> {
+        health::doubt(&self.rig, exposures)
     }
 
     /// Fills `field` from one frame.

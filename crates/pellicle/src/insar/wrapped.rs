@@ -13,6 +13,7 @@ use crate::{Error, Report};
 
 /// In pixels. A warp is no better than this unless it has very many patches.
 const MOST_SCATTER: f64 = 0.25;
+const LEAST_APART: usize = 6;
 
 pub struct Formed {
     pub interferogram: Interferogram,
@@ -119,7 +120,7 @@ impl Chain<'_> {
                     "check that they show the same ground, or give --warp or --no-coregister",
                 )
             })?;
-        if let Some(Quality { patches, agreeing, scatter }) = registration.quality {
+        if let Some(Quality { patches, agreeing, apart, scatter }) = registration.quality {
             let (row, column) = (images[0].shape.0 as f64 / 2.0, images[0].shape.1 as f64 / 2.0);
             let [y, x] = registration.warp.place(row, column);
             report.notes.push(format!(
@@ -127,7 +128,7 @@ impl Chain<'_> {
                 y - row,
                 x - column
             ));
-            if scatter > MOST_SCATTER || 5 * agreeing < patches {
+            if scatter > MOST_SCATTER || 5 * agreeing < patches || apart < LEAST_APART {
                 report.warnings.push(
                     "the warp is poorly attested: check the coherence, or give --warp".into(),
                 );

@@ -5,7 +5,7 @@ use pellicle_interfero::oqm::{Affine, match_target};
 
 use super::frames::{checked, load};
 use super::{Acquisition, Alignment};
-use crate::Error;
+use crate::{Error, Report};
 
 /// The target's place among a camera's images.
 const TARGET: usize = 4;
@@ -14,7 +14,7 @@ const TARGET: usize = 4;
 pub fn maps(
     acquisition: &Acquisition,
     size: (usize, usize),
-    notes: &mut Vec<String>,
+    report: &mut Report,
 ) -> Result<Option<[Affine; 4]>, Error> {
     let cameras = &acquisition.cameras;
     if cameras.iter().all(|camera| camera.alignment.is_none() && camera.target.is_none()) {
@@ -31,14 +31,19 @@ pub fn maps(
             let (first, own) = (target(acquisition, 0, size)?, target(acquisition, number, size)?);
             let found = match_target(first.view(), own.view()).ok_or_else(|| {
                 refuse(&format!(
-                    "{} does not match {}: use a target with detail in both directions, or give a matrix",
+                    "{} cannot be matched to {}: use a target with detail in both directions, spread over the frame, or give a matrix",
                     acquisition.name_image(number, TARGET),
                     acquisition.name_image(0, TARGET)
                 ))
             })?;
             alignments[number] = alignments[0].after(&found.map);
             let Affine { matrix, offset } = alignments[number];
-            notes.push(format!(
+            if found.has_rivals {
+                report.warnings.push(format!(
+                    "camera {number}'s target repeats or is symmetric, so the match that moves least was taken: check it"
+                ));
+            }
+            report.notes.push(format!(
                 "camera {number}, from its target (correlation {:.2}): matrix = {matrix:.6?}, offset = {offset:.3?}",
                 found.correlation
             ));

@@ -1,11 +1,12 @@
 //! The field of each frame of an acquisition.
 
 use ndarray::Array1;
-use pellicle_interfero::oqm::{Affine, Backend, Field, Microscope};
+use pellicle_interfero::oqm::{Affine, Backend, Doubt, Field, Microscope};
 use pellicle_raster::num_complex::{Complex32, Complex64};
 use pellicle_runtime::Progress;
 use pellicle_runtime::turns::{angle, cos, sin};
 
+use super::Acquisition;
 use super::frames::Frames;
 use crate::Error;
 
@@ -24,6 +25,23 @@ impl<'a, 'b> Fields<'a, 'b> {
         let size = frames.stack.size;
         let microscope = Microscope::new(size, maps, &frames.exposures(0), backend)?;
         Ok(Self { frames, microscope, field: Field::new(size) })
+    }
+
+    /// A warning, if the first frame of `acquisition`, whose fields these are, looks wrong.
+    pub fn doubt(&mut self, acquisition: &Acquisition) -> Option<String> {
+        Some(match self.microscope.doubt(&self.frames.exposures(0))? {
+            Doubt::NoSignal(camera) => {
+                format!(
+                    "{} is far darker than another camera's: check the file",
+                    acquisition.name_image(camera, 1)
+                )
+            }
+            Doubt::NoQuadrature => format!(
+                "{} and the other three do not show one field a quarter turn apart: check the files, \
+                 the order of the cameras and their matrices",
+                acquisition.name_image(0, 0)
+            ),
+        })
     }
 
     /// Puts this frame's in `field`.

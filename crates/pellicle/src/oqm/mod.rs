@@ -128,13 +128,16 @@ pub fn oqm(
                 pellicle_unwrap::Backend::Cuda(gpu) => oqm::Backend::Cuda(gpu),
                 _ => oqm::Backend::Cpu(plan.isa),
             };
-            let maps =
-                align::maps(acquisition, size, &mut report.notes)?.unwrap_or([Affine::IDENTITY; 4]);
+            let maps = align::maps(acquisition, size, report)?.unwrap_or([Affine::IDENTITY; 4]);
             let background = blank.map(|(blank, frames)| {
-                let maps = align::maps(blank, size, &mut report.notes)?.unwrap_or(maps);
-                Fields::new(frames, maps, on)?.mean_phase(progress.between(0.0, 0.05))
+                let maps = align::maps(blank, size, report)?.unwrap_or(maps);
+                let mut fields = Fields::new(frames, maps, on)?;
+                report.warnings.extend(fields.doubt(blank));
+                fields.mean_phase(progress.between(0.0, 0.05))
             });
-            let (background, fields) = (background.transpose()?, Fields::new(frames, maps, on)?);
+            let (background, mut fields) =
+                (background.transpose()?, Fields::new(frames, maps, on)?);
+            report.warnings.extend(fields.doubt(acquisition));
             let (unwrapper, progress) =
                 (Unwrapper::new(&unwrapping, backend), progress.between(0.05, 1.0));
             Ok((

@@ -57,15 +57,20 @@ fn compute(arguments: &Arguments, console: &Console) -> Result<Products, Failure
     let reference = Image::open(&arguments.reference, &raw)?;
     let secondary = Image::open(&arguments.secondary, &raw)?;
 
-    // With no sidecar, a raw phase or height is on the reference's grid, and a mask on the result's.
+    // With no sidecar, a raw file is on the reference's grid or on the result's.
     let shaped = |(down, across): (usize, usize)| {
         let ((rows, columns), mut raw) = (reference.shape(), raw);
         (raw.rows, raw.width) = (rows.checked_div(down), columns.checked_div(across));
         raw
     };
-    let open = |path: &Option<PathBuf>| {
-        path.as_ref().map(|path| Image::open(path, &shaped((1, 1)))).transpose()
+    let on_either_grid = |path: &PathBuf| match Image::open(path, &shaped((1, 1))) {
+        Ok(image) if image.shape() == reference.shape() => Ok(image),
+        first => match Image::open(path, &shaped(options.looks)) {
+            Ok(image) if Some(image.shape().0) == shaped(options.looks).rows => Ok(image),
+            _ => first,
+        },
     };
+    let open = |path: &Option<PathBuf>| path.as_ref().map(on_either_grid).transpose();
     let (phase, height) = (open(&arguments.subtract_phase)?, open(&arguments.height)?);
     let mask =
         arguments.mask.as_ref().map(|path| read_with(path, &shaped(options.looks))).transpose()?;

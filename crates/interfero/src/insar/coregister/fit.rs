@@ -12,10 +12,17 @@ const TIES_A_TERM: usize = 3;
 const ROUNDS: usize = 30;
 /// In pixels: a tie agrees within 3 times the median distance, held to this range.
 const AGREEMENT: [f64; 2] = [0.05, 1.0];
-const LEAST_AGREEING: usize = 3;
+/// In sides. Patches that are closer may all have matched one bright target to another.
+const APART: f64 = 0.75;
+const LEAST_APART: usize = 3;
 
-/// `middle` is that of the reference. `None` if too few ties agree.
-pub fn fit(ties: &[Tie], patches: usize, middle: [f64; 2]) -> Option<(Warp, Quality)> {
+/// `side` is that of the `patches`, and `middle` that of the reference. `None` if too few ties agree.
+pub fn fit(
+    ties: &[Tie],
+    patches: usize,
+    side: [usize; 2],
+    middle: [f64; 2],
+) -> Option<(Warp, Quality)> {
     let orders = ORDERS.into_iter().filter(|&terms| ties.len() > TIES_A_TERM * (terms - 1));
     let fitted = orders.map(|terms| {
         let warp = robust(ties, terms, middle);
@@ -29,13 +36,23 @@ pub fn fit(ties: &[Tie], patches: usize, middle: [f64; 2]) -> Option<(Warp, Qual
     });
     let (_, warp) = fitted.min_by(|a, b| a.0.total_cmp(&b.0))?;
 
-    let mut distances = distances(ties, &warp);
+    let distances = distances(ties, &warp);
     let most = limit(&distances);
-    distances.retain(|&distance| distance <= most);
-    let agreeing = distances.len();
-    let scatter = (distances.iter().map(|d| d * d).sum::<f64>() / agreeing as f64).sqrt();
-    let is_attested = agreeing >= LEAST_AGREEING.min(patches) && 2 * agreeing > ties.len();
-    is_attested.then_some((warp, Quality { patches, agreeing, scatter }))
+    let agreeing =
+        Vec::from_iter(ties.iter().zip(distances).filter(|&(_, distance)| distance <= most));
+    let scatter = (agreeing.iter().map(|(_, d)| d * d).sum::<f64>() / agreeing.len() as f64).sqrt();
+    let mut apart: Vec<&Tie> = Vec::new();
+    for &(tie, _) in &agreeing {
+        let is_apart = |other: &&Tie| {
+            (0..2).any(|k| (tie.place[k] - other.place[k]).abs() >= APART * side[k] as f64)
+        };
+        if apart.iter().all(is_apart) {
+            apart.push(tie);
+        }
+    }
+    let (agreeing, apart) = (agreeing.len(), apart.len());
+    let is_attested = apart >= LEAST_APART && 2 * agreeing > ties.len();
+    is_attested.then_some((warp, Quality { patches, agreeing, apart, scatter }))
 }
 
 /// From the median shift, with Cauchy's weights on a scale that shrinks as the fit improves.
@@ -106,11 +123,16 @@ mod tests {
                 correlation: 0.5,
             }
         }));
-        let (warp, quality) = fit(&ties, 100, [450.0; 2]).unwrap();
+        let (warp, quality) = fit(&ties, 100, [64; 2], [450.0; 2]).unwrap();
         assert_eq!(quality.agreeing, 75);
         for (row, column) in [(0.0, 0.0), (900.0, 0.0), (900.0, 900.0)] {
             let (found, wanted) = (warp.place(row, column), truth.place(row, column));
             assert!((found[0] - wanted[0]).hypot(found[1] - wanted[1]) < 1e-4);
         }
+        let close = [0.0, 16.0, 32.0, 64.0].map(|column| Tie { place: [0.0, column], ..ties[0] });
+        assert!(
+            fit(&close, 4, [64; 2], [32.0; 2]).is_none()
+                && fit(&close[..1], 1, [64; 2], [32.0; 2]).is_none()
+        );
     }
 }

@@ -35,6 +35,8 @@ pub struct Quality {
     pub patches: usize,
     /// Those that agree with the warp.
     pub agreeing: usize,
+    /// As many of those as hardly overlap.
+    pub apart: usize,
     /// Their distance from it, in pixels, as a root mean square.
     pub scatter: f64,
 }
@@ -74,7 +76,9 @@ pub fn coregister(
         if let Some(warp) = given {
             return Ok(Some(Registration { warp, quality: None, carrier }));
         }
-        if let Some((warp, quality)) = fit::fit(&Vec::from_iter(ties), patches.count(), middle) {
+        if let Some((warp, quality)) =
+            fit::fit(&Vec::from_iter(ties), patches.count(), patches.side, middle)
+        {
             return Ok(Some(Registration { warp, quality: Some(quality), carrier }));
         }
     }

@@ -33,7 +33,7 @@ pub struct Tie {
 pub struct Patches {
     /// Along each axis, where they start in the reference.
     starts: [Vec<isize>; 2],
-    side: [usize; 2],
+    pub side: [usize; 2],
     guess: [isize; 2],
     reach: [usize; 2],
     of_search: Fft2<f32>,

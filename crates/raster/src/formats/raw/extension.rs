@@ -5,7 +5,7 @@ use super::description::{BYTES, COMPLEX, FLOATS, Stored};
 pub fn stored_type(extension: &str) -> Option<Stored> {
     match extension {
         "f32" | "flt" | "phs" | "cor" | "coh" | "cc" | "unw" => Some(FLOATS),
-        "int" | "c64" | "slc" | "diff" => Some(COMPLEX),
+        "int" | "c64" | "slc" | "rslc" | "diff" => Some(COMPLEX),
         "i8" | "pha" => Some(Stored::BytePhase),
         "u8" | "msk" => Some(BYTES),
         _ => None,

@@ -1,0 +1,51 @@
+//! Signs that the images are not what their names say.
+
+use super::{Exposure, Rig};
+
+/// About how many pixels are looked at.
+const SAMPLES: usize = 4000;
+/// A camera's mean signal may be this share of the brightest one's.
+const LEAST_GAIN: f64 = 0.2;
+/// Of the power of E. One camera that sees no fringes gives a third.
+const MOST_IMBALANCE: f64 = 0.15;
+
+/// What is amiss.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// This camera's signal image is far darker than another's.
+    NoSignal(usize),
+    /// The four terms are not those of one field a quarter turn apart.
+    NoQuadrature,
+}
+
+/// In quadrature, the terms of cameras 0 and 2 add up to those of 1 and 3.
+pub fn doubt(rig: &Rig, exposures: &[Exposure; 4]) -> Option<Doubt> {
+    let (rows, columns) = rig.shape;
+    // Each camera's term and signal.
+    let seen = |x: usize, y: usize| {
+        let of_camera = |n: usize| {
+            let at = rig.maps[n].nearest([x as f64, y as f64], rig.shape)?;
+            let [m, s, r, d] = exposures[n].images.map(|image| f64::from(image[at]));
+            let term = f64::from(rig.balance(n)[at]) * (m - s - r + d) / (r - d).sqrt();
+            term.is_finite().then_some([term, s - d])
+        };
+        Some([of_camera(0)?, of_camera(1)?, of_camera(2)?, of_camera(3)?])
+    };
+    let parts = |[[a, _], [b, _], [c, _], [d, _]]: [[f64; 2]; 4]| [a - c, b - d, a + c - b - d];
+    let (mut signals, mut field, mut imbalance, mut squares) = ([0.0; 4], 0.0, 0.0, 0.0);
+    let stride = (rows * columns).div_ceil(SAMPLES).isqrt();
+    for (y, x) in ndarray::indices((rows / stride, columns / stride)) {
+        let (x, y) = (x * stride, y * stride);
+        let (Some(here), Some(next)) = (seen(x, y), seen(x + 1, y)) else { continue };
+        signals.iter_mut().zip(here).for_each(|(sum, [_, signal])| *sum += signal);
+        // Products of neighbours, to which noise adds nothing.
+        let (here, next) = (parts(here), parts(next));
+        field += here[0] * next[0] + here[1] * next[1];
+        imbalance += here[2] * next[2];
+        squares += here[2] * here[2];
+    }
+    let brightest = signals.into_iter().fold(0.0, f64::max);
+    let dark = signals.iter().position(|&signal| signal < LEAST_GAIN * brightest);
+    let is_unbalanced = imbalance > MOST_IMBALANCE * field.abs() && imbalance > 0.3 * squares;
+    dark.map(Doubt::NoSignal).or(is_unbalanced.then_some(Doubt::NoQuadrature))
+}

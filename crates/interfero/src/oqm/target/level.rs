@@ -1,0 +1,96 @@
+//! The detail of an image, at each size down to a small one.
+
+use ndarray::{Array2, ArrayView2, s};
+
+use crate::oqm::Affine;
+use crate::windows::window_mean;
+
+/// The shorter side of the smallest copy is under twice this.
+pub const LEAST_SIDE: usize = 32;
+/// Detail is the mean within 1 pixel less that within this many, which drops noise and shading.
+const REACH: usize = 4;
+
+/// A point of the whole image, and the detail there.
+pub type Sample = ([f64; 2], f64);
+
+/// The detail of a copy whose pixels are `scale` of the image's on a side.
+pub struct Level {
+    detail: Array2<f32>,
+    pub scale: f64,
+}
+
+impl Level {
+    /// Bilinear, at a point of the whole image; NaN at the rim, where the means were cut off.
+    pub fn at(&self, point: [f64; 2]) -> f64 {
+        let [x, y] = point.map(|part| (part + 0.5) / self.scale - 0.5);
+        let within = |part: f64, length: usize| {
+            (REACH as f64..length as f64 - 1.0 - REACH as f64).contains(&part)
+        };
+        if !(within(x, self.detail.ncols()) && within(y, self.detail.nrows())) {
+            return f64::NAN;
+        }
+        let (i, j) = (y as usize, x as usize);
+        let between = |a: f64, b: f64, share: f64| a + (b - a) * share;
+        let row =
+            |i| between(self.detail[[i, j]].into(), self.detail[[i, j + 1]].into(), x - j as f64);
+        between(row(i), row(i + 1), y - i as f64)
+    }
+
+    /// About `most` of its pixels, of those within `reach` of the middle along each axis.
+    pub fn samples(&self, most: usize, reach: f64) -> Vec<Sample> {
+        let within = |length: usize| {
+            let half = ((reach / self.scale) as usize).min(length / 2);
+            length / 2 - half..length / 2 + half
+        };
+        let (rows, columns) = (within(self.detail.nrows()), within(self.detail.ncols()));
+        let stride = (rows.len() * columns.len()).div_ceil(most).isqrt().max(1);
+        let sample = |i: usize, j: usize| {
+            let point = [j, i].map(|index| (index as f64 + 0.5) * self.scale - 0.5);
+            Some((point, self.at(point))).filter(|(_, value)| value.is_finite())
+        };
+        // Each row starts further on, so that no grid falls between the samples.
+        let of_row = |(k, i)| {
+            columns.clone().skip(k % stride).step_by(stride).filter_map(move |j| sample(i, j))
+        };
+        rows.step_by(stride).enumerate().flat_map(of_row).collect()
+    }
+
+    /// Along x and y, at `point` and a pixel of the copy to either side, as `map` moves them.
+    pub fn gradient(&self, point: [f64; 2], map: &Affine) -> [f64; 2] {
+        let at = |x: f64, y: f64| {
+            self.at(map.apply([point[0] + x * self.scale, point[1] + y * self.scale]))
+        };
+        [at(1.0, 0.0) - at(-1.0, 0.0), at(0.0, 1.0) - at(0.0, -1.0)]
+            .map(|rise| rise / (2.0 * self.scale))
+    }
+
+    /// Of `samples` from the other image with this one, and the number of points that both have.
+    pub fn correlation(&self, samples: &[Sample], map: &Affine) -> (f64, f64) {
+        let pairs = samples.iter().map(|&(point, a)| (a, self.at(map.apply(point))));
+        let [count, ab, aa, bb] =
+            pairs.filter(|(_, b)| b.is_finite()).fold([0.0; 4], |sums, (a, b)| {
+                [sums[0] + 1.0, sums[1] + a * b, sums[2] + a * a, sums[3] + b * b]
+            });
+        (ab / (aa * bb).sqrt(), count)
+    }
+
+    /// The width and the height, in pixels of the whole image.
+    pub fn size(&self) -> [f64; 2] {
+        [self.detail.ncols(), self.detail.nrows()].map(|length| length as f64 * self.scale)
+    }
+}
+
+pub fn pyramid(image: ArrayView2<f32>) -> Vec<Level> {
+    let halved = |image: &Array2<f32>| {
+        let shape = (image.nrows() / 2, image.ncols() / 2);
+        let block = |(i, j): (usize, usize)| {
+            image.slice(s![2 * i..2 * i + 2, 2 * j..2 * j + 2]).sum() / 4.0
+        };
+        (shape.0.min(shape.1) >= LEAST_SIDE).then(|| Array2::from_shape_fn(shape, block))
+    };
+    let level = |(image, halvings): (Array2<f32>, i32)| Level {
+        detail: window_mean(&image, 1) - window_mean(&image, REACH),
+        scale: 2f64.powi(halvings),
+    };
+    std::iter::successors(Some(image.to_owned()), halved).zip(0..).map(level).collect()
+}

@@ -1,0 +1,136 @@
+//! The map between two cameras, from their images of one target.
+//!
+//! Searches over shifts and mirrorings give a few starts. Gauss-Newton steps refine each, on ever
+//! larger copies or ever more of the frame, and the best correlation wins.
+
+mod level;
+mod search;
+
+use level::{Level, pyramid};
+use ndarray::ArrayView2;
+use rayon::prelude::*;
+
+use super::Affine;
+use crate::least_squares::Fit;
+
+const MOST_POINTS: usize = 40_000;
+const MOST_STEPS: usize = 30;
+/// In pixels of the copy.
+const SETTLED: f64 = 2e-3;
+const LEAST_CORRELATION: f64 = 0.5;
+/// Matches whose correlations are this close are as good as each other.
+const MARGIN: f64 = 0.02;
+/// In pixels. Maps that part by more are different ones.
+const SAME: f64 = 2.0;
+/// How much of the detail must answer to each of the map's six terms. Even texture gives a sixth, and
+/// stripes, a cross or a disc give nothing for some term.
+const LEAST_GRIP: f64 = 2e-3;
+
+/// How two images of a target lie on each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    /// From the second's pixels to the first's.
+    pub map: Affine,
+    /// Of their detail, once aligned.
+    pub correlation: f64,
+    /// Whether a map that moves more fits as well, as on a grid.
+    pub has_rivals: bool,
+}
+
+/// For two images of one shape. `None` if they show too little that is alike to fix the map.
+pub fn match_target(first: ArrayView2<f32>, second: ArrayView2<f32>) -> Option<Match> {
+    let (first, second) = rayon::join(|| pyramid(first), || pyramid(second));
+    let (top, size) = (first.len() - 1, first[0].size());
+    let on =
+        |level: usize, reach: f64, map: Affine| refine(&first[level], &second[level], reach, map);
+    let from_start = |signs: Option<[f64; 2]>| {
+        let map = match signs {
+            None => {
+                let reaches =
+                    std::iter::successors(Some(search::MIDDLE), |reach| Some(2.0 * reach));
+                let reaches = reaches.take_while(|&reach| 2.0 * reach < size[0].max(size[1]));
+                reaches.fold(search::nearest(&first[0], &second[0]), |map, reach| {
+                    on(0, reach, map).map_or(map, |fit| fit.0)
+                })
+            }
+            Some(signs) => {
+                let start = search::best(&first[top], &second[top], signs);
+                (1..=top)
+                    .rev()
+                    .try_fold(start, |map, level| Some(on(level, f64::INFINITY, map)?.0))?
+            }
+        };
+        on(0, f64::INFINITY, map)
+    };
+    let starts = [None, Some([1.0, 1.0]), Some([-1.0, 1.0]), Some([1.0, -1.0]), Some([-1.0, -1.0])];
+    let mut fits: Vec<_> = starts.into_par_iter().filter_map(from_start).collect();
+    let best = fits.iter().fold(LEAST_CORRELATION + MARGIN, |best: f64, fit| best.max(fit.1));
+    fits.retain(|&(_, correlation)| correlation >= best - MARGIN);
+
+    let parting = |a: &Affine, b: &Affine| {
+        let corners = [[0.0; 2], [size[0], 0.0], [0.0, size[1]], size]
+            .map(|corner| (a.apply(corner), b.apply(corner)));
+        corners.iter().fold(0.0, |most: f64, (a, b)| most.max((a[0] - b[0]).hypot(a[1] - b[1])))
+    };
+    let moved = |fit: &(Affine, f64)| parting(&fit.0, &Affine::IDENTITY);
+    let &(map, correlation) = fits.iter().min_by(|a, b| moved(a).total_cmp(&moved(b)))?;
+    let has_rivals = fits.iter().any(|(other, _)| parting(other, &map) > SAME);
+    is_fixed(&first[0], &second[0], &map).then_some(Match {
+        map: map.inverse()?,
+        correlation,
+        has_rivals,
+    })
+}
+
+/// What the image at `point` answers to each term of a map, whose units are half the frame.
+fn responses([across, down]: [f64; 2], point: [f64; 2], size: [f64; 2]) -> [f64; 6] {
+    let [u, v] = [0, 1].map(|axis| 2.0 * point[axis] / size[axis] - 1.0);
+    [across, down, across * u, across * v, down * u, down * v]
+}
+
+/// `map` leads from `first` to `second`, and is fitted within `reach` of the middle. The unknowns are
+/// its change, and a gain. Gives it with its correlation.
+fn refine(first: &Level, second: &Level, reach: f64, mut map: Affine) -> Option<(Affine, f64)> {
+    let (samples, size) = (first.samples(MOST_POINTS, reach), first.size());
+    for _ in 0..MOST_STEPS {
+        let mut fit = Fit::new();
+        for &(point, wanted) in &samples {
+            let there = map.apply(point);
+            let (found, gradient) = (second.at(there), second.gradient(there, &Affine::IDENTITY));
+            if (gradient[0] + gradient[1] + found).is_finite() {
+                let [a, b, c, d, e, f] = responses(gradient, point, size);
+                fit.add([a, b, c, d, e, f, -wanted], -found, 1.0);
+            }
+        }
+        let [x, y, xu, xv, yu, yv, _] = fit.solve(1e-6);
+        let changes = [[xu?, xv?, x?], [yu?, yv?, y?]];
+        for (axis, [per_u, per_v, shift]) in changes.into_iter().enumerate() {
+            map.matrix[axis][0] += 2.0 * per_u / size[0];
+            map.matrix[axis][1] += 2.0 * per_v / size[1];
+            map.offset[axis] += shift - per_u - per_v;
+        }
+        if changes.as_flattened().iter().all(|change| change.abs() < SETTLED * first.scale) {
+            break;
+        }
+    }
+    let (correlation, count) = second.correlation(&samples, &map);
+    (4.0 * count >= samples.len() as f64 && correlation.is_finite()).then_some((map, correlation))
+}
+
+/// Whether no change of `map` leaves the detail that both images share as it is.
+fn is_fixed(first: &Level, second: &Level, map: &Affine) -> bool {
+    let mut fit = Fit::new();
+    for (point, _) in first.samples(MOST_POINTS, f64::INFINITY) {
+        let (a, b) = (first.gradient(point, &Affine::IDENTITY), second.gradient(point, map));
+        // (a + b)^2 - (a - b)^2 is 4 a b, to which the noise of neither adds.
+        for sign in [1.0, -1.0].into_iter().filter(|_| (a[0] + a[1] + b[0] + b[1]).is_finite()) {
+            fit.add(
+                responses([a[0] + sign * b[0], a[1] + sign * b[1]], point, first.size()),
+                0.0,
+                sign,
+            );
+        }
+    }
+    let [across, down, ..] = fit.sizes();
+    fit.solve_above([LEAST_GRIP * (across + down); 6]).iter().all(Option::is_some)
+}
