@@ -12,7 +12,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{TestError, TestRunner};
 
 use crate::scenario::any_traffic;
-use crate::support::{Fill, any_pixel, seeded, under_verilator, verilator, with_fault};
+use crate::support::{
+    Fill, any_pixel, seeded, seeded_slow, under_verilator, verilator, with_fault,
+};
 
 /// For unsigned 8-bit pixels and signed 8-bit weights.
 fn core(n: usize, rows: usize, convolvers: usize, lanes: usize) -> Parameters {
@@ -118,7 +120,7 @@ fn takes_the_stated_clocks(core: Parameters, mut harness: Harness) {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded_slow(150))]
 
     #[test]
     fn any_core_in_the_native_simulator(core in any_core(), scenario in Scenario::any()) {

@@ -11,10 +11,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{TestError, TestRunner};
 
 use crate::scenario::{Scenario, any_core, core};
-use crate::support::{seeded, under_verilator, verilator};
+use crate::support::{seeded, seeded_slow, under_verilator, verilator};
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded_slow(400))]
 
     #[test]
     fn any_core_in_the_native_simulator(core in any_core(), scenario in Scenario::any()) {

@@ -7,7 +7,7 @@ use pellicle_sim::Simulator;
 use proptest::prelude::*;
 
 use crate::scenario::{any_core, any_traffic, frame};
-use crate::support::{Fill, seeded};
+use crate::support::{Fill, seeded_slow};
 
 /// Spoils a frame at a beat that is not its last, and says whether the next frame is lost too.
 fn spoil(core: Parameters, beats: &mut Vec<Beat>, kind: u8, at: usize) -> bool {
@@ -25,7 +25,7 @@ fn spoil(core: Parameters, beats: &mut Vec<Beat>, kind: u8, at: usize) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded_slow(300))]
 
     #[test]
     fn the_core_recovers(core in any_core(), traffic in any_traffic(), kind in 0..5u8, at in 0..10_000usize) {

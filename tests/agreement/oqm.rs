@@ -190,7 +190,7 @@ fn a_wrong_file_or_order_is_warned_of() {
     assert_eq!(warnings(&|_| ()), "");
     assert!(warnings(&|cameras| cameras.swap(1, 2)).contains("a quarter turn apart"));
     assert!(
-        warnings(&|cameras| cameras[2].mixed = cameras[2].dark.clone())
+        warnings(&|cameras| cameras[0].mixed = cameras[0].dark.clone())
             .contains("a quarter turn apart")
     );
     assert!(

@@ -19,6 +19,11 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 100, ..default }
 }
 
+/// For slow cases: a third of them, and all where `.ci/full` sets `PELLICLE_ALL_CASES`.
+pub fn seeded_slow(cases: u32) -> ProptestConfig {
+    seeded(if std::env::var_os("PELLICLE_ALL_CASES").is_some() { cases } else { cases / 3 })
+}
+
 pub fn verilator() -> Verilator {
     let found = Verilator::find().expect("`tests/run` installs Verilator");
     found.with_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/verilator"))

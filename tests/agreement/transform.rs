@@ -27,7 +27,7 @@ fn agrees_and_returns(size: (usize, usize), pixel: Format, fill: Fill) {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded_slow(300))]
 
     #[test]
     fn any_small_image(size in (1..70usize, 1..70usize), pixel in any_pixel(), fill in Fill::any()) {

@@ -16,6 +16,7 @@ import microscope
 import numpy as np
 import radar
 import scenes
+import tifffile
 from command import peak_bytes, pellicle
 from tables import header, row
 from unwrappers import by_snaphu, ours, save
@@ -135,7 +136,7 @@ def oqm():
             microscope.error(peer.phase(0), truth[0]),
         )
         row(
-            f"{3000 * light:g} photons, `{method}`",
+            f"signal {3000 * light:g}, `{method}`",
             report["residues"] // len(frames),
             f"{1e3 * median:.1f} ms",
             f"{1e3 * worst:.1f} ms",
@@ -157,7 +158,8 @@ def direct_product(looks=4):
 
     product = looked(a * b.conj())
     powers = [looked(image.real**2 + image.imag**2) for image in (a, b)]
-    return product, abs(product) / np.sqrt(powers[0] * powers[1])
+    tifffile.imwrite("product.tif", product)
+    tifffile.imwrite("coherence.tif", abs(product) / np.sqrt(powers[0] * powers[1]))
 
 
 def insar():

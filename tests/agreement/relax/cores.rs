@@ -8,14 +8,14 @@ use proptest::prelude::*;
 use proptest::test_runner::{TestError, TestRunner};
 
 use super::scenario::{Scenario, any_core, any_gains, any_step, core, modelled, pixels};
-use crate::support::{seeded, under_verilator, verilator, with_fault};
+use crate::support::{seeded, seeded_slow, under_verilator, verilator, with_fault};
 
 /// The one that most tests share, since each build takes seconds.
 pub const SMALL: Parameters = Parameters { stages: 2, lanes: 1, max_width: 32, video: false };
 pub const SMALL_VIDEO: Parameters = Parameters { stages: 1, lanes: 3, max_width: 70, video: true };
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded_slow(24))]
 
     #[test]
     fn any_core_in_the_native_simulator(core in any_core(), scenario in Scenario::any()) {
