@@ -6,6 +6,7 @@ use ndarray::{Array3, ArrayD, ArrayView2, Axis, Zip};
 use num_traits::ToPrimitive;
 use pellicle_raster::num_complex::Complex32;
 use pellicle_raster::with_samples;
+use pellicle_runtime::turns::angle;
 
 use crate::planes::{Stack, plane};
 use crate::{Error, Raster};
@@ -52,9 +53,12 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
     with_samples!(&raster.samples, array => {
         let shown = Vec::from_iter((0..if colour { 3 } else { 1 }).map(|index| plane(array.view(), index)));
         let range = range(&shown);
+        let shaded = Vec::from_iter(shown.iter().map(|plane| {
+            plane.map(|value| number(value).map(|value| shade(value, range, palette)))
+        }));
         for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
-            Zip::from(bytes).and(shown[channel % shown.len()]).for_each(|byte, value| {
-                *byte = number(value).map_or(0, |value| shades[shade(value, range, palette)][channel]);
+            Zip::from(bytes).and(&shaded[channel % shaded.len()]).for_each(|byte, shade| {
+                *byte = shade.map_or(0, |shade| shades[usize::from(shade)][channel]);
             });
         }
     });
@@ -64,7 +68,8 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
 /// The same of the phase of a `complex64` interferogram.
 pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
     let samples = ArrayD::<Complex32>::try_from(interferogram.samples.clone())?;
-    let phase = samples.mapv(|z| if z == Complex32::ZERO { f32::NAN } else { z.arg() });
+    let phase = samples
+        .mapv(|z| if z == Complex32::ZERO { f32::NAN } else { TAU as f32 * angle(z.re, z.im) });
     picture(&Raster::new(phase), Palette::Fringes)
 }
 
@@ -72,16 +77,16 @@ fn number(value: &impl ToPrimitive) -> Option<f64> {
     value.to_f64().filter(|value| value.is_finite())
 }
 
-fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> usize {
+fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> u8 {
     let level = match palette {
         Palette::Cyclic => {
             ((value - low) / ((high - low) / ROUNDS).max(LEAST_PERIOD)).rem_euclid(1.0)
         }
-        Palette::Fringes => (value / TAU).rem_euclid(1.0),
+        Palette::Fringes => value / TAU + f64::from(value < 0.0),
         _ if high > low => ((value - low) / (high - low)).clamp(0.0, 1.0),
         _ => 0.5,
     };
-    (255.0 * level).round() as usize
+    (255.0 * level + 0.5) as u8
 }
 
 fn range<T: ToPrimitive>(planes: &[ArrayView2<T>]) -> (f64, f64) {
