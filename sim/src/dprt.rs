@@ -205,13 +205,3 @@ impl Datapath for SimulatedDprt {
         Ok(self.convolution(image, kernel, progress)?)
     }
 }
-
-impl From<Error> for pellicle_dprt::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Cancelled(cancelled) => cancelled.into(),
-            Error::Hdl(pellicle_hdl::Error::Parameter(why)) => Self::Input(why),
-            other => Self::Backend(other.to_string()),
-        }
-    }
-}

@@ -95,3 +95,13 @@ pub enum Error {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
+
+impl From<Error> for pellicle_runtime::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled(cancelled) => cancelled.into(),
+            Error::Hdl(pellicle_hdl::Error::Parameter(why)) => Self::Input(why),
+            other => Self::Backend(other.to_string()),
+        }
+    }
+}

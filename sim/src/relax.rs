@@ -104,12 +104,3 @@ impl Datapath for SimulatedRelax {
         Ok(())
     }
 }
-
-impl From<Error> for pellicle_unwrap::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Cancelled(cancelled) => cancelled.into(),
-            other => Self::Backend(other.to_string()),
-        }
-    }
-}

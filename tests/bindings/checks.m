@@ -15,6 +15,13 @@ assert(isequal(pellicle.idprt(transform, 'size', [7 5]), image));
 kernel = [1 -2 3; 4 5 -6];
 assert(isequal(pellicle.convolve(plane, kernel), conv2(plane, kernel)));
 assert(isequal(pellicle.convolve(plane, kernel, 'Mode', 'valid'), conv2(plane, kernel, 'valid')));
+for even = {kernel, kernel', [1 2; 3 5]}
+    assert(isequal(pellicle.convolve(plane, even{1}, 'mode', 'same'), conv2(plane, even{1}, 'same')));
+    assert(isequal(pellicle.convolve(plane, even{1}, 'mode', 'same', 'correlate', 1), filter2(even{1}, plane)));
+end
+assert(isequal(pellicle.dprt(plane), double(transform(:, :, 3, 1))) && isa(pellicle.dprt(plane), 'double'));
+assert(isequal(pellicle.idprt(pellicle.dprt(plane)), plane));
+assert(isa(pellicle.idprt(transform, 'dtype', 'single'), 'single'));
 
 [x, y] = meshgrid(0:49, 0:29);
 truth = 0.01 * (x - 12) .^ 2 + 0.3 * y;
@@ -42,8 +49,12 @@ for k = 1:4
 end
 sharp = pellicle.deconvolve(stack, psf, 'iterations', 4, 'edges', 'zero', 'psf_as_is', true);
 assert(max(abs(sharp(:) - estimate(:))) < 1e-4);
+series = 1 + rand(9, 11, 2, 4);
+sharp = pellicle.deconvolve(series, psf, 'axes', 'YXCZ', 'offset', single(0.5), 'psf_as_is', 1);
+assert(isequal(squeeze(sharp(:, :, 2, :)), pellicle.deconvolve(squeeze(series(:, :, 2, :)), psf, 'offset', 0.5, 'psf_as_is', 1)));
 
-faults = {@() pellicle.dprt('text'), @() pellicle.dprt([]), @() pellicle.dprt(sparse(plane)), ...
+faults = {@() pellicle.deconvolve(stack, psf, 'offset', NaN), ...
+          @() pellicle.dprt('text'), @() pellicle.dprt([]), @() pellicle.dprt(sparse(plane)), ...
           @() pellicle.unwrap(truth, 'method', 'best'), @() pellicle.dprt(plane, 'threads'), ...
           @() pellicle.convolve(plane, [0.5 0.5]), @() pellicle.oqm(mixed, level, level, truth)};
 for k = 1:numel(faults)

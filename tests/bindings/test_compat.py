@@ -8,7 +8,7 @@ import skimage.restoration
 import skimage.transform
 import snaphu
 from numpy.testing import assert_allclose, assert_array_equal
-from pellicle import compat
+from pellicle import PellicleWarning, compat
 
 RANDOM = np.random.default_rng(2)
 Y, X = np.mgrid[:70, :90]
@@ -61,6 +61,9 @@ def test_unwrap_phase():
         assert_whole_cycles_apart(ours, theirs)
     assert_array_equal(ours.mask, theirs.mask)
     assert ours.fill_value == 7
+    line = np.angle(np.exp(1j * np.linspace(1, 50, 100)))
+    assert_allclose(*both(compat.unwrap_phase, line), atol=1e-9)
+    assert compat.unwrap_phase(np.ma.array(WRAPPED, mask=True)).mask.all()
 
 
 @pytest.mark.parametrize("clip", [True, False])
@@ -82,6 +85,24 @@ def test_richardson_lucy(shape, taps, dtype, clip):
         )
         assert ours.dtype == theirs.dtype
         assert_allclose(ours, theirs, atol=2e-4 * max(theirs.max(), image.max()))
+
+
+def test_richardson_lucy_warns_of_what_it_does_otherwise():
+    psf = np.ones((5, 5)) / 25
+    noisy = X / 100 + RANDOM.normal(0, 0.03, X.shape)
+    with pytest.warns(PellicleWarning, match="below 0"):
+        ours = compat.richardson_lucy(noisy, psf, 5)
+    theirs = skimage.restoration.richardson_lucy(noisy.clip(0), psf, 5)
+    assert_allclose(ours, theirs, atol=1e-4)
+    with pytest.warns(PellicleWarning, match="far from its centre"):
+        compat.richardson_lucy(CORR, np.eye(1, 9).reshape(3, 3), 1)
+
+
+def test_snaphu_unwrap_goes_on_where_snaphu_does():
+    ours, theirs = both(compat.snaphu_unwrap, IGRAM, CORR + X / 200, 8.0)
+    assert_whole_cycles_apart(ours[0], theirs[0])
+    ours, theirs = both(compat.snaphu_unwrap, IGRAM, CORR, 8.0, mask=X < 0)
+    assert_array_equal(ours[1], theirs[1], strict=True)
 
 
 def test_snaphu_unwrap():
@@ -108,7 +129,7 @@ def test_snaphu_unwrap():
         lambda: compat.unwrap_phase(np.ones((3, 3, 3))),
         lambda: compat.richardson_lucy(CORR, np.ones((3, 3)), filter_epsilon=1e-3),
         lambda: compat.richardson_lucy(CORR, np.ones((4, 3))),
-        lambda: compat.richardson_lucy(WRAPPED, np.ones((3, 3))),
+        lambda: compat.richardson_lucy(CORR, WRAPPED[:3, :3] - 1),
         lambda: compat.snaphu_unwrap(IGRAM, CORR, 1.0, "defo"),
     ],
 )

@@ -138,6 +138,30 @@ def test_what_is_masked_takes_no_part_and_stays_masked():
     assert_array_equal(pellicle.index(np.ma.stack([counts, counts]), (1, 2)).mask, hole)
 
 
+def test_a_mask_is_kept_in_a_list_and_from_any_input():
+    hole = np.hypot(X - 30, Y - 20) < 5
+    band = np.ma.array(X + 1.0, mask=hole)
+    dark = [0 * band, *np.zeros((3, *X.shape))]
+    cameras = pellicle.Cameras(MIXED, 4 + 0 * MIXED, 9 + 0 * MIXED, dark)
+    radar = pellicle.insar(np.ma.array(SPECKLE, mask=hole), SPECKLE, **STEPS)
+    for result in [
+        pellicle.index([band, X + 2.0], red=1, nir=2),
+        pellicle.unwrap([WRAPPED, np.ma.array(WRAPPED, mask=hole)])[1],
+        pellicle.unwrap(WRAPPED, band / 62),
+        pellicle.oqm(cameras).phase,
+        radar.coherence,
+        radar.unwrapped,
+    ]:
+        assert_array_equal(result.mask, hole)
+
+
+def test_channels_may_come_last():
+    colours = np.moveaxis(COUNTS, 0, -1)
+    sharp = pellicle.deconvolve(colours, PSF, axes="YXC", psf_as_is=True, memory="1G")
+    alone = pellicle.deconvolve(COUNTS[1], PSF, psf_as_is=True)
+    assert_array_equal(sharp[..., 1], alone)
+
+
 @pytest.mark.parametrize(
     "kind, cause, job",
     [
@@ -153,7 +177,10 @@ def test_what_is_masked_takes_no_part_and_stays_masked():
         (ValueError, "not an image", lambda: pellicle.unwrap(np.zeros((0, 4)))),
         (ValueError, "mask", lambda: pellicle.unwrap(WRAPPED, mask=X.T > 0)),
         (TypeError, "no image", lambda: pellicle.dprt([["a"]])),
-        (OSError, "no such file", lambda: pellicle.index("none.tif")),
+        (ValueError, "coherence, of shape", lambda: pellicle.unwrap(WRAPPED, 0.5)),
+        (ValueError, "looks is nan", lambda: pellicle.unwrap(WRAPPED, looks=np.nan)),
+        (ValueError, "coregister as", lambda: pellicle.insar(SPECKLE, SPECKLE[::-1])),
+        (FileNotFoundError, "none.tif", lambda: pellicle.index("none.tif")),
         (
             RuntimeError,
             "GPU|driver",
@@ -190,6 +217,19 @@ def test_other_threads_run_and_ctrl_c_ends_a_job(job):
         job()
         time.sleep(60)
     assert pellicle.dprt(COUNTS).shape == (3, 32, 31)
+
+
+def test_a_call_waits_for_no_other():
+    script = f"""
+import threading, time, numpy as np, pellicle
+endless = np.ones((300, 300)), np.ones((3, 3)), 100_000
+for _ in range({os.cpu_count()}):
+    threading.Thread(target=pellicle.deconvolve, args=endless, kwargs={{"psf_as_is": True}}, daemon=True).start()
+time.sleep(0.5)
+pellicle.dprt(np.eye(5))
+assert threading.active_count() > {os.cpu_count()}
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
 
 
 def several_jobs(_):

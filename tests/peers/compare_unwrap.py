@@ -122,7 +122,10 @@ def speed(folder):
             f"{1e3 * one:.0f} ms",
             f"{1e3 * labelled:.0f} ms",
             f"{one / two:.2f}x",
-            *(f"{peer.seconds:.1f} s, {peer.seconds / one:.0f}x" for peer in peers),
+            *(
+                f"{peer.seconds:.1f} s, {peer.seconds / labelled:.0f}x"
+                for peer in peers
+            ),
             f"{100 * share:.0f}% of SNAPHU's",
         )
 

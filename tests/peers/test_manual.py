@@ -3,13 +3,13 @@
 import os
 import re
 import shutil
-import subprocess
+import urllib.request
 from pathlib import Path
 
 import numpy as np
-import pytest
 import satellite
 import tifffile
+from command import pellicle, run
 from PIL import Image
 from scipy import ndimage
 
@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md"] + [
     f"docs/{name}.md"
     for name in [
+        "command",
         "dprt",
         "unwrap",
         "insar",
@@ -24,12 +25,15 @@ PAGES = ["README.md"] + [
         "deconvolve",
         "cluster",
         "spectral",
+        "view",
+        "cuda",
+        "hardware",
         "conv-core",
         "relax-core",
     ]
 ]
-# These do not end by themselves, or take minutes; other tests run them.
-ELSEWHERE = ("pellicle view", "pellicle hdl synth", "pellicle hdl explore")
+# Routing takes minutes; `test_cores.py` does it.
+ELSEWHERE = "pellicle hdl synth"
 RANDOM = np.random.default_rng(1)
 
 
@@ -42,7 +46,7 @@ def interferometry():
     wave, coherence = fringes(24, 1420), np.full((24, 1420), 0.8, np.float32)
     for folder in ["stack", "results", "pairs/a"]:
         os.makedirs(folder)
-    for name in ["ifg", "interferogram", "stack/a", "stack/b"]:
+    for name in ["ifg", "unwrapped", "interferogram", "stack/a", "stack/b"]:
         tifffile.imwrite(f"{name}.tif", wave)
     for name in ["coh", "coherence", "water"]:
         tifffile.imwrite(f"{name}.tif", coherence)
@@ -50,7 +54,9 @@ def interferometry():
     for folder in [".", "pairs/a"]:
         wave.tofile(f"{folder}/filt.int")
         coherence.tofile(f"{folder}/filt.cor")
-    Path("pairs/a/filt.int.rsc").write_text("WIDTH 1420\nFILE_LENGTH 24\n")
+    wave.tofile("wrapped.int")
+    for name in ["pairs/a/filt", "wrapped"]:
+        Path(f"{name}.int.rsc").write_text("WIDTH 1420\nFILE_LENGTH 24\n")
 
     noise = RANDOM.standard_normal((2, 1700, 10500), np.float32)
     speckle = ndimage.uniform_filter(noise[0] + 1j * noise[1], 2)
@@ -102,23 +108,38 @@ def pictures():
         file.descriptions = ["B8", "B8A", "B12"]
 
 
-def test_every_example_runs():
+def follow(line):
+    _, job, *words = line.partition("#")[0].split()
+    if job != "view":
+        return run("sh", "-c", line)
+    # On any free port.
+    files = words[: words.index("--port")] if "--port" in words else words
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with satellite.viewer(*files) as address:
+        assert opener.open(address).status == 200
+
+
+def test_every_example_runs(monkeypatch):
     interferometry()
     pictures()
-    path = f"{Path(os.environ['PELLICLE']).parent}:{os.environ['PATH']}"
+    run(ROOT / "tests/cuda-emulator/build", "emulator")
+    monkeypatch.setenv("PATH", str(Path(os.environ["PELLICLE"]).parent), prepend=":")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path("emulator").resolve()))
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     for page in PAGES:
         blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
         lines = "".join(blocks).replace("\\\n", "").splitlines()
         ours = [line for line in lines if line.startswith("pellicle ")]
         assert ours, page
         for line in (line for line in ours if not line.startswith(ELSEWHERE)):
-            done = subprocess.run(
-                line,
-                shell=True,
-                env=os.environ | {"PATH": path},
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            if done.returncode:
-                pytest.fail(f"{page}: {line}\n{done.stderr}")
+            print(f"{page}: {line}")
+            follow(line)
+
+
+def test_the_table_of_cores_is_what_explore_prints():
+    page = (ROOT / "docs/hardware.md").read_text()
+    line, shown = re.search(
+        r"```console\n\$ pellicle (.*?)\n(.*?)```", page, re.DOTALL
+    ).groups()
+    printed = {tuple(one.split()) for one in pellicle(*line.split()).splitlines()}
+    assert {tuple(one.split()) for one in shown.splitlines()} - printed == {("...",)}

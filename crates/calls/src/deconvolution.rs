@@ -20,6 +20,25 @@ fn volume<T: serde::de::DeserializeOwned + Copy>(
     }
 }
 
+#[derive(serde::Deserialize)]
+#[serde(untagged, expecting = "it is a number of bytes, or a text such as 500M")]
+enum Bytes {
+    Count(u64),
+    Text(String),
+}
+
+impl Bytes {
+    fn count(self) -> Result<u64, Failure> {
+        match self {
+            Self::Count(count) => Ok(count),
+            Self::Text(text) => (parse_size::Config::new().with_binary().parse_size(&text))
+                .map_err(|_| {
+                    Failure::input(format!("memory {text:?} is no size: write it as 500M or 1.5G"))
+                }),
+        }
+    }
+}
+
 pub fn deconvolve(mut request: Request, execution: &Execution) -> Result<Answer, Failure> {
     let (image, psfs, mut options) =
         (request.array("image")?, request.arrays("psf"), DeconvolveOptions::default());
@@ -29,8 +48,9 @@ pub fn deconvolve(mut request: Request, execution: &Execution) -> Result<Answer,
     request.choose("edges", &mut options.edges)?;
     set!(
         request, options, iterations, accelerate, flat_start, offset, axes, psf_grid, psf_as_is,
-        tile, guard, memory
+        tile, guard
     );
+    options.memory = request.take::<Bytes>("memory")?.map(Bytes::count).transpose()?;
     (options.voxel, options.psf_voxel) =
         (volume(&mut request, "voxel", 0.0)?, volume(&mut request, "psf_voxel", 0.0)?);
     request.finish()?;

@@ -123,9 +123,11 @@ pub fn insar(mut request: Request, execution: &Execution) -> Result<Answer, Fail
     let mut options = InsarOptions::default();
     (options.phase, options.mask, options.arm) =
         (phase.as_ref(), mask.as_ref(), arm(&mut request)?);
-    if let Some(height) = &height {
-        options.height = Some((height, request.needed("height_of_ambiguity")?));
+    let ambiguity = request.take("height_of_ambiguity")?;
+    if height.is_some() != ambiguity.is_some() {
+        return Err(Failure::input("height and height_of_ambiguity go together: give both"));
     }
+    options.height = height.as_ref().zip(ambiguity);
     options.warp =
         step(request.take("coregister")?, |[rows, columns]: [[f64; 6]; 2]| Warp { rows, columns });
     options.ramp = step(request.take("flatten")?, |ramp: [f64; 2]| ramp);

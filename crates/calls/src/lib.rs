@@ -8,15 +8,17 @@ mod deconvolution;
 mod interferometry;
 mod request;
 mod spectral;
+mod threads;
 mod transform;
+mod wording;
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::Ordering;
 
 use pellicle::{ErrorKind, Execution, Raster, Report};
-use rayon::ThreadPool;
 use request::Request;
 use serde_json::{Value, json};
+use wording::with_option_names;
 
 /// What a job gives.
 pub struct Answer {
@@ -48,13 +50,6 @@ impl From<pellicle::Error> for Failure {
     }
 }
 
-/// The library's messages name the command's flags: `--psf-as-is` is `psf_as_is` here.
-fn with_option_names(text: &str) -> String {
-    let word =
-        |word: &str| word.strip_prefix("--").map_or(word.into(), |flag| flag.replace('-', "_"));
-    Vec::from_iter(text.split(' ').map(word)).join(" ")
-}
-
 impl Answer {
     /// Of those arrays that there are.
     fn new(
@@ -81,7 +76,7 @@ impl From<pellicle::Outcome> for Answer {
     }
 }
 
-/// `options` is a JSON object; a null is an option that is not given. `is_cancelled` is asked often, on any thread.
+/// `options` is a JSON object; a null is an option that is not given. `should_stop` is asked often, on this thread.
 ///
 /// # Errors
 /// The job's own; or there is no such job, array or option.
@@ -89,7 +84,7 @@ pub fn call(
     job: &str,
     arrays: Vec<(String, Raster)>,
     options: &str,
-    is_cancelled: &(dyn Fn() -> bool + Sync),
+    should_stop: &mut dyn FnMut() -> bool,
 ) -> Result<Answer, Failure> {
     let job: fn(Request, &Execution) -> Result<Answer, Failure> = match job {
         "dprt" => transform::forward,
@@ -105,33 +100,22 @@ pub fn call(
         _ => return Err(Failure::input(format!("there is no job {job:?}"))),
     };
     let mut request = Request::new(arrays, options)?;
-    let progress =
-        |_| if is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let mut execution = Execution::default();
-    execution.progress = Some(&progress);
     request.choose("backend", &mut execution.backend)?;
     set!(request, execution, threads, device);
     let mut core = request.nested("core")?;
     core.choose("simulator", &mut execution.rtl.simulator)?;
     set!(core, execution.rtl, rows, lanes, bits, n, convolvers, stages, max_width);
     core.finish()?;
-    threads()?.install(|| job(request, &execution))
-}
-
-/// Rayon's own pool would hang in the child of a fork, as Python's `multiprocessing` makes.
-fn threads() -> Result<Arc<ThreadPool>, Failure> {
-    static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let (mut pool, process) =
-        (POOL.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
-    if let Some((_, ours)) = pool.as_ref().filter(|(owner, _)| *owner == process) {
-        return Ok(ours.clone());
-    }
-    let failed =
-        |why| Failure { kind: ErrorKind::Backend, message: format!("cannot start threads: {why}") };
-    let fresh = Arc::new(rayon::ThreadPoolBuilder::new().build().map_err(failed)?);
-    // The parent's threads are not here to be told to end.
-    std::mem::forget(pool.replace((process, fresh.clone())));
-    Ok(fresh)
+    threads::run(execution.threads, should_stop, |is_stopped| {
+        let progress = |_| match is_stopped.load(Ordering::Relaxed) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        let mut execution = execution;
+        execution.progress = Some(&progress);
+        job(request, &execution)
+    })
 }
 
 /// `set!(request, options, a, b)` gives each field the option of its name, if that is there.

@@ -34,7 +34,12 @@ impl<'a> Request<'a> {
     pub fn take<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>, Failure> {
         self.known.push(name);
         let value = self.options.remove(name).filter(|value| !value.is_null());
-        let parsed = value.map(|value| serde_json::from_value(with_whole_numbers(value)));
+        let parsed = value.map(with_whole_numbers).map(|value| match value.as_i64() {
+            // In MATLAB and in C, 0 and 1 are false and true.
+            Some(bit @ (0 | 1)) => T::deserialize(&value)
+                .or_else(|why| T::deserialize(Value::Bool(bit == 1)).map_err(|_| why)),
+            _ => T::deserialize(value),
+        });
         parsed
             .transpose()
             .map_err(|why| Failure::input(format!("the option {name} does not fit: {why}")))

@@ -1,7 +1,7 @@
 //! The DPRT, its inverse, and convolution.
 
 use pellicle::Execution;
-use pellicle::dprt::{self, ConvolveOptions, InverseOptions, Mode};
+use pellicle::dprt::{self, ConvolveOptions, InverseOptions};
 
 use crate::{Answer, Failure, Request, set};
 
@@ -23,17 +23,7 @@ pub fn convolve(mut request: Request, execution: &Execution) -> Result<Answer, F
     let (image, kernel, mut options) =
         (request.array("image")?, request.array("kernel")?, ConvolveOptions::default());
     set!(request, options, correlate);
-    options.mode = match request.take::<String>("mode")?.as_deref() {
-        None | Some("full") => Mode::Full,
-        Some("same") => Mode::Same,
-        Some("valid") => Mode::Valid,
-        Some("circular") => Mode::Circular,
-        Some(other) => {
-            return Err(Failure::input(format!(
-                "the mode {other:?} is none of full, same, valid, circular"
-            )));
-        }
-    };
+    request.choose("mode", &mut options.mode)?;
     request.finish()?;
     Ok(dprt::convolve(&image, &kernel, &options, execution)?.into())
 }

@@ -6,7 +6,7 @@
 #include "mex.h"
 #include "pellicle.h"
 
-enum { MOST_INPUTS = 16, MOST_RESULTS = 2 };
+enum { MOST_INPUTS = 4, MOST_RESULTS = 2, CAMERAS = 4 };
 
 static const struct {
     mxClassID class_id;
@@ -41,6 +41,22 @@ static const PellicleArray *describe(const mxArray *values, PellicleArray *array
     return array;
 }
 
+// One array for each camera, from those of `values`, which are its third dimension.
+static void split(const mxArray *values, const PellicleArray *all, PellicleArray *cameras) {
+    if (!all || all->axes < 3 || all->shape[all->axes - 3] != CAMERAS)
+        mexErrMsgIdAndTxt("pellicle:input", "each input has its four cameras as its third dimension");
+    size_t axis = all->axes - 3;
+    for (size_t camera = 0; camera < CAMERAS; camera++) {
+        cameras[camera] = *all;
+        cameras[camera].data = (char *)all->data + camera * all->strides[axis] * mxGetElementSize(values);
+        cameras[camera].axes--;
+        for (size_t k = axis; k < axis + 2; k++) {
+            cameras[camera].shape[k] = all->shape[k + 1];
+            cameras[camera].strides[k] = all->strides[k + 1];
+        }
+    }
+}
+
 // Fills `to` in column-major order from this dimension down, and gives its end.
 static char *fill(char *to, const char *from, const PellicleArray *array, size_t dimension, size_t bytes) {
     size_t axis = axis_of(dimension, array->axes);
@@ -71,12 +87,15 @@ void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *input
     const PellicleArray *in[MOST_INPUTS] = {0};
     for (int k = 2; k < given; k++) in[k - 2] = describe(inputs[k], &arrays[k - 2]);
 
+    PellicleArray cameras[MOST_INPUTS][CAMERAS];
+    for (int k = 0; k < MOST_INPUTS && !strcmp(job, "oqm"); k++) split(in[k] ? inputs[k + 2] : NULL, in[k], cameras[k]);
+
     int32_t status = PELLICLE_OK;
     if (!strcmp(job, "dprt")) status = pellicle_dprt(in[0], options, results);
     else if (!strcmp(job, "idprt")) status = pellicle_idprt(in[0], options, results);
     else if (!strcmp(job, "convolve")) status = pellicle_convolve(in[0], in[1], options, results);
     else if (!strcmp(job, "unwrap")) status = pellicle_unwrap(in[0], in[1], in[2], options, results, results + 1);
-    else if (!strcmp(job, "oqm")) status = pellicle_oqm(arrays, arrays + 4, arrays + 8, arrays + 12, options, results, results + 1);
+    else if (!strcmp(job, "oqm")) status = pellicle_oqm(cameras[0], cameras[1], cameras[2], cameras[3], options, results, results + 1);
     else if (!strcmp(job, "deconvolve")) status = pellicle_deconvolve(in[0], in[1], options, results);
     else mexErrMsgIdAndTxt("pellicle:input", "there is no job %s", job);
     if (status != PELLICLE_OK)

@@ -46,7 +46,8 @@ pub struct PellicleArray {
     pub axes: usize,
     /// The length of each axis.
     pub shape: [usize; PELLICLE_MOST_AXES],
-    /// In samples. All 0 means row-major order with no gaps. A result has its own, which may be any.
+    /// In samples. All 0 means row-major order with no gaps, and not one sample for all.
+    /// A result has its own, which may be any.
     pub strides: [isize; PELLICLE_MOST_AXES],
     /// What `pellicle_free` frees; NULL in an input.
     pub owner: *mut c_void,

@@ -35,7 +35,8 @@ pub extern "C" fn pellicle_report() -> *const c_char {
     REPORT.with_borrow(|report| report.as_ptr())
 }
 
-/// Frees a result and empties it. NULL, an input or an empty array is left alone.
+/// Frees a result and empties it. NULL, an input or an empty array is left alone. A job that fails does not
+/// touch its results, so start them as `{0}`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_free(array: *mut PellicleArray) {
     // SAFETY: it is null or valid.
@@ -141,7 +142,7 @@ unsafe fn run(
         }
         // SAFETY: it ends in NUL.
         let options = if options.is_null() { c"{}" } else { unsafe { CStr::from_ptr(options) } };
-        pellicle_calls::call(job, arrays, &options.to_string_lossy(), &|| false)
+        pellicle_calls::call(job, arrays, &options.to_string_lossy(), &mut || false)
     };
     // A panic must not end the host, which may be somebody's MATLAB.
     let bug = |_| {

@@ -47,6 +47,8 @@ pub struct Console {
     /// On stderr, and only if that is a terminal.
     bar: ProgressBar,
     started: Instant,
+    /// The notes and the warnings so far, for the JSON.
+    told: Mutex<[Vec<String>; 2]>,
 }
 
 impl Console {
@@ -61,7 +63,7 @@ impl Console {
         });
         let style = ProgressStyle::with_template("{bar:40} {percent:>3}%  {elapsed}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("a valid template"));
-        Self { json, bar, started: Instant::now() }
+        Self { json, bar, started: Instant::now(), told: Mutex::default() }
     }
 
     /// The callback for a job's progress.
@@ -103,6 +105,15 @@ impl Console {
         }
     }
 
+    /// On stderr now, and in the JSON of the report.
+    pub fn remark(&self, notes: &[String], warnings: &[String]) {
+        self.tell("note", notes);
+        self.tell("warning", warnings);
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        told[0].extend_from_slice(notes);
+        told[1].extend_from_slice(warnings);
+    }
+
     /// A line of the text report, ahead of the rest.
     pub fn line(&self, text: &str) -> Result<(), Failure> {
         if self.json { Ok(()) } else { self.bar.suspend(|| print(text)) }
@@ -111,7 +122,13 @@ impl Console {
     /// The report, in the form that was asked for.
     pub fn report(&self, text: &str, json: &serde_json::Value) -> Result<(), Failure> {
         self.bar.finish_and_clear();
-        print(&if self.json { json.to_string() } else { text.trim_end().into() })
+        if !self.json {
+            return print(text.trim_end());
+        }
+        let ([notes, warnings], mut json) =
+            (self.told.lock().unwrap_or_else(PoisonError::into_inner).clone(), json.clone());
+        (json["notes"], json["warnings"]) = (notes.into(), warnings.into());
+        print(&json.to_string())
     }
 
     pub fn finish(self, outcome: Result<(), Failure>) -> u8 {

@@ -15,7 +15,7 @@ mod values;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use console::{Console, Failure};
 
@@ -66,10 +66,21 @@ enum Command {
     Man(commands::manuals::Man),
 }
 
+/// In every command, a choice may be in any case, and a negative number is a value and not a flag.
+fn lenient(command: clap::Command) -> clap::Command {
+    let of_values = |arg: Arg| match arg.get_action().takes_values() {
+        true => arg.ignore_case(true).allow_negative_numbers(true),
+        false => arg,
+    };
+    command.mut_args(of_values).mut_subcommands(lenient)
+}
+
 /// Runs a command line, whose first word is the program, and gives its exit status. It takes over Ctrl-C,
 /// and on bad usage it ends the process.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
-    let Arguments { command, json } = Arguments::parse_from(line);
+    let matches = lenient(Arguments::command()).get_matches_from(line);
+    let Arguments { command, json } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|why| why.exit());
     let console = Console::new(json);
     let outcome: Result<(), Failure> = match command {
         Command::Dprt(command) => commands::dprt::run(command, &console),

@@ -7,7 +7,7 @@ use crate::console::Failure;
 use crate::job::one_of;
 
 #[derive(Args)]
-#[command(next_help_heading = "Options of unwrapping", allow_negative_numbers = true)]
+#[command(next_help_heading = "Options of unwrapping")]
 pub struct MethodArguments {
     /// How to unwrap
     #[arg(long, default_value_t, value_parser = one_of::<Method>(Method::NAMES))]
@@ -20,7 +20,7 @@ pub struct MethodArguments {
 }
 
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Options of --method arm", allow_negative_numbers = true)]
+#[command(next_help_heading = "Options of --method arm")]
 struct ArmArguments {
     /// How often the image is halved, and how many solves are nested [default: 5]
     #[arg(long, value_name = "N")]

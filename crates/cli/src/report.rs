@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pellicle::unwrap::Method;
 use pellicle::{Dtype, GpuReport, Raster, Report};
 use serde_json::{Value, json};
 
@@ -38,6 +39,22 @@ pub fn describe_written(
     json["shape"] = shape.into();
     json["dtype"] = dtype.to_string().into();
     (text, json)
+}
+
+/// Adds what every command that unwraps says of it.
+pub fn describe_unwrapping(
+    (text, json): (&mut String, &mut Value),
+    method: Method,
+    residues: usize,
+    converged: bool,
+) {
+    *text += &format!(
+        "; residues: {residues}, {}",
+        if converged { "converged" } else { "not converged" }
+    );
+    json["method"] = method.to_string().into();
+    json["residues"] = residues.into();
+    json["converged"] = converged.into();
 }
 
 pub fn describe_shape(shape: &[usize]) -> String {

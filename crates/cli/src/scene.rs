@@ -8,8 +8,10 @@ use pellicle::spectral::{Angle, SceneOptions};
 use crate::console::Failure;
 use crate::job::RawArguments;
 
+pub const HEADING: &str = "About the scene";
+
 #[derive(Args)]
-#[command(next_help_heading = "About the scene")]
+#[command(next_help_heading = HEADING)]
 pub struct SceneArguments {
     /// landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML file [default: what the files say]
     #[arg(long, value_name = "NAME|F.toml")]
@@ -30,16 +32,16 @@ pub struct SceneArguments {
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: Option<String>,
     /// Degrees from the vertical, or an image that is a coarse grid of them [default: the MTL's]
-    #[arg(long, value_name = "DEG|GRID", allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEG|GRID")]
     sun_zenith: Option<PathBuf>,
     /// Degrees clockwise from north, or a grid [default: the MTL's]
-    #[arg(long, value_name = "DEG|GRID", allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEG|GRID")]
     sun_azimuth: Option<PathBuf>,
     /// Of the sensor, seen from the ground [default: 0]
-    #[arg(long, value_name = "DEG|GRID", allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEG|GRID")]
     view_zenith: Option<PathBuf>,
     /// Of the sensor, seen from the ground
-    #[arg(long, value_name = "DEG|GRID", allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEG|GRID")]
     view_azimuth: Option<PathBuf>,
     /// At the ground, for the Rayleigh correction [default: 1013.25]
     #[arg(long, value_name = "HPA")]

@@ -3,14 +3,23 @@
 use std::str::FromStr;
 
 /// Numbers between `x` or commas.
-fn numbers<T: FromStr>(text: &str) -> Vec<T> {
-    let parsed = text.split(['x', 'X', ',']).map(|number| number.trim().parse());
+pub fn numbers<T: FromStr>(text: &str) -> Vec<T> {
+    let parsed = text.split(['x', 'X', '×', ',']).map(|number| number.trim().parse());
     parsed.collect::<Result<_, _>>().unwrap_or_default()
 }
 
+/// One number is for both.
 pub fn pair(text: &str) -> Result<(usize, usize), &'static str> {
-    let pair = <[usize; 2]>::try_from(numbers(text));
-    pair.map(Into::into).map_err(|_| "write rows and columns as in 480x640")
+    match numbers(text)[..] {
+        [both] => Ok((both, both)),
+        [rows, columns] => Ok((rows, columns)),
+        _ => Err("write rows and columns as in 2x8, or one number for both"),
+    }
+}
+
+/// A place or a slope, down and across.
+pub fn point<T: FromStr>(text: &str) -> Result<[T; 2], &'static str> {
+    numbers(text).try_into().map_err(|_| "write two numbers with a comma between them")
 }
 
 /// With one plane if none are given.

@@ -9,7 +9,6 @@ use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference, rtl}
 
 /// Which part of a convolution to give. The first three are SciPy's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Mode {
     /// Wherever the kernel touches the image.
     #[default]

@@ -19,12 +19,13 @@ use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2};
 use pellicle_gpu::Gpu;
-use pellicle_runtime::{Cancelled, Isa, Progress};
+use pellicle_runtime::{Isa, Progress};
 
 pub use convolve::{Convolution, Mode, convolution_range};
 pub use cpu::adds_bytes;
 pub use float::{forward_float, inverse_float};
 pub use integer::{Integer, range_of};
+pub use pellicle_runtime::Error;
 pub use primes::{next_prime, reciprocal};
 pub use transform::{Inverse, forward, inverse, side_of_image, side_of_transform};
 
@@ -75,21 +76,4 @@ pub trait Datapath {
         kernel: Operand,
         progress: Progress,
     ) -> Result<Array2<i64>, Error>;
-}
-
-/// Why there is no result. Each message is one line, with the way out.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The input's shape or values are not fit for the job.
-    #[error("{0}")]
-    Input(String),
-    /// The backend cannot do this job, or has failed.
-    #[error("{0}")]
-    Backend(String),
-    /// The GPU is too small, or has failed.
-    #[error(transparent)]
-    Gpu(#[from] pellicle_gpu::Error),
-    /// The progress callback asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
 }

@@ -49,6 +49,12 @@ impl Error {
     }
 }
 
+impl From<Error> for pellicle_runtime::Error {
+    fn from(error: Error) -> Self {
+        Self::Backend(error.to_string())
+    }
+}
+
 impl From<DriverError> for Error {
     fn from(error: DriverError) -> Self {
         match error.0 {

@@ -24,8 +24,20 @@ pub use fft::{RealFft, fft_version};
 pub use launch::{Argument, Grid};
 pub use memory::{Allocator, Buffer};
 pub use pellicle_kernels as kernels;
+use pellicle_runtime::Isa;
 use timeline::Timeline;
 pub use timeline::{KernelUsage, Usage};
+
+/// What does the work of an algorithm that has no core.
+#[derive(Clone, Copy)]
+pub enum Backend<'a> {
+    /// The formula, in `f64`.
+    Reference,
+    /// rayon's current pool and these vector instructions, in `f32`.
+    Cpu(Isa),
+    /// A GPU, in `f32`.
+    Cuda(&'a Gpu),
+}
 
 /// A device, as one job uses it.
 pub struct Gpu {

@@ -11,21 +11,7 @@ mod least_squares;
 pub mod oqm;
 mod windows;
 
-use pellicle_runtime::Cancelled;
+pub use pellicle_runtime::Error;
 
 /// Rows and columns.
 pub type Shape = (usize, usize);
-
-/// Why there is no result.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// An image could not be read.
-    #[error("{0}")]
-    Read(String),
-    /// The GPU is too small, or has failed.
-    #[error(transparent)]
-    Gpu(#[from] pellicle_gpu::Error),
-    /// The progress callback asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-}

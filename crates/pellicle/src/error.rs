@@ -75,51 +75,14 @@ impl From<pellicle_raster::Error> for Error {
 }
 
 #[doc(hidden)]
-impl From<pellicle_dprt::Error> for Error {
-    fn from(error: pellicle_dprt::Error) -> Self {
+impl From<pellicle_runtime::Error> for Error {
+    fn from(error: pellicle_runtime::Error) -> Self {
+        use pellicle_runtime::Error::*;
         let kind = match error {
-            pellicle_dprt::Error::Input(_) => ErrorKind::Input,
-            pellicle_dprt::Error::Backend(_) | pellicle_dprt::Error::Gpu(_) => ErrorKind::Backend,
-            pellicle_dprt::Error::Cancelled(_) => ErrorKind::Cancelled,
-        };
-        Self::new(kind, error)
-    }
-}
-
-#[doc(hidden)]
-impl From<pellicle_unwrap::Error> for Error {
-    fn from(error: pellicle_unwrap::Error) -> Self {
-        let kind = match error {
-            pellicle_unwrap::Error::Input(_) => ErrorKind::Input,
-            pellicle_unwrap::Error::Backend(_) | pellicle_unwrap::Error::Gpu(_) => {
-                ErrorKind::Backend
-            }
-            pellicle_unwrap::Error::Cancelled(_) => ErrorKind::Cancelled,
-        };
-        Self::new(kind, error)
-    }
-}
-
-#[doc(hidden)]
-impl From<pellicle_interfero::Error> for Error {
-    fn from(error: pellicle_interfero::Error) -> Self {
-        let kind = match error {
-            pellicle_interfero::Error::Read(_) => ErrorKind::File,
-            pellicle_interfero::Error::Gpu(_) => ErrorKind::Backend,
-            pellicle_interfero::Error::Cancelled(_) => ErrorKind::Cancelled,
-        };
-        Self::new(kind, error)
-    }
-}
-
-#[doc(hidden)]
-impl From<pellicle_deconv::Error> for Error {
-    fn from(error: pellicle_deconv::Error) -> Self {
-        let kind = match error {
-            pellicle_deconv::Error::Input(_) => ErrorKind::Input,
-            pellicle_deconv::Error::File(_) => ErrorKind::File,
-            pellicle_deconv::Error::Backend(_) => ErrorKind::Backend,
-            pellicle_deconv::Error::Cancelled => ErrorKind::Cancelled,
+            Input(_) => ErrorKind::Input,
+            File(_) => ErrorKind::File,
+            Backend(_) => ErrorKind::Backend,
+            Cancelled => ErrorKind::Cancelled,
         };
         Self::new(kind, error)
     }

@@ -137,6 +137,15 @@ impl<'a> Execution<'a> {
         })
     }
 
+    /// Refuses the backends that `job` does not have.
+    pub(crate) fn refuse(&self, job: &str, lacking: &[Backend]) -> Result<(), Error> {
+        if !lacking.contains(&self.backend) {
+            return Ok(());
+        }
+        let why = format!("{job} has no {} backend: use --backend cpu", self.backend);
+        Err(Error::new(ErrorKind::Backend, why))
+    }
+
     pub(crate) fn gpu(&self) -> Result<Gpu, Error> {
         Ok(Gpu::open(self.device)?)
     }
@@ -161,9 +170,10 @@ impl<'a> Execution<'a> {
         &self,
         job: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
+        let current = rayon::current_thread_index().map(|_| rayon::current_num_threads());
         match self.threads {
-            Some(threads) => Self::pool(threads)?.install(job),
-            None => job(),
+            Some(threads) if Some(threads) != current => Self::pool(threads)?.install(job),
+            _ => job(),
         }
     }
 

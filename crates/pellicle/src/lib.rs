@@ -28,6 +28,7 @@ mod planes;
 pub mod psf;
 mod report;
 pub mod spectral;
+mod store;
 mod text;
 #[doc(hidden)]
 pub mod tools;

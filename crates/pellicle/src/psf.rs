@@ -122,9 +122,8 @@ impl PsfOptions {
 pub fn psf(options: &PsfOptions, execution: &Execution) -> Result<Outcome, Error> {
     let (started, optics, voxel) = (Instant::now(), options.optics()?, options.voxel);
     let shape = options.shape(optics)?;
-    if matches!(execution.backend, Backend::Cuda | Backend::Rtl) {
-        return Err(Error::input("a PSF is computed on the processor: leave out --backend"));
-    }
+    execution.refuse("psf", &[Backend::Cuda, Backend::Rtl])?;
+    execution.isa()?;
     let taps = match options.model {
         Model::Gaussian => gaussian(optics, voxel, shape),
         Model::BornWolf => {

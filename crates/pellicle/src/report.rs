@@ -54,7 +54,7 @@ pub struct GpuReport {
 }
 
 impl GpuReport {
-    pub(crate) fn of(gpu: &Gpu) -> Result<Self, Error> {
+    fn of(gpu: &Gpu) -> Result<Self, Error> {
         let (description, usage) = (gpu.description(), gpu.usage()?);
         Ok(Self {
             name: description.name.clone(),
@@ -67,6 +67,16 @@ impl GpuReport {
 }
 
 impl Report {
+    /// Once `backend` has done the work.
+    pub(crate) fn of(backend: pellicle_gpu::Backend) -> Result<Self, Error> {
+        let (backend, instructions, gpu) = match backend {
+            pellicle_gpu::Backend::Reference => (Backend::Reference, None, None),
+            pellicle_gpu::Backend::Cpu(isa) => (Backend::Cpu, Some(Instructions::of(isa)), None),
+            pellicle_gpu::Backend::Cuda(gpu) => (Backend::Cuda, None, Some(GpuReport::of(gpu)?)),
+        };
+        Ok(Self { backend, instructions, gpu, ..Self::default() })
+    }
+
     pub(crate) fn add_gpu(&mut self, gpu: &Gpu) -> Result<(), Error> {
         if self.gpu.insert(GpuReport::of(gpu)?).usage.kernels.is_empty() {
             let note =

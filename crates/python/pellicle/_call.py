@@ -3,6 +3,7 @@
 import datetime
 import json
 import logging
+import math
 import os
 import sys
 import warnings
@@ -44,23 +45,42 @@ class Unwrapping(Execution, total=False):
     mu: float
 
 
+def gathered(values: ArrayLike) -> Array:
+    """An array, which is a masked one if `values` is or is a list with one."""
+    if isinstance(values, list | tuple) and has_mask(values):
+        return np.ma.stack(values)
+    return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+
+
 def filled(values: ArrayLike, fill: float) -> Array:
     """With `fill` in place of what is masked. NaN makes floats of integers."""
-    if not isinstance(values, np.ma.MaskedArray) or not np.ma.is_masked(values):
-        return np.asarray(values)
-    dtype = np.result_type(values, np.float32) if np.isnan(fill) else values.dtype
-    return np.asarray(np.ma.filled(values.astype(dtype, copy=False), fill))
+    array = gathered(values)
+    if not np.ma.is_masked(array):
+        return np.asarray(array)
+    dtype = np.result_type(array, np.float32) if np.isnan(fill) else array.dtype
+    return np.asarray(np.ma.filled(array.astype(dtype, copy=False), fill))
+
+
+def has_mask(values: object) -> bool:
+    """Whether it is a masked array, or a list with one."""
+    if isinstance(values, list | tuple):
+        return any(map(np.ma.isMaskedArray, values))
+    return np.ma.isMaskedArray(values)
 
 
 def masked_like(result: Array, *inputs: object) -> Array:
     """Masked where it is NaN, if an input is a masked array."""
-    if any(isinstance(one, np.ma.MaskedArray) for one in inputs):
+    if any(map(has_mask, inputs)):
         return np.ma.MaskedArray(result, np.isnan(result))
     return result
 
 
-def _readable(array: Array) -> Array:
+def _readable(name: str, array: Array) -> Array:
     """Itself, unless its type, byte order or alignment is one that Rust has no view of."""
+    if not 2 <= array.ndim <= 32:
+        raise ValueError(
+            f"{name}, of shape {array.shape}, is not an image: give 2 to 32 axes"
+        )
     wider = {"?": np.uint8, "e": np.float32, "g": np.float64, "G": np.complex128}
     dtype = wider.get(array.dtype.char, array.dtype.newbyteorder("="))
     is_skewed = any(stride % (array.itemsize or 1) for stride in array.strides)
@@ -79,6 +99,17 @@ def _plain(value: object) -> object:
     raise TypeError(f"{value!r} is no value for an option")
 
 
+def _as_json(options: Mapping[str, Any]) -> str:
+    named = {name.removesuffix("_"): value for name, value in options.items()}
+    for name, value in list(named.items()):
+        if isinstance(value, float | np.floating) and not math.isfinite(value):
+            if name != "nodata":
+                raise ValueError(f"{name} is {value}: give a finite number")
+            # Such samples are no data in any case, and JSON has no word for them.
+            del named[name]
+    return json.dumps(named, default=_plain, allow_nan=False)
+
+
 def _warn(text: str) -> None:
     """At the caller's own line."""
     frame, level = sys._getframe(), 1
@@ -91,13 +122,10 @@ def call(
     job: str, arrays: Iterable[tuple[str, Array | None]], options: Mapping[str, Any]
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The results by name, and the report."""
-    given = [(name, _readable(array)) for name, array in arrays if array is not None]
-    named = {name.removesuffix("_"): value for name, value in options.items()}
-    # NaN is no data in any case, and JSON has no word for it.
-    if named.get("nodata") is not None and np.isnan(named["nodata"]):
-        del named["nodata"]
-    text = json.dumps(named, default=_plain, allow_nan=False)
-    results, said = _native.call(job, given, text)
+    given = [(name, _readable(name, one)) for name, one in arrays if one is not None]
+    if options.get("path") is not None:
+        os.stat(options["path"])  # For FileNotFoundError and its kin.
+    results, said = _native.call(job, given, _as_json(options))
     report = json.loads(said)
     for note in report["notes"]:
         _LOG.info("%s", note)

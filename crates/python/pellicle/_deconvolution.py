@@ -6,7 +6,7 @@ from typing import Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Execution, filled, one
+from ._call import Array, Execution, filled, gathered, one
 
 
 class DeconvolveOptions(Execution, total=False):
@@ -20,7 +20,7 @@ class DeconvolveOptions(Execution, total=False):
     psf_voxel: Sequence[float] | None
     tile: int | None
     guard: int | None
-    memory: int | None
+    memory: int | str | None
 
 
 def deconvolve(
@@ -31,13 +31,22 @@ def deconvolve(
 ) -> Array:
     """The sharpened image or stack, as float32 on the same scale.
 
-    Three axes are a stack in depth, unless `axes`, such as "CYX" or "TZCYX", says otherwise.
-    `psf` may hold one for each channel, and for each part of a `psf_grid`. It is centred and
-    freed of its background, unless `psf_as_is`. Voxels are in nanometres, and `memory` in bytes.
-    What is masked or NaN takes no part; a masked array keeps its mask.
+    Three axes are a stack in depth, unless `axes`, such as "YXC" or "TZCYX", says otherwise.
+    `psf` may hold one for each channel, and for each part of a `psf_grid`, before its own axes. It
+    is centred and freed of its background, unless `psf_as_is`. Voxels are in nanometres, and
+    `memory` is in bytes or as "500M". What is masked or NaN takes no part; a mask is kept.
     """
-    arrays = [("image", filled(image, np.nan)), ("psf", filled(psf, 0))]
+    image = gathered(image)
+    letters = (options.get("axes") or "").upper()
+    before, plane, after = letters.partition("YX")
+    last = list(range(-len(after), 0)) if len(letters) == image.ndim else []
+    front = list(range(len(last)))
+    if last:
+        options["axes"] = after + before + plane
+    planes = np.moveaxis(filled(image, np.nan), last, front)
+    arrays = [("image", planes), ("psf", filled(psf, 0))]
     result = one("deconvolve", arrays, iterations=iterations, **options)
+    result = np.moveaxis(result, front, last)
     if isinstance(image, np.ma.MaskedArray):
         return np.ma.MaskedArray(result, np.ma.getmaskarray(image).copy())
     return result

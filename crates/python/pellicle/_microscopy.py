@@ -22,9 +22,9 @@ class Cameras:
     reference: Four
     dark: Four
 
-    def _named(self, prefix: str) -> Iterator[tuple[str, Array]]:
+    def _named(self, prefix: str) -> Iterator[tuple[str, ArrayLike]]:
         for kind, images in vars(self).items():
-            yield from ((prefix + kind, filled(image, np.nan)) for image in images)
+            yield from ((prefix + kind, image) for image in images)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def oqm(
     *,
     background: Cameras | None = None,
     alignments: ArrayLike | None = None,
-    targets: Four = (),
+    targets: Four | None = None,
     wavelength: float | None = None,
     **options: Unpack[Unwrapping],
 ) -> Microscopy:
@@ -52,15 +52,17 @@ def oqm(
     `alignments` is 4 x 2 x 3: for each camera, the common (x, y) from its own (x, y, 1). Or they
     are estimated from each camera's image of a target.
     """
-    arrays = [("target", filled(target, np.nan)) for target in targets]
-    arrays += background._named("background ") if background else []
-    path, mixed = None, []
+    images: list[tuple[str, ArrayLike]] = []
+    images += [] if targets is None else [("target", target) for target in targets]
+    images += background._named("background ") if background else []
+    path = None
     if isinstance(cameras, Cameras):
-        arrays += cameras._named("")
-        mixed = list(cameras.mixed)
+        images += cameras._named("")
     else:
         path = os.fspath(cameras)
+    arrays = [(name, filled(image, np.nan)) for name, image in images]
     given = {"path": path, "alignments": alignments, "wavelength": wavelength}
     results, report = call("oqm", arrays, {**given, **options})
-    results = {name: masked_like(one, *mixed) for name, one in results.items()}
+    inputs = [image for _, image in images]
+    results = {name: masked_like(one, *inputs) for name, one in results.items()}
     return Microscopy(**results, alignments=np.array(report["alignments"]))

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Unwrapping, call, filled, masked_like
+from ._call import Array, Unwrapping, call, filled, has_mask
 
 
 class InsarOptions(Unwrapping, total=False):
@@ -63,8 +63,11 @@ def insar(
         if values is not None
     ]
     results, report = call("insar", arrays, options)
-    for name in results.keys() & {"unwrapped", "displacement"}:
-        results[name] = masked_like(results[name], reference, secondary)
+    if any(map(has_mask, [reference, secondary, subtract_phase, height])):
+        is_missing = results["interferogram"] == 0
+        for name in results.keys() - {"components"}:
+            unknown = is_missing | np.isnan(results[name])
+            results[name] = np.ma.MaskedArray(results[name], unknown)
     for name in ["warp", "ramp"]:
         if report[name] is not None:
             results[name] = np.array(report[name])

@@ -48,10 +48,19 @@ def index(
     kind: Literal["ndvi", "ndwi", "nbr"] | tuple[Band, Band] = "ndvi",
     *,
     rayleigh: bool = False,
+    green: Band | None = None,
+    red: Band | None = None,
+    nir: Band | None = None,
+    swir: Band | None = None,
     **about: Unpack[SceneOptions],
 ) -> Array:
-    """A named index, or (a - b) / (a + b) of any two bands."""
-    which = {"index" if isinstance(kind, str) else "bands": kind}
+    """A named index, or (a - b) / (a + b) of any two bands.
+
+    `green`, `red`, `nir` and `swir` say which band that is, if the scene does not.
+    """
+    roles = {"green": green, "red": red, "nir": nir, "swir": swir}
+    which: dict[str, object] = {"index" if isinstance(kind, str) else "bands": kind}
+    which |= {role: str(band) for role, band in roles.items() if band is not None}
     return _product("index", scene, about, **which, rayleigh=rayleigh)
 
 
@@ -88,7 +97,8 @@ def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -
     for name in ["bands", "band_names"]:
         if isinstance(options.get(name), str):
             raise TypeError(f"{name} is a list of names, not one text")
-        options[name] = [str(band) for band in options.get(name, ())]
+        if options.get(name) is not None:
+            options[name] = [str(band) for band in options[name]]
     for name in [name for name in options if name.endswith(("_zenith", "_azimuth"))]:
         if np.ndim(options[name]):
             arrays.append((name, filled(options.pop(name), np.nan)))

@@ -5,7 +5,7 @@ from typing import Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._call import Array, Execution, filled, one
+from ._call import Array, Execution, filled, gathered, one
 
 
 def dprt(image: ArrayLike, **execution: Unpack[Execution]) -> Array:
@@ -26,6 +26,7 @@ def idprt(
 
     By default, integers come back in the narrowest type that holds them.
     """
+    transform = gathered(transform)
     if np.ma.is_masked(transform):
         raise ValueError("each pixel needs every direction: fill what is masked")
     name = None if dtype is None else np.dtype(dtype).name

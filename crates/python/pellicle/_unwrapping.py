@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Unwrapping, call, filled, masked_like
+from ._call import Array, Unwrapping, call, filled, gathered, masked_like
 
 
 class UnwrapOptions(Unwrapping, total=False):
@@ -25,8 +25,8 @@ def unwrap(
     """Unwrapped radians, from wrapped ones or a complex interferogram, plane by plane.
 
     `coherence` runs from 0 to 1, over so many `looks`. `mask` is true where a pixel is to be
-    USED, as in SNAPHU. Other pixels, and those that are NaN or masked in `phase`, come out as
-    NaN. `period` is a cycle in the input's units, such as 360.
+    USED, as in SNAPHU. Other pixels, and those that are NaN in `phase` or are masked, come out
+    as NaN. `period` is a cycle in the input's units, such as 360.
     """
     return _unwrap(phase, coherence, mask, options)["phase"]
 
@@ -52,10 +52,13 @@ def _unwrap(
     options: Mapping[str, Any],
 ) -> dict[str, Array]:
     used = None if mask is None else filled(mask, 0)
-    if isinstance(phase, np.ma.MaskedArray) and np.ma.is_masked(phase):
-        known = ~np.ma.getmaskarray(phase)
-        used = known if used is None else np.where(known, used, 0)
-    weights = None if coherence is None else filled(coherence, 0)
+    phase = gathered(phase)
+    weights = None if coherence is None else gathered(coherence)
+    for layer in [phase, weights]:
+        if layer is not None and np.ma.is_masked(layer):
+            known = ~np.ma.getmaskarray(layer)
+            used = known if used is None else np.where(known, used, 0)
+    weights = None if weights is None else filled(weights, 0)
     arrays = [("phase", filled(phase, 0)), ("coherence", weights), ("mask", used)]
     results, _ = call("unwrap", arrays, options)
-    return results | {"phase": masked_like(results["phase"], phase)}
+    return results | {"phase": masked_like(results["phase"], phase, coherence)}

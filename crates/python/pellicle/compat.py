@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ._call import Array, filled, one
 from ._transform import dprt, idprt
@@ -59,7 +58,13 @@ def unwrap_phase(
     _lacks(image.ndim == 3, "unwrapping in 3-D: `unwrap` goes plane by plane")
     _lacks(np.any(wrap_around), "wrap_around")
     plane = np.atleast_2d(image).astype(np.float64, copy=False)
+    if np.ma.getmaskarray(image).all():
+        return image.astype(np.float64)
     result = np.asarray(unwrap(plane, period=math.tau)).reshape(image.shape)
+    if image.ndim == 1:
+        # There it keeps the first sample.
+        cycles = np.round((result - np.asarray(image)) / math.tau)
+        result -= math.tau * cycles[np.isfinite(cycles)][0]
     if isinstance(image, np.ma.MaskedArray):
         mask = np.ma.getmaskarray(image).copy()
         result = np.where(mask, image.data, result)
@@ -76,11 +81,12 @@ def richardson_lucy(
 ) -> Array:
     """As `skimage.restoration.richardson_lucy`, with its grey start and its dark edges.
 
-    It computes in float32. `deconvolve` has better edges.
+    It computes in float32, and takes a negative sample as 0, with a warning. `deconvolve` has
+    better edges.
     """
     _lacks(filter_epsilon, "filter_epsilon")
     _lacks(image.ndim > 3, "deconvolution in more than 3-D")
-    _lacks(min(np.nanmin(image), psf.min()) < 0, "negative light: clip it at 0")
+    _lacks(psf.min() < 0, "negative light in a PSF: clip it at 0")
     if psf.ndim != image.ndim:
         raise ValueError(f"the PSF has {psf.ndim} axes, and the image {image.ndim}")
     is_even = any(side % 2 == 0 for side in psf.shape)
@@ -136,17 +142,20 @@ def snaphu_unwrap(
         raise ValueError(f"igram must have 2 axes, not {igram.ndim}")
     if not np.issubdtype(igram.dtype, np.complexfloating):
         raise TypeError(f"igram must be complex, not {igram.dtype}")
-    for name, other in {"corr": corr, "unw": unw, "conncomp": conncomp}.items():
+    others = {"corr": corr, "mask": mask, "unw": unw, "conncomp": conncomp}
+    for name, other in others.items():
         if other is not None and tuple(other.shape) != tuple(igram.shape):
             raise ValueError(f"{name} is {other.shape}, and igram {igram.shape}")
 
     # Slices read a snaphu.io.Raster as well as an array.
     values = igram[:, :]
-    used: ArrayLike | None = None if mask is None else mask[:, :]
-    phase, labels = unwrap_with_components(
-        values, np.nan_to_num(corr[:, :]), used, looks=nlooks
-    )
-    phase = np.asarray(phase)
+    used = np.isfinite(values) & (values != 0)
+    if mask is not None:
+        used &= np.asarray(mask[:, :], bool)
+    phase, labels = np.full(used.shape, np.nan), np.zeros(used.shape, np.uint32)
+    if np.any(used):
+        coherence = np.nan_to_num(corr[:, :]).clip(0, 1)
+        phase, labels = unwrap_with_components(values, coherence, used, looks=nlooks)
     phase = np.where(np.isnan(phase), np.angle(np.nan_to_num(values)), phase)
     is_small = np.bincount(labels.ravel()) < min_conncomp_frac * labels.size
     labels[is_small[labels]] = 0

@@ -12,7 +12,7 @@ use crate::strided::{Strided, Window};
 use crate::{Metadata, RawOptions, atomic, file, layout};
 
 /// Far more than a disk holds, and few enough that no offset overflows.
-pub(crate) const MOST_SAMPLES: u64 = 1 << 56;
+const MOST_SAMPLES: u64 = 1 << 56;
 
 /// Where a format puts everything.
 pub(crate) struct Plan {
@@ -55,12 +55,8 @@ impl Canvas {
         options: &RawOptions,
     ) -> Result<Self, Error> {
         file::check_output(output)?;
-        if layout::product(shape).is_none_or(|samples| samples as u64 > MOST_SAMPLES) {
-            return Err(
-                Problem::unsupported("images of over 2^56 samples", "split it").writing(output)
-            );
-        }
-        let plan = formats::plan_of(output, shape, metadata, options)
+        let plan = check_size(shape)
+            .and_then(|()| formats::plan_of(output, shape, metadata, options))
             .map_err(|problem| problem.writing(output))?;
         Ok(Self { output: output.into(), draft: draft.into(), plan })
     }
@@ -122,6 +118,13 @@ impl Canvas {
             header.map_or(Ok(()), atomic::Replacement::commit)?;
             Ok(fs::rename(&self.draft, target)?)
         })
+    }
+}
+
+pub(crate) fn check_size(shape: &[usize]) -> Result<(), Problem> {
+    match layout::product(shape) {
+        Some(samples) if samples as u64 <= MOST_SAMPLES => Ok(()),
+        _ => Err(Problem::unsupported("images of over 2^56 samples", "split it")),
     }
 }
 

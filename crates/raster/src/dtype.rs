@@ -34,6 +34,13 @@ pub enum Dtype {
 }
 
 impl Dtype {
+    /// A nodata value as samples of this type hold it; NaN for none.
+    #[doc(hidden)]
+    pub fn as_stored(self, nodata: Option<f64>) -> f64 {
+        let nodata = nodata.unwrap_or(f64::NAN);
+        if matches!(self, Self::F32 | Self::Complex64) { (nodata as f32).into() } else { nodata }
+    }
+
     /// Whether this is a real floating-point type.
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)

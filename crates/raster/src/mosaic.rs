@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ndarray::{Array3, ArrayView3, ArrayViewMut3, Axis, s};
 
-use crate::canvas::{MOST_SAMPLES, Plan, lay_out};
+use crate::canvas::{Plan, check_size, lay_out};
 use crate::error::{Error, Problem};
 use crate::formats::{self, Tiles};
 use crate::{Dtype, Metadata, Raster, RawOptions, Replacement, Staged, Window, file, layout};
@@ -54,7 +54,6 @@ fn split_colours(words: ArrayView3<u32>, mut planes: ArrayViewMut3<u8>) {
 pub struct Mosaic {
     path: PathBuf,
     dtype: Dtype,
-    is_tiled: bool,
     store: Mutex<Store>,
 }
 
@@ -81,12 +80,10 @@ impl Mosaic {
         options: &RawOptions,
     ) -> Result<Self, Error> {
         file::check_output(path)?;
-        let ((shape, dtype), is_tiled) = (pixel.image(words), formats::is_tiff(path));
+        let (shape, dtype) = pixel.image(words);
         let create = || {
-            if layout::product(&shape).is_none_or(|samples| samples as u64 > MOST_SAMPLES) {
-                return Err(Problem::unsupported("images of over 2^56 samples", "split it"));
-            }
-            Ok(if is_tiled {
+            check_size(&shape)?;
+            Ok(if formats::is_tiff(path) {
                 let (replacement, mut file) = Replacement::create(path)?;
                 let tiles = Tiles::lay_out(&mut file, &shape, dtype, metadata)?;
                 Store::Tiled(replacement, file, tiles)
@@ -100,13 +97,13 @@ impl Mosaic {
                 Store::Whole(Array3::zeros([4, words[1], words[2]]), metadata.clone().into())
             })
         };
-        let store = create().map_err(|problem| problem.writing(path))?;
-        Ok(Self { path: path.into(), dtype, is_tiled, store: Mutex::new(store) })
+        let store = create().map_err(|problem: Problem| problem.writing(path))?;
+        Ok(Self { path: path.into(), dtype, store: Mutex::new(store) })
     }
 
     /// The rows and columns of a piece; those at the far edges are cut short.
     pub fn piece(&self) -> (usize, usize) {
-        (Self::SIDE, if self.is_tiled { Self::SIDE } else { 8 * Self::SIDE })
+        (Self::SIDE, if formats::is_tiff(&self.path) { Self::SIDE } else { 8 * Self::SIDE })
     }
 
     /// All planes of a piece.

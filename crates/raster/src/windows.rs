@@ -57,8 +57,7 @@ impl Windows {
         &self.source.metadata
     }
 
-    /// The planes, rows and columns that are decoded together. Of a complex image, a window must have
-    /// the rows and columns of whole ones.
+    /// The planes, rows and columns that are decoded together.
     pub fn unit(&self) -> [usize; 3] {
         self.source.unit
     }

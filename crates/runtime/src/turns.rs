@@ -49,7 +49,7 @@ pub fn length(re: f32, im: f32) -> f32 {
 pub fn sin(turns: f32) -> f32 {
     let turns = wrap(turns);
     let folded = min(turns.abs(), 0.5 - turns.abs()).copysign(turns);
-    odd_polynomial(folded, [6.283_164, -41.337_13, 81.340_385, -70.989_94])
+    odd_polynomial(folded, [-70.989_94, 81.340_385, -41.337_13, 6.283_164])
 }
 
 /// Within 1e-6.
@@ -62,14 +62,14 @@ pub fn cos(turns: f32) -> f32 {
 #[inline(always)]
 pub fn angle(re: f32, im: f32) -> f32 {
     const ARCTANGENT: [f32; 8] = [
-        0.159_154_82,
-        -0.053_045_608,
-        0.031_740_4,
-        -0.022_109_87,
-        0.015_281_511,
-        -0.008_814_271,
-        0.003_423_304,
         -0.000_630_294_5,
+        0.003_423_304,
+        -0.008_814_271,
+        0.015_281_511,
+        -0.022_109_87,
+        0.031_740_4,
+        -0.053_045_608,
+        0.159_154_82,
     ];
     let (x, y) = (re.abs(), im.abs());
     let ratio = if max(x, y) > 0.0 { min(x, y) / max(x, y) } else { 0.0 };
@@ -81,11 +81,17 @@ pub fn angle(re: f32, im: f32) -> f32 {
 /// The coefficients above are least-squares fits at Chebyshev nodes.
 #[inline(always)]
 fn odd_polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
-    let mut sum = coefficients[N - 1];
-    for power in (0..N - 1).rev() {
-        sum = sum * (x * x) + coefficients[power];
+    x * polynomial(x * x, coefficients)
+}
+
+/// With the coefficient of the highest power first.
+#[inline(always)]
+pub fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+    let mut sum = coefficients[0];
+    for coefficient in &coefficients[1..] {
+        sum = sum * x + coefficient;
     }
-    sum * x
+    sum
 }
 
 /// The same, plainly, for the references.

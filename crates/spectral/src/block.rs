@@ -1,8 +1,8 @@
 //! A part of a scene: where it lies, and what the sensor counted there.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
-use ndarray::{ArcArray2, ArrayViewMut2, Axis, Slice};
+use ndarray::{ArcArray2, Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Ix2, Slice, ViewRepr};
 
 /// Evenly spaced rows, or columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,17 +70,53 @@ impl Area {
     }
 }
 
-/// One band, in a type that satellites use. A clone shares the samples, and a row is contiguous.
+/// Samples whose rows are each contiguous. A clone shares them.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub enum Counts {
-    U8(ArcArray2<u8>),
-    U16(ArcArray2<u16>),
-    I16(ArcArray2<i16>),
-    F32(ArcArray2<f32>),
+pub enum Plane<'a, T> {
+    /// Read from a file, perhaps with other planes.
+    Shared(ArcArray2<T>),
+    /// The caller's own.
+    // With its element spelt out, without which its lifetime could not be shortened.
+    Lent(ArrayBase<ViewRepr<&'a T>, Ix2, T>),
 }
 
+impl<T> From<Array2<T>> for Plane<'_, T> {
+    fn from(array: Array2<T>) -> Self {
+        Self::Shared(array.into())
+    }
+}
+
+impl<T> Deref for Plane<'_, T> {
+    type Target = ArrayRef2<T>;
+
+    fn deref(&self) -> &ArrayRef2<T> {
+        match self {
+            Self::Shared(array) => array,
+            Self::Lent(view) => view,
+        }
+    }
+}
+
+/// One band, in a type that satellites use.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Counts<'a> {
+    U8(Plane<'a, u8>),
+    U16(Plane<'a, u16>),
+    I16(Plane<'a, i16>),
+    F32(Plane<'a, f32>),
+}
+
+/// The expression gets the array; after `=> same`, it gives counts of that type.
 macro_rules! with_counts {
+    ($counts:expr, $array:pat => same $body:expr) => {
+        match $counts {
+            Counts::U8($array) => Counts::U8($body),
+            Counts::U16($array) => Counts::U16($body),
+            Counts::I16($array) => Counts::I16($body),
+            Counts::F32($array) => Counts::F32($body),
+        }
+    };
     ($counts:expr, $array:pat => $body:expr) => {
         match $counts {
             Counts::U8($array) => $body,
@@ -93,7 +129,7 @@ macro_rules! with_counts {
 pub(crate) use with_counts;
 
 #[allow(clippy::useless_conversion, reason = "of the four types, one is f32 already")]
-impl Counts {
+impl Counts<'_> {
     /// The memory that it shows.
     pub fn bytes(&self) -> usize {
         with_counts!(self, array => array.len() * size_of_val(&array[(0, 0)]))
@@ -105,10 +141,16 @@ impl Counts {
     }
 
     /// A rectangle of it, with no copy.
-    pub fn part(&self, rows: Range<usize>, columns: Range<usize>) -> Self {
-        let mut part = self.clone();
-        with_counts!(&mut part, array => array.slice_collapse(ndarray::s![rows, columns]));
-        part
+    pub fn part(&self, rows: Range<usize>, columns: Range<usize>) -> Counts<'_> {
+        with_counts!(self, array => same Plane::Lent(array.slice(ndarray::s![rows, columns])))
+    }
+
+    /// To be kept: what is lent is copied.
+    pub fn into_shared(self) -> Counts<'static> {
+        with_counts!(self, plane => same match plane {
+            Plane::Shared(array) => Plane::Shared(array),
+            Plane::Lent(view) => view.as_standard_layout().into_owned().into(),
+        })
     }
 
     /// Fills `to` from an `area` of it.

@@ -13,22 +13,11 @@ mod tuned;
 
 pub use angles::{Angles, Field, View};
 pub use atmosphere::{Atmosphere, LOWEST_ZENITH, SEA_LEVEL, optical_depth};
-pub use block::{Area, Counts, Line};
-use pellicle_gpu::Gpu;
-use pellicle_runtime::Isa;
+pub use block::{Area, Counts, Line, Plane};
+use ndarray::ArrayViewMut3;
+pub use pellicle_gpu::Backend;
 pub use recipe::{Channel, Law, Paint, Recipe};
 use tuned::Terms;
-
-/// What does the work.
-#[derive(Clone, Copy)]
-pub enum Backend<'a> {
-    /// The formulas, in `f64`.
-    Reference,
-    /// One fused pass in `f32`.
-    Cpu(Isa),
-    /// The same, operation for operation.
-    Cuda(&'a Gpu),
-}
 
 /// A recipe, made ready for every backend.
 pub struct Pass {
@@ -48,7 +37,7 @@ impl Pass {
     }
 
     /// From the `counts` of each channel in an `area` of the scene, to the [planes](Recipe::planes) of
-    /// `words`. Each is the bits of an `f32`, or in a picture the bytes of red, green, blue and alpha.
+    /// `words`, whose rows are contiguous. Each is the bits of an `f32`, or in a picture the bytes of red, green, blue and alpha.
     ///
     /// # Errors
     /// The GPU fails.
@@ -56,11 +45,11 @@ impl Pass {
         &self,
         counts: &[Counts],
         area: Area,
-        words: &mut [u32],
+        words: ArrayViewMut3<u32>,
         backend: Backend,
     ) -> Result<(), pellicle_gpu::Error> {
         assert_eq!(counts.len(), self.recipe.channels.len());
-        assert_eq!(words.len(), self.recipe.planes() * area.pixels());
+        assert_eq!(words.dim(), (self.recipe.planes(), area.rows.len, area.columns.len));
         match backend {
             Backend::Reference => reference::run(&self.recipe, counts, area, words),
             Backend::Cpu(isa) => tuned::cpu::run(&self.terms, counts, area, words, isa),

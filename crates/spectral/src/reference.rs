@@ -1,10 +1,12 @@
 //! The formulas, a pixel at a time, in `f64`.
 
+use ndarray::ArrayViewMut3;
+
 use crate::{Area, Atmosphere, Channel, Counts, Law, Paint, Recipe, View};
 
-pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, words: &mut [u32]) {
+pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>) {
     let constant = recipe.angles.are_constant().then(|| recipe.angles.at([0, 0]));
-    for (pixel, (i, j)) in ndarray::indices(area.size()).into_iter().enumerate() {
+    for (i, j) in ndarray::indices(area.size()) {
         let view =
             constant.unwrap_or_else(|| recipe.angles.at([area.rows.at(i), area.columns.at(j)]));
         let channels = recipe.channels.iter().zip(counts);
@@ -14,10 +16,10 @@ pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, words: &mut [u32]) {
             values = vec![difference(values[0], values[1])];
         }
         match &recipe.paint {
-            Some(paint) => words[pixel] = u32::from_ne_bytes(colour(paint, &values)),
+            Some(paint) => words[(0, i, j)] = u32::from_ne_bytes(colour(paint, &values)),
             None => {
-                for (plane, value) in words.chunks_mut(area.pixels()).zip(values) {
-                    plane[pixel] =
+                for (plane, value) in values.into_iter().enumerate() {
+                    words[(plane, i, j)] =
                         (if value.is_finite() { value as f32 } else { f32::NAN }).to_bits();
                 }
             }

@@ -55,7 +55,7 @@ pub struct Part {
     /// Its kind of cells.
     pub family: Family,
     /// How many it has.
-    pub capacity: Cells,
+    pub(crate) capacity: Cells,
     /// The option that names it to nextpnr, if nextpnr knows it.
     pub(crate) device: Option<&'static str>,
 }
@@ -86,14 +86,14 @@ impl Part {
     }
 
     /// Such as `60 block RAMs of 56`, for each kind of which the part has too few.
-    pub fn shortages(&self, used: Cells) -> Vec<String> {
+    pub(crate) fn shortages(&self, used: Cells) -> Vec<String> {
         let kinds = Cells::NAMES.into_iter().zip(used.counts()).zip(self.capacity.counts());
         let short = kinds.filter(|((_, needed), has)| needed > has);
         short.map(|((name, needed), has)| format!("{needed} {name} of {has}")).collect()
     }
 
     /// The smallest larger part of this family that has enough of everything.
-    pub fn larger_for(&self, used: Cells) -> Option<Self> {
+    pub(crate) fn larger_for(&self, used: Cells) -> Option<Self> {
         let is_larger =
             |part: &Self| part.family == self.family && part.capacity.luts > self.capacity.luts;
         PARTS.into_iter().filter(is_larger).find(|part| part.shortages(used).is_empty())

@@ -9,7 +9,6 @@
 
 mod arm;
 mod components;
-mod error;
 mod fill;
 mod flow;
 mod lp;
@@ -28,9 +27,9 @@ use pellicle_runtime::Isa;
 
 pub use arm::{ArmSettings, arm, levels_that_fit};
 pub use components::{Components, components};
-pub use error::Error;
 pub use fill::Fill;
 pub use lp::{Lp, Norm};
+pub use pellicle_runtime::Error;
 pub use regions::Series;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};

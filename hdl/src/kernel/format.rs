@@ -36,7 +36,7 @@ impl Format {
     }
 
     /// The format that holds the sum of `terms` values of this one.
-    pub fn sum_of(self, terms: usize) -> Self {
+    pub(crate) fn sum_of(self, terms: usize) -> Self {
         Self { bits: self.bits + clog2(terms), ..self }
     }
 
@@ -79,7 +79,7 @@ pub struct Shape {
 
 impl Shape {
     /// The shape of a [`Flag`](super::Flag).
-    pub const FLAG: Self = Self { format: Format { bits: 1, signed: false }, lanes: 1 };
+    pub(crate) const FLAG: Self = Self { format: Format { bits: 1, signed: false }, lanes: 1 };
 
     /// `lanes` values side by side.
     pub fn row(format: Format, lanes: usize) -> Self {

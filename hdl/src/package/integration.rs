@@ -4,7 +4,7 @@ use super::fill_in;
 use crate::verilog::{File, Port};
 
 /// The clock that the constraints ask for.
-pub const CLOCK_MHZ: f64 = 100.0;
+const CLOCK_MHZ: f64 = 100.0;
 
 /// `bench` is the Verilog testbench, and then its vectors.
 pub(super) fn fusesoc(name: &str, modules: &[File], bench: &[File]) -> File {

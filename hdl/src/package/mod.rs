@@ -4,7 +4,6 @@ mod integration;
 mod ports;
 mod testbench;
 
-pub use integration::CLOCK_MHZ;
 pub(crate) use ports::{describe_markers, describe_ports};
 pub use testbench::Vector;
 pub(crate) use testbench::{fill_in, hex, testbench_blanks};

@@ -1,5 +1,11 @@
 function sharp = deconvolve(image, psf, varargin)
 % SHARP = pellicle.deconvolve(IMAGE, PSF, NAME, VALUE, ...) is Richardson-Lucy, of rows x columns x depth, as single.
-% Options: iterations, edges ('masked', 'zero' or 'periodic'), accelerate, offset, psf_as_is, tile and memory.
-sharp = pellicle.internal.call('deconvolve', {image, psf}, varargin);
+% Options: iterations, edges ('masked', 'zero' or 'periodic'), accelerate, offset, psf_as_is, tile, memory, and
+% axes, such as 'YXC' for colour.
+options = pellicle.internal.options(varargin);
+if isfield(options, 'axes') && strncmpi(options.axes, 'YX', 2)
+    letters = char(options.axes);
+    options.axes = [letters(end:-1:3), 'YX'];
+end
+sharp = pellicle.internal.call('deconvolve', {image, psf}, options);
 end

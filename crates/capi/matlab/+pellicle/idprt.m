@@ -1,4 +1,8 @@
 function image = idprt(transform, varargin)
 % IMAGE = pellicle.idprt(TRANSFORM, NAME, VALUE, ...) undoes pellicle.dprt. Options: size, as [rows columns], and dtype.
-image = pellicle.internal.call('idprt', {transform}, varargin);
+options = pellicle.internal.options(varargin);
+if isfield(options, 'dtype')
+    options.dtype = regexprep(options.dtype, {'^single$', '^double$'}, {'float32', 'float64'});
+end
+image = pellicle.internal.exactly('idprt', transform, options);
 end

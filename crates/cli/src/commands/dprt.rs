@@ -1,12 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Subcommand, ValueEnum};
-use pellicle::dprt::{self, ConvolveOptions, InverseOptions};
+use clap::{Args, Subcommand};
+use pellicle::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::{Dtype, Execution, Outcome, read};
+use pellicle::{Dtype, Execution, Outcome, Raster, read_with};
 
 use crate::console::{Console, Failure};
-use crate::job::{ConvCoreArguments, CoreArguments, DprtCoreArguments, JobArguments};
+use crate::job::{
+    ConvCoreArguments, CoreArguments, DprtCoreArguments, JobArguments, RawArguments, one_of,
+};
 use crate::outputs::{self, check_names, check_overlap};
 use crate::report::describe_output;
 
@@ -14,7 +16,7 @@ use crate::report::describe_output;
 pub enum Command {
     /// Transform an image, padded with zeros to a prime N, into N + 1 directions of N sums
     Forward {
-        /// The image: .npy, .tif, .png, .jpg or .pgm
+        /// The image: .npy, .tif, .png, .jpg, .pgm or raw
         #[arg(value_name = "IN")]
         input: PathBuf,
         #[command(flatten)]
@@ -44,8 +46,8 @@ pub enum Command {
         /// Correlate: do not flip the kernel
         #[arg(long)]
         correlate: bool,
-        /// Which part of the result to write
-        #[arg(long, value_enum, default_value = "full")]
+        /// Which part of the result to write: as in SciPy, or as large as an image that wraps around
+        #[arg(long, default_value_t, value_parser = one_of::<Mode>(Mode::NAMES))]
         mode: Mode,
         #[command(flatten)]
         job: Job<ConvCoreArguments>,
@@ -57,52 +59,40 @@ pub struct Job<C: Args> {
     #[command(flatten)]
     common: JobArguments,
     #[command(flatten)]
+    raw: RawArguments,
+    #[command(flatten)]
     core: C,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Mode {
-    /// Wherever the kernel touches the image
-    Full,
-    /// The middle of that, as large as the image
-    Same,
-    /// Only where the kernel lies wholly within the image
-    Valid,
-    /// As large as the image, which wraps around; the kernel's origin is its first sample
-    Circular,
 }
 
 pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     match command {
         Command::Forward { input, job } => {
             job.run(&[&input], console, Palette::Viridis, |execution| {
-                dprt::forward(&read(&input)?, execution)
+                dprt::forward(&job.read(&input)?, execution)
             })
         }
         Command::Inverse { input, size, dtype, job } => {
             let mut options = InverseOptions::default();
             (options.size, options.dtype) = (size, dtype);
             job.run(&[&input], console, Palette::Photograph, |execution| {
-                dprt::inverse(&read(&input)?, &options, execution)
+                dprt::inverse(&job.read(&input)?, &options, execution)
             })
         }
         Command::Convolve { input, kernel, correlate, mode, job } => {
             let mut options = ConvolveOptions::default();
-            options.correlate = correlate;
-            options.mode = match mode {
-                Mode::Full => dprt::Mode::Full,
-                Mode::Same => dprt::Mode::Same,
-                Mode::Valid => dprt::Mode::Valid,
-                Mode::Circular => dprt::Mode::Circular,
-            };
+            (options.correlate, options.mode) = (correlate, mode);
             job.run(&[&input, &kernel], console, Palette::Photograph, |execution| {
-                dprt::convolve(&read(&input)?, &read(&kernel)?, &options, execution)
+                dprt::convolve(&job.read(&input)?, &job.read(&kernel)?, &options, execution)
             })
         }
     }
 }
 
 impl<C: Args + CoreArguments> Job<C> {
+    fn read(&self, path: &Path) -> Result<Raster<'static>, pellicle::Error> {
+        Ok(read_with(path, &self.raw.options())?)
+    }
+
     /// Checks the outputs, runs `job`, writes what it gives, and reports.
     fn run(
         &self,
@@ -115,27 +105,25 @@ impl<C: Args + CoreArguments> Job<C> {
         let mut execution = self.common.execution(&self.core)?;
         execution.progress = Some(&progress);
         let (output, preview) = (&*self.common.output, self.common.preview.as_deref());
-        let paths = || [("-o", output)].into_iter().chain(preview.map(|path| ("--preview", path)));
         check_overlap(
             inputs.iter().copied(),
-            paths().chain(self.common.trace()),
+            self.common.outputs().chain(self.common.trace()),
             "give it another name",
         )?;
-        check_names(paths())?;
+        check_names(self.common.outputs())?;
 
         let Outcome { raster, report, .. } = job(&execution)?;
         let picture = preview.map(|_| picture(&raster, palette)).transpose()?;
         let mut files = vec![(output, &raster)];
         files.extend(preview.zip(picture.as_ref()));
-        let dtype = outputs::write(&files, &Default::default(), console).map_err(|failure| {
+        let dtype = outputs::write(&files, &self.raw.options(), console).map_err(|failure| {
             let Failure::Job(why) = failure else { return failure };
             // A warning may be why the result does not fit the file.
             let warnings = report.warnings.iter().map(|warning| format!(" ({warning})"));
             Failure::Job(why + &String::from_iter(warnings))
         })?;
 
-        console.tell("note", &report.notes);
-        console.tell("warning", &report.warnings);
+        console.remark(&report.notes, &report.warnings);
         let (text, json) = describe_output(output, &raster, dtype, &report);
         console.report(&text, &json)
     }

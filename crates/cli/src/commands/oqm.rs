@@ -1,17 +1,19 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use pellicle::Backend;
 use pellicle::oqm::{Acquisition, Alignment, Microscopy, OqmOptions, oqm};
 use pellicle::tools::preview::{Palette, picture};
 use serde_json::json;
 
 use crate::console::{Console, Failure, duration};
-use crate::job::{JobArguments, NoCore, RawArguments};
+use crate::job::{JobArguments, NoCore, RawArguments, lacking};
 use crate::method::MethodArguments;
 use crate::outputs::{self, check_holds_floats, check_names, check_overlap};
-use crate::report::describe_output;
+use crate::report::{describe_output, describe_unwrapping};
 
 #[derive(Args)]
+#[command(mut_args(lacking(&[Backend::Rtl])))]
 #[command(after_help = r#"The acquisition, with paths relative to itself:
 
   background = "blank.toml"    # optional: an empty field, whose phase is subtracted
@@ -97,9 +99,9 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let files = Vec::from_iter(arguments.outputs().map(|(_, path)| path).zip(rasters));
     let dtype = outputs::write(&files, &raw, console)?;
 
-    console.tell("note", &report.notes);
-    console.tell("warning", &report.warnings);
+    console.remark(&report.notes, &report.warnings);
     let (mut text, mut json) = describe_output(&arguments.job.output, phase, dtype, report);
+    describe_unwrapping((&mut text, &mut json), options.method, *residues, *converged);
     let mut seconds = result.frame_seconds.clone();
     seconds.sort_by(f64::total_cmp);
     let frames = seconds.len();
@@ -110,12 +112,9 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
         duration(median),
         duration(worst)
     );
-    json["method"] = options.method.to_string().into();
     json["frames"] = frames.into();
     json["median_frame_seconds"] = median.into();
     json["worst_frame_seconds"] = worst.into();
-    json["residues"] = json!(residues);
-    json["converged"] = json!(converged);
     json["cameras"] = json!(
         result
             .alignments

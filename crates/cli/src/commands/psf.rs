@@ -1,15 +1,16 @@
 use clap::Args;
 use pellicle::psf::{Model, PsfOptions, psf};
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::{Raster, RawOptions};
+use pellicle::{Backend, Raster, RawOptions};
 
 use crate::console::{Console, Failure};
-use crate::job::{JobArguments, NoCore, one_of};
+use crate::job::{JobArguments, NoCore, lacking, one_of};
 use crate::outputs::{self, check_holds_floats, check_names, check_overlap};
 use crate::report::describe_output;
 use crate::values::{size, voxel};
 
 #[derive(Args)]
+#[command(mut_args(lacking(&[Backend::Cuda, Backend::Rtl])))]
 pub struct Arguments {
     /// Diffraction by a round pupil, or the Gaussian that is like it at the focus
     #[arg(long, default_value_t, value_parser = one_of::<Model>(Model::NAMES))]

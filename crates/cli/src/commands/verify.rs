@@ -1,20 +1,20 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Arg, Args, Subcommand};
 use pellicle::oqm::Acquisition;
 use pellicle::spectral::Scene;
 use pellicle::tools::fringes::Fringes;
 use pellicle::tools::microscope::Recording;
 use pellicle::tools::satellite;
 use pellicle::tools::verify::{self, Check, Verification};
-use pellicle::{Backend, Execution, RtlOptions};
+use pellicle::{Backend, Execution, RtlOptions, read_with};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
 use crate::job::{CoreArguments, DprtCoreArguments, RawArguments, RelaxCoreArguments};
 use crate::report::{describe_backend, describe_cost, report_json};
-use crate::scene::SceneArguments;
+use crate::scene::{HEADING, SceneArguments};
 
 /// Of the simulated cameras.
 const OQM_SIDE: usize = 150;
@@ -33,6 +33,8 @@ pub enum Command {
         n: usize,
         #[command(flatten)]
         machine: Machine,
+        #[command(flatten)]
+        raw: RawArguments,
         #[command(flatten)]
         core: DprtCoreArguments,
     },
@@ -71,8 +73,11 @@ pub enum Command {
         psf: Option<PathBuf>,
         #[command(flatten)]
         machine: Machine,
+        #[command(flatten)]
+        raw: RawArguments,
     },
     /// Multispectral products: reference, each set of instructions and GPU
+    #[command(mut_args(about_input))]
     Spectral {
         /// As for `pellicle spectral` [default: a generated one]
         #[arg(value_name = "SCENE")]
@@ -82,6 +87,11 @@ pub enum Command {
         #[command(flatten)]
         scene: Box<SceneArguments>,
     },
+}
+
+/// The generated scene says all of itself.
+fn about_input(arg: Arg) -> Arg {
+    if arg.get_help_heading() == Some(HEADING) { arg.requires("input") } else { arg }
 }
 
 #[derive(Args)]
@@ -117,10 +127,10 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
         None => format!("a generated {n} x {n} image"),
     };
     match command {
-        Command::Dprt { input, n, machine, core } => {
+        Command::Dprt { input, n, machine, raw, core } => {
             let execution = machine.execution(core.options(), &progress);
             let image = match &input {
-                Some(path) => pellicle::read(path)?,
+                Some(path) => read_with(path, &raw.options())?,
                 None => verify::test_image(n)?,
             };
             let verification = verify::dprt(&image, core.simulator, &execution)?;
@@ -129,7 +139,7 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
         Command::Unwrap { input, n, machine, raw, core } => {
             let execution = machine.execution(core.options(), &progress);
             let (wrapped, truth) = match &input {
-                Some(path) => (pellicle::read_with(path, &raw.options())?, None),
+                Some(path) => (read_with(path, &raw.options())?, None),
                 None => Fringes::noisy(n).map(|fringes| (fringes.wrapped, Some(fringes.truth)))?,
             };
             let truth = truth.as_ref().map(|truth| truth.view().into_dyn());
@@ -150,10 +160,12 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
                 verify::oqm(&acquisition, truth.as_ref().map(|truth| truth.view()), &execution)?;
             report(&format!("The field of {}", source(&input, OQM_SIDE)), &verification, console)
         }
-        Command::Deconvolve { input, psf, machine } => {
+        Command::Deconvolve { input, psf, machine, raw } => {
             let execution = machine.execution(RtlOptions::default(), &progress);
             let (image, psf) = match input.as_ref().zip(psf) {
-                Some((input, psf)) => (pellicle::read(input)?, pellicle::read(psf)?),
+                Some((input, psf)) => {
+                    (read_with(input, &raw.options())?, read_with(psf, &raw.options())?)
+                }
                 None => verify::test_stack(),
             };
             let name = input.map_or("a generated stack".into(), |path| path.display().to_string());
@@ -182,9 +194,8 @@ fn report(title: &str, verification: &Verification, console: &Console) -> Result
         "backend": "all",
         "compute_seconds": checks.iter().map(|check| check.report.compute_seconds).sum::<f64>(),
         "checks": Vec::from_iter(checks.iter().map(check_json)),
-        "notes": verification.notes,
     });
-    console.tell("note", &verification.notes);
+    console.remark(&verification.notes, &[]);
     console.report(&format!("{title}\n{lines}{verdict}"), &json)?;
     match failed {
         0 => Ok(()),

@@ -19,7 +19,7 @@ pub struct Arguments {
     #[arg(long, value_name = "P")]
     port: Option<u16>,
     /// Start with one band in these colours [default: what suits each file]
-    #[arg(long, alias = "colormap", value_name = "MAP", value_parser = one_of::<ColourMap>(ColourMap::NAMES))]
+    #[arg(long, aliases = ["colormap", "color-map"], value_name = "MAP", value_parser = one_of::<ColourMap>(ColourMap::NAMES))]
     colour_map: Option<ColourMap>,
     #[command(flatten)]
     scene: SceneArguments,

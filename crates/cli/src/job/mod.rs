@@ -6,8 +6,8 @@ mod raw;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args};
 pub use cores::{ConvCoreArguments, CoreArguments, DprtCoreArguments, NoCore, RelaxCoreArguments};
 use pellicle::{Backend, Execution, Instructions};
 pub use raw::RawArguments;
@@ -20,7 +20,34 @@ pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value 
 where
     T: FromStr<Err = pellicle::Error> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| name.to_lowercase().parse::<T>())
+    among(
+        names
+            .iter()
+            .map(|&name| PossibleValue::new(name).aliases((name == "grey").then_some("gray"))),
+    )
+}
+
+fn among<T, I: Iterator<Item = PossibleValue>>(
+    values: I,
+) -> impl TypedValueParser<Value = T> + use<T, I>
+where
+    T: FromStr<Err = pellicle::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(values)
+        .try_map(|name| name.to_lowercase().replace("gray", "grey").parse::<T>())
+}
+
+/// Keeps these backends, and their options, out of a job's help. The job itself refuses them.
+pub fn lacking(backends: &'static [Backend]) -> impl Fn(Arg) -> Arg {
+    let value = |&name: &&'static str| {
+        PossibleValue::new(name).hide(backends.iter().any(|backend| backend.to_string() == name))
+    };
+    move |arg| match arg.get_id().as_str() {
+        "backend" => arg.value_parser(among::<Backend, _>(Backend::NAMES.iter().map(value))),
+        "device" => arg.hide(backends.contains(&Backend::Cuda)),
+        "trace" => arg.hide(backends.contains(&Backend::Rtl)),
+        _ => arg,
+    }
 }
 
 #[derive(Args)]

@@ -240,6 +240,7 @@ fn bad_input() {
         ("in.tif --psf flat.npy", "is 2-D, and the image is a stack of 4"),
         ("in.tif --psf psf.tif --axes CYX", "--axes ZYX"),
         ("in.tif --psf psf.tif --axes TZYX", "does not fit"),
+        ("in.tif --psf psf.tif --axes YXZ", "does not end in YX"),
         ("in.tif --psf psf.tif --psf psf.tif", "there are 2 PSFs: give 1"),
         ("in.tif --psf psf.tif --psf-grid 2x2", "give 4"),
         ("in.tif --psf psf.tif --memory 1M", "even the smallest tile"),
@@ -248,7 +249,7 @@ fn bad_input() {
         ("in.tif --psf psf.tif --voxel 40x9x9 --memory 30M", "all that the memory allows"),
         ("in.tif --psf psf.tif --iterations 0", "--iterations 0"),
         ("in.tif --psf psf.tif --offset nan", "--offset NaN"),
-        ("in.tif --psf psf.tif --backend rtl", "no core"),
+        ("in.tif --psf psf.tif --backend rtl", "no rtl backend"),
         ("in.tif --psf absent.tif", "no such file"),
     ] {
         is_refused(&desk, &format!("deconvolve {arguments} -o out.npy"), 1, cause);

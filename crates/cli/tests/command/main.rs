@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+mod alike;
 mod bad_input;
 mod cluster;
 mod cuda;

@@ -114,7 +114,7 @@ fn bad_input_is_named() {
         ("scan/data -o out.npy", 1, "no acquisition"),
         ("scan/a.toml -o out.png", 1, "cannot hold"),
         ("scan/a.toml -o out.npy --opd d.npy", 1, "needs a wavelength"),
-        ("scan/a.toml -o out.npy --backend rtl", 1, "no core"),
+        ("scan/a.toml -o out.npy --backend rtl", 1, "no rtl backend"),
         ("scan/a.toml -o out.npy --amplitude scan/data/dark0.tif", 2, "would overwrite an input"),
     ] {
         is_refused(&desk, &format!("oqm {line}"), status, cause);

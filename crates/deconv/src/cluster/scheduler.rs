@@ -67,7 +67,7 @@ impl Scheduler {
     }
 
     /// Whether every tile has been written.
-    pub fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         self.unfinished == 0
     }
 

@@ -114,6 +114,21 @@ impl Psf {
         self.centre
     }
 
+    /// The share of the light that reaches the darkest corner of an image with darkness around it.
+    pub fn in_darkest_corner(&self) -> f64 {
+        let corner = |sides: usize| {
+            let half = |axis: ndarray::AxisDescription| match (
+                self.centre[axis.axis.index()],
+                sides >> axis.axis.index() & 1,
+            ) {
+                (centre, 0) => (..=centre).into(),
+                (centre, _) => (centre..).into(),
+            };
+            self.taps().slice_each_axis(half).sum()
+        };
+        (0..8).map(corner).fold(1.0, f64::min)
+    }
+
     /// How far it spreads light across the image: past nearly all of it, and at least three standard
     /// deviations, which for a disc or a line is more.
     pub fn radius(&self) -> f64 {

@@ -36,8 +36,8 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
     let object = axes.each_ref().map(|axis| axis.object.len());
     let [voxels, places] = [object, shape].map(|shape| shape.iter().product::<usize>());
     let lines = shape[0] * shape[1] * (shape[2] / 2 + 1);
-    let fft = RealFft::of_volume(gpu, shape)?;
-    let mut memory = gpu.allocate(|memory| Memory {
+    let fft = RealFft::of_volume(gpu, shape).map_err(with_way_out)?;
+    let memory = gpu.allocate(|memory| Memory {
         axes: memory.take::<[i32; 7]>(3),
         image: memory.take::<f32>(voxels),
         weights: memory.take::<f32>(voxels),
@@ -46,7 +46,8 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
         grid: memory.take::<f32>(places),
         spectrum: memory.take::<[f32; 2]>(lines),
         of_psf: memory.take::<[f32; 2]>(lines),
-    })?;
+    });
+    let mut memory = memory.map_err(with_way_out)?;
     upload(problem, shape, &mut memory)?;
     let Memory { axes, image, weights, estimate, previous, grid, spectrum, of_psf } = &mut memory;
     fft.forward(grid, of_psf)?;
@@ -77,6 +78,15 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
 }
 
 /// Leaves the PSF in the grid.
+fn with_way_out(error: pellicle_gpu::Error) -> Error {
+    match error {
+        pellicle_gpu::Error::Memory { .. } => {
+            Error::Backend(format!("{error}; a smaller --memory gives smaller tiles"))
+        }
+        _ => error.into(),
+    }
+}
+
 fn upload(problem: &Problem, shape: [usize; 3], memory: &mut Memory) -> Result<(), Error> {
     let axes @ [depth, rows, columns] = &problem.axes;
     memory.axes.write(&[0, 1, 2].map(|along| {

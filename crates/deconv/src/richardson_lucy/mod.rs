@@ -16,8 +16,8 @@ mod weights;
 
 pub use axis::Side;
 use ndarray::{Array3, ArrayView3};
-use pellicle_gpu::Gpu;
-use pellicle_runtime::{Isa, Progress};
+pub use pellicle_gpu::Backend;
+use pellicle_runtime::Progress;
 use problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -53,21 +53,10 @@ impl Iterations {
     }
 
     /// About how many plain ones do as much.
-    pub fn as_plain(self) -> f64 {
+    pub(crate) fn as_plain(self) -> f64 {
         let count = self.count as f64;
         if self.accelerate { count * (count + 7.0) / 8.0 } else { count }
     }
-}
-
-/// What does the work.
-#[derive(Clone, Copy)]
-pub enum Backend<'a> {
-    /// The formula, in `f64`.
-    Reference,
-    /// `f32`, on rayon's current pool.
-    Cpu(Isa),
-    /// `f32`.
-    Cuda(&'a Gpu),
 }
 
 /// What lies beyond the first and the last plane, row and column.

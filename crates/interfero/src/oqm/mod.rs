@@ -19,25 +19,14 @@ mod target;
 
 pub use affine::Affine;
 pub use health::Doubt;
-use pellicle_gpu::Gpu;
-use pellicle_runtime::{Isa, zeroed};
+pub use pellicle_gpu::Backend;
+use pellicle_runtime::zeroed;
 pub use target::{Match, match_target};
 
 use crate::{Error, Shape};
 
 /// How far past its outermost pixels a camera still sees, so that rounding masks no border.
 const SLACK: f64 = 1e-3;
-
-/// What does the work.
-#[derive(Clone, Copy)]
-pub enum Backend<'a> {
-    /// The formula, in `f64`.
-    Reference,
-    /// rayon's current pool and these vector instructions, in `f32`.
-    Cpu(Isa),
-    /// A GPU, with the operations of [`Self::Cpu`].
-    Cuda(&'a Gpu),
-}
 
 /// One camera's images for one frame, row after row.
 #[derive(Clone, Copy)]

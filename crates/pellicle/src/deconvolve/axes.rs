@@ -23,6 +23,13 @@ impl Axes {
         let upper = letters.to_uppercase().replace('S', "C");
         let mut given = Vec::from_iter(upper.replacen("YX", "", 1).chars());
         let pages = self.0.iter().filter(|(letter, _)| *letter != 'S').count();
+        let after = upper.split_once("YX").map_or("", |(_, after)| after);
+        if !(after.is_empty() || after == "C" && pages < self.0.len()) {
+            return Err(Error::input(format!(
+                "--axes {letters:?} does not end in YX, and the last two axes are rows and columns: \
+                 move the others to the front"
+            )));
+        }
         if pages < self.0.len() && given.len() > pages {
             given.pop_if(|letter| *letter == 'C');
         }

@@ -79,11 +79,9 @@ impl Crew {
     }
 
     fn empty(execution: &Execution) -> Result<Self, Error> {
+        execution.refuse("deconvolve", &[Backend::Rtl])?;
         execution.check_threads()?;
         let isa = match execution.backend {
-            Backend::Rtl => {
-                return Err(Error::input("deconvolution has no core: use --backend cpu"));
-            }
             Backend::Cuda => {
                 pellicle_gpu::fft_version().map(|_| Some(execution.isa())).or_else(|why| {
                     // With no driver either, that is the first thing to get.

@@ -62,8 +62,8 @@ pub fn deconvolve(
     execution: &Execution,
 ) -> Result<Outcome, Error> {
     let started = Instant::now();
-    let samples = with_samples!(&image.samples, array => array.view().into());
-    let input = Input::Memory(samples, image.metadata.clone());
+    let lent = with_samples!(&image.samples, array => Raster::new(array.view()));
+    let input = Input::of(lent.with_metadata(image.metadata.clone()));
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
     let plan = Plan::new(&input, psfs, options, execution)?;

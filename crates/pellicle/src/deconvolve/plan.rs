@@ -23,6 +23,8 @@ const MOST_TILES: usize = 1 << 22;
 const LEDGER_BYTES: f64 = 64.0;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
 const WASTEFUL: f64 = 4.0;
+/// Under this share of the light, the ratio at an edge is so large that its rounding shows everywhere.
+const LEAST_LIT: f64 = 1e-4;
 
 /// What a job will take.
 #[derive(Clone, Debug)]
@@ -129,9 +131,17 @@ impl Plan {
 
         let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.len();
         let is_cut = job.tiles() > job.stacks.len() && options.psf_grid == (1, 1);
-        let warnings = Vec::from_iter((is_cut && overhead > WASTEFUL).then(|| {
+        let mut warnings = Vec::from_iter((is_cut && overhead > WASTEFUL).then(|| {
             format!("with their guard bands the tiles are {overhead:.0} times the image: larger ones, or a cropped PSF, would be faster")
         }));
+        if options.edges == Edges::Zero
+            && job.psfs.iter().any(|psf| psf.in_darkest_corner() < LEAST_LIT)
+        {
+            warnings.push(
+                "the PSF is so far from its centre that no light reaches an edge, and rounding there \
+                 spoils the result: centre it, or use --edges masked".into(),
+            );
+        }
         Ok(Self { job, room, preparing, notes, warnings })
     }
 

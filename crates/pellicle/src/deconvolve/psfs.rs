@@ -53,6 +53,17 @@ pub fn prepare(
         let is_resampled = |along| !options.psf_as_is && (along > 0 || planes.len() > 1);
         let voxel_ratios = [0, 1, 2]
             .map(|along| Some(voxel[along]? / own[along]?).filter(|_| is_resampled(along)));
+        let is_given = options.voxel.is_some() || options.psf_voxel.is_some();
+        if is_given && !options.psf_as_is && voxel_ratios == [None; 3] {
+            let (whose, flag) = if options.voxel.is_some() {
+                ("its own", "--psf-voxel")
+            } else {
+                ("the image's", "--voxel")
+            };
+            notes.push(format!(
+                "{name} was not resampled, since {whose} voxel is not known: give {flag}"
+            ));
+        }
         let how = Preparation { as_is: options.psf_as_is, voxel_ratios, most_samples };
         let (psf, changes) = Psf::prepare(taps(raster, planes)?, how)
             .map_err(|why| Error::input(format!("{name}: {why}")))?;

@@ -1,84 +1,70 @@
 //! Where tiles are read from and written to.
 
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use ndarray::{Array3, ArrayD, s};
 use num_traits::{AsPrimitive, ToPrimitive};
 use pellicle_deconv::tiles::{Storage, Window};
-use pellicle_raster::{Canvas, Windows, with_samples};
+use pellicle_raster::{Canvas, with_samples};
 use pellicle_runtime::zeroed;
 
 use crate::planes::plane;
-use crate::unwrap::as_stored;
-use crate::{Dtype, Error, Metadata, RawOptions, Samples, read_with};
+use crate::store::Store;
+use crate::{Error, Raster, RawOptions, Samples};
 
 type TileError = pellicle_deconv::Error;
 
-pub enum Input<'a> {
-    File(Box<Windows>),
-    /// A file whose format has no windows.
-    Whole(Samples<'a>, Metadata),
-    Memory(Samples<'a>, Metadata),
+pub struct Input<'a> {
+    store: Store<'a>,
+    /// Unless it is the caller's.
+    is_ours: bool,
 }
 
-impl Input<'_> {
+impl<'a> Deref for Input<'a> {
+    type Target = Store<'a>;
+
+    fn deref(&self) -> &Store<'a> {
+        &self.store
+    }
+}
+
+impl<'a> Input<'a> {
     pub fn open(path: &Path, raw: &RawOptions) -> Result<Self, Error> {
-        Ok(match Windows::open(path, raw)? {
-            Some(windows) => Self::File(Box::new(windows)),
-            None => {
-                read_with(path, raw).map(|raster| Self::Whole(raster.samples, raster.metadata))?
-            }
-        })
+        Ok(Self { store: Store::open(path, raw)?, is_ours: true })
     }
 
-    pub fn shape(&self) -> &[usize] {
-        match self {
-            Self::File(windows) => windows.shape(),
-            Self::Whole(samples, _) | Self::Memory(samples, _) => samples.shape(),
-        }
+    pub fn of(raster: Raster<'a>) -> Self {
+        Self { store: Store::Memory(raster.into()), is_ours: false }
     }
 
     pub fn len(&self) -> f64 {
         self.shape().iter().map(|&length| length as f64).product()
     }
 
-    pub fn dtype(&self) -> Dtype {
-        match self {
-            Self::File(windows) => windows.dtype(),
-            Self::Whole(samples, _) | Self::Memory(samples, _) => samples.dtype(),
-        }
-    }
-
-    pub fn metadata(&self) -> &Metadata {
-        match self {
-            Self::File(windows) => windows.metadata(),
-            Self::Whole(_, metadata) | Self::Memory(_, metadata) => metadata,
-        }
-    }
-
     /// What the job keeps of it: the list of its planes, and a file that was read whole, twice for its decoder.
     pub fn held_bytes(&self) -> f64 {
         const PAGE_BYTES: f64 = 4096.0;
         let planes: usize = self.shape().iter().rev().skip(2).product();
-        let whole = matches!(self, Self::Whole(..))
+        let whole = (self.is_ours && matches!(self.store, Store::Memory(_)))
             .then(|| 2.0 * self.len() * f64::from(self.dtype().bits() / 8));
         PAGE_BYTES * planes as f64 + whole.unwrap_or(0.0)
     }
 
     pub fn scratch_bytes(&self) -> f64 {
-        if let Self::File(windows) = self { windows.scratch_bytes() as f64 } else { 0.0 }
+        if let Store::File(file) = &self.store { file.scratch_bytes() as f64 } else { 0.0 }
     }
 
     fn read(&self, window: &Window) -> Result<Array3<f32>, TileError> {
         let Window { planes, rows, columns } = window.clone();
         let (shape, metadata) = ((planes.len(), rows.len(), columns.len()), self.metadata());
-        let nodata = as_stored(metadata.nodata(), self.dtype());
+        let nodata = self.dtype().as_stored(metadata.nodata());
         let scaling =
             |plane: &usize| metadata.scaling(plane % self.shape().iter().nth_back(2).unwrap_or(&1));
         let is_ready = nodata.is_nan() && planes.iter().all(|plane| scaling(plane).is_none());
-        let stored = match self {
-            Self::File(windows) => &match windows.read(&in_file(window)).map_err(of_file)? {
+        let stored = match &self.store {
+            Store::File(windows) => &match windows.read(&in_file(window)).map_err(of_file)? {
                 Samples::F32(values) if is_ready => {
                     return Ok(values
                         .into_owned()
@@ -87,16 +73,16 @@ impl Input<'_> {
                 }
                 samples => samples,
             },
-            Self::Whole(samples, _) | Self::Memory(samples, _) => samples,
+            Store::Memory(raster) => &raster.samples,
         };
         let mut values =
             Array3::from_shape_vec(shape, zeroed(shape.0 * shape.1 * shape.2)).expect("as many");
         for (index, (mut values, &number)) in values.outer_iter_mut().zip(planes).enumerate() {
             let [scale, offset] = scaling(&number).unwrap_or([1.0, 0.0]);
             with_samples!(stored, array => {
-                let own = match self {
-                    Self::File(_) => plane(array.view(), index),
-                    _ => plane(array.view(), number).slice_move(s![rows.clone(), columns.clone()]),
+                let own = match self.store {
+                    Store::File(_) => plane(array.view(), index),
+                    Store::Memory(_) => plane(array.view(), number).slice_move(s![rows.clone(), columns.clone()]),
                 };
                 values.zip_mut_with(&own, |value, sample| {
                     let sample = sample.to_f64().unwrap_or(f64::NAN);

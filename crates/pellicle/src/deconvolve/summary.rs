@@ -2,10 +2,11 @@
 
 use pellicle_deconv::cluster::Share;
 use pellicle_deconv::tiles::Census;
+use pellicle_gpu::Backend;
 
 use super::crew::Crew;
 use super::plan::Plan;
-use crate::{Backend, Error, Instructions, Report};
+use crate::{Error, Report};
 
 /// How the result of a [`FileJob`](super::FileJob) came about.
 #[derive(Clone, Debug)]
@@ -44,21 +45,13 @@ impl Summary {
         shares: Vec<Share>,
         census: Census,
     ) -> Result<Self, Error> {
-        let mut report = Report {
-            notes: plan.notes.clone(),
-            warnings: plan.warnings.clone(),
-            ..Report::default()
+        let backend = match (crew.gpus.first(), crew.isa) {
+            (Some(gpu), _) => Backend::Cuda(gpu),
+            (None, Some(isa)) => Backend::Cpu(isa),
+            (None, None) => Backend::Reference,
         };
-        match (crew.gpus.first(), crew.isa) {
-            (Some(gpu), _) => {
-                report.backend = Backend::Cuda;
-                report.gpu = Some(crate::GpuReport::of(gpu)?);
-            }
-            (None, Some(isa)) => {
-                (report.backend, report.instructions) = (Backend::Cpu, Some(Instructions::of(isa)))
-            }
-            (None, None) => report.backend = Backend::Reference,
-        }
+        let (notes, warnings) = (plan.notes.clone(), plan.warnings.clone());
+        let mut report = Report { notes, warnings, ..Report::of(backend)? };
         let Census { missing, negative, positive } = census;
         let level = if plan.job.offset == 0.0 { "0" } else { "the offset" };
         let flaws = [

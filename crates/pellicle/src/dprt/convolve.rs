@@ -1,12 +1,29 @@
 use ndarray::{ArrayD, ArrayViewD};
 use num_traits::ToPrimitive;
-use pellicle_dprt::{Backend, Convolution, Integer, Mode, convolution_range};
+use pellicle_dprt::{Backend, Convolution, Integer, convolution_range};
 use pellicle_raster::with_samples;
 use pellicle_runtime::Progress;
 
 use super::{execute, not_real, warn_of_nodata};
+use crate::choice::choice;
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
+
+choice! {
+    /// Which part of a convolution to give. The first three are SciPy's.
+    #[derive(Default)]
+    Mode {
+        /// Wherever the kernel touches the image.
+        #[default]
+        Full = "full",
+        /// The middle of that, as large as the image.
+        Same = "same",
+        /// Only where one lies wholly within the other.
+        Valid = "valid",
+        /// As large as the image, which wraps around; the kernel's origin is its first sample.
+        Circular = "circular",
+    }
+}
 
 /// Which convolution.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,6 +69,12 @@ pub fn convolve(
     }
     let signed = image.samples.dtype().is_signed() || kernel.samples.dtype().is_signed();
     let progress = execution.reporter();
+    let mode = match options.mode {
+        Mode::Full => pellicle_dprt::Mode::Full,
+        Mode::Same => pellicle_dprt::Mode::Same,
+        Mode::Valid => pellicle_dprt::Mode::Valid,
+        Mode::Circular => pellicle_dprt::Mode::Circular,
+    };
 
     execute(execution, |backend, report| {
         let pixels = whole_numbers(&image.samples, &stack, "image")?;
@@ -61,7 +84,7 @@ pub fn convolve(
             let (image, kernel) = (plane(pixels.view(), index), plane(weights.view(), index));
             let range = convolution_range(image, kernel);
             (min, max) = (min.min(*range.start()), max.max(*range.end()));
-            jobs.push(Convolution::new(image, kernel, options.mode, options.correlate)?);
+            jobs.push(Convolution::new(image, kernel, mode, options.correlate)?);
         }
         let within = |least: i128, most: i128| least <= min && max <= most;
         let sums: Samples = match signed {

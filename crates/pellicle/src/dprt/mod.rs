@@ -15,11 +15,10 @@ mod inverse;
 
 use std::time::{Duration, Instant};
 
-pub use convolve::{ConvolveOptions, convolve};
+pub use convolve::{ConvolveOptions, Mode, convolve};
 pub use forward::forward;
 pub use inverse::{InverseOptions, inverse};
 use num_traits::ToPrimitive;
-pub use pellicle_dprt::Mode;
 use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 

@@ -12,7 +12,7 @@ use pellicle_raster::{Rows, with_samples};
 use rayon::prelude::*;
 
 use crate::planes::plane;
-use crate::unwrap::{Layer, as_stored};
+use crate::unwrap::Layer;
 use crate::{Dtype, Error, Metadata, Raster, RawOptions, Samples, read_with};
 
 /// Past this, a square would not fit `f32` once summed. Such a sample is a fill value.
@@ -157,7 +157,7 @@ impl<'a> Image<'a> {
             )));
         }
         let cell = if self.shape == shape { (1, 1) } else { looks };
-        let nodata = as_stored(self.metadata.nodata(), self.dtype);
+        let nodata = self.dtype.as_stored(self.metadata.nodata());
         let [scale, offset] = self.metadata.scaling(0).unwrap_or([1.0, 0.0]);
         let own_row = move |row: usize| (row / cell.0).min(self.shape.0 - 1);
         let own_columns =
@@ -205,7 +205,7 @@ impl<'a> Image<'a> {
                 samples.convert(dtype)?
             })
         };
-        let array = read().map_err(|why| pellicle_interfero::Error::Read(why.to_string()))?;
+        let array = read().map_err(|why| pellicle_interfero::Error::File(why.to_string()))?;
         Ok(array.into_raw_vec_and_offset().0)
     }
 }

@@ -59,6 +59,10 @@ pub struct Products {
     pub warp: Option<Warp>,
     /// Likewise; see [`InsarOptions::ramp`].
     pub ramp: Option<[f64; 2]>,
+    /// As [`Unwrapped::residues`]; 0 if it was not unwrapped.
+    pub residues: usize,
+    /// As [`Unwrapped::converged`]; true if it was not unwrapped.
+    pub converged: bool,
     /// The backend, the time less that of reading files, notes and warnings.
     pub report: Report,
 }
@@ -77,12 +81,7 @@ pub fn insar(
     execution: &Execution,
 ) -> Result<Products, Error> {
     let (started, reading) = (Instant::now(), Reading::default());
-    if matches!(execution.backend, Backend::Cuda | Backend::Rtl) {
-        return Err(Error::input(format!(
-            "insar has no {} path: use --backend cpu",
-            execution.backend
-        )));
-    }
+    execution.refuse("insar", &[Backend::Cuda, Backend::Rtl])?;
     let shape = options.check(reference.shape)?;
     check_sizes([reference, secondary], shape, options)?;
     let plan = Plan::of(&options.unwrapping(), execution, shape)?;
@@ -120,6 +119,7 @@ pub fn insar(
         let (interferogram, coherence) = (raster(product.into()), raster(coherence.into()));
 
         let (mut unwrapped, mut components, mut displacement) = (None, None, None);
+        let (mut residues, mut converged) = (0, true);
         if options.method.is_some() {
             let callback = progress.between(0.8, 1.0).callback();
             let on = Execution {
@@ -130,7 +130,8 @@ pub fn insar(
             };
             let unwrapping = UnwrapOptions { coherence: Some(&coherence), ..options.unwrapping() };
             let result = unwrap(filtered.as_ref().unwrap_or(&interferogram), &unwrapping, &on)?;
-            components = result.components.clone();
+            (components, residues, converged) =
+                (result.components.clone(), result.residues, result.converged);
             let phase = referred(result, options, &mut report)?;
             displacement = options.wavelength.map(|wavelength| {
                 masked(
@@ -153,6 +154,8 @@ pub fn insar(
             displacement,
             warp,
             ramp,
+            residues,
+            converged,
             report,
         })
     })

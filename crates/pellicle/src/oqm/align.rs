@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use pellicle_interfero::oqm::{Affine, match_target};
+use pellicle_runtime::Progress;
 
 use super::frames::{checked, load};
 use super::{Acquisition, Alignment};
@@ -15,6 +16,7 @@ pub fn maps(
     acquisition: &Acquisition,
     size: (usize, usize),
     report: &mut Report,
+    progress: Progress,
 ) -> Result<Option<[Affine; 4]>, Error> {
     let cameras = &acquisition.cameras;
     if cameras.iter().all(|camera| camera.alignment.is_none() && camera.target.is_none()) {
@@ -29,7 +31,7 @@ pub fn maps(
             alignments[number] = Affine { matrix, offset };
         } else if number > 0 && (camera.target.is_some() || cameras[0].target.is_some()) {
             let (first, own) = (target(acquisition, 0, size)?, target(acquisition, number, size)?);
-            let found = match_target(first.view(), own.view()).ok_or_else(|| {
+            let found = match_target(first.view(), own.view(), progress)?.ok_or_else(|| {
                 refuse(&format!(
                     "{} cannot be matched to {}: use a target with detail in both directions, spread over the frame, or give a matrix",
                     acquisition.name_image(number, TARGET),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Acquisition;
 use crate::planes::{Stack, plane};
-use crate::unwrap::{Sample, as_stored, check_size};
+use crate::unwrap::{Sample, check_size};
 use crate::{Error, Raster};
 
 pub struct Frames<'a> {
@@ -110,6 +110,6 @@ pub fn load(raster: &Raster, frame: usize, values: &mut [f32]) {
             *value = if sample.level() == nodata { f32::NAN } else { sample.level() as f32 };
         }
     }
-    let nodata = as_stored(raster.metadata.nodata(), raster.samples.dtype());
+    let nodata = raster.samples.dtype().as_stored(raster.metadata.nodata());
     with_samples!(&raster.samples, samples => narrow(plane(samples.view(), frame), nodata, values));
 }

@@ -99,9 +99,7 @@ pub fn oqm(
     let unwrapping = UnwrapOptions { method, p, arm, ..UnwrapOptions::default() };
     unwrapping.check()?;
     let wavelength = options.path_difference.then(|| wavelength(acquisition)).transpose()?;
-    if execution.backend == Backend::Rtl {
-        return Err(Error::input("oqm has no core: use --backend cpu, cuda or reference"));
-    }
+    execution.refuse("oqm", &[Backend::Rtl])?;
     let frames = Frames::of(acquisition)?;
     let size = frames.stack.resized(frames.stack.size, size_of::<f32>())?.size;
     let blank = acquisition.background.as_deref().map(|blank| {
@@ -128,9 +126,11 @@ pub fn oqm(
                 pellicle_unwrap::Backend::Cuda(gpu) => oqm::Backend::Cuda(gpu),
                 _ => oqm::Backend::Cpu(plan.isa),
             };
-            let maps = align::maps(acquisition, size, report)?.unwrap_or([Affine::IDENTITY; 4]);
+            let aligning = progress.between(0.0, 0.0);
+            let maps =
+                align::maps(acquisition, size, report, aligning)?.unwrap_or([Affine::IDENTITY; 4]);
             let background = blank.map(|(blank, frames)| {
-                let maps = align::maps(blank, size, report)?.unwrap_or(maps);
+                let maps = align::maps(blank, size, report, aligning)?.unwrap_or(maps);
                 let mut fields = Fields::new(frames, maps, on)?;
                 report.warnings.extend(fields.doubt(blank));
                 fields.mean_phase(progress.between(0.0, 0.05))
@@ -171,7 +171,10 @@ pub fn oqm(
     let path_difference = wavelength.map(scaled).map(raster);
     let alignment = |camera: usize| {
         let Affine { matrix, offset } = maps[camera].inverse().unwrap_or(Affine::IDENTITY);
-        acquisition.cameras[camera].alignment.unwrap_or(Alignment { matrix, offset })
+        // Adding 0 takes the sign from a zero.
+        let unsigned = |pair: [f64; 2]| pair.map(|number| number + 0.0);
+        let estimated = Alignment { matrix: matrix.map(unsigned), offset: unsigned(offset) };
+        acquisition.cameras[camera].alignment.unwrap_or(estimated)
     };
     report.compute_seconds = started.elapsed().as_secs_f64();
     Ok(Microscopy {

@@ -60,7 +60,7 @@ impl Collage {
         counts.copy(Area { rows, columns }, plane.slice_mut(s![down, across]));
     }
 
-    pub fn finish(self) -> Counts {
+    pub fn finish(self) -> Counts<'static> {
         Counts::F32(self.plane.into_inner().unwrap_or_else(PoisonError::into_inner).into())
     }
 }
@@ -70,14 +70,14 @@ pub(crate) fn gather(
     reader: &Reader,
     area: Area,
     progress: Progress,
-) -> Result<Vec<Counts>, Error> {
+) -> Result<Vec<Counts<'static>>, Error> {
     let collages = Vec::from_iter((0..reader.channels).map(|_| Collage::new(area)));
     let windows = windows(area, reader.window(), reader.size);
-    in_parallel(&windows, reader.workers(), progress, |window, _| {
+    in_parallel(windows, reader.workers(), progress, |window, _| {
         for (collage, counts) in
             collages.iter().zip(reader.read(window.0.clone(), window.1.clone())?)
         {
-            collage.paste(window, &counts);
+            collage.paste(&window, &counts);
         }
         Ok(())
     })?;

@@ -139,11 +139,10 @@ fn nodes(grid: &Raster) -> Result<Array2<f64>, String> {
         .convert(Dtype::F64)
         .and_then(ArrayD::<f64>::try_from)
         .map_err(|why| why.to_string())?;
-    let ([scale, offset], nodata) =
-        (grid.metadata.scaling(0).unwrap_or([1.0, 0.0]), grid.metadata.nodata());
-    let is_nodata = |node: f64| nodata.is_some_and(|nodata| nodata as f32 == node as f32);
+    let [scale, offset] = grid.metadata.scaling(0).unwrap_or([1.0, 0.0]);
+    let nodata = grid.samples.dtype().as_stored(grid.metadata.nodata());
     let mut nodes = (nodes.into_dimensionality().expect("it has two axes"))
-        .mapv(|node| if is_nodata(node) { f64::NAN } else { node * scale + offset });
+        .mapv(|node| if node == nodata { f64::NAN } else { node * scale + offset });
     // A grid of view angles is empty beside the swath. A copy, unlike a mean, suits azimuths too.
     for axis in [Axis(1), Axis(0)] {
         for _ in ["forwards", "backwards"] {

@@ -27,9 +27,8 @@ pub(crate) mod sensor;
 pub(crate) mod source;
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
-use ndarray::{Array3, s};
+use ndarray::Array3;
 pub use options::{Angle, ColourMap, Index, Product, SceneOptions, SpectralOptions};
 use pass::Job;
 use pellicle_raster::Mosaic;
@@ -67,16 +66,10 @@ pub fn compute(
         let job = Job::new(scene, options, execution)?;
         let [planes, rows, columns] = job.words();
         Stack::of(&[planes, rows, columns])?.resized((rows, columns), size_of::<u32>())?;
-        let all =
-            Array3::from_shape_vec(job.words(), pellicle_runtime::zeroed(planes * rows * columns));
-        let all = Mutex::new(all.expect("as many as that"));
-        let report = job.run((Mosaic::SIDE, Mosaic::SIDE), &|(top, left), words| {
-            let place = s![.., top..top + words.dim().1, left..left + words.dim().2];
-            all.lock().unwrap_or_else(PoisonError::into_inner).slice_mut(place).assign(&words);
-            Ok(())
-        })?;
-        let raster =
-            job.plan.pixel().raster(all.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let zeros = pellicle_runtime::zeroed(planes * rows * columns);
+        let mut words = Array3::from_shape_vec(job.words(), zeros).expect("as many as that");
+        let report = job.fill(words.view_mut())?;
+        let raster = job.plan.pixel().raster(words);
         Ok(Outcome { raster: raster.with_metadata(job.plan.metadata()), report })
     })
 }
@@ -93,17 +86,18 @@ pub fn write(
     execution: &Execution,
 ) -> Result<Summary, Error> {
     let path = path.as_ref();
+    // Before the scene is sampled.
     pellicle_raster::check_output(path)?;
     execution.install(|| {
         let job = Job::new(scene, options, execution)?;
         let (pixel, metadata) = (job.plan.pixel(), job.plan.metadata());
         let mosaic = Mosaic::create(path, pixel, job.words(), &metadata, &scene.options.raw)?;
-        let report = job.run(mosaic.piece(), &|corner, words| Ok(mosaic.write(corner, words)?))?;
+        let report = job.write(&mosaic)?;
         let staged = mosaic.stage()?;
         execution.reporter().report(1, 1)?;
         staged.commit()?;
         let (shape, dtype) = pixel.image(job.words());
-        let bands = job.plan.bands.iter().map(|&band| scene.bands[band].name.clone()).collect();
+        let bands = job.plan.bands.iter().map(|&band| scene.bands[band].name().into()).collect();
         Ok(Summary { shape, dtype, bands, ranges: job.plan.ranges().into(), report })
     })
 }

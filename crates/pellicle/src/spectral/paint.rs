@@ -44,7 +44,7 @@ pub(super) fn paint(
     Ok(Paint { ranges, gamma: options.gamma, is_cyclic: map == ColourMap::Cyclic, shades })
 }
 
-fn usual_map(options: &SpectralOptions) -> ColourMap {
+pub(crate) fn usual_map(options: &SpectralOptions) -> ColourMap {
     match (options.product, options.index) {
         (Product::Index, _) if !options.bands.is_empty() => ColourMap::Viridis,
         (Product::Index, Index::Ndwi) => ColourMap::Water,

@@ -1,10 +1,12 @@
 //! Takes a whole scene through a plan: each thread reads a window, computes it and hands it on.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use ndarray::{ArrayView3, s};
+use ndarray::{ArrayViewMut3, Axis, s};
 use pellicle_gpu::Gpu;
+use pellicle_raster::Mosaic;
 use pellicle_runtime::Progress;
 use pellicle_spectral::{Area, Line};
 use rayon::prelude::*;
@@ -13,27 +15,31 @@ use super::collage::{Window, gather, windows};
 use super::plan::Plan;
 use super::reader::Reader;
 use super::{Product, Scene, SpectralOptions, selection};
-use crate::{Backend, Error, ErrorKind, Execution, Instructions, Report};
+use crate::{Backend, Error, Execution, Report};
 
-/// Takes the words of a piece, and its first row and column.
-type Sink<'a> = dyn Fn((usize, usize), ArrayView3<u32>) -> Result<(), Error> + Sync + 'a;
+/// Fills the words of some rows and columns of a window that has been read.
+type Compute<'a> = dyn Fn(Window, ArrayViewMut3<u32>) -> Result<(), Error> + 'a;
 
-/// Runs `job` on each window, in order as far as threads allow. Each worker keeps a buffer.
-pub(super) fn in_parallel(
-    windows: &[Window],
+/// Runs `job` on each task, in order as far as threads allow. Each worker keeps a buffer.
+pub(super) fn in_parallel<T: Send>(
+    tasks: Vec<T>,
     workers: usize,
     progress: Progress,
-    job: impl Fn(&Window, &mut Vec<u32>) -> Result<(), Error> + Sync,
+    job: impl Fn(T, &mut Vec<u32>) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
-    let (next, tally) = (AtomicUsize::new(0), progress.tally(windows.len()));
+    let (tally, tasks) = (progress.tally(tasks.len()), Mutex::new(tasks.into_iter()));
+    let left = || tasks.lock().unwrap_or_else(PoisonError::into_inner);
     (0..workers).into_par_iter().try_for_each(|_| {
         let mut buffer = Vec::new();
-        while let Some(window) = windows.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let done = job(window, &mut buffer).and_then(|()| Ok(tally.add(1)?));
-            done.inspect_err(|_| next.store(windows.len(), Ordering::Relaxed))?;
-        }
-        Ok(())
+        std::iter::from_fn(|| left().next())
+            .try_for_each(|task| job(task, &mut buffer).and_then(|()| Ok(tally.add(1)?)))
+            .inspect_err(|_| *left() = Default::default())
     })
+}
+
+/// All of `size`, in parts of at most `sides`.
+fn cut(size: (usize, usize), sides: (usize, usize)) -> Vec<Window> {
+    windows(Area::over(size, 1), sides, size)
 }
 
 pub(super) struct Job<'s> {
@@ -52,10 +58,7 @@ impl<'s> Job<'s> {
         options: &SpectralOptions,
         execution: &'s Execution<'s>,
     ) -> Result<Self, Error> {
-        if execution.backend == Backend::Rtl {
-            let why = "there is no core for multispectral products: use --backend cpu or cuda";
-            return Err(Error::new(ErrorKind::Backend, why));
-        }
+        execution.refuse("spectral", &[Backend::Rtl])?;
         execution.isa()?;
         let gpu = (execution.backend == Backend::Cuda).then(|| execution.gpu()).transpose()?;
         let (started, mut reading) = (Instant::now(), 0.0);
@@ -88,59 +91,90 @@ impl<'s> Job<'s> {
         [self.plan.pass().recipe().planes(), self.reader.size.0, self.reader.size.1]
     }
 
-    /// `sink` gets pieces of at most these rows and columns.
-    pub fn run(&self, piece: (usize, usize), sink: &Sink) -> Result<Report, Error> {
-        let (Self { plan, reader, .. }, [planes, ..]) = (self, self.words());
-        let mut report = Report {
-            notes: plan.notes.clone(),
-            warnings: plan.warnings.clone(),
-            ..Report::default()
-        };
+    pub fn write(&self, mosaic: &Mosaic) -> Result<Report, Error> {
+        let (piece, [planes, ..]) = (mosaic.piece(), self.words());
         // A processor wants its result to stay in the cache, and a GPU wants much work in a launch.
-        let (backend, workers, block);
-        (backend, report.backend, workers, block) = match (&self.gpu, self.execution.backend) {
-            (Some(gpu), _) => {
-                (pellicle_spectral::Backend::Cuda(gpu), Backend::Cuda, 1, (piece.0, 8 * piece.1))
-            }
-            (_, Backend::Reference) => {
-                (pellicle_spectral::Backend::Reference, Backend::Reference, 1, piece)
-            }
-            _ => {
-                let isa = self.execution.isa()?;
-                report.instructions = Some(Instructions::of(isa));
-                (pellicle_spectral::Backend::Cpu(isa), Backend::Cpu, reader.workers(), piece)
-            }
-        };
-        let cut = |size: (usize, usize), sides| windows(Area::over(size, 1), sides, size);
-        let (all, nanoseconds) = (cut(reader.size, reader.window()), AtomicU64::new(0));
-        in_parallel(&all, workers, self.progress, |(rows, columns), words| {
-            let counts = reader.read(rows.clone(), columns.clone())?;
+        let block = if self.gpu.is_some() { (piece.0, 8 * piece.1) } else { piece };
+        let tasks = cut(self.reader.size, self.reader.window())
+            .into_iter()
+            .map(|window| (window.clone(), window));
+        self.run(tasks.collect(), |(rows, columns), compute, buffer| {
             for (down, across) in cut((rows.len(), columns.len()), block) {
+                let (top, left) = (rows.start + down.start, columns.start + across.start);
+                let size = (down.len(), across.len());
+                buffer.resize(planes * size.0 * size.1, 0);
+                let mut words =
+                    ArrayViewMut3::from_shape((planes, size.0, size.1), buffer).expect("a block");
+                compute((down, across), words.view_mut())?;
+                for (down, across) in cut(size, piece) {
+                    mosaic.write(
+                        (top + down.start, left + across.start),
+                        words.slice(s![.., down, across]),
+                    )?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Straight into `words`, which are those of the whole result.
+    pub fn fill(&self, mut words: ArrayViewMut3<u32>) -> Result<Report, Error> {
+        let ((height, width), mut parts) = (self.reader.window(), Vec::new());
+        for mut strip in words.axis_chunks_iter_mut(Axis(1), height) {
+            while !strip.is_empty() {
+                let (length, part) = (width.min(strip.len_of(Axis(2))), strip);
+                let (part, rest) = part.split_at(Axis(2), length);
+                parts.push(part);
+                strip = rest;
+            }
+        }
+        let tasks = cut(self.reader.size, (height, width)).into_iter().zip(parts);
+        self.run(tasks.collect(), |mut words, compute, _| {
+            let blocks = cut((words.dim().1, words.dim().2), (Mosaic::SIDE, 8 * Mosaic::SIDE));
+            blocks.into_iter().try_for_each(|(down, across)| {
+                compute((down.clone(), across.clone()), words.slice_mut(s![.., down, across]))
+            })
+        })
+    }
+
+    /// Reads each window, and lets `deliver` compute it for the place that goes with it.
+    fn run<T: Send>(
+        &self,
+        tasks: Vec<(Window, T)>,
+        deliver: impl Fn(T, &Compute, &mut Vec<u32>) -> Result<(), Error> + Sync,
+    ) -> Result<Report, Error> {
+        let Self { plan, reader, .. } = self;
+        let (backend, workers) = match (&self.gpu, self.execution.backend) {
+            (Some(gpu), _) => (pellicle_gpu::Backend::Cuda(gpu), 1),
+            (_, Backend::Reference) => (pellicle_gpu::Backend::Reference, 1),
+            _ => (
+                pellicle_gpu::Backend::Cpu(self.execution.isa()?),
+                reader.workers().min(tasks.len()),
+            ),
+        };
+        let nanoseconds = AtomicU64::new(0);
+        in_parallel(tasks, workers, self.progress, |((rows, columns), place), buffer| {
+            let counts = reader.read(rows.clone(), columns.clone())?;
+            let compute = |(down, across): Window, words: ArrayViewMut3<u32>| {
                 let counts =
                     Vec::from_iter(counts.iter().map(|one| one.part(down.clone(), across.clone())));
                 let area = Area {
                     rows: Line::over(rows.clone(), 1).part(down),
                     columns: Line::over(columns.clone(), 1).part(across),
                 };
-                words.resize(planes * area.pixels(), 0);
                 let started = Instant::now();
                 plan.pass().run(&counts, area, words, backend)?;
                 nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
-                let words =
-                    ArrayView3::from_shape((planes, area.rows.len, area.columns.len), words)
-                        .expect("a block");
-                for (down, across) in cut(area.size(), piece) {
-                    sink(
-                        (area.rows.at(down.start), area.columns.at(across.start)),
-                        words.slice(s![.., down, across]),
-                    )?;
-                }
-            }
-            Ok(())
+                Ok(())
+            };
+            deliver(place, &compute, buffer)
         })?;
-        let seconds = nanoseconds.into_inner() as f64 / 1e9 / workers.min(all.len()) as f64;
-        report.compute_seconds = self.planning_seconds + seconds;
-        self.gpu.as_ref().map_or(Ok(()), |gpu| report.add_gpu(gpu))?;
-        Ok(report)
+        Ok(Report {
+            compute_seconds: self.planning_seconds
+                + nanoseconds.into_inner() as f64 / 1e9 / workers as f64,
+            notes: plan.notes.clone(),
+            warnings: plan.warnings.clone(),
+            ..Report::of(backend)?
+        })
     }
 }

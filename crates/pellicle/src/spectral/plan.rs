@@ -1,6 +1,6 @@
 //! From a product and its bands to what is done to each pixel.
 
-use ndarray::Array3;
+use ndarray::{Array3, Axis};
 use pellicle_raster::Pixel;
 use pellicle_runtime::Isa;
 use pellicle_spectral::{Area, Backend, Counts, Law, Pass, Recipe};
@@ -36,7 +36,7 @@ impl Plan {
         bands: Vec<usize>,
         grid: &Source,
         options: &SpectralOptions,
-        sample: impl FnOnce(Area) -> Result<Vec<Counts>, Error>,
+        sample: impl FnOnce(Area) -> Result<Vec<Counts<'static>>, Error>,
     ) -> Result<Self, Error> {
         options.check()?;
         let channels = bands
@@ -66,7 +66,7 @@ impl Plan {
             is_difference: options.product == Product::Index,
             paint: None,
         };
-        let name = |index: usize| &scene.bands[bands[index]].name;
+        let name = |index: usize| scene.bands[bands[index]].name();
         let names = match options.product {
             Product::Index if options.bands.is_empty() => {
                 vec![options.index.to_string().to_uppercase()]
@@ -125,11 +125,9 @@ pub(crate) fn words(pass: &Pass, counts: &[Counts], area: Area) -> Array3<u32> {
     const ROWS: usize = 32;
     let (planes, isa) = (pass.recipe().planes(), Isa::best());
     let mut words = Array3::zeros((planes, area.rows.len, area.columns.len));
-    // Some rows of several planes are not one piece of memory.
-    let rows = if planes == 1 { ROWS } else { area.rows.len };
-    let all = words.as_slice_mut().expect("it is new");
-    all.par_chunks_mut(planes * rows * area.columns.len).enumerate().for_each(|(index, words)| {
-        let rows = index * rows..area.rows.len.min((index + 1) * rows);
+    let strips = Vec::from_iter(words.axis_chunks_iter_mut(Axis(1), ROWS));
+    strips.into_par_iter().enumerate().for_each(|(index, words)| {
+        let rows = index * ROWS..area.rows.len.min((index + 1) * ROWS);
         let counts =
             Vec::from_iter(counts.iter().map(|one| one.part(rows.clone(), 0..area.columns.len)));
         let area = Area { rows: area.rows.part(rows), ..area };

@@ -42,7 +42,7 @@ impl<'s> Reader<'s> {
                     Error::input(format!(
                         "band {} of {a} x {b} pixels does not cover the ground of the band of {c} x {d}: \
                          cut all bands to one extent",
-                        band.name
+                        band.name()
                     ))
                 })?;
                 let is_same = source.size == grid.size
@@ -90,7 +90,11 @@ impl<'s> Reader<'s> {
         ((512 << 20) / bytes).clamp(1, rayon::current_num_threads())
     }
 
-    pub fn read(&self, rows: Range<usize>, columns: Range<usize>) -> Result<Vec<Counts>, Error> {
+    pub fn read(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+    ) -> Result<Vec<Counts<'s>>, Error> {
         let mut all = Vec::new();
         for file in &self.files {
             all.extend(file.channels.iter().zip(file.read(rows.clone(), columns.clone())?));
@@ -100,9 +104,9 @@ impl<'s> Reader<'s> {
     }
 }
 
-impl File<'_> {
+impl<'s> File<'s> {
     /// Each pixel takes the count of the one that its centre lies in.
-    fn read(&self, rows: Range<usize>, columns: Range<usize>) -> Result<Vec<Counts>, Error> {
+    fn read(&self, rows: Range<usize>, columns: Range<usize>) -> Result<Vec<Counts<'s>>, Error> {
         let Some([down, across]) = self.places else {
             return self.source.read(&self.planes, rows, columns);
         };

@@ -51,13 +51,13 @@ pub(crate) fn bands(
             }
             _ => continue,
         };
-        return Err(Error::input(format!("band {} {why}", band.name)));
+        return Err(Error::input(format!("band {} {why}", band.name())));
     }
     Ok(bands)
 }
 
 fn find(scene: &Scene, name: &str) -> Result<usize, Error> {
-    let (key, keys) = (band_key(name), || scene.bands.iter().map(|band| band_key(&band.name)));
+    let (key, keys) = (band_key(name), || scene.bands.iter().map(|band| band_key(band.name())));
     // Where names are numbers, a number that is no name must not be taken for a place.
     let has_numbers = keys().any(|key| key.parse::<usize>().is_ok());
     let place = || {
@@ -72,7 +72,7 @@ fn find(scene: &Scene, name: &str) -> Result<usize, Error> {
             .sensor
             .as_ref()
             .map_or("the scene".into(), |sensor| format!("this scene of {sensor}"));
-        let mut names = Vec::from_iter(scene.bands.iter().map(|band| band.name.as_str()));
+        let mut names = Vec::from_iter(scene.bands());
         if names.len() > 16 {
             names.splice(8..names.len() - 2, ["..."]);
         }

@@ -3,15 +3,16 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use ndarray::{ArcArray2, Array3, ArrayD, ArrayViewD, Axis, CowArray, IxDyn, s};
+use ndarray::{Array2, ArrayRefD, ArrayView2, Axis, CowArray, IxDyn, s};
 use num_traits::ToPrimitive;
 use pellicle_raster::num_complex::Complex32;
-use pellicle_raster::{Window, Windows, with_samples};
+use pellicle_raster::{Window, with_samples};
 use pellicle_runtime::turns::angle;
-use pellicle_spectral::Counts;
+use pellicle_spectral::{Counts, Plane};
 
 use crate::planes::{Stack, plane};
-use crate::{Dtype, Error, Metadata, Raster, RawOptions, Samples, read_with};
+use crate::store::Store;
+use crate::{Dtype, Error, Metadata, Raster, RawOptions, Samples};
 
 /// Past this, `f32` no longer holds the number of each row and column.
 const LONGEST_SIDE: usize = 1 << 24;
@@ -26,35 +27,18 @@ pub(crate) struct Source<'a> {
     pub metadata: Metadata,
 }
 
-enum Store<'a> {
-    File(Box<Windows>),
-    Memory(Samples<'a>),
-}
-
 impl<'a> Source<'a> {
     pub fn open(path: &Path, raw: &RawOptions) -> Result<Self, Error> {
-        let source = match Windows::open(path, raw)? {
-            Some(file) => {
-                let (shape, dtype, metadata) =
-                    (file.shape().into(), file.dtype(), file.metadata().clone());
-                Self::new(Store::File(file.into()), shape, dtype, metadata)
-            }
-            None => Self::of(read_with(path, raw)?),
-        };
-        Ok(Self { path: Some(path.into()), ..source? })
+        Ok(Self { path: Some(path.into()), ..Self::new(Store::open(path, raw)?)? })
     }
 
     pub fn of(raster: Raster<'a>) -> Result<Self, Error> {
-        let (shape, dtype) = (raster.samples.shape().into(), raster.samples.dtype());
-        Self::new(Store::Memory(raster.samples), shape, dtype, raster.metadata)
+        Self::new(Store::Memory(raster.into()))
     }
 
-    fn new(
-        store: Store<'a>,
-        shape: Vec<usize>,
-        dtype: Dtype,
-        metadata: Metadata,
-    ) -> Result<Self, Error> {
+    fn new(store: Store<'a>) -> Result<Self, Error> {
+        let (shape, dtype, metadata) =
+            (store.shape().to_vec(), store.dtype(), store.metadata().clone());
         let size = Stack::of(&shape)?.size;
         let planes =
             shape[..shape.len() - 2].iter().fold(1_usize, |all, &one| all.saturating_mul(one));
@@ -85,22 +69,30 @@ impl<'a> Source<'a> {
         [planes * self.parts(), rows.min(self.size.0), columns.min(self.size.1)]
     }
 
+    /// Counts in memory are lent, if their type and their layout allow.
     pub fn read(
         &self,
         planes: &[usize],
         rows: Range<usize>,
         columns: Range<usize>,
-    ) -> Result<Vec<Counts>, Error> {
+    ) -> Result<Vec<Counts<'_>>, Error> {
         if self.dtype.is_complex() {
             return self.read_complex(planes, rows, columns);
         }
-        Ok(match self.samples(&Window { planes, rows, columns })? {
+        let window = Window { planes, rows, columns };
+        let file = match &self.store {
+            Store::File(file) => file,
+            Store::Memory(raster) => {
+                return Ok(planes.iter().map(|&one| lend(&raster.samples, one, &window)).collect());
+            }
+        };
+        Ok(match file.read(&window)? {
             Samples::U8(array) => split(array).map(Counts::U8).collect(),
             Samples::U16(array) => split(array).map(Counts::U16).collect(),
             Samples::I16(array) => split(array).map(Counts::I16).collect(),
             Samples::F32(array) => split(array).map(Counts::F32).collect(),
             other => {
-                let floats = with_samples!(other, array => array.map(|count| count.to_f32().unwrap_or(f32::NAN)));
+                let floats = with_samples!(other, array => array.map(float));
                 split(floats.into()).map(Counts::F32).collect()
             }
         })
@@ -111,65 +103,84 @@ impl<'a> Source<'a> {
         parts: &[usize],
         rows: Range<usize>,
         columns: Range<usize>,
-    ) -> Result<Vec<Counts>, Error> {
-        let whole = |range: &Range<usize>, unit: usize, length: usize| {
-            range.start / unit * unit..range.end.next_multiple_of(unit).min(length)
-        };
-        let ([_, down, across], mut planes) =
-            (self.unit(), Vec::from_iter(parts.iter().map(|part| part / 2)));
+    ) -> Result<Vec<Counts<'static>>, Error> {
+        let mut planes = Vec::from_iter(parts.iter().map(|part| part / 2));
         planes.dedup();
-        let window = Window {
-            planes: &planes,
-            rows: whole(&rows, down, self.size.0),
-            columns: whole(&columns, across, self.size.1),
+        let window = Window { planes: &planes, rows, columns };
+        let decoded;
+        let (samples, numbers, window) = match &self.store {
+            Store::File(file) => {
+                decoded = file.read(&window)?;
+                let whole = Window {
+                    rows: 0..window.rows.len(),
+                    columns: 0..window.columns.len(),
+                    ..window
+                };
+                (&decoded, Vec::from_iter(0..planes.len()), whole)
+            }
+            Store::Memory(raster) => (&raster.samples, planes.clone(), window),
         };
-        let samples: ArrayD<Complex32> = match self.samples(&window)? {
-            Samples::Complex128(array) => array.mapv(|z| Complex32::new(z.re as f32, z.im as f32)),
-            other => other.try_into()?,
-        };
-        let (top, left) = (rows.start - window.rows.start, columns.start - window.columns.start);
         let part = |&part: &usize| {
-            let index = planes.iter().position(|&plane| plane == part / 2).expect("it was read");
-            let values =
-                samples.slice(s![index, top..top + rows.len(), left..left + columns.len()]);
-            Counts::F32(
-                values
-                    .mapv(|z| match part % 2 {
-                        _ if z == Complex32::ZERO || z.is_nan() => f32::NAN,
-                        0 => std::f32::consts::TAU * angle(z.re, z.im),
-                        _ => z.norm(),
-                    })
-                    .as_standard_layout()
-                    .to_shared(),
-            )
+            let index =
+                numbers[planes.iter().position(|&plane| plane == part / 2).expect("it is listed")];
+            let value = |z: Complex32| match part % 2 {
+                _ if z == Complex32::ZERO || z.is_nan() => f32::NAN,
+                0 => std::f32::consts::TAU * angle(z.re, z.im),
+                _ => z.norm(),
+            };
+            Counts::F32(match samples {
+                Samples::Complex64(array) => converted(cut(array, index, &window), |&z| value(z)),
+                Samples::Complex128(array) => converted(cut(array, index, &window), |z| {
+                    value(Complex32::new(z.re as f32, z.im as f32))
+                }),
+                _ => unreachable!("they are complex"),
+            })
         };
         Ok(parts.iter().map(part).collect())
     }
+}
 
-    fn samples(&self, window: &Window) -> Result<Samples<'static>, Error> {
-        match &self.store {
-            Store::File(file) => Ok(file.read(window)?),
-            Store::Memory(samples) => {
-                Ok(with_samples!(samples, array => cut(array.view(), window).into()))
-            }
+fn float(count: &impl ToPrimitive) -> f32 {
+    count.to_f32().unwrap_or(f32::NAN)
+}
+
+/// The rows and columns of `window`, of one plane.
+fn cut<'a, T>(array: &'a ArrayRefD<T>, index: usize, window: &Window) -> ArrayView2<'a, T> {
+    plane(array.view(), index).slice_move(s![window.rows.clone(), window.columns.clone()])
+}
+
+fn converted<T, U: Copy + Default>(
+    from: ArrayView2<T>,
+    convert: impl Fn(&T) -> U,
+) -> Plane<'static, U> {
+    let mut to = Array2::default(from.dim());
+    to.zip_mut_with(&from, |to, from| *to = convert(from));
+    to.into()
+}
+
+fn lend<'a>(samples: &'a Samples, index: usize, window: &Window) -> Counts<'a> {
+    fn by_rows<T: Copy + Default + 'static>(view: ArrayView2<T>) -> Plane<T> {
+        if view.row(0).is_standard_layout() {
+            Plane::Lent(view)
+        } else {
+            converted(view, |&count| count)
+        }
+    }
+    match samples {
+        Samples::U8(array) => Counts::U8(by_rows(cut(array, index, window))),
+        Samples::U16(array) => Counts::U16(by_rows(cut(array, index, window))),
+        Samples::I16(array) => Counts::I16(by_rows(cut(array, index, window))),
+        Samples::F32(array) => Counts::F32(by_rows(cut(array, index, window))),
+        other => {
+            Counts::F32(with_samples!(other, array => converted(cut(array, index, window), float)))
         }
     }
 }
 
-fn cut<T: Copy + Default>(
-    array: ArrayViewD<T>,
-    Window { planes, rows, columns }: &Window,
-) -> Array3<T> {
-    let mut cut = Array3::default((planes.len(), rows.len(), columns.len()));
-    for (mut to, &index) in cut.outer_iter_mut().zip(*planes) {
-        to.assign(&plane(array.view(), index).slice(s![rows.clone(), columns.clone()]));
-    }
-    cut
-}
-
 /// The planes share the samples.
-fn split<T: Clone>(array: CowArray<T, IxDyn>) -> impl Iterator<Item = ArcArray2<T>> {
+fn split<T: Clone + 'static>(array: CowArray<T, IxDyn>) -> impl Iterator<Item = Plane<'static, T>> {
     let planes =
         array.into_owned().into_dimensionality::<ndarray::Ix3>().expect("a window").into_shared();
-    (0..planes.len_of(Axis(0))).map(move |index| planes.clone().index_axis_move(Axis(0), index))
+    (0..planes.len_of(Axis(0)))
+        .map(move |index| Plane::Shared(planes.clone().index_axis_move(Axis(0), index)))
 }

@@ -7,7 +7,7 @@ use pellicle_raster::with_samples;
 use rayon::prelude::*;
 
 use super::Sample;
-use super::phase::{CHUNK, any, as_stored};
+use super::phase::{CHUNK, any};
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Raster, Samples};
 
@@ -131,7 +131,7 @@ impl<'a> Layer<'a> {
     }
 
     fn nodata(&self) -> f64 {
-        as_stored(self.raster.metadata.nodata(), self.raster.samples.dtype())
+        self.raster.samples.dtype().as_stored(self.raster.metadata.nodata())
     }
 }
 

@@ -38,7 +38,6 @@ pub(crate) use layers::Layer;
 pub(crate) use method::{Unwrapper, too_steep};
 pub(crate) use options::published_gains;
 use phase::Reading;
-pub(crate) use phase::as_stored;
 use plane::{Job, Tally};
 pub(crate) use sample::Sample;
 

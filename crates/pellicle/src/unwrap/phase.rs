@@ -8,7 +8,7 @@ use pellicle_unwrap::MAX_TURNS;
 use rayon::prelude::*;
 
 use super::{Sample, UnwrapOptions};
-use crate::{Dtype, Error, Raster};
+use crate::{Error, Raster};
 
 /// Pixels a task.
 pub const CHUNK: usize = 1 << 14;
@@ -55,7 +55,7 @@ impl Reading {
             offset: 0.0,
             period,
             has_period: stated.is_some(),
-            nodata: [image.metadata.nodata(), options.nodata].map(|value| as_stored(value, dtype)),
+            nodata: [image.metadata.nodata(), options.nodata].map(|value| dtype.as_stored(value)),
         })
     }
 
@@ -144,12 +144,6 @@ impl Reading {
             .map(|pick| turns.iter().copied().fold(f32::NAN, pick))
             .map(|turns| (f64::from(turns) * self.period) as f32)
     }
-}
-
-/// A nodata value as samples of `dtype` hold it; NaN for none.
-pub fn as_stored(nodata: Option<f64>, dtype: Dtype) -> f64 {
-    let nodata = nodata.unwrap_or(f64::NAN);
-    if matches!(dtype, Dtype::F32 | Dtype::Complex64) { (nodata as f32).into() } else { nodata }
 }
 
 /// Whole chunks are tested without a branch, which vectorises.

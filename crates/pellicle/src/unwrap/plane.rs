@@ -178,7 +178,7 @@ impl Tally {
             ));
         }
         if self.unconverged > 0 {
-            warn("the solve did not converge: --components shows what can be trusted".into());
+            warn("the solve did not converge: the components show what can be trusted".into());
         }
         Ok(())
     }

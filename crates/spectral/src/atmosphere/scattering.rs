@@ -10,7 +10,7 @@ use super::NODES;
 
 const DEPOLARISATION: f64 = 0.0279;
 const D: f64 = (1.0 - DEPOLARISATION) / (1.0 + DEPOLARISATION / 2.0);
-/// Twice as many change no node by 0.1%, up to a depth of 0.5.
+/// Twice as many change no node by over 0.14%, up to a depth of 0.5.
 const LAYERS: usize = 48;
 const COSINES: usize = 128;
 /// Orders are added until one is this small beside the first.

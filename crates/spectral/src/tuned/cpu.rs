@@ -1,5 +1,6 @@
 //! One pass over memory: each stretch of a row goes through all steps while it is in the first cache.
 
+use ndarray::{ArrayViewMut3, Axis};
 use pellicle_runtime::{Isa, each, update};
 
 use super::pixel::{self, Cell};
@@ -9,7 +10,7 @@ use crate::{Area, Counts, Line};
 
 const STRETCH: usize = 256;
 
-pub fn run(terms: &Terms, counts: &[Counts], area: Area, words: &mut [u32], isa: Isa) {
+pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>, isa: Isa) {
     let mut sky = Sky::default();
     let mut values = vec![[0.0; STRETCH]; terms.bands.len()];
     for left in (0..area.columns.len).step_by(STRETCH) {
@@ -28,13 +29,16 @@ pub fn run(terms: &Terms, counts: &[Counts], area: Area, words: &mut [u32], isa:
                 }
                 all => all,
             };
-            let start = row * area.columns.len + left;
+            let mut lines = words.index_axis_mut(Axis(1), row);
+            let mut lines = lines
+                .outer_iter_mut()
+                .map(|line| &mut line.into_slice().expect("a row is contiguous")[left..][..len]);
             if terms.stretches.is_empty() {
-                for (plane, values) in words.chunks_mut(area.pixels()).zip(values) {
-                    plane[start..][..len].copy_from_slice(bytemuck::cast_slice(&values[..len]));
+                for (line, values) in lines.zip(values) {
+                    line.copy_from_slice(bytemuck::cast_slice(&values[..len]));
                 }
             } else {
-                paint(terms, values, &mut words[start..][..len], isa);
+                paint(terms, values, lines.next().expect("a picture is a plane"), isa);
             }
         }
     }

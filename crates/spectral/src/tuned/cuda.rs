@@ -1,6 +1,6 @@
 //! A block on a GPU, by `spectral.cu` in `kernels/`.
 
-use ndarray::Array3;
+use ndarray::{Array3, ArrayViewMut3};
 use pellicle_gpu::{Error, Gpu, Grid, launch};
 
 use super::Terms;
@@ -10,7 +10,7 @@ pub fn run(
     terms: &Terms,
     counts: &[Counts],
     area: Area,
-    words: &mut [u32],
+    mut words: ArrayViewMut3<u32>,
     gpu: &Gpu,
 ) -> Result<(), Error> {
     let Area { rows, columns } = area;
@@ -40,5 +40,11 @@ pub fn run(
     launch!(gpu, "spectral_pass", Grid::pixels(area.size());
         floats, bands, counts.len(), tables, grids, nodes, terms.is_difference, stretches, ramp,
         terms.is_cyclic, (rows.first, columns.first), (rows.step, columns.step), &result, area.size())?;
-    result.read_into(words)
+    if let Some(words) = words.as_slice_mut() {
+        return result.read_into(words);
+    }
+    let mut block = Array3::zeros(words.dim());
+    result.read_into(block.as_slice_mut().expect("it is new"))?;
+    words.assign(&block);
+    Ok(())
 }

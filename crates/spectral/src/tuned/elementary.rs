@@ -2,17 +2,7 @@
 
 use std::f32::consts::{LN_2, LOG2_E, PI};
 
-use pellicle_runtime::turns::{max, min, round, whole};
-
-/// With the coefficient of the highest power first.
-#[inline(always)]
-fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
-    let mut sum = coefficients[0];
-    for coefficient in &coefficients[1..] {
-        sum = sum * x + coefficient;
-    }
-    sum
-}
+use pellicle_runtime::turns::{max, min, polynomial, round, whole};
 
 /// Of an exponent that is held within 80 of 0.
 #[inline(always)]

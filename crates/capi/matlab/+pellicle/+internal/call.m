@@ -1,11 +1,16 @@
-function varargout = call(job, arrays, pairs)
-% Runs a job on a cell of arrays, with a cell of options as names and values.
-if mod(numel(pairs), 2)
-    error('pellicle:input', 'options come in pairs of a name and a value');
-end
-options = struct();
-for k = 1:2:numel(pairs)
-    options.(lower(char(pairs{k}))) = pairs{k + 1};
+function varargout = call(job, arrays, options)
+% Runs a job on a cell of arrays, with a struct of options.
+for name = fieldnames(options)'
+    value = options.(name{1});
+    if iscell(value)
+        options.(name{1}) = cellfun(@double, value, 'UniformOutput', false);
+    elseif isnumeric(value)
+        % JSON would take it as not given, which is right only for nodata.
+        if ~all(isfinite(value(:))) && ~strcmp(name{1}, 'nodata')
+            error('pellicle:input', 'the option %s is not finite', name{1});
+        end
+        options.(name{1}) = double(value);
+    end
 end
 [report, varargout{1:nargout}] = pellicle.internal.gateway(job, jsonencode(options), arrays{:});
 warnings = jsondecode(report).warnings;

@@ -57,14 +57,14 @@ pub fn run(
             Job::Dprt => {
                 let benchmark =
                     bench::dprt::measure(sizes(&bench::dprt::SIZES), n.is_empty(), &execution)?;
-                console.tell("note", &benchmark.notes);
+                console.remark(&benchmark.notes, &[]);
                 text.push(dprt::text(&benchmark));
                 json["dprt"] = json!(benchmark);
             }
             Job::Unwrap => {
                 let benchmark =
                     bench::unwrap::measure(sizes(&bench::unwrap::SIZES), n.is_empty(), &execution)?;
-                console.tell("note", &benchmark.notes);
+                console.remark(&benchmark.notes, &[]);
                 text.push(unwrap::times_text(&benchmark.cpu));
                 json["unwrap"] = json!(benchmark.cpu);
                 if !benchmark.cores.is_empty() {
@@ -87,7 +87,7 @@ pub fn run(
                     json["cuda"] = json!(benchmark);
                 }
                 Err(error) if !is_named && error.kind() == ErrorKind::Backend => {
-                    console.tell("note", &[format!("cuda was left out: {error}")]);
+                    console.remark(&[format!("cuda was left out: {error}")], &[]);
                 }
                 Err(error) => return Err(error.into()),
             },

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use pellicle::Backend;
 use pellicle::deconvolve::{DeconvolveOptions, Edges};
 
-use crate::job::{JobArguments, RawArguments, one_of};
+use crate::job::{JobArguments, RawArguments, lacking, one_of};
 use crate::values::{bytes, pair, voxel};
 
 #[derive(Args)]
+#[command(mut_args(lacking(&[Backend::Rtl])))]
 #[command(after_help = "On a cluster, with a build that has the feature mpi:
 
   mpirun -n 8 --bind-to none pellicle deconvolve IN --psf PSF -o OUT --tile 512 --mpi")]
@@ -29,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     accelerate: bool,
     /// The camera's level in the dark, which is subtracted
-    #[arg(long, value_name = "LEVEL", default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "LEVEL", default_value_t = 0.0)]
     offset: f64,
     /// The image's axes, such as ZYX or TZCYX [default: the file's; the last unnamed one is Z]
     #[arg(long, value_name = "LETTERS")]
@@ -41,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ROWSxCOLS", value_parser = pair, help_heading = "The PSF")]
     psf_grid: Option<(usize, usize)>,
     /// Do not remove its background, centre it on its peak, or resample it
-    #[arg(long, help_heading = "The PSF")]
+    #[arg(long, conflicts_with = "psf_voxel", help_heading = "The PSF")]
     psf_as_is: bool,
     /// The image's voxel in nanometres, to which the PSF is resampled [default: the file's]
     #[arg(long, value_name = "[Zx]YxX", value_parser = voxel, help_heading = "The PSF")]

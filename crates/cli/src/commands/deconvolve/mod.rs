@@ -49,8 +49,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let (shape, told) =
         (planned.shape().to_vec(), [planned.notes().len(), planned.warnings().len()]);
     let (text, mut json) = describe_estimate(&planned.estimate());
-    console.tell("note", planned.notes());
-    console.tell("warning", planned.warnings());
+    console.remark(planned.notes(), planned.warnings());
     if arguments.dry_run {
         return console.report(&text, &json);
     }
@@ -65,8 +64,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
         outputs::write(&[(path, &preview)], &raw, console)?;
     }
 
-    console.tell("note", &summary.report.notes[told[0]..]);
-    console.tell("warning", &summary.report.warnings[told[1]..]);
+    console.remark(&summary.report.notes[told[0]..], &summary.report.warnings[told[1]..]);
     let text = format!(
         "wrote {}: {} float32, on {}",
         job.output.display(),

@@ -107,7 +107,7 @@ pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
     }
     let json = json!({
         "part": part,
-        "mhz": mhz,
+        "target_mhz": mhz,
         "front": Vec::from_iter(front.points.iter().map(point_json)),
         "pick": pick.map(point_json),
     });

@@ -112,9 +112,12 @@ pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
     let replaced = |other| {
         format!("the core.json of `{other}` was replaced: give each core a folder of its own")
     };
-    console.tell("warning", made.displaced.as_ref().map(replaced));
+    console.remark(&[], made.displaced.as_ref().map(replaced).as_slice());
     let outdated = |sheet| format!("{sheet:?} is of an earlier core: run `hdl synth` again");
-    console.tell("warning", pellicle::tools::synth::outdated(output).iter().map(outdated));
+    console.remark(
+        &[],
+        &Vec::from_iter(pellicle::tools::synth::outdated(output).iter().map(outdated)),
+    );
 
     let text = format!(
         "wrote {}: `{}` in {} modules, with core.json, testbenches, constraints and an example\n\

@@ -25,7 +25,7 @@ pub enum Command {
 #[derive(Args)]
 struct Target {
     /// The chip
-    #[arg(long, ignore_case = true, value_parser = part_parser())]
+    #[arg(long, value_parser = part_parser())]
     part: Part,
     /// The clock, in MHz
     #[arg(long, value_name = "F", default_value_t = 100.0)]

@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let flow = Flow { part, mhz, route: !no_route, seed };
     let (sheet, path) = measure(folder, &flow, &console.progress(), &stage)?;
 
-    console.tell("warning", sheet.missed_clock());
+    console.remark(&[], sheet.missed_clock().as_slice());
     let mut json = json!(sheet);
     json["datasheet"] = path.to_string_lossy().into();
     console.report(

@@ -1,14 +1,16 @@
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use clap::Args;
+use pellicle::Backend;
 use pellicle::insar::{InsarOptions, Step, Warp};
 
 use crate::console::Failure;
-use crate::job::{JobArguments, RawArguments};
+use crate::job::{JobArguments, RawArguments, lacking};
 use crate::method::MethodArguments;
+use crate::values::{numbers, pair, point};
 
 #[derive(Args)]
+#[command(mut_args(lacking(&[Backend::Cuda, Backend::Rtl])))]
 #[command(mut_arg("output", |arg| arg.value_name("DIR").help("The folder for the results; it is made if need be")))]
 #[command(mut_arg("preview", |arg| arg.help("Where the picture goes [default: DIR/preview.png]")))]
 pub struct Arguments {
@@ -19,7 +21,7 @@ pub struct Arguments {
     #[command(flatten)]
     pub job: JobArguments,
     /// The rows and columns that are averaged into one pixel
-    #[arg(long, value_name = "AZxRG", default_value = "1x1", value_parser = looks)]
+    #[arg(long, value_name = "AZxRG", default_value = "1x1", value_parser = pair)]
     looks: (usize, usize),
     /// The images are coregistered already
     #[arg(long)]
@@ -31,8 +33,8 @@ pub struct Arguments {
     #[arg(long)]
     no_flatten: bool,
     /// The flat-earth ramp, in cycles a row and a column of the reference [default: estimated]
-    #[arg(long, value_name = "AZ,RG", value_parser = pair::<f64>, allow_hyphen_values = true)]
-    ramp: Option<(f64, f64)>,
+    #[arg(long, value_name = "AZ,RG", value_parser = point::<f64>, allow_hyphen_values = true)]
+    ramp: Option<[f64; 2]>,
     /// Radians to remove in place of an estimated ramp, on the reference's grid or the result's
     #[arg(long, value_name = "F")]
     pub subtract_phase: Option<PathBuf>,
@@ -58,8 +60,8 @@ pub struct Arguments {
     #[arg(long, value_name = "F")]
     pub mask: Option<PathBuf>,
     /// The pixel of the result, counted from 0, at which the unwrapped phase is made 0
-    #[arg(long, value_name = "ROW,COL", value_parser = pair::<usize>)]
-    reference_point: Option<(usize, usize)>,
+    #[arg(long, value_name = "ROW,COL", value_parser = point::<usize>)]
+    reference_point: Option<[usize; 2]>,
     /// Also write displacement, in this unit and positive towards the radar; Sentinel-1 has 0.05547 m
     #[arg(long, value_name = "L")]
     wavelength: Option<f64>,
@@ -69,28 +71,11 @@ pub struct Arguments {
     method: MethodArguments,
 }
 
-fn numbers<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {
-    text.split(separators).map(|number| number.trim().parse().ok()).collect()
-}
-
-fn looks(text: &str) -> Result<(usize, usize), &'static str> {
-    match numbers(text, &['x', 'X', '×', ',']).as_deref() {
-        Some(&[rows, columns]) => Ok((rows, columns)),
-        Some(&[both]) => Ok((both, both)),
-        _ => Err("give rows and columns, such as 2x8"),
-    }
-}
-
-fn pair<T: FromStr + Copy>(text: &str) -> Result<(T, T), &'static str> {
-    match numbers(text, &[',']).as_deref() {
-        Some(&[first, second]) => Ok((first, second)),
-        _ => Err("give two numbers with a comma between them"),
-    }
-}
-
 fn warp(text: &str) -> Result<Warp, &'static str> {
-    let all = numbers(text, &[',']).filter(|all| [2, 6, 12].contains(&all.len()));
-    let all = all.ok_or("give 2, 6 or 12 numbers with commas between them")?;
+    let all = numbers(text);
+    if ![2, 6, 12].contains(&all.len()) {
+        return Err("write 2, 6 or 12 numbers with commas between them");
+    }
     let (rows, columns) = all.split_at(all.len() / 2);
     let padded = |given: &[f64]| std::array::from_fn(|k| given.get(k).copied().unwrap_or_default());
     Ok(Warp { rows: padded(rows), columns: padded(columns) })
@@ -107,10 +92,11 @@ impl Arguments {
         (options.method, options.p, options.arm) =
             ((!self.no_unwrap).then_some(method.0), method.1, method.2);
         options.warp = step(self.warp, self.no_coregister);
-        options.ramp = step(self.ramp.map(Into::into), self.no_flatten);
+        options.ramp = step(self.ramp, self.no_flatten);
         options.alpha = self.alpha.or(options.alpha).filter(|_| !self.no_filter);
         (options.looks, options.coherence_window) = (self.looks, self.coherence_window);
-        (options.reference_point, options.wavelength) = (self.reference_point, self.wavelength);
+        (options.reference_point, options.wavelength) =
+            (self.reference_point.map(Into::into), self.wavelength);
         Ok(options)
     }
 }

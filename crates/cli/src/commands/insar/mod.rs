@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::console::{Console, Failure};
 use crate::job::NoCore;
 use crate::outputs::{self, check_names, check_overlap};
-use crate::report::describe_output;
+use crate::report::{describe_output, describe_unwrapping};
 
 /// Each is a TIFF in the folder.
 const PRODUCTS: [&str; 7] = [
@@ -118,10 +118,12 @@ fn write(
     report.warnings.extend(stale.map(|(path, _)| {
         format!("{path:?} is from an earlier run, and does not go with the rest")
     }));
-    console.tell("note", &report.notes);
-    console.tell("warning", &report.warnings);
+    console.remark(&report.notes, &report.warnings);
     let (mut text, mut json) =
         describe_output(&arguments.job.output, interferogram, dtype, &report);
+    if let Some(method) = arguments.options()?.method {
+        describe_unwrapping((&mut text, &mut json), method, products.residues, products.converged);
+    }
     let names = files.iter().filter_map(|(path, _)| path.file_name()?.to_str());
     text += &format!("; {}", Vec::from_iter(names).join(", "));
     json["files"] = files.iter().map(|(path, _)| path.to_string_lossy()).collect();

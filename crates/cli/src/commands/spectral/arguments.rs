@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use pellicle::Backend;
 use pellicle::spectral::{ColourMap, Index, Product, SpectralOptions};
 
-use crate::job::{JobArguments, one_of};
+use crate::job::{JobArguments, lacking, one_of};
 use crate::scene::SceneArguments;
 use crate::values::{ends, gains};
 
@@ -34,6 +35,8 @@ pub enum Command {
         rayleigh: bool,
         #[command(flatten)]
         shared: Shared,
+        #[command(flatten)]
+        colours: Colours,
     },
     /// A picture with three bands as red, green and blue
     Composite {
@@ -43,9 +46,6 @@ pub enum Command {
         /// Remove what molecules scatter and ozone absorbs
         #[arg(long)]
         rayleigh: bool,
-        /// Multiplies the stretched levels
-        #[arg(long, value_name = "G|R,G,B", default_value = "1", value_parser = gains)]
-        gain: [f64; 3],
         #[command(flatten)]
         shared: Shared,
         #[command(flatten)]
@@ -54,7 +54,7 @@ pub enum Command {
     /// NDVI, NDWI, NBR, or the normalised difference of any two bands
     Index {
         /// Of vegetation, open water or burns
-        #[arg(long, default_value_t, ignore_case = true, value_parser = one_of::<Index>(Index::NAMES))]
+        #[arg(long, default_value_t, value_parser = one_of::<Index>(Index::NAMES))]
         index: Index,
         /// Any other: (A - B) / (A + B)
         #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "index")]
@@ -92,6 +92,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(mut_args(lacking(&[Backend::Rtl])))]
 pub struct Shared {
     /// A Landsat MTL file or its folder, or a multiband image such as a GeoTIFF
     #[arg(value_name = "SCENE")]
@@ -105,12 +106,15 @@ pub struct Shared {
 #[derive(Args)]
 #[command(next_help_heading = "Pictures")]
 pub struct Tone {
-    /// The percentiles that become the first shade and the last [default: 2,98 in a composite; 0.5,99.5 of kelvin]
+    /// The percentiles that become the first shade and the last [default: 2,98 in a composite; else 0.5,99.5]
     #[arg(long, value_name = "LOW,HIGH", value_parser = ends)]
     stretch: Option<[f64; 2]>,
     /// The values that do, in their place [default: -1,1 for an index]
     #[arg(long, value_name = "LOW,HIGH", value_parser = ends, allow_hyphen_values = true, conflicts_with = "stretch")]
     range: Option<[f64; 2]>,
+    /// Multiplies the stretched levels; a composite may have three
+    #[arg(long, value_name = "G|R,G,B", default_value = "1", value_parser = gains)]
+    gain: [f64; 3],
     /// Over 1, it brightens the shadows
     #[arg(long, default_value_t = 1.0)]
     gamma: f64,
@@ -123,7 +127,7 @@ pub struct Colours {
     #[arg(long)]
     picture: bool,
     /// [default: one that suits the product]
-    #[arg(long, alias = "colormap", value_name = "MAP", value_parser = one_of::<ColourMap>(ColourMap::NAMES))]
+    #[arg(long, aliases = ["colormap", "color-map"], value_name = "MAP", value_parser = one_of::<ColourMap>(ColourMap::NAMES))]
     colour_map: Option<ColourMap>,
     #[command(flatten)]
     tone: Tone,
@@ -132,7 +136,8 @@ pub struct Colours {
 impl Tone {
     fn options(&self, product: Product) -> SpectralOptions {
         let mut options = SpectralOptions::new(product);
-        (options.stretch, options.range, options.gamma) = (self.stretch, self.range, self.gamma);
+        (options.stretch, options.range) = (self.stretch, self.range);
+        (options.gain, options.gamma) = (self.gain, self.gamma);
         options
     }
 }
@@ -148,14 +153,14 @@ impl Colours {
 impl Command {
     pub fn split(self) -> (SpectralOptions, Shared) {
         match self {
-            Self::Reflectance { bands, rayleigh, shared } => {
-                let mut options = SpectralOptions::new(Product::Reflectance);
+            Self::Reflectance { bands, rayleigh, shared, colours } => {
+                let mut options = colours.options(Product::Reflectance);
                 (options.bands, options.rayleigh) = (bands, rayleigh);
                 (options, shared)
             }
-            Self::Composite { bands, rayleigh, gain, shared, tone } => {
+            Self::Composite { bands, rayleigh, shared, tone } => {
                 let mut options = tone.options(Product::Composite);
-                (options.bands, options.rayleigh, options.gain) = (bands, rayleigh, gain);
+                (options.bands, options.rayleigh) = (bands, rayleigh);
                 (options, shared)
             }
             Self::Index { index, bands, red, nir, green, swir, rayleigh, shared, colours } => {

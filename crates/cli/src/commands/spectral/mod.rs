@@ -2,7 +2,7 @@ mod arguments;
 
 pub use arguments::Command;
 use arguments::Shared;
-use pellicle::spectral::{self, Scene, Summary};
+use pellicle::spectral::{self, Product, Scene, SpectralOptions, Summary};
 use pellicle::tools::{Staged, spectral_preview, stage};
 use serde_json::json;
 
@@ -16,6 +16,7 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     let mut execution = job.execution(&NoCore)?;
     check_names(job.outputs())?;
     options.picture |= has_extension(&job.output, &["png"]);
+    check_tone(&options, job.preview.is_some())?;
     let scene_options = about.options()?;
     let scene = Scene::open(&input, &scene_options)?;
     check_overlap(scene.files().chain(about.inputs()), job.outputs(), "give it another name")?;
@@ -37,15 +38,30 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
         spectral::write(&scene, &options, &job.output, &execution)?;
     preview.map_or(Ok(()), Staged::commit)?;
 
-    console.tell("note", &report.notes);
-    console.tell("warning", &report.warnings);
+    console.remark(&report.notes, &report.warnings);
     let (mut text, mut json) =
         describe_written(&job.output, &shape, dtype, !ranges.is_empty(), &report);
-    text += &format!("\n{} of {}", options.product, bands.join(", "));
+    text += &format!("; {} of {}", options.product, bands.join(", "));
     text.extend(scene.sensor().map(|sensor| format!(" of {sensor}")));
     let ends = Vec::from_iter(ranges.iter().map(|[low, high]| format!("{low:.4} to {high:.4}")));
     text.extend((!ends.is_empty()).then(|| format!(", shown from {}", ends.join(", "))));
     (json["bands"], json["sensor"], json["ranges"]) =
         (json!(bands), json!(scene.sensor()), json!(ranges));
     console.report(&text, &json)
+}
+
+fn check_tone(options: &SpectralOptions, has_preview: bool) -> Result<(), Failure> {
+    let &SpectralOptions { product, picture, colour_map, range, stretch, gain, gamma, .. } =
+        options;
+    let is_toned =
+        colour_map.is_some() || range.or(stretch).is_some() || gain != [1.0; 3] || gamma != 1.0;
+    let why = match product {
+        Product::Composite => return Ok(()),
+        _ if gain != [gain[0]; 3] => "three gains are for a composite: give one",
+        _ if is_toned && !picture && !has_preview => {
+            "--colour-map, --range, --stretch, --gain and --gamma are for a picture: add --picture or --preview"
+        }
+        _ => return Ok(()),
+    };
+    Err(Failure::Usage(why.into()))
 }

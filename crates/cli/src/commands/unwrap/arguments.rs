@@ -8,6 +8,7 @@ use pellicle::unwrap::{Arithmetic, UnwrapOptions};
 use crate::console::Failure;
 use crate::job::{JobArguments, RawArguments, RelaxCoreArguments, one_of};
 use crate::method::MethodArguments;
+use crate::values::pair;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -26,8 +27,8 @@ pub struct Arguments {
     /// Coherence, from 0 to 1, or to 255 in bytes [default: estimated from the phase]
     #[arg(long, value_name = "F")]
     pub coherence: Option<PathBuf>,
-    /// The looks that were averaged into each pixel
-    #[arg(long, value_name = "L", default_value_t = UnwrapOptions::default().looks, allow_negative_numbers = true)]
+    /// The looks that were averaged into each pixel: a number, or AZxRG
+    #[arg(long, value_name = "L", default_value_t = UnwrapOptions::default().looks, value_parser = looks)]
     looks: f64,
     /// Zero where the image is to be left out
     #[arg(long, value_name = "F")]
@@ -47,6 +48,11 @@ pub struct Arguments {
     method: MethodArguments,
     #[command(flatten)]
     pub core: RelaxCoreArguments,
+}
+
+fn looks(text: &str) -> Result<f64, &'static str> {
+    let product = |(azimuth, range)| azimuth as f64 * range as f64;
+    text.parse().or_else(|_| pair(text).map(product)).map_err(|_| "write a number, or as in 2x8")
 }
 
 fn period(text: &str) -> Result<f64, ParseFloatError> {

@@ -12,20 +12,22 @@ use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
 use crate::outputs::{self, has_extension};
-use crate::report::describe_output;
+use crate::report::{describe_output, describe_unwrapping};
 use files::Files;
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let execution = arguments.job.execution(&arguments.core)?;
     let (options, raw) = (arguments.options()?, arguments.raw.options());
     let plan = Files::plan(arguments)?;
+    // The report is of one shape, however many files a glob has found.
+    let is_batch = plan[0].output != arguments.job.output;
     let run = |index: usize, subject: &str| {
         let progress = console.progress_of_part(index, plan.len());
         let mut execution = execution;
         execution.progress = Some(&progress);
         run_one(&plan[index], subject, options, raw, &execution, console)
     };
-    if plan.len() == 1 {
+    if !is_batch {
         let (text, json) = run(0, "")?;
         return console.report(&text, &json);
     }
@@ -100,16 +102,14 @@ fn run_one(
     let dtype = outputs::write(&written, &raw, console)?;
 
     let Unwrapped { report, residues, rounds, converged, component_count, .. } = &result;
-    console.tell("note", report.notes.iter().map(|note| format!("{subject}{note}")));
-    console.tell("warning", report.warnings.iter().map(|warning| format!("{subject}{warning}")));
+    let about =
+        |lines: &[String]| Vec::from_iter(lines.iter().map(|line| format!("{subject}{line}")));
+    console.remark(&about(&report.notes), &about(&report.warnings));
     let (mut text, mut json) = describe_output(&files.output, &result.raster, dtype, report);
-    let verdict = if *converged { "converged" } else { "not converged" };
-    text += &format!("; residues: {residues}, rounds: {rounds}, {verdict}");
+    describe_unwrapping((&mut text, &mut json), options.method, *residues, *converged);
+    text += &format!(", rounds: {rounds}");
     json["input"] = files.input.to_string_lossy().into();
-    json["method"] = options.method.to_string().into();
-    json["residues"] = json!(residues);
     json["rounds"] = json!(rounds);
-    json["converged"] = json!(converged);
     json["arithmetic"] = result.arithmetic.to_string().into();
     if matches!(options.method, Method::Lp | Method::Ls) {
         text += &format!(", iterations: {}", result.iterations);

@@ -305,7 +305,7 @@ fn bad_input_is_named() {
     is_refused(&desk, "composite . --range 1,0", "no range");
     is_refused(&desk, "index . --green 3", "plays no part in ndvi");
     is_refused(&desk, "index . --offset 3", "leave out --scale, --offset");
-    is_refused(&desk, "index . --backend rtl", "no core");
+    is_refused(&desk, "index . --backend rtl", "no rtl backend");
     is_refused(&desk, "index . --rayleigh --view-zenith 5", "--view-azimuth");
     is_refused(&desk, "index . --sun-zenith nan", "NaN is out of range");
     crate::bad_input::is_refused(&desk, "spectral index . -o L_B2.TIF", 2, "overwrite an input");
@@ -327,6 +327,8 @@ fn bad_input_is_named() {
     }
     fs::write(desk.path("night.txt"), mtl.replace("58.99675180", "-12.5")).unwrap();
     is_near(product(&desk, "temperature night.txt")[[0, 1]], 300.385, 1e-3);
+    let checks = desk.json("verify spectral night.txt")["checks"].take();
+    assert!(checks[0]["job"] == "temperature" && checks[1]["difference"].is_null(), "{checks}");
 
     fs::remove_file(desk.path("L_B5.TIF")).unwrap();
     is_refused(&desk, "index L_MTL.txt", "band B5: cannot read L_B5.TIF: there is no such file");

@@ -8,6 +8,7 @@ mod search;
 
 use level::{Level, pyramid};
 use ndarray::ArrayView2;
+use pellicle_runtime::{Cancelled, Progress};
 use rayon::prelude::*;
 
 use super::Affine;
@@ -38,12 +39,26 @@ pub struct Match {
 }
 
 /// For two images of one shape. `None` if they show too little that is alike to fix the map.
-pub fn match_target(first: ArrayView2<f32>, second: ArrayView2<f32>) -> Option<Match> {
+pub fn match_target(
+    first: ArrayView2<f32>,
+    second: ArrayView2<f32>,
+    progress: Progress,
+) -> Result<Option<Match>, Cancelled> {
     let (first, second) = rayon::join(|| pyramid(first), || pyramid(second));
+    progress.report(0, 1)?;
+    let found = best_match(&first, &second, progress);
+    progress.report(1, 1).map(|()| found)
+}
+
+/// Of two pyramids. Once it is cancelled, no start leads anywhere.
+fn best_match(first: &[Level], second: &[Level], progress: Progress) -> Option<Match> {
     let (top, size) = (first.len() - 1, first[0].size());
-    let on =
-        |level: usize, reach: f64, map: Affine| refine(&first[level], &second[level], reach, map);
+    let on = |level: usize, reach: f64, map: Affine| {
+        progress.report(0, 1).ok()?;
+        refine(&first[level], &second[level], reach, map)
+    };
     let from_start = |signs: Option<[f64; 2]>| {
+        progress.report(0, 1).ok()?;
         let map = match signs {
             None => {
                 let reaches =

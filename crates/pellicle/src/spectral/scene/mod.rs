@@ -45,7 +45,6 @@ struct Absent {
 }
 
 pub(crate) struct Band {
-    pub name: String,
     pub about: SensorBand,
     pub file: usize,
     pub plane: usize,
@@ -90,22 +89,18 @@ impl Band {
         (file, plane): (usize, usize),
         calibration: Result<Calibration, String>,
     ) -> Self {
-        Self {
-            name: about.name.clone(),
-            about,
-            file,
-            plane,
-            is_extra: false,
-            calibration,
-            atmosphere: OnceLock::new(),
-        }
+        Self { about, file, plane, is_extra: false, calibration, atmosphere: OnceLock::new() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.about.name
     }
 
     /// Such as `B4 red`. As a band's name in a file, it tells us both again.
     pub fn label(&self) -> String {
-        match self.about.role.filter(|_| Role::named(&self.name).is_none()) {
-            Some(role) => format!("{} {}", self.name, role.name()),
-            None => self.name.clone(),
+        match self.about.role.filter(|_| Role::named(self.name()).is_none()) {
+            Some(role) => format!("{} {}", self.name(), role.name()),
+            None => self.name().into(),
         }
     }
 
@@ -116,6 +111,12 @@ impl Band {
     pub fn unit(&self) -> Unit {
         self.calibration.as_ref().map_or(Unit::Known, |calibration| calibration.unit)
     }
+}
+
+fn check(options: &SceneOptions) -> Result<(), Error> {
+    let distance = options.date.as_deref().map(radiance::distance_on).transpose();
+    distance.map_err(|why| Error::input(format!("--date {why}")))?;
+    options.check()
 }
 
 impl Scene<'static> {
@@ -129,7 +130,7 @@ impl Scene<'static> {
 
     /// Complex images and stacks too.
     pub(crate) fn open_any(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
-        options.check()?;
+        check(options)?;
         pellicle_runtime::keep_freed_memory();
         match mtl::locate(path)? {
             Some(path) => landsat::scene(&path, options),
@@ -144,13 +145,13 @@ impl<'a> Scene<'a> {
     /// # Errors
     /// The sensor's file cannot be read, or does not suit the image.
     pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
-        options.check()?;
+        check(options)?;
         multiband::scene(Source::of(raster)?, options)?.of_real_bands()
     }
 
     /// The name of each band.
     pub fn bands(&self) -> impl Iterator<Item = &str> {
-        self.bands.iter().map(|band| band.name.as_str())
+        self.bands.iter().map(Band::name)
     }
 
     /// The name of the sensor, if it is known.
@@ -183,9 +184,9 @@ impl<'a> Scene<'a> {
     }
 
     pub(crate) fn source_of(&self, band: usize) -> Result<&Source<'a>, Error> {
-        let Band { name, file, .. } = &self.bands[band];
-        self.files[*file].as_ref().map_err(|Absent { why, .. }| {
-            Error::new(ErrorKind::File, format!("band {name}: {why}"))
+        let band = &self.bands[band];
+        self.files[band.file].as_ref().map_err(|Absent { why, .. }| {
+            Error::new(ErrorKind::File, format!("band {}: {why}", band.name()))
         })
     }
 
@@ -201,7 +202,7 @@ impl<'a> Scene<'a> {
 
     pub(crate) fn channel(&self, index: usize, is_corrected: bool) -> Result<Channel, Error> {
         let band = &self.bands[index];
-        let blame = |why: &str| Error::input(format!("band {}: {why}", band.name));
+        let blame = |why: &str| Error::input(format!("band {}: {why}", band.name()));
         let &Calibration { gain, zero, law, fill, .. } =
             band.calibration.as_ref().map_err(|why| blame(why))?;
         let nodata = self.options.nodata.or(self.source_of(index)?.metadata.nodata());

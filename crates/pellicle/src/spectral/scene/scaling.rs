@@ -58,12 +58,7 @@ impl<'s> Scaling<'s> {
                 "the image holds values, not counts, so --offset would be applied twice: leave it out, or give --scale too",
             ));
         }
-        let distance = options
-            .date
-            .as_deref()
-            .map(radiance::distance_on)
-            .transpose()
-            .map_err(|why| Error::input(format!("--date {why}")))?;
+        let distance = options.date.as_deref().and_then(|date| radiance::distance_on(date).ok());
         Ok(Self {
             source,
             items,

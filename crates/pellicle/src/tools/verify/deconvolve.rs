@@ -1,8 +1,9 @@
 //! Deconvolution.
 
-use ndarray::{Array3, ArrayD, Dimension, Zip};
+use ndarray::{Array3, ArrayD};
 
-use super::{Check, Verification, as_floats, in_software};
+use super::comparison::{Comparison, first_difference};
+use super::{Verification, as_floats, in_software};
 use crate::deconvolve::DeconvolveOptions;
 use crate::{Backend, Error, Execution, Raster};
 
@@ -26,43 +27,32 @@ pub fn deconvolve(
     psf: &Raster,
     execution: &Execution,
 ) -> Result<Verification, Error> {
-    let (backends, no_gpu) = in_software(execution, image.samples.shape().iter().product())?;
+    let (mut backends, no_gpu) = in_software(execution, image.samples.shape().iter().product())?;
     // One tile, since the reference would cut the image elsewhere to fit the memory.
     let options =
         DeconvolveOptions { tile: Some(u32::MAX as usize), ..DeconvolveOptions::default() };
-    let (mut checks, mut earlier) = (Vec::new(), Vec::<ArrayD<f64>>::new());
     let mut notes = Vec::from_iter(no_gpu);
-    for on in &backends {
-        if let (Backend::Cuda, Err(why)) = (on.backend, pellicle_gpu::fft_version())
-            && execution.backend != Backend::Cuda
-        {
-            notes.push(format!("cuda was left out: {}", why.cause()));
-            continue;
-        }
-        let callback = execution.reporter().part(checks.len(), backends.len()).callback();
-        let on = Execution { progress: Some(&callback), ..*on };
-        let outcome =
-            crate::deconvolve::deconvolve(image, std::slice::from_ref(psf), &options, &on)?;
-        let found = as_floats(&outcome.raster.samples)?;
-        let (verdict, difference) = match (&earlier[..], on.backend) {
-            ([], _) => (None, None),
-            ([_, first], Backend::Cpu) => {
-                (Some("equals the first cpu"), difference(&found, first, 0.0))
-            }
-            ([reference, ..], _) => {
-                (Some("matches the reference"), difference(&found, reference, ROUNDING))
-            }
-        };
-        checks.push(Check { job: "deconvolve", verdict, report: outcome.report, difference });
-        earlier.push(found);
-        earlier.truncate(2);
+    if let Err(why) = pellicle_gpu::fft_version()
+        && execution.backend != Backend::Cuda
+        && backends.pop_if(|on| on.backend == Backend::Cuda).is_some()
+    {
+        notes.push(format!("cuda was left out: {}", why.cause()));
     }
+    let comparison = Comparison {
+        job: "deconvolve",
+        rounding: ROUNDING,
+        is_gpu_exact: false,
+        difference: &difference,
+    };
+    let (checks, _) = comparison.run(&backends, execution.reporter(), |on| {
+        let outcome =
+            crate::deconvolve::deconvolve(image, std::slice::from_ref(psf), &options, on)?;
+        Ok((as_floats(&outcome.raster.samples)?, outcome.report))
+    })?;
     Ok(Verification { checks, notes })
 }
 
 fn difference(found: &ArrayD<f64>, expected: &ArrayD<f64>, tolerance: f64) -> Option<String> {
     let most = tolerance * expected.fold(0.0, |peak: f64, &value| peak.max(value));
-    let agrees = Zip::from(found).and(expected).map_collect(|a, b| (a - b).abs() <= most);
-    let (at, _) = agrees.indexed_iter().find(|(_, agrees)| !**agrees)?;
-    Some(format!("{} for {} at {:?}", found[&at], expected[&at], at.slice()))
+    first_difference(found, expected, |a, b| (a - b).abs() <= most)
 }

@@ -1,5 +1,6 @@
 //! Runs every backend of this machine on one image, and compares.
 
+mod comparison;
 mod deconvolve;
 mod dprt;
 mod oqm;

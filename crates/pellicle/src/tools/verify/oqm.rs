@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use ndarray::{ArrayD, ArrayViewD, Dimension, Zip};
 
-use super::{Check, Verification, as_floats, in_software};
+use super::comparison::Comparison;
+use super::{Verification, as_floats, in_software};
 use crate::oqm::{Acquisition, OqmOptions};
 use crate::planes::Stack;
 use crate::{Error, Execution};
@@ -24,27 +25,16 @@ pub fn oqm(
     let (rows, columns) = Stack::of(acquisition.cameras[0].mixed.samples.shape())?.size;
     let (backends, no_gpu) = in_software(execution, rows * columns)?;
     let options = OqmOptions { amplitude: true, ..OqmOptions::default() };
-    let (mut checks, mut earlier) = (Vec::new(), Vec::<[ArrayD<f64>; 2]>::new());
-    for on in &backends {
-        let callback = execution.reporter().part(checks.len(), backends.len()).callback();
-        let result = crate::oqm::oqm(
-            acquisition,
-            &options,
-            &Execution { progress: Some(&callback), ..*on },
-        )?;
+    let comparison =
+        Comparison { job: "oqm", rounding: ROUNDING, is_gpu_exact: true, difference: &difference };
+    let (mut checks, [phase, _]) = comparison.run(&backends, execution.reporter(), |on| {
+        let result = crate::oqm::oqm(acquisition, &options, on)?;
         let amplitude = result.amplitude.expect("it was asked for");
-        let field = [as_floats(&result.phase.samples)?, as_floats(&amplitude.samples)?];
-        let (verdict, difference) = match (&earlier[..], &truth) {
-            ([], Some(truth)) => (Some("matches the truth"), straying(&field[0], truth)),
-            ([], None) => (None, None),
-            ([reference], _) => {
-                (Some("matches the reference"), difference(&field, reference, ROUNDING))
-            }
-            ([_, first, ..], _) => (Some("equals the first cpu"), difference(&field, first, 0.0)),
-        };
-        checks.push(Check { job: "oqm", verdict, report: result.report, difference });
-        earlier.push(field);
-        earlier.truncate(2);
+        Ok(([as_floats(&result.phase.samples)?, as_floats(&amplitude.samples)?], result.report))
+    })?;
+    if let Some(truth) = truth {
+        (checks[0].verdict, checks[0].difference) =
+            (Some("matches the truth"), straying(&phase, &truth));
     }
     Ok(Verification { checks, notes: Vec::from_iter(no_gpu) })
 }

@@ -1,10 +1,11 @@
 //! Multispectral products.
 
-use ndarray::{ArrayD, Dimension, Zip};
+use ndarray::ArrayD;
 
-use super::{Check, Verification, as_floats, in_software};
+use super::comparison::{Comparison, first_difference};
+use super::{Verification, as_floats, in_software};
 use crate::spectral::{Product, Scene, SpectralOptions, compute};
-use crate::{Error, ErrorKind, Execution};
+use crate::{Error, ErrorKind, Execution, Outcome};
 
 /// Holds the tuned path to the reference, and each set of instructions and the GPU to the first exactly.
 /// A product that the scene does not allow is left out.
@@ -18,41 +19,30 @@ pub fn spectral(scene: &Scene, execution: &Execution) -> Result<Verification, Er
         ("temperature", Product::Temperature, false, 0.01),
     ];
     let (backends, no_gpu) = in_software(execution, 1 << 20)?;
-    let (mut checks, mut notes) = (Vec::new(), Vec::from_iter(no_gpu));
+    let (mut checks, mut notes, mut refusal) = (Vec::new(), Vec::from_iter(no_gpu), None);
     for (number, &(job, product, rayleigh, rounding)) in jobs.iter().enumerate() {
         let options = SpectralOptions { rayleigh, ..SpectralOptions::new(product) };
-        let mut earlier = Vec::new();
-        for (index, on) in backends.iter().enumerate() {
-            let callback = execution
-                .reporter()
-                .part(number, jobs.len())
-                .part(index, backends.len())
-                .callback();
-            let outcome =
-                match compute(scene, &options, &Execution { progress: Some(&callback), ..*on }) {
-                    Err(why) if why.kind() == ErrorKind::Input && number > 0 => {
-                        notes.push(format!("{job} was left out: {why}"));
-                        break;
-                    }
-                    outcome => outcome?,
-                };
-            let found = as_floats(&outcome.raster.samples)?;
-            let (verdict, difference) = match &earlier[..] {
-                [] => (None, None),
-                [reference] => (
-                    Some("matches the reference"),
-                    difference(&found, reference, rounding, product),
-                ),
-                [_, first, ..] => {
-                    (Some("equals the first cpu"), difference(&found, first, 0.0, product))
-                }
-            };
-            checks.push(Check { job, verdict, report: outcome.report, difference });
-            earlier.push(found);
-            earlier.truncate(2);
+        let difference =
+            &|found: &_, expected: &_, most| difference(found, expected, most, product);
+        let comparison = Comparison { job, rounding, is_gpu_exact: true, difference };
+        let compared =
+            comparison.run(&backends, execution.reporter().part(number, jobs.len()), |on| {
+                let Outcome { raster, report } = compute(scene, &options, on)?;
+                Ok((as_floats(&raster.samples)?, report))
+            });
+        match compared {
+            Ok((own, _)) => checks.extend(own),
+            Err(why) if why.kind() == ErrorKind::Input => {
+                notes.push(format!("{job} was left out: {why}"));
+                refusal.get_or_insert(why);
+            }
+            Err(why) => return Err(why),
         }
     }
-    Ok(Verification { checks, notes })
+    match refusal {
+        Some(why) if checks.is_empty() => Err(why),
+        _ => Ok(Verification { checks, notes }),
+    }
 }
 
 fn difference(
@@ -67,9 +57,7 @@ fn difference(
         Product::Reflectance => value.abs().max(1.0),
         _ => 1.0,
     };
-    let agree =
-        |a: &f64, b: &f64| (a - b).abs() <= rounding * scale(*b) || a.is_nan() && b.is_nan();
-    let agrees = Zip::from(found).and(expected).map_collect(agree);
-    let (at, _) = agrees.indexed_iter().find(|(_, agrees)| !**agrees)?;
-    Some(format!("{} for {} at {:?}", found[&at], expected[&at], at.slice()))
+    first_difference(found, expected, |a, b| {
+        (a - b).abs() <= rounding * scale(b) || a.is_nan() && b.is_nan()
+    })
 }

@@ -21,7 +21,7 @@ const OVERVIEW_PIXELS: [usize; 2] = [8 << 20, 64 << 20];
 
 /// The first of the bands that are decoded together, and the corner of a window.
 type Key = (usize, usize, usize);
-type Planes = Arc<Vec<Counts>>;
+type Planes = Arc<Vec<Counts<'static>>>;
 
 #[derive(Clone)]
 struct ByBytes;
@@ -73,7 +73,7 @@ impl Store {
         grid: &Source,
         band: usize,
         area: Area,
-    ) -> Result<Counts, Error> {
+    ) -> Result<Counts<'static>, Error> {
         let group = together(scene, band)?;
         let reader = Reader::new(scene, &Vec::from_iter(group.clone()), grid)?;
         let plane = band - group.start;
@@ -99,12 +99,11 @@ impl Store {
         for window in windows(area, reader.window(), grid.size) {
             let (rows, columns) = window.clone();
             let key = (group.start, rows.start, columns.start);
-            collage.paste(
-                &window,
-                &self
-                    .windows
-                    .get_or_insert_with(&key, || reader.read(rows, columns).map(Arc::new))?[plane],
-            );
+            let read = || {
+                let planes = reader.read(rows, columns)?.into_iter().map(Counts::into_shared);
+                Ok::<_, Error>(Arc::new(planes.collect()))
+            };
+            collage.paste(&window, &self.windows.get_or_insert_with(&key, read)?[plane]);
         }
         Ok(collage.finish())
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Layer;
 use crate::spectral::collage::step_for;
+use crate::spectral::paint::usual_map;
 use crate::spectral::plan::Plan;
 use crate::spectral::scene::Band;
 use crate::spectral::selection::{self, for_colours, role_of, usual};
@@ -140,11 +141,7 @@ fn products(layer: &Layer, count: usize) -> Vec<Preset> {
         presets
             .push(Preset { range, ..Preset::new("Composite", &for_colours(scene, &among), None) });
     }
-    for (index, map) in [
-        (Index::Ndvi, ColourMap::Vegetation),
-        (Index::Ndwi, ColourMap::Water),
-        (Index::Nbr, ColourMap::Vegetation),
-    ] {
+    for index in [Index::Ndvi, Index::Ndwi, Index::Nbr] {
         let options = SpectralOptions { index, ..SpectralOptions::new(Product::Index) };
         if let Ok(bands) = selection::bands(scene, &options, &mut Vec::new())
             && bands.iter().all(|band| among.contains(band))
@@ -152,7 +149,7 @@ fn products(layer: &Layer, count: usize) -> Vec<Preset> {
             let name = index.to_string();
             presets.push(Preset {
                 index: Some(name.clone()),
-                ..Preset::new(&name.to_uppercase(), &bands, Some(map))
+                ..Preset::new(&name.to_uppercase(), &bands, Some(usual_map(&options)))
             });
         }
     }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use cache::Store;
 pub use description::Description;
 use pellicle_raster::Pixel;
-use pellicle_spectral::{Area, Line, Pass};
+use pellicle_spectral::{Area, Counts, Line, Pass};
 pub use request::{Region, Style};
 use serde::Serialize;
 
@@ -95,7 +95,7 @@ impl Layer {
         self.scene.source_of(self.grid).expect("it was opened")
     }
 
-    fn counts(&self, bands: &[usize], area: Area) -> Result<Vec<pellicle_spectral::Counts>, Error> {
+    fn counts(&self, bands: &[usize], area: Area) -> Result<Vec<Counts<'static>>, Error> {
         bands.iter().map(|&band| self.store.counts(&self.scene, self.grid(), band, area)).collect()
     }
 

@@ -32,9 +32,9 @@ impl Style {
         places.map_err(|_| Error::input("bands are whole numbers, between commas"))
     }
 
-    /// If it has an end of its range: the style whose percentiles give the other.
+    /// If it has just one end of its range: the style whose percentiles give the other.
     pub(super) fn with_no_ends(&self) -> Option<Self> {
-        self.low.or(self.high).map(|_| Self { low: None, high: None, gain: None, ..self.clone() })
+        self.low.xor(self.high).map(|_| Self { low: None, high: None, gain: None, ..self.clone() })
     }
 
     pub(super) fn ends_or(&self, usual: &[[f64; 2]]) -> [f64; 2] {
@@ -59,10 +59,11 @@ impl Style {
         match &self.index {
             Some(name) => options.index = name.parse()?,
             None => {
-                options.bands = bands.iter().map(|&band| scene.bands[band].name.clone()).collect()
+                options.bands = bands.iter().map(|&band| scene.bands[band].name().into()).collect()
             }
         }
         (options.picture, options.rayleigh) = (true, self.rayleigh);
+        options.range = self.low.zip(self.high).map(Into::into);
         options.colour_map = self.map.as_deref().map(str::parse).transpose()?;
         (options.gain, options.gamma) = ([self.gain.unwrap_or(1.0); 3], self.gamma.unwrap_or(1.0));
         Ok((bands, options))

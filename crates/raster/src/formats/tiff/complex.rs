@@ -5,10 +5,10 @@ use std::ops::Range;
 use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::AsPrimitive;
-use tiff_reader::{ByteOrder, Ifd, RasterLayout, TiffError, TiffFile, filters};
+use tiff_reader::{ByteOrder, Ifd, RasterLayout, TiffError, filters};
 
 use super::WAY_OUT;
-use super::blocks::Blocks;
+use super::page::Page;
 use crate::error::Problem;
 
 /// The values of the SampleFormat tag for complex samples.
@@ -58,32 +58,35 @@ pub fn part_bytes(layout: &RasterLayout) -> usize {
     layout.bytes_per_sample / if is_complex(layout) { 2 } else { 1 }
 }
 
-/// The interleaved samples in `rows` of the blocks that hold `band`. `rows` splits no block.
+/// The interleaved samples in a window of the blocks that hold `band`.
 pub fn read_window(
-    file: &TiffFile,
-    directory: &Ifd,
-    layout: &RasterLayout,
-    blocks: &Blocks,
+    Page { file, directory, layout, blocks, .. }: &Page,
     band: usize,
     rows: &Range<usize>,
+    columns: &Range<usize>,
 ) -> Result<Vec<u8>, Problem> {
-    let pixel_bytes = blocks.bands * layout.bytes_per_sample;
-    let (row_bytes, block_row_bytes) = (layout.width * pixel_bytes, blocks.columns * pixel_bytes);
-    let limit = blocks.rows.saturating_mul(block_row_bytes).min(crate::layout::max_bytes());
-    let mut window = vec![0; rows.len() * row_bytes];
+    let pixel = blocks.bands * layout.bytes_per_sample;
+    let (line, block_line) = (columns.len() * pixel, blocks.columns * pixel);
+    let limit = blocks.rows.saturating_mul(block_line).min(crate::layout::max_bytes());
+    let mut window = vec![0; rows.len() * line];
     for (index, (top, left, extent)) in blocks.covering(layout, band, rows).enumerate() {
+        let across = columns.start.max(left)..columns.end.min(left + blocks.columns);
+        if across.is_empty() {
+            continue;
+        }
         let stored =
             file.source().read_exact_at(extent.start, (extent.end - extent.start) as usize)?;
         let mut block = filters::decompress(directory.compression(), &stored, index, None, limit)?;
-        let height = blocks.rows.min(layout.height - top);
-        if block.len() / block_row_bytes < height {
+        if block.len() / block_line < blocks.rows.min(layout.height - top) {
             return Err(Problem::damaged("a strip or tile is too short"));
         }
-        let length = blocks.columns.min(layout.width - left) * pixel_bytes;
-        for (row, bytes) in (top..top + height).zip(block.chunks_exact_mut(block_row_bytes)) {
+        let lines = (top..top + blocks.rows).zip(block.chunks_exact_mut(block_line));
+        for (row, bytes) in lines.filter(|(row, _)| rows.contains(row)) {
             restore(bytes, layout, blocks.bands, file.byte_order())?;
-            let start = (row - rows.start) * row_bytes + left * pixel_bytes;
-            window[start..start + length].copy_from_slice(&bytes[..length]);
+            let start = (row - rows.start) * line + (across.start - columns.start) * pixel;
+            window[start..][..across.len() * pixel].copy_from_slice(
+                &bytes[(across.start - left) * pixel..(across.end - left) * pixel],
+            );
         }
     }
     Ok(window)

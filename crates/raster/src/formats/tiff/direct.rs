@@ -63,18 +63,9 @@ impl Page<'_> {
                     );
                 }
             };
-            if let Some(start) = self.plain_offset {
+            if self.plain_offset.is_some() {
                 for row in rows.clone() {
-                    let first =
-                        (group[0] / blocks.bands * layout.height + row) * layout.width + left;
-                    put(
-                        row,
-                        &columns,
-                        &self
-                            .file
-                            .source()
-                            .read_exact_at(start + (first * pixel) as u64, width * pixel)?,
-                    );
+                    put(row, &columns, &self.read_plain(group[0], (row, left), width)?);
                 }
             } else {
                 for (block_top, block_left, extent) in blocks.covering(layout, group[0], &rows) {

@@ -82,15 +82,12 @@ impl<'a> Page<'a> {
         let bands = if self.is_ycbcr() { self.layout.samples_per_pixel } else { self.blocks.bands };
         match self.plain_offset {
             Some(_) => [bands, 1, 1],
-            None if complex::is_complex(&self.layout) => {
-                [bands, self.blocks.rows, self.layout.width]
-            }
             None => [bands, self.blocks.rows, self.blocks.columns],
         }
     }
 
-    /// Fills `planes` with the `wanted` bands, which rise, from a row and a column on. Complex samples
-    /// come only in whole [units](Self::unit). Blocks absent from the file get `nodata`.
+    /// Fills `planes` with the `wanted` bands, which rise, from a row and a column on. Blocks absent from
+    /// the file get `nodata`.
     pub fn decode<T: Pod>(
         &self,
         mut planes: ArrayViewMut3<T>,
@@ -160,13 +157,8 @@ impl<'a> Page<'a> {
         columns: Range<usize>,
     ) -> Result<Vec<u8>, Problem> {
         let Self { file, directory, layout, .. } = self;
-        let bytes = if let Some(start) = self.plain_offset {
-            let pixel_bytes = bands.len() * layout.bytes_per_sample;
-            let read = |row: usize, pixels: usize| {
-                let first = (bands.start * layout.height + row) * layout.width + columns.start;
-                file.source()
-                    .read_exact_at(start + (first * pixel_bytes) as u64, pixels * pixel_bytes)
-            };
+        let bytes = if self.plain_offset.is_some() {
+            let read = |row, pixels| self.read_plain(bands.start, (row, columns.start), pixels);
             let mut bytes = if columns.len() == layout.width {
                 read(rows.start, rows.len() * layout.width)?
             } else {
@@ -180,7 +172,7 @@ impl<'a> Page<'a> {
             }
             bytes
         } else if complex::is_complex(layout) {
-            complex::read_window(file, directory, layout, &self.blocks, bands.start, rows)?
+            complex::read_window(self, bands.start, rows, &columns)?
         } else if self.is_ycbcr() {
             file.read_decoded_window_bytes_from_ifd(
                 directory,
@@ -208,6 +200,20 @@ impl<'a> Page<'a> {
             )?
         };
         Ok(bytes)
+    }
+
+    /// So many pixels from a row and a column on, with all bands that are stored with `band`.
+    pub(super) fn read_plain(
+        &self,
+        band: usize,
+        (row, column): (usize, usize),
+        pixels: usize,
+    ) -> Result<Vec<u8>, Problem> {
+        let Self { file, layout, blocks, plain_offset, .. } = self;
+        let pixel = blocks.bands * layout.bytes_per_sample;
+        let first = (band / blocks.bands * layout.height + row) * layout.width + column;
+        let start = plain_offset.expect("the page is plain") + (first * pixel) as u64;
+        Ok(file.source().read_exact_at(start, pixels * pixel)?)
     }
 
     /// JPEG-compressed colour is stored so, and is read as RGB.
