@@ -70,7 +70,8 @@ typedef struct {
   size_t axes;
   // The length of each axis.
   size_t shape[PELLICLE_MOST_AXES];
-  // In samples. All 0 means row-major order with no gaps. A result has its own, which may be any.
+  // In samples. All 0 means row-major order with no gaps, and not one sample for all.
+  // A result has its own, which may be any.
   ptrdiff_t strides[PELLICLE_MOST_AXES];
   // What `pellicle_free` frees; NULL in an input.
   void *owner;
@@ -84,7 +85,8 @@ extern "C" {
 // is a JSON object with `backend`, `compute_seconds`, `notes` and `warnings`.
 const char *pellicle_report(void);
 
-// Frees a result and empties it. NULL, an input or an empty array is left alone.
+// Frees a result and empties it. NULL, an input or an empty array is left alone. A job that fails does not
+// touch its results, so start them as `{0}`.
 void pellicle_free(PellicleArray *array);
 
 // The discrete periodic Radon transform, of an image that is padded to a prime side N: N + 1 rows of N.

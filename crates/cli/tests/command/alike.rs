@@ -56,15 +56,15 @@ fn every_job_that_unwraps_says_how_that_went() {
 fn a_backend_that_a_job_lacks_is_not_offered_and_is_refused() {
     let desk = desk();
     for (line, backend) in [
-        ("insar wave.npy wave.npy", "cuda"),
-        (PSF, "cuda"),
-        ("deconvolve image.npy --psf psf.npy", "rtl"),
-        ("spectral index bands.npy", "rtl"),
+        ("insar wave.npy wave.npy -o pair", "cuda"),
+        (&format!("{PSF} -o out.npy"), "cuda"),
+        ("deconvolve image.npy --psf psf.npy -o out.npy", "rtl"),
+        ("spectral index bands.npy -o out.npy", "rtl"),
     ] {
         let help = desk.succeeds(&format!("{line} --help")).stdout;
         assert!(help.contains("reference, cpu") && !help.contains(backend), "{help}");
         let cause = format!("has no {backend} backend");
-        is_refused(&desk, &format!("{line} --backend {backend} -o out.npy"), 1, &cause);
+        is_refused(&desk, &format!("{line} --backend {backend}"), 1, &cause);
     }
 }
 

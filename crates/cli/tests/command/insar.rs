@@ -109,7 +109,7 @@ fn bad_input_is_named() {
         ("other.npy a.tif --subtract-phase real.tif", 1, "on the grid of the reference"),
         ("a.tif b.int --height real.tif --height-of-ambiguity 0", 1, "out of range"),
         ("a.tif b.int --coherence-window 4", 1, "odd"),
-        ("a.tif b.int --backend cuda", 1, "no cuda path"),
+        ("a.tif b.int --backend cuda", 1, "no cuda backend"),
         ("out/filtered.tif b.int", 2, "would overwrite an input"),
     ] {
         is_refused(&desk, &format!("insar {line} -o out"), status, cause);

@@ -58,6 +58,9 @@ fn a_core_that_is_not_routed_has_no_clock() {
         assert!(sheet["luts"].as_u64() > Some(20) && sheet["flip_flops"].as_u64() > Some(50));
         assert_eq!([&sheet["block_rams"], &sheet["dsps"]], [0, 0]);
 
+        for remarks in ["notes", "warnings"] {
+            assert!(sheet.as_object_mut().unwrap().remove(remarks).unwrap().is_array());
+        }
         let written = sheet.as_object_mut().unwrap().remove("datasheet").unwrap();
         let written = desk.path(written.as_str().unwrap());
         assert!(fs::read_to_string(&written).unwrap().contains("not routed"));
