@@ -13,33 +13,40 @@ const STRETCH: usize = 256;
 pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>, isa: Isa) {
     let mut sky = Sky::default();
     let mut values = vec![[0.0; STRETCH]; terms.bands.len()];
-    for left in (0..area.columns.len).step_by(STRETCH) {
+    let (rows, stretches) = (area.rows.len, area.columns.len.div_ceil(STRETCH));
+    // Along the rows is kinder to memory, but the sky of a stretch is worth keeping.
+    let has_sky = !terms.grids.is_empty();
+    for step in 0..rows * stretches {
+        let (row, stretch) =
+            if has_sky { (step % rows, step / rows) } else { (step / stretches, step % stretches) };
+        let left = stretch * STRETCH;
         let len = STRETCH.min(area.columns.len - left);
-        sky.move_to(terms, area.columns.part(left..left + len));
-        for row in 0..area.rows.len {
+        if has_sky {
+            if row == 0 {
+                sky.move_to(terms, area.columns.part(left..left + len));
+            }
             sky.look(terms, area.rows.at(row), isa);
-            for ((band, counts), values) in terms.bands.iter().zip(counts).zip(&mut values) {
-                load(*band, terms, counts, (row, left), &mut values[..len], isa);
-                convert(*band, terms, &mut sky, &mut values[..len], isa);
+        }
+        for ((band, counts), values) in terms.bands.iter().zip(counts).zip(&mut values) {
+            load(*band, terms, counts, (row, left), &mut values[..len], isa);
+            convert(*band, terms, &mut sky, &mut values[..len], isa);
+        }
+        let values = match &mut values[..] {
+            [a, b] if terms.is_difference => {
+                update!(isa, a = &mut a[..len], [b = b], pixel::difference(a, b));
+                &values[..1]
             }
-            let values = match &mut values[..] {
-                [a, b] if terms.is_difference => {
-                    update!(isa, a = &mut a[..len], [b = b], pixel::difference(a, b));
-                    &values[..1]
-                }
-                all => all,
-            };
-            let mut lines = words.index_axis_mut(Axis(1), row);
-            let mut lines = lines
-                .outer_iter_mut()
-                .map(|line| &mut line.into_slice().expect("a row is contiguous")[left..][..len]);
-            if terms.stretches.is_empty() {
-                for (line, values) in lines.zip(values) {
-                    line.copy_from_slice(bytemuck::cast_slice(&values[..len]));
-                }
-            } else {
-                paint(terms, values, lines.next().expect("a picture is a plane"), isa);
+            all => all,
+        };
+        let mut lines = words.index_axis_mut(Axis(1), row);
+        let mut lines = (lines.outer_iter_mut())
+            .map(|line| &mut line.into_slice().expect("a row is contiguous")[left..][..len]);
+        if terms.stretches.is_empty() {
+            for (line, values) in lines.zip(values) {
+                line.copy_from_slice(bytemuck::cast_slice(&values[..len]));
             }
+        } else {
+            paint(terms, values, lines.next().expect("a picture is a plane"), isa);
         }
     }
 }
