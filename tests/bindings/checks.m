@@ -21,6 +21,9 @@ for even = {kernel, kernel', [1 2; 3 5]}
 end
 assert(isequal(pellicle.dprt(plane), double(transform(:, :, 3, 1))) && isa(pellicle.dprt(plane), 'double'));
 assert(isequal(pellicle.idprt(pellicle.dprt(plane)), plane));
+large = 2^30 * magic(7) / 32;
+assert(isequal(pellicle.idprt(pellicle.dprt(large)), large));
+assert(isequal(size(pellicle.convolve(image, ones(2, 2, 3, 2), 'mode', 'Same')), size(image)));
 assert(isa(pellicle.idprt(transform, 'dtype', 'single'), 'single'));
 
 [x, y] = meshgrid(0:49, 0:29);

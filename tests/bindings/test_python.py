@@ -178,6 +178,16 @@ def test_channels_may_come_last():
         (ValueError, "mask", lambda: pellicle.unwrap(WRAPPED, mask=X.T > 0)),
         (TypeError, "no image", lambda: pellicle.dprt([["a"]])),
         (ValueError, "coherence, of shape", lambda: pellicle.unwrap(WRAPPED, 0.5)),
+        (
+            ValueError,
+            "end in YX",
+            lambda: pellicle.deconvolve(COUNTS, COUNTS, axes="YXZ"),
+        ),
+        (
+            ValueError,
+            "coherence is",
+            lambda: pellicle.unwrap(WRAPPED, np.ma.masked_less(X.T / 62, 0.5)),
+        ),
         (ValueError, "looks is nan", lambda: pellicle.unwrap(WRAPPED, looks=np.nan)),
         (ValueError, "coregister as", lambda: pellicle.insar(SPECKLE, SPECKLE[::-1])),
         (FileNotFoundError, "none.tif", lambda: pellicle.index("none.tif")),

@@ -54,7 +54,7 @@ impl<'a> Request<'a> {
         &mut self,
         name: &'static str,
     ) -> Result<Option<T>, Failure> {
-        let parsed = self.take::<String>(name)?.map(|text| text.parse());
+        let parsed = self.take::<String>(name)?.map(|text| text.to_lowercase().parse());
         parsed
             .transpose()
             .map_err(|why| Failure::input(format!("the option {name} does not fit: {why}")))

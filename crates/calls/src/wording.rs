@@ -1,12 +1,13 @@
 //! The library's messages name the command's flags. Here they name the options.
 
 /// Those that are not the flag less its dashes.
-const RENAMED: [(&str, &str); 6] = [
+const RENAMED: [(&str, &str); 7] = [
     ("--warp or --no-coregister", "coregister as the warp, or as false"),
     ("--no-coregister", "coregister=false"),
     ("--no-unwrap", "unwrap=false"),
     ("--warp", "coregister's warp"),
     ("`dprt inverse --size", "`idprt, size"),
+    ("`dprt forward`", "`dprt`"),
     ("--simulator", "core's simulator"),
 ];
 

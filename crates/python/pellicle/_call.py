@@ -3,7 +3,6 @@
 import datetime
 import json
 import logging
-import math
 import os
 import sys
 import warnings
@@ -48,7 +47,7 @@ class Unwrapping(Execution, total=False):
 def gathered(values: ArrayLike) -> Array:
     """An array, which is a masked one if `values` is or is a list with one."""
     if isinstance(values, list | tuple) and has_mask(values):
-        return np.ma.stack(values)
+        return np.ma.stack([gathered(one) for one in values])
     return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
 
 
@@ -64,8 +63,8 @@ def filled(values: ArrayLike, fill: float) -> Array:
 def has_mask(values: object) -> bool:
     """Whether it is a masked array, or a list with one."""
     if isinstance(values, list | tuple):
-        return any(map(np.ma.isMaskedArray, values))
-    return np.ma.isMaskedArray(values)
+        return any(map(has_mask, values))
+    return isinstance(values, np.ma.MaskedArray)
 
 
 def masked_like(result: Array, *inputs: object) -> Array:
@@ -100,14 +99,17 @@ def _plain(value: object) -> object:
 
 
 def _as_json(options: Mapping[str, Any]) -> str:
-    named = {name.removesuffix("_"): value for name, value in options.items()}
-    for name, value in list(named.items()):
-        if isinstance(value, float | np.floating) and not math.isfinite(value):
-            if name != "nodata":
-                raise ValueError(f"{name} is {value}: give a finite number")
-            # Such samples are no data in any case, and JSON has no word for them.
-            del named[name]
-    return json.dumps(named, default=_plain, allow_nan=False)
+    fields = []
+    for name, value in options.items():
+        try:
+            text = json.dumps(value, default=_plain, allow_nan=False)
+        except ValueError:
+            # Samples that are not finite are no data in any case.
+            if name == "nodata":
+                continue
+            raise ValueError(f"{name} is {value}: give finite numbers") from None
+        fields.append(f"{json.dumps(name.removesuffix('_'))}: {text}")
+    return "{" + ", ".join(fields) + "}"
 
 
 def _warn(text: str) -> None:

@@ -38,15 +38,13 @@ def deconvolve(
     """
     image = gathered(image)
     letters = (options.get("axes") or "").upper()
-    before, plane, after = letters.partition("YX")
-    last = list(range(-len(after), 0)) if len(letters) == image.ndim else []
-    front = list(range(len(last)))
-    if last:
-        options["axes"] = after + before + plane
-    planes = np.moveaxis(filled(image, np.nan), last, front)
+    channels = -1 if letters.endswith(("YXC", "YXS")) and image.ndim > 2 else 0
+    planes = filled(image, np.nan)
+    if channels:
+        options["axes"], planes = "C" + letters[:-1], np.moveaxis(planes, channels, 0)
     arrays = [("image", planes), ("psf", filled(psf, 0))]
     result = one("deconvolve", arrays, iterations=iterations, **options)
-    result = np.moveaxis(result, front, last)
+    result = np.moveaxis(result, 0, channels)
     if isinstance(image, np.ma.MaskedArray):
         return np.ma.MaskedArray(result, np.ma.getmaskarray(image).copy())
     return result

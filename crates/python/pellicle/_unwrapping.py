@@ -54,8 +54,10 @@ def _unwrap(
     used = None if mask is None else filled(mask, 0)
     phase = gathered(phase)
     weights = None if coherence is None else gathered(coherence)
-    for layer in [phase, weights]:
-        if layer is not None and np.ma.is_masked(layer):
+    # The library refuses layers of other shapes, by their own names.
+    layers = [layer for layer in (phase, weights, used) if layer is not None]
+    if all(layer.shape[-2:] == phase.shape[-2:] for layer in layers):
+        for layer in filter(np.ma.is_masked, layers):
             known = ~np.ma.getmaskarray(layer)
             used = known if used is None else np.where(known, used, 0)
     weights = None if weights is None else filled(weights, 0)

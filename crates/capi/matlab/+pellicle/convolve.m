@@ -3,10 +3,13 @@ function sums = convolve(image, kernel, varargin)
 % Options: mode ('full', 'same', 'valid' or 'circular') and correlate.
 options = pellicle.internal.options(varargin);
 % Of an even side, conv2 takes the later sample as the middle, and the library the earlier one.
-if isfield(options, 'mode') && strcmp(options.mode, 'same') && ~isempty(kernel)
+if isfield(options, 'mode') && strcmpi(options.mode, 'same') && ~isempty(kernel)
     added = ~mod([size(kernel, 1), size(kernel, 2)], 2);
-    kernel(end + 1:end + added(1), :, :) = 0;
-    kernel(:, end + 1:end + added(2), :) = 0;
+    for dimension = find(added)
+        sides = size(kernel);
+        sides(dimension) = 1;
+        kernel = cat(dimension, kernel, zeros(sides));
+    end
     if isfield(options, 'correlate') && options.correlate
         kernel = circshift(kernel, double(added));
     end

@@ -4,5 +4,5 @@ options = pellicle.internal.options(varargin);
 if isfield(options, 'dtype')
     options.dtype = regexprep(options.dtype, {'^single$', '^double$'}, {'float32', 'float64'});
 end
-image = pellicle.internal.exactly('idprt', transform, options);
+image = pellicle.internal.exactly('idprt', transform, 'int64', options);
 end

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use pellicle::dprt::{self, ConvolveOptions, InverseOptions, Mode};
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::{Dtype, Execution, Outcome, Raster, read_with};
+use pellicle::{Dtype, Execution, Outcome, Raster, read, read_with};
 
 use crate::console::{Console, Failure};
 use crate::job::{
@@ -41,7 +41,7 @@ pub enum Command {
         /// The image
         #[arg(value_name = "IN")]
         input: PathBuf,
-        /// The kernel: one plane, or one for each of the image's
+        /// The kernel: one plane, or one for each of the image's; a raw file needs a sidecar
         kernel: PathBuf,
         /// Correlate: do not flip the kernel
         #[arg(long)]
@@ -82,7 +82,7 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let mut options = ConvolveOptions::default();
             (options.correlate, options.mode) = (correlate, mode);
             job.run(&[&input, &kernel], console, Palette::Photograph, |execution| {
-                dprt::convolve(&job.read(&input)?, &job.read(&kernel)?, &options, execution)
+                dprt::convolve(&job.read(&input)?, &read(&kernel)?, &options, execution)
             })
         }
     }

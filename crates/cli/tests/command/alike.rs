@@ -37,7 +37,8 @@ fn every_report_has_what_stderr_was_told() {
                 run.stderr.lines().filter_map(|line| line.strip_prefix(&format!("{label}: ")));
             assert_eq!(report[format!("{label}s")], told.collect::<serde_json::Value>(), "{line}");
         }
-        assert!(!has_remarks || !run.stderr.is_empty(), "{line}");
+        let is_silent = report["notes"][0].is_null() && report["warnings"][0].is_null();
+        assert_eq!(is_silent, !has_remarks, "{line}");
     }
 }
 
@@ -88,5 +89,6 @@ fn values_are_written_in_one_way() {
         1,
         "--wavelength",
     );
+    assert_eq!(desk.run("unwrap wave.npy --looks 2,5 -o out.npy").status, Some(2));
     assert_eq!(desk.run("verify spectral --sun-zenith 30").status, Some(2));
 }

@@ -138,7 +138,7 @@ impl Plan {
             && job.psfs.iter().any(|psf| psf.in_darkest_corner() < LEAST_LIT)
         {
             warnings.push(
-                "the PSF is so far from its centre that no light reaches an edge, and rounding there \
+                "the PSF's light is so far from its centre that none reaches an edge, and rounding there \
                  spoils the result: centre it, or use --edges masked".into(),
             );
         }

@@ -54,15 +54,13 @@ pub fn prepare(
         let voxel_ratios = [0, 1, 2]
             .map(|along| Some(voxel[along]? / own[along]?).filter(|_| is_resampled(along)));
         let is_given = options.voxel.is_some() || options.psf_voxel.is_some();
-        if is_given && !options.psf_as_is && voxel_ratios == [None; 3] {
-            let (whose, flag) = if options.voxel.is_some() {
-                ("its own", "--psf-voxel")
-            } else {
-                ("the image's", "--voxel")
+        if is_given && voxel_ratios == [None; 3] {
+            let why = match options.voxel {
+                _ if options.psf_as_is => "--psf-as-is was given",
+                Some(_) => "its own voxel is not known: give --psf-voxel",
+                None => "the image's voxel is not known: give --voxel",
             };
-            notes.push(format!(
-                "{name} was not resampled, since {whose} voxel is not known: give {flag}"
-            ));
+            notes.push(format!("{name} was not resampled, since {why}"));
         }
         let how = Preparation { as_is: options.psf_as_is, voxel_ratios, most_samples };
         let (psf, changes) = Psf::prepare(taps(raster, planes)?, how)

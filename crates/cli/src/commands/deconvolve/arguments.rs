@@ -43,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ROWSxCOLS", value_parser = pair, help_heading = "The PSF")]
     psf_grid: Option<(usize, usize)>,
     /// Do not remove its background, centre it on its peak, or resample it
-    #[arg(long, conflicts_with = "psf_voxel", help_heading = "The PSF")]
+    #[arg(long, help_heading = "The PSF")]
     psf_as_is: bool,
     /// The image's voxel in nanometres, to which the PSF is resampled [default: the file's]
     #[arg(long, value_name = "[Zx]YxX", value_parser = voxel, help_heading = "The PSF")]

@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     console.tell("plan", [text]);
     // When a rank is lost, mpirun leaves the master no time to say so.
     let advice = "if this job is cut short, --resume goes on from its finished tiles";
-    console.tell("note", (arguments.mpi && !arguments.resume).then_some(advice));
+    console.remark((arguments.mpi && !arguments.resume).then(|| advice.into()).as_slice(), &[]);
     let summary = if arguments.resume { planned.resume() } else { planned.run() };
     let summary = summary.inspect_err(|why| tell_of_finished_tiles(&job.output, why, console))?;
     if let Some(path) = &job.preview {

@@ -57,6 +57,8 @@ fn check_tone(options: &SpectralOptions, has_preview: bool) -> Result<(), Failur
         colour_map.is_some() || range.or(stretch).is_some() || gain != [1.0; 3] || gamma != 1.0;
     let why = match product {
         Product::Composite => return Ok(()),
+        // The preview of several bands is one too.
+        Product::Reflectance if has_preview && options.bands.len() != 1 => return Ok(()),
         _ if gain != [gain[0]; 3] => "three gains are for a composite: give one",
         _ if is_toned && !picture && !has_preview => {
             "--colour-map, --range, --stretch, --gain and --gamma are for a picture: add --picture or --preview"

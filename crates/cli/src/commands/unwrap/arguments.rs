@@ -51,8 +51,10 @@ pub struct Arguments {
 }
 
 fn looks(text: &str) -> Result<f64, &'static str> {
-    let product = |(azimuth, range)| azimuth as f64 * range as f64;
-    text.parse().or_else(|_| pair(text).map(product)).map_err(|_| "write a number, or as in 2x8")
+    // A comma may be a decimal one.
+    let sides = pair(text).ok().filter(|_| !text.contains(','));
+    let product = sides.map(|(azimuth, range)| azimuth as f64 * range as f64);
+    text.parse().ok().or(product).ok_or("write a number as in 2.5, or rows and columns as in 2x8")
 }
 
 fn period(text: &str) -> Result<f64, ParseFloatError> {

@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     }
     let mut json = json!({
         "backend": results.first().map_or(json!(execution.backend.to_string()), |first| first["backend"].clone()),
-        "compute_seconds": results.iter().filter_map(|one| one["compute_seconds"].as_f64()).sum::<f64>(),
+        "compute_seconds": results.iter().filter_map(|one| one["compute_seconds"].as_f64()).fold(0.0, |sum, one| sum + one),
         "results": results,
         "failures": failures,
     });
