@@ -84,7 +84,7 @@ def interferometry():
 def pictures():
     photo = RANDOM.integers(0, 256, (480, 640), np.uint8)
     Image.fromarray(photo).save("photo.png")
-    Image.fromarray(photo[:5, :5]).save("crop.png")
+    Image.fromarray(photo[:17, :17]).save("crop.png")
     np.save("kernel.npy", [[1, 2, 1], [0, 0, 0], [-1, -2, -1]])
     bead = np.zeros((9, 15, 15), np.float32)
     bead[4, 7, 7] = 1e5
