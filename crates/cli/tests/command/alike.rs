@@ -63,6 +63,8 @@ fn a_backend_that_a_job_lacks_is_not_offered_and_is_refused() {
         ("spectral index bands.npy -o out.npy", "rtl"),
     ] {
         let help = desk.succeeds(&format!("{line} --help")).stdout;
+        // A list may be wrapped at any space.
+        let help = Vec::from_iter(help.split_whitespace()).join(" ");
         assert!(help.contains("reference, cpu") && !help.contains(backend), "{help}");
         let cause = format!("has no {backend} backend");
         is_refused(&desk, &format!("{line} --backend {backend}"), 1, &cause);
