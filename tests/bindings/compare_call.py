@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pellicle
 
-ROUNDS = 15
+ROUNDS = 101
 
 
 def main():
