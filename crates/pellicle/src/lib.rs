@@ -28,7 +28,6 @@ mod planes;
 pub mod psf;
 mod report;
 pub mod spectral;
-mod store;
 mod text;
 #[doc(hidden)]
 pub mod tools;

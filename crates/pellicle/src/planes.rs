@@ -1,6 +1,7 @@
 //! Stacks and colour images, a plane at a time.
 
-use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
+use ndarray::{Array2, ArrayD};
+pub(crate) use pellicle_raster::plane;
 use pellicle_runtime::Progress;
 
 use crate::Error;
@@ -66,15 +67,4 @@ impl Stack {
         }
         Ok(ArrayD::from_shape_vec(shape, samples).expect("planes of this size"))
     }
-}
-
-/// Plane `index` of an array of two or more axes, counted in row-major order.
-pub(crate) fn plane<T>(mut array: ArrayViewD<'_, T>, mut index: usize) -> ArrayView2<'_, T> {
-    while array.ndim() > 2 {
-        let axis = ndarray::Axis(array.ndim() - 3);
-        let length = array.len_of(axis);
-        array = array.index_axis_move(axis, index % length);
-        index /= length;
-    }
-    array.into_dimensionality().expect("two axes are left")
 }

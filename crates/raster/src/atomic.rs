@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::error::Problem;
-use crate::formats::Output;
+
+pub type Output<'a> = BufWriter<&'a mut File>;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -33,6 +34,17 @@ impl Replacement {
         }
         let (file, temporary) = temporary.into_parts();
         Ok((Self { temporary, target }, file))
+    }
+
+    /// For a file that is whole already, and that stays if this is dropped.
+    pub(crate) fn of_draft(draft: &Path, path: &Path) -> io::Result<Self> {
+        let target = follow_links(path)?;
+        if let Ok(existing) = fs::metadata(&target) {
+            fs::set_permissions(draft, existing.permissions())?;
+        }
+        let mut temporary = TempPath::try_from_path(draft)?;
+        temporary.disable_cleanup(true);
+        Ok(Self { temporary, target })
     }
 
     pub(crate) fn write<T>(
@@ -66,4 +78,31 @@ pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// One spelling for all paths to a file, which need not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let target = follow_links(path).unwrap_or_else(|_| path.into());
+    match (folder_of(&target).canonicalize(), target.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => std::path::absolute(&target).unwrap_or(target),
+    }
+}
+
+/// Refuses a folder or a device, and a path whose folder is missing.
+pub fn check_place(path: &Path) -> Result<(), Problem> {
+    let target = follow_links(path)?;
+    if target.exists() && !target.is_file() {
+        return Err(Problem::NotAFile);
+    }
+    let folder = folder_of(&target);
+    if !folder.is_dir() {
+        return Err(Problem::MissingFolder(folder.to_owned()));
+    }
+    Ok(())
+}
+
+/// Finds out by trying, since permissions do not tell of a read-only file system.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    Replacement::create(path).map(drop)
 }

@@ -21,10 +21,13 @@ impl Samples<'_> {
 
     pub(crate) fn converted<'a>(&self, dtype: Dtype) -> Result<Samples<'a>, Problem> {
         if self.dtype().is_complex() && !dtype.is_complex() {
-            return Err(Problem::ComplexToReal { from: self.dtype(), to: dtype });
+            return Err(Problem::ComplexToReal {
+                from: self.dtype().to_string(),
+                to: dtype.to_string(),
+            });
         }
         with_type!(dtype, T => self.to_array::<T>().map(Samples::from).map_err(|value| {
-            Problem::OutOfRange { value, dtype, range: T::range() }
+            Problem::OutOfRange { value: value.to_string(), dtype: dtype.to_string(), range: T::range() }
         }))
     }
 

@@ -1,10 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::Dtype;
-use crate::convert::Number;
-use crate::layout::MAX_GIB;
-
 /// Why a file could not be read or written, or samples converted.
 ///
 /// It prints as one line that names the file, the cause and the way out.
@@ -97,21 +93,27 @@ pub(crate) enum Problem {
     )]
     NotAnImage(Vec<usize>),
     #[error(
-        "{dtype} samples of shape {shape:?} are over the limit of {MAX_GIB} GiB a file; split the image"
+        "{dtype} samples of shape {shape:?} are over the limit of {max_gib} GiB a file; split the image"
     )]
-    TooLarge { shape: Vec<usize>, dtype: Dtype },
+    TooLarge { shape: Vec<usize>, dtype: String, max_gib: u64 },
     #[error("the format cannot hold {0}; use .npy or .tif")]
     CannotHold(String),
     #[error("the value {value} does not fit {dtype} ({range}); choose a type that holds it")]
-    OutOfRange { value: Number, dtype: Dtype, range: String },
+    OutOfRange { value: String, dtype: String, range: String },
     #[error("{from} samples cannot become {to}; take their phase, magnitude or real part first")]
-    ComplexToReal { from: Dtype, to: Dtype },
+    ComplexToReal { from: String, to: String },
     #[error(
         "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128"
     )]
     UnknownDtype(String),
     #[error("the samples are {found}, not {wanted}; convert them first")]
-    OtherDtype { found: Dtype, wanted: Dtype },
+    OtherDtype { found: String, wanted: String },
+    #[error("it has no band {wanted:?}; give {choices}")]
+    NoSuchBand { wanted: String, choices: String },
+    #[error(
+        "it is on another grid than the image: {0}; resample it to the image's grid, for example with gdalwarp"
+    )]
+    OtherGrid(&'static str),
 }
 
 impl Problem {

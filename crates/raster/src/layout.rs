@@ -1,6 +1,6 @@
 //! The shapes that an image may have, and the moves between planes and interleaved pixels.
 
-use ndarray::{Array3, ArrayD, ArrayView3, ArrayViewD, Axis};
+use ndarray::{Array3, ArrayD, ArrayView2, ArrayView3, ArrayViewD, Axis};
 
 use crate::Dtype;
 use crate::error::Problem;
@@ -29,9 +29,9 @@ pub fn order(count: usize, bands_last: bool) -> impl DoubleEndedIterator<Item = 
 /// The number of samples in `shape`, if that is the shape of an image within the limit.
 pub fn checked_len(shape: &[usize], dtype: Dtype) -> Result<usize, Problem> {
     check_is_image(shape)?;
-    product(shape)
-        .filter(|&len| len as u64 <= (MAX_GIB << 30) / dtype.bytes() as u64)
-        .ok_or_else(|| Problem::TooLarge { shape: shape.to_vec(), dtype })
+    product(shape).filter(|&len| len as u64 <= (MAX_GIB << 30) / dtype.bytes() as u64).ok_or_else(
+        || Problem::TooLarge { shape: shape.to_vec(), dtype: dtype.to_string(), max_gib: MAX_GIB },
+    )
 }
 
 /// `None` on overflow, which lengths taken from a file can cause.
@@ -72,4 +72,39 @@ pub fn interleave<T: Copy + Default>(planes: ArrayView3<T>) -> Vec<T> {
 pub fn as_planes<T>(image: ArrayViewD<T>) -> ArrayView3<T> {
     let planes = if image.ndim() == 2 { image.insert_axis(Axis(0)) } else { image };
     planes.into_dimensionality().expect("the image has two or three axes")
+}
+
+/// The rows and columns of an image's shape.
+pub fn size(shape: &[usize]) -> (usize, usize) {
+    (shape[shape.len() - 2], shape[shape.len() - 1])
+}
+
+/// The number of planes in an image's shape.
+pub fn planes(shape: &[usize]) -> usize {
+    shape[..shape.len() - 2].iter().product()
+}
+
+/// Plane `index` of an array of two or more axes, counted in row-major order.
+pub fn plane<T>(array: ArrayViewD<'_, T>, index: usize) -> ArrayView2<'_, T> {
+    last_axes(array, 2, index).into_dimensionality().expect("two axes are left")
+}
+
+/// Page `index` of an array, as (bands, rows, columns).
+pub fn page<T>(array: ArrayViewD<'_, T>, index: usize) -> ArrayView3<'_, T> {
+    as_planes(last_axes(array, 3, index))
+}
+
+fn last_axes<T>(mut array: ArrayViewD<'_, T>, count: usize, mut index: usize) -> ArrayViewD<'_, T> {
+    while array.ndim() > count {
+        let axis = Axis(array.ndim() - count - 1);
+        let length = array.len_of(axis);
+        array = array.index_axis_move(axis, index % length);
+        index /= length;
+    }
+    array
+}
+
+/// The same samples in row-major order, under a shape that has as many.
+pub fn reshaped<T: Copy + Default>(array: ArrayD<T>, shape: &[usize]) -> ArrayD<T> {
+    into_standard(array).into_shape_with_order(shape).expect("the shape has as many samples")
 }

@@ -1,7 +1,8 @@
 //! Image files as arrays with their metadata.
 //!
 //! The format of a file follows from its extension. In memory the last two axes are always rows
-//! and columns; planes (colour, bands, depth, time) come before them.
+//! and columns; planes (colour, bands, depth, time) come before them. Every job reads through
+//! a [`Source`] and writes through a [`Sink`]; [`read()`] and [`write()`] do that for a whole file.
 //!
 //! ```
 //! use pellicle_raster::{Dtype, Raster, read, write};
@@ -16,32 +17,35 @@
 //! ```
 
 mod atomic;
-mod canvas;
 mod convert;
 mod dtype;
 mod error;
 mod file;
+mod format;
 mod formats;
 mod layout;
 mod metadata;
-mod mosaic;
 mod raster;
-mod rows;
 mod samples;
+mod sink;
+mod source;
+mod staged;
 mod strided;
-mod windows;
+mod tiles;
+mod window;
 
-pub use atomic::Replacement;
-pub use canvas::Canvas;
+pub use atomic::{Replacement, real_path};
 pub use dtype::Dtype;
 pub use error::Error;
-pub use file::{Staged, check_output, read, read_with, real_path, stage, write, write_with};
+pub use file::{read, read_with, write, write_with};
 pub use formats::raw::RawOptions;
+pub use formats::{Header, companions};
+pub use layout::plane;
 pub use metadata::Metadata;
-pub use mosaic::{Mosaic, Pixel};
 pub use num_complex;
 pub use raster::Raster;
-pub use rows::Rows;
 pub use samples::Samples;
-pub use strided::Window;
-pub use windows::Windows;
+pub use sink::{Sink, check_output, stage};
+pub use source::{Source, Value, split_band};
+pub use staged::Staged;
+pub use window::Window;

@@ -1,3 +1,5 @@
+use ndarray::ArrayD;
+
 use crate::{Metadata, Samples};
 
 /// An image, or a stack of them, with what its file says about it.
@@ -8,12 +10,15 @@ pub struct Raster<'a> {
     pub samples: Samples<'a>,
     /// What the values mean and where they lie.
     pub metadata: Metadata,
+    /// The mask of a file that has one, in the shape of the samples: true where a sample is valid.
+    /// The jobs obey it, as they do nodata and alpha. It is not written.
+    pub mask: Option<ArrayD<bool>>,
 }
 
 impl<'a> Raster<'a> {
     /// Wraps an array or a view, without copying it and with no metadata.
     pub fn new(samples: impl Into<Samples<'a>>) -> Self {
-        Self { samples: samples.into(), metadata: Metadata::default() }
+        Self { samples: samples.into(), metadata: Metadata::default(), mask: None }
     }
 
     /// Replaces the metadata.

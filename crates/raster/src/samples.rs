@@ -75,6 +75,11 @@ impl Samples<'_> {
     pub fn shape(&self) -> &[usize] {
         with_samples!(self, array => array.shape())
     }
+
+    /// The same samples, lent.
+    pub fn view(&self) -> Samples<'_> {
+        with_samples!(self, array => array.view().into())
+    }
 }
 
 macro_rules! sample_types {
@@ -105,7 +110,7 @@ macro_rules! sample_types {
                 type Error = Error;
 
                 fn try_from(samples: Samples) -> Result<Self, Error> {
-                    let (found, wanted) = (samples.dtype(), Dtype::$variant);
+                    let (found, wanted) = (samples.dtype().to_string(), Dtype::$variant.to_string());
                     match samples {
                         Samples::$variant(array) => Ok(array.into_owned()),
                         _ => Err(Problem::OtherDtype { found, wanted }.without_file()),

@@ -2,27 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use ndarray::{Array3, ArrayView3, ArrayViewMut1, Axis, s};
 
-/// Some rows and columns of some planes, which are numbered in row-major order.
-#[derive(Clone, Debug)]
-pub struct Window<'a> {
-    /// At least one.
-    pub planes: &'a [usize],
-    /// At least one.
-    pub rows: Range<usize>,
-    /// At least one.
-    pub columns: Range<usize>,
-}
-
-impl Window<'_> {
-    pub(crate) fn shape(&self) -> [usize; 3] {
-        [self.planes.len(), self.rows.len(), self.columns.len()]
-    }
-}
+use crate::Window;
 
 #[derive(Clone, Debug)]
 pub struct Strided {
@@ -131,22 +115,29 @@ impl Strided {
         let mut line = vec![T::zeroed(); window.columns.len() * bands];
         let mut end = None;
         let mut output = io::BufWriter::with_capacity(1 << 18, &mut file);
-        for (page, planes) in
-            values.axis_chunks_iter(Axis(0), bands).zip(window.planes.chunks(bands))
-        {
-            let start = self.start_of(planes[0]) + window.columns.start * bands;
-            for (row, of_bands) in window.rows.clone().zip(page.axis_iter(Axis(1))) {
-                for (band, values) in of_bands.outer_iter().enumerate() {
-                    ArrayViewMut1::from(&mut line).slice_move(s![band..;bands]).assign(&values);
-                }
-                self.swap(&mut line);
-                let first = start + row * down;
-                if end.replace(first + line.len()) != Some(first) {
-                    output.flush()?;
-                    self.seek::<T>(output.get_ref(), first)?;
-                }
-                output.write_all(cast_slice(&line))?;
+        let starts: Vec<usize> = (window.planes.chunks(bands))
+            .map(|planes| self.start_of(planes[0]) + window.columns.start * bands)
+            .collect();
+        let (pages, rows) = (starts.len(), window.rows.len());
+        // In the order of the file, whose bands may alternate by line.
+        let alternates = pages > 1 && starts[0].abs_diff(starts[1]) < down;
+        for index in 0..pages * rows {
+            let (page, row) = if alternates {
+                (index % pages, index / pages)
+            } else {
+                (index / rows, index % rows)
+            };
+            for band in 0..bands {
+                let values = values.slice(s![page * bands + band, row, ..]);
+                ArrayViewMut1::from(&mut line).slice_move(s![band..;bands]).assign(&values);
             }
+            self.swap(&mut line);
+            let first = starts[page] + (window.rows.start + row) * down;
+            if end.replace(first + line.len()) != Some(first) {
+                output.flush()?;
+                self.seek::<T>(output.get_ref(), first)?;
+            }
+            output.write_all(cast_slice(&line))?;
         }
         output.flush()
     }

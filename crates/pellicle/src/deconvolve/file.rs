@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use pellicle_deconv::cluster::Master;
 use pellicle_deconv::richardson_lucy::Footprint;
 use pellicle_deconv::tiles::{Census, checksum};
-use pellicle_raster::Canvas;
+use pellicle_raster::{Header, Sink};
 use pellicle_runtime::Progress;
 
 use super::cluster::{Briefing, Marks};
@@ -16,7 +16,7 @@ use super::journal::{Folder, Journal};
 use super::plan::Plan;
 use super::storage::{Files, Input};
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
-use crate::{Error, Execution, Raster, RawOptions};
+use crate::{Dtype, Error, Execution, Raster, RawOptions};
 
 /// A deconvolution that reads and writes tile by tile, so that the image may be larger than memory.
 ///
@@ -41,8 +41,10 @@ pub(super) fn open_files(
 ) -> Result<Files, Error> {
     let input = Input::open(input, raw)?;
     let metadata = input.metadata().for_new_values();
-    let canvas = Canvas::new(output, &Folder::of(output).draft(), input.shape(), &metadata, raw)?;
-    Ok(Files { input, canvas, is_shared })
+    let header =
+        Header { shape: input.shape(), dtype: Dtype::F32, metadata: &metadata, tiled: false };
+    let sink = Sink::in_draft(output, &Folder::of(output).draft(), header, raw)?;
+    Ok(Files { input, sink, is_shared })
 }
 
 impl<'a> FileJob<'a> {
@@ -121,7 +123,7 @@ impl<'a> FileJob<'a> {
     fn finish(self, resumes: bool) -> Result<Summary, Error> {
         let (job, room) = (&self.plan.job, self.plan.room);
         let (mut journal, dropped) = Journal::open(&self.output, job, self.shape(), resumes)?;
-        self.files.canvas.prepare()?;
+        self.files.sink.prepare()?;
         let (tiles, mut census) = self.unfinished(&journal)?;
         let resumed = job.tiles() - tiles.len();
 
@@ -149,7 +151,7 @@ impl<'a> FileJob<'a> {
         let in_files = shares.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
         let seconds = (self.planning + started.elapsed()).as_secs_f64() - in_files;
         let mut summary = Summary::of(&self.plan, &self.crew, shares, census)?;
-        self.files.canvas.commit()?;
+        self.files.sink.stage()?.commit()?;
         journal.remove();
 
         (summary.resumed, summary.report.compute_seconds) = (resumed, seconds);

@@ -38,7 +38,6 @@ pub use file::FileJob;
 pub use options::{DeconvolveOptions, Edges};
 use pellicle_deconv::cluster::Master;
 use pellicle_deconv::tiles::Census;
-use pellicle_raster::with_samples;
 pub use plan::Estimate;
 use plan::Plan;
 use storage::{InMemory, Input};
@@ -62,8 +61,7 @@ pub fn deconvolve(
     execution: &Execution,
 ) -> Result<Outcome, Error> {
     let started = Instant::now();
-    let lent = with_samples!(&image.samples, array => Raster::new(array.view()));
-    let input = Input::of(lent.with_metadata(image.metadata.clone()));
+    let input = Input::of(image)?;
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
     let plan = Plan::new(&input, psfs, options, execution)?;

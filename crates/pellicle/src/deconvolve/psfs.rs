@@ -2,11 +2,11 @@
 
 use ndarray::Array3;
 use pellicle_deconv::psf::{MOST_SAMPLES, Preparation, Psf};
-use pellicle_raster::with_samples;
+use pellicle_raster::{Source, Window};
 
 use super::DeconvolveOptions;
 use super::axes::Axes;
-use crate::planes::{Stack, plane};
+use crate::planes::Stack;
 use crate::{Error, Metadata, Raster};
 
 /// Channel by channel, and a grid row by row, with notes on what was done to them.
@@ -110,12 +110,6 @@ fn depth_of(
 }
 
 fn taps(raster: &Raster, planes: &[usize]) -> Result<Array3<f64>, Error> {
-    let (rows, columns) = Stack::of(raster.samples.shape())?.size;
-    let mut taps = Array3::zeros((planes.len(), rows, columns));
-    for (mut taps, &index) in taps.outer_iter_mut().zip(planes) {
-        let samples: crate::Samples =
-            with_samples!(&raster.samples, array => plane(array.view(), index).into());
-        taps.assign(&ndarray::ArrayD::<f64>::try_from(samples.convert(crate::Dtype::F64)?)?);
-    }
-    Ok(taps)
+    let source = Source::lent(raster)?;
+    Ok(source.values(&Window::whole(planes, source.size()))?.into_owned())
 }

@@ -5,38 +5,40 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use ndarray::{Array3, ArrayD, s};
-use num_traits::{AsPrimitive, ToPrimitive};
 use pellicle_deconv::tiles::{Storage, Window};
-use pellicle_raster::{Canvas, with_samples};
-use pellicle_runtime::zeroed;
+use pellicle_raster::{Sink, Source};
 
-use crate::planes::plane;
-use crate::store::Store;
-use crate::{Error, Raster, RawOptions, Samples};
+use crate::{Error, Raster, RawOptions};
 
 type TileError = pellicle_deconv::Error;
 
 pub struct Input<'a> {
-    store: Store<'a>,
+    source: Source<'a>,
     /// Unless it is the caller's.
     is_ours: bool,
 }
 
 impl<'a> Deref for Input<'a> {
-    type Target = Store<'a>;
+    type Target = Source<'a>;
 
-    fn deref(&self) -> &Store<'a> {
-        &self.store
+    fn deref(&self) -> &Source<'a> {
+        &self.source
     }
 }
 
 impl<'a> Input<'a> {
     pub fn open(path: &Path, raw: &RawOptions) -> Result<Self, Error> {
-        Ok(Self { store: Store::open(path, raw)?, is_ours: true })
+        Ok(Self { source: Source::open(path, raw)?, is_ours: true })
     }
 
-    pub fn of(raster: Raster<'a>) -> Self {
-        Self { store: Store::Memory(raster.into()), is_ours: false }
+    pub fn of(raster: &'a Raster) -> Result<Self, Error> {
+        Ok(Self { source: Source::lent(raster)?, is_ours: false })
+    }
+
+    /// Samples that are stored as `value` are missing too.
+    #[allow(dead_code)]
+    pub fn with_nodata(self, value: Option<f64>) -> Self {
+        Self { source: self.source.with_nodata(value), ..self }
     }
 
     pub fn len(&self) -> f64 {
@@ -46,51 +48,17 @@ impl<'a> Input<'a> {
     /// What the job keeps of it: the list of its planes, and a file that was read whole, twice for its decoder.
     pub fn held_bytes(&self) -> f64 {
         const PAGE_BYTES: f64 = 4096.0;
-        let planes: usize = self.shape().iter().rev().skip(2).product();
-        let whole = (self.is_ours && matches!(self.store, Store::Memory(_)))
+        let whole = (self.is_ours && self.is_in_memory())
             .then(|| 2.0 * self.len() * f64::from(self.dtype().bits() / 8));
-        PAGE_BYTES * planes as f64 + whole.unwrap_or(0.0)
+        PAGE_BYTES * self.planes() as f64 + whole.unwrap_or(0.0)
     }
 
     pub fn scratch_bytes(&self) -> f64 {
-        if let Store::File(file) = &self.store { file.scratch_bytes() as f64 } else { 0.0 }
+        self.source.scratch_bytes() as f64
     }
 
     fn read(&self, window: &Window) -> Result<Array3<f32>, TileError> {
-        let Window { planes, rows, columns } = window.clone();
-        let (shape, metadata) = ((planes.len(), rows.len(), columns.len()), self.metadata());
-        let nodata = self.dtype().as_stored(metadata.nodata());
-        let scaling =
-            |plane: &usize| metadata.scaling(plane % self.shape().iter().nth_back(2).unwrap_or(&1));
-        let is_ready = nodata.is_nan() && planes.iter().all(|plane| scaling(plane).is_none());
-        let stored = match &self.store {
-            Store::File(windows) => &match windows.read(&in_file(window)).map_err(of_file)? {
-                Samples::F32(values) if is_ready => {
-                    return Ok(values
-                        .into_owned()
-                        .into_dimensionality()
-                        .expect("a window has three axes"));
-                }
-                samples => samples,
-            },
-            Store::Memory(raster) => &raster.samples,
-        };
-        let mut values =
-            Array3::from_shape_vec(shape, zeroed(shape.0 * shape.1 * shape.2)).expect("as many");
-        for (index, (mut values, &number)) in values.outer_iter_mut().zip(planes).enumerate() {
-            let [scale, offset] = scaling(&number).unwrap_or([1.0, 0.0]);
-            with_samples!(stored, array => {
-                let own = match self.store {
-                    Store::File(_) => plane(array.view(), index),
-                    Store::Memory(_) => plane(array.view(), number).slice_move(s![rows.clone(), columns.clone()]),
-                };
-                values.zip_mut_with(&own, |value, sample| {
-                    let sample = sample.to_f64().unwrap_or(f64::NAN);
-                    *value = if sample == nodata { f32::NAN } else { (sample * scale + offset).as_() };
-                });
-            });
-        }
-        Ok(values)
+        Ok(self.values(&in_file(window)).map_err(of_file)?.into_owned())
     }
 }
 
@@ -147,14 +115,14 @@ impl Storage for InMemory<'_> {
 
 pub struct Files {
     pub input: Input<'static>,
-    pub canvas: Canvas,
+    pub sink: Sink,
     /// Whether other hosts write too.
     pub is_shared: bool,
 }
 
 impl Files {
     pub fn written(&self, window: &Window) -> Result<Array3<f32>, Error> {
-        Ok(self.canvas.read(&in_file(window))?)
+        Ok(self.sink.read_back(&in_file(window))?)
     }
 }
 
@@ -164,6 +132,7 @@ impl Storage for Files {
     }
 
     fn write(&self, window: &Window, values: Array3<f32>) -> Result<(), TileError> {
-        self.canvas.write(&in_file(window), values.view(), self.is_shared).map_err(of_file)
+        self.sink.write(&in_file(window), &values.into()).map_err(of_file)?;
+        if self.is_shared { self.sink.sync().map_err(of_file) } else { Ok(()) }
     }
 }

@@ -1,36 +1,26 @@
 //! An input of the chain, in a file or in memory, which is taken by rows.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use ndarray::{ArrayD, s};
-use pellicle_interfero::insar::{Slc, Source};
+use pellicle_interfero::insar::{self, Slc};
 use pellicle_raster::num_complex::Complex32;
-use pellicle_raster::{Rows, with_samples};
+use pellicle_raster::{Source, Value, Window};
 use rayon::prelude::*;
 
-use crate::planes::plane;
-use crate::unwrap::Layer;
-use crate::{Dtype, Error, Metadata, Raster, RawOptions, Samples, read_with};
+use crate::{Error, Metadata, Raster, RawOptions};
 
 /// Past this, a square would not fit `f32` once summed. Such a sample is a fill value.
 const LARGEST: f32 = 1e15;
 
 /// One plane. From a `.npy`, TIFF or raw file, it is never held whole.
+#[derive(Debug)]
 pub struct Image<'a> {
-    content: Content<'a>,
-    path: Option<PathBuf>,
+    source: Source<'a>,
     pub(super) shape: (usize, usize),
-    dtype: Dtype,
     pub(super) metadata: Metadata,
-}
-
-enum Content<'a> {
-    File(Box<Mutex<Rows>>),
-    /// With the plane that holds its values.
-    Memory(Samples<'a>, usize),
 }
 
 /// The time that went into reading files.
@@ -43,57 +33,48 @@ impl Reading {
     }
 }
 
-impl std::fmt::Debug for Image<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.debug_struct("Image")
-            .field("path", &self.path)
-            .field("shape", &self.shape)
-            .finish_non_exhaustive()
-    }
-}
-
 impl Image<'static> {
-    /// `raw` is for a raw file.
+    /// `raw` is for a raw file. `FILE:BAND` names one band of a file.
     ///
     /// # Errors
     /// The file cannot be read, or has several planes.
     pub fn open(path: impl AsRef<Path>, raw: &RawOptions) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let Some(rows) = Rows::open(path, raw)? else {
-            let image = Self::new(read_with(path, raw)?)
-                .map_err(|why| Error::input(format!("{path:?}: {why}")))?;
-            return Ok(Self { path: Some(path.into()), ..image });
-        };
-        let (shape, dtype, metadata) = (rows.shape(), rows.dtype(), rows.metadata().clone());
-        Ok(Self {
-            content: Content::File(Box::new(Mutex::new(rows))),
-            path: Some(path.into()),
-            shape,
-            dtype,
-            metadata,
-        })
+        Self::of(Source::open(path.as_ref(), raw)?)
     }
 }
 
 impl<'a> Image<'a> {
-    /// Of two radar bands, amplitude and values, the second is taken.
+    /// Of two radar bands, amplitude and values, the second is taken. Two bands that are named as I and Q
+    /// are one complex plane.
     ///
     /// # Errors
     /// It has several planes.
     pub fn new(raster: Raster<'a>) -> Result<Self, Error> {
-        let (layer, dtype) = (Layer::of(&raster)?, raster.samples.dtype());
-        let (shape, planes, index) =
-            (layer.stack.size, layer.stack.planes(), layer.plane_of_values(0));
-        if planes > 1 {
-            let way_out = if dtype.is_complex() {
-                "give one"
-            } else {
-                "give one; I and Q go in one complex band"
-            };
-            return Err(Error::input(format!("it has {planes} planes of {dtype}: {way_out}")));
+        Self::of(Source::new(raster)?)
+    }
+
+    fn of(source: Source<'a>) -> Result<Self, Error> {
+        let mut source = source.join_quadrature();
+        if let [2, _, _] = source.shape() {
+            if source.metadata().has_amplitude_band() {
+                source = source.plane(1);
+            } else if source.metadata().has_alpha() {
+                source = source.plane(0);
+            }
         }
-        let Raster { samples, metadata, .. } = raster;
-        Ok(Self { content: Content::Memory(samples, index), path: None, shape, dtype, metadata })
+        if source.planes() > 1 {
+            let (planes, dtype) = (source.planes(), source.dtype());
+            let name = source.path().map_or("it".into(), |path| format!("{path:?}"));
+            let pair = if dtype.is_complex() {
+                ""
+            } else {
+                "; I and Q go in one complex band, or in bands named i and q"
+            };
+            return Err(Error::input(format!(
+                "{name} has {planes} planes of {dtype}: give one, as in FILE:2{pair}"
+            )));
+        }
+        Ok(Self { shape: source.size(), metadata: source.metadata().clone(), source })
     }
 
     /// Its rows and columns.
@@ -103,7 +84,7 @@ impl<'a> Image<'a> {
 
     /// Such as `the secondary "b.slc"`.
     pub(super) fn name(&self, role: &str) -> String {
-        self.path.as_ref().map_or(format!("the {role}"), |path| format!("the {role} {path:?}"))
+        self.source.path().map_or(format!("the {role}"), |path| format!("the {role} {path:?}"))
     }
 
     /// With 0 for what is missing.
@@ -112,100 +93,114 @@ impl<'a> Image<'a> {
         role: &str,
         reading: &'s Reading,
     ) -> Result<Slc<'s>, Error> {
-        if !self.dtype.is_complex() {
+        if !self.source.dtype().is_complex() {
             return Err(Error::input(format!(
                 "{} is real ({}), and must be complex: give a single-look complex image, or take a phase to `pellicle unwrap`",
                 self.name(role),
-                self.dtype
+                self.source.dtype()
             )));
         }
-        let nodata = Complex32::from(self.metadata.nodata().unwrap_or(0.0) as f32);
-        let read = move |rows| {
-            let mut samples: Vec<Complex32> = self.rows(rows, Dtype::Complex64, reading)?;
+        let rows = Rows::<Complex32>::new(self.source.view(), reading);
+        let read = move |range| {
+            let mut samples = rows.read(range)?;
             samples.par_chunks_mut(1 << 14).for_each(|samples| {
                 for z in samples {
-                    let is_known = (z.re.abs() < LARGEST)
-                        & (z.im.abs() < LARGEST)
-                        & ((z.re != nodata.re) | (z.im != 0.0));
+                    let is_known = (z.re.abs() < LARGEST) & (z.im.abs() < LARGEST);
                     *z = if is_known { *z } else { Complex32::ZERO };
                 }
             });
             Ok(samples)
         };
-        Ok(Source { shape: self.shape, read: Box::new(read) })
+        Ok(insar::Source { shape: self.shape, read: Box::new(read) })
     }
 
-    /// Its values `times` a factor, on a grid of `shape`, with NaN for what is missing. It may also
+    /// Its values `times` a factor, on the grid of the `reference`, with NaN for what is missing. It may also
     /// be on the grid of the result, each of whose pixels is so many `looks`.
     pub(super) fn as_real<'s>(
         &'s self,
         role: &str,
         times: f64,
-        (shape, looks): ((usize, usize), (usize, usize)),
+        (reference, looks): (&Image, (usize, usize)),
         reading: &'s Reading,
-    ) -> Result<Source<'s, f32>, Error> {
+    ) -> Result<insar::Source<'s, f32>, Error> {
+        let shape = reference.shape;
         let looked = (shape.0 / looks.0, shape.1 / looks.1);
-        if self.dtype.is_complex() {
+        if self.source.dtype().is_complex() {
             return Err(Error::input(format!("{} is complex: give real values", self.name(role))));
         }
-        if ![shape, looked].contains(&self.shape) {
+        let source =
+            self.source.view().aligned_to(&reference.metadata, shape).or_else(|refusal| {
+                let result = reference.metadata.with_pixels_of(looks.0, looks.1);
+                self.source.view().aligned_to(&result, looked).map_err(|_| refusal)
+            })?;
+        let own = source.size();
+        if ![shape, looked].contains(&own) {
             let [own, shape, looked] =
-                [self.shape, shape, looked].map(|(rows, columns)| format!("{rows} x {columns}"));
+                [own, shape, looked].map(|(rows, columns)| format!("{rows} x {columns}"));
             return Err(Error::input(format!(
                 "{} is {own}: give it on the grid of the reference, {shape}, or of the result, {looked}",
                 self.name(role)
             )));
         }
-        let cell = if self.shape == shape { (1, 1) } else { looks };
-        let nodata = self.dtype.as_stored(self.metadata.nodata());
-        let [scale, offset] = self.metadata.scaling(0).unwrap_or([1.0, 0.0]);
-        let own_row = move |row: usize| (row / cell.0).min(self.shape.0 - 1);
-        let own_columns =
-            Vec::from_iter((0..shape.1).map(|column| (column / cell.1).min(self.shape.1 - 1)));
-        let read = move |rows: Range<usize>| {
-            let first = own_row(rows.start);
-            let stored: Vec<f64> =
-                self.rows(first..own_row(rows.end - 1) + 1, Dtype::F64, reading)?;
-            let value = |stored: f64| match ((stored * scale + offset) * times) as f32 {
-                value if stored != nodata && value.abs() < LARGEST => value,
+        let cell = if own == shape { (1, 1) } else { looks };
+        let own_row = move |row: usize| (row / cell.0).min(own.0 - 1);
+        let own_columns: Vec<usize> =
+            (0..shape.1).map(|column| (column / cell.1).min(own.1 - 1)).collect();
+        let rows = Rows::<f64>::new(source, reading);
+        let read = move |range: Range<usize>| {
+            let first = own_row(range.start);
+            let values = rows.read(first..own_row(range.end - 1) + 1)?;
+            let value = |value: f64| match (value * times) as f32 {
+                value if value.abs() < LARGEST => value,
                 _ => f32::NAN,
             };
-            let lines = rows.map(|row| &stored[(own_row(row) - first) * self.shape.1..]);
+            let lines = range.map(|row| &values[(own_row(row) - first) * own.1..]);
             Ok(lines
                 .flat_map(|line| own_columns.iter().map(move |&column| value(line[column])))
                 .collect())
         };
-        Ok(Source { shape, read: Box::new(read) })
+        Ok(insar::Source { shape, read: Box::new(read) })
+    }
+}
+
+/// Whole rows of one plane, which are asked for from top to bottom.
+struct Rows<'s, T> {
+    source: Source<'s>,
+    /// The last blocks that were decoded, since the next rows are often in them too.
+    decoded: Mutex<(Range<usize>, Vec<T>)>,
+    reading: &'s Reading,
+}
+
+impl<'s, T: Value> Rows<'s, T> {
+    fn new(source: Source<'s>, reading: &'s Reading) -> Self {
+        Self { source, decoded: Mutex::default(), reading }
     }
 
-    fn rows<T>(
-        &self,
-        rows: Range<usize>,
-        dtype: Dtype,
-        reading: &Reading,
-    ) -> Result<Vec<T>, pellicle_interfero::Error>
-    where
-        ArrayD<T>: for<'s> TryFrom<Samples<'s>, Error = pellicle_raster::Error>,
-    {
-        let read = || {
-            let samples = match &self.content {
-                Content::File(file) => {
-                    let started = Instant::now();
-                    let samples = file.lock().unwrap_or_else(PoisonError::into_inner).read(rows)?;
-                    *reading.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
-                    samples
-                }
-                Content::Memory(samples, index) => with_samples!(samples, samples => {
-                    plane(samples.view(), *index).slice(s![rows, ..]).as_standard_layout().into_owned().into()
-                }),
-            };
-            ArrayD::try_from(if samples.dtype() == dtype {
-                samples
-            } else {
-                samples.convert(dtype)?
-            })
+    fn read(&self, rows: Range<usize>) -> Result<Vec<T>, pellicle_interfero::Error> {
+        let started = Instant::now();
+        let values = self.through_blocks(rows);
+        if !self.source.is_in_memory() {
+            *self.reading.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
+        }
+        values.map_err(|why| pellicle_interfero::Error::File(why.to_string()))
+    }
+
+    fn through_blocks(&self, rows: Range<usize>) -> Result<Vec<T>, pellicle_raster::Error> {
+        let ((height, width), unit) = (self.source.size(), self.source.unit()[1]);
+        let read = |rows| {
+            let values = self.source.values(&Window { planes: &[0], rows, columns: 0..width })?;
+            Ok(values.into_owned().into_raw_vec_and_offset().0)
         };
-        let array = read().map_err(|why| pellicle_interfero::Error::File(why.to_string()))?;
-        Ok(array.into_raw_vec_and_offset().0)
+        if unit == 1 {
+            return read(rows);
+        }
+        let (held, values) = &mut *self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        if rows.start < held.start || held.end < rows.end {
+            (*held, *values) = Default::default();
+            let blocks = rows.start / unit * unit..rows.end.next_multiple_of(unit).min(height);
+            *values = read(blocks.clone())?;
+            *held = blocks;
+        }
+        Ok(values[(rows.start - held.start) * width..(rows.end - held.start) * width].to_vec())
     }
 }

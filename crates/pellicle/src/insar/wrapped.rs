@@ -75,7 +75,7 @@ impl Chain<'_> {
     /// The given phase and that of the heights, as one.
     fn phase(&self) -> Result<Option<Source<'_, f32>>, Error> {
         let Self { images, options, reading, .. } = *self;
-        let grids = (images[0].shape, options.looks);
+        let grids = (images[0], options.looks);
         let given = options.phase.map(|phase| phase.as_real("phase", 1.0, grids, reading));
         let of_heights = options
             .height
@@ -89,7 +89,7 @@ impl Chain<'_> {
                         .map(|(a, b)| a + b)
                         .collect())
                 };
-                Some(Source { shape: grids.0, read: Box::new(read) })
+                Some(Source { shape: images[0].shape, read: Box::new(read) })
             }
             (a, b) => a.or(b),
         })

@@ -1,11 +1,12 @@
 //! The angles of the sun and the sensor over a scene, and where one grid lies on another.
 
-use ndarray::{Array2, ArrayD, Axis};
+use ndarray::{Array2, Axis};
+use pellicle_raster::{Source, Window};
 use pellicle_spectral::{Angles, Field, LOWEST_ZENITH};
 
-use super::source::Source;
+use super::image::Image;
 use super::{Angle, SceneOptions};
-use crate::{Dtype, Error, Metadata, Raster};
+use crate::{Error, Metadata, Raster};
 
 const MOST_NODES: usize = 1 << 22;
 /// From here, what is subtracted outweighs dark ground so far that 2% of it shows.
@@ -37,7 +38,7 @@ pub(super) enum Need {
 
 pub(super) fn angles(
     options: &SceneOptions,
-    grid: &Source,
+    grid: &Image,
     need: Need,
     warnings: &mut Vec<String>,
 ) -> Result<Angles, Error> {
@@ -103,7 +104,7 @@ fn extremes(field: &Field) -> [f64; 2] {
     field.nodes.fold([f64::MAX, f64::MIN], |[least, most], &node| [least.min(node), most.max(node)])
 }
 
-fn field(angle: &Angle, is_zenith: bool, scene: &Source) -> Result<Field, String> {
+fn field(angle: &Angle, is_zenith: bool, scene: &Image) -> Result<Field, String> {
     let field = match angle {
         Angle::Constant(degrees) => Field::constant(*degrees),
         Angle::Grid(grid) => {
@@ -134,15 +135,10 @@ fn nodes(grid: &Raster) -> Result<Array2<f64>, String> {
             "{rows} x {columns} nodes are over the limit of {MOST_NODES}: give a coarser grid"
         ));
     }
-    let nodes = grid
-        .samples
-        .convert(Dtype::F64)
-        .and_then(ArrayD::<f64>::try_from)
-        .map_err(|why| why.to_string())?;
-    let [scale, offset] = grid.metadata.scaling(0).unwrap_or([1.0, 0.0]);
-    let nodata = grid.samples.dtype().as_stored(grid.metadata.nodata());
-    let mut nodes = (nodes.into_dimensionality().expect("it has two axes"))
-        .mapv(|node| if node == nodata { f64::NAN } else { node * scale + offset });
+    let source = Source::lent(grid).map_err(|why| why.to_string())?;
+    let values =
+        source.values(&Window::whole(&[0], source.size())).map_err(|why| why.to_string())?;
+    let mut nodes: Array2<f64> = values.into_owned().remove_axis(Axis(0));
     // A grid of view angles is empty beside the swath. A copy, unlike a mean, suits azimuths too.
     for axis in [Axis(1), Axis(0)] {
         for _ in ["forwards", "backwards"] {
@@ -158,7 +154,7 @@ fn nodes(grid: &Raster) -> Result<Array2<f64>, String> {
 fn places(
     (rows, columns): (usize, usize),
     grid: &Metadata,
-    scene: &Source,
+    scene: &Image,
 ) -> Result<[[f64; 2]; 2], String> {
     let lengths = [(scene.size.0, rows), (scene.size.1, columns)]
         .map(|(a, b)| ((a - 1) as f64, (b - 1) as f64));

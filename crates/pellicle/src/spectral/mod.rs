@@ -15,6 +15,7 @@
 
 pub(crate) mod collage;
 mod geometry;
+pub(crate) mod image;
 mod options;
 pub(crate) mod paint;
 mod pass;
@@ -24,14 +25,14 @@ pub(crate) mod reader;
 pub(crate) mod scene;
 pub(crate) mod selection;
 pub(crate) mod sensor;
-pub(crate) mod source;
+pub(crate) mod words;
 
 use std::path::Path;
 
 use ndarray::Array3;
 pub use options::{Angle, ColourMap, Index, Product, SceneOptions, SpectralOptions};
 use pass::Job;
-use pellicle_raster::Mosaic;
+use pellicle_raster::{Header, Sink};
 pub use scene::Scene;
 
 use crate::planes::Stack;
@@ -91,12 +92,13 @@ pub fn write(
     execution.install(|| {
         let job = Job::new(scene, options, execution)?;
         let (pixel, metadata) = (job.plan.pixel(), job.plan.metadata());
-        let mosaic = Mosaic::create(path, pixel, job.words(), &metadata, &scene.options.raw)?;
-        let report = job.write(&mosaic)?;
-        let staged = mosaic.stage()?;
+        let (shape, dtype) = pixel.image(job.words());
+        let header = Header { shape: &shape, dtype, metadata: &metadata, tiled: true };
+        let sink = Sink::create(path, header, &scene.options.raw)?;
+        let report = job.write(&sink)?;
+        let staged = sink.stage()?;
         execution.reporter().report(1, 1)?;
         staged.commit()?;
-        let (shape, dtype) = pixel.image(job.words());
         let bands = job.plan.bands.iter().map(|&band| scene.bands[band].name().into()).collect();
         Ok(Summary { shape, dtype, bands, ranges: job.plan.ranges().into(), report })
     })

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use ndarray::{ArrayViewMut3, Axis, s};
 use pellicle_gpu::Gpu;
-use pellicle_raster::Mosaic;
+use pellicle_raster::Sink;
 use pellicle_runtime::Progress;
 use pellicle_spectral::{Area, Line};
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::collage::{Window, gather, windows};
 use super::plan::Plan;
 use super::reader::Reader;
+use super::words::Pixel;
 use super::{Product, Scene, SpectralOptions, selection};
 use crate::{Backend, Error, Execution, Report};
 
@@ -91,27 +92,29 @@ impl<'s> Job<'s> {
         [self.plan.pass().recipe().planes(), self.reader.size.0, self.reader.size.1]
     }
 
-    pub fn write(&self, mosaic: &Mosaic) -> Result<Report, Error> {
-        let (piece, [planes, ..]) = (mosaic.piece(), self.words());
+    pub fn write(&self, sink: &Sink) -> Result<Report, Error> {
+        let (pixel, [planes, ..]) = (self.plan.pixel(), self.words());
+        let bands: Vec<usize> = (0..if pixel == Pixel::Colour { 4 } else { planes }).collect();
         // A processor wants its result to stay in the cache, and a GPU wants much work in a launch.
-        let block = if self.gpu.is_some() { (piece.0, 8 * piece.1) } else { piece };
+        let width = if sink.is_tiled() { Sink::TILE } else { 8 * Sink::TILE };
+        let block = (Sink::TILE, if self.gpu.is_some() { 8 * width } else { width });
         let tasks = cut(self.reader.size, self.reader.window())
             .into_iter()
             .map(|window| (window.clone(), window));
         self.run(tasks.collect(), |(rows, columns), compute, buffer| {
             for (down, across) in cut((rows.len(), columns.len()), block) {
-                let (top, left) = (rows.start + down.start, columns.start + across.start);
-                let size = (down.len(), across.len());
-                buffer.resize(planes * size.0 * size.1, 0);
-                let mut words =
-                    ArrayViewMut3::from_shape((planes, size.0, size.1), buffer).expect("a block");
-                compute((down, across), words.view_mut())?;
-                for (down, across) in cut(size, piece) {
-                    mosaic.write(
-                        (top + down.start, left + across.start),
-                        words.slice(s![.., down, across]),
-                    )?;
-                }
+                let shape = [planes, down.len(), across.len()];
+                let window = pellicle_raster::Window {
+                    planes: &bands,
+                    rows: rows.start + down.start..rows.start + down.end,
+                    columns: columns.start + across.start..columns.start + across.end,
+                };
+                buffer.resize(shape.iter().product(), 0);
+                compute(
+                    (down, across),
+                    ArrayViewMut3::from_shape(shape, buffer).expect("a block"),
+                )?;
+                sink.write(&window, &pixel.view(buffer, shape))?;
             }
             Ok(())
         })
@@ -130,7 +133,7 @@ impl<'s> Job<'s> {
         }
         let tasks = cut(self.reader.size, (height, width)).into_iter().zip(parts);
         self.run(tasks.collect(), |mut words, compute, _| {
-            let blocks = cut((words.dim().1, words.dim().2), (Mosaic::SIDE, 8 * Mosaic::SIDE));
+            let blocks = cut((words.dim().1, words.dim().2), (Sink::TILE, 8 * Sink::TILE));
             blocks.into_iter().try_for_each(|(down, across)| {
                 compute((down.clone(), across.clone()), words.slice_mut(s![.., down, across]))
             })

@@ -1,15 +1,15 @@
 //! From a product and its bands to what is done to each pixel.
 
 use ndarray::{Array3, Axis};
-use pellicle_raster::Pixel;
 use pellicle_runtime::Isa;
 use pellicle_spectral::{Area, Backend, Counts, Law, Pass, Recipe};
 use rayon::prelude::*;
 
 use super::collage::step_for;
 use super::geometry::{Need, angles};
+use super::image::Image;
 use super::scene::{CALIBRATION, CORRECTED, Unit};
-use super::source::Source;
+use super::words::Pixel;
 use super::{Product, Scene, SpectralOptions, paint};
 use crate::{Error, Metadata};
 
@@ -34,7 +34,7 @@ impl Plan {
     pub fn new(
         scene: &Scene,
         bands: Vec<usize>,
-        grid: &Source,
+        grid: &Image,
         options: &SpectralOptions,
         sample: impl FnOnce(Area) -> Result<Vec<Counts<'static>>, Error>,
     ) -> Result<Self, Error> {

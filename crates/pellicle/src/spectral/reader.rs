@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use ndarray::Array2;
-use pellicle_raster::Mosaic;
+use pellicle_raster::Sink;
 use pellicle_spectral::Counts;
 
 use super::geometry::places_by_ground;
+use super::image::Image;
 use super::scene::Scene;
-use super::source::Source;
 use crate::Error;
 
 /// What a worker holds of a window, at 12 bytes a count, if the files leave it the choice.
 const WINDOW_COUNTS: usize = 4 << 20;
 /// Narrower, a window spends its time on calls to the system.
-const WIDTH: usize = 4 * Mosaic::SIDE;
+const WIDTH: usize = 4 * Sink::TILE;
 
 pub(crate) struct Reader<'s> {
     pub size: (usize, usize),
@@ -23,7 +23,7 @@ pub(crate) struct Reader<'s> {
 }
 
 struct File<'s> {
-    source: &'s Source<'s>,
+    source: &'s Image<'s>,
     planes: Vec<usize>,
     /// For each of those.
     channels: Vec<usize>,
@@ -32,7 +32,7 @@ struct File<'s> {
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(scene: &'s Scene<'s>, bands: &[usize], grid: &Source) -> Result<Self, Error> {
+    pub fn new(scene: &'s Scene<'s>, bands: &[usize], grid: &Image) -> Result<Self, Error> {
         let mut files = Vec::<File>::new();
         for (channel, &band) in bands.iter().enumerate() {
             let (source, band) = (scene.source_of(band)?, &scene.bands[band]);
@@ -74,7 +74,7 @@ impl<'s> Reader<'s> {
     pub fn window(&self) -> (usize, usize) {
         let unit =
             |axis: usize| self.files.iter().map(|file| file.source.unit()[axis]).max().unwrap_or(1);
-        let [rows, columns] = [1, 2].map(|axis| unit(axis).next_multiple_of(Mosaic::SIDE));
+        let [rows, columns] = [1, 2].map(|axis| unit(axis).next_multiple_of(Sink::TILE));
         // Where a file is read a row at a time, each row of a window is a call.
         let width = if unit(2) == 1 { 4 * WIDTH } else { WIDTH };
         let wanted = width.min(WINDOW_COUNTS / (rows * self.channels.max(unit(0))));
@@ -134,7 +134,7 @@ impl<'s> File<'s> {
 }
 
 /// `None` if `band` does not cover `grid`, to within a pixel of the coarser.
-fn places(grid: &Source, band: &Source) -> Option<[[f64; 2]; 2]> {
+fn places(grid: &Image, band: &Image) -> Option<[[f64; 2]; 2]> {
     let lengths =
         [(grid.size.0, band.size.0), (grid.size.1, band.size.1)].map(|(a, b)| (a as f64, b as f64));
     let places = places_by_ground(&grid.metadata, &band.metadata).unwrap_or_else(|| {

@@ -128,9 +128,9 @@ impl Plan {
 /// the processor several: those of `arm`, whose sweeps are nearly all of it.
 pub fn suits_a_gpu(options: &UnwrapOptions, execution: &Execution, pixels: usize) -> bool {
     const UPDATES_A_THREAD: f64 = 2e9;
-    let ArmOptions { levels, sweeps, order, .. } = options.arm;
+    let ArmOptions { sweeps, order, .. } = options.arm;
     let threads = execution.threads.unwrap_or_else(rayon::current_num_threads);
-    let updates = pixels as f64 * sweeps as f64 * levels.max(1) as f64;
+    let updates = pixels as f64 * sweeps as f64 * options.arm.max_levels().max(1) as f64;
     (execution.backend, execution.instructions) == (Backend::Auto, None)
         && (options.method, order) == (Method::Arm, Order::RedBlack)
         && updates >= UPDATES_A_THREAD * threads as f64

@@ -15,7 +15,8 @@ pub enum Unwrapper<'a> {
 impl<'a> Unwrapper<'a> {
     /// For planes of one shape.
     pub fn new(options: &UnwrapOptions, backend: Backend<'a>) -> Self {
-        let ArmOptions { levels, sweeps, lambda, mu, .. } = options.arm;
+        let ArmOptions { sweeps, lambda, mu, .. } = options.arm;
+        let levels = options.arm.max_levels();
         match options.method {
             Method::Relax => Self::Relax(backend),
             Method::Arm => Self::Arm(backend, ArmSettings { levels, sweeps, lambda, mu }),
@@ -45,6 +46,6 @@ impl<'a> Unwrapper<'a> {
 pub fn too_steep(options: &UnwrapOptions, fit: usize) -> String {
     format!(
         "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or --method relax",
-        options.arm.levels
+        options.arm.max_levels()
     )
 }

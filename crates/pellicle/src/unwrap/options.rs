@@ -48,7 +48,8 @@ choice! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ArmOptions {
-    /// N: how often the image is halved, and how many solves are nested; at most 20.
+    /// N: how often the image is halved, and how many solves are nested; at most 20. By default
+    /// [`Self::AUTO_LEVELS`].
     pub levels: usize,
     /// T: sweeps on each level.
     pub sweeps: usize,
@@ -60,9 +61,24 @@ pub struct ArmOptions {
     pub order: Order,
 }
 
+impl ArmOptions {
+    /// As [`Self::levels`]: those that fit each plane, and at most the published 5.
+    pub const AUTO_LEVELS: usize = usize::MAX;
+
+    pub(crate) fn max_levels(&self) -> usize {
+        if self.levels == Self::AUTO_LEVELS { 5 } else { self.levels }
+    }
+}
+
 impl Default for ArmOptions {
     fn default() -> Self {
-        Self { levels: 5, sweeps: 2000, lambda: 0.1, mu: PI / 10.0, order: Order::RedBlack }
+        Self {
+            levels: Self::AUTO_LEVELS,
+            sweeps: 2000,
+            lambda: 0.1,
+            mu: PI / 10.0,
+            order: Order::RedBlack,
+        }
     }
 }
 
@@ -121,8 +137,8 @@ impl UnwrapOptions<'_> {
         within("looks", self.looks, 1.0..=1e6)?;
         self.period.map_or(Ok(()), |period| within("period", period, 1e-12..=1e12))?;
         within("p", self.p, 0.0..=2.0)?;
-        let ArmOptions { levels, sweeps, lambda, mu, .. } = self.arm;
-        within("levels", levels, 0..=20)?;
+        let ArmOptions { sweeps, lambda, mu, .. } = self.arm;
+        within("levels", self.arm.max_levels(), 0..=20)?;
         within("sweeps", sweeps, 1..=1_000_000_000)?;
         // Past these, the squares of the weights leave `f32`.
         within("lambda", lambda, 0.0..=1e6)?;

@@ -1,81 +1,70 @@
 //! One module a format, chosen by the extension.
 
+pub mod gdal;
 mod jpeg;
 mod npy;
 mod pgm;
 mod picture;
+mod plan;
 mod png;
 pub mod raw;
+mod reader;
 mod tiff;
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use tiff::Tiles;
+pub use plan::{Header, Placement, Plan};
+pub use reader::{Opened, Reader};
 
-use crate::canvas::Plan;
+use crate::atomic::Output;
 use crate::error::Problem;
-use crate::windows::Source;
-use crate::{Dtype, Metadata, Raster, RawOptions};
+use crate::format::Format;
+use crate::{Dtype, Raster};
+use raw::RawOptions;
 
-pub type Output<'a> = BufWriter<&'a mut File>;
-type Reader = fn(&Path) -> Result<Raster<'static>, Problem>;
-/// Gives the type that it stored.
-type Writer = fn(&mut Output, &Raster) -> Result<Dtype, Problem>;
+/// Encodes a picture whole, and gives the type that it stored.
+pub type Encoder = fn(&mut Output, &Raster) -> Result<Dtype, Problem>;
 
-/// `None` for what can only be a raw file.
-pub fn reader_for(path: &Path) -> Option<Reader> {
-    match extension_of(path).as_str() {
-        "npy" => Some(npy::read),
-        "tif" | "tiff" => Some(tiff::read),
-        "png" => Some(png::read),
-        "jpg" | "jpeg" => Some(jpeg::read),
-        "pgm" => Some(pgm::read),
+pub fn open(path: &Path, options: &RawOptions) -> Result<Opened, Problem> {
+    let mut opened = match Format::of(path) {
+        Format::Npy => Opened::Windows(npy::open(path)?),
+        Format::Tiff => Opened::Windows(tiff::open(path)?),
+        Format::Raw => Opened::Windows(raw::open(path, options)?),
+        Format::Png => Opened::Whole(png::read(path)?),
+        Format::Jpeg => Opened::Whole(jpeg::read(path)?),
+        Format::Pgm => Opened::Whole(pgm::read(path)?),
+    };
+    let (shape, metadata) = match &mut opened {
+        Opened::Windows(reader) => (&reader.shape[..], &mut reader.metadata),
+        Opened::Whole(raster) => (raster.samples.shape(), &mut raster.metadata),
+    };
+    gdal::apply_sidecars(path, shape, metadata)?;
+    Ok(opened)
+}
+
+/// `None` for a format that is written by windows.
+pub fn encoder(path: &Path) -> Option<Encoder> {
+    match Format::of(path) {
+        Format::Png => Some(png::write),
+        Format::Pgm => Some(pgm::write),
         _ => None,
     }
 }
 
-/// `None` for a file that must be read whole.
-pub fn windows_of(path: &Path, options: &RawOptions) -> Result<Option<Source>, Problem> {
-    match extension_of(path).as_str() {
-        "npy" => npy::windows(path),
-        "tif" | "tiff" => tiff::windows(path).map(Some),
-        _ if reader_for(path).is_none() => raw::windows(path, options).map(Some),
-        _ => Ok(None),
+pub fn plan(path: &Path, header: Header, options: &RawOptions) -> Result<Plan, Problem> {
+    match Format::of(path) {
+        Format::Npy => npy::plan(header),
+        Format::Tiff => tiff::plan(path, header),
+        Format::Raw => raw::plan(path, header, options),
+        _ => Err(Problem::CannotHold(format!("this image of {}", header.dtype))),
     }
 }
 
-/// For samples of `float32`.
-pub fn plan_of(
-    path: &Path,
-    shape: &[usize],
-    metadata: &Metadata,
-    options: &RawOptions,
-) -> Result<Plan, Problem> {
-    match extension_of(path).as_str() {
-        "npy" => npy::plan(shape, metadata),
-        "tif" | "tiff" => tiff::plan(shape, metadata),
-        "f32" => raw::plan(shape, metadata, options),
-        _ => Err(Problem::CannotHold("this image of float32".into())),
+/// The files that exist beside `path` and describe it, and so must go when it does.
+pub fn companions(path: &Path) -> Vec<PathBuf> {
+    let mut files = gdal::companions(path);
+    if Format::of(path) == Format::Raw {
+        files.extend(raw::companions(path));
     }
-}
-
-/// `None` for what can only be a raw file.
-pub fn writer_for(path: &Path) -> Option<Writer> {
-    match extension_of(path).as_str() {
-        "npy" => Some(npy::write),
-        "tif" | "tiff" => Some(tiff::write),
-        "png" => Some(png::write),
-        "pgm" => Some(pgm::write),
-        _ => None,
-    }
-}
-
-pub fn is_tiff(path: &Path) -> bool {
-    matches!(extension_of(path).as_str(), "tif" | "tiff")
-}
-
-fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    files
 }

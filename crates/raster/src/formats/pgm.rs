@@ -10,8 +10,8 @@ use std::str::FromStr;
 use image::ExtendedColorType;
 use image::codecs::pnm::{GraymapHeader, PnmDecoder, PnmEncoder, SampleEncoding};
 
-use super::Output;
 use super::picture::{self, Depth};
+use crate::atomic::Output;
 use crate::error::Problem;
 use crate::{Dtype, Raster, layout};
 

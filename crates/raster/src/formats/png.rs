@@ -6,8 +6,8 @@ use std::path::Path;
 
 use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Transformations};
 
-use super::Output;
 use super::picture::{self, Depth};
+use crate::atomic::Output;
 use crate::error::Problem;
 use crate::{Dtype, Raster, layout};
 

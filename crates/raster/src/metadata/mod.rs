@@ -3,14 +3,18 @@
 mod georeferencing;
 mod grid;
 mod items;
+mod origin;
 mod spacing;
+mod stack;
 
 use std::collections::BTreeMap;
 
 pub(crate) use georeferencing::Georeferencing;
 pub(crate) use grid::{Datum, Grid, System};
 pub(crate) use items::xml_text;
+pub(crate) use origin::Origin;
 pub(crate) use spacing::{Spacing, Step};
+pub(crate) use stack::Stack;
 
 /// What a file says about its samples: colour, axes, position on the ground, pixel size, nodata.
 ///
@@ -26,6 +30,7 @@ pub struct Metadata {
     pub(crate) band_labels: Vec<String>,
     /// There are two bands, and the first is the amplitude of a radar image.
     pub(crate) amplitude_band: bool,
+    pub(crate) origin: Origin,
     pub(crate) values: Values,
 }
 
@@ -44,21 +49,8 @@ pub(crate) struct Bands {
 pub(crate) enum Alpha {
     Straight,
     Premultiplied,
-}
-
-/// The axes that come before the bands.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Stack {
-    /// A letter an axis, such as `TZC` for time, depth and channel; empty if they have no names.
-    pub axes: String,
-    /// It came from an OME-TIFF, and so goes back to one.
-    pub is_ome: bool,
-    /// How ImageJ shows the channels: `composite`, `color` or `grayscale`.
-    pub mode: Option<&'static str>,
-    /// ImageJ's lookup table for each channel.
-    pub luts: Vec<Vec<u8>>,
-    /// For each channel, the attributes that name it in OME-XML, ready to be written.
-    pub channels: Vec<String>,
+    /// Only the shape of an array suggests it, so it masks nothing.
+    Presumed,
 }
 
 /// What holds only for the very values that were read.
@@ -111,6 +103,25 @@ impl Metadata {
         self.values.nodata.as_ref()?.parse().ok()
     }
 
+    /// The value that marks a missing sample of one band.
+    #[doc(hidden)]
+    pub fn nodata_of(&self, _band: usize) -> Option<f64> {
+        self.nodata()
+    }
+
+    /// Metadata for one band alone, with its stored values.
+    pub(crate) fn of_band(&self, band: usize) -> Self {
+        let mut own = Self {
+            bands: None,
+            band_labels: Vec::new(),
+            amplitude_band: false,
+            stack: Stack::default(),
+            ..self.clone()
+        };
+        own.values.scalings = self.scaling(band).map(|scaling| (0, scaling)).into_iter().collect();
+        own
+    }
+
     /// What a band's samples are to be multiplied by, and what is then to be added.
     #[doc(hidden)]
     pub fn scaling(&self, band: usize) -> Option<[f64; 2]> {
@@ -122,41 +133,6 @@ impl Metadata {
     #[doc(hidden)]
     pub fn period(&self) -> Option<f64> {
         self.values.period
-    }
-
-    /// A letter for each axis before the rows of an array of `count` axes, if the file named them:
-    /// `T` for time, `Z` for depth, `C` for channel and `S` for the bands of a pixel. Otherwise `?`.
-    #[doc(hidden)]
-    pub fn axes(&self, count: usize) -> Vec<char> {
-        let bands = self.bands.filter(|_| count > 2).map(|_| 'S');
-        let pages = count.saturating_sub(2 + bands.iter().len());
-        let named = Some(&self.stack.axes).filter(|axes| axes.len() == pages);
-        named.map_or("?".repeat(pages), String::clone).chars().chain(bands).collect()
-    }
-
-    /// Whether an array of `count` axes is pages that its OME-XML does not describe as one image.
-    #[doc(hidden)]
-    pub fn has_several_series(&self, count: usize) -> bool {
-        self.stack.is_ome && self.axes(count).contains(&'?')
-    }
-
-    /// Along z, y and x, in nanometres, where the file has a microscope's unit of length.
-    #[doc(hidden)]
-    pub fn voxel(&self) -> [Option<f64>; 3] {
-        let Spacing { z, y, x, .. } = &self.spacing;
-        [z, y, x].map(|step| step.as_ref()?.nanometres())
-    }
-
-    /// For a stack in depth, or a plane, with voxels of this many nanometres along z, y and x.
-    #[doc(hidden)]
-    pub fn of_volume(voxel: [f64; 3], is_stack: bool) -> Self {
-        let [z, y, x] = voxel.map(|size| Step::new(size / 1e3, Some("µm")));
-        let stack = Stack { axes: if is_stack { "Z" } else { "" }.into(), ..Stack::default() };
-        Self {
-            stack,
-            spacing: Spacing { x, y, z: z.filter(|_| is_stack), time: None },
-            ..Self::default()
-        }
     }
 
     /// Metadata for a result computed from this image, of any size and type.

@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use ndarray::{Array2, Array3, array};
 use pellicle_raster::num_complex::{c32, c64};
-use pellicle_raster::{Dtype, Raster, RawOptions, Samples, Window, Windows};
+use pellicle_raster::{Dtype, Raster, RawOptions, Samples, Source, Window};
 use tiff_reader::ByteOrder;
 use tiff_reader::constants::{Compression, Predictor, SampleFormat};
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
@@ -60,13 +60,13 @@ fn complex_integers_read_as_complex64() {
 fn a_window_may_split_tiles() {
     let (_folder, path) = scratch("a.tif");
     std::fs::write(&path, integer_tiles(ByteOrder::LittleEndian, Predictor::Horizontal)).unwrap();
-    let file = Windows::open(&path, &RawOptions::default()).unwrap().unwrap();
+    let file = Source::open(&path, &RawOptions::default()).unwrap();
     for (rows, columns) in [(3..17, 5..19), (17..18, 16..20), (0..4, 2..3)] {
         let expected = Array3::from_shape_fn((1, rows.len(), columns.len()), |(_, row, column)| {
             let (re, im) = parts(rows.start + row, columns.start + column);
             c32(re, im)
         });
-        assert_eq!(file.read(&Window { planes: &[0], rows, columns }).unwrap(), expected.into());
+        assert_eq!(file.stored(&Window { planes: &[0], rows, columns }).unwrap(), expected.into());
     }
 }
 

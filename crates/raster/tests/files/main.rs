@@ -3,12 +3,14 @@
 mod complex;
 mod convert;
 mod damage;
+mod gdal;
+mod microscopy;
 mod npy;
 mod output;
 mod pictures;
 mod raw;
-mod rows;
 mod sidecars;
+mod source;
 mod tiff;
 mod windows;
 

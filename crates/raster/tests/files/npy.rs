@@ -66,11 +66,20 @@ fn what_is_not_an_image_is_refused_from_its_header() {
         ("<f4", "(5,)", "not an image"),
         ("<f4", "(0, 5)", "not an image"),
         ("<f4", "(30000, 30000)", "promises more"),
-        ("<f8", "(30000, 30000)", "limit of 4 GiB"),
-        ("|u1", "(4294967296, 4294967296)", "limit of 4 GiB"),
+        ("|u1", "(4294967296, 4294967296)", "promises more"),
         ("<c32", "(2, 2)", "complex128"),
         ("|O", "(2, 2)", "not supported"),
     ] {
         assert_refused(decode("a.npy", &npy(descriptor, "False", shape, &[])), words);
     }
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused_before_it_is_read() {
+    let (_folder, path) = crate::scratch("a.npy");
+    let header = npy("<f8", "False", "(30000, 30000)", &[]);
+    std::fs::write(&path, &header).unwrap();
+    let file = std::fs::File::options().write(true).open(&path).unwrap();
+    file.set_len(header.len() as u64 + 8 * 30000 * 30000).unwrap();
+    assert_refused(pellicle_raster::read(&path), "limit of 4 GiB");
 }

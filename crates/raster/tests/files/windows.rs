@@ -4,7 +4,7 @@ use std::path::Path;
 use ndarray::{Array3, ArrayD, Axis, IxDyn, ShapeBuilder, s};
 use ndarray_npy::write_npy;
 use pellicle_raster::{
-    Canvas, Dtype, Metadata, Raster, RawOptions, Window, Windows, read, write, write_with,
+    Dtype, Header, Metadata, Raster, RawOptions, Sink, Source, Window, read, write, write_with,
 };
 use tiff_reader::PhotometricInterpretation;
 use tiff_reader::constants::{Compression, PlanarConfiguration, Predictor};
@@ -19,8 +19,7 @@ fn as_planes(raster: &Raster) -> Array3<f32> {
 }
 
 fn assert_reads_as_whole(path: &Path) {
-    let (whole, file) =
-        (read(path).unwrap(), Windows::open(path, &RawOptions::default()).unwrap().unwrap());
+    let (whole, file) = (read(path).unwrap(), Source::open(path, &RawOptions::default()).unwrap());
     assert_eq!((file.shape(), file.metadata()), (whole.samples.shape(), &whole.metadata));
     let all = as_planes(&whole);
     let (last, rows, columns) = (all.dim().0 - 1, all.dim().1, all.dim().2);
@@ -34,7 +33,7 @@ fn assert_reads_as_whole(path: &Path) {
         ] {
             let expected =
                 all.select(Axis(0), &planes).slice_move(s![.., rows.clone(), columns.clone()]);
-            let found = file.read(&Window { planes: &planes, rows, columns }).unwrap();
+            let found = file.stored(&Window { planes: &planes, rows, columns }).unwrap();
             assert_eq!(as_planes(&Raster::new(found)), expected, "{path:?}");
         }
     }
@@ -80,29 +79,29 @@ fn any_window_is_that_of_the_whole_file() {
 }
 
 #[test]
-fn a_canvas_becomes_the_file_that_is_written_whole() {
+fn a_draft_becomes_the_file_that_is_written_whole() {
     for (name, raster) in rasters() {
         let ((_folder, path), (_other, whole)) = (scratch(name), scratch(name));
         let floats =
             Raster::new(raster.samples.convert(Dtype::F32).unwrap()).with_metadata(raster.metadata);
         write_with(&whole, &floats, &big_endian()).unwrap();
         let (draft, values) = (path.with_extension("draft"), as_planes(&floats));
-        let canvas =
-            Canvas::new(&path, &draft, floats.samples.shape(), &floats.metadata, &big_endian())
-                .unwrap();
+        let (shape, metadata) = (floats.samples.shape(), &floats.metadata);
+        let header = Header { shape, dtype: Dtype::F32, metadata, tiled: false };
+        let sink = Sink::in_draft(&path, &draft, header, &big_endian()).unwrap();
         let planes = Vec::from_iter(0..values.dim().0);
         for (rows, columns) in [(6..13, 4..11), (0..6, 0..11), (6..13, 0..4)] {
             // As a job that is resumed does.
-            canvas.prepare().unwrap();
+            sink.prepare().unwrap();
             let (part, window) = (
                 values.slice(s![.., rows.clone(), columns.clone()]),
                 Window { planes: &planes, rows, columns },
             );
-            canvas.write(&window, part, false).unwrap();
-            assert_eq!(canvas.read(&window).unwrap(), part);
+            sink.write(&window, &part.into()).unwrap();
+            assert_eq!(sink.read_back(&window).unwrap(), part);
         }
         assert!(!path.exists());
-        canvas.commit().unwrap();
+        sink.stage().unwrap().commit().unwrap();
         assert!(
             std::fs::read(&path).unwrap() == std::fs::read(&whole).unwrap() && !draft.exists(),
             "{name}"

@@ -7,8 +7,8 @@ use pellicle_spectral::Law;
 use super::mtl::Mtl;
 use super::{Absent, Band, Calibration, Scene, radiance};
 use crate::Error;
+use crate::spectral::image::Image;
 use crate::spectral::sensor::{Sensor, SensorBand, band_key};
-use crate::spectral::source::Source;
 use crate::spectral::{Angle, SceneOptions};
 use crate::text::fault;
 
@@ -48,7 +48,7 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
         };
         let path = beside(path, name);
         files.push(
-            Source::open(&path, &options.raw).map_err(|why| Absent { path, why: why.to_string() }),
+            Image::open(&path, &options).map_err(|why| Absent { path, why: why.to_string() }),
         );
         let calibration = calibration(&mtl, &about, sensor.fill, options.date.as_deref());
         bands.push(Band::new(about, (files.len() - 1, 0), calibration));

@@ -13,8 +13,8 @@ use std::sync::{Arc, OnceLock};
 use pellicle_spectral::{Atmosphere, Channel, Law, SEA_LEVEL, optical_depth};
 
 use super::SceneOptions;
+use super::image::Image;
 use super::sensor::{Role, SensorBand};
-use super::source::Source;
 use crate::{Error, ErrorKind, Raster};
 
 /// The item by which our products say that they are calibrated, so that none is so twice.
@@ -26,7 +26,7 @@ pub(crate) const CORRECTED: &str = "corrected";
 pub struct Scene<'a> {
     pub(crate) bands: Vec<Band>,
     /// A file that cannot be opened matters only to the products that need it.
-    files: Vec<Result<Source<'a>, Absent>>,
+    files: Vec<Result<Image<'a>, Absent>>,
     pub(crate) mtl: Option<PathBuf>,
     pub(crate) sensor: Option<String>,
     /// Its reflectance is that of the ground already.
@@ -134,7 +134,7 @@ impl Scene<'static> {
         pellicle_runtime::keep_freed_memory();
         match mtl::locate(path)? {
             Some(path) => landsat::scene(&path, options),
-            None => multiband::scene(Source::open(path, &options.raw)?, options),
+            None => multiband::scene(Image::open(path, options)?, options),
         }
     }
 }
@@ -146,7 +146,7 @@ impl<'a> Scene<'a> {
     /// The sensor's file cannot be read, or does not suit the image.
     pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
         check(options)?;
-        multiband::scene(Source::of(raster)?, options)?.of_real_bands()
+        multiband::scene(Image::of(raster, options)?, options)?.of_real_bands()
     }
 
     /// The name of each band.
@@ -170,9 +170,9 @@ impl<'a> Scene<'a> {
     }
 
     fn of_real_bands(self) -> Result<Self, Error> {
-        let is_unfit = |source: &&Source| source.dtype.is_complex() || source.shape.len() > 3;
+        let is_unfit = |source: &&Image| source.dtype.is_complex() || source.shape.len() > 3;
         match self.files.iter().flatten().find(is_unfit) {
-            Some(Source { shape, dtype, .. }) => Err(Error::input(format!(
+            Some(Image { shape, dtype, .. }) => Err(Error::input(format!(
                 "{dtype} samples of shape {shape:?} are no scene: give real bands, rows and columns"
             ))),
             None => Ok(self),
@@ -183,7 +183,7 @@ impl<'a> Scene<'a> {
         self.files[self.bands[band].file].as_ref().is_err_and(|absent| !absent.path.exists())
     }
 
-    pub(crate) fn source_of(&self, band: usize) -> Result<&Source<'a>, Error> {
+    pub(crate) fn source_of(&self, band: usize) -> Result<&Image<'a>, Error> {
         let band = &self.bands[band];
         self.files[band.file].as_ref().map_err(|Absent { why, .. }| {
             Error::new(ErrorKind::File, format!("band {}: {why}", band.name()))
@@ -191,7 +191,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The first of those with the smallest pixels.
-    pub(crate) fn finest(&self, bands: &[usize]) -> Result<&Source<'a>, Error> {
+    pub(crate) fn finest(&self, bands: &[usize]) -> Result<&Image<'a>, Error> {
         let sources =
             bands.iter().map(|&band| self.source_of(band)).collect::<Result<Vec<_>, _>>()?;
         let finest = sources
@@ -205,7 +205,7 @@ impl<'a> Scene<'a> {
         let blame = |why: &str| Error::input(format!("band {}: {why}", band.name()));
         let &Calibration { gain, zero, law, fill, .. } =
             band.calibration.as_ref().map_err(|why| blame(why))?;
-        let nodata = self.options.nodata.or(self.source_of(index)?.metadata.nodata());
+        let nodata = self.source_of(index)?.fill(band.plane);
         let fills = [fill, nodata].map(|count| count.map_or(f32::NAN, |count| count as f32));
         let atmosphere = (is_corrected && !band.about.is_thermal())
             .then(|| self.atmosphere(band).map_err(blame));

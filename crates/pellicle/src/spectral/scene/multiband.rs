@@ -6,8 +6,8 @@ use super::scaling::Scaling;
 use super::{Band, CALIBRATION, CORRECTED, Scene};
 use crate::Error;
 use crate::spectral::SceneOptions;
+use crate::spectral::image::Image;
 use crate::spectral::sensor::{Role, SENTINEL_2, Sensor, SensorBand, band_key};
-use crate::spectral::source::Source;
 
 /// GDAL's items: a name, the band if it is about one, and the text.
 pub(super) struct Items(Vec<(String, Option<usize>, String)>);
@@ -25,7 +25,7 @@ impl Items {
     }
 }
 
-pub(super) fn scene<'a>(source: Source<'a>, options: &SceneOptions) -> Result<Scene<'a>, Error> {
+pub(super) fn scene<'a>(source: Image<'a>, options: &SceneOptions) -> Result<Scene<'a>, Error> {
     let items = Items(source.metadata.items());
     let named = names(&source, &items, options)?;
     let is_sentinel = named.iter().flatten().any(|band| band_key(&band.name) == "8A")
@@ -92,7 +92,7 @@ fn unread_sidecar(image: &Path) -> Option<String> {
 
 /// From the options, or from the file unless that only counts its bands.
 fn names(
-    source: &Source,
+    source: &Image,
     items: &Items,
     options: &SceneOptions,
 ) -> Result<Option<Vec<SensorBand>>, Error> {

@@ -6,8 +6,8 @@ use super::multiband::Items;
 use super::{CALIBRATION, Calibration, Unit, radiance};
 use crate::Error;
 use crate::spectral::SceneOptions;
+use crate::spectral::image::Image;
 use crate::spectral::sensor::{Sensor, SensorBand};
-use crate::spectral::source::Source;
 
 /// Sentinel-2 adds this to its counts from processing baseline 04.00.
 const SENTINEL_OFFSET: f64 = -1000.0;
@@ -18,7 +18,7 @@ const PROBED_BANDS: usize = 13;
 const BRIGHTEST: f32 = 10.0;
 
 pub(super) struct Scaling<'s> {
-    source: &'s Source<'s>,
+    source: &'s Image<'s>,
     items: &'s Items,
     sensor: Option<&'s Sensor>,
     options: &'s SceneOptions,
@@ -35,7 +35,7 @@ pub(super) struct Scaling<'s> {
 impl<'s> Scaling<'s> {
     /// The `planes` are the sensor's own.
     pub fn new(
-        source: &'s Source<'s>,
+        source: &'s Image<'s>,
         planes: &[usize],
         items: &'s Items,
         sensor: Option<&'s Sensor>,
@@ -43,7 +43,7 @@ impl<'s> Scaling<'s> {
     ) -> Result<Self, Error> {
         let has_scale = sensor.is_some_and(|sensor| sensor.scale.is_some());
         let probed = if has_scale {
-            probe(source, &planes[..planes.len().min(PROBED_BANDS)], options)?
+            probe(source, &planes[..planes.len().min(PROBED_BANDS)])?
         } else {
             Vec::new()
         };
@@ -199,12 +199,12 @@ impl<'s> Scaling<'s> {
 }
 
 /// From a square in the middle; or if that is empty, from the first rows of one band that are not.
-fn probe(source: &Source, planes: &[usize], options: &SceneOptions) -> Result<Vec<f32>, Error> {
+fn probe(source: &Image, planes: &[usize]) -> Result<Vec<f32>, Error> {
     let middle = |length: usize| {
         let start = length.saturating_sub(PROBED_SIDE) / 2;
         start..length.min(start + PROBED_SIDE)
     };
-    let ((height, width), nodata) = (source.size, options.nodata.or(source.metadata.nodata()));
+    let ((height, width), nodata) = (source.size, source.fill(planes[0]));
     let slab = |top| (&planes[..1], top..height.min(top + PROBED_SIDE), 0..width);
     let slabs = (0..height).step_by(PROBED_SIDE).map(slab);
     for (planes, rows, columns) in

@@ -11,8 +11,8 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use crate::Error;
 use crate::spectral::Scene;
 use crate::spectral::collage::{Collage, gather, step_for, windows};
+use crate::spectral::image::Image;
 use crate::spectral::reader::Reader;
-use crate::spectral::source::Source;
 
 /// Of overviews, and as much again of windows.
 const CACHED_BYTES: u64 = 1 << 30;
@@ -40,7 +40,7 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub fn new(grid: &Source) -> Self {
+    pub fn new(grid: &Image) -> Self {
         let cache = || {
             // With more shards, each would be too small for an overview.
             let options = OptionsBuilder::new()
@@ -70,7 +70,7 @@ impl Store {
     pub fn counts(
         &self,
         scene: &Scene,
-        grid: &Source,
+        grid: &Image,
         band: usize,
         area: Area,
     ) -> Result<Counts<'static>, Error> {

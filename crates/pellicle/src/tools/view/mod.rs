@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cache::Store;
 pub use description::Description;
-use pellicle_raster::Pixel;
 use pellicle_spectral::{Area, Counts, Line, Pass};
 pub use request::{Region, Style};
 use serde::Serialize;
 
+use crate::spectral::image::Image;
 use crate::spectral::plan::{Plan, words};
 use crate::spectral::selection::usual;
-use crate::spectral::source::Source;
+use crate::spectral::words::Pixel;
 use crate::spectral::{ColourMap, Scene, SceneOptions};
 use crate::{Error, Raster};
 
@@ -91,7 +91,7 @@ impl Layer {
         description::of(self, map)
     }
 
-    fn grid(&self) -> &Source<'static> {
+    fn grid(&self) -> &Image<'static> {
         self.scene.source_of(self.grid).expect("it was opened")
     }
 

@@ -69,13 +69,6 @@ impl Description {
         self.offset.checked_add(bytes as u64)
     }
 
-    /// Turns samples from the file's byte order to this machine's, or back.
-    pub fn swap(&self, bytes: &mut [u8]) {
-        if self.big_endian != cfg!(target_endian = "big") {
-            bytes.chunks_exact_mut(self.part_bytes()).for_each(<[u8]>::reverse);
-        }
-    }
-
     fn part_bytes(&self) -> usize {
         self.stored.bytes() / if self.stored.dtype().is_complex() { 2 } else { 1 }
     }

@@ -13,9 +13,8 @@ mod roi_pac;
 mod sidecar;
 mod write;
 
-pub use read::{read, windows};
-pub use sidecar::{header_of, other_owner};
-pub use write::{is_writable, plan, write};
+pub use read::open;
+pub use write::{check_output, companions, fit, plan};
 
 /// What a raw file with no sidecar cannot say about itself. Other formats ignore it.
 ///
@@ -32,4 +31,12 @@ pub struct RawOptions {
     pub rows: Option<usize>,
     /// The most significant byte comes first, as GAMMA has it. This also applies to writing.
     pub big_endian: bool,
+}
+
+impl RawOptions {
+    /// For a mask, a coherence or a height that goes with an image of so many rows and columns.
+    #[must_use]
+    pub fn for_layer(&self, (rows, columns): (usize, usize)) -> Self {
+        Self { width: Some(columns), rows: Some(rows), ..*self }
+    }
 }

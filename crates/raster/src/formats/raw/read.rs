@@ -1,4 +1,4 @@
-//! Reads the samples, whole or by windows.
+//! Reads the samples by windows.
 
 use std::fs::File;
 use std::path::Path;
@@ -9,31 +9,16 @@ use num_complex::Complex;
 use super::description::{Description, FLOATS, Interleave, Stored};
 use super::{RawOptions, bare, sidecar};
 use crate::error::Problem;
-use crate::formats::extension_of;
+use crate::format::extension_of;
+use crate::formats::reader::Reader;
 use crate::metadata::{Bands, Values};
 use crate::samples::with_type;
-use crate::strided::Window;
-use crate::windows::Source;
-use crate::{Metadata, Raster, Samples, layout, with_samples};
+use crate::{Metadata, Samples, Window, layout};
 
-pub fn read(path: &Path, options: &RawOptions) -> Result<Raster<'static>, Problem> {
-    let (file, description, is_bare) = open(path, options)?;
-    let Description { bands, rows, width, stored, .. } = description;
-    layout::checked_len(&description.shape(), stored.dtype())?;
-    let whole = Window { planes: &Vec::from_iter(0..bands), rows: 0..rows, columns: 0..width };
-    let samples = with_samples!(samples(&file, &description, &whole)?, array => {
-        array.into_owned().into_shape_with_order(description.shape()).map_err(Problem::damaged)?.into()
-    });
-    if is_bare {
-        bare::check(&samples, options)?;
-    }
-    Ok(Raster::new(samples).with_metadata(metadata(description)))
-}
-
-pub fn windows(path: &Path, options: &RawOptions) -> Result<Source, Problem> {
+pub fn open(path: &Path, options: &RawOptions) -> Result<Reader, Problem> {
     /// Enough to judge the byte order by.
     const JUDGED: usize = 1 << 20;
-    let (file, description, is_bare) = open(path, options)?;
+    let (file, description, is_bare) = describe(path, options)?;
     let Description { bands, rows, width, stored, .. } = description;
     layout::check_is_image(&description.shape())?;
     let (shape, dtype, metadata) =
@@ -51,11 +36,19 @@ pub fn windows(path: &Path, options: &RawOptions) -> Result<Source, Problem> {
             options,
         )?;
     }
-    Ok(Source { shape, dtype, metadata, unit: [1; 3], scratch_bytes, read: Box::new(read) })
+    Ok(Reader {
+        shape,
+        dtype,
+        metadata,
+        unit: [1; 3],
+        scratch_bytes,
+        read: Box::new(read),
+        mask: None,
+    })
 }
 
 /// With whether it has no sidecar.
-fn open(path: &Path, options: &RawOptions) -> Result<(File, Description, bool), Problem> {
+fn describe(path: &Path, options: &RawOptions) -> Result<(File, Description, bool), Problem> {
     let file = File::open(path)?;
     let len = file.metadata()?.len();
     let described = sidecar::describe(path, len)?;

@@ -8,7 +8,7 @@ use super::description::{Description, Stored};
 use super::{envi, extension, isce, roi_pac};
 use crate::atomic::folder_of;
 use crate::error::Problem;
-use crate::formats::{self, extension_of};
+use crate::format::{Format, extension_of};
 
 /// Far more than any real sidecar holds.
 const MAX_BYTES: u64 = 16 << 20;
@@ -25,7 +25,7 @@ pub fn header_of(path: &Path) -> PathBuf {
 pub fn other_owner(path: &Path) -> Option<PathBuf> {
     let header = Some(header_of(path)).filter(|header| header.is_file())?;
     let is_described = |file: &&Path| {
-        formats::reader_for(file).is_none()
+        Format::of(file) == Format::Raw
             && fs::metadata(file)
                 .is_ok_and(|found| matches!(describe(file, found.len()), Ok(Some(_))))
     };

@@ -1,21 +1,33 @@
 //! Writes the samples, and an ENVI header beside them.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use bytemuck::Pod;
-use ndarray::{ArrayView3, Axis};
+use ndarray::Axis;
 
 use super::description::{Description, Interleave, Stored};
-use super::{RawOptions, envi, extension, header_of};
-use crate::atomic::Replacement;
-use crate::canvas::Plan;
+use super::sidecar::{header_of, other_owner};
+use super::{RawOptions, envi, extension};
+use crate::atomic::check_place;
 use crate::error::Problem;
-use crate::formats::{Output, extension_of};
-use crate::{Dtype, Metadata, Raster, Samples, layout, with_samples};
+use crate::format::extension_of;
+use crate::formats::plan::{Header, Placement, Plan};
+use crate::{Dtype, Raster, Samples, layout};
 
-pub fn is_writable(path: &Path) -> bool {
-    !types_for(&extension_of(path)).is_empty()
+/// Refuses a name that cannot be written.
+pub fn check_output(path: &Path) -> Result<(), Problem> {
+    if types_for(&extension_of(path)).is_empty() {
+        return Err(Problem::UnwritableExtension);
+    }
+    if let Some(owner) = other_owner(path) {
+        return Err(Problem::HeaderTaken(owner));
+    }
+    let header = header_of(path);
+    check_place(&header).map_err(|problem| Problem::InSidecar(header, Box::new(problem)))
+}
+
+/// The sidecars that exist, and describe the file at `path` alone.
+pub fn companions(path: &Path) -> Vec<PathBuf> {
+    [header_of(path)].into_iter().filter(|file| file.is_file()).collect()
 }
 
 /// The first of these that holds the samples is written.
@@ -29,61 +41,52 @@ fn types_for(extension: &str) -> &'static [Dtype] {
     }
 }
 
-pub fn write(
+/// The samples in the type and the bands that such a file holds. It copies only if it must.
+pub fn fit<'a>(
     path: &Path,
-    raster: &Raster,
-    options: &RawOptions,
-) -> Result<(Vec<Replacement>, Dtype), Problem> {
+    raster: &'a Raster,
+    _options: &RawOptions,
+) -> Result<Samples<'a>, Problem> {
     let extension = extension_of(path);
     let is_pair = extension::usually_has_amplitude(&extension);
-    let (planes, rows, width) =
-        planes_of(raster.samples.shape(), if is_pair { 2 } else { usize::MAX })?;
-    let samples = convert(&raster.samples, types_for(&extension))?;
-    let (dtype, bands) = (samples.dtype(), if is_pair { 2 } else { planes });
-    layout::checked_len(&[bands, rows, width], dtype)?;
+    let (planes, ..) = planes_of(raster.samples.shape(), if is_pair { 2 } else { usize::MAX })?;
+    Ok(match convert(&raster.samples, types_for(&extension))? {
+        // A single plane gets an amplitude of 1, or 0 (which SNAPHU takes as masked) where it is NaN.
+        Samples::F32(values) if is_pair && planes == 1 => {
+            let values = layout::as_planes(values.view());
+            let amplitude = values.map(|value| f32::from(!value.is_nan()));
+            ndarray::concatenate(Axis(0), &[amplitude.view(), values]).expect("of one size").into()
+        }
+        samples => samples,
+    })
+}
 
+pub fn plan(
+    path: &Path,
+    Header { shape, dtype, metadata, .. }: Header,
+    options: &RawOptions,
+) -> Result<Plan, Problem> {
+    let extension = extension_of(path);
+    let is_pair = extension::usually_has_amplitude(&extension);
+    let (bands, rows, width) = planes_of(shape, usize::MAX)?;
+    if !types_for(&extension).contains(&dtype) || is_pair && bands != 2 {
+        return Err(Problem::CannotHold(format!("this image of {dtype}")));
+    }
     // A marker that the type lacks would mark nothing, or after clipping the wrong thing.
-    let marker = raster.metadata.nodata().map(|value| Samples::from(ndarray::arr0(value)));
+    let marker = metadata.nodata().map(|value| Samples::from(ndarray::arr0(value)));
     let has_nodata = marker.is_some_and(|marker| marker.converted(dtype).is_ok());
     let description = Description {
         interleave: if is_pair { Interleave::Line } else { Interleave::Band },
         big_endian: options.big_endian,
-        nodata: raster.metadata.values.nodata.clone().filter(|_| has_nodata),
-        georeferencing: raster.metadata.georeferencing.clone(),
+        nodata: metadata.values.nodata.clone().filter(|_| has_nodata),
+        georeferencing: metadata.georeferencing.clone(),
         ..Description::new(Stored::Plain(dtype), bands, rows, width)
     };
-    let (file, ()) = Replacement::write(path, |output| {
-        match &samples {
-            Samples::F32(array) if is_pair => {
-                write_pair(output, layout::as_planes(array.view()), &description)?;
-            }
-            _ => with_samples!(&samples, array => {
-                for row in layout::as_planes(array.view()).rows() {
-                    write_line(output, row.to_vec(), &description)?;
-                }
-            }),
-        }
-        Ok(())
-    })?;
-    let (header, ()) = Replacement::write(&header_of(path), |output| {
-        Ok(output.write_all(envi::text(&description).as_bytes())?)
-    })?;
-    Ok((vec![header, file], dtype))
-}
-
-pub fn plan(shape: &[usize], metadata: &Metadata, options: &RawOptions) -> Result<Plan, Problem> {
-    let (bands, rows, width) = planes_of(shape, usize::MAX)?;
-    let description = Description {
-        interleave: Interleave::Band,
-        big_endian: options.big_endian,
-        georeferencing: metadata.georeferencing.clone(),
-        ..Description::new(Stored::Plain(Dtype::F32), bands, rows, width)
-    };
     Ok(Plan {
-        samples: description.strided(),
+        samples: Placement::Strided(description.strided()),
         end: description.file_len().unwrap_or(u64::MAX),
         frame: Box::new(|_| Ok(())),
-        sidecar: Some(envi::text(&description)),
+        sidecars: vec![(header_of(path), envi::text(&description))],
     })
 }
 
@@ -99,7 +102,7 @@ fn planes_of(shape: &[usize], most: usize) -> Result<(usize, usize, usize), Prob
 fn convert<'a>(samples: &'a Samples, types: &[Dtype]) -> Result<Samples<'a>, Problem> {
     let (from, to) = (samples.dtype(), types[0]);
     if from == to {
-        return Ok(with_samples!(samples, array => array.view().into()));
+        return Ok(samples.view());
     }
     if from.is_complex() != to.is_complex() || from.is_float() && !to.is_float() {
         return Err(Problem::CannotHold(format!("{from} samples, only {to}")));
@@ -111,32 +114,4 @@ fn convert<'a>(samples: &'a Samples, types: &[Dtype]) -> Result<Samples<'a>, Pro
         }
         other => other,
     }
-}
-
-/// A single plane gets an amplitude of 1, or 0 (which SNAPHU takes as masked) where it is NaN.
-fn write_pair(
-    output: &mut Output,
-    planes: ArrayView3<f32>,
-    description: &Description,
-) -> io::Result<()> {
-    for lines in planes.axis_iter(Axis(1)) {
-        if lines.nrows() == 1 {
-            let amplitude = lines.iter().map(|value| f32::from(!value.is_nan()));
-            write_line(output, amplitude.collect(), description)?;
-        }
-        for line in lines.rows() {
-            write_line(output, line.to_vec(), description)?;
-        }
-    }
-    Ok(())
-}
-
-fn write_line<T: Pod>(
-    output: &mut Output,
-    mut line: Vec<T>,
-    description: &Description,
-) -> io::Result<()> {
-    let bytes = bytemuck::cast_slice_mut(&mut line);
-    description.swap(bytes);
-    output.write_all(bytes)
 }

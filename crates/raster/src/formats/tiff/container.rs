@@ -40,22 +40,8 @@ impl<W: Write + Seek> Container<W> {
         Ok(Self { output, dtype, end: HEADER_BYTES, pages: Vec::new() })
     }
 
-    pub fn add_page<T: bytemuck::Pod>(
-        &mut self,
-        builder: ImageBuilder,
-        strips: impl Iterator<Item = Vec<T>>,
-    ) -> Result<()> {
-        let write = |strip: Vec<T>| {
-            self.output.write_all(bytemuck::cast_slice(&strip))?;
-            Ok(size_of_val(&strip[..]) as u64)
-        };
-        let lengths = strips.map(write).collect::<Result<_>>()?;
-        self.add_written_page(builder, lengths);
-        Ok(())
-    }
-
     /// For strips or tiles of these lengths that are in the file already.
-    pub fn add_written_page(&mut self, builder: ImageBuilder, lengths: Vec<u64>) {
+    pub fn add_page(&mut self, builder: ImageBuilder, lengths: Vec<u64>) {
         let place = |length: &u64| {
             self.end += length;
             self.end - length
@@ -144,8 +130,8 @@ mod tests {
         let mut bytes = Cursor::new(Vec::new());
         let mut container = Container::new(&mut bytes, Dtype::I16).unwrap();
         for first in [1_i16, -3] {
-            let strips = [vec![first], vec![first + 1]].into_iter();
-            container.add_page(ImageBuilder::new(1, 2).strips(1), strips).unwrap();
+            container.output.write_all(bytemuck::cast_slice(&[first, first + 1])).unwrap();
+            container.add_page(ImageBuilder::new(1, 2).strips(1), vec![2, 2]);
         }
         container.finish_as(true).unwrap();
         let file = TiffFile::from_bytes(bytes.into_inner()).unwrap();

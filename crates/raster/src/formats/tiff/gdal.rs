@@ -1,7 +1,5 @@
 //! GDAL's two private tags: nodata, and XML items such as band names, scale and offset.
 
-use std::collections::BTreeMap;
-
 use roxmltree::{Document, Node};
 use tiff_reader::{Ifd, Tag, TagValue};
 
@@ -12,32 +10,20 @@ use crate::metadata::nodata_text;
 const METADATA: u16 = 42112;
 const NODATA: u16 = 42113;
 
-pub fn read_nodata(directory: &Ifd) -> Option<String> {
-    nodata_text(text_tag(directory, NODATA)?)
-}
-
-#[derive(Default)]
-pub struct Items {
-    /// The XML of those that say which band is which.
-    pub labels: Vec<String>,
-    pub others: Vec<String>,
-    /// The scale and the offset of each band that has one. They are among the others too.
-    pub scalings: BTreeMap<usize, [f64; 2]>,
-}
-
-pub fn read_items(directory: &Ifd) -> Items {
-    let mut items = Items::default();
+/// Adds what they say to `metadata`.
+pub fn read(directory: &Ifd, metadata: &mut Metadata) {
+    metadata.values.nodata = text_tag(directory, NODATA).and_then(nodata_text);
     let text = text_tag(directory, METADATA).unwrap_or_default();
-    let Ok(document) = Document::parse(text) else { return items };
+    let Ok(document) = Document::parse(text) else { return };
     for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
         let is_label = matches!(item.attribute("role"), Some("description" | "colorinterp"));
-        let list = if is_label { &mut items.labels } else { &mut items.others };
+        let list =
+            if is_label { &mut metadata.band_labels } else { &mut metadata.values.gdal_items };
         list.push(text[item.range()].to_owned());
         if let Some((band, term, value)) = scaling_term(item) {
-            items.scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
+            metadata.values.scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
         }
     }
-    items
 }
 
 /// The band, 0 for its scale or 1 for its offset, and the value.

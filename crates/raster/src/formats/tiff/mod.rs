@@ -11,12 +11,10 @@ mod geotiff;
 mod page;
 mod read;
 mod resolution;
-mod tiled;
 mod write;
 
-pub use read::{read, windows};
-pub use tiled::Tiles;
-pub use write::{plan, write};
+pub use read::open;
+pub use write::plan;
 
 use tiff_reader::{Ifd, TiffError};
 

@@ -15,10 +15,9 @@ use super::description::Description;
 use super::page::Page;
 use super::{complex, gdal, geotiff, shorts_tag};
 use crate::error::Problem;
+use crate::formats::reader::Reader;
 use crate::metadata::{Alpha, Bands, Values};
-use crate::strided::Window;
-use crate::windows::Source;
-use crate::{Metadata, Raster, Samples, layout, with_samples};
+use crate::{Metadata, Samples, Window, layout, with_samples};
 
 /// An open file, and how its pages form an array.
 struct Contents {
@@ -30,18 +29,8 @@ struct Contents {
     metadata: Metadata,
 }
 
-pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
-    let contents = Contents::open(path, true)?;
-    let RasterLayout { height, width, samples_per_pixel, .. } = contents.page_layout;
-    let count = contents.shape.iter().product::<usize>() / (height * width * samples_per_pixel);
-    let pages = (0..count).map(|index| contents.page(index)).collect::<Result<_, _>>()?;
-    let bands = Vec::from_iter(0..samples_per_pixel);
-    let samples = contents.decode(pages, &bands, 0..height, 0..width, contents.shape.clone())?;
-    Ok(Raster::new(samples).with_metadata(contents.metadata))
-}
-
-pub fn windows(path: &Path) -> Result<Source, Problem> {
-    let contents = Contents::open(path, false)?;
+pub fn open(path: &Path) -> Result<Reader, Problem> {
+    let contents = Contents::open(path)?;
     let (bands, dtype) = (contents.page_layout.samples_per_pixel, dtype_of(&contents.page_layout));
     let (first, shape, metadata) =
         (contents.page(0)?, contents.shape.clone(), contents.metadata.clone());
@@ -67,12 +56,12 @@ pub fn windows(path: &Path) -> Result<Source, Problem> {
             with_samples!(samples, array => layout::into_standard(array.select(Axis(0), &wanted)).into()),
         )
     };
-    Ok(Source { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read) })
+    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read), mask: None })
 }
 
 impl Contents {
-    fn open(path: &Path, is_read_whole: bool) -> Result<Self, Problem> {
-        let file = open(path)?;
+    fn open(path: &Path) -> Result<Self, Problem> {
+        let file = open_file(path)?;
         let images =
             Vec::from_iter((0..file.ifds().len()).filter(|&at| is_image(&file.ifds()[at])));
         let page_layout =
@@ -83,9 +72,6 @@ impl Contents {
         let mut shape = description.lengths.clone();
         shape.extend(Some(page_layout.samples_per_pixel).filter(|&bands| bands > 1));
         shape.extend([page_layout.height, page_layout.width]);
-        if is_read_whole {
-            layout::checked_len(&shape, dtype_of(&page_layout))?;
-        }
         let count = layout::product(&description.lengths).ok_or(Problem::Truncated)?;
         let directories = match description.page_order.take() {
             Some(order) => order.into_iter().map(|page| images[page]).collect(),
@@ -118,7 +104,7 @@ impl Contents {
     }
 }
 
-fn open(path: &Path) -> Result<TiffFile, Problem> {
+fn open_file(path: &Path) -> Result<TiffFile, Problem> {
     let max_bytes = layout::max_bytes();
     let options = OpenOptions {
         // Only the one or two tall strips that a window lies in are read again.
@@ -170,22 +156,18 @@ fn read_metadata(
         },
         interleaved: layout.planar_configuration == 1,
     };
-    let gdal::Items { labels: band_labels, others: gdal_items, scalings } =
-        gdal::read_items(directory);
-    Ok(Metadata {
+    let mut metadata = Metadata {
         bands: (layout.samples_per_pixel > 1).then_some(bands),
         stack: description.stack,
         spacing: description.spacing,
         georeferencing: geotiff::read(directory),
-        band_labels,
-        amplitude_band: false,
         values: Values {
-            nodata: gdal::read_nodata(directory),
             palette: shorts_tag(directory, TAG_COLOR_MAP),
             white_is_zero: photometric == Some(MinIsWhite),
-            gdal_items,
-            scalings,
-            period: None,
+            ..Values::default()
         },
-    })
+        ..Metadata::default()
+    };
+    gdal::read(directory, &mut metadata);
+    Ok(metadata)
 }

@@ -1,8 +1,9 @@
-//! Writes uncompressed strips, one page for each image of the stack.
+//! Writes uncompressed strips or tiles, one page for each image of the stack.
 //!
 //! The samples of all pages lie end to end, which ImageJ takes for granted in a stack.
 
-use ndarray::{ArrayView3, ArrayViewD, Axis, Dimension};
+use std::path::Path;
+
 use tiff_reader::constants::PlanarConfiguration;
 use tiff_reader::{ColorMap, ExtraSample, PhotometricInterpretation};
 use tiff_writer::ImageBuilder;
@@ -10,42 +11,53 @@ use tiff_writer::ImageBuilder;
 use super::container::{Container, HEADER_BYTES};
 use super::description::{self, Arrangement};
 use super::{gdal, geotiff, resolution};
-use crate::canvas::Plan;
+use crate::atomic::Output;
 use crate::error::Problem;
-use crate::formats::Output;
+use crate::format::extension_of;
+use crate::formats::plan::{Header, Placement, Plan};
 use crate::metadata::{Alpha, Bands, Values};
 use crate::strided::Strided;
-use crate::{Dtype, Metadata, Raster, layout, with_samples};
+use crate::tiles::Tiles;
+use crate::{Dtype, Metadata, layout};
 
 const STRIP_BYTES: usize = 256 << 10;
 
-pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
-    let arrangement =
-        Arrangement::of(raster.samples.shape(), raster.samples.dtype(), &raster.metadata);
-    with_samples!(&raster.samples, array => write_pages(output, array.view(), &arrangement, &raster.metadata))?;
-    Ok(arrangement.dtype)
-}
-
-pub fn plan(shape: &[usize], metadata: &Metadata) -> Result<Plan, Problem> {
-    let (bands, _) = strip_of(&Arrangement::of(shape, Dtype::F32, metadata));
-    let samples = Strided::new(HEADER_BYTES, shape, layout::order(shape.len(), bands > 1));
-    let end = HEADER_BYTES + (size_of::<f32>() * shape.iter().product::<usize>()) as u64;
-    let (shape, metadata) = (shape.to_vec(), metadata.clone());
-    let frame = move |output: &mut Output| {
-        let arrangement = Arrangement::of(&shape, Dtype::F32, &metadata);
-        let Arrangement { rows, columns, band_count, .. } = arrangement;
-        let (bands, strip_rows) = strip_of(&arrangement);
+pub fn plan(
+    path: &Path,
+    Header { shape, dtype, metadata, tiled }: Header,
+) -> Result<Plan, Problem> {
+    let mut metadata = metadata.clone();
+    metadata.stack.is_ome |= extension_of(&path.with_extension("")) == "ome";
+    let arrangement = Arrangement::of(shape, dtype, &metadata);
+    let Arrangement { rows, columns, band_count, .. } = arrangement;
+    let (bands, strip_rows) = strip_of(&arrangement);
+    let page = page_builder(&arrangement, &metadata)?;
+    let (samples, page, lengths) = if tiled {
+        let tiles = Tiles::new(HEADER_BYTES, (rows, columns), bands);
+        let lengths = vec![(tiles.samples() * dtype.bytes()) as u64; tiles.count()];
+        (Placement::Tiled(tiles), page.tiles(Tiles::SIDE as u32, Tiles::SIDE as u32), lengths)
+    } else {
+        let strided = Strided::new(HEADER_BYTES, shape, layout::order(shape.len(), bands > 1));
         let bytes =
-            |top: usize| (strip_rows.min(rows - top) * columns * bands * size_of::<f32>()) as u64;
-        let lengths =
-            Vec::from_iter((0..rows).step_by(strip_rows).map(bytes)).repeat(band_count / bands);
-        let mut container = Container::new(output, Dtype::F32).map_err(Problem::output)?;
-        for builder in pages(&arrangement, &metadata)? {
-            container.add_written_page(builder, lengths.clone());
+            |top: usize| (strip_rows.min(rows - top) * columns * bands * dtype.bytes()) as u64;
+        let lengths = (0..rows).step_by(strip_rows).map(bytes).collect();
+        (Placement::Strided(strided), page.strips(strip_rows as u32), lengths)
+    };
+    let lengths = lengths.repeat(band_count / bands);
+    let pages: usize = arrangement.lengths.iter().product();
+    let end = HEADER_BYTES + pages as u64 * lengths.iter().sum::<u64>();
+    // Only the first page has the description.
+    let first = description::tags(&arrangement, &metadata)?
+        .into_iter()
+        .fold(page.clone(), ImageBuilder::tag);
+    let frame = move |output: &mut Output| {
+        let mut container = Container::new(output, dtype).map_err(Problem::output)?;
+        for builder in [&first].into_iter().chain(std::iter::repeat(&page)).take(pages) {
+            container.add_page(builder.clone(), lengths.clone());
         }
         container.finish().map_err(Problem::output)
     };
-    Ok(Plan { samples, end, frame: Box::new(frame), sidecar: None })
+    Ok(Plan { samples, end, frame: Box::new(frame), sidecars: Vec::new() })
 }
 
 /// The bands and the rows of a strip.
@@ -56,47 +68,7 @@ fn strip_of(arrangement: &Arrangement) -> (usize, usize) {
     (bands, STRIP_BYTES.div_ceil(row_bytes).min(arrangement.rows))
 }
 
-/// Only the first has the description.
-fn pages(
-    arrangement: &Arrangement,
-    metadata: &Metadata,
-) -> Result<impl Iterator<Item = ImageBuilder>, Problem> {
-    let page = page_builder(arrangement, metadata)?.strips(strip_of(arrangement).1 as u32);
-    let first =
-        description::tags(arrangement, metadata).into_iter().fold(page.clone(), ImageBuilder::tag);
-    Ok([first]
-        .into_iter()
-        .chain(std::iter::repeat(page))
-        .take(arrangement.lengths.iter().product()))
-}
-
-fn write_pages<T: bytemuck::Pod + Default>(
-    output: &mut Output,
-    array: ArrayViewD<T>,
-    arrangement: &Arrangement,
-    metadata: &Metadata,
-) -> Result<(), Problem> {
-    let (strip_bands, strip_rows) = strip_of(arrangement);
-    let mut container = Container::new(output, arrangement.dtype).map_err(Problem::output)?;
-    for (builder, index) in pages(arrangement, metadata)?.zip(ndarray::indices(arrangement.lengths))
-    {
-        let planes = page_at(array.view(), index.slice());
-        let strips = (planes.axis_chunks_iter(Axis(0), strip_bands))
-            .flat_map(|bands| bands.into_axis_chunks_iter(Axis(1), strip_rows))
-            .map(layout::interleave);
-        container.add_page(builder, strips).map_err(Problem::output)?;
-    }
-    container.finish().map_err(Problem::output)
-}
-
-fn page_at<'a, T>(stack: ArrayViewD<'a, T>, index: &[usize]) -> ArrayView3<'a, T> {
-    layout::as_planes(index.iter().fold(stack, |rest, &at| rest.index_axis_move(Axis(0), at)))
-}
-
-pub fn page_builder(
-    arrangement: &Arrangement,
-    metadata: &Metadata,
-) -> Result<ImageBuilder, Problem> {
+fn page_builder(arrangement: &Arrangement, metadata: &Metadata) -> Result<ImageBuilder, Problem> {
     let side = |length| {
         u32::try_from(length)
             .map_err(|_| Problem::unsupported("TIFF files of this size", "use .npy"))
@@ -123,7 +95,7 @@ fn with_bands(builder: ImageBuilder, bands: Bands, count: usize) -> ImageBuilder
     let mut extra_samples = vec![ExtraSample::Unspecified; count - base_count];
     if let Some(last) = extra_samples.last_mut() {
         *last = match bands.alpha {
-            Some(Alpha::Straight) => ExtraSample::UnassociatedAlpha,
+            Some(Alpha::Straight | Alpha::Presumed) => ExtraSample::UnassociatedAlpha,
             Some(Alpha::Premultiplied) => ExtraSample::AssociatedAlpha,
             None => ExtraSample::Unspecified,
         };

@@ -9,6 +9,7 @@ mod shaped;
 use tiff_reader::{Ifd, RasterLayout, Tag, TagValue};
 
 use super::{resolution, text_tag};
+use crate::error::Problem;
 use crate::metadata::{Bands, Spacing, Stack};
 use crate::{Dtype, Metadata};
 
@@ -102,14 +103,17 @@ impl<'a> Arrangement<'a> {
 }
 
 /// The description in the first convention that can express the raster, if it needs one.
-pub fn tags(arrangement: &Arrangement, Metadata { spacing, stack, .. }: &Metadata) -> Vec<Tag> {
+pub fn tags(
+    arrangement: &Arrangement,
+    Metadata { spacing, stack, .. }: &Metadata,
+) -> Result<Vec<Tag>, Problem> {
     if arrangement.lengths.is_empty() && !stack.is_ome && resolution::suffices(spacing) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let text = (stack.is_ome.then(|| ome::write(arrangement, spacing, &stack.channels)).flatten())
         .or_else(|| imagej::write(arrangement, spacing, stack.mode))
         .unwrap_or_else(|| shaped::write(arrangement, spacing));
     let has_luts = text.starts_with("ImageJ") && stack.luts.len() == arrangement.length_of('C');
     let luts = has_luts.then(|| luts::tags(&stack.luts)).into_iter().flatten();
-    luts.chain([Tag::new(IMAGE_DESCRIPTION, TagValue::Ascii(text))]).collect()
+    Ok(luts.chain([Tag::new(IMAGE_DESCRIPTION, TagValue::Ascii(text))]).collect())
 }

@@ -1,0 +1,1 @@
+//! Which pixels a component may hold.

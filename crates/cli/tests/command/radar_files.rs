@@ -1,0 +1,1 @@
+//! Radar programs' raw files, in and out.

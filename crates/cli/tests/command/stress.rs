@@ -1,0 +1,1 @@
+//! Signals, memory limits and failed writes.

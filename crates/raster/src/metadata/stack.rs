@@ -1,0 +1,74 @@
+//! The axes of a stack, and the size of its voxels.
+
+use super::{Metadata, Spacing, Step};
+
+/// The axes that come before the bands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stack {
+    /// A letter an axis, such as `TZC` for time, depth and channel; empty if they have no names.
+    pub axes: String,
+    /// It came from an OME-TIFF, and so goes back to one.
+    pub is_ome: bool,
+    /// How ImageJ shows the channels: `composite`, `color` or `grayscale`.
+    pub mode: Option<&'static str>,
+    /// ImageJ's lookup table for each channel.
+    pub luts: Vec<Vec<u8>>,
+    /// For each channel, the attributes that name it in OME-XML, ready to be written.
+    pub channels: Vec<String>,
+}
+
+impl Metadata {
+    /// A letter for each axis before the rows of an array of `count` axes, if the file named them:
+    /// `T` for time, `Z` for depth, `C` for channel and `S` for the bands of a pixel. Otherwise `?`.
+    #[doc(hidden)]
+    pub fn axes(&self, count: usize) -> Vec<char> {
+        let bands = self.bands.filter(|_| count > 2).map(|_| 'S');
+        let pages = count.saturating_sub(2 + bands.iter().len());
+        let named = Some(&self.stack.axes).filter(|axes| axes.len() == pages);
+        named.map_or("?".repeat(pages), String::clone).chars().chain(bands).collect()
+    }
+
+    /// Whether an array of `count` axes is pages that its OME-XML does not describe as one image.
+    #[doc(hidden)]
+    pub fn has_several_series(&self, count: usize) -> bool {
+        self.stack.is_ome && self.axes(count).contains(&'?')
+    }
+
+    /// Along z, y and x, in nanometres, where the file has a microscope's unit of length.
+    #[doc(hidden)]
+    pub fn voxel(&self) -> [Option<f64>; 3] {
+        let Spacing { z, y, x, .. } = &self.spacing;
+        [z, y, x].map(|step| step.as_ref()?.nanometres())
+    }
+
+    /// For a stack in depth, or a plane, with voxels of this many nanometres along z, y and x.
+    #[doc(hidden)]
+    pub fn of_volume(voxel: [f64; 3], is_stack: bool) -> Self {
+        let [z, y, x] = voxel.map(|size| Step::new(size / 1e3, Some("µm")));
+        let stack = Stack { axes: if is_stack { "Z" } else { "" }.into(), ..Stack::default() };
+        Self {
+            stack,
+            spacing: Spacing { x, y, z: z.filter(|_| is_stack), time: None },
+            ..Self::default()
+        }
+    }
+
+    /// With these letters for the axes before the bands and the rows.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_axes(mut self, letters: &str) -> Self {
+        self.stack.axes = letters.into();
+        self
+    }
+
+    /// With voxels of this many nanometres along z, y and x. A size of 0 leaves that axis as it is.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_voxel(mut self, voxel: [f64; 3]) -> Self {
+        let Spacing { z, y, x, .. } = &mut self.spacing;
+        for (step, size) in [z, y, x].into_iter().zip(voxel).filter(|&(_, size)| size > 0.0) {
+            *step = Step::new(size / 1e3, Some("µm"));
+        }
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! What GDAL keeps in a file and beside it.

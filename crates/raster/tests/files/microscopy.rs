@@ -1,0 +1,1 @@
+//! TIFFs as acquisition software writes them.

@@ -1,0 +1,1 @@
+//! Values and validity, as every job gets them.
