@@ -9,7 +9,7 @@ pub(crate) struct Georeferencing {
     pub transformation: Vec<f64>,
     /// A satellite's camera model: two error terms, the row and column offsets, then the rest.
     pub rational_polynomials: Vec<f64>,
-    /// The coordinate system, carried without being interpreted.
+    /// The coordinate system, which [`crs`](super::crs) interprets.
     pub keys: Vec<u16>,
     pub key_numbers: Vec<f64>,
     pub key_text: String,

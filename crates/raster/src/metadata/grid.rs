@@ -1,20 +1,7 @@
-//! Georeferencing as sidecars give it: a regular grid, in one of a few coordinate systems.
+//! Georeferencing as sidecars give it: a regular grid or control points, and the few coordinate
+//! systems that radar formats have words for.
 
 use super::Georeferencing;
-
-const MODEL_TYPE: u16 = 1024;
-const RASTER_TYPE: u16 = 1025;
-const GEOGRAPHIC_SYSTEM: u16 = 2048;
-const PROJECTED_SYSTEM: u16 = 3072;
-const PROJECTED_CITATION: u16 = 3073;
-
-const PROJECTED: u16 = 1;
-const GEOGRAPHIC: u16 = 2;
-const USER_DEFINED: u16 = 32767;
-const PIXEL_IS_AREA: u16 = 1;
-const PIXEL_IS_POINT: u16 = 2;
-/// The TIFF tag that holds the text of keys.
-const IN_TEXT: u16 = 34737;
 
 /// Each map coordinate at the image's top left corner, then its step per column and per row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +25,13 @@ pub(crate) enum Datum {
 }
 
 impl Grid {
+    /// From coordinates at the centre of the first pixel.
+    pub fn from_centre(x: [f64; 3], y: [f64; 3]) -> Self {
+        let corner =
+            |[start, column, row]: [f64; 3]| [start - 0.5 * column - 0.5 * row, column, row];
+        Self { x: corner(x), y: corner(y) }
+    }
+
     pub fn upright(left: f64, x_step: f64, top: f64, y_step: f64) -> Self {
         Self { x: [left, x_step, 0.0], y: [top, 0.0, y_step] }
     }
@@ -55,7 +49,7 @@ impl Datum {
 
 impl System {
     /// `None` for a zone that EPSG does not number in a run with the others.
-    fn epsg(self) -> Option<u16> {
+    pub fn epsg(self) -> Option<u16> {
         use Datum::{Nad27, Nad83, Wgs72, Wgs84};
         Some(match self {
             Self::Geographic(Wgs84) => 4326,
@@ -87,25 +81,34 @@ impl Georeferencing {
                 ([x_per_column, x_per_row, 0.0, left], [y_per_column, y_per_row, 0.0, top]);
             parts.transformation = [x, y, [0.0; 4], [0.0, 0.0, 0.0, 1.0]].concat();
         }
-        if let Some(code) = system.and_then(System::epsg) {
-            parts.keys = match system {
-                Some(System::Geographic(_)) => keys(GEOGRAPHIC, [GEOGRAPHIC_SYSTEM, 0, 1, code]),
-                _ => keys(PROJECTED, [PROJECTED_SYSTEM, 0, 1, code]),
-            };
+        match system.and_then(System::epsg) {
+            Some(code) => parts.with_epsg(code),
+            None => parts,
         }
-        parts
     }
 
-    /// Carries any coordinate system as ESRI's text for it, in the key where GDAL looks for that.
-    pub fn with_esri_system(self, text: &str) -> Self {
-        let key_text = format!("ESRI PE String = {text}|");
-        match u16::try_from(key_text.len()) {
-            Ok(len) if key_text.is_ascii() && !key_text.contains('\0') => {
-                let keys = keys(USER_DEFINED, [PROJECTED_CITATION, IN_TEXT, len, 0]);
-                Self { keys, key_text, ..self }
-            }
-            _ => self,
-        }
+    /// Each is a column and a row, from the image's top left corner, and then x, y and z.
+    pub fn on_points(points: impl IntoIterator<Item = [f64; 5]>) -> Self {
+        let tie = |[column, row, x, y, z]: [f64; 5]| [column, row, 0.0, x, y, z];
+        Self { tie_points: points.into_iter().flat_map(tie).collect(), ..Self::default() }
+    }
+
+    /// As [`on_points`](Self::on_points) takes them. A grid has none.
+    pub fn control_points(&self) -> impl Iterator<Item = [f64; 5]> {
+        let points = if self.grid().is_some() { &[] } else { self.tie_points.as_chunks().0 };
+        let shift = self.origin();
+        let points = points
+            .iter()
+            .map(move |&[column, row, _, x, y, z]| [column + shift, row + shift, x, y, z]);
+        points.filter(|point| point.iter().all(|term| term.is_finite()))
+    }
+
+    /// Takes the grid or the control points of `place`, and keeps the coordinate system.
+    pub fn move_to(&mut self, place: Self) {
+        self.count_from_corner();
+        self.pixel_scale = place.pixel_scale;
+        self.tie_points = place.tie_points;
+        self.transformation = place.transformation;
     }
 
     /// `None` if there are only control points, or nothing.
@@ -123,36 +126,12 @@ impl Georeferencing {
         grid.x.iter().chain(&grid.y).all(|term| term.is_finite()).then_some(grid)
     }
 
-    /// How far into the first pixel the file's (0, 0) lies: at its corner, or at its centre.
-    pub fn origin(&self) -> f64 {
-        if self.key(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 }
-    }
-
     pub fn system(&self) -> Option<System> {
-        let code = match self.key(MODEL_TYPE)? {
-            PROJECTED => self.key(PROJECTED_SYSTEM)?,
-            GEOGRAPHIC => self.key(GEOGRAPHIC_SYSTEM)?,
-            _ => return None,
-        };
+        let code = self.epsg()?;
         let candidates = |datum| {
             let utm = |south| System::Utm { datum, zone: code % 100, south };
             [System::Geographic(datum), utm(false), utm(true)]
         };
         Datum::ALL.into_iter().flat_map(candidates).find(|system| system.epsg() == Some(code))
     }
-
-    /// The value of a key that is a single number.
-    fn key(&self, wanted: u16) -> Option<u16> {
-        self.keys
-            .as_chunks()
-            .0
-            .iter()
-            .skip(1)
-            .find_map(|&[key, place, _, value]| (key == wanted && place == 0).then_some(value))
-    }
-}
-
-/// A directory of version 1.1.0. An entry is a key, where its value is, a count and the value.
-fn keys(model: u16, system: [u16; 4]) -> Vec<u16> {
-    [[1, 1, 0, 3], [MODEL_TYPE, 0, 1, model], [RASTER_TYPE, 0, 1, PIXEL_IS_AREA], system].concat()
 }

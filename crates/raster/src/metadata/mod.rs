@@ -1,5 +1,6 @@
 //! What a file says about its samples.
 
+pub(crate) mod crs;
 mod georeferencing;
 mod grid;
 mod items;
@@ -11,8 +12,8 @@ use std::collections::BTreeMap;
 
 pub(crate) use georeferencing::Georeferencing;
 pub(crate) use grid::{Datum, Grid, System};
-pub(crate) use items::xml_text;
-pub(crate) use origin::Origin;
+pub(crate) use items::{COLOUR, DESCRIPTION, Item, Items, UNIT, is_xml, xml_text};
+pub(crate) use origin::{Keys, Origin, Sidecar};
 pub(crate) use spacing::{Spacing, Step};
 pub(crate) use stack::Stack;
 
@@ -26,8 +27,7 @@ pub struct Metadata {
     pub(crate) stack: Stack,
     pub(crate) spacing: Spacing,
     pub(crate) georeferencing: Georeferencing,
-    /// `<Item>` elements of GDAL's metadata that say which band is which.
-    pub(crate) band_labels: Vec<String>,
+    pub(crate) items: Items,
     /// There are two bands, and the first is the amplitude of a radar image.
     pub(crate) amplitude_band: bool,
     pub(crate) origin: Origin,
@@ -58,15 +58,30 @@ pub(crate) enum Alpha {
 pub(crate) struct Values {
     /// As text, which keeps every 64-bit integer exact and makes NaN equal to itself.
     pub nodata: Option<String>,
+    /// Of each band that has another than [`nodata`](Self::nodata).
+    pub band_nodata: BTreeMap<usize, String>,
     /// All the reds, then the greens, then the blues.
     pub palette: Option<Vec<u16>>,
     pub white_is_zero: bool,
-    /// The other `<Item>` elements of GDAL's metadata: scale, offset, units, statistics.
-    pub gdal_items: Vec<String>,
     /// The scale and the offset of each band that has either.
     pub scalings: BTreeMap<usize, [f64; 2]>,
     /// The counts in a cycle, if the format is one of phase.
     pub period: Option<f64>,
+}
+
+impl Values {
+    pub fn nodata_of(&self, band: usize) -> Option<&str> {
+        self.band_nodata.get(&band).or(self.nodata.as_ref()).map(String::as_str)
+    }
+
+    /// Makes it the file's if all of this many bands have the same.
+    pub fn share_nodata(&mut self, bands: usize) {
+        let first = self.nodata_of(0);
+        if !self.band_nodata.is_empty() && (1..bands).all(|band| self.nodata_of(band) == first) {
+            self.nodata = first.map(str::to_owned);
+            self.band_nodata.clear();
+        }
+    }
 }
 
 /// A file's nodata in the form that [`Values`] keeps, if it is a number.
@@ -105,19 +120,22 @@ impl Metadata {
 
     /// The value that marks a missing sample of one band.
     #[doc(hidden)]
-    pub fn nodata_of(&self, _band: usize) -> Option<f64> {
-        self.nodata()
+    pub fn nodata_of(&self, band: usize) -> Option<f64> {
+        self.values.nodata_of(band)?.parse().ok()
     }
 
     /// Metadata for one band alone, with its stored values.
     pub(crate) fn of_band(&self, band: usize) -> Self {
         let mut own = Self {
             bands: None,
-            band_labels: Vec::new(),
+            items: self.items.of_band(self.bands.map_or(0, |_| band)),
             amplitude_band: false,
             stack: Stack::default(),
             ..self.clone()
         };
+        own.origin.forget_bands();
+        own.values.nodata = self.values.nodata_of(band).map(str::to_owned);
+        own.values.band_nodata.clear();
         own.values.scalings = self.scaling(band).map(|scaling| (0, scaling)).into_iter().collect();
         own
     }
@@ -129,6 +147,15 @@ impl Metadata {
         scaling.copied().filter(|&scaling| scaling != [1.0, 0.0])
     }
 
+    /// Says what a band's samples are to be multiplied by, and what is then to be added.
+    pub(crate) fn set_scaling(&mut self, band: usize, scaling: [f64; 2]) {
+        if scaling == [1.0, 0.0] {
+            self.values.scalings.remove(&band);
+        } else {
+            self.values.scalings.insert(band, scaling);
+        }
+    }
+
     /// The counts in a cycle, if the file's format says that it holds phase.
     #[doc(hidden)]
     pub fn period(&self) -> Option<f64> {
@@ -137,12 +164,14 @@ impl Metadata {
 
     /// Metadata for a result computed from this image, of any size and type.
     ///
-    /// It keeps colour, axes, band names, georeferencing and pixel size, and drops what described
-    /// the old values: nodata, scale, offset, palette and statistics.
+    /// It keeps colour, axes, band names, georeferencing, pixel size and items such as dates, and
+    /// drops what described the old values: nodata, scale, offset, unit, palette and statistics.
     #[doc(hidden)]
     #[must_use]
     pub fn for_new_values(&self) -> Self {
-        Self { values: Values::default(), ..self.clone() }
+        let mut fresh = Self { values: Values::default(), ..self.clone() };
+        fresh.items.forget_values();
+        fresh
     }
 
     /// [`for_new_values`](Self::for_new_values) for a result of one band, which also drops colour,
@@ -150,12 +179,10 @@ impl Metadata {
     #[doc(hidden)]
     #[must_use]
     pub fn for_one_band(&self) -> Self {
-        Self {
-            bands: None,
-            band_labels: Vec::new(),
-            amplitude_band: false,
-            ..self.for_new_values()
-        }
+        let mut one = Self { bands: None, amplitude_band: false, ..self.for_new_values() };
+        one.origin.forget_bands();
+        one.items.forget_bands(self.bands.is_some());
+        one
     }
 
     /// Says that `value`, which may be NaN, marks a missing sample.
@@ -163,6 +190,7 @@ impl Metadata {
     pub fn with_nodata(mut self, value: f64) -> Self {
         // GDAL spells NaN in lower case.
         self.values.nodata = Some(value.to_string().to_ascii_lowercase());
+        self.values.band_nodata.clear();
         self
     }
 
@@ -172,6 +200,10 @@ impl Metadata {
     pub fn with_origin_at(&self, row: isize, column: isize) -> Self {
         let mut moved = self.clone();
         moved.georeferencing.move_origin(row as f64, column as f64);
+        moved.origin.move_origin(row as f64, column as f64);
+        if (row, column) != (0, 0) {
+            moved.items.forget_pixels();
+        }
         moved
     }
 
@@ -183,6 +215,10 @@ impl Metadata {
         coarse.georeferencing.coarsen(rows, columns);
         coarse.spacing.y.iter_mut().for_each(|step| step.size *= rows);
         coarse.spacing.x.iter_mut().for_each(|step| step.size *= columns);
+        coarse.origin.coarsen(rows, columns);
+        if rows * columns != 1.0 {
+            coarse.items.forget_pixels();
+        }
         coarse
     }
 
@@ -192,11 +228,10 @@ impl Metadata {
         self.georeferencing.grid().map(|Grid { x, y }| [x, y])
     }
 
-    /// Whether both name their coordinate systems, and the names differ.
+    /// Whether both have a coordinate system, and they differ in more than how they are written.
     #[doc(hidden)]
     pub fn is_in_another_system(&self, other: &Self) -> bool {
-        let systems = self.georeferencing.system().zip(other.georeferencing.system());
-        systems.is_some_and(|(one, other)| one != other)
+        self.georeferencing.is_in_another_system(&other.georeferencing)
     }
 
     /// Metadata for red, green, blue and alpha on the same ground.

@@ -151,7 +151,7 @@ fn georeferencing_reaches_geotiff_and_our_own_header() {
         assert_eq!(place(&raster), expected, "{text}");
         let (_folder, path) = scratch("b.unw");
         write(&path, &raster).unwrap();
-        assert_eq!(place(&read(path).unwrap()), expected.filter(|(_, code)| code.is_some()));
+        assert_eq!(place(&read(path).unwrap()), expected);
     }
 }
 

@@ -89,9 +89,7 @@ pub fn text(description: &Description) -> String {
          byte order = {}\n",
         u8::from(description.big_endian)
     );
-    if let Some(map_info) = map_info::text(&description.georeferencing) {
-        text += &format!("map info = {{{map_info}}}\n");
-    }
+    text += &map_info::lines(&description.georeferencing);
     if let Some(nodata) = &description.nodata {
         text += &format!("data ignore value = {nodata}\n");
     }

@@ -1,49 +1,103 @@
 //! GDAL's two private tags: nodata, and XML items such as band names, scale and offset.
 
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 use tiff_reader::{Ifd, Tag, TagValue};
 
 use super::text_tag;
 use crate::Metadata;
-use crate::metadata::nodata_text;
+use crate::formats::gdal::xml::{attribute, children, decimal, unescape, with_xml};
+use crate::metadata::{COLOUR, DESCRIPTION, Item, UNIT, nodata_text, xml_text};
 
 const METADATA: u16 = 42112;
 const NODATA: u16 = 42113;
 
+/// TIFF's own tags that GDAL shows as items, and that hold for a result too.
+const TEXT_TAGS: [(u16, &str); 3] =
+    [(306, "TIFFTAG_DATETIME"), (315, "TIFFTAG_ARTIST"), (33432, "TIFFTAG_COPYRIGHT")];
+
 /// Adds what they say to `metadata`.
 pub fn read(directory: &Ifd, metadata: &mut Metadata) {
     metadata.values.nodata = text_tag(directory, NODATA).and_then(nodata_text);
-    let text = text_tag(directory, METADATA).unwrap_or_default();
-    let Ok(document) = Document::parse(text) else { return };
-    for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
-        let is_label = matches!(item.attribute("role"), Some("description" | "colorinterp"));
-        let list =
-            if is_label { &mut metadata.band_labels } else { &mut metadata.values.gdal_items };
-        list.push(text[item.range()].to_owned());
-        if let Some((band, term, value)) = scaling_term(item) {
-            metadata.values.scalings.entry(band).or_insert([1.0, 0.0])[term] = value;
+    for (code, name) in TEXT_TAGS {
+        if let Some(text) = text_tag(directory, code).filter(|text| !text.is_empty()) {
+            metadata.set_item(name, None, text);
         }
     }
+    let Some(text) = text_tag(directory, METADATA) else { return };
+    // GDAL too reads the image without them if they are no XML.
+    let _ = with_xml(text, |root| {
+        for item in children(root, "Item") {
+            read_item(item, metadata);
+        }
+        Ok(())
+    });
 }
 
-/// The band, 0 for its scale or 1 for its offset, and the value.
-fn scaling_term(item: Node) -> Option<(usize, usize, f64)> {
-    let term = ["scale", "offset"].iter().position(|&role| item.attribute("role") == Some(role))?;
-    let value = item.text()?.trim().parse().ok().filter(|value: &f64| value.is_normal())?;
-    Some((item.attribute("sample")?.parse().ok()?, term, value))
+fn read_item(node: Node, metadata: &mut Metadata) -> Option<()> {
+    // GDAL escapes the text twice.
+    let text = unescape(node.text().filter(|_| node.first_element_child().is_none())?);
+    let band = attribute(node, "sample").and_then(|band| band.parse().ok());
+    let role = attribute(node, "role").unwrap_or_default().to_ascii_uppercase();
+    match (band, role.as_str()) {
+        (Some(band), "SCALE" | "OFFSET") => {
+            let mut scaling = metadata.values.scalings.get(&band).copied().unwrap_or([1.0, 0.0]);
+            scaling[usize::from(role == "OFFSET")] =
+                decimal(&text).filter(|value| value.is_normal())?;
+            metadata.set_scaling(band, scaling);
+        }
+        (Some(_), DESCRIPTION | UNIT | COLOUR) => metadata.set_item(&role, band, &text),
+        _ => metadata.items.insert(Item {
+            name: attribute(node, "name")?.into(),
+            band,
+            domain: attribute(node, "domain").unwrap_or_default().into(),
+            is_property: false,
+            text,
+        }),
+    }
+    Some(())
 }
 
 pub fn tags(metadata: &Metadata) -> Vec<Tag> {
     let mut tags = Vec::new();
-    let items = metadata.band_labels.concat() + &metadata.values.gdal_items.concat();
-    if !items.is_empty() {
-        tags.push(Tag::new(
-            METADATA,
-            TagValue::Ascii(format!("<GDALMetadata>{items}</GDALMetadata>")),
-        ));
+    let mut elements = String::new();
+    for item in metadata.items.iter() {
+        let is_tag = item.band.is_none() && item.domain.is_empty() && is_printable(&item.text);
+        match TEXT_TAGS.iter().find(|(_, name)| is_tag && item.name == *name) {
+            Some(&(code, _)) => tags.push(Tag::new(code, TagValue::Ascii(item.text.clone()))),
+            None => elements += &element(item),
+        }
+    }
+    for (&band, scaling) in &metadata.values.scalings {
+        for (name, value) in ["SCALE", "OFFSET"].into_iter().zip(scaling) {
+            let item = Item::new(name, Some(band), &value.to_string());
+            elements += &element(&Item { is_property: true, ..item });
+        }
+    }
+    if !elements.is_empty() {
+        let text = format!("<GDALMetadata>{elements}</GDALMetadata>");
+        tags.push(Tag::new(METADATA, TagValue::Ascii(text)));
     }
     if let Some(nodata) = &metadata.values.nodata {
         tags.push(Tag::new(NODATA, TagValue::Ascii(nodata.clone())));
     }
     tags
+}
+
+fn is_printable(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
+fn element(item: &Item) -> String {
+    let mut text = format!(r#"<Item name="{}""#, xml_text(&item.name));
+    if let Some(band) = item.band {
+        text += &format!(r#" sample="{band}""#);
+    }
+    if item.is_property {
+        text += &format!(r#" role="{}""#, item.name.to_ascii_lowercase());
+    }
+    if !item.domain.is_empty() {
+        text += &format!(r#" domain="{}""#, xml_text(&item.domain));
+    }
+    // GDAL undoes the escapes twice, and the second time only `&` has a meaning.
+    text + ">" + &xml_text(&item.text.replace('&', "&amp;")) + "</Item>"
 }

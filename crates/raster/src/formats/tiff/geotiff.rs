@@ -15,8 +15,14 @@ const RPC_COEFFICIENTS: u16 = 50844;
 
 pub fn read(directory: &Ifd) -> Georeferencing {
     let numbers = |code| numbers_tag(directory, code).unwrap_or_default();
+    // As in GDAL, a size of 0 is no size, and a negative height still has north up.
+    let mut pixel_scale = numbers(MODEL_PIXEL_SCALE);
+    match &mut pixel_scale[..] {
+        [width, height, ..] if *width != 0.0 && *height != 0.0 => *height = height.abs(),
+        _ => pixel_scale.clear(),
+    }
     Georeferencing {
-        pixel_scale: numbers(MODEL_PIXEL_SCALE),
+        pixel_scale,
         tie_points: numbers(MODEL_TIE_POINTS),
         transformation: numbers(MODEL_TRANSFORMATION),
         rational_polynomials: numbers(RPC_COEFFICIENTS),
