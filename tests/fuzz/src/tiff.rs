@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::passes_on;
 
-/// ImageJ's, OME's and tifffile's, and GDAL's items, on six pages of two bytes.
+/// ImageJ's, OME's, tifffile's and ScanImage's, and GDAL's items, on six pages of two bytes.
 pub fn descriptions(bytes: &[u8]) {
     const PAGES: u32 = 6;
     let (text, len) = (8 + 2 * PAGES, bytes.len() as u32 + 1);

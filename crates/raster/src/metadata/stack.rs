@@ -7,8 +7,12 @@ use super::{Metadata, Spacing, Step};
 pub(crate) struct Stack {
     /// A letter an axis, such as `TZC` for time, depth and channel; empty if they have no names.
     pub axes: String,
-    /// It came from an OME-TIFF, and so goes back to one.
+    /// Its pages are several images, or a part of one, or not those that its description counts.
+    pub is_ambiguous: bool,
+    /// It must be written as an OME-TIFF, as the output's name says.
     pub is_ome: bool,
+    /// It came from an OME-TIFF, and so goes back to one if that can hold it.
+    pub prefers_ome: bool,
     /// How ImageJ shows the channels: `composite`, `color` or `grayscale`.
     pub mode: Option<&'static str>,
     /// ImageJ's lookup table for each channel.
@@ -28,10 +32,10 @@ impl Metadata {
         named.map_or("?".repeat(pages), String::clone).chars().chain(bands).collect()
     }
 
-    /// Whether an array of `count` axes is pages that its OME-XML does not describe as one image.
+    /// Whether an array of `count` axes is pages that its file does not describe as one image.
     #[doc(hidden)]
     pub fn has_several_series(&self, count: usize) -> bool {
-        self.stack.is_ome && self.axes(count).contains(&'?')
+        self.stack.is_ambiguous && self.axes(count).iter().any(|axis| !"TZCS".contains(*axis))
     }
 
     /// Along z, y and x, in nanometres, where the file has a microscope's unit of length.

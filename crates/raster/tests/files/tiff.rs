@@ -1,3 +1,7 @@
+pub mod forge;
+mod masks;
+mod strips;
+
 use std::io::Cursor;
 
 use ndarray::{Array2, array};
@@ -126,7 +130,7 @@ fn a_description_of_some_other_file_is_ignored() {
 
 #[test]
 fn new_values_keep_band_names_and_lose_nodata_scale_and_palette() {
-    let name = r#"<Item sample="0" role="description">red</Item>"#;
+    let name = r#"<Item name="DESCRIPTION" sample="0" role="description">red</Item>"#;
     let items =
         format!(r#"<GDALMetadata>{name}<Item sample="0" role="scale">2</Item></GDALMetadata>"#);
     let palette = ColorMap::from_tag_values(&[7; 768]).unwrap();
@@ -157,4 +161,23 @@ fn the_origin_moves_in_each_form_of_georeferencing() {
     let matrix = [[10., 1., 0., 500.], [2., -20., 0., 900.], [0.; 4], [0., 0., 0., 1.]];
     let matrix = moved(page(), TRANSFORMATION, matrix.as_flattened());
     assert_eq!((matrix[3], matrix[7]), (528., 946.));
+}
+
+#[test]
+fn snaps_bands_have_their_names() {
+    let band = |name: &str, is_virtual: bool| {
+        format!(
+            "<Spectral_Band_Info><BAND_NAME>{name}</BAND_NAME><VIRTUAL_BAND>{is_virtual}</VIRTUAL_BAND></Spectral_Band_Info>"
+        )
+    };
+    let bands = [band("i_VV", false), band("Phase_VV", true), band("q_VV", false)].concat();
+    let xml = format!(
+        "<Dimap_Document><Image_Interpretation>{bands}</Image_Interpretation></Dimap_Document>"
+    );
+    let page = forge::Page::new(1, 1, &[3, 4]).set(277, &[2]).text(65000, xml);
+    let metadata = forge::open(&[page]).unwrap().metadata;
+    assert_eq!(
+        [0, 1].map(|band| metadata.item("DESCRIPTION", Some(band))),
+        [Some("i_VV"), Some("q_VV")]
+    );
 }

@@ -1,7 +1,7 @@
 //! GDAL's two private tags: nodata, and XML items such as band names, scale and offset.
 
 use roxmltree::Node;
-use tiff_reader::{Ifd, Tag, TagValue};
+use tiff_reader::{Tag, TagValue};
 
 use super::text_tag;
 use crate::Metadata;
@@ -16,7 +16,7 @@ const TEXT_TAGS: [(u16, &str); 3] =
     [(306, "TIFFTAG_DATETIME"), (315, "TIFFTAG_ARTIST"), (33432, "TIFFTAG_COPYRIGHT")];
 
 /// Adds what they say to `metadata`.
-pub fn read(directory: &Ifd, metadata: &mut Metadata) {
+pub fn read(directory: &super::Directory, metadata: &mut Metadata) {
     metadata.values.nodata = text_tag(directory, NODATA).and_then(nodata_text);
     for (code, name) in TEXT_TAGS {
         if let Some(text) = text_tag(directory, code).filter(|text| !text.is_empty()) {

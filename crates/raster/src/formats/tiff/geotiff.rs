@@ -1,6 +1,6 @@
 //! The GeoTIFF tags.
 
-use tiff_reader::{Ifd, Tag, TagValue};
+use tiff_reader::{Tag, TagValue};
 
 use super::{numbers_tag, shorts_tag, text_tag};
 use crate::metadata::Georeferencing;
@@ -13,7 +13,7 @@ const DOUBLE_PARAMETERS: u16 = 34736;
 const ASCII_PARAMETERS: u16 = 34737;
 const RPC_COEFFICIENTS: u16 = 50844;
 
-pub fn read(directory: &Ifd) -> Georeferencing {
+pub fn read(directory: &super::Directory) -> Georeferencing {
     let numbers = |code| numbers_tag(directory, code).unwrap_or_default();
     // As in GDAL, a size of 0 is no size, and a negative height still has north up.
     let mut pixel_scale = numbers(MODEL_PIXEL_SCALE);

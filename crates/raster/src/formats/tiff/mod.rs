@@ -1,37 +1,45 @@
 //! TIFF and BigTIFF, with the conventions of GeoTIFF, GDAL, ImageJ, OME and tifffile.
 
 mod blocks;
+mod codec;
 mod complex;
 mod container;
 mod decoding;
 mod description;
-mod direct;
+mod directory;
 mod gdal;
 mod geotiff;
+mod mask;
 mod page;
+mod pixels;
 mod read;
 mod resolution;
+mod roles;
+mod snap;
+mod tag;
 mod write;
+mod ycbcr;
 
 pub use read::open;
 pub use write::plan;
 
-use tiff_reader::{Ifd, TiffError};
+use tiff_reader::TiffError;
 
+use self::directory::Directory;
 use crate::error::Problem;
 
 const WAY_OUT: &str = "convert the file, for example with gdal_translate";
 
-fn text_tag(directory: &Ifd, code: u16) -> Option<&str> {
-    directory.tag(code)?.value.as_str()
+fn text_tag(directory: &Directory, code: u16) -> Option<&str> {
+    directory.texts(code).next()
 }
 
-fn numbers_tag(directory: &Ifd, code: u16) -> Option<Vec<f64>> {
-    directory.tag(code)?.value.as_f64_vec()
+fn numbers_tag(directory: &Directory, code: u16) -> Option<Vec<f64>> {
+    directory.numbers(code).map(<[f64]>::to_vec)
 }
 
-fn shorts_tag(directory: &Ifd, code: u16) -> Option<Vec<u16>> {
-    Some(directory.tag(code)?.value.as_u16_slice()?.to_vec())
+fn shorts_tag(directory: &Directory, code: u16) -> Option<Vec<u16>> {
+    Some(directory.numbers(code)?.iter().map(|&number| number as u16).collect())
 }
 
 impl From<TiffError> for Problem {
@@ -39,12 +47,6 @@ impl From<TiffError> for Problem {
         match error {
             TiffError::Io(error, _) => error.into(),
             TiffError::Truncated { .. } | TiffError::OffsetOutOfBounds { .. } => Self::Truncated,
-            TiffError::UnsupportedBitsPerSample(bits) => {
-                Self::unsupported(format!("{bits}-bit samples of this kind"), WAY_OUT)
-            }
-            TiffError::UnsupportedCompression(code) => {
-                Self::unsupported(format!("TIFF files with compression {code}"), WAY_OUT)
-            }
             other => Self::damaged(other),
         }
     }

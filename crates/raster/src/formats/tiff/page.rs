@@ -1,228 +1,237 @@
-//! Decodes one page into planes, a window of rows at a time so that no second image is held.
+//! One page: how its samples are stored, and the decoding of a part of one of its blocks.
 
 use std::ops::Range;
 
-use bytemuck::Pod;
-use ndarray::{ArrayView3, ArrayViewMut3, Axis, s};
-use tiff_reader::constants::{Compression, SampleFormat};
-use tiff_reader::{ByteOrder, Ifd, PhotometricInterpretation, RasterLayout, TiffFile};
+use tiff_reader::ByteOrder;
 
 use super::blocks::Blocks;
-use super::complex;
+use super::codec::{self, Codec, Shape};
+use super::directory::{Directory, File};
+use super::pixels::{NO_PREDICTOR, Pixels};
+use super::ycbcr::YCbCr;
+use super::{WAY_OUT, tag};
 use crate::error::Problem;
+use crate::layout;
 
-/// Enough strips or tiles for the decoder's threads to share.
-pub const WINDOW_BYTES: usize = 8 << 20;
+/// The values of the PhotometricInterpretation tag that matter here.
+pub const WHITE_IS_ZERO: u64 = 0;
+pub const RGB: u64 = 2;
+pub const YCBCR: u64 = 6;
 
-pub struct Page<'a> {
-    pub(super) file: &'a TiffFile,
-    pub(super) directory: &'a Ifd,
-    pub(super) layout: RasterLayout,
-    pub(super) blocks: Blocks,
-    /// Where the samples start, if they lie in the file just as in an array.
-    ///
-    /// Such pages bypass `tiff-reader`, which would hold a large strip three times over and
-    /// cannot reach planes that have no directory.
-    pub(super) plain_offset: Option<u64>,
+pub struct Page {
+    pub pixels: Pixels,
+    pub blocks: Blocks,
+    pub photometric: Option<u64>,
+    /// The bytes of the samples, if they are uncompressed and lie end to end.
+    pub contiguous: Option<Range<u64>>,
+    codec: Codec,
+    predictor: u16,
+    has_reversed_bits: bool,
+    ycbcr: Option<Box<YCbCr>>,
 }
 
-impl<'a> Page<'a> {
-    pub fn new(file: &'a TiffFile, directory: &'a Ifd) -> Result<Self, Problem> {
-        let layout = complex::layout_of(directory)?;
-        let is_lerc = directory.compression() == Compression::Lerc.to_code();
-        if is_lerc
+/// Decoded pixels of a block, with their bands interleaved.
+pub struct Decoded {
+    bytes: Vec<u8>,
+    /// Where the first row starts in `bytes`.
+    start: usize,
+    /// The row and the column of the block that it starts with.
+    origin: (usize, usize),
+    columns: usize,
+}
+
+impl Decoded {
+    /// The pixels from a row and a column of the block on.
+    pub fn at(&self, row: usize, column: usize, pixel_bytes: usize) -> &[u8] {
+        let pixel = (row - self.origin.0) * self.columns + column - self.origin.1;
+        &self.bytes[self.start + pixel * pixel_bytes..]
+    }
+}
+
+impl Page {
+    /// Checks that the blocks cover the image and lie within the file.
+    pub fn read(file: &File, directory: &Directory, is_lsm: bool) -> Result<Self, Problem> {
+        let pixels = Pixels::read(file, directory)?;
+        let photometric = directory.integer(file, tag::PHOTOMETRIC).unwrap_or(None);
+        let is_ycbcr = photometric == Some(YCBCR) && pixels.bands >= 3;
+        let codec = Codec::read(file, directory, is_ycbcr)?;
+        let is_jpeg = matches!(codec, Codec::Jpeg { .. });
+        if matches!(codec, Codec::Lerc(_))
             && file.byte_order() == ByteOrder::BigEndian
-            && layout.sample_format == SampleFormat::Float.to_code()
+            && pixels.dtype.is_float()
         {
-            // GDAL and `tiff-reader` disagree on the order of their bytes.
-            return Err(Problem::unsupported("big-endian floats in LERC", super::WAY_OUT));
+            // Writers disagree on the order of their bytes.
+            return Err(Problem::unsupported("big-endian floats in LERC", WAY_OUT));
         }
-        let blocks = Blocks::new(directory, &layout, file.source().len())?;
-        let mut page = Self { file, directory, layout, blocks, plain_offset: None };
-        let is_plain = directory.compression() == Compression::None.to_code()
-            && !directory.is_tiled()
-            && !layout.is_bit_packed()
-            && layout.predictor == 1
-            && directory.fill_order() == 1
-            && !page.is_ycbcr();
-        if let Some(extent) = page.blocks.contiguous_extent().filter(|_| is_plain) {
-            let stored = extent.end - extent.start;
-            if stored < page.bytes() {
-                return Err(Problem::Truncated);
-            }
-            page.plain_offset = (stored == page.bytes()).then_some(extent.start);
+        let ycbcr = if is_ycbcr && !(is_jpeg && pixels.block_bands() == 3) {
+            Some(Box::new(YCbCr::read(file, directory, &pixels)?))
+        } else {
+            None
+        };
+        let predictor = directory.integer(file, tag::PREDICTOR)?.filter(|_| codec.is_stream());
+        let predictor = pixels.check_predictor(predictor.unwrap_or(1))?;
+        if predictor != NO_PREDICTOR && ycbcr.as_ref().is_some_and(|ycbcr| ycbcr.is_subsampled()) {
+            return Err(Problem::unsupported("subsampled YCbCr pages with a predictor", WAY_OUT));
         }
+        let mut page = Self {
+            pixels,
+            blocks: Blocks::read(file, directory, &pixels)?,
+            photometric,
+            contiguous: None,
+            codec,
+            predictor,
+            has_reversed_bits: directory.integer(file, tag::FILL_ORDER)? == Some(2) && !is_jpeg,
+            ycbcr,
+        };
+        page.fit_blocks(file, directory, is_lsm)?;
         Ok(page)
     }
 
-    /// The page so many after this one, in a stack whose other pages have no directory.
-    pub fn following(self, index: usize) -> Result<Self, Problem> {
-        let start = self.plain_offset.ok_or(Problem::Truncated)?;
-        // The samples end before the directory if that follows them, else before the file does.
-        let directory_after = Some(self.directory.offset()).filter(|&offset| offset > start);
-        let room = directory_after.unwrap_or(self.file.source().len()) - start;
-        if room.checked_div(self.bytes()).is_none_or(|count| index as u64 >= count) {
-            return Err(Problem::Truncated);
+    fn fit_blocks(
+        &mut self,
+        file: &File,
+        directory: &Directory,
+        is_lsm: bool,
+    ) -> Result<(), Problem> {
+        if self.is_plain() {
+            self.blocks.fit_uncompressed(file, directory, &self.pixels)?;
+            self.contiguous = self.blocks.join_strips(self.pixels.height);
+            return Ok(());
         }
-        Ok(Self { plain_offset: Some(start + index as u64 * self.bytes()), ..self })
+        let Blocks { rows, columns, .. } = self.blocks;
+        layout::checked_len(&[self.pixels.block_bands(), rows, columns], self.pixels.dtype)?;
+        // Only decoding tells a count that is too high from a file that was cut short.
+        match self.blocks.fit_compressed(file, is_lsm)? {
+            Some(cut) if !self.codec.is_stream() || self.decode_all(file, cut).is_err() => {
+                Err(Problem::Truncated)
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// The most that decoding holds beside its result: a window twice, and the blocks of the cache and
-    /// of the decoder, stored and decoded.
-    pub fn scratch_bytes(&self) -> usize {
-        let Blocks { rows, columns, bands, .. } = self.blocks;
-        let block = [rows.min(self.layout.height), columns, bands, self.layout.bytes_per_sample];
-        let block = crate::layout::product(&block).filter(|_| self.plain_offset.is_none());
-        let window = (self.bytes() as usize).min(WINDOW_BYTES);
-        block.unwrap_or(0).saturating_mul(5).saturating_add(2 * window)
+    /// Whether any row can be read without the rest of its block.
+    pub fn is_plain(&self) -> bool {
+        self.codec == Codec::None && self.ycbcr.is_none()
+    }
+
+    /// The bytes of a whole block, once it is decoded.
+    pub fn block_bytes(&self) -> usize {
+        let rows = self.blocks.rows.min(self.pixels.height);
+        rows.saturating_mul(self.blocks.columns * self.pixels.pixel_bytes())
     }
 
     /// The bands, rows and columns that are decoded together.
     pub fn unit(&self) -> [usize; 3] {
-        let bands = if self.is_ycbcr() { self.layout.samples_per_pixel } else { self.blocks.bands };
-        match self.plain_offset {
-            Some(_) => [bands, 1, 1],
-            None => [bands, self.blocks.rows, self.blocks.columns],
-        }
-    }
-
-    /// Fills `planes` with the `wanted` bands, which rise, from a row and a column on. Blocks absent from
-    /// the file get `nodata`.
-    pub fn decode<T: Pod>(
-        &self,
-        mut planes: ArrayViewMut3<T>,
-        wanted: &[usize],
-        (top, left): (usize, usize),
-        nodata: Option<T>,
-        from_bytes: fn(&[u8]) -> Vec<T>,
-    ) -> Result<(), Problem> {
-        match self.is_direct::<T>(planes.len_of(Axis(1)) * planes.len_of(Axis(2))) {
-            true => self.decode_directly(planes.view_mut(), wanted, (top, left))?,
-            false => self.decode_windows(planes.view_mut(), wanted, (top, left), from_bytes)?,
-        }
-        if let Some(nodata) = nodata {
-            for (plane, &band) in planes.outer_iter_mut().zip(wanted) {
-                self.blocks.fill_absent(&self.layout, band, plane, (top, left), nodata);
-            }
-        }
-        Ok(())
-    }
-
-    fn decode_windows<T: Copy>(
-        &self,
-        mut planes: ArrayViewMut3<T>,
-        wanted: &[usize],
-        (top, left): (usize, usize),
-        from_bytes: fn(&[u8]) -> Vec<T>,
-    ) -> Result<(), Problem> {
-        let ((_, height, width), [together, ..]) = (planes.dim(), self.unit());
-        let window_rows = self.window_rows(width * together * size_of::<T>());
-        let mut done = 0;
-        for group in wanted.chunk_by(|one, next| one / together == next / together) {
-            let first = group[0] / together * together;
-            for row in (0..height).step_by(window_rows) {
-                let (bands, rows) = (first..first + together, row..height.min(row + window_rows));
-                let bytes =
-                    self.read_window(&bands, &(top + row..top + rows.end), left..left + width)?;
-                let window = from_bytes(&bytes);
-                let pixels = ArrayView3::from_shape((rows.len(), width, together), &window)
-                    .map_err(Problem::damaged)?;
-                for (plane, band) in (done..).zip(group) {
-                    let samples = pixels.index_axis(Axis(2), band - first);
-                    planes.slice_mut(s![plane, rows.clone(), ..]).assign(&samples);
-                }
-            }
-            done += group.len();
-        }
-        Ok(())
-    }
-
-    /// Whole blocks, so that none is decoded twice; but a tall strip is split, as it stays cached.
-    fn window_rows(&self, row_bytes: usize) -> usize {
-        let rows = WINDOW_BYTES.div_ceil(row_bytes);
-        let needs_whole_blocks = self.directory.is_tiled()
-            || complex::is_complex(&self.layout) && self.plain_offset.is_none();
-        if rows < self.blocks.rows && !needs_whole_blocks {
-            rows
+        let bands = self.pixels.block_bands();
+        if self.is_plain() && !self.blocks.is_tiled {
+            [bands, 1, 1]
         } else {
-            rows.next_multiple_of(self.blocks.rows)
+            [bands, self.blocks.rows, self.blocks.columns]
         }
     }
 
-    /// The interleaved samples of one band, or of all, in this machine's byte order.
-    fn read_window(
+    /// Some rows and columns of a block of a [plain](Self::is_plain) page, which starts at `offset`.
+    pub fn read_plain(
         &self,
-        bands: &Range<usize>,
-        rows: &Range<usize>,
+        file: &File,
+        offset: u64,
+        rows: Range<usize>,
         columns: Range<usize>,
-    ) -> Result<Vec<u8>, Problem> {
-        let Self { file, directory, layout, .. } = self;
-        let bytes = if self.plain_offset.is_some() {
-            let read = |row, pixels| self.read_plain(bands.start, (row, columns.start), pixels);
-            let mut bytes = if columns.len() == layout.width {
-                read(rows.start, rows.len() * layout.width)?
-            } else {
-                rows.clone()
-                    .map(|row| read(row, columns.len()))
-                    .collect::<Result<Vec<_>, _>>()?
-                    .concat()
-            };
-            if (file.byte_order() == ByteOrder::BigEndian) != cfg!(target_endian = "big") {
-                bytes.chunks_exact_mut(complex::part_bytes(layout)).for_each(<[u8]>::reverse);
+    ) -> Result<Decoded, Problem> {
+        let Self { pixels, blocks, .. } = self;
+        let row_bytes = pixels.stored_row_bytes(blocks.columns) as u64;
+        let start_of = |row: usize| offset + row as u64 * row_bytes;
+        // One read is cheaper than many, unless it brings in much that is not wanted.
+        let is_narrow = row_bytes - pixels.stored_row_bytes(columns.len()) as u64 > 4096;
+        let columns = if is_narrow && !pixels.is_packed() { columns } else { 0..blocks.columns };
+        let mut bytes = if columns.len() == blocks.columns {
+            file.read(start_of(rows.start), rows.len() as u64 * row_bytes)?
+        } else {
+            let [skipped, len] = [columns.start, columns.len()].map(|n| pixels.stored_row_bytes(n));
+            let mut bytes = Vec::with_capacity(rows.len() * len);
+            for row in rows.clone() {
+                bytes.extend(file.read(start_of(row) + skipped as u64, len as u64)?);
             }
             bytes
-        } else if complex::is_complex(layout) {
-            complex::read_window(self, bands.start, rows, &columns)?
-        } else if self.is_ycbcr() {
-            file.read_decoded_window_bytes_from_ifd(
-                directory,
-                rows.start,
-                columns.start,
-                rows.len(),
-                columns.len(),
-            )?
-        } else if bands.len() == layout.samples_per_pixel {
-            file.read_window_bytes_from_ifd(
-                directory,
-                rows.start,
-                columns.start,
-                rows.len(),
-                columns.len(),
-            )?
-        } else {
-            file.read_band_window_bytes_from_ifd(
-                directory,
-                bands.start,
-                rows.start,
-                columns.start,
-                rows.len(),
-                columns.len(),
-            )?
         };
-        Ok(bytes)
+        self.order_bits(&mut bytes);
+        let decoded = Decoded {
+            bytes,
+            start: 0,
+            origin: (rows.start, columns.start),
+            columns: columns.len(),
+        };
+        self.restore(file, decoded, columns.len())
     }
 
-    /// So many pixels from a row and a column on, with all bands that are stored with `band`.
-    pub(super) fn read_plain(
+    pub fn decode_all(&self, file: &File, block: usize) -> Result<Decoded, Problem> {
+        let rows = self.blocks.rows_of(block, self.pixels.height);
+        self.decode(file, block, 0..rows, self.blocks.columns)
+    }
+
+    /// Some rows of a block, of which only the first `used_columns` need be right.
+    pub fn decode(
         &self,
-        band: usize,
-        (row, column): (usize, usize),
-        pixels: usize,
-    ) -> Result<Vec<u8>, Problem> {
-        let Self { file, layout, blocks, plain_offset, .. } = self;
-        let pixel = blocks.bands * layout.bytes_per_sample;
-        let first = (band / blocks.bands * layout.height + row) * layout.width + column;
-        let start = plain_offset.expect("the page is plain") + (first * pixel) as u64;
-        Ok(file.source().read_exact_at(start, pixels * pixel)?)
+        file: &File,
+        block: usize,
+        rows: Range<usize>,
+        used_columns: usize,
+    ) -> Result<Decoded, Problem> {
+        let Self { pixels, blocks, .. } = self;
+        let (columns, stored_rows) = (blocks.columns, blocks.rows_of(block, pixels.height));
+        // A page's only strip may have been written with all the rows that its tag allows.
+        let max_rows =
+            if blocks.is_tiled || blocks.down > 1 { blocks.rows } else { blocks.rows + 256 };
+        let shape = Shape { pixels, columns, rows: stored_rows, max_rows };
+        let row_bytes = pixels.stored_row_bytes(columns);
+
+        let extent = &blocks.extents[block];
+        let max_len = codec::max_stored_len(blocks.rows * row_bytes) as u64;
+        let mut stored = file.read(extent.start, max_len.min(extent.end - extent.start))?;
+        self.order_bits(&mut stored);
+        let len = match &self.ycbcr {
+            Some(ycbcr) => ycbcr.stored_len(stored_rows, columns),
+            None => stored_rows * row_bytes,
+        };
+        let mut bytes = self.codec.decompress(file, stored, shape, len)?;
+        if let Some(ycbcr) = &self.ycbcr {
+            if self.predictor != NO_PREDICTOR {
+                for row in bytes.chunks_exact_mut(row_bytes) {
+                    pixels.restore(row, columns, file.byte_order(), self.predictor)?;
+                }
+            }
+            let bytes = ycbcr.to_rgb(&bytes, stored_rows, columns);
+            return Ok(Decoded { bytes, start: 0, origin: (0, 0), columns });
+        }
+        bytes.truncate(rows.end * row_bytes);
+        let decoded =
+            Decoded { bytes, start: rows.start * row_bytes, origin: (rows.start, 0), columns };
+        self.restore(file, decoded, used_columns)
     }
 
-    /// JPEG-compressed colour is stored so, and is read as RGB.
-    pub fn is_ycbcr(&self) -> bool {
-        self.directory.photometric_interpretation_enum() == Some(PhotometricInterpretation::YCbCr)
-            && !complex::is_complex(&self.layout)
+    fn order_bits(&self, stored: &mut [u8]) {
+        if self.has_reversed_bits {
+            stored.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        }
     }
 
-    fn bytes(&self) -> u64 {
-        self.layout.height as u64 * self.layout.row_bytes() as u64
+    /// Turns stored rows into samples.
+    fn restore(
+        &self,
+        file: &File,
+        mut rows: Decoded,
+        used_columns: usize,
+    ) -> Result<Decoded, Problem> {
+        let stored = &mut rows.bytes[rows.start..];
+        // The other codecs give numbers, which have this machine's byte order already.
+        if self.codec.is_stream() || self.codec == Codec::None {
+            for row in stored.chunks_exact_mut(self.pixels.stored_row_bytes(rows.columns)) {
+                self.pixels.restore(row, used_columns, file.byte_order(), self.predictor)?;
+            }
+        }
+        Ok(match self.pixels.widen(stored, rows.columns) {
+            Some(bytes) => Decoded { bytes, start: 0, ..rows },
+            None => rows,
+        })
     }
 }

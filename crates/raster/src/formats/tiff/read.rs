@@ -1,173 +1,191 @@
 //! Puts the pages of a file together into one array.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use ndarray::Axis;
-use tiff_reader::constants::{TAG_COLOR_MAP, TAG_NEW_SUBFILE_TYPE};
-use tiff_reader::{
-    ExtraSample, Ifd, OpenOptions, ParseBudgets, PhotometricInterpretation, RasterLayout, TiffFile,
-};
-
-use super::decoding::{Decoding, dtype_of};
-use super::description::Description;
-use super::page::Page;
-use super::{complex, gdal, geotiff, shorts_tag};
+use super::decoding::Decoder;
+use super::description::{Description, Function, Pages, look_up};
+use super::directory::{Chain, Directory, File};
+use super::page::{Page, RGB, WHITE_IS_ZERO, YCBCR};
+use super::roles::Roles;
+use super::{gdal, geotiff, mask, shorts_tag, snap, tag};
 use crate::error::Problem;
 use crate::formats::reader::Reader;
-use crate::metadata::{Alpha, Bands, Values};
-use crate::{Metadata, Samples, Window, layout, with_samples};
-
-/// An open file, and how its pages form an array.
-struct Contents {
-    file: TiffFile,
-    /// For each page of the stack, its directory; or just the first, if the others have none.
-    directories: Vec<usize>,
-    page_layout: RasterLayout,
-    shape: Vec<usize>,
-    metadata: Metadata,
-}
+use crate::metadata::{Alpha, Bands, COLOUR, Values};
+use crate::{Dtype, Metadata, Window, layout};
 
 pub fn open(path: &Path) -> Result<Reader, Problem> {
-    let contents = Contents::open(path)?;
-    let (bands, dtype) = (contents.page_layout.samples_per_pixel, dtype_of(&contents.page_layout));
-    let (first, shape, metadata) =
-        (contents.page(0)?, contents.shape.clone(), contents.metadata.clone());
-    let (unit, scratch_bytes) = (first.unit(), first.scratch_bytes());
+    let file = Arc::new(File::open(path)?);
+    let mut chain = file.chain()?;
+    let roles = Roles::of(&file, &chain.directories)?;
+    chain.directories[roles.images[0]].load(&file)?;
+    let pages = read_pages(&file, &chain.directories, &roles.images)?;
+    let mut description = describe(path, &file, &chain, &roles.images, &pages)?;
+
+    let (pixels, unit) = (pages[0].pixels, pages[0].unit());
+    let mut shape = description.lengths.clone();
+    shape.extend(Some(pixels.bands).filter(|&bands| bands > 1));
+    shape.extend([pixels.height, pixels.width]);
+    let order = description.page_order.take();
+    let masks = in_order(roles.masks, order.as_deref());
+    let mask =
+        mask::open(path, &file, &chain.directories, &masks, &pixels, layout::planes(&shape))?;
+    let function = description.function.take();
+    let mut metadata = read_metadata(&chain.directories[roles.images[0]], &pages[0], description);
+    let nodata = metadata.values.nodata.clone();
+    let table = function.and_then(|function| calibrate(function, &mut metadata, pixels.bands));
+
+    let decoder = Decoder::new(file, in_order(pages, order.as_deref()));
+    let dtype = if table.is_some() { Dtype::F32 } else { pixels.dtype };
+    let scratch_bytes = decoder.scratch_bytes();
     let read = move |window: &Window| {
-        let Window { planes, rows, columns } = window.clone();
-        let mut indices = Vec::from_iter(planes.iter().map(|plane| plane / bands));
-        indices.dedup();
-        let pages = indices.iter().map(|&index| contents.page(index)).collect::<Result<_, _>>()?;
-        let used = Vec::from_iter(BTreeSet::from_iter(planes.iter().map(|plane| plane % bands)));
-        let shape = vec![indices.len() * used.len(), rows.len(), columns.len()];
-        let samples = contents.decode(pages, &used, rows, columns, shape)?;
-        let decoded = Vec::from_iter(
-            indices.iter().flat_map(|index| used.iter().map(move |band| index * bands + band)),
-        );
-        if decoded == planes {
-            return Ok(samples);
-        }
-        let wanted = Vec::from_iter(
-            planes.iter().filter_map(|plane| decoded.iter().position(|one| one == plane)),
-        );
-        Ok(
-            with_samples!(samples, array => layout::into_standard(array.select(Axis(0), &wanted)).into()),
-        )
+        let samples = decoder.read(window, nodata.as_deref())?;
+        Ok(match &table {
+            Some(table) => look_up(table, samples),
+            None => samples,
+        })
     };
-    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read), mask: None })
+    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read), mask })
 }
 
-impl Contents {
-    fn open(path: &Path) -> Result<Self, Problem> {
-        let file = open_file(path)?;
-        let images =
-            Vec::from_iter((0..file.ifds().len()).filter(|&at| is_image(&file.ifds()[at])));
-        let page_layout =
-            common_layout(&Vec::from_iter(images.iter().map(|&at| &file.ifds()[at])))?;
-        let first = &file.ifds()[images[0]];
-        let mut description = Description::read(first, &page_layout, images.len());
-
-        let mut shape = description.lengths.clone();
-        shape.extend(Some(page_layout.samples_per_pixel).filter(|&bands| bands > 1));
-        shape.extend([page_layout.height, page_layout.width]);
-        let count = layout::product(&description.lengths).ok_or(Problem::Truncated)?;
-        let directories = match description.page_order.take() {
-            Some(order) => order.into_iter().map(|page| images[page]).collect(),
-            None if count == images.len() || images.len() == 1 => images,
-            None => return Err(Problem::Truncated),
-        };
-        let metadata = read_metadata(first, &page_layout, description)?;
-        let contents = Self { file, directories, page_layout, shape, metadata };
-        // A file that was cut short lacks this one, which is found before any work.
-        contents.page(count.saturating_sub(1))?;
-        Ok(contents)
-    }
-
-    fn page(&self, index: usize) -> Result<Page<'_>, Problem> {
-        let own = |&directory: &usize| Page::new(&self.file, &self.file.ifds()[directory]);
-        self.directories.get(index).map_or_else(|| own(&self.directories[0])?.following(index), own)
-    }
-
-    fn decode(
-        &self,
-        pages: Vec<Page>,
-        bands: &[usize],
-        rows: Range<usize>,
-        columns: Range<usize>,
-        shape: Vec<usize>,
-    ) -> Result<Samples<'static>, Problem> {
-        let nodata = self.metadata.values.nodata.as_deref();
-        Decoding { pages, bands, page_layout: self.page_layout, rows, columns, shape, nodata }
-            .samples()
-    }
-}
-
-fn open_file(path: &Path) -> Result<TiffFile, Problem> {
-    let max_bytes = layout::max_bytes();
-    let options = OpenOptions {
-        // Only the one or two tall strips that a window lies in are read again.
-        block_cache_slots: 2,
-        block_cache_bytes: max_bytes,
-        decode_output_bytes: max_bytes,
-        parse_budgets: ParseBudgets { max_ifds: usize::MAX, ..ParseBudgets::default() },
-    };
-    Ok(TiffFile::open_with_options(path, options)?)
-}
-
-fn is_image(directory: &Ifd) -> bool {
-    const OVERVIEW: u32 = 1;
-    const MASK: u32 = 4;
-    let kind = directory.tag(TAG_NEW_SUBFILE_TYPE).and_then(|tag| tag.value.as_u32());
-    kind.unwrap_or(0) & (OVERVIEW | MASK) == 0
-}
-
-fn common_layout(directories: &[&Ifd]) -> Result<RasterLayout, Problem> {
-    let first = directories.first().ok_or_else(|| Problem::damaged("it has no full-size image"))?;
-    let first = complex::layout_of(first)?;
-    let essentials = |page: RasterLayout| {
-        (page.height, page.width, page.samples_per_pixel, page.sample_format, page.bytes_per_sample)
-    };
-    for directory in directories {
-        if essentials(complex::layout_of(directory)?) != essentials(first) {
+/// The pages of the directories at `indices`, which must be of one size and type.
+pub fn read_pages(
+    file: &File,
+    directories: &[Directory],
+    indices: &[usize],
+) -> Result<Vec<Page>, Problem> {
+    let is_lsm = directories[0].entry(tag::LSM_INFO).is_some();
+    let mut pages: Vec<Page> = Vec::with_capacity(indices.len());
+    let mut listed = 0;
+    for &index in indices {
+        let page = Page::read(file, &directories[index], is_lsm)?;
+        if pages.first().is_some_and(|first| !first.pixels.matches(&page.pixels)) {
             return Err(Problem::unsupported(
                 "pages of different sizes or types",
                 "save each series as a file of its own",
             ));
         }
+        // Each block has its own entry in a list, so there cannot be more of them than bytes.
+        listed += page.blocks.listed as u64;
+        if listed > file.len() {
+            return Err(Problem::damaged("its pages share their strips or tiles"));
+        }
+        pages.push(page);
     }
-    Ok(first)
+    Ok(pages)
 }
 
-fn read_metadata(
-    directory: &Ifd,
-    layout: &RasterLayout,
-    description: Description,
-) -> Result<Metadata, Problem> {
-    use PhotometricInterpretation::{MinIsWhite, Rgb, YCbCr};
-    let photometric = directory.photometric_interpretation_enum();
-    let bands = Bands {
-        colour: matches!(photometric, Some(Rgb | YCbCr)),
-        alpha: match directory.extra_samples()?.last() {
-            Some(ExtraSample::UnassociatedAlpha) => Some(Alpha::Straight),
-            Some(ExtraSample::AssociatedAlpha) => Some(Alpha::Premultiplied),
-            _ => None,
-        },
-        interleaved: layout.planar_configuration == 1,
+fn describe(
+    path: &Path,
+    file: &File,
+    chain: &Chain,
+    indices: &[usize],
+    pages: &[Page],
+) -> Result<Description, Problem> {
+    let (capacity, has_spare_bytes) = room(file, &chain.directories, pages);
+    let description = Description::read(&Pages {
+        file,
+        file_name: path.file_name().and_then(|name| name.to_str()).unwrap_or_default(),
+        directories: &chain.directories,
+        indices,
+        first: &pages[0],
+        capacity,
+        has_more: has_spare_bytes || chain.broken_link.is_some(),
+    })?;
+    // A link that leads nowhere is all that shows that a file was cut short between two pages.
+    let is_whole =
+        |link| description.is_complete || description.may_link_to_end && link == file.len();
+    if chain.broken_link.is_none_or(is_whole) { Ok(description) } else { Err(Problem::Truncated) }
+}
+
+/// How many pages' samples would fit end to end from the first on, and whether bytes that nothing
+/// accounts for follow the pages. There is no room unless the pages themselves lie so.
+fn room(file: &File, directories: &[Directory], pages: &[Page]) -> (usize, bool) {
+    const MAX_PADDING: u64 = 16;
+    let Some(first) = &pages[0].contiguous else { return (0, false) };
+    let bytes = first.end - first.start;
+    let mut end = first.start;
+    for page in pages {
+        if page.contiguous != Some(end..end + bytes) {
+            return (0, false);
+        }
+        end += bytes;
+    }
+    let positions = directories.iter().flat_map(|directory| directory.positions(file));
+    let next = positions.filter(|&position| position >= end).fold(file.len(), u64::min);
+    let capacity = ((next - first.start) / bytes) as usize;
+    (capacity, capacity > pages.len() || next - end >= MAX_PADDING)
+}
+
+fn in_order<T>(items: Vec<T>, order: Option<&[usize]>) -> Vec<T> {
+    let Some(order) = order else { return items };
+    let mut items: Vec<_> = items.into_iter().map(Some).collect();
+    order.iter().filter_map(|&index| items[index].take()).collect()
+}
+
+fn read_metadata(directory: &Directory, page: &Page, description: Description) -> Metadata {
+    /// Corel Draw's code for straight alpha, which libtiff accepts.
+    const COREL_ALPHA: u16 = 999;
+    let Page { pixels, photometric, .. } = *page;
+    // The bands of an LSM file are its channels, whatever it calls them.
+    let is_lsm = directory.entry(tag::LSM_INFO).is_some();
+    let colour = matches!(photometric, Some(RGB | YCBCR)) && pixels.bands >= 3 && !is_lsm;
+    // A list that is too short describes the first of the extra bands.
+    let extra = shorts_tag(directory, tag::EXTRA_SAMPLES).unwrap_or_default();
+    let base = match photometric {
+        Some(..=1) => 1,
+        _ if colour => 3,
+        _ => pixels.bands.saturating_sub(extra.len()),
     };
+    let alpha = match (pixels.bands - 1).checked_sub(base).and_then(|last| extra.get(last)) {
+        Some(1) => Some(Alpha::Premultiplied),
+        Some(&(2 | COREL_ALPHA)) => Some(Alpha::Straight),
+        _ => None,
+    };
+    let bands = Bands { colour, alpha, interleaved: pixels.interleaved };
     let mut metadata = Metadata {
-        bands: (layout.samples_per_pixel > 1).then_some(bands),
+        bands: (pixels.bands > 1).then_some(bands),
         stack: description.stack,
         spacing: description.spacing,
         georeferencing: geotiff::read(directory),
         values: Values {
-            palette: shorts_tag(directory, TAG_COLOR_MAP),
-            white_is_zero: photometric == Some(MinIsWhite),
+            palette: shorts_tag(directory, tag::COLOR_MAP),
+            white_is_zero: photometric == Some(WHITE_IS_ZERO),
             ..Values::default()
         },
         ..Metadata::default()
     };
     gdal::read(directory, &mut metadata);
-    Ok(metadata)
+    snap::read(directory, pixels.bands, &mut metadata);
+    let last_colour = metadata.item(COLOUR, Some(pixels.bands - 1));
+    if last_colour.is_some_and(|colour| colour.eq_ignore_ascii_case("alpha"))
+        && let Some(bands) = &mut metadata.bands
+    {
+        bands.alpha.get_or_insert(Alpha::Straight);
+    }
+    metadata
+}
+
+/// A line becomes every band's scale and offset. Any other function is returned, to be applied to
+/// the samples. GDAL's own scale and offset come first, since GDAL may have changed the samples.
+fn calibrate(function: Function, metadata: &mut Metadata, bands: usize) -> Option<Vec<f32>> {
+    if !metadata.values.scalings.is_empty() {
+        return None;
+    }
+    match function {
+        Function::Line(scaling) => {
+            metadata.values.scalings = (0..bands).map(|band| (band, scaling)).collect();
+            None
+        }
+        Function::Table(mut table) => {
+            let nodata =
+                metadata.values.nodata.as_ref().and_then(|text| text.parse::<usize>().ok());
+            if let Some(value) = nodata.and_then(|nodata| table.get_mut(nodata)) {
+                *value = f32::NAN;
+            }
+            // Nothing that described the integers is true of their values.
+            metadata.values = Values::default();
+            Some(table)
+        }
+    }
 }

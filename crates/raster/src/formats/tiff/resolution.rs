@@ -1,20 +1,17 @@
 //! Pixel size as baseline TIFF has it: pixels per inch, per centimetre, or per no stated unit.
 
 use num_rational::Ratio;
-use tiff_reader::{Ifd, Tag, TagValue};
+use tiff_reader::{Tag, TagValue};
 
-use super::{numbers_tag, shorts_tag};
+use super::tag::{RESOLUTION_UNIT, X_RESOLUTION, Y_RESOLUTION};
+use super::{Directory, numbers_tag, shorts_tag};
 use crate::metadata::{Spacing, Step};
-
-const X_RESOLUTION: u16 = 282;
-const Y_RESOLUTION: u16 = 283;
-const RESOLUTION_UNIT: u16 = 296;
 
 const NO_UNIT: u16 = 1;
 const INCH: u16 = 2;
 const CENTIMETRE: u16 = 3;
 
-pub fn read(directory: &Ifd) -> Spacing {
+pub fn read(directory: &Directory) -> Spacing {
     let unit = match shorts_tag(directory, RESOLUTION_UNIT).as_deref() {
         None | Some([INCH]) => Some("inch"),
         Some([CENTIMETRE]) => Some("cm"),

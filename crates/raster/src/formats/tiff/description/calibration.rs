@@ -4,15 +4,26 @@ use serde_json::Value;
 
 use crate::metadata::{Spacing, Step};
 
+/// ImageJ's unit for an axis that has no calibration.
+pub const NO_UNIT: &str = "pixel";
+
 /// Adds to the pixel size that the resolution tags gave.
 pub fn read(spacing: &mut Spacing, lookup: impl Fn(&str) -> Option<String>) {
     let unit_for = |key| lookup(key).or_else(|| lookup("unit"));
     for (step, key) in [(&mut spacing.x, "unit"), (&mut spacing.y, "yunit")] {
         if let Some(unit) = unit_for(key) {
-            *step = Step::new(step.as_ref().map_or(1.0, |step| step.size), Some(&unit));
+            let size = match step {
+                // Micro-Manager gives pixels a centimetre, and ImageJ converts them for this unit alone.
+                Some(Step { size, unit: Some(own) }) if own == "cm" && unit == "um" => *size * 1e4,
+                Some(step) => step.size,
+                None => 1.0,
+            };
+            *step = Step::new(size, Some(&unit));
         }
     }
-    let step = |key, unit: Option<String>| Step::new(lookup(key)?.parse().ok()?, unit.as_deref());
+    let step = |key, unit: Option<String>| {
+        Step::new(lookup(key)?.parse::<f64>().ok()?.abs(), unit.as_deref())
+    };
     spacing.z = step("spacing", unit_for("zunit"));
     spacing.time = step("finterval", lookup("tunit"));
 }

@@ -1,20 +1,18 @@
 //! The colours of ImageJ's channels, which lie in two tags of its own: the lengths of some blocks, and
 //! the blocks. The first lists the kinds of the others, in the file's byte order.
 
-use tiff_reader::{Ifd, Tag, TagValue};
+use tiff_reader::{Tag, TagValue};
 
-const LENGTHS: u16 = 50838;
-const BLOCKS: u16 = 50839;
+use crate::formats::tiff::directory::Directory;
+use crate::formats::tiff::tag::{IMAGEJ_BLOCKS as BLOCKS, IMAGEJ_LENGTHS as LENGTHS};
+
 const MAGIC: u32 = u32::from_be_bytes(*b"IJIJ");
 const LUTS: u32 = u32::from_be_bytes(*b"luts");
 
-pub fn read(directory: &Ifd) -> Option<Vec<Vec<u8>>> {
-    let lengths = directory.tag(LENGTHS)?.value.as_u64_vec()?;
-    let (TagValue::Byte(bytes) | TagValue::Undefined(bytes)) = &directory.tag(BLOCKS)?.value else {
-        return None;
-    };
-    let mut rest = &bytes[..];
-    let mut blocks = lengths.into_iter().map_while(|length| rest.split_off(..length as usize));
+pub fn read(directory: &Directory) -> Option<Vec<Vec<u8>>> {
+    let lengths = directory.numbers(LENGTHS)?;
+    let mut rest = directory.bytes(BLOCKS)?;
+    let mut blocks = lengths.iter().map_while(|&length| rest.split_off(..length as usize));
     let (magic, kinds) = blocks.next()?.as_chunks::<4>().0.split_first()?;
     let number =
         if *magic == MAGIC.to_be_bytes() { u32::from_be_bytes } else { u32::from_le_bytes };

@@ -1,56 +1,127 @@
-//! The ImageDescription tag, in which three conventions say how pages form a stack.
+//! How pages form a stack, by the conventions of ImageJ, OME, tifffile and makers of microscopes.
 
 mod calibration;
+mod function;
 mod imagej;
 mod luts;
 mod ome;
+mod scanimage;
 mod shaped;
+mod vendors;
 
-use tiff_reader::{Ifd, RasterLayout, Tag, TagValue};
+pub use function::{Function, look_up};
 
-use super::{resolution, text_tag};
+use tiff_reader::{Tag, TagValue};
+
+use super::directory::{Directory, File};
+use super::page::Page;
+use super::{resolution, tag};
 use crate::error::Problem;
 use crate::metadata::{Bands, Spacing, Stack};
-use crate::{Dtype, Metadata};
+use crate::{Dtype, Metadata, layout};
 
-const IMAGE_DESCRIPTION: u16 = 270;
+/// The full-size pages of a file that is being read.
+pub struct Pages<'a> {
+    pub file: &'a File,
+    pub file_name: &'a str,
+    /// Those of thumbnails and masks too.
+    pub directories: &'a [Directory],
+    /// The index of each page's directory.
+    pub indices: &'a [usize],
+    pub first: &'a Page,
+    /// How many pages' samples fit end to end from the first on, whether or not they have directories.
+    pub capacity: usize,
+    /// Whether the file has more than one page's samples, or lacks a directory that it links to.
+    pub has_more: bool,
+}
 
-/// How the pages of a file that is being read form a stack.
+impl Pages<'_> {
+    fn count(&self) -> usize {
+        self.indices.len()
+    }
+
+    fn directory(&self) -> &Directory {
+        &self.directories[self.indices[0]]
+    }
+
+    /// Micro-Manager writes two, and so does tifffile when it is given one.
+    fn descriptions(&self) -> impl Iterator<Item = &str> {
+        self.directory().texts(tag::IMAGE_DESCRIPTION).map(str::trim).take(8)
+    }
+}
+
+/// How the pages form a stack.
 pub struct Description {
     /// The length of each axis before the bands. It may count pages that have no directory.
     pub lengths: Vec<usize>,
     /// The page for each image of the stack, where a convention lets them come in any order.
     pub page_order: Option<Vec<usize>>,
+    /// The file says how many images it has, and all are there.
+    pub is_complete: bool,
+    /// Its writer is known to leave a link to the file's end after the last page.
+    pub may_link_to_end: bool,
     pub stack: Stack,
     pub spacing: Spacing,
+    pub function: Option<Function>,
 }
 
+/// Whether a convention has given the axes, or found that there are none to give.
+type Outcome = Result<bool, Problem>;
+
 impl Description {
-    /// Starts from one unnamed axis of pages, and takes what a description adds to that.
+    /// Starts from one unnamed axis of pages, and takes what a convention adds to that.
     ///
-    /// Tools copy this tag to files that it does not describe, so each convention first checks
+    /// Tools copy these tags to files that they do not describe, so each convention first checks
     /// that its axes agree with the pages.
-    pub fn read(directory: &Ifd, layout: &RasterLayout, pages: usize) -> Self {
+    pub fn read(pages: &Pages) -> Result<Self, Problem> {
         let mut description = Self {
-            lengths: if pages > 1 { vec![pages] } else { Vec::new() },
+            lengths: if pages.count() > 1 { vec![pages.count()] } else { Vec::new() },
             page_order: None,
+            is_complete: false,
+            may_link_to_end: false,
             stack: Stack::default(),
-            spacing: resolution::read(directory),
+            spacing: resolution::read(pages.directory()),
+            function: None,
         };
-        let text = text_tag(directory, IMAGE_DESCRIPTION).unwrap_or_default();
-        match text.chars().next() {
-            Some('<') => ome::read(text, layout, pages, &mut description),
-            Some('{') => shaped::read(text, layout, pages, &mut description),
-            _ => imagej::read(text, layout, pages, &mut description),
-        };
-        description.stack.luts = luts::read(directory).unwrap_or_default();
-        description
+        let conventions = [
+            vendors::read_metamorph,
+            vendors::read_lsm,
+            ome::read,
+            imagej::read,
+            vendors::read_fluoview,
+            scanimage::read,
+            shaped::read,
+        ];
+        for read in conventions {
+            if read(pages, &mut description)? {
+                break;
+            }
+        }
+        description.stack.is_ambiguous &= !description.lengths.is_empty();
+        description.stack.luts = luts::read(pages.directory()).unwrap_or_default();
+        Ok(description)
     }
 
-    /// ImageJ and OME always list time, depth and channel; those of length 1 are not real axes.
+    /// Most conventions always list time, depth and channel; those of length 1 are not real axes.
     fn set_axes(&mut self, axes: impl IntoIterator<Item = (char, usize)>) {
         (self.stack.axes, self.lengths) =
             axes.into_iter().filter(|&(_, length)| length != 1).unzip();
+        self.stack.is_ambiguous = false;
+        self.is_complete = !self.lengths.is_empty();
+    }
+
+    /// Takes `axes` if they count the pages. Otherwise the pages are not known to be one stack.
+    fn try_axes(&mut self, axes: &[(char, usize)], pages: &Pages) {
+        let lengths: Vec<_> = axes.iter().map(|&(_, length)| length).collect();
+        if layout::product(&lengths) == Some(pages.count()) {
+            self.set_axes(axes.iter().copied());
+            // Without a depth, stage positions would be taken for one.
+            let axes = &self.stack.axes;
+            self.stack.is_ambiguous =
+                !axes.contains('Z') && axes.contains(|axis| !"TC".contains(axis));
+        } else {
+            self.stack.is_ambiguous = true;
+        }
     }
 }
 
@@ -103,17 +174,19 @@ impl<'a> Arrangement<'a> {
 }
 
 /// The description in the first convention that can express the raster, if it needs one.
-pub fn tags(
-    arrangement: &Arrangement,
-    Metadata { spacing, stack, .. }: &Metadata,
-) -> Result<Vec<Tag>, Problem> {
-    if arrangement.lengths.is_empty() && !stack.is_ome && resolution::suffices(spacing) {
+pub fn tags(arrangement: &Arrangement, metadata: &Metadata) -> Result<Vec<Tag>, Problem> {
+    let Metadata { spacing, stack, .. } = metadata;
+    let keeps_ome = stack.prefers_ome
+        && arrangement.hyperstack_axes().is_some()
+        && ome::pixel_type(arrangement.dtype).is_some();
+    let text = if stack.is_ome || keeps_ome {
+        ome::write(arrangement, spacing, stack)?
+    } else if arrangement.lengths.is_empty() && resolution::suffices(spacing) {
         return Ok(Vec::new());
-    }
-    let text = (stack.is_ome.then(|| ome::write(arrangement, spacing, &stack.channels)).flatten())
-        .or_else(|| imagej::write(arrangement, spacing, stack.mode))
-        .unwrap_or_else(|| shaped::write(arrangement, spacing));
+    } else {
+        imagej::write(arrangement, metadata).unwrap_or_else(|| shaped::write(arrangement, spacing))
+    };
     let has_luts = text.starts_with("ImageJ") && stack.luts.len() == arrangement.length_of('C');
     let luts = has_luts.then(|| luts::tags(&stack.luts)).into_iter().flatten();
-    Ok(luts.chain([Tag::new(IMAGE_DESCRIPTION, TagValue::Ascii(text))]).collect())
+    Ok(luts.chain([Tag::new(tag::IMAGE_DESCRIPTION, TagValue::Ascii(text))]).collect())
 }

@@ -1,0 +1,105 @@
+//! Compressions of any bytes. Each fills as much of `output` as it can, and returns how much that is.
+
+use std::io::{self, Read};
+
+use flate2::{Decompress, FlushDecompress, Status};
+use weezl::decode::Configuration;
+use weezl::{BitOrder, LzwStatus};
+
+use crate::error::Problem;
+
+/// How far past the wanted bytes a stream is followed to reach its checksum, beyond as many again.
+const MAX_EXCESS: usize = 16 << 20;
+
+/// A checksum that is missing is no error, but one that is wrong is.
+pub fn deflate(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    let mut decoder = Decompress::new(true);
+    let mut excess = [0; 4096];
+    loop {
+        let (read, written) = (decoder.total_in() as usize, decoder.total_out() as usize);
+        let rest = if written < output.len() { &mut output[written..] } else { &mut excess[..] };
+        let status = decoder
+            .decompress(&stored[read..], rest, FlushDecompress::None)
+            .map_err(|error| Problem::damaged(format!("deflate: {error}")))?;
+        let total = decoder.total_out() as usize;
+        let is_stuck = decoder.total_in() as usize == read && total == written;
+        if status == Status::StreamEnd || is_stuck || total > 2 * output.len() + MAX_EXCESS {
+            return Ok(total.min(output.len()));
+        }
+    }
+}
+
+/// It needs no end code.
+pub fn lzw(mut stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    // Before TIFF 5, codes had their lowest bit first, as the clear code at the start shows.
+    let configuration = match stored {
+        [0, second, ..] if second & 1 == 1 => Configuration::new(BitOrder::Lsb, 8),
+        _ => Configuration::with_tiff_size_switch(BitOrder::Msb, 8),
+    };
+    let mut decoder = configuration.with_yield_on_full_buffer(true).build();
+    let mut written = 0;
+    while written < output.len() {
+        let step = decoder.decode_bytes(stored, &mut output[written..]);
+        stored = &stored[step.consumed_in..];
+        written += step.consumed_out;
+        match step.status {
+            Err(error) if written < output.len() => {
+                return Err(Problem::damaged(format!("LZW: {error}")));
+            }
+            Ok(LzwStatus::Ok) if step.consumed_in + step.consumed_out > 0 => {}
+            _ => break,
+        }
+    }
+    Ok(written)
+}
+
+pub fn pack_bits(mut stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    let mut written = 0;
+    while let [header, rest @ ..] = stored
+        && written < output.len()
+    {
+        let header = header.cast_signed();
+        let count = (usize::from(header.unsigned_abs()) + 1).min(output.len() - written);
+        let run = &mut output[written..written + count];
+        stored = rest;
+        if header == i8::MIN {
+            continue;
+        }
+        match stored.split_off(..if header < 0 { 1 } else { count }) {
+            Some(&[byte]) => run.fill(byte),
+            Some(bytes) => run.copy_from_slice(bytes),
+            None => break,
+        }
+        written += count;
+    }
+    Ok(written)
+}
+
+pub fn zstd(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    let failed = |error: &dyn std::error::Error| Problem::damaged(format!("zstd: {error}"));
+    let mut decoder =
+        ruzstd::decoding::StreamingDecoder::new(stored).map_err(|error| failed(&error))?;
+    fill(&mut decoder, output).map_err(|error| failed(&error))
+}
+
+pub fn lzma(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    // The strongest preset has a dictionary of 64 MiB.
+    const MAX_KIB: u32 = 128 << 10;
+    let mut decoder = lzma_rust2::XzReader::new_mem_limit(stored, false, MAX_KIB);
+    fill(&mut decoder, output).map_err(|error| Problem::damaged(format!("LZMA: {error}")))
+}
+
+fn fill(decoder: &mut dyn Read, output: &mut [u8]) -> io::Result<usize> {
+    let mut written = 0;
+    // A decoder may buffer all that it is asked for.
+    for piece in output.chunks_mut(1 << 16) {
+        let mut piece = io::Cursor::new(piece);
+        let len = piece.get_ref().len() as u64;
+        written += io::copy(&mut decoder.take(len), &mut piece)? as usize;
+        if piece.position() < len {
+            return Ok(written);
+        }
+    }
+    io::copy(&mut decoder.take(MAX_EXCESS as u64), &mut io::sink())?;
+    Ok(written)
+}
