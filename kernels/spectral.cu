@@ -120,8 +120,9 @@ struct Stretch {
 
 // What is not needed is null. Pixel (i, j) is the scene's `first + step (i, j)`.
 KERNEL(THREADS) spectral_pass(const float *counts, const Band *bands, int channels, const float *tables,
-                              const AngleGrid *grids, const float *nodes, int is_difference, const Stretch *stretches,
-                              const u32 *ramp, int is_cyclic, Shape first, Shape step, u32 *words, Shape shape) {
+                              const AngleGrid *grids, const float *nodes, int is_difference, int is_signed,
+                              const Stretch *stretches, const u32 *ramp, int is_cyclic, Shape first, Shape step,
+                              u32 *words, Shape shape) {
     with_own_pixel(shape, [&](int i, int j, int at) {
         Sky sky(grids, nodes, tables, first.rows + step.rows * i, first.columns + step.columns * j);
         int values = is_difference ? 1 : channels, all_shades = 0;
@@ -131,6 +132,11 @@ KERNEL(THREADS) spectral_pass(const float *counts, const Band *bands, int channe
             float value = channel(k);
             if (is_difference) {
                 float other = channel(1);
+                if (!is_signed) {
+                    // A negative reflectance counts as 0, and the factor of 2 cancels.
+                    value += fabsf(value);
+                    other += fabsf(other);
+                }
                 value = only_finite((value - other) / (value + other));
             }
             if (!ramp) {

@@ -43,6 +43,31 @@ def save(path, bands, **profile):
         file.write(bands)
 
 
+def partly_hidden(path, kind):
+    """Saves green, red and near infrared, whose upper half GDAL takes for no data."""
+    bands = np.full((3, 400, 600), [[[900]], [[1000]], [[4000]]], np.uint16)
+    bands[:, :200] = 7
+    valid = bands[0] != 7
+    if kind == "alpha":
+        alpha = (65535 * valid[None]).astype(np.uint16)
+        save(path, np.concatenate([bands, alpha]), photometric="RGB", alpha="YES")
+    else:
+        save(path, bands)
+    with (
+        rasterio.Env(GDAL_TIFF_INTERNAL_MASK=kind == "internal mask"),
+        rasterio.open(path, "r+") as file,
+    ):
+        for band, name in enumerate(["green", "red", "nir"], 1):
+            file.set_band_description(band, name)
+        if "mask" in kind:
+            file.write_mask(valid)
+    if kind == "aux.xml":
+        nodata = '<PAMRasterBand band="{}"><NoDataValue>7</NoDataValue></PAMRasterBand>'
+        text = "".join(nodata.format(band) for band in (1, 2, 3))
+        Path(f"{path}.aux.xml").write_text(f"<PAMDataset>{text}</PAMDataset>")
+    return bands
+
+
 def landsat(shape, bands=(2, 3, 4, 5, 6, 7, 10), layout="tiles"):
     """Of Landsat 8, under a sun 60 degrees from the zenith."""
     lines = ["GROUP = L1", "SPACECRAFT_ID = LANDSAT_8", "SENSOR_ID = OLI_TIRS"]

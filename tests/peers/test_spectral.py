@@ -1,6 +1,5 @@
 """`spectral` beside rasterio and NumPy. PELLICLE_SCENES names a folder of real scenes."""
 
-import json
 import os
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import rasterio
 import satellite
 from command import peak_bytes, pellicle, run
 from numpy.testing import assert_allclose
+from rasterio.enums import ColorInterp
 from rasterio.transform import from_origin
 from satellite import GROUND, LAYOUTS, counts, landsat, save
 
@@ -64,6 +64,26 @@ def test_sentinel_2_as_gdal_saves_it(layout, interleave):
     expected = np.where(bands == 0, np.nan, (bands - 1000.0) / 10_000)
     found = product("reflectance", "s2.tif", "--bands", "8,2,8")
     assert_allclose(found, expected[[3, 2, 3]], atol=1e-6, rtol=0)
+
+
+@pytest.mark.parametrize("kind", ["internal mask", "mask file", "alpha", "aux.xml"])
+def test_what_gdal_hides_has_no_value(kind):
+    bands = satellite.partly_hidden("scene.tif", kind)
+    with rasterio.open("scene.tif") as file:
+        hidden = file.read_masks(1) == 0
+    assert 0 < hidden.mean() < 1
+    found = product("reflectance", "scene.tif")
+    assert_allclose(found, np.where(hidden, np.nan, bands))
+    assert np.array_equal(np.isnan(product("index", "scene.tif")), hidden)
+    assert np.array_equal(product("composite", "scene.tif")[3] == 0, hidden)
+
+
+def test_the_colours_that_gdal_states_make_the_composite():
+    save("bgr.tif", np.full((3, 2, 2), [[[0]], [[100]], [[255]]], np.uint16))
+    with rasterio.open("bgr.tif", "r+") as file:
+        file.colorinterp = [ColorInterp.blue, ColorInterp.green, ColorInterp.red]
+    picture = product("composite", "bgr.tif", "--range", "0,255")
+    assert list(picture[:, 0, 0]) == [255, 100, 0, 255]
 
 
 def test_bands_and_angles_lie_where_their_georeferencing_says():
@@ -159,7 +179,16 @@ def test_the_correction_moves_level_1_towards_the_usgs_s_level_2():
 @real
 def test_sentinel_2():
     scene = Path(FOLDER, "sentinel2_l2a_12band.tif")
-    assert abs(np.median(product("index", scene)) - 0.511) < 1e-3
+    assert abs(np.median(product("index", scene, "--offset", 0)) - 0.511) < 1e-3
     assert abs(np.median(product("index", scene, "--offset", -1000)) - 0.837) < 1e-3
-    report = json.loads(pellicle("spectral", "index", scene, "-o", "i.tif", "--json"))
-    assert "look as if it has one" in report["warnings"][0]
+    assert product("composite", scene).shape == (4, 237, 247)
+    with pytest.raises(AssertionError, match="give --offset -1000"):
+        product("index", scene)
+
+
+@real
+def test_an_index_of_level_2_counts_negative_reflectance_as_0():
+    folder, band = real_scene("landsat8_c2_l2")
+    red, nir = (np.maximum(2.75e-5 * band(f"SR_B{n}") - 0.2, 0) for n in (4, 5))
+    with np.errstate(invalid="ignore"):
+        assert_allclose(product("index", folder), (nir - red) / (nir + red), atol=1e-4)

@@ -5,6 +5,7 @@ import io
 import os
 import re
 from pathlib import Path
+from urllib.parse import urljoin
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import rasterio
 from command import pellicle
 from PIL import Image
 from playwright.sync_api import expect
-from satellite import GROUND, chromium, landsat, settle, viewer
+from satellite import GROUND, chromium, landsat, partly_hidden, settle, viewer
 
 
 @pytest.fixture(scope="module")
@@ -168,6 +169,27 @@ def test_a_stack_has_a_slider_for_each_axis(view):
     assert not np.array_equal(seen(page), before)
     hover(page, 0, 0)
     expect(page.locator(".values dd")).to_have_text(["32, 40", "2072"])
+
+
+def test_the_token_goes_into_no_referer_and_no_cookie(view):
+    page, asked = view(landsat((60, 80), bands=(2, 3, 4))), []
+    page.on("request", lambda request: asked.append(request))
+    page.goto(page.url.removesuffix("/"))
+    settle(page)
+    assert len(asked) > 10 and not page.context.cookies()
+    assert not any(request.all_headers().get("referer") for request in asked)
+    assert page.goto(urljoin(page.url, "/files")).status == 403
+
+
+def test_what_a_mask_hides_is_clear(view):
+    partly_hidden("scene.tif", "internal mask")
+    page = view("scene.tif")
+    page.get_by_label("Show").select_option("NDVI")
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="picture").click()
+    alpha = np.array(Image.open(download.value.path()))[..., 3]
+    assert not alpha[:200].any() and alpha[200:].all()
 
 
 def test_a_missing_band_is_named_and_the_page_goes_on(view):

@@ -22,7 +22,7 @@ pub struct SceneArguments {
     /// A value is (count + offset) x scale
     #[arg(long)]
     scale: Option<f64>,
-    /// In counts: -1000 for Sentinel-2 from processing baseline 04.00 [default: the metadata's]
+    /// In counts: -1000 for Sentinel-2 from processing baseline 04.00. The USGS's published pairs, such as --scale 2.75e-5 --offset -0.2, are understood too [default: the metadata's]
     #[arg(long, allow_hyphen_values = true)]
     offset: Option<f64>,
     /// The count that means no data [default: the file's]

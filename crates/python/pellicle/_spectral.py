@@ -56,6 +56,7 @@ def index(
 ) -> Array:
     """A named index, or (a - b) / (a + b) of any two bands.
 
+    A negative reflectance counts as 0, and the index is NaN where both are 0.
     `green`, `red`, `nir` and `swir` say which band that is, if the scene does not.
     """
     roles = {"green": green, "red": red, "nir": nir, "swir": swir}

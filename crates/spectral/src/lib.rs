@@ -16,7 +16,7 @@ pub use atmosphere::{Atmosphere, LOWEST_ZENITH, SEA_LEVEL, optical_depth};
 pub use block::{Area, Counts, Line, Plane};
 use ndarray::ArrayViewMut3;
 pub use pellicle_gpu::Backend;
-pub use recipe::{Channel, Law, Paint, Recipe};
+pub use recipe::{Channel, Difference, Law, Paint, Recipe};
 use tuned::Terms;
 
 /// A recipe, made ready for every backend.

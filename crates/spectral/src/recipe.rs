@@ -12,7 +12,7 @@ pub struct Recipe {
     /// Of the sun and the sensor.
     pub angles: Angles,
     /// The one value of a pixel is (a - b) / (a + b) of its two channels.
-    pub is_difference: bool,
+    pub difference: Option<Difference>,
     /// Its values, one or three, become a colour.
     pub paint: Option<Paint>,
 }
@@ -20,13 +20,22 @@ pub struct Recipe {
 impl Recipe {
     /// Of a pixel, before it is painted.
     pub fn values(&self) -> usize {
-        if self.is_difference { 1 } else { self.channels.len() }
+        if self.difference.is_some() { 1 } else { self.channels.len() }
     }
 
     /// Of the result.
     pub fn planes(&self) -> usize {
         if self.paint.is_some() { 1 } else { self.values() }
     }
+}
+
+/// What the two values of a normalised difference are. It is NaN where their sum is 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Difference {
+    /// A negative one is noise or too much correction, and counts as 0. The result lies from -1 to 1.
+    OfReflectance,
+    /// Any numbers, as they are.
+    Signed,
 }
 
 /// From a band's counts to what it measures.

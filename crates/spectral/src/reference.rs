@@ -2,7 +2,7 @@
 
 use ndarray::ArrayViewMut3;
 
-use crate::{Area, Atmosphere, Channel, Counts, Law, Paint, Recipe, View};
+use crate::{Area, Atmosphere, Channel, Counts, Difference, Law, Paint, Recipe, View};
 
 pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>) {
     let constant = recipe.angles.are_constant().then(|| recipe.angles.at([0, 0]));
@@ -12,8 +12,8 @@ pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, mut words: ArrayViewM
         let channels = recipe.channels.iter().zip(counts);
         let mut values =
             Vec::from_iter(channels.map(|(one, counts)| value(one, counts.get(i, j), view)));
-        if recipe.is_difference {
-            values = vec![difference(values[0], values[1])];
+        if let Some(kind) = recipe.difference {
+            values = vec![difference(kind, [values[0], values[1]])];
         }
         match &recipe.paint {
             Some(paint) => words[(0, i, j)] = u32::from_ne_bytes(colour(paint, &values)),
@@ -47,7 +47,9 @@ fn ground(rho: f64, air: &Atmosphere, view: View) -> f64 {
     y / (1.0 + air.albedo * y)
 }
 
-fn difference(a: f64, b: f64) -> f64 {
+fn difference(kind: Difference, values: [f64; 2]) -> f64 {
+    let [a, b] = values
+        .map(|value| if kind == Difference::OfReflectance && value < 0.0 { 0.0 } else { value });
     if a + b == 0.0 { f64::NAN } else { (a - b) / (a + b) }
 }
 

@@ -51,7 +51,11 @@ async fn answer(
 }
 
 fn download(name: &str, kind: &str, raster: &pellicle::Raster) -> Result<Response, Failure> {
-    let folder = tempfile::tempdir()?;
+    let mut builder = tempfile::Builder::new();
+    // By default, other users could read what a temporary folder holds.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.tempdir()?;
     pellicle::write(folder.path().join(name), raster)?;
     let headers = [(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, "attachment")];
     Ok((headers, std::fs::read(folder.path().join(name))?).into_response())

@@ -3,7 +3,7 @@ use std::f64::consts::PI;
 use ndarray::{Array2, array};
 use pellicle::spectral::{Product, SceneOptions, SpectralOptions};
 
-use super::{corrected, degrees, grid, scene, values};
+use super::{DISTANCE, corrected, degrees, grid, scene, values};
 use crate::support::reference_and_tuned;
 
 const BLUE: &str = "[[band]]\nname = 1\nwavelength = 0.44\ngain = 1\ne0 = 1000";
@@ -37,7 +37,10 @@ fn a_zenith_is_bilinear_between_corner_pixels_and_night_is_no_data() {
             [([0, 0], 20.0_f64), ([0, 600], 50.0), ([150, 150], 50.0), ([270, 300], 76.0)]
         {
             assert!(
-                (found[pixel] - PI * 60.0 / (1000.0 * zenith.to_radians().cos())).abs() < 1e-6,
+                (found[pixel]
+                    - PI * 60.0 * DISTANCE.powi(2) / (1000.0 * zenith.to_radians().cos()))
+                .abs()
+                    < 1e-6,
                 "{pixel:?}"
             );
         }

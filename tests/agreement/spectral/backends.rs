@@ -1,7 +1,7 @@
 use ndarray::{Array2, Array3, array};
-use pellicle::spectral::{ColourMap, Product, SpectralOptions};
+use pellicle::spectral::{ColourMap, Product, Scene, SceneOptions, SpectralOptions};
 use pellicle::tools::verify;
-use pellicle::{Backend, Dtype, Samples};
+use pellicle::{Backend, Dtype, Raster, Samples};
 use proptest::prelude::*;
 
 use super::{degrees, grid, scene, values};
@@ -65,8 +65,29 @@ fn an_index_of_unsigned_counts_does_not_wrap_and_keeps_no_data() {
 }
 
 #[test]
+fn in_an_index_negative_reflectance_is_0_but_decibels_keep_their_signs() {
+    let mut options = SpectralOptions::new(Product::Index);
+    options.bands = vec!["1".into(), "2".into()];
+    let reflectance = array![[[0.3_f32, -0.02, -0.01, 0.3]], [[-0.02, 0.0201, -0.03, 0.1]]];
+    let decibels = array![[[-10.0_f32, -6.0, 2.0, -3.0]], [[-15.0, -18.0, -6.0, 3.0]]];
+    for (bands, expected) in
+        [(reflectance, [1.0, -1.0, f64::NAN, 0.5]), (decibels, [-0.2, -0.5, -2.0, f64::NAN])]
+    {
+        let scene = Scene::new(Raster::new(bands), &SceneOptions::default()).unwrap();
+        for execution in reference_and_tuned().into_iter().chain(gpus()) {
+            let found = values(&scene, &options, &execution);
+            let agree = |(a, b): (&f64, f64)| (a - b).abs() < 1e-6 || a.is_nan() && b.is_nan();
+            assert!(found.iter().zip(expected).all(agree), "{found}");
+        }
+    }
+}
+
+#[test]
 fn what_has_no_value_is_nan_and_clear() {
-    let floats = array![[[0.2, f32::INFINITY, f32::NAN, 0.0]], [[-0.2, 1.0, 1.0, 0.0]]];
+    let floats = array![
+        [[-0.2, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 0.0, 0.0]],
+        [[-0.1, 1.0, 1.0, 1.0, 0.0, -0.3]]
+    ];
     let scene = scene(floats, "[[band]]\nname = 'red'\n[[band]]\nname = 'nir'", |_| ());
     let mut options = SpectralOptions::new(Product::Index);
     for execution in reference_and_tuned() {

@@ -8,6 +8,9 @@ use ndarray::{Array2, ArrayD};
 use pellicle::spectral::{Angle, Product, Scene, SceneOptions, SpectralOptions, compute};
 use pellicle::{Dtype, Execution, Raster, Samples};
 
+/// Of the sun on the date of every [`scene`], in astronomical units.
+const DISTANCE: f64 = 1.0 - 0.01672;
+
 /// A scene of the sensor that `toml` describes.
 fn scene(
     counts: impl Into<Samples<'static>>,
@@ -18,6 +21,7 @@ fn scene(
     std::fs::write(&file, toml).unwrap();
     let mut options = SceneOptions::default();
     options.sensor = Some(file.path().into());
+    options.date = Some("2001-01-04".into());
     about(&mut options);
     Scene::new(Raster::new(counts), &options).unwrap()
 }

@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
         let description = layer.describe(arguments.colour_map)?;
         files.push((layer, description));
     }
-    let url = format!("http://{}/", server.address().map_err(failed)?);
+    let url = server.url().map_err(failed)?;
     console.report(&format!("open {url} in a browser; Ctrl-C ends it"), &json!({ "url": url }))?;
     server.run(files, || console.check_interrupt().is_err()).map_err(failed)
 }

@@ -17,6 +17,7 @@ const CORNER: &str = "top=0&left=0&rows=1&columns=1&step=1";
 struct Viewer {
     process: Child,
     address: String,
+    token: String,
 }
 
 impl Viewer {
@@ -25,11 +26,17 @@ impl Viewer {
             desk.command(&format!("view {files} --json")).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().to_owned();
-        Self { process, address: url.strip_prefix("http://").unwrap().trim_end_matches('/').into() }
+        let parts = url.strip_prefix("http://").and_then(|rest| rest.strip_suffix('/'));
+        let (address, token) = parts.unwrap().split_once('/').unwrap();
+        Self { process, address: address.into(), token: token.into() }
     }
 
-    /// The head and the body.
+    /// The head and the body, of a path below the token.
     fn ask(&self, path: &str, headers: &str) -> (String, Vec<u8>) {
+        self.ask_exactly(&format!("/{}{path}", self.token), headers)
+    }
+
+    fn ask_exactly(&self, path: &str, headers: &str) -> (String, Vec<u8>) {
         let (mut stream, mut bytes) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
         write!(stream, "GET {path} HTTP/1.1\r\nConnection: close\r\n{headers}\r\n").unwrap();
         stream.read_to_end(&mut bytes).unwrap();
@@ -155,6 +162,55 @@ fn options_about_a_scene_leave_its_product_alone_and_night_opens_on_temperature(
     );
     let night = Viewer::start(&desk, "L_MTL.txt --sun-zenith 100");
     assert_eq!(night.json("/files")[0]["presets"][0]["name"], "Temperature");
+}
+
+#[test]
+fn nothing_is_served_without_the_token_of_this_run() {
+    let (desk, _) = landsat_8((4, 4));
+    let [viewer, other] = [(); 2].map(|()| Viewer::start(&desk, "L_MTL.txt"));
+    assert!(viewer.token.len() == 32 && viewer.token != other.token);
+    let host = format!("Host: {}\r\n", viewer.address);
+    let of_file = ["pixels", "legend", "probe", "warm", "view.png", "view.tif"]
+        .map(|what| format!("/files/0/{what}?bands=0&{CORNER}"));
+    for path in of_file.iter().map(String::as_str).chain(["/", "/files", "/main.js"]) {
+        let (head, _) = viewer.ask(path, &host);
+        assert!(head.starts_with("200") && head.contains("referrer-policy: no-referrer"), "{head}");
+        assert!(!head.contains("cookie"));
+        let token = &viewer.token;
+        for start in
+            ["", &format!("/{}", other.token), &format!("/{}", &token[..31]), &format!("/{token}0")]
+        {
+            let (head, body) = viewer.ask_exactly(&format!("{start}{path}"), &host);
+            assert!(head.starts_with("403"), "{start}{path}: {head}");
+            assert!(!(head + &String::from_utf8(body).unwrap()).contains(token));
+        }
+    }
+    assert!(viewer.ask("", &host).0.contains(&format!("location: /{}/", viewer.token)));
+}
+
+#[test]
+fn a_scene_with_no_known_offset_opens_as_counts_and_alpha_is_clear() {
+    let desk = Desk::new();
+    desk.save("s2.tif", Array3::from_shape_fn((12, 2, 2), |(band, ..)| 1100 + 100 * band as u16));
+    desk.save("rgba.png", Array3::from_shape_fn((4, 1, 2), |(_, _, column)| 255 * column as u8));
+    let viewer = Viewer::start(&desk, "s2.tif rgba.png --sensor sentinel2");
+    let scene = &viewer.json("/files")[0];
+    assert_eq!(scene["presets"][0]["bands"], json!([3, 2, 1]));
+    assert_eq!(scene["bands"][3], "B4 red (counts)");
+    assert_eq!(viewer.json(&format!("/files/0/probe?bands=3&{CORNER}"))["values"][0][1], 1400.0);
+    let ndvi = format!("/files/0/pixels?bands=7,3&index=ndvi&{CORNER}");
+    let (head, body) = viewer.ask(&ndvi, "Host: localhost\r\n");
+    assert!(head.starts_with("400") && String::from_utf8(body).unwrap().contains("--offset"));
+    // Exported counts are not marked as calibrated.
+    let counts = viewer.get(&format!("/files/0/view.tif?bands=3,7,2&{CORNER}"));
+    std::fs::write(desk.path("view.tif"), counts).unwrap();
+    desk.succeeds("spectral index view.tif --sensor sentinel2 --offset -1000 -o i.tif");
+    assert!(
+        (ArrayD::<f32>::try_from(desk.load("i.tif")).unwrap()[[0, 0]] - 1.0 / 3.0).abs() < 1e-6
+    );
+
+    let both = "bands=0,1,2&low=0&high=255&top=0&left=0&rows=1&columns=2&step=1";
+    assert_eq!(viewer.get(&format!("/files/1/pixels?{both}")), [0, 0, 0, 0, 255, 255, 255, 255]);
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub(crate) mod reader;
 pub(crate) mod scene;
 pub(crate) mod selection;
 pub(crate) mod sensor;
+pub(crate) mod staged;
 pub(crate) mod words;
 
 use std::path::Path;
@@ -32,7 +33,6 @@ use std::path::Path;
 use ndarray::Array3;
 pub use options::{Angle, ColourMap, Index, Product, SceneOptions, SpectralOptions};
 use pass::Job;
-use pellicle_raster::{Header, Sink};
 pub use scene::Scene;
 
 use crate::planes::Stack;
@@ -86,20 +86,7 @@ pub fn write(
     path: impl AsRef<Path>,
     execution: &Execution,
 ) -> Result<Summary, Error> {
-    let path = path.as_ref();
-    // Before the scene is sampled.
-    pellicle_raster::check_output(path)?;
-    execution.install(|| {
-        let job = Job::new(scene, options, execution)?;
-        let (pixel, metadata) = (job.plan.pixel(), job.plan.metadata());
-        let (shape, dtype) = pixel.image(job.words());
-        let header = Header { shape: &shape, dtype, metadata: &metadata, tiled: true };
-        let sink = Sink::create(path, header, &scene.options.raw)?;
-        let report = job.write(&sink)?;
-        let staged = sink.stage()?;
-        execution.reporter().report(1, 1)?;
-        staged.commit()?;
-        let bands = job.plan.bands.iter().map(|&band| scene.bands[band].name().into()).collect();
-        Ok(Summary { shape, dtype, bands, ranges: job.plan.ranges().into(), report })
-    })
+    let (staged, summary) = staged::stage(scene, options, path.as_ref(), execution)?;
+    staged.commit()?;
+    Ok(summary)
 }

@@ -11,7 +11,7 @@ choice! {
         Reflectance = "reflectance",
         /// A picture with three bands as red, green and blue.
         Composite = "composite",
-        /// (a - b) / (a + b) of two bands.
+        /// (a - b) / (a + b) of two bands, in which a negative reflectance counts as 0.
         Index = "index",
         /// Of a thermal band, in kelvin.
         Temperature = "temperature",
@@ -71,7 +71,7 @@ pub struct SceneOptions {
     pub band_names: Vec<String>,
     /// A value is (count + offset) x scale.
     pub scale: Option<f64>,
-    /// In counts. It takes the place of the metadata's.
+    /// In counts, or as the USGS or ESA publishes it with its scale. It takes the place of the metadata's.
     pub offset: Option<f64>,
     /// It takes the place of the files' own.
     pub nodata: Option<f64>,

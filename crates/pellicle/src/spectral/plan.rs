@@ -2,7 +2,7 @@
 
 use ndarray::{Array3, Axis};
 use pellicle_runtime::Isa;
-use pellicle_spectral::{Area, Backend, Counts, Law, Pass, Recipe};
+use pellicle_spectral::{Area, Backend, Counts, Difference, Law, Pass, Recipe};
 use rayon::prelude::*;
 
 use super::collage::step_for;
@@ -39,33 +39,40 @@ impl Plan {
         sample: impl FnOnce(Area) -> Result<Vec<Counts<'static>>, Error>,
     ) -> Result<Self, Error> {
         options.check()?;
-        let channels = bands
-            .iter()
-            .map(|&band| scene.channel(band, options.rayleigh))
-            .collect::<Result<Vec<_>, _>>()?;
+        let channels = scene.channels(&bands, options)?;
         let need = match () {
             _ if channels.iter().any(|channel| channel.atmosphere.is_some()) => Need::All,
             _ if channels.iter().any(|channel| channel.law == Law::Sunlit) => Need::Sun,
             _ => Need::Nothing,
         };
         let mut warnings = scene.warnings.clone();
-        if need == Need::All && scene.seems_corrected {
-            warnings.push("twelve bands are what Level 2A has, which is corrected already: if this is that, leave out --rayleigh".into());
-        }
-        let calibration = match () {
-            _ if need == Need::All || scene.is_corrected => Some(CORRECTED),
-            _ if bands.iter().all(|&band| scene.bands[band].unit() == Unit::Known) => {
-                Some("calibrated")
-            }
-            _ => None,
+        let mut notes = scene.notes.clone();
+        let is_index = options.product == Product::Index;
+        let uncalibrated = bands
+            .iter()
+            .find_map(|&band| scene.bands[band].why_uncalibrated())
+            .filter(|_| !is_index);
+        notes.extend(uncalibrated.map(|why| format!("the numbers are stored counts, since {why}")));
+        let is_known = bands.iter().all(|&band| scene.bands[band].unit() == Unit::Known)
+            && uncalibrated.is_none();
+        let calibration = if need == Need::All || is_known && scene.is_corrected {
+            Some(CORRECTED)
+        } else {
+            is_known.then_some("calibrated")
         };
         let angles = angles(&scene.options, grid, need, &mut warnings)?;
-        let recipe = Recipe {
-            channels,
-            angles,
-            is_difference: options.product == Product::Index,
-            paint: None,
+        let difference = if !is_index {
+            None
+        } else if scene.are_signed(&bands)? {
+            notes.push(
+                "both bands are mostly below -1, so they are not reflectance, and keep their signs"
+                    .into(),
+            );
+            Some(Difference::Signed)
+        } else {
+            Some(Difference::OfReflectance)
         };
+        let recipe = Recipe { channels, angles, difference, paint: None };
         let name = |index: usize| scene.bands[bands[index]].name();
         let names = match options.product {
             Product::Index if options.bands.is_empty() => {
@@ -90,7 +97,7 @@ impl Plan {
             names,
             calibration,
             ground: grid.metadata.clone(),
-            notes: scene.notes.clone(),
+            notes,
             warnings,
         })
     }

@@ -1,11 +1,11 @@
 //! Which bands a product takes.
 
 use super::scene::Unit;
-use super::sensor::{Role, band_key};
-use super::{Index, Product, Scene, SpectralOptions};
+use super::sensor::{Role, SensorBand, band_key};
+use super::{ColourMap, Index, Product, Scene, SpectralOptions};
 use crate::Error;
 
-const MOST_BANDS: usize = 1024;
+const MAX_BANDS: usize = 1024;
 
 pub(crate) fn bands(
     scene: &Scene,
@@ -24,13 +24,16 @@ pub(crate) fn bands(
     if bands.is_empty() {
         bands = match product {
             Product::Reflectance => reflective(scene, warnings)?,
-            Product::Composite => for_colours(scene, &usual(scene)?).into(),
+            Product::Composite => {
+                check_placed(scene, |band| band.role == Some(Role::Red))?;
+                for_colours(scene, &usual(scene)?).into()
+            }
             Product::Index => of_index(scene, options)?,
             Product::Temperature => vec![with_role(scene, Role::Thermal, "--band or --sensor")?],
         };
     }
     let (counts, wanted) = match product {
-        Product::Reflectance => (1..=MOST_BANDS, "at most 1024 bands"),
+        Product::Reflectance => (1..=MAX_BANDS, "at most 1024 bands"),
         Product::Composite => (3..=3, "three bands, as in --bands 4,3,2"),
         Product::Index => (2..=2, "two bands, as in --bands 5,4"),
         Product::Temperature => (1..=1, "one band"),
@@ -38,6 +41,9 @@ pub(crate) fn bands(
     if !counts.contains(&bands.len()) {
         return Err(Error::input(format!("`{product}` takes {wanted}, not {}", bands.len())));
     }
+    let is_stretched = options.is_picture()
+        && options.range.is_none()
+        && options.colour_map != Some(ColourMap::Cyclic);
     for band in bands.iter().map(|&band| &scene.bands[band]) {
         let why = match product {
             Product::Reflectance if band.about.is_thermal() => {
@@ -46,17 +52,33 @@ pub(crate) fn bands(
             Product::Temperature if scene.sensor.is_some() && !band.about.is_thermal() => {
                 "is not thermal: name one that is"
             }
-            Product::Temperature if band.unit() == Unit::Counts => {
+            Product::Temperature
+                if band.unit() == Unit::Counts && band.why_uncalibrated().is_none() =>
+            {
                 "holds counts of no known unit: give a --sensor with its gain, k1 and k2, or the --scale to kelvin"
             }
-            _ => continue,
+            // The plan decides for an index, which the viewer offers in any case.
+            _ if product == Product::Index || is_stretched => continue,
+            _ => match band.why_uncalibrated() {
+                Some(why) => return Err(Error::input(why)),
+                None => continue,
+            },
         };
         return Err(Error::input(format!("band {} {why}", band.name())));
     }
     Ok(bands)
 }
 
+/// Refuses if a band that `is_needed` lies in a plane that is not known.
+fn check_placed(scene: &Scene, is_needed: impl Fn(&SensorBand) -> bool) -> Result<(), Error> {
+    if scene.unplaced.iter().any(is_needed) { Err(scene.unknown_order()) } else { Ok(()) }
+}
+
 fn find(scene: &Scene, name: &str) -> Result<usize, Error> {
+    check_placed(scene, |band| {
+        band_key(&band.name) == band_key(name)
+            || band.role.is_some() && band.role == Role::named(name)
+    })?;
     let (key, keys) = (band_key(name), || scene.bands.iter().map(|band| band_key(band.name())));
     // Where names are numbers, a number that is no name must not be taken for a place.
     let has_numbers = keys().any(|key| key.parse::<usize>().is_ok());
@@ -85,6 +107,7 @@ pub(crate) fn role_of(scene: &Scene, role: Role) -> Option<usize> {
 }
 
 fn with_role(scene: &Scene, role: Role, flags: &str) -> Result<usize, Error> {
+    check_placed(scene, |band| band.role == Some(role))?;
     role_of(scene, role).ok_or_else(|| {
         Error::input(match &scene.sensor {
             Some(sensor) => format!(
@@ -135,6 +158,7 @@ pub(crate) fn usual(scene: &Scene) -> Result<Vec<usize>, Error> {
 }
 
 fn reflective(scene: &Scene, warnings: &mut Vec<String>) -> Result<Vec<usize>, Error> {
+    check_placed(scene, |band| matches!(band.role, Some(Role::Thermal | Role::Pan)))?;
     let missing = (0..scene.bands.len())
         .filter(|&band| scene.bands[band].is_usual() && scene.is_missing(band));
     warnings.extend(

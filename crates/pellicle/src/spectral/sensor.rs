@@ -28,6 +28,8 @@ pub(crate) struct Sensor {
     /// Each `SPACECRAFT_ID` and `SENSOR_ID` that means it.
     #[serde(default)]
     mtl: Vec<String>,
+    /// How many bands, from the first, have the same place in every usual stack; by default all.
+    pub bands_in_place: Option<usize>,
     pub scale: Option<f64>,
     pub offset: Option<f64>,
     pub fill: Option<f64>,
@@ -158,19 +160,21 @@ impl Sensor {
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        let way_out =
-            |line: &str, why: &str| match line.split('=').next().unwrap_or_default().trim() {
-                "scale" | "offset" | "fill" if why.starts_with("unknown field") => {
-                    "put it above the first [[band]]"
-                }
-                _ if line.starts_with("[band") && !why.starts_with("missing") => {
-                    "start each band with [[band]]"
-                }
-                _ if line.contains(',') && !line.contains(['{', '"']) => {
-                    "write decimals with a point"
-                }
-                _ => "see `pellicle spectral --help` for an example",
-            };
+        let way_out = |line: &str, why: &str| match line
+            .split('=')
+            .next()
+            .unwrap_or_default()
+            .trim()
+        {
+            "scale" | "offset" | "fill" | "bands_in_place" if why.starts_with("unknown field") => {
+                "put it above the first [[band]]"
+            }
+            _ if line.starts_with("[band") && !why.starts_with("missing") => {
+                "start each band with [[band]]"
+            }
+            _ if line.contains(',') && !line.contains(['{', '"']) => "write decimals with a point",
+            _ => "see `pellicle spectral --help` for an example",
+        };
         let mut sensor: Self = text::toml(text, way_out)?;
         if sensor.bands.is_empty() {
             return Err("it has no bands: start each with [[band]]".into());

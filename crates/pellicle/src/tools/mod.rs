@@ -18,3 +18,4 @@ pub use pellicle_raster::{Source, Staged, check_output, companions, real_path, s
 pub use projection::projection;
 
 pub use crate::spectral::preview::preview as spectral_preview;
+pub use crate::spectral::staged::stage as stage_spectral;

@@ -6,7 +6,7 @@ use pellicle_runtime::{Isa, each, update};
 use super::pixel::{self, Cell};
 use super::{Band, Grid, Terms};
 use crate::block::with_counts;
-use crate::{Area, Counts, Line};
+use crate::{Area, Counts, Difference, Line};
 
 const STRETCH: usize = 256;
 
@@ -31,12 +31,16 @@ pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut
             load(*band, terms, counts, (row, left), &mut values[..len], isa);
             convert(*band, terms, &mut sky, &mut values[..len], isa);
         }
-        let values = match &mut values[..] {
-            [a, b] if terms.is_difference => {
+        let values = match (&mut values[..], terms.difference) {
+            ([a, b], Some(Difference::OfReflectance)) => {
+                update!(isa, a = &mut a[..len], [b = b], pixel::index(a, b));
+                &values[..1]
+            }
+            ([a, b], Some(Difference::Signed)) => {
                 update!(isa, a = &mut a[..len], [b = b], pixel::difference(a, b));
                 &values[..1]
             }
-            all => all,
+            (all, _) => all,
         };
         let mut lines = words.index_axis_mut(Axis(1), row);
         let mut lines = (lines.outer_iter_mut())
@@ -63,7 +67,7 @@ fn load(
 ) {
     let goes_on = band.planck[0] > 0.0 || band.is_sunlit + band.has_table > 0;
     // A difference sees to what is not finite.
-    let is_enough = terms.is_difference && band.albedo == 0.0 && band.path == 0.0;
+    let is_enough = terms.difference.is_some() && band.albedo == 0.0 && band.path == 0.0;
     with_counts!(counts, array => {
         let counts = &array.row(row).to_slice().expect("a row is contiguous")[left..];
         if goes_on || is_enough {

@@ -4,7 +4,7 @@ use ndarray::{Array3, ArrayViewMut3};
 use pellicle_gpu::{Error, Gpu, Grid, launch};
 
 use super::Terms;
-use crate::{Area, Counts};
+use crate::{Area, Counts, Difference};
 
 pub fn run(
     terms: &Terms,
@@ -37,8 +37,10 @@ pub fn run(
     }
     let [floats, bands, tables, grids, nodes, stretches, ramp] =
         buffers.each_ref().map(Option::as_ref);
+    let is_difference = terms.difference.is_some();
+    let is_signed = terms.difference == Some(Difference::Signed);
     launch!(gpu, "spectral_pass", Grid::pixels(area.size());
-        floats, bands, counts.len(), tables, grids, nodes, terms.is_difference, stretches, ramp,
+        floats, bands, counts.len(), tables, grids, nodes, is_difference, is_signed, stretches, ramp,
         terms.is_cyclic, (rows.first, columns.first), (rows.step, columns.step), &result, area.size())?;
     if let Some(words) = words.as_slice_mut() {
         return result.read_into(words);

@@ -8,7 +8,7 @@ mod pixel;
 use bytemuck::{Pod, Zeroable};
 
 use crate::angles::{east, north};
-use crate::{Angles, Channel, Field, Law, Paint, Recipe, View};
+use crate::{Angles, Channel, Difference, Field, Law, Paint, Recipe, View};
 
 /// The colours of a paint, by the root of the level, so that a gamma loses no shade near black.
 const RAMP: usize = 4096;
@@ -58,7 +58,7 @@ pub struct Terms {
     /// the east and north of the sun's azimuth and of the sensor's.
     grids: Vec<Grid>,
     nodes: Vec<f32>,
-    is_difference: bool,
+    difference: Option<Difference>,
     /// None unless it paints.
     stretches: Vec<Stretch>,
     is_cyclic: bool,
@@ -67,7 +67,7 @@ pub struct Terms {
 
 impl Terms {
     pub fn of(recipe: &Recipe) -> Self {
-        let mut terms = Self { is_difference: recipe.is_difference, ..Self::default() };
+        let mut terms = Self { difference: recipe.difference, ..Self::default() };
         let constant = recipe.angles.are_constant().then(|| recipe.angles.at([0, 0]));
         for channel in &recipe.channels {
             terms.add_band(channel, constant);

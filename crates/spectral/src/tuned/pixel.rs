@@ -146,6 +146,13 @@ pub fn difference(a: f32, b: f32) -> f32 {
     finite((a - b) / (a + b))
 }
 
+/// A negative reflectance counts as 0. Unlike a maximum with 0, x + |x| leaves what is not finite
+/// so; its factor of 2 cancels.
+#[inline(always)]
+pub fn index(a: f32, b: f32) -> f32 {
+    difference(a + a.abs(), b + b.abs())
+}
+
 impl Stretch {
     /// A place in the ramp; past its end for no value.
     #[inline(always)]

@@ -2,8 +2,8 @@ mod arguments;
 
 pub use arguments::Command;
 use arguments::Shared;
-use pellicle::spectral::{self, Product, Scene, SpectralOptions, Summary};
-use pellicle::tools::{Staged, spectral_preview, stage};
+use pellicle::spectral::{Product, Scene, SpectralOptions, Summary};
+use pellicle::tools::{Staged, spectral_preview, stage, stage_spectral};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
@@ -25,19 +25,17 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     let progress = [0, parts - 1].map(|index| console.progress_of_part(index, parts));
     let _writing = console.hold_exit();
     execution.progress = Some(&progress[0]);
-    let preview = |path| {
-        Ok::<_, Failure>(stage(
-            path,
-            &spectral_preview(&scene, &options, &execution)?,
-            &scene_options.raw,
-        )?)
-    };
-    let preview = job.preview.as_deref().map(preview).transpose()?;
-    execution.progress = Some(&progress[1]);
-    let Summary { shape, dtype, bands, ranges, report, .. } =
-        spectral::write(&scene, &options, &job.output, &execution)?;
-    preview.map_or(Ok(()), Staged::commit)?;
+    let (product, summary) = stage_spectral(&scene, &options, &job.output, &execution)?;
+    let mut staged = vec![product];
+    if let Some(path) = &job.preview {
+        execution.progress = Some(&progress[1]);
+        let preview = spectral_preview(&scene, &options, &execution)?;
+        staged.push(stage(path, &preview, &scene_options.raw)?);
+    }
+    console.check_interrupt()?;
+    Staged::commit_all(staged)?;
 
+    let Summary { shape, dtype, bands, ranges, report, .. } = summary;
     console.remark(&report.notes, &report.warnings);
     let (mut text, mut json) =
         describe_written(&job.output, &shape, dtype, !ranges.is_empty(), &report);

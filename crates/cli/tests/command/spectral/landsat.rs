@@ -215,6 +215,7 @@ fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
         ),
     ];
     let write = |name: &str,
+                 first: usize,
                  group: &dyn Fn(&str, &str) -> String,
                  field: &dyn Fn(&str, &str) -> String,
                  between: &str| {
@@ -225,21 +226,25 @@ fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
                     .map(|(key, value)| field(key, value)),
             )
         };
-        let all = groups.map(|(name, all)| group(name, &fields(all).join(between))).join(between);
-        let text = group("LANDSAT_METADATA_FILE", &all);
+        let mut all = groups.map(|(name, all)| group(name, &fields(all).join(between)));
+        all.rotate_left(first);
+        let text = group("LANDSAT_METADATA_FILE", &all.join(between));
         fs::write(desk.path(name), if between == "," { format!("{{{text}}}") } else { text })
             .unwrap();
     };
     let element = |name: &str, inside: &str| format!("<{name}>{inside}</{name}>");
-    write("MTL.txt", &group, &|key, value| format!("{key} = {value}"), "\n");
-    write("MTL.xml", &element, &element, "\n");
-    write(
-        "MTL.json",
-        &|name, inside| format!("{name:?}: {{{inside}}}"),
-        &|key, value| format!("{key:?}: {value:?}"),
-        ",",
-    );
-    for mtl in ["MTL.txt", "MTL.xml", "MTL.json"] {
+    let files = ["MTL.txt", "MTL.xml", "MTL.json"];
+    // Each of the groups that share keys comes before the others once.
+    for (first, mtl) in [0, 2, 4].into_iter().flat_map(|first| files.map(|mtl| (first, mtl))) {
+        write("MTL.txt", first, &group, &|key, value| format!("{key} = {value}"), "\n");
+        write("MTL.xml", first, &element, &element, "\n");
+        write(
+            "MTL.json",
+            first,
+            &|name, inside| format!("{name:?}: {{{inside}}}"),
+            &|key, value| format!("{key:?}: {value:?}"),
+            ",",
+        );
         is_near(
             product(&desk, &format!("reflectance {mtl}"))[[0, 1]],
             2.75e-5 * 44_000.0 - 0.2,
@@ -320,6 +325,7 @@ fn bad_input_is_named() {
         (mtl.replace("58.99675180", "-12.5"), "below the horizon (elevation -12.5"),
         (mtl.replace("58.99675180", "58,9"), "SUN_ELEVATION = \"58,9\""),
         (mtl.replace("REFLECTANCE_ADD_BAND_5", "X"), "lacks REFLECTANCE_ADD_BAND_5"),
+        (format!("SUN_ELEVATION = 12\n{mtl}"), "SUN_ELEVATION as both 12 and 58.99675180"),
         (mtl.replace("LANDSAT_8", "LANDSAT_10"), "none of Landsat 4 to 9"),
     ] {
         fs::write(desk.path("bad.txt"), text).unwrap();

@@ -1,5 +1,6 @@
 //! `spectral`, on generated scenes in the layouts of real ones.
 
+mod counts;
 mod landsat;
 mod multiband;
 

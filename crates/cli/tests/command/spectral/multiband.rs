@@ -7,6 +7,8 @@ use pellicle::{Metadata, Raster};
 use super::{is_near, is_refused, product};
 use crate::Desk;
 
+const BY_WAVELENGTH: &str = "--band-names 1,2,3,4,5,6,7,8,8A,9,11,12";
+
 /// B4, B8 and B8A, with GDAL's `items` too.
 fn save_sentinel(desk: &Desk, counts: [u16; 3], items: &str) {
     let room = format!("B8A{}", "x".repeat(300));
@@ -27,12 +29,6 @@ fn sentinel_s_offset_is_applied_once_and_its_source_is_told() {
     let stated = r#"<Item name="BOA_ADD_OFFSET" sample="0">-1000</Item>"#;
     let scaled = r#"<Item name="SCALE" sample="0" role="scale">0.0001</Item><Item name="OFFSET" sample="0" role="offset">-0.1</Item>"#;
     for (items, option, red, told) in [
-        (
-            String::new(),
-            "",
-            0.15,
-            "warning: values are count x 0.0001, with an offset of 0: the file does not state one, and its",
-        ),
         (String::new(), " --offset -1000", 0.05, "offset of -1000 from --offset"),
         (baseline("05.09"), "", 0.05, "-1000 from the file's processing baseline, 05.09"),
         (baseline("N0301"), "", 0.15, "0 from the file's processing baseline, 03.01"),
@@ -46,15 +42,14 @@ fn sentinel_s_offset_is_applied_once_and_its_source_is_told() {
         assert!(said.contains(told) && said.lines().count() == 1, "{said}");
         let again = product(&desk, "reflectance r.tif");
         is_near(again[[0, 0, 1]], red, 1e-7);
+        is_near(again[[1, 0, 1]], red + 0.25, 1e-7);
         assert!(again[[0, 0, 0]].is_nan());
     }
     is_refused(&desk, "index r.tif --offset -1000", "applied twice");
     save_sentinel(&desk, [500, 3000, 3100], stated);
-    assert!(
-        desk.succeeds("spectral index s2.tif -o i.tif")
-            .stderr
-            .contains("if the offset was removed")
-    );
+    is_refused(&desk, "index s2.tif", "give --offset 0 if it was removed");
+    is_near(product(&desk, "index s2.tif --offset 0")[[0, 1]], 2500.0 / 3500.0, 1e-6);
+    is_near(product(&desk, "index s2.tif --offset -1000")[[0, 1]], 1.0, 1e-6);
     is_refused(&desk, "index s2.tif --rayleigh --sun-zenith 30", "corrected already");
 }
 
@@ -71,9 +66,9 @@ fn bands_go_by_name_role_or_place() {
     };
     for (line, ratio) in [
         ("--red 3 --nir 4", 4.0 / 3.0),
-        ("--sensor sentinel2", 8.0 / 4.0),
-        ("--sensor Sentinel-2 --index NBR", 8.0 / 12.0),
-        ("--sensor sentinel2 --bands 8a,9", 9.0 / 10.0),
+        ("--sensor sentinel2 --offset 0", 8.0 / 4.0),
+        (&format!("--sensor Sentinel-2 --offset 0 {BY_WAVELENGTH} --index NBR"), 8.0 / 12.0),
+        (&format!("--sensor sentinel2 --offset 0 {BY_WAVELENGTH} --bands 8a,9"), 9.0 / 10.0),
         ("--band-names a,b,c,d,NIR,f,red,h,i,j,k,l", 5.0 / 7.0),
     ] {
         assert!((pair(line) - ratio).abs() < 1e-5, "{line}");
@@ -84,7 +79,75 @@ fn bands_go_by_name_role_or_place() {
     is_refused(&desk, "index twelve.tif --sensor spot", "neither a file nor one of landsat4");
     is_refused(&desk, "temperature twelve.tif --band 1", "no known unit");
     is_refused(&desk, "reflectance twelve.tif --rayleigh", "needs its wavelength");
-    is_refused(&desk, "reflectance twelve.tif --sensor sentinel2 --rayleigh", "give --sun-zenith");
+    let rayleigh = "reflectance twelve.tif --sensor sentinel2 --offset 0 --rayleigh";
+    is_refused(&desk, rayleigh, "twelve bands of Level 2A");
+    is_refused(
+        &desk,
+        &format!("{rayleigh} --band-names 1,2,3,4,5,6,7,8,9,10,11,12"),
+        "give --sun-zenith",
+    );
+}
+
+#[test]
+fn an_order_of_bands_is_assumed_only_where_the_usual_stacks_agree() {
+    let desk = Desk::new();
+    let stack =
+        |planes| Array3::from_shape_fn((planes, 1, 1), |(band, ..)| 1000 * (band as u16 + 1));
+    for planes in [12, 13] {
+        desk.save("s2.tif", stack(planes));
+        let scene = "s2.tif --sensor sentinel2 --offset 0";
+        is_near(product(&desk, &format!("index {scene} --index ndwi"))[[0, 0]], -5.0 / 11.0, 1e-6);
+        desk.succeeds(&format!("spectral composite {scene} -o c.png"));
+        for job in ["index --index nbr", "index --bands 8A,4", "composite --bands swir1,8,4"] {
+            is_refused(&desk, &format!("{job} {scene}"), "--band-names");
+        }
+        // All bands have one scale, and the result does not pass on a guess as their names.
+        let report = desk.json(&format!("spectral reflectance {scene} -o r.tif"));
+        assert!(report["bands"][7] == "B8" && report["bands"][8] == "plane 9");
+        is_refused(&desk, "index r.tif --index nbr", "which band is swir2");
+    }
+    is_refused(
+        &desk,
+        "reflectance s2.tif --sensor sentinel2 --offset 0 --rayleigh",
+        "--band-names",
+    );
+
+    let named = |names: Vec<String>| {
+        let raster = Raster::new(stack(12)).with_metadata(Metadata::default().for_bands(&names));
+        pellicle::write(desk.path("named.tif"), &raster).unwrap();
+    };
+    let nbr = "index named.tif --sensor sentinel2 --offset 0 --index nbr";
+    let sorted = ["01", "02", "03", "04", "05", "06", "07", "08", "09", "11", "12", "8A"];
+    named(sorted.map(|band| format!("T33UUP_20230101T101411_B{band}_20m")).into());
+    is_near(product(&desk, nbr)[[0, 0]], -3.0 / 19.0, 1e-6);
+    named((1..=12).map(|place| format!("b{place}")).collect());
+    is_refused(&desk, nbr, "--band-names");
+
+    desk.save("oli.tif", stack(11));
+    for job in ["index", "composite", "reflectance", "temperature"] {
+        let line = format!("{job} oli.tif --sensor landsat8 --scale 2e-5 --offset -5000");
+        is_refused(&desk, &line, "--band-names");
+    }
+    desk.save("tm.tif", stack(7));
+    let tm = "index tm.tif --sensor landsat5 --scale 1e-4";
+    is_near(product(&desk, tm)[[0, 0]], 1.0 / 7.0, 1e-6);
+    is_refused(&desk, &format!("{tm} --index nbr"), "--band-names");
+}
+
+#[test]
+fn alpha_hides_pixels_and_is_no_band() {
+    let desk = Desk::new();
+    let colours = array![[[10_u8, 10]], [[30, 30]], [[50, 50]], [[0, 255]]];
+    desk.save("rgba.png", colours);
+    let all = product(&desk, "reflectance rgba.png");
+    assert_eq!(all.shape(), [3, 1, 2]);
+    assert!(all[[2, 0, 0]].is_nan() && all[[2, 0, 1]] == 50.0);
+    for names in ["red,nir,x", "red,nir,x,alpha"] {
+        let ndvi = product(&desk, &format!("index rgba.png --band-names {names}"));
+        assert!(ndvi[[0, 0]].is_nan() && ndvi[[0, 1]] == 0.5);
+    }
+    let four = product(&desk, "reflectance rgba.png --band-names red,green,blue,nir");
+    assert_eq!(four.shape(), [4, 1, 2]);
 }
 
 #[test]
@@ -93,14 +156,15 @@ fn the_sensor_in_the_help_works_however_it_was_saved_and_needs_no_other_file() {
     let help = desk.succeeds("spectral --help").stdout;
     let sensor = &help[help.find("  name = \"My sensor\"").unwrap()..];
     desk.save("one.npy", array![[0_u8, 90]]);
-    let job = "reflectance one.npy --sensor s.toml --sun-zenith 60";
+    let undated = "reflectance one.npy --sensor s.toml --sun-zenith 60";
+    let job = &format!("{undated} --date 2001-01-04");
     let utf_16 =
         Vec::from_iter(format!("\u{feff}{sensor}").encode_utf16().flat_map(u16::to_le_bytes));
     for bytes in
         [sensor.into(), format!("\u{feff}{}", sensor.replace('\n', "\r\n")).into_bytes(), utf_16]
     {
         fs::write(desk.path("s.toml"), bytes).unwrap();
-        let found = product(&desk, &format!("{job} --date 2001-01-04"));
+        let found = product(&desk, job);
         is_near(
             found[[0, 1]],
             PI * (1.044 * 90.0 - 2.2) * 0.98328_f64.powi(2) / (1551.0 * 0.5),
@@ -112,8 +176,14 @@ fn the_sensor_in_the_help_works_however_it_was_saved_and_needs_no_other_file() {
     assert!(
         ground[[0, 0]].is_nan() && (0.01..0.03).contains(&(ground[[0, 1]] - top[[0, 1]]).abs())
     );
-    assert!(desk.succeeds(&format!("spectral {job} -o r.tif")).stderr.contains("no --date"));
-    is_refused(&desk, &format!("{job} --date 04/01/2001"), "is no date");
+    is_refused(&desk, undated, "give --date");
+    desk.succeeds(&format!("spectral {undated} -o r.png"));
+    is_near(
+        product(&desk, "index one.npy --sensor s.toml --sun-zenith 60 --bands 3,3")[[0, 1]],
+        0.0,
+        1e-6,
+    );
+    is_refused(&desk, &format!("{undated} --date 04/01/2001"), "is no date");
     for (right, wrong, cause) in [
         ("0.66", "660", "wavelength = 660 is out of range: use 0.3 to 20.0 micrometres"),
         ("1.044", "1,044", "write decimals with a point"),
@@ -146,8 +216,11 @@ fn sentinel_s_counts_are_known_in_floats_with_an_empty_middle_and_with_no_b8a() 
     )
     .unwrap();
     is_near(product(&desk, "index two.tif")[[0, 0]], 0.5, 1e-6);
-    fs::write(desk.path("two.tif.aux.xml"), "<PAMDataset><Scale>2</Scale></PAMDataset>").unwrap();
-    assert!(desk.succeeds("spectral index two.tif -o i.tif").stderr.contains("were not used"));
+    // The product keeps the baseline, and a picture may too. Neither has the offset any more.
+    desk.succeeds("spectral reflectance two.tif -o values.tif");
+    is_near(product(&desk, "reflectance values.tif")[[0, 0, 0]], 0.1, 1e-6);
+    desk.succeeds("spectral composite two.tif --bands 4,8,4 --range 0,0.3 -o picture.tif");
+    assert_eq!(product(&desk, "reflectance picture.tif --bands 2")[[0, 0]], 255.0);
 }
 
 #[test]
@@ -166,7 +239,7 @@ fn nothing_is_calibrated_twice_or_not_at_all() {
             .contains("taken as they are")
     );
 
-    let about = "--sensor s.toml --sun-zenith 40";
+    let about = "--sensor s.toml --sun-zenith 40 --date 2001-06-01";
     desk.succeeds(&format!("spectral reflectance counts.tif {about} -o top.tif"));
     desk.succeeds(&format!("spectral reflectance top.tif {about} --rayleigh -o ground.tif"));
     let at_once = product(&desk, &format!("reflectance counts.tif {about} --rayleigh"));

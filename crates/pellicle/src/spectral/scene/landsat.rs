@@ -63,6 +63,7 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
     let is_corrected = mtl.is_level_2;
     Ok(Scene {
         bands,
+        unplaced: Vec::new(),
         files,
         mtl: Some(path.into()),
         sensor: Some(sensor.name),

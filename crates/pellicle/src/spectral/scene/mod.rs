@@ -1,8 +1,12 @@
 //! A scene: its bands, their files, and what their counts mean.
 
+mod items;
 mod landsat;
 mod mtl;
 mod multiband;
+mod naming;
+mod probe;
+mod published;
 mod radiance;
 mod scaling;
 
@@ -12,9 +16,10 @@ use std::sync::{Arc, OnceLock};
 
 use pellicle_spectral::{Atmosphere, Channel, Law, SEA_LEVEL, optical_depth};
 
-use super::SceneOptions;
+use self::probe::{Probe, share};
 use super::image::Image;
 use super::sensor::{Role, SensorBand};
+use super::{Angle, Product, SceneOptions, SpectralOptions};
 use crate::{Error, ErrorKind, Raster};
 
 /// The item by which our products say that they are calibrated, so that none is so twice.
@@ -25,6 +30,8 @@ pub(crate) const CORRECTED: &str = "corrected";
 /// Bands of one place and time. Their files are read by windows, as products need them.
 pub struct Scene<'a> {
     pub(crate) bands: Vec<Band>,
+    /// The sensor's bands that the image has, but in planes that depend on how it was stacked.
+    pub(crate) unplaced: Vec<SensorBand>,
     /// A file that cannot be opened matters only to the products that need it.
     files: Vec<Result<Image<'a>, Absent>>,
     pub(crate) mtl: Option<PathBuf>,
@@ -32,7 +39,7 @@ pub struct Scene<'a> {
     /// Its reflectance is that of the ground already.
     pub(crate) is_corrected: bool,
     /// Nothing says so, but it has the bands of such a product.
-    pub(crate) seems_corrected: bool,
+    seems_corrected: bool,
     /// With what the files say filled in.
     pub(crate) options: SceneOptions,
     pub(crate) notes: Vec<String>,
@@ -55,13 +62,22 @@ pub(crate) struct Band {
     atmosphere: OnceLock<Arc<Atmosphere>>,
 }
 
-#[derive(Clone, Copy)]
 struct Calibration {
     gain: f64,
     zero: f64,
     law: Law,
     fill: Option<f64>,
     unit: Unit,
+    doubt: Option<Doubt>,
+}
+
+/// Something that a calibration needs and nothing states. A picture that is stretched between
+/// percentiles is the same whatever it is.
+struct Doubt {
+    /// With the remedy.
+    why: String,
+    /// It multiplies all bands alike, so an index is the same too.
+    is_common_factor: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +95,7 @@ impl Calibration {
     fn new(gain: f64, bias: f64, law: Law, fill: Option<f64>) -> Self {
         // 2e-5 and -0.1 mean 5000 exactly, and the quotient misses that by a rounding.
         let zero = (-bias / gain * 1e9).round() / 1e9;
-        Self { gain, zero, law, fill, unit: Unit::Known }
+        Self { gain, zero, law, fill, unit: Unit::Known, doubt: None }
     }
 }
 
@@ -110,6 +126,15 @@ impl Band {
 
     pub fn unit(&self) -> Unit {
         self.calibration.as_ref().map_or(Unit::Known, |calibration| calibration.unit)
+    }
+
+    fn doubt(&self) -> Option<&Doubt> {
+        self.calibration.as_ref().ok()?.doubt.as_ref()
+    }
+
+    /// What keeps its counts from becoming values, with the remedy.
+    pub fn why_uncalibrated(&self) -> Option<&str> {
+        self.doubt().map(|doubt| doubt.why.as_str())
     }
 }
 
@@ -200,6 +225,64 @@ impl<'a> Scene<'a> {
         Ok(finest.expect("a product has a band"))
     }
 
+    /// Those of a product. A band whose calibration is in doubt gives its counts, unless the product
+    /// would then differ.
+    pub(crate) fn channels(
+        &self,
+        bands: &[usize],
+        options: &SpectralOptions,
+    ) -> Result<Vec<Channel>, Error> {
+        let is_index = options.product == Product::Index;
+        let sun_varies = matches!(self.options.sun_zenith, Some(Angle::Grid(_)));
+        let channel = |&band: &usize| {
+            let channel = self.channel(band, options.rayleigh)?;
+            let Some(doubt) = self.bands[band].doubt() else { return Ok(channel) };
+            let needs_sun = channel.law == Law::Sunlit && sun_varies;
+            if !options.rayleigh && is_index && doubt.is_common_factor {
+                Ok(channel)
+            } else if options.rayleigh || is_index || needs_sun {
+                Err(Error::input(doubt.why.clone()))
+            } else {
+                Ok(Channel { gain: 1.0, zero: 0.0, law: Law::Linear, ..channel })
+            }
+        };
+        bands.iter().map(channel).collect()
+    }
+
+    /// Whether bands are a signed quantity, such as decibels: nothing calls them reflectance, and
+    /// each is mostly below -1, as no reflectance is.
+    pub(crate) fn are_signed(&self, bands: &[usize]) -> Result<bool, Error> {
+        let is_unknown = |&band: &usize| {
+            self.bands[band].about.role.is_none() && self.bands[band].unit() != Unit::Counts
+        };
+        if self.sensor.is_some() || !bands.iter().all(is_unknown) {
+            return Ok(false);
+        }
+        for &band in bands {
+            let Channel { gain, zero, .. } = self.channel(band, false)?;
+            let plane = self.bands[band].plane;
+            let probe = Probe::new(self.source_of(band)?, &[plane])?;
+            // Far lower values are a fill that no tag declares.
+            let values = probe.counts(None).map(|count| gain * (count - zero));
+            let below = share(values.filter(|&value| value > -999.0), |value| value < -1.0);
+            if below.is_none_or(|share| share <= 0.5) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The refusal of what needs to know where an unplaced band is.
+    pub(crate) fn unknown_order(&self) -> Error {
+        let names: Vec<_> = self.unplaced.iter().map(|band| band.name.as_str()).collect();
+        Error::input(format!(
+            "the image does not name its bands, and stacks of {} have {} in different orders: give \
+             --band-names, with all bands in the image's order",
+            self.sensor().unwrap_or_default(),
+            names.join(", ")
+        ))
+    }
+
     pub(crate) fn channel(&self, index: usize, is_corrected: bool) -> Result<Channel, Error> {
         let band = &self.bands[index];
         let blame = |why: &str| Error::input(format!("band {}: {why}", band.name()));
@@ -216,6 +299,17 @@ impl<'a> Scene<'a> {
         if self.is_corrected {
             return Err(
                 "this is a Level 2 product or a result of --rayleigh, and so is corrected already: leave out --rayleigh",
+            );
+        }
+        if self.seems_corrected {
+            return Err(
+                "these are the twelve bands of Level 2A, which is corrected already: leave out --rayleigh; or if it is \
+                 Level 1C, keep B10 in the stack or give the file the item PROCESSING_LEVEL=Level-1C",
+            );
+        }
+        if band.about.wavelength.is_none() && !self.unplaced.is_empty() {
+            return Err(
+                "--rayleigh needs its wavelength, and the image does not name it: give --band-names",
             );
         }
         let tau = (band.about.tau_r.or(band.about.wavelength.map(optical_depth)))

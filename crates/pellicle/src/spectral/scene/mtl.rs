@@ -1,5 +1,6 @@
 //! Landsat's metadata, as text in any layout or as Collection 2's XML or JSON, under today's keys.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -8,10 +9,27 @@ use crate::Error;
 use crate::text::{self, fault};
 
 /// An old one is padded to 64 KiB.
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 const OTHER: &str =
     "it is no Landsat MTL file: give the one whose name ends in _MTL.txt, or a multiband TIFF";
 const TRUNCATED: &str = "download or copy it again";
+/// Collection 2's group for the product itself, as opposed to the records of how it was made.
+const CONTENTS: &str = "PRODUCT_CONTENTS";
+/// How the keys that a scene depends on begin.
+const USED_KEYS: [&str; 12] = [
+    "SPACECRAFT_ID",
+    "SENSOR_ID",
+    "DATE_ACQUIRED",
+    "SUN_",
+    "EARTH_SUN_DISTANCE",
+    "FILE_NAME_BAND_",
+    "RADIANCE_",
+    "REFLECTANCE_",
+    "TEMPERATURE_",
+    "QUANTIZE_CAL_",
+    "K1_CONSTANT_",
+    "K2_CONSTANT_",
+];
 
 /// The MTL file that `path` means; `None` if it is an image.
 pub(super) fn locate(path: &Path) -> Result<Option<PathBuf>, Error> {
@@ -43,46 +61,102 @@ struct Entry {
     value: String,
 }
 
+#[derive(Default)]
+struct Entries(Vec<Entry>);
+
 pub(super) struct Mtl {
-    entries: Vec<Entry>,
+    values: BTreeMap<String, String>,
     pub is_level_2: bool,
 }
 
 impl Mtl {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(&text::read(path, MOST_BYTES, OTHER)?).map_err(|why| fault(path, why))
+        Self::parse(&text::read(path, MAX_BYTES, OTHER)?).map_err(|why| fault(path, why))
     }
 
     fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_matches(|letter: char| letter == '\0' || letter.is_whitespace());
-        let mut mtl = Self { entries: Vec::new(), is_level_2: false };
+        let mut entries = Entries::default();
         let damaged = |why: &dyn std::fmt::Display| {
             format!("it is truncated or damaged ({why}): {TRUNCATED}")
         };
         match text.chars().next() {
             None => return Err(format!("it is empty: {TRUNCATED}")),
             Some('{') => {
-                mtl.add_json("", &serde_json::from_str(text).map_err(|why| damaged(&why))?)
+                entries.add_json("", &serde_json::from_str(text).map_err(|why| damaged(&why))?)
             }
             Some('<') => {
-                mtl.add_xml(&roxmltree::Document::parse(text).map_err(|why| damaged(&why))?)
+                entries.add_xml(&roxmltree::Document::parse(text).map_err(|why| damaged(&why))?)
             }
-            Some(_) => mtl.add_text(text)?,
+            Some(_) => entries.add_text(text)?,
         }
-        mtl.text("SPACECRAFT_ID").ok_or(OTHER)?;
-        mtl.is_level_2 = mtl
-            .text("PROCESSING_LEVEL")
-            .is_some_and(|level| level.to_uppercase().starts_with("L2"));
-        if mtl.is_level_2 {
-            // It repeats, under the same keys, the files and the gains of the product that it was made from.
-            mtl.entries.retain(|entry| !entry.group.starts_with("LEVEL1_"));
+        if !entries.0.iter().any(|entry| entry.key == "SPACECRAFT_ID") {
+            return Err(OTHER.into());
         }
-        Ok(mtl)
+        Self::of_entries(entries.0)
     }
 
+    /// One value a key, whatever the order of the entries.
+    fn of_entries(mut entries: Vec<Entry>) -> Result<Self, String> {
+        let is_level_2 = entries.iter().any(|entry| {
+            entry.key == "PROCESSING_LEVEL" && entry.value.to_uppercase().starts_with("L2")
+        });
+        // Level 2 repeats, under the same keys, the files and the gains of the product that it was made from.
+        let other_level = if is_level_2 { "LEVEL1_" } else { "LEVEL2_" };
+        entries.retain(|entry| {
+            !entry.group.starts_with(other_level)
+                && USED_KEYS.iter().any(|start| entry.key.starts_with(start))
+        });
+        entries.sort_by_cached_key(|entry| {
+            (entry.key.clone(), entry.group != CONTENTS, entry.value.clone())
+        });
+        let mut values = BTreeMap::new();
+        for repeats in entries.chunk_by(|a, b| a.key == b.key) {
+            let Entry { group, key, value } = &repeats[0];
+            let differs = |other: &&Entry| {
+                let numbers = value.parse::<f64>().ok().zip(other.value.parse::<f64>().ok());
+                (group != CONTENTS || other.group == CONTENTS)
+                    && other.value != *value
+                    && numbers.is_none_or(|(a, b)| a != b)
+            };
+            if let Some(other) = repeats.iter().find(differs) {
+                return Err(format!(
+                    "it has {key:.60} as both {value:.60} and {:.60}: remove the wrong one, or {TRUNCATED}",
+                    other.value
+                ));
+            }
+            values.insert(key.clone(), value.clone());
+        }
+        Ok(Self { values, is_level_2 })
+    }
+
+    /// Of one of the [`USED_KEYS`].
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.values.get(key).map(String::as_str)
+    }
+
+    /// `None` if it is not there.
+    pub fn number(&self, key: &str) -> Result<Option<f64>, String> {
+        let parse = |text: &str| {
+            let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+            number.ok_or_else(|| {
+                format!(
+                    "the MTL has {key} = {text:?}, which is no number: correct it, or {TRUNCATED}"
+                )
+            })
+        };
+        self.text(key).map(parse).transpose()
+    }
+
+    pub fn needed(&self, key: &str) -> Result<f64, String> {
+        self.number(key)?.ok_or_else(|| format!("the MTL lacks {key}: {TRUNCATED}"))
+    }
+}
+
+impl Entries {
     fn add(&mut self, group: &str, key: &str, value: &str) {
         let (group, key) = (group.to_uppercase(), modern(&key.to_uppercase()));
-        self.entries.push(Entry { group, key, value: value.trim().into() });
+        self.0.push(Entry { group, key, value: value.trim().into() });
     }
 
     fn add_text(&mut self, text: &str) -> Result<(), String> {
@@ -109,6 +183,7 @@ impl Mtl {
         for (key, value) in fields.as_object().into_iter().flatten() {
             match value {
                 Value::Object(_) => self.add_json(key, value),
+                Value::Null => {}
                 Value::String(text) => self.add(group, key, text),
                 other => self.add(group, key, &other.to_string()),
             }
@@ -123,27 +198,6 @@ impl Mtl {
             let group = node.parent_element().map_or("", |parent| parent.tag_name().name());
             self.add(group, node.tag_name().name(), node.text().unwrap_or_default());
         }
-    }
-
-    pub fn text(&self, key: &str) -> Option<&str> {
-        self.entries.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str())
-    }
-
-    /// `None` if it is not there.
-    pub fn number(&self, key: &str) -> Result<Option<f64>, String> {
-        let parse = |text: &str| {
-            let number = text.parse().ok().filter(|number: &f64| number.is_finite());
-            number.ok_or_else(|| {
-                format!(
-                    "the MTL has {key} = {text:?}, which is no number: correct it, or {TRUNCATED}"
-                )
-            })
-        };
-        self.text(key).map(parse).transpose()
-    }
-
-    pub fn needed(&self, key: &str) -> Result<f64, String> {
-        self.number(key)?.ok_or_else(|| format!("the MTL lacks {key}: {TRUNCATED}"))
     }
 }
 

@@ -84,6 +84,7 @@ pub(super) fn of(layer: &Layer, map: Option<ColourMap>) -> Result<Description, E
             0
         });
         let label = |(place, band): (usize, &Band)| match band.label() {
+            label if band.why_uncalibrated().is_some() => label + " (counts)",
             label if band.about.is_thermal() => label + " (K)",
             label if label != (place + 1).to_string() => label,
             _ if count == 1 => "Value".into(),

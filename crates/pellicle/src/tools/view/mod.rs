@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::spectral::image::Image;
 use crate::spectral::plan::{Plan, words};
+use crate::spectral::scene::CALIBRATION;
 use crate::spectral::selection::usual;
 use crate::spectral::words::Pixel;
 use crate::spectral::{ColourMap, Scene, SceneOptions};
@@ -81,8 +82,11 @@ impl Layer {
     pub fn open_beside(&self, path: &Path, options: &SceneOptions) -> Result<Self, Error> {
         let plain =
             Self::open(path, &SceneOptions { raw: options.raw, ..SceneOptions::default() })?;
-        let kind =
-            |layer: &Self| (layer.scene.mtl.is_some(), layer.grid().planes(), layer.grid().dtype);
+        let kind = |layer: &Self| {
+            let grid = layer.grid();
+            let is_product = grid.metadata.items().iter().any(|(name, ..)| name == CALIBRATION);
+            (layer.scene.mtl.is_some(), is_product, grid.planes(), grid.dtype)
+        };
         if kind(&plain) == kind(self) { Self::open(path, options) } else { Ok(plain) }
     }
 
