@@ -61,6 +61,16 @@ pub fn write(
     raw: &RawOptions,
     console: &Console,
 ) -> Result<Dtype, Failure> {
+    write_and_remove(files, &[], raw, console)
+}
+
+/// In the same step, it removes the `obsolete` results of an earlier job, with their companions.
+pub fn write_and_remove(
+    files: &[(&Path, &Raster)],
+    obsolete: &[&Path],
+    raw: &RawOptions,
+    console: &Console,
+) -> Result<Dtype, Failure> {
     let _writing = console.hold_exit();
     let mut staged = Vec::new();
     for (path, raster) in files {
@@ -69,6 +79,9 @@ pub fn write(
     }
     console.check_interrupt()?;
     let dtype = staged[0].dtype;
-    staged.into_iter().try_for_each(Staged::commit)?;
+    for path in obsolete {
+        staged[0].also_remove(path);
+    }
+    Staged::commit_all(staged)?;
     Ok(dtype)
 }

@@ -1,10 +1,17 @@
 //! Replaces a file in one step, so that nobody sees half of it.
+//!
+//! On Linux the new file has no name until it is whole, so a killed job leaves nothing. Elsewhere,
+//! and on file systems such as NFS, it has a [`hidden`] name that a later job removes.
+
+mod hidden;
+mod transaction;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::{TempDir, TempPath};
+pub use transaction::Transaction;
 
 use crate::error::Problem;
 
@@ -16,8 +23,17 @@ const MAX_LINKS: usize = 40;
 /// A whole file beside the one that it is to replace. Dropping it removes it.
 #[derive(Debug)]
 pub struct Replacement {
-    temporary: TempPath,
+    contents: Contents,
     target: PathBuf,
+}
+
+#[derive(Debug)]
+enum Contents {
+    #[cfg(target_os = "linux")]
+    Unnamed(File),
+    Hidden(TempPath),
+    /// It stays unless it is committed.
+    Draft(PathBuf),
 }
 
 impl Replacement {
@@ -25,15 +41,18 @@ impl Replacement {
     /// written through.
     pub fn create(path: &Path) -> io::Result<(Self, File)> {
         let target = follow_links(path)?;
-        // `File::create_new` applies the umask, where tempfile's own files are private.
-        let temporary = tempfile::Builder::new()
-            .prefix(".pellicle-")
-            .make_in(folder_of(&target), |path| File::create_new(path))?;
+        hidden::sweep(folder_of(&target));
+        let (contents, file) = create_in(folder_of(&target))?;
         if let Ok(existing) = fs::metadata(&target) {
-            temporary.as_file().set_permissions(existing.permissions())?;
+            file.set_permissions(existing.permissions())?;
         }
-        let (file, temporary) = temporary.into_parts();
-        Ok((Self { temporary, target }, file))
+        Ok((Self { contents, target }, file))
+    }
+
+    /// A hidden folder for work in progress. If the job is killed, a later one removes it.
+    pub fn scratch_folder_in(folder: &Path) -> io::Result<TempDir> {
+        hidden::sweep(folder);
+        hidden::folder_in(folder)
     }
 
     /// For a file that is whole already, and that stays if this is dropped.
@@ -42,9 +61,7 @@ impl Replacement {
         if let Ok(existing) = fs::metadata(&target) {
             fs::set_permissions(draft, existing.permissions())?;
         }
-        let mut temporary = TempPath::try_from_path(draft)?;
-        temporary.disable_cleanup(true);
-        Ok(Self { temporary, target })
+        Ok(Self { contents: Contents::Draft(draft.into()), target })
     }
 
     pub(crate) fn write<T>(
@@ -60,8 +77,56 @@ impl Replacement {
 
     /// Puts it in its place.
     pub fn commit(self) -> io::Result<()> {
-        Ok(self.temporary.persist(self.target)?)
+        match self.contents {
+            #[cfg(target_os = "linux")]
+            Contents::Unnamed(file) => {
+                Ok(name(file, folder_of(&self.target))?.persist(self.target)?)
+            }
+            Contents::Hidden(temporary) => Ok(temporary.persist(self.target)?),
+            Contents::Draft(draft) => fs::rename(draft, self.target),
+        }
     }
+}
+
+fn create_in(folder: &Path) -> io::Result<(Contents, File)> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags, open};
+
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        if let Ok(file) = open(folder, flags, Mode::from_raw_mode(0o666)) {
+            let file = File::from(file);
+            return Ok((Contents::Unnamed(file.try_clone()?), file));
+        }
+    }
+    let (file, temporary) = create_hidden_in(folder)?;
+    Ok((Contents::Hidden(temporary), file))
+}
+
+fn create_hidden_in(folder: &Path) -> io::Result<(File, TempPath)> {
+    // `File::create_new` applies the umask, where tempfile's own files are private.
+    Ok(hidden::make_in(folder, |path| File::create_new(path))?.into_parts())
+}
+
+/// A link cannot replace a file, so it gets a hidden name first: see O_TMPFILE in open(2).
+#[cfg(target_os = "linux")]
+fn name(mut file: File, folder: &Path) -> io::Result<TempPath> {
+    use std::io::Seek;
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+
+    let open = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |path: &Path| Ok(linkat(CWD, &open, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
+    if let Ok(linked) = hidden::make_in(folder, link) {
+        return Ok(linked.into_temp_path());
+    }
+    // There is no /proc, or the file system has no links.
+    let (mut copy, temporary) = create_hidden_in(folder)?;
+    copy.set_permissions(file.metadata()?.permissions())?;
+    file.rewind()?;
+    io::copy(&mut file, &mut copy)?;
+    Ok(temporary)
 }
 
 /// Unlike `fs::canonicalize`, this accepts a link to a file that does not exist yet.
@@ -104,5 +169,23 @@ pub fn check_place(path: &Path) -> Result<(), Problem> {
 
 /// Finds out by trying, since permissions do not tell of a read-only file system.
 pub fn check_writable(path: &Path) -> io::Result<()> {
-    Replacement::create(path).map(drop)
+    let (Replacement { target, .. }, _trial) = &Replacement::create(path)?;
+    match fs::metadata(target) {
+        // Such as a name that is too long.
+        Err(fault) if fault.kind() != io::ErrorKind::NotFound => Err(fault),
+        #[cfg(unix)]
+        Ok(old) if is_protected(&old, &fs::metadata(folder_of(target))?) => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is another user's file"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// In a folder with the sticky bit, such as /tmp, only an owner may replace a file.
+#[cfg(unix)]
+fn is_protected(file: &fs::Metadata, folder: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let user = rustix::process::geteuid().as_raw();
+    folder.mode() & 0o1000 != 0 && ![0, file.uid(), folder.uid()].contains(&user)
 }

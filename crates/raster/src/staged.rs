@@ -1,11 +1,11 @@
 //! Outputs that have been written aside, and the step that puts them in place.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::atomic::Replacement;
+use crate::atomic::{Replacement, Transaction};
 use crate::dtype::Dtype;
 use crate::error::{Error, Problem};
+use crate::formats::companions;
 
 /// An output that has been written aside. Dropping it leaves everything as it was.
 #[derive(Debug)]
@@ -20,6 +20,12 @@ pub struct Staged {
 }
 
 impl Staged {
+    /// Has the commit remove an old result that this job did not make, with its companions.
+    pub fn also_remove(&mut self, obsolete: &Path) {
+        self.stale.extend(companions(obsolete));
+        self.stale.push(obsolete.into());
+    }
+
     /// Puts the output in its place.
     ///
     /// # Errors
@@ -28,16 +34,21 @@ impl Staged {
         Self::commit_all(vec![self])
     }
 
-    /// Puts several outputs in their places.
+    /// Puts several outputs in their places, or none of them.
     ///
     /// # Errors
-    /// The file system refuses.
+    /// The file system refuses. Every old file is then as it was.
     pub fn commit_all(outputs: Vec<Self>) -> Result<(), Error> {
-        for Self { path, files, stale, .. } in outputs {
-            let renamed = files.into_iter().try_for_each(Replacement::commit);
-            let cleared = renamed.and_then(|()| stale.iter().try_for_each(fs::remove_file));
-            cleared.map_err(|fault| Problem::from(fault).writing(&path))?;
+        let mut transaction = Transaction::default();
+        // These go first, since one output's stale file may have the name of another's new one.
+        for stale in outputs.iter().flat_map(|output| &output.stale) {
+            transaction.remove(stale).map_err(|fault| Problem::from(fault).writing(stale))?;
         }
+        for Self { path, files, .. } in outputs {
+            let replaced = files.into_iter().try_for_each(|file| transaction.replace(file));
+            replaced.map_err(|fault| Problem::from(fault).writing(&path))?;
+        }
+        transaction.finish();
         Ok(())
     }
 }
