@@ -1,12 +1,19 @@
 // The functions that the library exports.
 #pragma once
+#include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+// By EMU_FAIL=CALL:CODE, or CALL:CODE:N if the first N calls are to succeed.
 inline int planted_failure(const char *call) {
+    static std::atomic<int> calls;
     const char *plan = std::getenv("EMU_FAIL");
     size_t length = std::strlen(call);
-    return plan && !std::strncmp(plan, call, length) && plan[length] == ':' ? std::atoi(plan + length + 1) : 0;
+    if (!plan || std::strncmp(plan, call, length) || plan[length] != ':') return 0;
+    int code = 0, spared = 0;
+    std::sscanf(plan + length, ":%d:%d", &code, &spared);
+    return calls++ < spared ? 0 : code;
 }
 
 // `CALL(name, (parameters), statements)`

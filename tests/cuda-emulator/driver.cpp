@@ -1,9 +1,10 @@
-// The calls of CUDA's driver that cudarc makes for us. Each has ended when it returns.
+// The calls of CUDA's driver that Pellicle makes. Each has ended when it returns.
 //
 // Device 0 runs blocks and threads first to last, and guards the end of each allocation. Device 1
 // runs them last to first, and guards the start.
 //
-// EMU_MEMORY=BYTES sets the size of their memory. EMU_FAIL=CALL:CODE makes that call fail.
+// EMU_MEMORY=BYTES sets the size of their memory. EMU_FAIL=CALL:CODE makes that call fail. EMU_WRONG
+// spoils every other word that is read back. EMU_UUID=N is the last byte of device 0's UUID.
 #include <cstdio>
 #include <cstring>
 #include <map>
@@ -62,18 +63,21 @@ CALL(cuDeviceGetCount, (int *count), return give(count, int(std::size(contexts))
 CALL(cuDeviceGet, (int *device, int number), return is_device(number) ? give(device, number) : INVALID_DEVICE)
 CALL(cuDeviceGetName, (char *name, int room, int device), std::snprintf(name, room, "%s", contexts[device].name); return SUCCESS)
 CALL(cuDeviceTotalMem_v2, (size_t *bytes, int), return give(bytes, total_bytes()))
-// cudarc allocates in another way with pools than without, so each device takes one.
+CALL(cuDeviceGetUuid_v2, (unsigned char *uuid, int device), {
+    const char *first = std::getenv("EMU_UUID");
+    std::memset(uuid, 0xee, 16);
+    uuid[15] = (first ? std::atoi(first) : 0) + device;
+    return SUCCESS;
+})
+// Memory is allocated in another way with pools than without, so each device takes one.
 CALL(cuDeviceGetAttribute, (int *value, int which, int device), return give(value, int(which == MEMORY_POOLS_SUPPORTED && device == 0)))
 
 CALL(cuDevicePrimaryCtxRetain, (Context **context, int device), return give(context, &contexts[device]))
-CALL(cuDevicePrimaryCtxRelease_v2, (int), return SUCCESS)
-CALL(cuCtxGetCurrent, (Context **context), return give(context, current))
 CALL(cuCtxSetCurrent, (Context *context), return give(&current, context))
 IN_CONTEXT(cuStreamSynchronize, (void *), return SUCCESS)
 
 IN_CONTEXT(cuEventCreate, (Event **event, unsigned flags), return give(event, new Event{!(flags & EVENT_DISABLE_TIMING)}))
 IN_CONTEXT(cuEventRecord, (Event *, void *), return SUCCESS)
-IN_CONTEXT(cuEventSynchronize, (Event *), return SUCCESS)
 IN_CONTEXT(cuEventElapsedTime, (float *time, Event *start, Event *end), return start->has_clock && end->has_clock ? give(time, 0.0f) : INVALID_HANDLE)
 IN_CONTEXT(cuEventDestroy_v2, (Event *event), delete event; return SUCCESS)
 
@@ -89,14 +93,19 @@ IN_CONTEXT(cuMemsetD8Async, (char *to, unsigned char value, size_t bytes, void *
     return is_allocated(to, bytes) ? std::memset(to, value, bytes), SUCCESS : INVALID_VALUE;
 })
 IN_CONTEXT(cuMemcpyHtoDAsync_v2, (char *to, const void *from, size_t bytes, void *), return copy(to, from, bytes, is_allocated(to, bytes)))
-IN_CONTEXT(cuMemcpyDtoHAsync_v2, (void *to, char *from, size_t bytes, void *), return copy(to, from, bytes, is_allocated(from, bytes)))
+IN_CONTEXT(cuMemcpyDtoHAsync_v2, (char *to, char *from, size_t bytes, void *), {
+    int status = copy(to, from, bytes, is_allocated(from, bytes));
+    if (status == SUCCESS && std::getenv("EMU_WRONG")) {
+        for (size_t at = 4; at + 4 <= bytes; at += 8) std::memset(to + at, 0, 4);
+    }
+    return status;
+})
 IN_CONTEXT(cuMemcpyDtoDAsync_v2, (char *to, char *from, size_t bytes, void *), {
     return copy(to, from, bytes, is_allocated(to, bytes) && is_allocated(from, bytes));
 })
 
 // The PTX is not run. A kernel is found by its name, among those of the source.
 IN_CONTEXT(cuModuleLoadData, (void **module, const void *), return give<void *>(module, current))
-IN_CONTEXT(cuModuleUnload, (void *), return SUCCESS)
 IN_CONTEXT(cuModuleGetFunction, (Kernel *kernel, void *, const char *name), {
     auto found = kernels().find(name);
     return found == kernels().end() ? NOT_FOUND : give(kernel, found->second);

@@ -1,23 +1,50 @@
 //! A started device and its loaded kernels. Both are slow to get, so the process keeps them.
+#![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
+use std::ffi::{CString, c_int};
 use std::sync::{Arc, Mutex};
 
-use cudarc::driver::{CudaContext, CudaFunction, CudaStream};
-use cudarc::nvrtc::Ptx;
-
+use crate::api::{Driver, Handle, STREAM};
+use crate::driver::start_driver;
 use crate::ptx::{Entry, entries};
 use crate::{Description, Error, devices, kernels, lock};
 
 pub struct Device {
     pub description: Description,
-    pub stream: Arc<CudaStream>,
+    pub context: Context,
     kernels: Mutex<BTreeMap<&'static str, Arc<Kernel>>>,
 }
 
 pub struct Kernel {
     pub entry: Entry,
-    pub function: CudaFunction,
+    pub function: Handle,
+}
+
+/// A device's primary context, which is never released.
+#[derive(Clone, Copy)]
+pub struct Context {
+    driver: &'static Driver,
+    handle: Handle,
+}
+
+impl Context {
+    /// Makes it this thread's, as every call about the device needs.
+    pub fn bind(self) -> Result<&'static Driver, Error> {
+        // SAFETY: the driver gave the handle.
+        self.driver.check(unsafe { (self.driver.cuCtxSetCurrent)(self.handle) })?;
+        Ok(self.driver)
+    }
+
+    /// Makes one call to the driver, and checks its status.
+    pub fn call(self, call: impl FnOnce(&Driver) -> c_int) -> Result<(), Error> {
+        self.driver.check(call(self.bind()?))
+    }
+
+    pub fn synchronize(self) -> Result<(), Error> {
+        // SAFETY: the default stream always exists.
+        self.call(|driver| unsafe { (driver.cuStreamSynchronize)(STREAM) })
+    }
 }
 
 impl Device {
@@ -34,8 +61,13 @@ impl Device {
             let remedy = format!("give --device {}", Vec::from_iter(names).join(" or "));
             Error::missing(format!("there is no GPU {number}"), remedy)
         })?;
-        let stream = CudaContext::new(number)?.default_stream();
-        let device = Arc::new(Self { description, stream, kernels: Mutex::default() });
+        let (driver, mut handle) = (start_driver()?, Handle::NULL);
+        // SAFETY: it writes one handle.
+        let status =
+            unsafe { (driver.cuDevicePrimaryCtxRetain)(&raw mut handle, description.handle) };
+        driver.check(status)?;
+        let context = Context { driver, handle };
+        let device = Arc::new(Self { description, context, kernels: Mutex::default() });
         started.insert(number, device.clone());
         Ok(device)
     }
@@ -48,10 +80,19 @@ impl Device {
     pub fn load(&self, name: &str) -> Result<Arc<Kernel>, Error> {
         let has_it = |ptx: &&&'static str| entries(ptx).any(|entry| entry.name == name);
         let ptx = kernels::MODULES.iter().find(has_it).expect("a module has this kernel");
-        let module = self.stream.context().load_module(Ptx::from_src(*ptx))?;
+        let (text, mut module) = (CString::new(*ptx).expect("PTX has no NUL"), Handle::NULL);
+        // SAFETY: the text ends in NUL, and it writes one handle.
+        self.context.call(|driver| unsafe {
+            (driver.cuModuleLoadData)(&raw mut module, text.as_ptr().cast())
+        })?;
         let mut kernels = lock(&self.kernels);
         for entry in entries(ptx) {
-            let function = module.load_function(entry.name)?;
+            let name = CString::new(entry.name).expect("PTX has no NUL");
+            let mut function = Handle::NULL;
+            // SAFETY: as above; the module is never unloaded.
+            self.context.call(|driver| unsafe {
+                (driver.cuModuleGetFunction)(&raw mut function, module, name.as_ptr())
+            })?;
             kernels.insert(entry.name, Arc::new(Kernel { entry, function }));
         }
         Ok(kernels[name].clone())

@@ -1,91 +1,120 @@
 //! Whether there is a driver, and which devices it has.
 #![allow(unsafe_code)]
 
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
-use cudarc::driver::{DriverError, result};
+use std::ffi::{CStr, c_int};
+use std::sync::OnceLock;
 
 use crate::Error;
-use crate::error::in_words;
+use crate::api::{Driver, NO_DEVICE, STUB_LIBRARY};
 
 /// That of the PTX, as the driver counts: 1000 times the major number, and 10 times the minor.
-const LEAST_CUDA: i32 = 12_000;
+const MIN_CUDA: i32 = 12_000;
 const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
 /// How the stand-in driver of the tests names its devices.
 const EMULATED: &str = "emulated";
+/// Values of `CUdevice_attribute`.
+const MEMORY_CLOCK_RATE: c_int = 36;
+const GLOBAL_MEMORY_BUS_WIDTH: c_int = 37;
+const MEMORY_POOLS_SUPPORTED: c_int = 115;
 
 /// A device.
 #[derive(Clone, Debug)]
 pub struct Description {
     /// As the driver gives it.
     pub name: String,
+    /// The same in every process, whatever its number there. A MIG instance has its own.
+    pub uuid: u128,
     /// Whether it is the stand-in of the tests, whose times say nothing of any GPU.
     pub is_emulated: bool,
     /// Its memory.
     pub bytes: usize,
     /// The most that its memory can move, by its clock and the width of its bus.
     pub bytes_a_second: f64,
+    pub(crate) handle: c_int,
+    /// Whether it allocates in the order of a stream.
+    pub(crate) has_pools: bool,
 }
 
 /// The devices by their numbers; there is at least one. None is started.
 pub fn devices() -> Result<Vec<Description>, Error> {
-    start_driver()?;
-    match result::device::get_count()? {
-        0 => Err(no_device()),
-        count => (0..count).map(|number| Ok(describe(number)?)).collect(),
+    let (driver, mut count) = (start_driver()?, 0);
+    // SAFETY: it writes one integer.
+    driver.check(unsafe { (driver.cuDeviceGetCount)(&raw mut count) })?;
+    if count == 0 {
+        return Err(no_device());
     }
+    (0..count).map(|number| describe(driver, number)).collect()
 }
 
-/// cudarc panics for a library or a function that it cannot find, so this looks first.
-fn start_driver() -> Result<(), Error> {
+pub fn start_driver() -> Result<&'static Driver, Error> {
+    static STARTED: OnceLock<Driver> = OnceLock::new();
+    if let Some(driver) = STARTED.get() {
+        return Ok(driver);
+    }
     // SAFETY: this runs the initialisers of whatever the system's loader calls the CUDA driver.
-    if !unsafe { sys::is_culib_present() } {
+    if !unsafe { cudarc::driver::sys::is_culib_present() } {
         return Err(Error::missing("there is no NVIDIA driver", INSTALL));
     }
-    // SAFETY: the library is there, and the addresses are not used.
-    let has = |name: &str| unsafe { sys::culib().get::<*const ()>(name) }.is_ok();
     let only_a_stub = || {
         let remedy = format!("{INSTALL}, with no folder of stubs on the library path");
         Error::missing("the CUDA library here is only a stub", remedy)
     };
-    if !["cuInit", "cuDriverGetVersion", "cuGetErrorString"].into_iter().all(has) {
-        return Err(only_a_stub());
-    }
-    result::init().map_err(|error| match error.0 {
-        CUresult::CUDA_ERROR_STUB_LIBRARY => only_a_stub(),
-        CUresult::CUDA_ERROR_NO_DEVICE => no_device(),
-        _ => Error::missing(
-            format!("the NVIDIA driver does not start ({})", in_words(error)),
-            "see what nvidia-smi says",
-        ),
+    // SAFETY: the library is there.
+    let driver = unsafe { Driver::load() }.map_err(|lacking| match lacking {
+        "cuInit" => only_a_stub(),
+        _ => Error::missing(format!("the NVIDIA driver is too old to have {lacking}"), INSTALL),
     })?;
+    // SAFETY: it takes no pointer.
+    match unsafe { (driver.cuInit)(0) } {
+        0 => {}
+        STUB_LIBRARY => return Err(only_a_stub()),
+        NO_DEVICE => return Err(no_device()),
+        status => {
+            let cause = format!("the NVIDIA driver does not start ({})", driver.in_words(status));
+            return Err(Error::missing(cause, "see what nvidia-smi says"));
+        }
+    }
 
     let mut version = 0;
     // SAFETY: it writes one integer.
-    unsafe { sys::cuDriverGetVersion(&raw mut version) }.result()?;
-    if version < LEAST_CUDA {
+    driver.check(unsafe { (driver.cuDriverGetVersion)(&raw mut version) })?;
+    if version < MIN_CUDA {
         let (major, minor) = (version / 1000, version % 1000 / 10);
         return Err(Error::missing(format!("the driver has only CUDA {major}.{minor}"), INSTALL));
     }
-    Ok(())
+    Ok(STARTED.get_or_init(|| driver))
 }
 
 fn no_device() -> Error {
     Error::missing("the NVIDIA driver finds no GPU", "check nvidia-smi and CUDA_VISIBLE_DEVICES")
 }
 
-fn describe(number: i32) -> Result<Description, DriverError> {
-    let device = result::device::get(number)?;
-    let name = result::device::get_name(device)?;
-    // SAFETY: the driver has just given `device`.
-    let attribute = |which| unsafe { result::device::get_attribute(device, which) }.unwrap_or(0);
-    let kilohertz = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
-    let bits = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+fn describe(driver: &Driver, number: c_int) -> Result<Description, Error> {
+    let (mut handle, mut name, mut uuid, mut bytes) = (0, [0_u8; 256], [0; 16], 0);
+    // SAFETY: each writes one value of the type that it is given, and the name at most 255 bytes.
+    unsafe {
+        driver.check((driver.cuDeviceGet)(&raw mut handle, number))?;
+        driver.check((driver.cuDeviceGetName)(name.as_mut_ptr().cast(), 255, handle))?;
+        // Only this second version tells the MIG instances of one GPU apart.
+        driver.check((driver.cuDeviceGetUuid_v2)(&raw mut uuid, handle))?;
+        driver.check((driver.cuDeviceTotalMem_v2)(&raw mut bytes, handle))?;
+    }
+    let attribute = |which| {
+        let mut value = 0;
+        // SAFETY: it writes one integer.
+        let status = unsafe { (driver.cuDeviceGetAttribute)(&raw mut value, which, handle) };
+        if status == 0 { value } else { 0 }
+    };
+    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
+    let (kilohertz, bits) = (attribute(MEMORY_CLOCK_RATE), attribute(GLOBAL_MEMORY_BUS_WIDTH));
     Ok(Description {
         is_emulated: name.starts_with(EMULATED),
         name,
-        // SAFETY: as above.
-        bytes: unsafe { result::device::total_mem(device) }?,
+        uuid: u128::from_be_bytes(uuid),
+        bytes,
         // Both edges of the clock.
         bytes_a_second: 2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0,
+        handle,
+        has_pools: attribute(MEMORY_POOLS_SUPPORTED) > 0,
     })
 }

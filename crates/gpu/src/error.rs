@@ -1,6 +1,3 @@
-use cudarc::driver::DriverError;
-use cudarc::driver::sys::CUresult;
-
 /// Why the GPU gave no result. Each message is one line, with the way out.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {}, or use --backend cpu", self.cause(), self.remedy())]
@@ -52,23 +49,5 @@ impl Error {
 impl From<Error> for pellicle_runtime::Error {
     fn from(error: Error) -> Self {
         Self::Backend(error.to_string())
-    }
-}
-
-impl From<DriverError> for Error {
-    fn from(error: DriverError) -> Self {
-        match error.0 {
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Self::Failed("it is out of memory".into()),
-            _ => Self::Failed(in_words(error)),
-        }
-    }
-}
-
-pub(crate) fn in_words(error: DriverError) -> String {
-    // By number: a newer driver has codes that cudarc has no name for.
-    let code = error.0 as u32;
-    match error.error_string() {
-        Ok(words) => format!("CUDA error {code}, {}", words.to_string_lossy()),
-        Err(_) => format!("CUDA error {code}"),
     }
 }

@@ -1,7 +1,6 @@
 //! Starting a kernel.
 
-use cudarc::driver::{LaunchConfig, PushKernelArg};
-
+use crate::api::STREAM;
 use crate::ptx::Kind;
 use crate::{Buffer, Error, Gpu, lock};
 
@@ -102,19 +101,28 @@ impl Gpu {
             Grid::Threads(threads, rows) => [threads.div_ceil(kernel.entry.threads), rows, 1],
             Grid::Blocks(blocks) => blocks,
         };
-        let config = LaunchConfig {
-            grid_dim: blocks.map(|count| int(count) as u32).into(),
-            block_dim: (kernel.entry.threads as u32, 1, 1),
-            shared_mem_bytes: 0,
-        };
-        let mut builder = self.device.stream.launch_builder(&kernel.function);
-        for argument in arguments {
-            builder.arg(&argument.word);
-        }
+        let [x, y, z] = blocks.map(|count| int(count) as u32);
+        let threads = kernel.entry.threads as u32;
+        let mut words: Vec<_> =
+            arguments.iter().map(|argument| (&raw const argument.word).cast_mut().cast()).collect();
+        let (words, extra) = (words.as_mut_ptr(), std::ptr::null_mut());
         lock(&self.timeline).enter(name, arguments.iter().map(|argument| argument.bytes).sum())?;
         // SAFETY: the driver reads one word at most for each parameter, and they were counted above.
         // The kernels are given only addresses on the device, to which the host holds no reference.
-        unsafe { builder.launch(config) }?;
-        Ok(())
+        self.device.context.call(|driver| unsafe {
+            (driver.cuLaunchKernel)(
+                kernel.function,
+                x,
+                y,
+                z,
+                threads,
+                1,
+                1,
+                0,
+                STREAM,
+                words,
+                extra,
+            )
+        })
     }
 }

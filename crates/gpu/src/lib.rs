@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
+mod api;
 mod device;
 mod driver;
 mod error;
@@ -49,7 +50,7 @@ impl Gpu {
     /// The device of this number. The first call starts it, which can take a second.
     pub fn open(number: usize) -> Result<Self, Error> {
         let device = Device::open(number)?;
-        Ok(Self { timeline: Mutex::new(Timeline::new(device.stream.clone())), device })
+        Ok(Self { timeline: Mutex::new(Timeline::new(device.context)), device })
     }
 
     /// Which it is.
@@ -59,7 +60,7 @@ impl Gpu {
 
     /// Waits for all that was launched.
     pub fn wait(&self) -> Result<(), Error> {
-        Ok(lock(&self.timeline).wait()?)
+        lock(&self.timeline).wait()
     }
 
     /// What this job has done so far.

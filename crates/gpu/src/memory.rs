@@ -1,142 +1,172 @@
 //! Memory on the device.
+#![allow(unsafe_code)]
 
+use std::ffi::c_int;
 use std::time::Instant;
 
 use bytemuck::Pod;
-use cudarc::driver::sys::CUresult;
-use cudarc::driver::{CudaSlice, DevicePtr, DriverError};
 use pellicle_runtime::zeroed;
 
+use crate::api::{Driver, OUT_OF_MEMORY, STREAM};
 use crate::{Error, Gpu, lock};
 
 /// An array on the device, of whatever its kernels take it for. It starts with any contents.
 pub struct Buffer<'g> {
     gpu: &'g Gpu,
-    /// With its address. `None` in a plan that is only counted.
-    memory: Option<(CudaSlice<u8>, u64)>,
+    /// `None` in a plan that is only counted.
+    address: Option<u64>,
+    bytes: usize,
 }
 
 /// See [`Gpu::allocate`].
 pub struct Allocator<'g> {
     gpu: &'g Gpu,
-    bytes: usize,
     /// `None` while it only counts.
-    outcome: Option<Result<(), DriverError>>,
+    driver: Option<&'static Driver>,
+    bytes: usize,
+    /// Of the last allocation. After a failure, no more are tried.
+    status: c_int,
 }
 
 impl Gpu {
     /// All the memory of a job. `plan` runs twice, the first time only to count, so that a job
     /// which does not fit is refused before it has taken anything.
     pub fn allocate<'g, T>(&'g self, plan: impl Fn(&mut Allocator<'g>) -> T) -> Result<T, Error> {
-        let mut counter = Allocator { gpu: self, bytes: 0, outcome: None };
+        let mut counter = Allocator { gpu: self, driver: None, bytes: 0, status: 0 };
         plan(&mut counter);
         let needed = counter.bytes;
         self.check_room(needed)?;
-        let mut allocator = Allocator { gpu: self, bytes: 0, outcome: Some(Ok(())) };
+        let driver = self.device.context.bind()?;
+        let mut allocator = Allocator { gpu: self, driver: Some(driver), bytes: 0, status: 0 };
         let memory = plan(&mut allocator);
-        match allocator.outcome {
+        if allocator.status == OUT_OF_MEMORY {
             // Another program was quicker, or what is free is in pieces.
-            Some(Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY))) => {
-                Err(Error::Memory { needed, free: allocator.bytes })
-            }
-            Some(Err(error)) => Err(error.into()),
-            _ => Ok(memory),
+            return Err(Error::Memory { needed, free: allocator.bytes });
         }
+        driver.check(allocator.status)?;
+        Ok(memory)
     }
 
     /// Fails unless this many bytes are free.
     pub fn check_room(&self, needed: usize) -> Result<(), Error> {
         // What earlier jobs freed is given back to the device only at a wait.
         self.wait()?;
-        let (free, _) = self.device.stream.context().mem_get_info()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: it writes two sizes.
+        self.call(|driver| unsafe { (driver.cuMemGetInfo_v2)(&raw mut free, &raw mut total) })?;
         if needed > free { Err(Error::Memory { needed, free }) } else { Ok(()) }
+    }
+
+    fn call(&self, call: impl FnOnce(&Driver) -> c_int) -> Result<(), Error> {
+        self.device.context.call(call)
+    }
+
+    /// Returns once the copy has ended, so that the host's array is free again.
+    fn transfer(&self, bytes: usize, copy: impl FnOnce(&Driver) -> c_int) -> Result<(), Error> {
+        self.wait()?;
+        let started = Instant::now();
+        self.call(copy)?;
+        self.device.context.synchronize()?;
+        lock(&self.timeline).add_transfer(bytes, started.elapsed());
+        Ok(())
     }
 }
 
 impl<'g> Allocator<'g> {
     /// Room for `len` values, at least one.
-    #[allow(unsafe_code)]
     pub fn take<T: Pod>(&mut self, len: usize) -> Buffer<'g> {
-        let (bytes, stream) = (len.saturating_mul(size_of::<T>()), &self.gpu.device.stream);
-        let mut memory = None;
-        if self.outcome == Some(Ok(())) {
-            // SAFETY: any bytes are valid, for `u8` and for the `Pod` that they are read as.
-            self.outcome = Some(unsafe { stream.alloc::<u8>(bytes) }.map(|slice| {
-                let address = slice.device_ptr(stream).0;
-                memory = Some((slice, address));
-            }));
+        let bytes = len.saturating_mul(size_of::<T>());
+        let mut address = None;
+        if let (Some(driver), 0) = (self.driver, self.status) {
+            let mut start = 0;
+            // SAFETY: either writes one address.
+            self.status = unsafe {
+                if self.gpu.description().has_pools {
+                    (driver.cuMemAllocAsync)(&raw mut start, bytes, STREAM)
+                } else {
+                    (driver.cuMemAlloc_v2)(&raw mut start, bytes)
+                }
+            };
+            address = (self.status == 0).then_some(start);
         }
-        if !matches!(self.outcome, Some(Err(_))) {
+        if self.status == 0 {
             self.bytes = self.bytes.saturating_add(bytes);
         }
-        Buffer { gpu: self.gpu, memory }
+        Buffer { gpu: self.gpu, address, bytes }
     }
 }
 
 impl Buffer<'_> {
-    fn slice(&self) -> &CudaSlice<u8> {
-        &self.memory.as_ref().expect("it was allocated").0
-    }
-
-    fn slice_mut(&mut self) -> &mut CudaSlice<u8> {
-        &mut self.memory.as_mut().expect("it was allocated").0
-    }
-
     pub(crate) fn address(&self) -> u64 {
-        self.memory.as_ref().expect("it was allocated").1
+        self.address.expect("it was allocated")
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.slice().len()
+        self.bytes
     }
 
     /// Fills it from the host.
     pub fn write<T: Pod>(&mut self, values: &[T]) -> Result<(), Error> {
-        assert_eq!(size_of_val(values), self.bytes());
-        let (gpu, bytes) = (self.gpu, bytemuck::cast_slice::<T, u8>(values));
-        gpu.transfer(bytes.len(), || gpu.device.stream.memcpy_htod(bytes, self.slice_mut()))
+        assert_eq!(size_of_val(values), self.bytes);
+        // SAFETY: both sides have this many bytes.
+        self.gpu.transfer(self.bytes, |driver| unsafe {
+            (driver.cuMemcpyHtoDAsync_v2)(
+                self.address(),
+                values.as_ptr().cast(),
+                self.bytes,
+                STREAM,
+            )
+        })
     }
 
     /// Its contents, once all that was launched is done.
     pub fn read<T: Pod>(&self) -> Result<Vec<T>, Error> {
-        let mut values = zeroed(self.bytes() / size_of::<T>());
+        let mut values = zeroed(self.bytes / size_of::<T>());
         self.read_into(&mut values)?;
         Ok(values)
     }
 
     /// The same, into room that is already there.
     pub fn read_into<T: Pod>(&self, values: &mut [T]) -> Result<(), Error> {
-        assert_eq!(size_of_val(values), self.bytes());
-        let (gpu, bytes) = (self.gpu, bytemuck::cast_slice_mut::<T, u8>(values));
-        gpu.transfer(bytes.len(), || gpu.device.stream.memcpy_dtoh(self.slice(), bytes))
+        assert_eq!(size_of_val(values), self.bytes);
+        let host = values.as_mut_ptr().cast();
+        // SAFETY: both sides have this many bytes, and any bytes are a valid `Pod`.
+        self.gpu.transfer(self.bytes, |driver| unsafe {
+            (driver.cuMemcpyDtoHAsync_v2)(host, self.address(), self.bytes, STREAM)
+        })
     }
 
     /// Fills it with zeros.
     pub fn clear(&mut self) -> Result<(), Error> {
-        let gpu = self.gpu;
-        lock(&gpu.timeline).enter("clear", self.bytes())?;
-        Ok(gpu.device.stream.memset_zeros(self.slice_mut())?)
+        lock(&self.gpu.timeline).enter("clear", self.bytes)?;
+        // SAFETY: it has this many bytes.
+        self.gpu.call(|driver| unsafe {
+            (driver.cuMemsetD8Async)(self.address(), 0, self.bytes, STREAM)
+        })
     }
 
     /// Fills it from another of its size.
     pub fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
-        let gpu = self.gpu;
-        lock(&gpu.timeline).enter("copy", 2 * self.bytes())?;
-        Ok(gpu.device.stream.memcpy_dtod(other.slice(), self.slice_mut())?)
+        assert_eq!(other.bytes, self.bytes);
+        lock(&self.gpu.timeline).enter("copy", 2 * self.bytes)?;
+        // SAFETY: both have this many bytes.
+        self.gpu.call(|driver| unsafe {
+            (driver.cuMemcpyDtoDAsync_v2)(self.address(), other.address(), self.bytes, STREAM)
+        })
     }
 }
 
-impl Gpu {
-    fn transfer(
-        &self,
-        bytes: usize,
-        copy: impl FnOnce() -> Result<(), DriverError>,
-    ) -> Result<(), Error> {
-        self.wait()?;
-        let started = Instant::now();
-        copy()?;
-        self.device.stream.synchronize()?;
-        lock(&self.timeline).add_transfer(bytes, started.elapsed());
-        Ok(())
+impl Drop for Buffer<'_> {
+    // This fails only after a fault of the GPU, which every later call reports too.
+    fn drop(&mut self) {
+        let Some(address) = self.address else { return };
+        if self.gpu.description().has_pools {
+            // SAFETY: it is freed once, after the kernels that were given it.
+            let _ = self.gpu.call(|driver| unsafe { (driver.cuMemFreeAsync)(address, STREAM) });
+        } else {
+            let _ = self.gpu.device.context.synchronize();
+            // SAFETY: as above.
+            let _ = self.gpu.call(|driver| unsafe { (driver.cuMemFree_v2)(address) });
+        }
     }
 }

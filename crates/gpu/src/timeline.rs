@@ -1,11 +1,12 @@
 //! What a job launched and moved, and how long each took by the device's own clock.
+#![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use cudarc::driver::sys::CUevent_flags;
-use cudarc::driver::{CudaEvent, CudaStream, DriverError};
+use crate::Error;
+use crate::api::{Handle, STREAM};
+use crate::device::Context;
 
 /// What a job did on a device. Under the emulator it has no times.
 #[derive(Clone, Debug, Default)]
@@ -36,35 +37,66 @@ impl Usage {
     }
 }
 
+/// A moment in the default stream.
+struct Event {
+    context: Context,
+    handle: Handle,
+}
+
+impl Event {
+    fn record(context: Context) -> Result<Self, Error> {
+        let mut handle = Handle::NULL;
+        // SAFETY: it writes one handle. With no flags, the event has a time.
+        context.call(|driver| unsafe { (driver.cuEventCreate)(&raw mut handle, 0) })?;
+        let event = Self { context, handle };
+        // SAFETY: the event exists.
+        context.call(|driver| unsafe { (driver.cuEventRecord)(handle, STREAM) })?;
+        Ok(event)
+    }
+
+    /// Both must have passed.
+    fn seconds_until(&self, end: &Self) -> Result<f64, Error> {
+        let mut milliseconds = 0.0;
+        // SAFETY: both events exist, and it writes one float.
+        self.context.call(|driver| unsafe {
+            (driver.cuEventElapsedTime)(&raw mut milliseconds, self.handle, end.handle)
+        })?;
+        Ok(f64::from(milliseconds) / 1e3)
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event exists, and nothing uses it any more.
+        let _ = self.context.call(|driver| unsafe { (driver.cuEventDestroy_v2)(self.handle) });
+    }
+}
+
 pub struct Timeline {
-    stream: Arc<CudaStream>,
+    context: Context,
     /// Where each run of one kernel starts, since the last wait.
-    marks: Vec<(&'static str, CudaEvent)>,
+    marks: Vec<(&'static str, Event)>,
     /// What the launches since then were given.
     queued_bytes: usize,
     usage: Usage,
 }
 
 impl Timeline {
-    pub fn new(stream: Arc<CudaStream>) -> Self {
-        Self { stream, marks: Vec::new(), queued_bytes: 0, usage: Usage::default() }
-    }
-
-    fn mark(&self) -> Result<CudaEvent, DriverError> {
-        self.stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT))
+    pub fn new(context: Context) -> Self {
+        Self { context, marks: Vec::new(), queued_bytes: 0, usage: Usage::default() }
     }
 
     /// Before a launch.
-    pub fn enter(&mut self, name: &'static str, bytes: usize) -> Result<(), DriverError> {
+    pub fn enter(&mut self, name: &'static str, bytes: usize) -> Result<(), Error> {
         // A long job may never wait of itself. Its progress, and Ctrl-C, would run ahead of the GPU.
-        const MOST_MARKS: usize = 4096;
-        const MOST_BYTES: usize = 1 << 34;
-        if self.marks.len() >= MOST_MARKS || self.queued_bytes >= MOST_BYTES {
+        const MAX_MARKS: usize = 4096;
+        const MAX_BYTES: usize = 1 << 34;
+        if self.marks.len() >= MAX_MARKS || self.queued_bytes >= MAX_BYTES {
             self.wait()?;
         }
         self.queued_bytes += bytes;
         if self.marks.last().is_none_or(|&(last, _)| last != name) {
-            self.marks.push((name, self.mark()?));
+            self.marks.push((name, Event::record(self.context)?));
         }
         let kernel = self.usage.kernels.entry(name).or_default();
         kernel.launches += 1;
@@ -72,13 +104,13 @@ impl Timeline {
         Ok(())
     }
 
-    pub fn wait(&mut self) -> Result<(), DriverError> {
-        let mut end = self.mark()?;
-        self.stream.synchronize()?;
+    pub fn wait(&mut self) -> Result<(), Error> {
+        let mut end = Event::record(self.context)?;
+        self.context.synchronize()?;
         self.queued_bytes = 0;
         while let Some((name, start)) = self.marks.pop() {
             let seconds = &mut self.usage.kernels.entry(name).or_default().seconds;
-            *seconds.get_or_insert(0.0) += f64::from(start.elapsed_ms(&end)?) / 1e3;
+            *seconds.get_or_insert(0.0) += start.seconds_until(&end)?;
             end = start;
         }
         Ok(())
