@@ -50,6 +50,12 @@ impl From<pellicle::Error> for Failure {
     }
 }
 
+impl From<pellicle_runtime::Error> for Failure {
+    fn from(error: pellicle_runtime::Error) -> Self {
+        pellicle::Error::from(error).into()
+    }
+}
+
 impl Answer {
     /// Of those arrays that there are.
     fn new(

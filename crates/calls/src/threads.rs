@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pellicle::ErrorKind;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use pellicle_runtime::{catch_out_of_memory, threads};
+use rayon::ThreadPool;
 
 use crate::Failure;
 
 /// How often the caller is asked whether to stop.
 const POLL: Duration = Duration::from_millis(50);
-const MOST_IDLE: usize = 4;
+const MAX_IDLE: usize = 4;
 
 struct Pool {
     /// The child of a fork, as Python's `multiprocessing` makes, has none of its parent's threads.
@@ -35,7 +35,7 @@ pub fn run<T: Send>(
     let pool = take(threads.filter(|&count| count <= 64).unwrap_or(0))?;
     let (is_stopped, (sender, receiver)) = (&AtomicBool::new(false), mpsc::channel());
     let outcome = pool.threads.in_place_scope(|scope| {
-        scope.spawn(move |_| drop(sender.send(job(is_stopped))));
+        scope.spawn(move |_| drop(sender.send(catch_out_of_memory(|| job(is_stopped)))));
         loop {
             match receiver.recv_timeout(POLL) {
                 Err(RecvTimeoutError::Timeout) if !is_stopped.load(Ordering::Relaxed) => {
@@ -48,7 +48,7 @@ pub fn run<T: Send>(
     });
     if let Ok(mut idle) = IDLE.try_lock() {
         idle.insert(0, pool);
-        idle.truncate(MOST_IDLE);
+        idle.truncate(MAX_IDLE);
     }
     outcome.expect("the scope passes a panic on")
 }
@@ -62,9 +62,6 @@ fn take(size: usize) -> Result<Pool, Failure> {
             return Ok(idle.remove(place));
         }
     }
-    let threads = ThreadPoolBuilder::new().num_threads(size).build().map_err(|why| Failure {
-        kind: ErrorKind::Backend,
-        message: format!("cannot start threads: {why}"),
-    })?;
+    let threads = threads::pool(Some(size).filter(|&count| count > 0))?;
     Ok(Pool { process, size, threads })
 }

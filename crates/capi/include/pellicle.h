@@ -21,6 +21,9 @@
 // The backend is missing, or has failed.
 #define PELLICLE_BAD_BACKEND 3
 
+// There is too little memory for the job.
+#define PELLICLE_NO_MEMORY 4
+
 // The most axes of an array.
 #define PELLICLE_MOST_AXES 8
 

@@ -98,6 +98,7 @@ void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *input
     else if (!strcmp(job, "oqm")) status = pellicle_oqm(cameras[0], cameras[1], cameras[2], cameras[3], options, results, results + 1);
     else if (!strcmp(job, "deconvolve")) status = pellicle_deconvolve(in[0], in[1], options, results);
     else mexErrMsgIdAndTxt("pellicle:input", "there is no job %s", job);
+    if (status == PELLICLE_NO_MEMORY) mexErrMsgIdAndTxt("pellicle:memory", "%s", pellicle_report());
     if (status != PELLICLE_OK)
         mexErrMsgIdAndTxt(status == PELLICLE_BAD_BACKEND ? "pellicle:backend" : "pellicle:input", "%s", pellicle_report());
 

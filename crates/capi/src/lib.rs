@@ -23,6 +23,8 @@ pub const PELLICLE_BAD_INPUT: i32 = 1;
 pub const PELLICLE_BAD_FILE: i32 = 2;
 /// The backend is missing, or has failed.
 pub const PELLICLE_BAD_BACKEND: i32 = 3;
+/// There is too little memory for the job.
+pub const PELLICLE_NO_MEMORY: i32 = 4;
 
 thread_local! {
     static REPORT: RefCell<CString> = RefCell::default();
@@ -166,6 +168,7 @@ unsafe fn run(
         }
         Err(Failure { kind: ErrorKind::Input, message }) => (PELLICLE_BAD_INPUT, message),
         Err(Failure { kind: ErrorKind::File, message }) => (PELLICLE_BAD_FILE, message),
+        Err(Failure { kind: ErrorKind::Memory, message }) => (PELLICLE_NO_MEMORY, message),
         Err(Failure { message, .. }) => (PELLICLE_BAD_BACKEND, message),
     };
     REPORT.set(CString::new(text.replace('\0', " ")).expect("it has no NUL"));

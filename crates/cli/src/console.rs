@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -49,12 +49,14 @@ pub struct Console {
     started: Instant,
     /// The notes and the warnings so far, for the JSON.
     told: Mutex<[Vec<String>; 2]>,
+    /// Why a line of the report was lost. The job goes on, and fails once it is done.
+    unprinted: OnceLock<String>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
         // The first Ctrl-C lets the job stop and tidy up; a second waits only for a write.
-        let _ = ctrlc::set_handler(|| {
+        crate::signals::handle(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
                 std::thread::sleep(GRACE);
                 let _writing = WRITING.lock();
@@ -63,7 +65,13 @@ impl Console {
         });
         let style = ProgressStyle::with_template("{bar:40} {percent:>3}%  {elapsed}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("a valid template"));
-        Self { json, bar, started: Instant::now(), told: Mutex::default() }
+        Self {
+            json,
+            bar,
+            started: Instant::now(),
+            told: Mutex::default(),
+            unprinted: OnceLock::new(),
+        }
     }
 
     /// The callback for a job's progress.
@@ -116,7 +124,12 @@ impl Console {
 
     /// A line of the text report, ahead of the rest.
     pub fn line(&self, text: &str) -> Result<(), Failure> {
-        if self.json { Ok(()) } else { self.bar.suspend(|| print(text)) }
+        if !self.json
+            && let Err(Failure::Job(why)) = self.bar.suspend(|| print(text))
+        {
+            let _ = self.unprinted.set(why);
+        }
+        Ok(())
     }
 
     /// The report, in the form that was asked for.
@@ -133,7 +146,8 @@ impl Console {
 
     pub fn finish(self, outcome: Result<(), Failure>) -> u8 {
         self.bar.finish_and_clear();
-        let (status, why) = match outcome {
+        let printed = self.unprinted.get().map_or(Ok(()), |why| Err(Failure::Job(why.clone())));
+        let (status, why) = match outcome.and(printed) {
             Ok(()) => return 0,
             Err(Failure::Job(why)) => (1, why),
             Err(Failure::Usage(why)) => (2, why),
@@ -148,11 +162,26 @@ impl Console {
 
 fn print(text: &str) -> Result<(), Failure> {
     match writeln!(io::stdout(), "{text}") {
-        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
+        Err(fault) if !has_no_reader(&fault) => {
             Err(Failure::Job(format!("cannot print the report: {fault}")))
         }
         _ => Ok(()),
     }
+}
+
+/// A pipe was closed, or the terminal has hung up.
+fn has_no_reader(fault: &io::Error) -> bool {
+    #[cfg(unix)]
+    if fault.raw_os_error() == Some(libc::EIO) {
+        use std::os::fd::AsFd;
+        use std::os::unix::fs::FileTypeExt;
+
+        // A terminal that has hung up no longer says that it is one.
+        let stdout = io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from);
+        let kind = stdout.and_then(|file| file.metadata()).map(|file| file.file_type());
+        return kind.is_ok_and(|kind| kind.is_char_device());
+    }
+    fault.kind() == io::ErrorKind::BrokenPipe
 }
 
 /// Seconds as people read them.

@@ -7,10 +7,12 @@ mod batch;
 mod commands;
 mod console;
 mod job;
+mod memory;
 mod method;
 mod outputs;
 mod report;
 mod scene;
+mod signals;
 mod values;
 
 use std::ffi::OsString;
@@ -18,6 +20,7 @@ use std::ffi::OsString;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use console::{Console, Failure};
+pub use memory::Allocator;
 
 /// Imaging algorithms from the formula to the chip.
 #[derive(Parser)]
@@ -76,12 +79,18 @@ fn lenient(command: clap::Command) -> clap::Command {
 }
 
 /// Runs a command line, whose first word is the program, and gives its exit status. It takes over Ctrl-C,
-/// and on bad usage it ends the process.
+/// and on bad usage or a failed allocation it ends the process.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
+    signals::fill_closed_streams();
+    memory::arm();
     let matches = lenient(Arguments::command()).get_matches_from(line);
     let Arguments { command, json } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|why| why.exit());
     let console = Console::new(json);
+    // Libraries that use rayon's global pool would panic if they could not start it.
+    if let Err(why) = pellicle_runtime::threads::current_count() {
+        return console.finish(Err(Failure::Job(why.to_string())));
+    }
     let outcome: Result<(), Failure> = match command {
         Command::Dprt(command) => commands::dprt::run(command, &console),
         Command::Unwrap(arguments) => commands::unwrap::run(&arguments, &console),

@@ -21,6 +21,8 @@ pub enum ErrorKind {
     Backend,
     /// The progress callback asked to stop.
     Cancelled,
+    /// There is too little memory for the job.
+    Memory,
 }
 
 impl Error {
@@ -82,6 +84,7 @@ impl From<pellicle_runtime::Error> for Error {
             Input(_) => ErrorKind::Input,
             File(_) => ErrorKind::File,
             Backend(_) => ErrorKind::Backend,
+            Memory(_) => ErrorKind::Memory,
             Cancelled => ErrorKind::Cancelled,
         };
         Self::new(kind, error)

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use pellicle_gpu::Gpu;
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::{Isa, Progress, catch_out_of_memory, threads};
 use pellicle_sim::Verilator;
 
 use crate::choice::choice;
@@ -19,6 +19,7 @@ choice! {
     #[derive(Default)]
     Backend {
         /// [`Self::Cuda`] where there is a GPU and the job is long enough, else [`Self::Cpu`].
+        /// The GPU must first pass a small trial, and if it fails, then or later, the CPU takes over.
         #[default]
         Auto = "auto",
         /// The formula, plainly, on one thread.
@@ -171,10 +172,15 @@ impl<'a> Execution<'a> {
         job: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let current = rayon::current_thread_index().map(|_| rayon::current_num_threads());
-        match self.threads {
+        catch_out_of_memory(|| match self.threads {
             Some(threads) if Some(threads) != current => Self::pool(threads)?.install(job),
-            _ => job(),
-        }
+            _ => self.thread_count().and_then(|_| job()),
+        })
+    }
+
+    /// Those asked for, or else those of the current pool, which this starts if need be.
+    pub(crate) fn thread_count(&self) -> Result<usize, Error> {
+        Ok(self.threads.map_or_else(threads::current_count, Ok)?)
     }
 
     pub(crate) fn check_threads(&self) -> Result<(), Error> {
@@ -183,9 +189,6 @@ impl<'a> Execution<'a> {
 
     pub(crate) fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
         within("threads", threads, 1..=MAX_THREADS)?;
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|fault| {
-            let why = format!("cannot start {threads} threads ({fault}): ask for fewer");
-            Error::new(ErrorKind::Backend, why)
-        })
+        Ok(threads::pool(Some(threads))?)
     }
 }

@@ -7,8 +7,12 @@ use std::ffi::OsString;
 use arrays::{Borrowed, into_numpy};
 use pellicle::{ErrorKind, Raster};
 use pellicle_calls::{Answer, Failure};
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
+
+/// It acts only in the command.
+#[global_allocator]
+static ALLOCATOR: pellicle_cli::Allocator = pellicle_cli::Allocator;
 
 type Named<'py, Name> = Vec<(Name, Bound<'py, PyAny>)>;
 
@@ -35,6 +39,7 @@ fn call<'py>(
     let Answer { arrays, report } = outcome.map_err(|Failure { kind, message }| match kind {
         ErrorKind::Input => PyValueError::new_err(message),
         ErrorKind::File => PyOSError::new_err(message),
+        ErrorKind::Memory => PyMemoryError::new_err(message),
         _ => PyRuntimeError::new_err(message),
     })?;
     let arrays = arrays.into_iter().map(|(name, raster)| (name, into_numpy(py, raster.samples)));

@@ -15,17 +15,12 @@ impl Claim {
         Self::take(&format!("core-{number}"))
     }
 
-    /// By its number in this process; `None` if it is taken.
-    pub fn gpu(number: usize) -> io::Result<Option<Self>> {
-        // A batch system may show each process another GPU as its first.
-        let visible = std::env::var("CUDA_VISIBLE_DEVICES").unwrap_or_default();
-        let name =
-            visible.split_terminator(',').nth(number).map_or(number.to_string(), str::to_owned);
-        Self::take(&format!("gpu-{}", name.replace(|letter: char| !letter.is_alphanumeric(), "")))
+    /// `None` if it is taken. A GPU's number would not do: a batch system shows each job its own as 0.
+    pub fn gpu(uuid: u128) -> io::Result<Option<Self>> {
+        Self::take(&format!("gpu-{uuid:032x}"))
     }
 
-    /// Where the locks are.
-    pub fn folder() -> PathBuf {
+    fn folder() -> PathBuf {
         #[cfg(unix)]
         let user = rustix::process::getuid().as_raw();
         #[cfg(not(unix))]

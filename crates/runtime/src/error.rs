@@ -16,6 +16,9 @@ pub enum Error {
     /// A GPU, a core or a rank is missing, is too small, or has failed.
     #[error("{0}")]
     Backend(String),
+    /// There is too little memory for the job.
+    #[error("{0}")]
+    Memory(String),
     /// The progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -1,5 +1,5 @@
 //! What every Pellicle algorithm shares: its error, vector instructions and loops, angles, memory,
-//! progress, claims on devices, and waiting for other programs.
+//! threads, progress, claims on devices, and waiting for other programs.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -7,15 +7,20 @@ mod claim;
 mod error;
 mod isa;
 mod lanes;
+mod limits;
 mod memory;
 mod process;
 mod progress;
+pub mod threads;
 pub mod turns;
 
 pub use claim::{Claim, cores};
 pub use error::Error;
 pub use isa::{Isa, VectorKernel};
 pub use lanes::{only_if, sum_of_pairs};
-pub use memory::{keep_freed_memory, zeroed};
+pub use memory::{
+    address_space_left, available_memory, catch_out_of_memory, declare_last_resort,
+    keep_freed_memory, require_memory, zeroed,
+};
 pub use process::{WaitError, poll, run};
 pub use progress::{Cancelled, Progress, Tally};

@@ -1,20 +1,120 @@
-//! Large arrays.
+//! Large arrays, and whether there is the memory for them.
+//!
+//! An allocation that fails ends the process, and so does one that the kernel grants but cannot
+//! back. A job therefore asks [`require_memory`] before each of its large steps.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
 
+use crate::Error;
+use crate::limits::{self, Headroom};
+
+const MIB: u64 = 1 << 20;
+/// For less, reading the system's figures would be a noticeable part of the job.
+const MIN_CHECKED_BYTES: u64 = 16 * MIB;
+/// For what the allocator wastes, and for the small arrays that no estimate counts.
+const SLACK_BYTES: u64 = 4 * MIB;
+
+static HAS_LAST_RESORT: AtomicBool = AtomicBool::new(false);
+
+/// Refuses a step that is about to take this many bytes more than the process holds now, if they
+/// are not to be had. Call it on the job's own threads, whose stacks then count as taken.
+pub fn require_memory(bytes: usize) -> Result<(), Error> {
+    let bytes = bytes as u64;
+    let shortage = || {
+        let padded = bytes.saturating_add(margin(bytes));
+        let own = limits::of_process().filter(|left| left.bytes < padded);
+        own.map(|left| (padded, left)).or_else(|| {
+            if bytes < MIN_CHECKED_BYTES {
+                return None;
+            }
+            let left = limits::of_system(Path::new("/"))?;
+            (left.bytes < bytes).then_some((bytes, left))
+        })
+    };
+    if shortage().is_none() {
+        return Ok(());
+    }
+    release_freed_memory();
+    let Some((needed, Headroom { bytes: left, limit })) = shortage() else { return Ok(()) };
+    Err(Error::Memory(format!(
+        "too little memory: this job needs {} MiB more, and {} leaves {} MiB; give it more, or \
+         use a smaller image",
+        needed.div_ceil(MIB),
+        limit.name(),
+        left / MIB,
+    )))
+}
+
+/// The most that [`require_memory`] grants now; `None` if no limit is known.
+pub fn available_memory() -> Option<u64> {
+    let own = limits::of_process().map(|left| left.bytes.saturating_sub(margin(left.bytes)));
+    own.into_iter().chain(limits::of_system(Path::new("/")).map(|left| left.bytes)).min()
+}
+
+/// What is left under this process's own limits on address space and data, if it has any.
+pub fn address_space_left() -> Option<u64> {
+    limits::of_process().map(|left| left.bytes)
+}
+
+/// An estimate that is too low must not end the program that has called the library.
+fn margin(bytes: u64) -> u64 {
+    if HAS_LAST_RESORT.load(Ordering::Relaxed) { 0 } else { bytes / 4 + SLACK_BYTES }
+}
+
+/// Says that this process ends with a message if an allocation fails, so that estimates need no margin.
+pub fn declare_last_resort() {
+    HAS_LAST_RESORT.store(true, Ordering::Relaxed);
+}
+
+/// What [`zeroed`] unwinds with.
+struct Refused(usize);
+
+/// Runs `job`, and gives an error if [`zeroed`] finds no memory on any of its threads.
+pub fn catch_out_of_memory<T, E: From<Error>>(job: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|payload| {
+        let Some(Refused(bytes)) = payload.downcast_ref() else { resume_unwind(payload) };
+        let why = format!(
+            "too little memory: the system refused this job {} MiB more; give it more, or use a \
+             smaller image",
+            bytes.div_ceil(1 << 20)
+        );
+        Err(Error::Memory(why).into())
+    })
+}
+
 /// `len` zeros, on huge pages where they can be had. With small ones, the faults of the first
 /// touch cost more than a pass over an image does.
+///
+/// If the system refuses them, this unwinds to [`catch_out_of_memory`].
 pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
-    let mut values = bytemuck::zeroed_vec(len);
+    let Ok(mut values) = bytemuck::allocation::try_zeroed_vec(len) else {
+        resume_unwind(Box::new(Refused(len.saturating_mul(size_of::<T>()))))
+    };
     advise_huge_pages(&mut values);
     values
+}
+
+/// What the allocator has kept would count as used.
+#[allow(unsafe_code)]
+fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it may be called at any time, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 /// Lets the allocator keep some tens of megabytes that are freed. glibc would give them back to the system,
 /// and a job that takes window after window would fault on every page of each.
 pub fn keep_freed_memory() {
     // Freeing a mapping raises glibc's thresholds to its size, up to 32 MiB: see mallopt(3).
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
+    if limits::of_process().is_none() {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -32,3 +132,17 @@ fn advise_huge_pages<T>(values: &mut [T]) {
 
 #[cfg(not(target_os = "linux"))]
 fn advise_huge_pages<T>(_: &mut [T]) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_than_any_machine_has_is_an_error() {
+        let refused = catch_out_of_memory(|| Ok::<_, Error>(zeroed::<u8>(1 << 60).len()));
+        assert!(matches!(refused, Err(Error::Memory(_))));
+        assert!(require_memory(1 << 20).is_ok());
+        #[cfg(target_os = "linux")]
+        assert!(matches!(require_memory(1 << 60), Err(Error::Memory(_))));
+    }
+}

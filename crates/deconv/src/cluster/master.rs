@@ -6,10 +6,11 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Instant;
 
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, threads};
 
 use super::messages::{Message, Order, Profile, Receipt};
 use super::post::Post;
+use super::worker::require_memory_for;
 use super::{Ranks, Scheduler, Worker};
 use crate::Error;
 use crate::tiles::{Job, Storage};
@@ -65,17 +66,21 @@ impl Master<'_> {
         let advances = Vec::from_iter(self.workers.iter().map(|_| AtomicU64::new(0)));
         thread::scope(|scope| {
             let ((to_master, inbox), mut outboxes) = (channel(), Vec::new());
+            let mut started = Ok(());
             for (index, (&worker, done)) in self.workers.iter().zip(&advances).enumerate() {
                 let ((outbox, orders), to_master, job) = (channel(), to_master.clone(), self.job);
                 let tell = move |message| drop(to_master.send((index, message)));
                 let advance = |share: f64| done.store(share.to_bits(), Ordering::Relaxed);
-                scope.spawn(move || worker.serve(job, orders, &tell, &advance));
+                started = threads::spawn(scope, move || worker.serve(job, orders, &tell, &advance));
+                if started.is_err() {
+                    break;
+                }
                 outboxes.push(outbox);
             }
             let post = Post::new(outboxes, inbox, self.ranks);
             let shares = post.present().map(|_| None).collect();
             let mut run = Run { master: self, post, shares, advances: &advances, written: 0 };
-            let outcome = run.work(tiles, progress);
+            let outcome = started.and_then(|()| run.work(tiles, progress));
             outcome.and(run.dismiss())?;
             Ok(run.shares.into_iter().flatten().collect())
         })
@@ -88,6 +93,8 @@ impl Run<'_, '_> {
             progress.report(0, 1)?;
             self.listen()?;
         }
+        // Only now, since the workers' threads have taken theirs.
+        require_memory_for(&self.master.workers, self.master.job)?;
         let (job, total, roster) = (self.master.job, tiles.len(), self.roster());
         // A process's workers on the processor share its cores; one on a GPU shares nothing.
         let team = |&worker: &usize| match self.profile(worker).gpu {
@@ -147,7 +154,10 @@ impl Run<'_, '_> {
             Message::Alive | Message::Left(None) => return Ok(None),
             Message::Left(Some(why)) => return Err(on_rank(why, rank)),
             Message::Hello(profile) => {
-                self.shares[worker] = Some(Share { rank, profile, tiles: 0, file_seconds: 0.0 });
+                match &mut self.shares[worker] {
+                    Some(share) => share.profile = profile,
+                    new => *new = Some(Share { rank, profile, tiles: 0, file_seconds: 0.0 }),
+                }
                 return Ok(None);
             }
             Message::Computed => return Ok(Some((worker, Event::Computed))),
@@ -179,7 +189,8 @@ impl Run<'_, '_> {
 }
 
 fn on_rank(mut error: Error, rank: usize) -> Error {
-    if let (Error::Input(why) | Error::File(why) | Error::Backend(why), 1..) = (&mut error, rank) {
+    use Error::{Backend, File, Input, Memory};
+    if let (Input(why) | File(why) | Backend(why) | Memory(why), 1..) = (&mut error, rank) {
         why.insert_str(0, &format!("rank {rank}: "));
     }
     error

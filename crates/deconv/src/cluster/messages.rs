@@ -2,6 +2,7 @@
 //!
 //! A worker says `Hello`, and for each `Compute`, `Computed`. It then gets `Keep` and says `Written`;
 //! or at any time `Discard`, and says `Dropped`. Its last word is `Left`, after `Stop` or a failure.
+//! One whose GPU has failed says `Hello` again, as a worker on the CPU.
 
 use ndarray::Array3;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ pub struct Profile {
     pub threads: usize,
     /// Whether it reads and writes its own tiles.
     pub has_storage: bool,
+    /// Why the CPU does what a GPU was to do.
+    pub gpu_failure: Option<String>,
 }
 
 /// What is known of a finished tile.

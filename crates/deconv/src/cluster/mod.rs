@@ -17,4 +17,4 @@ pub use master::{Master, Share};
 pub use messages::{Link, Profile, Receipt};
 pub use rank::Ranks;
 pub use scheduler::Scheduler;
-pub use worker::Worker;
+pub use worker::{Fallback, Worker};

@@ -5,12 +5,13 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, threads};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Worker;
 use super::messages::{Link, Message, Order, decode, encode};
+use super::worker::require_memory_for;
 use crate::Error;
 use crate::tiles::Job;
 
@@ -103,9 +104,14 @@ impl Ranks {
     pub fn serve(&self, job: &Job, worker: Worker, progress: Progress) -> Result<(), Error> {
         let relayed = thread::scope(|scope| {
             let ((to_worker, orders), (tell, messages)) = (channel(), channel());
-            scope.spawn(move || {
-                worker.serve(job, orders, &|message| drop(tell.send(message)), &|_| ())
-            });
+            let work =
+                move || worker.serve(job, orders, &|message| drop(tell.send(message)), &|_| ());
+            let started =
+                require_memory_for(&[worker], job).and_then(|()| threads::spawn(scope, work));
+            if let Err(why) = started {
+                self.decline(why);
+                return Ok(());
+            }
             // Orders are taken even during a send, since the master may be in one of its own.
             let pass_orders = || -> Result<(), Error> {
                 progress.report(0, 1)?;

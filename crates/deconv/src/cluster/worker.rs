@@ -7,11 +7,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use ndarray::Array3;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Isa, Progress, catch_out_of_memory, require_memory, threads};
+use rayon::ThreadPool;
 
 use super::messages::{Message, Order, Profile, Receipt};
 use crate::Error;
-use crate::richardson_lucy::Backend;
+use crate::richardson_lucy::{Backend, Footprint};
 use crate::tiles::{Job, Storage, checksum};
 
 /// One tile at a time, on a GPU or on some threads.
@@ -23,6 +24,19 @@ pub struct Worker<'a> {
     pub threads: usize,
     /// `None` if it cannot reach the master's files.
     pub storage: Option<&'a dyn Storage>,
+    /// What takes over if its GPU fails. With `None`, that ends the job.
+    pub fallback: Option<Fallback>,
+    /// Why a GPU that was meant for this work is not used.
+    pub gpu_failure: Option<&'a str>,
+}
+
+/// The CPU, in place of a GPU.
+#[derive(Clone, Copy)]
+pub struct Fallback {
+    /// Its vector instructions.
+    pub isa: Isa,
+    /// At least one.
+    pub threads: usize,
 }
 
 impl Worker<'_> {
@@ -36,6 +50,7 @@ impl Worker<'_> {
             is_emulated: gpu.is_some_and(|gpu| gpu.is_emulated),
             threads: self.threads,
             has_storage: self.storage.is_some(),
+            gpu_failure: self.gpu_failure.map(String::from),
         }
     }
 
@@ -47,17 +62,10 @@ impl Worker<'_> {
         tell: &(dyn Fn(Message) + Sync),
         advance: &(dyn Fn(f64) + Sync),
     ) {
-        let shift = Shift { worker: self, job, orders: Mutex::new(orders), tell, advance };
         let serve = || {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-            let pool = pool.map_err(|fault| {
-                Error::Backend(format!(
-                    "cannot start {} threads ({fault}): ask for fewer",
-                    self.threads
-                ))
-            })?;
+            let pool = threads::pool(Some(self.threads))?;
             tell(Message::Hello(self.profile()));
-            pool.install(|| shift.run())
+            Session { worker: self, pool, job, orders: Mutex::new(orders), tell, advance }.run()
         };
         // The others would wait for ever for a worker that left in silence.
         let outcome = catch_unwind(AssertUnwindSafe(serve)).unwrap_or_else(|_| {
@@ -67,15 +75,28 @@ impl Worker<'_> {
     }
 }
 
-struct Shift<'a> {
+/// Refuses a job unless these workers of one process have the memory for a tile each.
+pub(super) fn require_memory_for(workers: &[Worker], job: &Job) -> Result<(), Error> {
+    let footprint = |worker: &Worker| match worker.backend {
+        Backend::Reference => Footprint::Reference,
+        _ => Footprint::Threads(worker.threads),
+    };
+    let bytes: f64 = workers.iter().map(|worker| job.tile_bytes(footprint(worker))).sum();
+    require_memory(bytes as usize)
+        .map_err(|why| Error::Memory(format!("{why}; a smaller --memory gives smaller tiles")))
+}
+
+/// A worker at work.
+struct Session<'a> {
     worker: Worker<'a>,
+    pool: ThreadPool,
     job: &'a Job,
     orders: Mutex<Receiver<Order>>,
     tell: &'a (dyn Fn(Message) + Sync),
     advance: &'a (dyn Fn(f64) + Sync),
 }
 
-impl Shift<'_> {
+impl Session<'_> {
     fn wait(&self) -> Order {
         self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().unwrap_or(Order::Stop)
     }
@@ -88,14 +109,39 @@ impl Shift<'_> {
         }
     }
 
-    fn run(&self) -> Result<(), Error> {
+    fn run(mut self) -> Result<(), Error> {
         while let Order::Compute { tile, pixels } = self.wait() {
-            match self.tile(tile, pixels)? {
+            let spare = self.worker.fallback.and_then(|_| pixels.clone());
+            let mut outcome = self.attempt(tile, pixels);
+            // A file would fail the CPU too. Any other error may be the GPU's, such as a tile too large.
+            if let Err(why @ (Error::Backend(_) | Error::Input(_) | Error::Memory(_))) = &outcome
+                && let Some(fallback) = self.worker.fallback.take()
+            {
+                self.move_to_cpu(fallback, why)?;
+                outcome = self.attempt(tile, spare);
+            }
+            match outcome? {
                 Some(message) => (self.tell)(message),
                 None => break,
             }
         }
         Ok(())
+    }
+
+    fn move_to_cpu(
+        &mut self,
+        Fallback { isa, threads }: Fallback,
+        why: &Error,
+    ) -> Result<(), Error> {
+        self.pool = threads::pool(Some(threads))?;
+        self.worker = Worker { backend: Backend::Cpu(isa), threads, ..self.worker };
+        let gpu_failure = Some(why.to_string());
+        (self.tell)(Message::Hello(Profile { gpu_failure, ..self.worker.profile() }));
+        Ok(())
+    }
+
+    fn attempt(&self, tile: usize, sent: Option<Array3<f32>>) -> Result<Option<Message>, Error> {
+        self.pool.install(|| catch_out_of_memory(|| self.tile(tile, sent)))
     }
 
     /// Its last word on the tile; `None` if it was stopped.

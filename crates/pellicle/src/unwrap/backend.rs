@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use ndarray::ArrayD;
 use pellicle_fixed::Widths;
 use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::{Config, MAX_HEIGHT, MAX_WIDTH, Parameters};
@@ -10,7 +11,8 @@ use pellicle_sim::{SimulatedRelax, Waveform};
 use pellicle_unwrap::{Fixed, Sweeper};
 
 use super::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
-use crate::{Backend, Error, Execution, Instructions, Report, RtlOptions, Simulator};
+use crate::tools::fringes::Fringes;
+use crate::{Backend, Error, ErrorKind, Execution, Instructions, Report, RtlOptions, Simulator};
 
 /// A choice that is known to work.
 pub struct Plan {
@@ -129,12 +131,34 @@ impl Plan {
 pub fn suits_a_gpu(options: &UnwrapOptions, execution: &Execution, pixels: usize) -> bool {
     const UPDATES_A_THREAD: f64 = 2e9;
     let ArmOptions { sweeps, order, .. } = options.arm;
-    let threads = execution.threads.unwrap_or_else(rayon::current_num_threads);
+    let threads = execution.thread_count().unwrap_or(1);
     let updates = pixels as f64 * sweeps as f64 * options.arm.max_levels().max(1) as f64;
     (execution.backend, execution.instructions) == (Backend::Auto, None)
         && (options.method, order) == (Method::Arm, Order::RedBlack)
         && updates >= UPDATES_A_THREAD * threads as f64
         && execution.has_real_gpu()
+}
+
+/// Unwraps a small image on the GPU and on the CPU, which must give the same phase.
+pub fn try_gpu(options: &UnwrapOptions, execution: &Execution) -> Result<(), Error> {
+    let wrapped = Fringes::noisy(64)?.wrapped;
+    let trial = UnwrapOptions {
+        method: Method::Arm,
+        arithmetic: options.arithmetic,
+        arm: ArmOptions { sweeps: 20, ..ArmOptions::default() },
+        ..UnwrapOptions::default()
+    };
+    let bits_on = |backend| {
+        let on = Execution { backend, progress: None, trace: None, ..*execution };
+        let phase = ArrayD::<f32>::try_from(super::unwrap(&wrapped, &trial, &on)?.raster.samples)?;
+        Ok::<_, Error>(phase.mapv(f32::to_bits))
+    };
+    if bits_on(Backend::Cuda)? != bits_on(Backend::Cpu)? {
+        let why =
+            "its result for a small trial differs from the CPU's: run `pellicle verify unwrap`";
+        return Err(Error::new(ErrorKind::Backend, why));
+    }
+    Ok(())
 }
 
 fn core_for((rows, columns): (usize, usize), options: RtlOptions) -> Result<Config, Error> {
