@@ -53,11 +53,11 @@ pub(crate) enum Problem {
     #[error("the file is empty; copy or export it again")]
     Empty,
     #[error(
-        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, or put an ENVI .hdr, ISCE .xml or ROI_PAC .rsc beside it"
+        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, put an ENVI .hdr, ISCE .xml, ROI_PAC .rsc, GAMMA .par or a .vrt beside it, or give its type with --raw-type"
     )]
     UnreadableExtension,
     #[error(
-        "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk or .conncomp"
+        "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img"
     )]
     UnwritableExtension,
     #[error(
@@ -66,18 +66,38 @@ pub(crate) enum Problem {
     Damaged(String),
     #[error("its header promises more than the file holds; copy or export it again")]
     Truncated,
-    #[error("it is raw and has no .hdr, .xml or .rsc of its own; give its width with --width")]
+    #[error(
+        "it is raw and has no .hdr, .xml, .rsc, .par or .vrt of its own; give its width with --width"
+    )]
     NoWidth,
     #[error("its {len} bytes are not whole rows of {width} {samples}; {way_out}")]
     WrongWidth { len: u64, width: usize, samples: String, way_out: String },
-    #[error("its values make sense only in the other byte order; {0} --big-endian")]
+    #[error("its values make sense only in the other byte order; {0}")]
     WrongByteOrder(&'static str),
     #[error(
-        "it was read as two bands, but the first is negative and so no amplitude; name a single band .f32"
+        "its lines show neither one band nor amplitude and values in turn; name a single band .f32, or put a sidecar beside it"
     )]
-    NegativeAmplitude,
+    UnknownBands,
+    #[error("its values make no sense as complex64; for GAMMA's SCOMPLEX, give --raw-type cint16")]
+    NotComplexFloats,
+    #[error(
+        "it is a raw layer whose extension names no type; give --layer-type, or put a sidecar beside it"
+    )]
+    NoLayerType,
+    #[error(
+        "with --raw-type it would be {described}, but it has {len} bytes; check --raw-type, or give --width too"
+    )]
+    WrongType { described: String, len: u64 },
+    #[error("its data file {}: {}", .0.display(), .1)]
+    InDataFile(PathBuf, Box<Problem>),
+    #[error(
+        "{0:?} is not a type of raw samples; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64, complex128, cint16 or cint32"
+    )]
+    UnknownRawType(String),
     #[error("its header would replace that of {}; give it another name", .0.display())]
     HeaderTaken(PathBuf),
+    #[error("its sidecar would replace {}, which describes another file; give it another name", .0.display())]
+    SidecarTaken(PathBuf),
     #[error("its sidecar {}: {}", .0.display(), .1)]
     InSidecar(PathBuf, Box<Problem>),
     #[error("{0}; correct the sidecar, or move it away and give --width")]

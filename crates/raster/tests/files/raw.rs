@@ -1,6 +1,6 @@
 use std::fs;
 
-use ndarray::{Array3, array};
+use ndarray::{Array2, Array3, array};
 use pellicle_raster::num_complex::c32;
 use pellicle_raster::{
     Dtype, Error, Metadata, Raster, RawOptions, Samples, check_output, read, read_with, write,
@@ -17,6 +17,25 @@ pub fn options(width: usize, rows: Option<usize>, big_endian: bool) -> RawOption
     let mut options = RawOptions::default();
     (options.width, options.rows, options.big_endian) = (Some(width), rows, big_endian);
     options
+}
+
+/// A value for each of 40 rows of 50 pixels: a smooth surface with a little noise.
+pub fn surface() -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(5);
+    let value =
+        |at: usize| 2.0 + (at / 50) as f32 * 0.11 + (at % 50) as f32 * 0.07 + 0.1 * random.f32();
+    (0..2000).map(value).collect()
+}
+
+pub fn in_order(values: &[f32], big_endian: bool) -> Vec<u8> {
+    values
+        .iter()
+        .flat_map(|one| if big_endian { one.to_be_bytes() } else { one.to_le_bytes() })
+        .collect()
+}
+
+pub fn image(values: &[f32], width: usize) -> Samples<'static> {
+    Array2::from_shape_vec((values.len() / width, width), values.to_vec()).unwrap().into()
 }
 
 fn bare(name: &str, bytes: &[u8], options: RawOptions) -> Result<Raster<'static>, Error> {
@@ -81,7 +100,7 @@ fn a_missing_or_wrong_width_is_explained() {
     assert_refused(wrong("a.f32", &floats(0..35), 0), "--width");
     assert_refused(wrong("a.f32", &floats(0..35), 6), "140 bytes are not whole rows of 6 float32");
     assert_refused(wrong("a.f32", &floats(0..35), usize::MAX), "5, 7 would fit");
-    assert_refused(wrong("a.unw", &floats(0..35), 7), "two bands");
+    assert_refused(wrong("a.slc", &floats(0..35), 7), "--raw-type cint16");
     assert_refused(wrong("a.int", &[0; 9], 1), "check the extension");
     assert_refused(wrong("a.dat", &[0; 8], 1), "ENVI .hdr");
 }
@@ -97,7 +116,122 @@ fn samples_that_contradict_the_guess_are_refused() {
         let right = bare(name, &little, options(10, None, false)).unwrap();
         assert_eq!(bare(name, &big, options(10, None, true)).unwrap(), right);
     }
-    assert_refused(bare("a.unw", &little, options(10, None, false)), "name a single band .f32");
+}
+
+#[test]
+fn swapped_bytes_are_found_in_every_type_that_shows_them() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let speckle: Vec<i16> = (0..2000).map(|_| random.i16(-300..300)).collect();
+    let mut sparse = vec![0.0; 2_000_000];
+    sparse[700_000..702_000].copy_from_slice(&surface());
+    let ones: Vec<f32> = (0..2000).map(|at| f32::from(at % 7 > 0)).collect();
+    let swapped = |bytes: fn(f32) -> Vec<u8>| surface().into_iter().flat_map(bytes).collect();
+    let cases: [(&str, Vec<u8>); 8] = [
+        ("float64", swapped(|value| f64::from(value).to_be_bytes().into())),
+        ("complex128", swapped(|value| (f64::from(value) / 3.0).to_be_bytes().into())),
+        ("int16", swapped(|value| ((value * 100.0) as i16).to_be_bytes().into())),
+        ("uint32", swapped(|value| ((value * 100.0) as u32).to_be_bytes().into())),
+        ("int64", swapped(|value| ((value * -100.0) as i64).to_be_bytes().into())),
+        ("cint16", speckle.iter().flat_map(|part| part.to_be_bytes()).collect()),
+        ("float32", in_order(&sparse, true)),
+        ("float32", in_order(&ones, true)),
+    ];
+    for (name, bytes) in cases {
+        let read = |big_endian| {
+            bare("a.dat", &bytes, options(50, None, big_endian).with_type(name).unwrap())
+        };
+        assert_refused(read(false), "give --big-endian");
+        read(true).unwrap();
+    }
+}
+
+#[test]
+fn unusual_values_are_not_taken_for_swapped_ones() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let scaled =
+        |by: f32| in_order(&surface().iter().map(|value| value * by).collect::<Vec<_>>(), false);
+    let stretched =
+        surface().into_iter().flat_map(|value| (256 * (value * 20.0) as u16).to_le_bytes());
+    for (name, bytes) in [
+        ("float32", scaled(1e-14)),
+        ("float32", scaled(1e14)),
+        ("float32", in_order(&[f32::NAN; 100], false)),
+        ("float32", in_order(&[f32::MIN; 100], false)),
+        ("uint16", stretched.collect()),
+        ("uint16", (0..4000).map(|_| random.u8(..)).collect()),
+    ] {
+        bare("a.dat", &bytes, options(50, None, false).with_type(name).unwrap()).unwrap();
+    }
+    bare("a.slc", &scaled(1e-14), options(50, None, false)).unwrap();
+}
+
+#[test]
+fn the_lines_tell_gamma_s_one_band_from_two() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let noise: Vec<f32> = (0..2000).map(|_| random.f32()).collect();
+    let negative: Vec<f32> = surface().iter().map(|value| 5.0 - value).collect();
+    for big_endian in [false, true] {
+        for values in [surface(), negative.clone(), noise.clone()] {
+            let read = |bytes: &[f32]| {
+                bare("a.unw", &in_order(bytes, big_endian), options(50, None, big_endian))
+            };
+            assert_eq!(read(&values).unwrap().samples, image(&values, 50));
+            assert_eq!(read(&values[50..]).unwrap().samples.shape(), [39, 50]);
+            // None, as ROI_PAC may leave it; a constant; and speckle.
+            for [least, spread] in [[0.0, 0.0], [1.0, 0.0], [5.0, 300.0]] {
+                let mut lines = Vec::new();
+                for line in values.chunks(50) {
+                    lines.extend((0..50).map(|_| least + spread * random.f32()));
+                    lines.extend(line);
+                }
+                assert!(read(&lines).unwrap().metadata.has_amplitude_band(), "{least} {spread}");
+            }
+        }
+    }
+}
+
+#[test]
+fn any_file_can_be_given_a_type() {
+    let typed = |name| options(2, None, true).with_type(name).unwrap();
+    let bytes = [1, -2, 3, 4].map(i16::to_be_bytes).concat();
+    assert_eq!(
+        bare("a", &bytes, typed("int16")).unwrap().samples,
+        array![[1_i16, -2], [3, 4]].into()
+    );
+    let expected = array![[c32(1_i8, -2), c32(3_i8, 4)]];
+    assert_eq!(bare("a.slc", &bytes, typed("SCOMPLEX")).unwrap().samples, expected.into());
+    assert_refused(RawOptions::default().with_type("int24"), "cint16");
+
+    let mut random = fastrand::Rng::with_seed(2);
+    let speckle: Vec<u8> = (0..4000).flat_map(|_| random.i16(-300..300).to_be_bytes()).collect();
+    for big_endian in [false, true] {
+        assert_refused(bare("a.slc", &speckle, options(50, None, big_endian)), "--raw-type cint16");
+    }
+}
+
+#[test]
+fn a_layer_has_a_type_and_an_order_of_its_own() {
+    let of_image = options(9, None, false).with_type("cint16").unwrap();
+    let layer = of_image.for_layer((40, 50));
+    assert_eq!(bare("a.cc", &[200; 2000], layer).unwrap().samples.dtype(), Dtype::U8);
+    for values in [surface(), vec![0.7; 2000], vec![1.0; 2000]] {
+        for (name, big_endian) in [("a.cc", false), ("a.cc", true), ("a.msk", true)] {
+            let raster = bare(name, &in_order(&values, big_endian), layer).unwrap();
+            assert_eq!(raster.samples, image(&values, 50));
+        }
+    }
+    assert_refused(bare("a.dem", &[0; 4000], layer), "--layer-type");
+    let layer = of_image.with_layer_type("int16").unwrap().for_layer((40, 50));
+    assert_eq!(bare("a.dem", &[0; 4000], layer).unwrap().samples.dtype(), Dtype::I16);
+    assert_eq!(bare("a.msk", &[0; 2000], layer).unwrap().samples.dtype(), Dtype::U8);
+}
+
+#[test]
+fn gamma_s_unw_is_written_with_one_band() {
+    let (_folder, path) = scratch("a.unw");
+    write_with(&path, &Raster::new(image(&surface(), 50)), &options(50, None, true)).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), in_order(&surface(), true));
+    assert_eq!(read(path).unwrap().samples, image(&surface(), 50));
 }
 
 #[test]
@@ -129,6 +263,8 @@ fn output_reads_back_with_no_options() {
         ("a.unw", &[2, 3, 5], Dtype::F32),
         ("a.c64", &[3, 5], Dtype::Complex64),
         ("a.msk", &[3, 5], Dtype::U8),
+        ("a.img", &[2, 3, 5], Dtype::I32),
+        ("a.int.geo", &[3, 5], Dtype::Complex64),
         ("a.unw.conncomp", &[3, 5], Dtype::U8),
     ] {
         for big_endian in [false, true] {
@@ -149,12 +285,10 @@ fn one_plane_gets_an_amplitude_band() {
 }
 
 #[test]
-fn labels_take_the_narrowest_type() {
-    let (_folder, path) = scratch("a.conncomp");
-    for (label, dtype) in [(255_i64, Dtype::U8), (256, Dtype::U32)] {
-        let labels = Samples::from(array![[0, label]]);
-        write(&path, &Raster::new(labels.clone())).unwrap();
-        assert_eq!(read(&path).unwrap().samples, labels.convert(dtype).unwrap());
+fn labels_are_bytes_and_those_past_255_become_0() {
+    for name in ["a.unw.conncomp", "a_snap_connect.byt"] {
+        let labels = Raster::new(array![[0_i64, 1, 255, 256, 257, 70_000]]);
+        assert_eq!(encode(name, &labels).unwrap(), [0, 1, 255, 0, 0, 0]);
     }
 }
 

@@ -1,81 +1,81 @@
-//! The shape of a file that has no sidecar, from its length and the caller's width, and whether
-//! its samples bear that out.
+//! The shape of a file that has no sidecar, from its length, the caller's options and its samples.
 
-use ndarray::Axis;
+use std::fs::File;
 
-use super::description::{Description, FLOATS};
+use super::description::{BYTES, COMPLEX, Description, FLOATS, Stored};
+use super::evidence::Lines;
 use super::{RawOptions, extension};
-use crate::Samples;
 use crate::error::Problem;
 
 const SUGGESTIONS: usize = 4;
-/// The samples from which the byte order is judged.
-const WITNESSES: usize = 4096;
+/// Fewer comparisons of lines say nothing.
+const MIN_VOTES: usize = 200;
 
+/// With one band, unless the rows are known and the length shows two.
 pub fn describe(extension: &str, len: u64, options: &RawOptions) -> Result<Description, Problem> {
-    let stored = extension::stored_type(extension).ok_or(Problem::UnreadableExtension)?;
+    let usual = extension::stored_type(extension);
+    let untyped =
+        if options.is_layer { Problem::NoLayerType } else { Problem::UnreadableExtension };
+    let stored = options.stored.or(usual).ok_or(untyped)?;
     let width = options.width.filter(|&width| width > 0).ok_or(Problem::NoWidth)?;
-    let is_pair = match options.rows {
-        Some(rows) => Description::new(FLOATS, 2, rows, width).file_len() == Some(len),
-        None => extension::usually_has_amplitude(extension),
-    };
-    let bands = if is_pair && stored == FLOATS { 2 } else { 1 };
-
-    let pixel_bytes = (bands * stored.bytes()) as u64;
-    let pixels = len.is_multiple_of(pixel_bytes).then_some(len / pixel_bytes);
-    let Some(pixels) = pixels.filter(|pixels| pixels.is_multiple_of(width as u64)) else {
-        let samples = if bands == 2 {
-            format!("{stored} samples in each of two bands")
-        } else {
-            format!("{stored} samples")
-        };
-        let fitting = pixels.map(|pixels| widths_near(width as u64, pixels)).unwrap_or_default();
-        let way_out = match fitting.is_empty() {
-            true => "check the extension, and that the file is whole".to_owned(),
-            false => format!("check --width: {} would fit", fitting.join(", ")),
-        };
-        return Err(Problem::WrongWidth { len, width, samples, way_out });
-    };
-    let rows = usize::try_from(pixels / width as u64).unwrap_or(usize::MAX);
-    Ok(Description {
-        big_endian: options.big_endian,
-        ..Description::new(stored, bands, rows, width)
-    })
-}
-
-/// Refuses samples that show the byte order, or the two bands, to be a wrong guess.
-pub fn check(samples: &Samples, options: &RawOptions) -> Result<(), Problem> {
-    let floats: &[f32] = match samples {
-        Samples::F32(array) => array.as_slice().unwrap_or_default(),
-        Samples::Complex64(array) => bytemuck::cast_slice(array.as_slice().unwrap_or_default()),
-        _ => &[],
-    };
-    if are_swapped(floats) {
-        return Err(Problem::WrongByteOrder(if options.big_endian { "leave out" } else { "give" }));
-    }
-    match samples {
-        Samples::F32(bands)
-            if matches!(bands.shape(), [(2..), _, _])
-                && options.rows.is_none()
-                && bands.index_axis(Axis(0), 0).iter().any(|&amplitude| amplitude < 0.0) =>
-        {
-            Err(Problem::NegativeAmplitude)
+    if let Some(rows) = options.rows {
+        let mut choices = vec![(stored, 1)];
+        choices.extend(usual.map(|usual| (usual, 1)));
+        if extension::is_coherence(extension) {
+            choices.push((BYTES, 1));
         }
-        _ => Ok(()),
+        if extension::is_mask(extension) {
+            choices.push((FLOATS, 1));
+        }
+        if choices.contains(&(FLOATS, 1)) {
+            choices.push((FLOATS, 2));
+        }
+        if let Some(description) = Description::first_of(&choices, rows, width, len) {
+            return Ok(description);
+        }
     }
+    Ok(Description::new(stored, 1, rows_of(len, width, stored)?, width))
 }
 
-/// Swapped floats have random exponents, so three in four are absurd.
-fn are_swapped(floats: &[f32]) -> bool {
-    let stride = (floats.len() / WITNESSES) | 1;
-    let mut values = Vec::from_iter(floats.iter().step_by(stride).map(|value| value.to_bits()));
-    // A fill value counts once.
-    values.sort_unstable();
-    values.dedup();
-    let is_absurd = |bits: u32| !(1e-10..1e10).contains(&f32::from_bits(bits).abs());
-    let as_read = values.iter().filter(|&&bits| is_absurd(bits)).count();
-    let swapped = values.iter().filter(|bits| is_absurd(bits.swap_bytes())).count();
-    as_read > 10 * swapped + 20
+fn rows_of(len: u64, width: usize, stored: Stored) -> Result<usize, Problem> {
+    let pixel_bytes = stored.bytes() as u64;
+    let pixels = len.is_multiple_of(pixel_bytes).then_some(len / pixel_bytes);
+    if let Some(pixels) = pixels.filter(|pixels| pixels.is_multiple_of(width as u64)) {
+        return Ok(usize::try_from(pixels / width as u64).unwrap_or(usize::MAX));
+    }
+    let fitting = pixels.map(|pixels| widths_near(width as u64, pixels)).unwrap_or_default();
+    let mut way_out = if fitting.is_empty() {
+        "check the extension, and that the file is whole".to_owned()
+    } else {
+        format!("check --width: {} would fit", fitting.join(", "))
+    };
+    if stored == COMPLEX && len.is_multiple_of((width as u64).saturating_mul(4)) {
+        way_out += "; for GAMMA's SCOMPLEX, give --raw-type cint16";
+    }
+    Err(Problem::WrongWidth { len, width, samples: format!("{stored} samples"), way_out })
+}
+
+/// Tells whether the lines of a `.unw` or `.cor` are one band, as GAMMA writes them, or amplitude
+/// and values in turn.
+pub fn find_bands(file: &File, description: &mut Description) -> Result<(), Problem> {
+    let Description { rows, width, big_endian, .. } = *description;
+    if description.stored != FLOATS || rows % 2 == 1 {
+        return Ok(());
+    }
+    let lines = Lines::read(file, rows as u64, width as u64, big_endian)?;
+    let votes = lines.alternating + lines.continuous;
+    // One band of pure noise has half of the votes, and a smooth one has fewer.
+    let has_two = match 100 * lines.alternating / votes.max(1) {
+        _ if votes < MIN_VOTES => !lines.is_negative && !big_endian,
+        75.. => true,
+        62.. if !lines.is_negative => return Err(Problem::UnknownBands),
+        _ => false,
+    };
+    if has_two {
+        description.bands = 2;
+        description.rows = rows / 2;
+    }
+    Ok(())
 }
 
 /// The divisors of `pixels` that are nearest to `width`, in order.

@@ -1,0 +1,113 @@
+//! What the caller says about raw files.
+
+use std::path::{Path, PathBuf};
+
+use super::description::Stored;
+use super::{extension, resolve};
+use crate::error::Error;
+use crate::format::Format;
+use crate::metadata::Sidecar;
+use crate::{Metadata, split_band};
+
+/// What a raw file cannot say about itself, or its sidecar says wrongly. Other formats ignore it.
+///
+/// ```
+/// let mut options = pellicle_raster::RawOptions::default().with_type("cint16")?;
+/// options.width = Some(1420);
+/// # Ok::<(), pellicle_raster::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct RawOptions {
+    /// The samples in a row.
+    pub width: Option<usize>,
+    /// The rows that the caller expects, which tell one band of `float32` from two, and coherence
+    /// in bytes from floats.
+    pub rows: Option<usize>,
+    /// The most significant byte comes first, as GAMMA has it. This also applies to writing.
+    pub big_endian: bool,
+    /// The least significant byte comes first, unless `big_endian` is set too. This also applies
+    /// to writing.
+    pub little_endian: bool,
+    pub(super) stored: Option<Stored>,
+    pub(super) layer_stored: Option<Stored>,
+    pub(super) is_layer: bool,
+    pub(super) reach: Reach,
+}
+
+/// The files that options are meant for, from the fewest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    /// Those with no sidecar.
+    Bare,
+    /// Also those whose sidecars do not fit their length.
+    Misfits,
+    #[default]
+    All,
+}
+
+impl RawOptions {
+    /// The samples are of this type, whatever the extension: a [`Dtype`](crate::Dtype) by name, or
+    /// `cint16` (GAMMA's SCOMPLEX) or `cint32` for pairs of integers.
+    ///
+    /// # Errors
+    /// There is no such type.
+    pub fn with_type(self, name: &str) -> Result<Self, Error> {
+        Ok(Self { stored: Some(name.parse()?), ..self })
+    }
+
+    /// [`with_type`](Self::with_type) for the files that are read with [`for_layer`](Self::for_layer).
+    ///
+    /// # Errors
+    /// There is no such type.
+    pub fn with_layer_type(self, name: &str) -> Result<Self, Error> {
+        Ok(Self { layer_stored: Some(name.parse()?), ..self })
+    }
+
+    /// For a mask, a coherence or a height that goes with an image of so many rows and columns.
+    #[must_use]
+    pub fn for_layer(&self, (rows, columns): (usize, usize)) -> Self {
+        Self {
+            width: Some(columns),
+            rows: Some(rows),
+            stored: self.layer_stored,
+            is_layer: true,
+            reach: Reach::Misfits,
+            ..*self
+        }
+    }
+
+    /// For a job that reads all these `inputs` with one set of options. If one of them is raw and
+    /// has no sidecar that fits, the options are meant for it, and overrule no other's sidecar.
+    #[must_use]
+    pub fn among(self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        if self.width.is_none() && self.stored.is_none() && self.byte_order().is_none() {
+            return self;
+        }
+        let needs = inputs.into_iter().map(|path| resolve::reach_for(split_band(path.as_ref()).0));
+        Self { reach: needs.fold(self.reach, Reach::min), ..self }
+    }
+
+    /// Whether an output of this name and metadata has two bands, the first of which is amplitude.
+    #[doc(hidden)]
+    pub fn writes_amplitude(&self, path: &Path, metadata: &Metadata) -> bool {
+        let origin = &metadata.origin;
+        let has_two =
+            [Sidecar::Isce, Sidecar::RoiPac].map(|kind| origin.sidecars.contains_key(&kind));
+        let is_for_gamma = origin.gamma.is_some() || self.big_endian && !has_two.contains(&true);
+        Format::of(path) == Format::Raw
+            && extension::usually_has_amplitude(&extension::of(path))
+            && !is_for_gamma
+    }
+
+    /// The other files whose samples an input stands for, such as those that a `.vrt` names.
+    #[doc(hidden)]
+    pub fn data_files(path: &Path) -> Vec<PathBuf> {
+        resolve::data_files(split_band(path).0)
+    }
+
+    /// Whether it is big-endian, if the caller said.
+    pub(super) fn byte_order(&self) -> Option<bool> {
+        (self.big_endian || self.little_endian).then_some(self.big_endian)
+    }
+}
