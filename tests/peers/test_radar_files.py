@@ -4,6 +4,7 @@ Needs numpy, tifffile, imagecodecs and GDAL's tools.
 """
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -182,3 +183,71 @@ def test_gdal_s_scale_and_offset_are_applied():
     assert_unwraps(
         translate(np.degrees(WRAPPED) / 2, "deg.tif", "-a_scale 2"), "--period", 360
     )
+
+
+def gdal_info(path, driver):
+    return json.loads(run("gdalinfo", "-json", "-if", driver, path))
+
+
+@pytest.mark.parametrize(
+    ("driver", "place", "readers"),
+    [
+        ("ISCE", GEOGRAPHIC, {"ISCE": "", "VRT": ".vrt"}),
+        ("ISCE", f"-a_srs EPSG:32719 {METRES}", {"ISCE": "", "VRT": ".vrt"}),
+        ("ISCE", f"-a_srs EPSG:3031 {METRES}", {"ISCE": "", "VRT": ".vrt"}),
+        ("ROI_PAC", GEOGRAPHIC, {"ROI_PAC": ""}),
+        ("ROI_PAC", f"-a_srs EPSG:32611 {METRES}", {"ROI_PAC": ""}),
+        ("ENVI", f"-a_srs EPSG:3031 {METRES}", {"ENVI": ""}),
+    ],
+)
+def test_a_result_opens_with_its_input_s_driver(driver, place, readers):
+    translate(INTERFEROGRAM, "in.int", f"-of {driver} -ot CFloat32 {place}")
+    unwrap("in.int", "out.unw")
+    for reader, suffix in readers.items():
+        assert len(gdal_info("out.unw" + suffix, reader)["bands"]) == 2
+        amplitude, phase = gdal_read("out.unw" + suffix)
+        assert_allclose(amplitude, 30000, rtol=1e-5)
+        assert_ramp(phase)
+        assert_same_place("out.unw" + suffix, "in.int")
+
+
+@pytest.mark.parametrize(
+    ("keys", "code"), [("UTM_ZONE 19S", 32719), ("EPSG 3031", 3031)]
+)
+def test_gdal_gets_a_system_that_an_rsc_cannot_tell_it(keys, code):
+    INTERFEROGRAM.astype("<c8").tofile("in.int")
+    Path("in.int.rsc").write_text(
+        f"WIDTH {COLUMNS}\nFILE_LENGTH {ROWS}\n{keys}\n"
+        "X_FIRST 500000\nX_STEP 30\nY_FIRST 4100000\nY_STEP -30\n"
+    )
+    unwrap("in.int", "out.unw")
+    assert_ramp(gdal_read("out.unw")[1])
+    translate(WRAPPED, "place.tif", f"-a_srs EPSG:{code} {METRES}")
+    assert_same_place("out.unw.vrt", "place.tif")
+
+
+def test_gdal_reads_a_result_for_gamma():
+    INTERFEROGRAM.astype(">c8").tofile("in.diff")
+    Path("EQA.dem_par").write_text(
+        f"DEM_projection: EQA\nwidth: {COLUMNS}\nnlines: {ROWS}\ncorner_lat: 19.5\n"
+        "corner_lon: -99.5\npost_lat: -0.0625\npost_lon: 0.125\ndatum_name: WGS 1984\n"
+    )
+    unwrap("in.diff", "out.unw")
+    assert_ramp(np.fromfile("out.unw", ">f4").reshape(ROWS, COLUMNS))
+    assert_ramp(gdal_read("out.unw"))
+    assert_same_place("out.unw", translate(WRAPPED, "place.tif", GEOGRAPHIC))
+
+
+def test_a_vrt_with_padded_rows_from_the_bottom_up():
+    padded = np.pad(INTERFEROGRAM[::-1], [(0, 0), (1, 2)]).astype(">c8")
+    padded.tofile("data.bin")
+    line = padded.strides[0]
+    Path("in.vrt").write_text(
+        f'<VRTDataset rasterXSize="{COLUMNS}" rasterYSize="{ROWS}">'
+        '<VRTRasterBand band="1" dataType="CFloat32" subClass="VRTRawRasterBand">'
+        '<SourceFilename relativeToVRT="1">data.bin</SourceFilename>'
+        f"<ImageOffset>{(ROWS - 1) * line + 8}</ImageOffset><LineOffset>{-line}</LineOffset>"
+        "<ByteOrder>MSB</ByteOrder></VRTRasterBand></VRTDataset>"
+    )
+    assert_allclose(gdal_read("in.vrt"), INTERFEROGRAM, rtol=1e-6)
+    assert_ramp(gdal_read(unwrap("in.vrt", "out.f32") + ".vrt"))
