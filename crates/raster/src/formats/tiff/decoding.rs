@@ -17,16 +17,18 @@ use crate::{Samples, Window};
 const BATCH_BYTES: usize = 8 << 20;
 /// Uncompressed rows are read in pieces that stay in the CPU's cache.
 const PIECE_BYTES: usize = 256 << 10;
-/// A larger block is kept for the next window, which is likely to lie in it too.
+/// A larger block that a window takes part of is kept for the next window, as is any strip that it ends in.
 const MAX_UNCACHED_BYTES: usize = 1 << 20;
 const CACHED_BLOCKS: usize = 2;
+
+type PageAndBlock = (usize, usize);
 
 /// Pages of one size and type. Any beyond the last lie end to end after the first.
 pub struct Decoder {
     file: Arc<File>,
     pages: Vec<Page>,
-    /// By page and block, the latest last.
-    cache: Mutex<VecDeque<((usize, usize), Arc<Decoded>)>>,
+    /// The latest is last.
+    cache: Mutex<VecDeque<(PageAndBlock, Arc<Decoded>)>>,
 }
 
 /// What a window takes from one block.
@@ -142,13 +144,15 @@ impl Decoder {
         if extent.is_empty() {
             return Ok(None);
         }
-        let is_partial = rows.len() < page.blocks.rows_of(part.block, page.pixels.height)
-            || part.columns.len() < page.blocks.columns.min(page.pixels.width - part.origin.1);
+        let lacks_rows = rows.len() < page.blocks.rows_of(part.block, page.pixels.height);
+        let lacks_columns =
+            part.columns.len() < page.blocks.columns.min(page.pixels.width - part.origin.1);
+        let is_large = page.block_bytes() > MAX_UNCACHED_BYTES;
         let decoded = if page.is_plain() {
             let following = page.contiguous.as_ref().filter(|_| part.page >= self.pages.len());
             let shift = following.map_or(0, |first| part.page as u64 * (first.end - first.start));
             page.read_plain(&self.file, extent.start + shift, rows, part.columns.clone())?
-        } else if is_partial && page.block_bytes() > MAX_UNCACHED_BYTES {
+        } else if lacks_rows && !page.blocks.is_tiled || (lacks_rows || lacks_columns) && is_large {
             return self.cached(part).map(Some);
         } else {
             page.decode(&self.file, part.block, rows, part.columns.end)?

@@ -5,6 +5,7 @@ mod picture;
 mod stream;
 
 use std::ops::Range;
+use std::panic::{self, UnwindSafe};
 
 use super::directory::{Directory, File};
 use super::pixels::Pixels;
@@ -104,12 +105,12 @@ impl Codec {
         len: usize,
     ) -> Result<Vec<u8>, Problem> {
         let mut bytes = match self {
-            Self::Group4 => picture::group4(&stored, shape)?,
+            Self::Group4 => guarded(|| picture::group4(&stored, shape))?,
             Self::Jpeg { tables, is_ycbcr } => {
                 let tables = file.read(tables.start, tables.end - tables.start)?;
-                picture::jpeg(&tables, &stored, shape, *is_ycbcr)?
+                guarded(|| picture::jpeg(&tables, &stored, shape, *is_ycbcr))?
             }
-            Self::WebP => picture::webp(&stored, shape)?,
+            Self::WebP => guarded(|| picture::webp(&stored, shape))?,
             Self::Lerc(outer) => {
                 let max_len = max_stored_len(shape.max_rows * shape.row_bytes());
                 lerc::decode(&outer.expand(stored, max_len)?, shape)?
@@ -138,6 +139,19 @@ impl Codec {
         bytes.truncate(len);
         Ok(bytes)
     }
+}
+
+/// The decoders of pictures do not promise never to panic on damaged data.
+fn guarded(
+    decode: impl FnOnce() -> Result<Vec<u8>, Problem> + UnwindSafe,
+) -> Result<Vec<u8>, Problem> {
+    panic::catch_unwind(decode).unwrap_or_else(|payload| {
+        if payload.is::<&str>() || payload.is::<String>() {
+            Err(Problem::damaged("a strip or tile cannot be decoded"))
+        } else {
+            panic::resume_unwind(payload)
+        }
+    })
 }
 
 /// No compression makes so many bytes longer than this.
