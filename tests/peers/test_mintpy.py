@@ -16,7 +16,7 @@ import tifffile
 from command import pellicle, run
 from numpy.testing import assert_allclose, assert_array_equal
 
-pytest.importorskip("mintpy")
+mintpy = pytest.importorskip("mintpy")
 h5py = pytest.importorskip("h5py")
 readfile = pytest.importorskip("mintpy.utils.readfile")
 
@@ -109,7 +109,11 @@ def test_load_data_takes_a_roi_pac_network(baselines_apart: bool) -> None:
         "mintpy.load.corFile = in/*.cor\n"
         "mintpy.load.connCompFile = out/*.byt\n"
     )
-    run(sys.executable, "-m", "mintpy.cli.load_data", "--template", "network.cfg")
+    templates = [
+        Path(mintpy.__file__).parent / "defaults/smallbaselineApp.cfg",
+        "network.cfg",
+    ]
+    run(sys.executable, "-m", "mintpy.cli.load_data", "--template", *templates)
 
     with h5py.File("inputs/ifgramStack.h5") as stack:
         dates = [[pair.first, pair.second] for pair in pairs]

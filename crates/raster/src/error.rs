@@ -37,6 +37,11 @@ impl Error {
     pub fn is_about_a_file(&self) -> bool {
         !matches!(self.subject, Subject::NoFile)
     }
+
+    #[doc(hidden)]
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(*self.problem, Problem::Memory(_))
+    }
 }
 
 /// A cause and its way out, before it is known which file they concern.
@@ -44,6 +49,8 @@ impl Error {
 pub(crate) enum Problem {
     #[error("{0}; check the path, its permissions and the disk")]
     Io(#[from] io::Error),
+    #[error(transparent)]
+    Memory(#[from] pellicle_runtime::Error),
     #[error("there is no such file; check the path")]
     Missing,
     #[error("the folder {} does not exist; create it first", .0.display())]
