@@ -4,7 +4,7 @@
 
 const PICKERS = [["Band"], ["Plus", "Minus"], ["Red", "Green", "Blue"]];
 /** With more bands than this, reading them all ahead would crowd out the ones that are shown. */
-const MOST_WARMED = 16;
+const MAX_WARMED = 16;
 
 /**
  * @template T
@@ -92,7 +92,7 @@ export class Controls {
   /** The bands that the user may pick next. */
   otherBands() {
     const { bands } = this.layer;
-    return bands.length > 1 && bands.length <= MOST_WARMED ? this.#planes([...bands.keys()]) : null;
+    return bands.length > 1 && bands.length <= MAX_WARMED ? this.#planes([...bands.keys()]) : null;
   }
 
   /** @param {number[]} bands */

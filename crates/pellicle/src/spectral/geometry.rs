@@ -8,7 +8,7 @@ use super::image::Image;
 use super::{Angle, SceneOptions};
 use crate::{Error, Metadata, Raster};
 
-const MOST_NODES: usize = 1 << 22;
+const MAX_NODES: usize = 1 << 22;
 /// From here, what is subtracted outweighs dark ground so far that 2% of it shows.
 const LOW_ZENITH: f64 = 75.0;
 
@@ -130,9 +130,9 @@ fn nodes(grid: &Raster) -> Result<Array2<f64>, String> {
             grid.samples.shape()
         ));
     };
-    if rows * columns > MOST_NODES {
+    if rows * columns > MAX_NODES {
         return Err(format!(
-            "{rows} x {columns} nodes are over the limit of {MOST_NODES}: give a coarser grid"
+            "{rows} x {columns} nodes are over the limit of {MAX_NODES}: give a coarser grid"
         ));
     }
     let source = Source::lent(grid).map_err(|why| why.to_string())?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use crate::Error;
 use crate::text::{self, fault};
 
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 pub(crate) const SENTINEL_2: &str = "sentinel2";
 const BUILT_IN: [(&str, &str); 7] = [
     ("landsat4", include_str!("sensors/landsat4.toml")),
@@ -133,7 +133,7 @@ impl Sensor {
                 "--sensor {name:?} is neither a file nor one of {ours}"
             )));
         }
-        let text = text::read(name, MOST_BYTES, "it is no sensor: give a TOML file of bands")?;
+        let text = text::read(name, MAX_BYTES, "it is no sensor: give a TOML file of bands")?;
         let mut sensor = Self::parse(&text).map_err(|why| fault(name, why))?;
         if sensor.name.is_empty() {
             sensor.name = name.file_stem().unwrap_or_default().to_string_lossy().into();

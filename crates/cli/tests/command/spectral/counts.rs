@@ -65,6 +65,7 @@ fn published_offsets_are_understood_and_those_in_counts_stay_so() {
         ("--scale 2.75e-5 --offset -0.2", 0.05025),
         ("--scale 2.75e-5 --offset -7272.727", 0.05025),
         ("--scale 2e-5 --offset -0.1", 0.082),
+        ("--sensor landsat8 --scale 2e-5 --offset -5000 --sun-zenith 60", 0.164),
         ("--sensor sentinel2 --offset -0.1", 0.81),
         ("--scale 1e-4 --offset -100", 0.9),
         ("--scale 1e-4 --offset 0.5", 0.91005),

@@ -8,7 +8,7 @@ pub(super) struct Published {
 }
 
 pub(super) const LANDSAT_LEVEL_1: Published = Published { scale: 2e-5, offset: -0.1 };
-pub(super) const SURFACE_REFLECTANCE: Published = Published { scale: 2.75e-5, offset: -0.2 };
+const SURFACE_REFLECTANCE: Published = Published { scale: 2.75e-5, offset: -0.2 };
 pub(super) const SURFACE_TEMPERATURE: Published = Published { scale: 0.003_418_02, offset: 149.0 };
 const SENTINEL_2: Published = Published { scale: 1e-4, offset: -0.1 };
 

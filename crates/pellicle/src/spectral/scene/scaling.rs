@@ -7,7 +7,7 @@ use pellicle_spectral::Law;
 
 use super::items::Items;
 use super::probe::Probe;
-use super::published::{self, LANDSAT_LEVEL_1, Published, SURFACE_REFLECTANCE, rounded};
+use super::published::{self, LANDSAT_LEVEL_1, Published, SURFACE_TEMPERATURE, rounded};
 use super::{CALIBRATION, Calibration, Doubt, Unit, radiance};
 use crate::Error;
 use crate::spectral::SceneOptions;
@@ -85,7 +85,7 @@ impl<'s> Scaling<'s> {
         } else {
             Probe::default()
         };
-        let is_kelvin = stated == Some(published::SURFACE_TEMPERATURE);
+        let is_kelvin = stated == Some(SURFACE_TEMPERATURE);
         let limit = if is_kelvin { MAX_KELVIN } else { MAX_REFLECTANCE };
         let holds_values =
             may_hold_values && probe.share_below(None, limit).is_none_or(|share| share > 0.5);
@@ -157,7 +157,13 @@ impl<'s> Scaling<'s> {
         } else {
             Unit::Counts
         };
-        Ok(Calibration { unit, doubt, ..Calibration::new(gain, bias, Law::Linear, fill) })
+        // Level 1's published scale gives reflectance times the cosine of the sun's zenith.
+        let is_sunlit = self.is_landsat
+            && published == Some(LANDSAT_LEVEL_1)
+            && !band.is_thermal()
+            && self.options.sun_zenith.is_some();
+        let law = if is_sunlit { Law::Sunlit } else { Law::Linear };
+        Ok(Calibration { unit, doubt, ..Calibration::new(gain, bias, law, fill) })
     }
 
     /// For a band whose sensor has its gain, its E0, or its K1 and K2.
@@ -312,9 +318,10 @@ impl<'s> Scaling<'s> {
         };
         let published = Published::with_scale(scale)
             .filter(|&pair| pair.is_level_2() || pair == LANDSAT_LEVEL_1 && self.is_landsat)?;
-        let why = if band.is_thermal() && published == SURFACE_REFLECTANCE {
+        let why = if band.is_thermal() && published != SURFACE_TEMPERATURE {
             format!(
-                "it is thermal, and a scale of {scale} is for reflectance: give --scale 0.00341802 --offset 149"
+                "it is thermal, and a scale of {scale} is for reflectance: open the MTL, or for Level 2 give \
+                 --scale 0.00341802 --offset 149"
             )
         } else if has_offset {
             return None;

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::spectral::{Product, Scene, SpectralOptions};
 
 /// Several times what the largest screen shows.
-const MOST_PIXELS: usize = 1 << 25;
+const MAX_PIXELS: usize = 1 << 25;
 
 /// How a layer is shown.
 #[derive(Clone, Debug, Deserialize)]
@@ -88,11 +88,11 @@ impl Region {
             (last < length && (1..=1 << 30).contains(&step)).then_some(Line { first, step, len })
         };
         match line(top, rows, size.0).zip(line(left, columns, size.1)) {
-            Some((rows, columns)) if rows.len * columns.len <= MOST_PIXELS => {
+            Some((rows, columns)) if rows.len * columns.len <= MAX_PIXELS => {
                 Ok(Area { rows, columns })
             }
             Some(_) => Err(Error::input(format!(
-                "the view has over {MOST_PIXELS} pixels: make the window smaller"
+                "the view has over {MAX_PIXELS} pixels: make the window smaller"
             ))),
             None => Err(Error::input("the view does not lie on the image")),
         }
