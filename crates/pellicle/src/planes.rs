@@ -1,7 +1,9 @@
 //! Stacks and colour images, a plane at a time.
 
-use ndarray::{Array2, ArrayD};
+use ndarray::{Array2, ArrayD, CowArray, Ix3};
+use pellicle_raster::num_complex::Complex32;
 pub(crate) use pellicle_raster::plane;
+use pellicle_raster::{Source, Window};
 use pellicle_runtime::Progress;
 
 use crate::Error;
@@ -67,4 +69,15 @@ impl Stack {
         }
         Ok(ArrayD::from_shape_vec(shape, samples).expect("planes of this size"))
     }
+}
+
+/// The values of a window, or their magnitudes if they are complex.
+pub(crate) fn magnitudes<'s>(
+    source: &'s Source,
+    window: &Window,
+) -> Result<CowArray<'s, f32, Ix3>, Error> {
+    if source.dtype().is_complex() {
+        return Ok(source.values::<Complex32>(window)?.mapv(Complex32::norm).into());
+    }
+    Ok(source.values(window)?)
 }

@@ -7,6 +7,7 @@ mod cuda;
 mod deconvolve;
 mod explore;
 mod fixed;
+mod inputs;
 mod insar;
 mod jobs;
 mod labels;

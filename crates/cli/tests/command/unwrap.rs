@@ -94,7 +94,7 @@ fn other_units_and_missing_samples() {
         assert_eq!(assert_ramp(&floats(&desk, "out.npy")), masked, "{input}");
     }
     desk.save("cycles.npy", wrapped() / TAU);
-    assert!(desk.succeeds("unwrap cycles.npy -o out.npy").stderr.contains("--period 1"));
+    is_refused(&desk, "unwrap cycles.npy -o other.npy", 1, "a cycle is about 0.99");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn several_inputs_and_one_that_fails() {
 #[test]
 fn arm_warns_of_a_slope_that_its_levels_alias() {
     let desk = with_input();
-    let run = desk.succeeds("unwrap in.npy -o out.npy --method arm --sweeps 5");
+    let run = desk.succeeds("unwrap in.npy -o out.npy --method arm --levels 5 --sweeps 5");
     assert!(
         run.stderr.contains("too steep") && run.stderr.contains("--levels 1"),
         "{}",
@@ -262,11 +262,12 @@ fn byte_phase_takes_its_period_and_nodata_in_counts() {
 }
 
 #[test]
-fn a_doubtful_reading_gets_a_warning() {
+fn radians_are_not_read_as_degrees_and_a_last_axis_of_one_is_a_band() {
     let desk = with_input();
-    assert!(desk.succeeds("unwrap in.npy -o out.npy --period 360").stderr.contains("leave out"));
+    is_refused(&desk, "unwrap in.npy -o out.npy --period 360", 1, "--period 2pi");
     desk.save("last.npy", wrapped().insert_axis(Axis(2)));
-    assert!(desk.succeeds("unwrap last.npy -o out.npy").stderr.contains("23 planes of 31 x 1"));
+    desk.succeeds("unwrap last.npy -o out.npy");
+    assert_ramp(&floats(&desk, "out.npy").remove_axis(Axis(2)));
 }
 
 #[test]

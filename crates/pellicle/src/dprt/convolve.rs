@@ -1,10 +1,9 @@
-use ndarray::{ArrayD, ArrayViewD};
-use num_traits::ToPrimitive;
+use ndarray::ArrayD;
 use pellicle_dprt::{Backend, Convolution, Integer, convolution_range};
-use pellicle_raster::with_samples;
 use pellicle_runtime::Progress;
 
-use super::{execute, not_real, warn_of_nodata};
+use super::execute;
+use super::input::Input;
 use crate::choice::choice;
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
@@ -67,7 +66,8 @@ pub fn convolve(
             stack.planes()
         )));
     }
-    let signed = image.samples.dtype().is_signed() || kernel.samples.dtype().is_signed();
+    let (input, taps) = (Input::of(image)?, Input::of(kernel)?);
+    let signed = input.samples.dtype().is_signed() || taps.samples.dtype().is_signed();
     let progress = execution.reporter();
     let mode = match options.mode {
         Mode::Full => pellicle_dprt::Mode::Full,
@@ -77,8 +77,8 @@ pub fn convolve(
     };
 
     execute(execution, |backend, report| {
-        let pixels = whole_numbers(&image.samples, &stack, "image")?;
-        let weights = whole_numbers(&kernel.samples, &kernels, "kernel")?;
+        let pixels = whole_numbers(&input.samples, &stack, "image")?;
+        let weights = whole_numbers(&taps.samples, &kernels, "kernel")?;
         let (mut jobs, mut min, mut max) = (Vec::new(), 0, 0);
         for index in 0..stack.planes() {
             let (image, kernel) = (plane(pixels.view(), index), plane(weights.view(), index));
@@ -107,7 +107,7 @@ pub fn convolve(
                 )));
             }
         };
-        warn_of_nodata(image, report);
+        report.notes.extend(input.note("image").into_iter().chain(taps.note("kernel")));
         let (row, column) = jobs[0].origin();
         let metadata = image.metadata.for_new_values().with_origin_at(row, column);
         Ok(Raster::new(sums).with_metadata(metadata))
@@ -128,12 +128,13 @@ fn run<S: Integer>(
 fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<i64>, Error> {
     // No result has narrower samples than this.
     stack.resized(stack.size, size_of::<u32>())?;
-    if samples.dtype().is_complex() {
-        return Err(not_real(samples.dtype()));
-    }
-    if samples.dtype().is_float()
-        && let Some(value) = with_samples!(samples, array => first_fraction(array.view()))
-    {
+    let is_fraction = |value: &f64| value.fract() != 0.0;
+    let fraction = match samples {
+        Samples::F32(values) => values.iter().map(|&value| f64::from(value)).find(is_fraction),
+        Samples::F64(values) => values.iter().copied().find(is_fraction),
+        _ => None,
+    };
+    if let Some(value) = fraction {
         let way_out =
             if value.is_finite() { "scale it up and round it" } else { "replace such samples" };
         return Err(Error::input(format!(
@@ -144,8 +145,4 @@ fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<
         Error::input(format!("the {what} holds a value of 2^63 or more: scale it down"))
     })?;
     Ok(integers.try_into()?)
-}
-
-fn first_fraction<T: ToPrimitive>(values: ArrayViewD<T>) -> Option<f64> {
-    values.iter().filter_map(T::to_f64).find(|&value| value.fract() != 0.0)
 }

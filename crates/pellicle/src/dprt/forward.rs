@@ -1,14 +1,16 @@
 use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
 use pellicle_runtime::Progress;
 
-use super::{by_kind, execute, warn_of_nodata};
+use super::input::Input;
+use super::{by_kind, execute};
 use crate::planes::{Stack, plane};
 use crate::{Error, Execution, Outcome, Raster, Samples};
 
 /// The transform of `image`: N + 1 directions of N sums, for the least prime N that holds it.
 ///
 /// Integers of up to 16 bits give exact 32-bit sums, and wider ones 64-bit sums, signed if the
-/// pixels' type is. Floats give `f64`.
+/// pixels' type is. Floats give `f64`. A file's scale and offset are applied, and nodata and masked
+/// pixels count as 0.
 ///
 /// # Errors
 /// A side is over 16,411, integers need more than 32 bits, a float is not finite, the result would
@@ -18,8 +20,9 @@ pub fn forward(image: &Raster, execution: &Execution) -> Result<Outcome, Error> 
     let n = pellicle_dprt::side_of_image(stack.size)?;
     let progress = execution.reporter();
     execute(execution, |backend, report| {
+        let input = Input::of(image)?;
         let sums = by_kind!(
-            &image.samples,
+            &*input.samples,
             pixels => each_plane(pixels.view(), &stack, n, progress, |plane, progress| {
                 pellicle_dprt::forward(plane, backend, progress)
             })
@@ -36,7 +39,7 @@ pub fn forward(image: &Raster, execution: &Execution) -> Result<Outcome, Error> 
                  `dprt inverse --size {rows}x{columns}` crops it back"
             ));
         }
-        warn_of_nodata(image, report);
+        report.notes.extend(input.note("image"));
         Ok(Raster::new(sums).with_metadata(image.metadata.for_new_values()))
     })
 }

@@ -3,6 +3,7 @@ use num_traits::AsPrimitive;
 use pellicle_dprt::{Backend, Integer, Inverse, range_of};
 use pellicle_runtime::Progress;
 
+use super::input::Input;
 use super::{by_kind, execute};
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
@@ -43,11 +44,18 @@ pub fn inverse(
     // bounds them, and admits all that `forward` can give.
     stack.resized((n, n), size_of::<u32>())?;
     let result = stack.resized((rows, columns), 1)?;
-    let (signed, progress) = (transform.samples.dtype().is_signed(), execution.reporter());
+    let input = Input::of(transform)?;
+    if input.missing > 0 {
+        return Err(Error::input(format!(
+            "{} sums are nodata or masked, and the inverse needs them all: check the file's nodata value",
+            input.missing
+        )));
+    }
+    let (signed, progress) = (input.samples.dtype().is_signed(), execution.reporter());
 
     execute(execution, |backend, report| {
         let (image, exact) = by_kind!(
-            &transform.samples,
+            &*input.samples,
             sums => of_integers(sums.view(), &result, signed, backend, progress),
             sums => of_floats(sums.view(), &result, backend, progress),
         )?;

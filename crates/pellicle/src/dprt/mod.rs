@@ -11,6 +11,7 @@
 
 mod convolve;
 mod forward;
+mod input;
 mod inverse;
 
 use std::time::{Duration, Instant};
@@ -18,7 +19,6 @@ use std::time::{Duration, Instant};
 pub use convolve::{ConvolveOptions, Mode, convolve};
 pub use forward::forward;
 pub use inverse::{InverseOptions, inverse};
-use num_traits::ToPrimitive;
 use pellicle_runtime::Isa;
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
@@ -75,19 +75,6 @@ fn execute(
         trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
         Ok(Outcome { raster, report })
     })
-}
-
-/// The sums know no nodata, so the caller should know that such pixels were counted.
-fn warn_of_nodata(image: &Raster, report: &mut Report) {
-    let Some(nodata) = image.metadata.nodata() else { return };
-    let count = pellicle_raster::with_samples!(&image.samples, array => {
-        array.iter().filter(|&value| value.to_f64() == Some(nodata)).count()
-    });
-    if count > 0 && nodata != 0.0 {
-        report.warnings.push(format!(
-            "{count} pixels are nodata, and were summed as {nodata}: fill them first to leave them out"
-        ));
-    }
 }
 
 fn not_real(dtype: Dtype) -> Error {

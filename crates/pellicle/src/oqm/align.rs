@@ -2,9 +2,10 @@
 
 use ndarray::Array2;
 use pellicle_interfero::oqm::{Affine, match_target};
+use pellicle_raster::{Source, Window};
 use pellicle_runtime::Progress;
 
-use super::frames::{checked, load};
+use super::frames::checked;
 use super::{Acquisition, Alignment};
 use crate::{Error, Report};
 
@@ -77,9 +78,11 @@ fn target(
         ))
     })?;
     let frames = checked(acquisition, raster, (camera, TARGET), Some(size))?.planes();
+    let source = Source::lent(raster)?;
     let (mut sum, mut frame) = (Array2::zeros(size), Array2::zeros(size));
     for index in 0..frames {
-        load(raster, index, frame.as_slice_mut().expect("standard layout"));
+        source
+            .fill(&Window::whole(&[index], size), frame.as_slice_mut().expect("standard layout"))?;
         sum += &frame;
     }
     Ok(sum / frames as f32)

@@ -23,13 +23,13 @@ impl<'a, 'b> Fields<'a, 'b> {
         backend: Backend<'b>,
     ) -> Result<Self, Error> {
         let size = frames.stack.size;
-        let microscope = Microscope::new(size, maps, &frames.exposures(0), backend)?;
+        let microscope = Microscope::new(size, maps, &frames.exposures(0)?, backend)?;
         Ok(Self { frames, microscope, field: Field::new(size) })
     }
 
     /// A warning, if the first frame of `acquisition`, whose fields these are, looks wrong.
     pub fn doubt(&mut self, acquisition: &Acquisition) -> Option<String> {
-        Some(match self.microscope.doubt(&self.frames.exposures(0))? {
+        Some(match self.microscope.doubt(&self.frames.exposures(0).ok()?)? {
             Doubt::NoSignal(camera) => {
                 format!(
                     "{} is far darker than another camera's: check the file",
@@ -46,7 +46,7 @@ impl<'a, 'b> Fields<'a, 'b> {
 
     /// Puts this frame's in `field`.
     pub fn take(&mut self, frame: usize) -> Result<(), Error> {
-        Ok(self.microscope.field(&self.frames.exposures(frame), &mut self.field)?)
+        Ok(self.microscope.field(&self.frames.exposures(frame)?, &mut self.field)?)
     }
 
     /// The turns of the mean field. Each frame is first turned to match, as the path drifts.

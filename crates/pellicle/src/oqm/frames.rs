@@ -1,14 +1,13 @@
 //! The images of an acquisition, a frame at a time as `f32`.
 
-use ndarray::ArrayView2;
 use pellicle_interfero::oqm::Exposure;
-use pellicle_raster::with_samples;
+use pellicle_raster::{Source, Window};
 use pellicle_runtime::zeroed;
 use rayon::prelude::*;
 
 use super::Acquisition;
-use crate::planes::{Stack, plane};
-use crate::unwrap::{Sample, check_size};
+use crate::planes::Stack;
+use crate::unwrap::check_size;
 use crate::{Error, Raster};
 
 pub struct Frames<'a> {
@@ -21,7 +20,7 @@ pub struct Frames<'a> {
 }
 
 struct Image<'a> {
-    raster: &'a Raster<'a>,
+    source: Source<'a>,
     is_series: bool,
 }
 
@@ -46,29 +45,31 @@ impl<'a> Frames<'a> {
                         if kind == 0 { "" } else { ", or their mean as one" }
                     )));
                 }
-                images.push(Image { raster, is_series: frames > 1 });
+                images.push(Image { source: Source::lent(raster)?, is_series: frames > 1 });
             }
         }
         Ok(Self { stack, images, values: Vec::new(), loaded: None })
     }
 
-    pub fn exposures(&mut self, frame: usize) -> [Exposure<'_>; 4] {
+    pub fn exposures(&mut self, frame: usize) -> Result<[Exposure<'_>; 4], Error> {
         let (pixels, loaded) = (self.stack.size.0 * self.stack.size.1, self.loaded.replace(frame));
         if loaded.is_none() {
             self.values = zeroed(self.images.len() * pixels);
         }
-        self.values.par_chunks_mut(pixels).zip(&self.images).for_each(|(values, image)| {
-            if loaded.is_none() || image.is_series && loaded != Some(frame) {
-                load(image.raster, if image.is_series { frame } else { 0 }, values);
+        self.values.par_chunks_mut(pixels).zip(&self.images).try_for_each(|(values, image)| {
+            if loaded.is_some() && !(image.is_series && loaded != Some(frame)) {
+                return Ok(());
             }
-        });
-        [0, 1, 2, 3].map(|camera| {
+            let plane = if image.is_series { frame } else { 0 };
+            image.source.fill(&Window::whole(&[plane], self.stack.size), values)
+        })?;
+        Ok([0, 1, 2, 3].map(|camera| {
             let images = [0, 1, 2, 3].map(|kind| 4 * camera + kind);
             Exposure {
                 images: images.map(|image| &self.values[image * pixels..][..pixels]),
                 are_new: images.map(|image| self.images[image].is_series),
             }
-        })
+        }))
     }
 }
 
@@ -100,16 +101,4 @@ pub fn checked(
         ))),
         _ => Ok(stack),
     }
-}
-
-/// Nodata becomes NaN.
-pub fn load(raster: &Raster, frame: usize, values: &mut [f32]) {
-    fn narrow<T: Sample>(samples: ArrayView2<T>, nodata: f64, values: &mut [f32]) {
-        let samples = samples.as_standard_layout();
-        for (value, sample) in values.iter_mut().zip(samples.as_slice().expect("standard layout")) {
-            *value = if sample.level() == nodata { f32::NAN } else { sample.level() as f32 };
-        }
-    }
-    let nodata = raster.samples.dtype().as_stored(raster.metadata.nodata());
-    with_samples!(&raster.samples, samples => narrow(plane(samples.view(), frame), nodata, values));
 }

@@ -1,26 +1,25 @@
 //! The first band of a `.unw` file.
 
-use ndarray::{Axis, stack};
+use ndarray::{Axis, concatenate};
+use pellicle_raster::{Source, Window};
 
-use crate::{Dtype, Raster, Samples};
+use crate::planes::magnitudes;
+use crate::{Error, Raster};
 
 /// The amplitude of `wrapped` and then `phase`, as SNAPHU writes them; `None` if it has none.
-pub fn with_amplitude(wrapped: &Raster, phase: &Raster) -> Option<Raster<'static>> {
-    let mut amplitude = match &wrapped.samples {
-        Samples::Complex64(image) if image.ndim() == 2 => image.mapv(|sample| sample.norm()),
-        Samples::Complex128(image) if image.ndim() == 2 => {
-            image.mapv(|sample| sample.norm() as f32)
-        }
-        Samples::F32(bands) if wrapped.metadata.has_amplitude_band() => {
-            bands.index_axis(Axis(0), 0).to_owned()
-        }
-        _ => return None,
-    };
-    let radians = ndarray::ArrayD::<f32>::try_from(phase.samples.convert(Dtype::F32).ok()?).ok()?;
+pub fn with_amplitude(wrapped: &Raster, phase: &Raster) -> Result<Option<Raster<'static>>, Error> {
+    let (wrapped, radians) = (Source::lent(wrapped)?.join_quadrature(), Source::lent(phase)?);
+    if radians.planes() > 1
+        || !wrapped.dtype().is_complex() && !wrapped.metadata().has_amplitude_band()
+    {
+        return Ok(None);
+    }
+    let first = Window::whole(&[0], radians.size());
+    let (mut amplitude, radians) = (magnitudes(&wrapped, &first)?, radians.values::<f32>(&first)?);
     // Readers of this layout take an amplitude of 0 for masked.
     amplitude.zip_mut_with(&radians, |amplitude, radians| {
         *amplitude = if radians.is_nan() { 0.0 } else { *amplitude };
     });
-    let bands = stack(Axis(0), &[amplitude.view(), radians.view()]).ok()?;
-    Some(Raster::new(bands).with_metadata(phase.metadata.clone()))
+    let bands = concatenate(Axis(0), &[amplitude.view(), radians.view()]).expect("of one size");
+    Ok(Some(Raster::new(bands).with_metadata(phase.metadata.clone())))
 }

@@ -2,14 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array3, ArrayD, ArrayView2, Axis, Zip};
-use num_traits::ToPrimitive;
+use ndarray::{Array3, ArrayD, Axis, Zip};
 use pellicle_raster::num_complex::Complex32;
-use pellicle_raster::with_samples;
+use pellicle_raster::{Source, Window};
 use pellicle_runtime::turns::angle;
 
 use crate::percentiles::percentiles;
-use crate::planes::{Stack, plane};
+use crate::planes::{Stack, magnitudes};
 use crate::{Error, Raster};
 
 /// The percentiles that it runs between, so that a few outliers do not flatten it.
@@ -51,18 +50,18 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
     });
 
     let mut picture = Array3::<u8>::zeros((3, rows, columns));
-    with_samples!(&raster.samples, array => {
-        let shown = Vec::from_iter((0..if colour { 3 } else { 1 }).map(|index| plane(array.view(), index)));
-        let range = range(&shown);
-        let shaded = Vec::from_iter(shown.iter().map(|plane| {
-            plane.map(|value| number(value).map(|value| shade(value, range, palette)))
-        }));
-        for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
-            Zip::from(bytes).and(&shaded[channel % shaded.len()]).for_each(|byte, shade| {
+    let source = Source::lent(raster)?.without_alpha();
+    let shown: &[usize] = if colour { &[0, 1, 2] } else { &[0] };
+    let values = magnitudes(&source, &Window::whole(shown, stack.size))?;
+    let range = range(values.as_slice().expect("standard layout"));
+    let shaded = values.map(|value| number(value).map(|value| shade(value, range, palette)));
+    for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
+        Zip::from(bytes).and(shaded.index_axis(Axis(0), channel % shown.len())).for_each(
+            |byte, shade| {
                 *byte = shade.map_or(0, |shade| shades[usize::from(shade)][channel]);
-            });
-        }
-    });
+            },
+        );
+    }
     Ok(Raster::new(picture))
 }
 
@@ -74,8 +73,8 @@ pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
     picture(&Raster::new(phase), Palette::Fringes)
 }
 
-fn number(value: &impl ToPrimitive) -> Option<f64> {
-    value.to_f64().filter(|value| value.is_finite())
+fn number(value: &f32) -> Option<f64> {
+    value.is_finite().then(|| f64::from(*value))
 }
 
 fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> u8 {
@@ -90,8 +89,8 @@ fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> u8 {
     (255.0 * level + 0.5) as u8
 }
 
-fn range<T: ToPrimitive>(planes: &[ArrayView2<T>]) -> (f64, f64) {
-    let step = (planes.len() * planes[0].len()).div_ceil(SAMPLED);
-    let values = planes.iter().flatten().filter_map(number).step_by(step).collect();
+fn range(values: &[f32]) -> (f64, f64) {
+    let step = values.len().div_ceil(SAMPLED);
+    let values = values.iter().filter_map(number).step_by(step).collect();
     percentiles(values, STRETCH).unwrap_or_default().into()
 }

@@ -1,39 +1,87 @@
 //! The image, its mask and its coherence: which plane of each goes with which.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use ndarray::{ArrayView2, ArrayViewD};
-use pellicle_raster::with_samples;
+use ndarray::{Axis, CowArray, Ix3};
+use pellicle_raster::{Source, Value, Window, with_samples};
 use rayon::prelude::*;
 
-use super::Sample;
 use super::phase::{CHUNK, any};
-use crate::planes::{Stack, plane};
-use crate::{Dtype, Error, Raster, Samples};
+use crate::planes::{Stack, magnitudes};
+use crate::{Dtype, Error, Metadata, Raster};
 
-/// Estimators overshoot 0 and 1 by rounding and by resampling.
-const COHERENCE_SLACK: f32 = 0.05;
-const UNSCALED: [f64; 2] = [1.0, 0.0];
+/// Estimators and resampling overshoot 0 and 1, but not by more than this.
+const COHERENCE_RANGE: std::ops::RangeInclusive<f32> = -0.25..=1.5;
 
 /// A raster, seen as the planes that hold its values.
 pub struct Layer<'a> {
-    raster: &'a Raster<'a>,
+    source: Source<'a>,
     pub stack: Stack,
+    bands: Bands,
+}
+
+/// What the planes of a source are.
+#[derive(Clone, Copy, PartialEq)]
+enum Bands {
+    /// Each is an image of its own.
+    Images,
+    /// Radar amplitude, and then the values.
+    AmplitudeFirst,
+    /// Grey or colours, perhaps with alpha, as a paint program saves a mask.
+    Picture,
 }
 
 impl<'a> Layer<'a> {
+    /// An image of phase.
     pub fn of(raster: &'a Raster<'a>) -> Result<Self, Error> {
-        let shape = raster.samples.shape();
-        let stack = Stack::of(if has_amplitude(raster) { &shape[1..] } else { shape })?;
-        Ok(Self { raster, stack })
+        let mut source = lend(raster)?.join_quadrature();
+        if let [first, second, ..] = &source.quadrature_names()[..] {
+            return Err(Error::input(format!(
+                "the image has several pairs of I and Q bands: pick one with --band, such as {first:?} or {second:?}"
+            )));
+        }
+        if matches!(source.shape(), [2, _, _]) && source.metadata().has_alpha() {
+            source = source.plane(0);
+        }
+        Self::new(source, false)
     }
 
-    /// A mask or a coherence for this image.
-    pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
-        let mut other = Self::of(raster)?;
-        if is_picture(raster) {
-            other.stack = Stack::of(&raster.samples.shape()[1..])?;
+    fn new(source: Source<'a>, may_be_picture: bool) -> Result<Self, Error> {
+        let (metadata, shape) = (source.metadata(), source.shape());
+        let is_picture = (metadata.is_colour() || metadata.has_alpha())
+            && (matches!(source.dtype(), Dtype::U8 | Dtype::U16) || shape[0] == 2);
+        let bands = match shape {
+            [2, _, _] if metadata.has_amplitude_band() => Bands::AmplitudeFirst,
+            [2..=4, _, _] if may_be_picture && is_picture => Bands::Picture,
+            _ => Bands::Images,
+        };
+        let stack = Stack::of(if bands == Bands::Images { shape } else { &shape[1..] })?;
+        Ok(Self { source, stack, bands })
+    }
+
+    /// Samples that are stored as `value` are missing too.
+    pub fn with_nodata(self, value: Option<f64>) -> Self {
+        Self { source: self.source.with_nodata(value), ..self }
+    }
+
+    pub fn source(&self) -> &Source<'a> {
+        &self.source
+    }
+
+    /// For a result that has a plane for each of the stack's.
+    pub fn result_metadata(&self) -> Metadata {
+        match self.bands {
+            Bands::Images => self.source.metadata().for_new_values(),
+            _ => self.source.metadata().for_one_band(),
         }
+    }
+
+    /// A mask or a coherence for this image, on its grid.
+    pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
+        let aligned = lend(raster)?.aligned_to(self.source.metadata(), self.stack.size);
+        let mut other =
+            Self::new(aligned.map_err(|why| Error::input(format!("the {what}: {why}")))?, true)?;
         let ((rows, columns), size) = (self.stack.size, other.stack.size);
         if size != self.stack.size {
             return Err(Error::input(format!(
@@ -42,79 +90,141 @@ impl<'a> Layer<'a> {
             )));
         }
         if ![1, self.stack.planes()].contains(&other.stack.planes()) {
-            return Err(Error::input(format!(
-                "the {what} has {} planes and the image {}: give one, or one for each plane",
-                other.stack.planes(),
-                self.stack.planes()
-            )));
+            let band = if what == "coherence" { other.coherence_band()? } else { None };
+            let Some(band) = band else {
+                return Err(Error::input(format!(
+                    "the {what} has {} planes and the image {}: give one for each plane, or one band, as in FILE:2",
+                    other.stack.planes(),
+                    self.stack.planes()
+                )));
+            };
+            other = Self::new(other.source.plane(band), false)?;
         }
         Ok(other)
     }
 
-    /// The raster's plane that goes with plane `index` of the image.
-    pub fn plane_of_values(&self, index: usize) -> usize {
-        if has_amplitude(self.raster) { 1 } else { index % self.stack.planes() }
+    /// The only band that is named as a coherence; or of two, the only one that could be one.
+    fn coherence_band(&self) -> Result<Option<usize>, Error> {
+        let only = |bands: Vec<usize>| (bands.len() == 1).then(|| bands[0]);
+        let is_named = |name: &str| {
+            let name = name.to_lowercase();
+            name.split(|letter: char| !letter.is_alphabetic()).any(|word| {
+                matches!(word, "coh" | "coherence" | "cor" | "corr" | "correlation" | "cc")
+            })
+        };
+        let names = self.source.band_names();
+        let named = only((0..names.len()).filter(|&band| is_named(&names[band])).collect());
+        if named.is_some() || self.source.planes() != 2 {
+            return Ok(named);
+        }
+        let mut possible = Vec::new();
+        for band in 0..2 {
+            let values = magnitudes(&self.source, &Window::whole(&[band], self.stack.size))?;
+            let values = values.as_slice().expect("standard layout");
+            if !any(values, |value| value.is_finite() & !COHERENCE_RANGE.contains(&value)) {
+                possible.push(band);
+            }
+        }
+        Ok(only(possible))
     }
 
-    /// The scale and the offset of the values that go with plane `index` of the image.
-    pub fn scaling(&self, index: usize) -> [f64; 2] {
-        let bands = self.raster.samples.shape().iter().rev().nth(2).unwrap_or(&1);
-        self.raster.metadata.scaling(self.plane_of_values(index) % bands).unwrap_or(UNSCALED)
+    /// The source's plane that goes with plane `index` of the image.
+    fn plane_of_values(&self, index: usize) -> usize {
+        if self.bands == Bands::AmplitudeFirst { 1 } else { index % self.stack.planes() }
+    }
+
+    fn rows<'p>(&self, planes: &'p [usize], rows: Range<usize>) -> Window<'p> {
+        Window { planes, rows, columns: 0..self.stack.size.1 }
+    }
+
+    /// Some rows of the plane that goes with plane `index` of the image.
+    pub fn values<T: Value>(
+        &self,
+        index: usize,
+        rows: Range<usize>,
+    ) -> Result<CowArray<'_, T, Ix3>, Error> {
+        Ok(self.source.values(&self.rows(&[self.plane_of_values(index)], rows))?)
+    }
+
+    /// Runs `job` in parallel on a few rows at a time, and on their part of `pixels`. Converted samples then
+    /// stay in the cache, and no second plane is held.
+    pub fn by_rows<T: Send>(
+        &self,
+        pixels: &mut [T],
+        job: impl Fn(Range<usize>, &mut [T]) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let width = self.stack.size.1;
+        let step = CHUNK.div_ceil(width);
+        pixels.par_chunks_mut(step * width).enumerate().try_for_each(|(index, pixels)| {
+            job(index * step..index * step + pixels.len() / width, pixels)
+        })
     }
 
     /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does.
-    pub fn mask_by_amplitude(&self, turns: &mut [f32]) {
-        if has_amplitude(self.raster) {
-            self.mask_by_planes(&[0], turns);
-        }
+    pub fn mask_by_amplitude(&self, turns: &mut [f32]) -> Result<(), Error> {
+        if self.bands == Bands::AmplitudeFirst { self.mask_by_planes(&[0], turns) } else { Ok(()) }
     }
 
     /// Masks `turns` where this mask is zero: black or transparent, if it is a picture.
-    pub fn mask(&self, index: usize, turns: &mut [f32]) {
-        if !is_picture(self.raster) {
+    pub fn mask(&self, index: usize, turns: &mut [f32]) -> Result<(), Error> {
+        if self.bands != Bands::Picture {
             return self.mask_by_planes(&[self.plane_of_values(index)], turns);
         }
-        let mut bands = Vec::from_iter(0..self.raster.samples.shape()[0]);
-        if self.raster.metadata.has_alpha() {
-            self.mask_by_planes(bands.pop().as_slice(), turns);
+        let mut bands: Vec<usize> = (0..self.source.planes()).collect();
+        if self.source.metadata().has_alpha() {
+            self.mask_by_planes(bands.pop().as_slice(), turns)?;
         }
-        self.mask_by_planes(&bands, turns);
+        self.mask_by_planes(&bands, turns)
     }
 
-    /// Masks `turns` where none of these planes has a value.
-    fn mask_by_planes(&self, planes: &[usize], turns: &mut [f32]) {
-        with_samples!(&self.raster.samples, samples => {
-            mask_where_blank(samples.view(), planes, self.nodata(), turns)
-        });
+    /// Masks `turns` where none of these planes has a value other than 0.
+    fn mask_by_planes(&self, planes: &[usize], turns: &mut [f32]) -> Result<(), Error> {
+        self.by_rows(turns, |rows, turns| {
+            let values = magnitudes(&self.source, &self.rows(planes, rows))?;
+            let mut valid = vec![false; turns.len()];
+            for values in values.as_slice().expect("standard layout").chunks(turns.len()) {
+                valid.iter_mut().zip(values).for_each(|(valid, value)| *valid |= value.abs() > 0.0);
+            }
+            for (turns, valid) in turns.iter_mut().zip(valid) {
+                *turns = if valid { *turns } else { f32::NAN };
+            }
+            Ok(())
+        })
     }
 
     /// From 0 to 1. What is missing counts as 0, and what is masked in `turns` is not looked at.
-    pub fn coherence(&self, index: usize, turns: &[f32]) -> Result<Cow<'a, [f32]>, Error> {
-        let (scaling, index, nodata) =
-            (self.scaling(index), self.plane_of_values(index), self.nodata());
-        if let Samples::F32(samples) = &self.raster.samples
-            && scaling == UNSCALED
-            && let Some(values) = plane(samples.view(), index).to_slice()
-            && !any(values, |value| {
-                !(0.0..=1.0).contains(&value) | ((value == nodata as f32) & (value != 0.0))
-            })
+    pub fn coherence(&self, index: usize, turns: &[f32]) -> Result<Cow<'_, [f32]>, Error> {
+        let plane = self.plane_of_values(index);
+        if let Some(crate::Samples::F32(samples)) =
+            self.source.array().filter(|_| self.source.is_plain())
+            && let Some(values) = crate::planes::plane(samples.view(), plane).to_slice()
+            && !any(values, |value| !(0.0..=1.0).contains(&value))
         {
             return Ok(values.into());
         }
-        if is_picture(self.raster) && !self.is_grey() {
+        if self.bands == Bands::Picture && !self.is_grey()? {
             return Err(Error::input(
                 "the coherence is a colour picture: export its values, in one band",
             ));
         }
 
-        let mut values = with_samples!(&self.raster.samples, samples => {
-            levels(plane(samples.view(), index), scaling, nodata, turns)
-        });
-        let in_bytes =
-            self.raster.samples.dtype() == Dtype::U8 && any(&values, |value| value > 1.0);
+        let mut values = pellicle_runtime::zeroed(turns.len());
+        self.by_rows(&mut values, |rows, values| {
+            let turns = &turns[rows.start * self.stack.size.1..];
+            let read = magnitudes(&self.source, &self.rows(&[plane], rows))?;
+            let pairs = read.as_slice().expect("standard layout").iter().zip(turns);
+            for (value, (&read, turns)) in values.iter_mut().zip(pairs) {
+                *value = if turns.is_nan() | !read.is_finite() { 0.0 } else { read };
+            }
+            Ok(())
+        })?;
+        let in_bytes = self.source.dtype() == Dtype::U8
+            && !self.source.has_scaling()
+            && any(&values, |value| value > 1.0);
         let full = if in_bytes { 255.0 } else { 1.0 };
-        let is_beyond = |value: f32| (value / full - 0.5).abs() > 0.5 + COHERENCE_SLACK;
-        if let Some(value) = values.par_iter().find_first(|&&value| is_beyond(value)) {
+        if let Some(value) =
+            values.par_iter().find_first(|&&value| !COHERENCE_RANGE.contains(&(value / full)))
+        {
             return Err(Error::input(format!(
                 "the coherence holds {value}: scale it to lie from 0 to 1, or to 255 in bytes"
             )));
@@ -123,67 +233,25 @@ impl<'a> Layer<'a> {
         Ok(values.into())
     }
 
-    fn is_grey(&self) -> bool {
-        !self.raster.metadata.is_colour()
-            || with_samples!(&self.raster.samples, samples => {
-                (1..3).all(|band| plane(samples.view(), band) == plane(samples.view(), 0))
-            })
-    }
-
-    fn nodata(&self) -> f64 {
-        self.raster.samples.dtype().as_stored(self.raster.metadata.nodata())
+    fn is_grey(&self) -> Result<bool, Error> {
+        if !self.source.metadata().is_colour() {
+            return Ok(true);
+        }
+        let band = |band| self.source.stored(&Window::whole(&[band], self.stack.size));
+        let red = band(0)?;
+        Ok(band(1)? == red && band(2)? == red)
     }
 }
 
-fn has_amplitude(raster: &Raster) -> bool {
-    raster.metadata.has_amplitude_band() && matches!(raster.samples.shape(), [2, _, _])
+/// An array of (rows, columns, 1) is one plane with its band last, and not so many planes of one column.
+fn lend<'a>(raster: &'a Raster<'a>) -> Result<Source<'a>, Error> {
+    if !has_band_last(raster) {
+        return Ok(Source::lent(raster)?);
+    }
+    let plane = with_samples!(&raster.samples, array => Raster::new(array.index_axis(Axis(2), 0)));
+    Ok(Source::new(plane.with_metadata(raster.metadata.clone()))?)
 }
 
-/// As a paint program saves a mask.
-fn is_picture(raster: &Raster) -> bool {
-    (raster.metadata.is_colour() || raster.metadata.has_alpha())
-        && matches!(raster.samples.dtype(), Dtype::U8 | Dtype::U16)
-        && matches!(raster.samples.shape(), [2..=4, _, _])
-}
-
-fn mask_where_blank<T: Sample>(
-    samples: ArrayViewD<T>,
-    planes: &[usize],
-    nodata: f64,
-    turns: &mut [f32],
-) {
-    let planes = Vec::from_iter(planes.iter().map(|&index| plane(samples.view(), index)));
-    let planes = Vec::from_iter(planes.iter().map(|plane| plane.as_standard_layout()));
-    turns.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, turns)| {
-        let mut valid = [false; CHUNK];
-        for samples in &planes {
-            let samples = &samples.as_slice().expect("standard layout")[chunk * CHUNK..];
-            for (valid, level) in valid.iter_mut().zip(samples.iter().map(|sample| sample.level()))
-            {
-                *valid |= (level.abs() > 0.0) & (level != nodata);
-            }
-        }
-        for (turns, &valid) in turns.iter_mut().zip(&valid) {
-            *turns = if valid { *turns } else { f32::NAN };
-        }
-    });
-}
-
-fn levels<T: Sample>(
-    samples: ArrayView2<T>,
-    [scale, offset]: [f64; 2],
-    nodata: f64,
-    turns: &[f32],
-) -> Vec<f32> {
-    let samples = samples.as_standard_layout();
-    let pairs = samples.as_slice().expect("standard layout").par_iter().zip(turns);
-    let known = |(sample, turns): (&T, &f32)| {
-        let level = sample.level();
-        if turns.is_nan() | !level.is_finite() | (level == nodata) {
-            0.0
-        } else {
-            (level * scale + offset) as f32
-        }
-    };
-    pairs.map(known).collect()
+pub fn has_band_last(raster: &Raster) -> bool {
+    matches!(raster.samples.shape(), [(2..), (2..), 1]) && raster.mask.is_none()
 }

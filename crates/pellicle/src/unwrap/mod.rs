@@ -18,28 +18,28 @@ mod backend;
 mod layers;
 mod method;
 mod options;
+mod period;
 mod phase;
 mod plane;
 mod sample;
 
 use std::time::Instant;
 
-use ndarray::{ArrayD, ArrayViewD};
+use ndarray::ArrayD;
 pub use options::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
-use pellicle_raster::with_samples;
+use pellicle_raster::num_complex::{Complex32, Complex64};
 use pellicle_runtime::Progress;
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
-use crate::planes::plane;
 use crate::trace::Trace;
-use crate::{Backend, Error, ErrorKind, Execution, Raster, Report, Samples};
+use crate::{Backend, Dtype, Error, ErrorKind, Execution, Raster, Report, Samples};
 pub(crate) use backend::Plan;
 pub(crate) use layers::Layer;
 pub(crate) use method::{Unwrapper, too_steep};
 pub(crate) use options::published_gains;
 use phase::Reading;
 use plane::{Job, Tally};
-pub(crate) use sample::Sample;
+use sample::Sample;
 
 /// An unwrapped image or stack, and how it came about.
 #[derive(Clone, Debug)]
@@ -73,8 +73,9 @@ pub struct Unwrapped {
 
 /// Unwraps wrapped phase or a complex interferogram. A stack goes plane by plane.
 ///
-/// NaN, infinity, nodata and complex zeros are masked. Of two radar bands, amplitude and phase, the
-/// second is unwrapped, and masked where the first is zero.
+/// NaN, infinity, nodata, complex zeros and what the file's mask or alpha hides are masked. Of two radar
+/// bands, amplitude and phase, the second is unwrapped, and masked where the first is zero. Bands that are
+/// named as I and Q are one complex image. A mask or a coherence on another grid is aligned if that is exact.
 ///
 /// # Errors
 /// Everything is masked, the values are not radians and no period is given, the mask or the
@@ -112,14 +113,16 @@ fn on_backend(
     execution: &Execution,
     started: Instant,
 ) -> Result<Unwrapped, Error> {
-    let image = Layer::of(wrapped)?;
+    let image = Layer::of(wrapped)?.with_nodata(options.nodata);
     check_size(image.stack.size)?;
     let beside = |layer: Option<_>, what| layer.map(|layer| image.beside(layer, what)).transpose();
-    let reading = Reading::of(wrapped, options)?;
+    let reading = Reading::of(&image, options)?;
     let (mask, coherence) =
         (beside(options.mask, "mask")?, beside(options.coherence, "coherence")?);
     let plan = Plan::of(options, execution, image.stack.size)?;
 
+    let shape = layers::has_band_last(wrapped).then(|| wrapped.samples.shape());
+    let metadata = image.result_metadata();
     let trace = Trace::begin(execution)?;
     let waveform = trace.as_ref().map(|trace| &trace.waveform);
 
@@ -131,18 +134,19 @@ fn on_backend(
             let unwrapper = Unwrapper::new(options, backend);
             let mut job =
                 Job { image, mask, coherence, reading, options, unwrapper, isa: plan.isa };
-            let planes = with_samples!(&wrapped.samples, samples => {
-                each_plane(samples.view(), &mut job, execution, &mut tally)
-            })?;
+            let planes = match job.image.source().dtype() {
+                Dtype::F64 => each_plane::<f64>(&mut job, shape, execution, &mut tally),
+                Dtype::Complex64 => each_plane::<Complex32>(&mut job, shape, execution, &mut tally),
+                Dtype::Complex128 => {
+                    each_plane::<Complex64>(&mut job, shape, execution, &mut tally)
+                }
+                _ => each_plane::<f32>(&mut job, shape, execution, &mut tally),
+            }?;
             tally.conclude(&job, report)?;
             Ok(planes)
         })
     })?;
 
-    let metadata = match wrapped.metadata.has_amplitude_band() {
-        true => wrapped.metadata.for_one_band(),
-        false => wrapped.metadata.for_new_values(),
-    };
     report.compute_seconds = (started.elapsed() - building).as_secs_f64();
     trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
     Ok(Unwrapped {
@@ -169,9 +173,10 @@ pub(crate) fn check_size((rows, columns): (usize, usize)) -> Result<(), Error> {
     Ok(())
 }
 
+/// The results have the stack's shape, unless `shape` gives another.
 fn each_plane<T: Sample>(
-    samples: ArrayViewD<T>,
     job: &mut Job,
+    shape: Option<&[usize]>,
     execution: &Execution,
     tally: &mut Tally,
 ) -> Result<(Samples<'static>, Option<ArrayD<u32>>), Error>
@@ -181,13 +186,17 @@ where
     let stack = job.image.stack.resized(job.image.stack.size, size_of::<T::Radians>())?;
     let mut labels = Vec::new();
     let radians = stack.fill(execution.reporter(), |index, progress| {
-        let samples = plane(samples.view(), job.image.plane_of_values(index));
-        let (radians, labelled) = job.run(samples, index, tally, progress)?;
+        let (radians, labelled) = job.run::<T>(index, tally, progress)?;
         labels.push(labelled);
         Ok(radians)
     })?;
     let take =
         |index: usize, _: Progress| Ok(labels[index].take().expect("each plane is labelled"));
     let labels = job.options.components.then(|| stack.fill(Progress::none(), take));
-    Ok((radians.into(), labels.transpose()?))
+    Ok((reshaped(radians, shape).into(), labels.transpose()?.map(|labels| reshaped(labels, shape))))
+}
+
+fn reshaped<T>(array: ArrayD<T>, shape: Option<&[usize]>) -> ArrayD<T> {
+    let shape = shape.unwrap_or(array.shape()).to_vec();
+    array.into_shape_with_order(shape).expect("it has as many samples")
 }

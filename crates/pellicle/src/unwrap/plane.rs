@@ -1,6 +1,6 @@
 //! One plane from samples to radians, and what there is to say of all planes.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 use pellicle_runtime::{Isa, Progress};
 use pellicle_unwrap::{Fill, Scene};
 
@@ -34,7 +34,6 @@ pub struct Tally {
     empty: usize,
     fill: usize,
     fill_value: f32,
-    doubt: Option<&'static str>,
     /// The fewest levels of `arm` that some plane bears, if that is fewer than were asked for.
     levels_that_fit: Option<usize>,
 }
@@ -44,24 +43,14 @@ type Labels = Option<Array2<u32>>;
 impl Job<'_, '_> {
     pub fn run<T: Sample>(
         &mut self,
-        samples: ArrayView2<T>,
         index: usize,
         tally: &mut Tally,
         progress: Progress,
     ) -> Result<(Array2<T::Radians>, Labels), Error> {
-        let samples = samples.as_standard_layout();
-        let (shape, samples) = (samples.dim(), samples.as_slice().expect("standard layout"));
-        let reading = self.reading.scaled(self.image.scaling(index));
-        let mut turns = reading.turns(samples, self.isa);
-        let (cycles, labels) = self.cycles(
-            &mut turns,
-            &|pixel| samples[pixel].level(),
-            reading,
-            index,
-            tally,
-            progress,
-        )?;
-        let radians = reading.radians(samples, &turns, &cycles, self.isa);
+        let shape = self.image.stack.size;
+        let mut turns = self.reading.turns::<T>(&self.image, index, self.isa)?;
+        let (cycles, labels) = self.cycles(&mut turns, level::<T>, index, tally, progress)?;
+        let radians = self.reading.radians::<T>(&self.image, index, (&turns, &cycles), self.isa)?;
         Ok((Array2::from_shape_vec(shape, radians).expect("a value for each pixel"), labels))
     }
 
@@ -69,23 +58,21 @@ impl Job<'_, '_> {
     fn cycles(
         &mut self,
         turns: &mut [f32],
-        stored: &dyn Fn(usize) -> f64,
-        reading: Reading,
+        level: fn(&Layer, usize, usize) -> Result<f64, Error>,
         index: usize,
         tally: &mut Tally,
         progress: Progress,
     ) -> Result<(Vec<i32>, Labels), Error> {
         let (shape, labelled) = (self.image.stack.size, self.options.components);
-        self.image.mask_by_amplitude(turns);
+        self.image.mask_by_amplitude(turns)?;
         if let Some(mask) = &self.mask {
-            mask.mask(index, turns);
+            mask.mask(index, turns)?;
         }
         if !any(turns, |turns| !turns.is_nan()) {
             tally.empty += 1;
             return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
         }
-        reading.check(turns)?;
-        tally.doubt = tally.doubt.or(reading.doubt(turns));
+        self.reading.check(turns, shape.1)?;
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
@@ -121,10 +108,16 @@ impl Job<'_, '_> {
             fill.put_back(turns);
             fill.level(turns, &mut cycles);
             tally.fill += fill.pixels;
-            tally.fill_value = stored(fill.first) as f32;
+            tally.fill_value = level(&self.image, index, fill.first)? as f32;
         }
         Ok((cycles, components.map(|components| components.labels)))
     }
+}
+
+/// The value of one pixel of plane `index`, or its magnitude.
+fn level<T: Sample>(image: &Layer, index: usize, pixel: usize) -> Result<f64, Error> {
+    let (row, column) = (pixel / image.stack.size.1, pixel % image.stack.size.1);
+    Ok(image.values::<T>(index, row..row + 1)?[[0, 0, column]].level())
 }
 
 impl Tally {
@@ -158,9 +151,6 @@ impl Tally {
                 "{} of {planes} planes are wholly masked, and came out as NaN",
                 self.empty
             ));
-        }
-        if let Some(doubt) = self.doubt {
-            warn(doubt.into());
         }
         let (rows, columns) = job.image.stack.size;
         if columns <= MOST_BANDS && planes > MOST_BANDS {

@@ -1,20 +1,21 @@
-//! What each type of sample means as a phase, a mask or a coherence.
+//! What each working type means as a phase.
 
 use std::f64::consts::TAU;
 
+use pellicle_raster::Value;
 use pellicle_raster::num_complex::Complex;
 
 use super::phase::Reading;
 
 /// The methods are inlined into loops that are compiled for each set of instructions.
-pub trait Sample: Copy + Send + Sync {
+pub trait Sample: Value {
     /// The result's type.
     type Radians: bytemuck::Zeroable + Copy + Send;
 
     /// The value, or its magnitude.
     fn level(self) -> f64;
 
-    /// The phase in turns; NaN if it is masked.
+    /// The phase in turns; NaN if it is missing.
     fn turns(self, reading: Reading) -> f32;
 
     /// The phase in radians, with `cycles` added; NaN if `turns` is.
@@ -22,41 +23,34 @@ pub trait Sample: Copy + Send + Sync {
 }
 
 macro_rules! real_samples {
-    ($($type:ty => $radians:ty),*) => {$(
+    ($($type:ty),*) => {$(
         impl Sample for $type {
-            type Radians = $radians;
+            type Radians = Self;
 
             #[inline(always)]
             fn level(self) -> f64 {
-                self as f64
+                self.into()
             }
 
             #[inline(always)]
             fn turns(self, reading: Reading) -> f32 {
-                let value = self.level();
-                let missing = !value.is_finite() | reading.is_nodata(value);
-                if missing { f32::NAN } else { ((value + reading.offset) * reading.turns_a_unit) as f32 }
+                if self.is_finite() { (self.level() * reading.turns_per_unit) as f32 } else { f32::NAN }
             }
 
             #[inline(always)]
-            fn radians(self, turns: f32, cycles: i32, reading: Reading) -> $radians {
-                let value = self.level() + reading.offset;
-                let radians = value * reading.radians_a_unit + TAU * f64::from(cycles);
-                if turns.is_nan() { <$radians>::NAN } else { radians as $radians }
+            fn radians(self, turns: f32, cycles: i32, reading: Reading) -> Self {
+                let radians = self.level() * reading.radians_per_unit + TAU * f64::from(cycles);
+                if turns.is_nan() { Self::NAN } else { radians as Self }
             }
         }
     )*};
 }
 
-real_samples!(
-    u8 => f32, i8 => f32, u16 => f32, i16 => f32, u32 => f32, i32 => f32, u64 => f32, i64 => f32,
-    f32 => f32, f64 => f64
-);
+real_samples!(f32, f64);
 
 #[inline(always)]
-fn is_missing(re: f64, im: f64, reading: Reading) -> bool {
-    // As in GDAL, nodata is a value of the real part.
-    !re.is_finite() | !im.is_finite() | ((im == 0.0) & ((re == 0.0) | reading.is_nodata(re)))
+fn is_missing(re: f64, im: f64) -> bool {
+    !re.is_finite() | !im.is_finite() | ((im == 0.0) & (re == 0.0))
 }
 
 impl Sample for Complex<f32> {
@@ -68,9 +62,9 @@ impl Sample for Complex<f32> {
     }
 
     #[inline(always)]
-    fn turns(self, reading: Reading) -> f32 {
+    fn turns(self, _: Reading) -> f32 {
         let angle = pellicle_runtime::turns::angle(self.re, self.im);
-        if is_missing(self.re.into(), self.im.into(), reading) { f32::NAN } else { angle }
+        if is_missing(self.re.into(), self.im.into()) { f32::NAN } else { angle }
     }
 
     #[inline(always)]
@@ -86,8 +80,8 @@ impl Sample for Complex<f64> {
         self.norm()
     }
 
-    fn turns(self, reading: Reading) -> f32 {
-        if is_missing(self.re, self.im, reading) { f32::NAN } else { (self.arg() / TAU) as f32 }
+    fn turns(self, _: Reading) -> f32 {
+        if is_missing(self.re, self.im) { f32::NAN } else { (self.arg() / TAU) as f32 }
     }
 
     fn radians(self, turns: f32, cycles: i32, _: Reading) -> f64 {

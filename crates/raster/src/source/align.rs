@@ -11,11 +11,6 @@ const TOLERANCE: f64 = 0.1;
 type Transform = [[f64; 3]; 2];
 
 impl Source<'_> {
-    /// Whether both this and an image with `metadata` say where they lie.
-    pub fn can_be_aligned(&self, metadata: &Metadata) -> bool {
-        placed(&self.metadata).and(placed(metadata)).is_some()
-    }
-
     /// This source on the grid of an image of `size`. It may be flipped, larger, or coarser by a whole
     /// factor. If either has no georeferencing, it stays as it is, and the caller compares their sizes.
     ///

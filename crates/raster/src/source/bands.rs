@@ -29,7 +29,8 @@ impl Source<'_> {
         names
     }
 
-    /// One plane, by its band's name or by its number from 1.
+    /// One plane, by its band's name or by its number from 1; or the complex image of the bands `i_NAME` and
+    /// `q_NAME`, by that `NAME`.
     ///
     /// # Errors
     /// There is no such band.
@@ -41,6 +42,12 @@ impl Source<'_> {
             names.iter().position(|name| !name.is_empty() && name.eq_ignore_ascii_case(wanted));
         if let Some(plane) = by_number.map(|number| number - 1).or(by_name) {
             return Ok(self.plane(plane));
+        }
+        if let Some(pair) =
+            self.quadrature_names().iter().position(|name| name.eq_ignore_ascii_case(wanted))
+        {
+            let pair = self.quadrature_pairs()[pair];
+            return Ok(self.quadrature(pair));
         }
         let mut choices = format!("a number from 1 to {}", self.planes());
         for name in names.iter().filter(|name| !name.is_empty()).take(20) {
@@ -61,7 +68,21 @@ impl Source<'_> {
     /// has it, or `real` and `imag`. Any other source stays as it is.
     #[must_use]
     pub fn join_quadrature(self) -> Self {
-        let [[real, imaginary]] = self.quadrature_pairs()[..] else { return self };
+        let [pair] = self.quadrature_pairs()[..] else { return self };
+        self.quadrature(pair)
+    }
+
+    /// For each complex image that the bands' names show, the name that its two parts share.
+    pub fn quadrature_names(&self) -> Vec<String> {
+        let names = self.band_names();
+        let shared = |[real, _]: [usize; 2]| {
+            let rest = names[real].trim_start_matches(char::is_alphabetic);
+            rest.trim_start_matches(|letter: char| !letter.is_alphanumeric()).to_owned()
+        };
+        self.quadrature_pairs().into_iter().map(shared).collect()
+    }
+
+    fn quadrature(self, [real, imaginary]: [usize; 2]) -> Self {
         let (shape, metadata) = (self.shape[1..].to_vec(), self.metadata.of_band(real));
         self.derive(Dtype::Complex64, shape, metadata, |inner| {
             Store::Quadrature(inner, [real, imaginary])
@@ -69,10 +90,10 @@ impl Source<'_> {
     }
 
     /// The real and the imaginary band of each complex image that the bands' names show.
-    pub fn quadrature_pairs(&self) -> Vec<[usize; 2]> {
+    fn quadrature_pairs(&self) -> Vec<[usize; 2]> {
         const PREFIXES: [[&str; 2]; 4] =
             [["i", "q"], ["re", "im"], ["real", "imag"], ["real", "imaginary"]];
-        if self.dtype.is_complex() {
+        if self.dtype.is_complex() || self.shape.len() != 3 {
             return Vec::new();
         }
         let names: Vec<String> = self.band_names().iter().map(|name| name.to_lowercase()).collect();

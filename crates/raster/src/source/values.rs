@@ -1,6 +1,8 @@
 //! From stored samples to a job's working type, with NaN for what is missing.
 
-use ndarray::{Array3, ArrayView1, ArrayView2, ArrayViewMut2, Axis, CowArray, Ix3, Zip};
+use ndarray::{
+    Array3, ArrayRef3, ArrayView1, ArrayView2, ArrayViewMut2, ArrayViewMut3, Axis, CowArray, Ix3,
+};
 use num_complex::Complex;
 
 use super::Source;
@@ -22,6 +24,20 @@ impl Source<'_> {
     /// The file is damaged there, the window is over 4 GiB, or the samples are complex and `T` is not.
     pub fn values<T: Value>(&self, window: &Window) -> Result<CowArray<'_, T, Ix3>, Error> {
         T::read(self, window)
+    }
+
+    /// [`values`](Self::values) into a buffer that has just the window's length.
+    ///
+    /// # Errors
+    /// Those of [`values`](Self::values).
+    pub fn fill(&self, window: &Window, buffer: &mut [f32]) -> Result<(), Error> {
+        let mut values =
+            ArrayViewMut3::from_shape(window.shape(), buffer).expect("the buffer fits the window");
+        let filled =
+            self.check_type::<f32>().and_then(|()| self.convert_planes(window, &mut values));
+        filled
+            .and_then(|()| self.apply_mask(window, &mut values))
+            .map_err(|problem| self.failed(problem))
     }
 
     /// Whether the [values](Self::values) of every plane are just the [stored](Self::stored) samples.
@@ -47,30 +63,50 @@ impl Source<'_> {
     }
 
     fn read_values<T: Working>(&self, window: &Window) -> Result<CowArray<'_, T, Ix3>, Problem> {
-        if self.dtype.is_complex() && !T::IS_COMPLEX {
-            return Err(Problem::ComplexToReal { from: self.dtype.to_string(), to: "real".into() });
-        }
+        self.check_type::<T>()?;
         let mut values = if self.is_in_memory() && window.planes.len() > 1 {
-            // Plane by plane, since an array lends only single planes.
             let mut values = zeros(window.shape());
-            for (&plane, values) in window.planes.iter().zip(values.outer_iter_mut()) {
-                convert(
-                    &self.store.read(&window.of_planes(&[plane]))?,
-                    0,
-                    self.rule(plane),
-                    values,
-                );
-            }
+            self.convert_planes(window, &mut values)?;
             values.into()
         } else {
             self.converted(self.store.read(window)?, window)
         };
-        if let Some(mask) = self.mask(window)? {
-            Zip::from(&mut values).and(&mask).for_each(|value, &valid| {
-                *value = if valid { *value } else { T::MISSING };
-            });
+        if self.has_mask() {
+            self.apply_mask(window, &mut values)?;
         }
         Ok(values)
+    }
+
+    fn check_type<T: Working>(&self) -> Result<(), Problem> {
+        if self.dtype.is_complex() && !T::IS_COMPLEX {
+            return Err(Problem::ComplexToReal { from: self.dtype.to_string(), to: "real".into() });
+        }
+        Ok(())
+    }
+
+    /// Plane by plane, since an array lends only single planes.
+    fn convert_planes<T: Working>(
+        &self,
+        window: &Window,
+        values: &mut ArrayRef3<T>,
+    ) -> Result<(), Problem> {
+        for (&plane, values) in window.planes.iter().zip(values.outer_iter_mut()) {
+            convert(&self.store.read(&window.of_planes(&[plane]))?, 0, self.rule(plane), values);
+        }
+        Ok(())
+    }
+
+    fn apply_mask<T: Working>(
+        &self,
+        window: &Window,
+        values: &mut ArrayRef3<T>,
+    ) -> Result<(), Problem> {
+        if let Some(mask) = self.mask(window)? {
+            values.zip_mut_with(&mask, |value, &valid| {
+                *value = if valid { *value } else { T::MISSING }
+            });
+        }
+        Ok(())
     }
 
     fn converted<'s, T: Working>(

@@ -14,13 +14,18 @@ use crate::values::pair;
 #[command(after_help = "\
 With several inputs, -o, --components and --preview each name a folder or a pattern, and \
 --coherence and --mask one file or a pattern. In a pattern, {name} is the input's name less its \
-extension, and {dir} its folder: -o '{dir}/{name}.unw' --coherence '{dir}/{name}.cor'")]
+extension, and {dir} its folder: -o '{dir}/{name}.unw' --coherence '{dir}/{name}.cor'. \
+As in the shell, {name%END} and {name#START} leave a part out, and {name/OLD/NEW} replaces one: \
+--coherence '{dir}/{name%_wrapped_phase}_corr.tif'. Any input may name one band, as in FILE:2")]
 pub struct Arguments {
     /// Wrapped radians or a complex interferogram: .tif, .npy, or raw such as .f32, .int or .i8
     #[arg(value_name = "IN", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub job: JobArguments,
+    /// The band of each input that holds the phase: its name, or its number from 1
+    #[arg(long, value_name = "B")]
+    pub band: Option<String>,
     /// What the sweeps compute in; fixed gives the core's very bits [default: float, or fixed on rtl]
     #[arg(long, value_parser = one_of::<Arithmetic>(Arithmetic::NAMES))]
     arithmetic: Option<Arithmetic>,

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use pellicle::tools::split_band;
+
 use super::Arguments;
 use crate::batch::{Destination, expand};
 use crate::console::Failure;
@@ -30,19 +32,25 @@ impl Files {
         let components = optional("--components", arguments.components.as_deref())?;
         let preview = optional("--preview", arguments.job.preview.as_deref())?;
 
-        let plan = Vec::from_iter(arguments.inputs.iter().map(|input| {
-            let format = if has_extension(input, &["npy"]) { "npy" } else { "tif" };
-            Self {
+        let files_of = |input: &PathBuf| {
+            let (file, _) = split_band(input);
+            let format = if has_extension(file, &["npy"]) { "npy" } else { "tif" };
+            let layer = |pattern: &Option<PathBuf>| {
+                pattern.as_ref().map(|pattern| expand(pattern, file)).transpose()
+            };
+            let result = |to: &Option<Destination>, suffix: &str| {
+                to.as_ref().map(|to| to.for_input(file, suffix)).transpose()
+            };
+            Ok(Self {
                 input: input.clone(),
-                coherence: arguments.coherence.as_ref().map(|pattern| expand(pattern, input)),
-                mask: arguments.mask.as_ref().map(|pattern| expand(pattern, input)),
-                output: output.for_input(input, &format!("unw.{format}")),
-                components: components
-                    .as_ref()
-                    .map(|to| to.for_input(input, &format!("conncomp.{format}"))),
-                preview: preview.as_ref().map(|to| to.for_input(input, "unw.png")),
-            }
-        }));
+                coherence: layer(&arguments.coherence)?,
+                mask: layer(&arguments.mask)?,
+                output: output.for_input(file, &format!("unw.{format}"))?,
+                components: result(&components, &format!("conncomp.{format}"))?,
+                preview: result(&preview, "unw.png")?,
+            })
+        };
+        let plan = arguments.inputs.iter().map(files_of).collect::<Result<Vec<_>, Failure>>()?;
 
         let way_out = match count {
             1 => "give it another name",
@@ -58,7 +66,7 @@ impl Files {
         for files in &plan {
             check_holds_floats(&files.output, "radians")?;
             // It fails in its turn, and gets no folder.
-            if !files.input.exists() {
+            if !split_band(&files.input).0.exists() {
                 continue;
             }
             for (destination, (_, path)) in destinations.iter().zip(files.outputs()) {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 pub use arguments::Arguments;
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::tools::with_amplitude;
+use pellicle::tools::{Source, with_amplitude};
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, Unwrapped, unwrap};
-use pellicle::{Execution, Raster, RawOptions, read_with};
+use pellicle::{Execution, RawOptions, read_with};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
@@ -25,7 +25,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
         let progress = console.progress_of_part(index, plan.len());
         let mut execution = execution;
         execution.progress = Some(&progress);
-        run_one(&plan[index], subject, options, raw, &execution, console)
+        run_one(&plan[index], arguments.band.as_deref(), subject, options, raw, &execution, console)
     };
     if !is_batch {
         let (text, json) = run(0, "")?;
@@ -73,17 +73,21 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
 /// `subject` goes before each note and warning.
 fn run_one(
     files: &Files,
+    band: Option<&str>,
     subject: &str,
     options: UnwrapOptions,
     raw: RawOptions,
     execution: &Execution,
     console: &Console,
 ) -> Result<(String, Value), Failure> {
-    let wrapped = read_with(&files.input, &raw)?;
+    let mut source = Source::open(&files.input, &raw)?;
+    if let Some(band) = band {
+        source = source.band(band)?;
+    }
+    let of_layers = raw.for_layer(source.size());
+    let wrapped = source.join_quadrature().into_raster()?;
     let result = {
-        let beside = |path: Option<&Path>| {
-            path.map(|path| read_with(path, &shaped_as(&wrapped, raw))).transpose()
-        };
+        let beside = |path: Option<&Path>| path.map(|path| read_with(path, &of_layers)).transpose();
         let (coherence, mask) =
             (beside(files.coherence.as_deref())?, beside(files.mask.as_deref())?);
         let mut options = options;
@@ -93,6 +97,7 @@ fn run_one(
 
     let bands = has_extension(&files.output, &["unw"])
         .then(|| with_amplitude(&wrapped, &result.raster))
+        .transpose()?
         .flatten();
     let preview =
         files.preview.as_ref().map(|_| picture(&result.raster, Palette::Cyclic)).transpose()?;
@@ -124,12 +129,4 @@ fn run_one(
         json["components"] = json!(count);
     }
     Ok((text, json))
-}
-
-/// A raw mask or coherence needs no width of its own.
-fn shaped_as(image: &Raster, mut raw: RawOptions) -> RawOptions {
-    if let &[.., rows, columns] = image.samples.shape() {
-        (raw.rows, raw.width) = (Some(rows), Some(columns));
-    }
-    raw
 }

@@ -11,12 +11,14 @@ use tiff_reader::constants::{
 use tiff_reader::{ByteOrder, Tag, TagValue};
 use tiff_writer::{ImageBuilder, Result, encoder};
 
-use super::complex;
 use crate::Dtype;
 
 /// Samples are written as they lie in memory.
 const ORDER: ByteOrder =
     if cfg!(target_endian = "big") { ByteOrder::BigEndian } else { ByteOrder::LittleEndian };
+
+/// A value of the SampleFormat tag.
+const COMPLEX_FLOATS: u16 = 6;
 
 /// Room for either kind: which one is needed is known only at the end.
 pub const HEADER_BYTES: u64 = 16;
@@ -90,7 +92,7 @@ impl<W: Write + Seek> Container<W> {
 impl Page {
     fn tags(&self, dtype: Dtype, is_big: bool) -> Result<Vec<Tag>> {
         let format = match dtype {
-            _ if dtype.is_complex() => complex::FLOATS,
+            _ if dtype.is_complex() => COMPLEX_FLOATS,
             _ if dtype.is_float() => 3,
             _ if dtype.is_signed() => 2,
             _ => 1,

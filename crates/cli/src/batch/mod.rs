@@ -1,25 +1,13 @@
 //! One option, and a file for each of several inputs.
 
-use std::ffi::{OsStr, OsString};
+mod pattern;
+
 use std::path::{Path, PathBuf, is_separator};
 
+pub use pattern::expand;
 use pellicle::tools::check_output;
 
 use crate::console::Failure;
-
-const NAME: &str = "{name}";
-const FOLDER: &str = "{dir}";
-
-/// `pattern` with the input's name, less its extension, and its folder filled in.
-pub fn expand(pattern: &Path, input: &Path) -> PathBuf {
-    let Some(pattern) = pattern.to_str() else { return pattern.into() };
-    let folder = input.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.map_or(OsStr::new("."), Path::as_os_str);
-    let with_folder =
-        |piece: &str| Vec::from_iter(piece.split(FOLDER).map(OsStr::new)).join(folder);
-    let pieces: Vec<OsString> = pattern.split(NAME).map(with_folder).collect();
-    pieces.join(input.file_stem().unwrap_or_default()).into()
-}
 
 /// Where an option sends each input's file.
 pub enum Destination<'a> {
@@ -31,7 +19,7 @@ pub enum Destination<'a> {
 impl<'a> Destination<'a> {
     pub fn of(option: &str, path: &'a Path, inputs: usize) -> Result<Self, Failure> {
         let text = path.to_string_lossy();
-        if text.contains(NAME) || text.contains(FOLDER) {
+        if pattern::is_pattern(path) {
             Ok(Self::Pattern(path))
         } else if path.is_dir() || text.ends_with(is_separator) {
             Ok(Self::Folder(path))
@@ -39,7 +27,7 @@ impl<'a> Destination<'a> {
             Ok(Self::File(path))
         } else if path.exists() || check_output(path).is_ok() {
             Err(Failure::Usage(format!(
-                "{option} names one file for {inputs} inputs: give a folder, or a pattern with {NAME}"
+                "{option} names one file for {inputs} inputs: give a folder, or a pattern with {{name}}"
             )))
         } else {
             Ok(Self::Folder(path))
@@ -47,12 +35,12 @@ impl<'a> Destination<'a> {
     }
 
     /// In a folder, the file has the input's name with `suffix` for its extension.
-    pub fn for_input(&self, input: &Path, suffix: &str) -> PathBuf {
+    pub fn for_input(&self, input: &Path, suffix: &str) -> Result<PathBuf, Failure> {
         match self {
-            Self::File(path) => path.into(),
+            Self::File(path) => Ok(path.into()),
             Self::Pattern(pattern) => expand(pattern, input),
             Self::Folder(folder) => {
-                folder.join(input.file_name().unwrap_or_default()).with_extension(suffix)
+                Ok(folder.join(input.file_name().unwrap_or_default()).with_extension(suffix))
             }
         }
     }
