@@ -1,9 +1,11 @@
 //! The library's messages name the command's flags. Here they name the options.
 
 /// Those that are not the flag less its dashes.
-const RENAMED: [(&str, &str); 7] = [
+const RENAMED: [(&str, &str); 9] = [
     ("--warp or --no-coregister", "coregister as the warp, or as false"),
     ("--no-coregister", "coregister=false"),
+    ("--no-flatten", "flatten=false"),
+    ("--ramp", "flatten's ramp"),
     ("--no-unwrap", "unwrap=false"),
     ("--warp", "coregister's warp"),
     ("`dprt inverse --size", "`idprt, size"),

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayD, CowArray, Ix3};
 use pellicle_raster::num_complex::Complex32;
 pub(crate) use pellicle_raster::plane;
 use pellicle_raster::{Source, Window};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, require_memory};
 
 use crate::Error;
 
@@ -62,7 +62,9 @@ impl Stack {
         if self.planes() == 1 {
             return Ok(job(0, progress)?.into_shape_clone(shape).expect("a plane of this size"));
         }
-        let mut samples = Vec::with_capacity(shape.iter().product());
+        let len = shape.iter().product();
+        require_memory(len * size_of::<T>())?;
+        let mut samples = Vec::with_capacity(len);
         for plane in 0..self.planes() {
             let result = job(plane, progress.part(plane, self.planes()))?;
             samples.extend(result.iter().cloned());
@@ -80,4 +82,13 @@ pub(crate) fn magnitudes<'s>(
         return Ok(source.values::<Complex32>(window)?.mapv(Complex32::norm).into());
     }
     Ok(source.values(window)?)
+}
+
+/// A source's error, as an algorithm that reads through a callback passes it on.
+pub(crate) fn in_algorithm(error: pellicle_raster::Error) -> pellicle_runtime::Error {
+    if error.is_out_of_memory() {
+        pellicle_runtime::Error::Memory(error.to_string())
+    } else {
+        pellicle_runtime::Error::File(error.to_string())
+    }
 }

@@ -26,6 +26,7 @@ impl Samples<'_> {
                 to: dtype.to_string(),
             });
         }
+        pellicle_runtime::require_memory(self.shape().iter().product::<usize>() * dtype.bytes())?;
         with_type!(dtype, T => self.to_array::<T>().map(Samples::from).map_err(|value| {
             Problem::OutOfRange { value: value.to_string(), dtype: dtype.to_string(), range: T::range() }
         }))

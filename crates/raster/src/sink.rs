@@ -45,7 +45,7 @@ impl Sink {
     pub fn create(path: &Path, header: Header, options: &RawOptions) -> Result<Self, Error> {
         Self::new(path, header, || {
             if let Some(encode) = formats::encoder(path).filter(|_| header.dtype == Dtype::U8) {
-                layout::checked_len(header.shape, header.dtype)?;
+                pellicle_runtime::require_memory(layout::checked_len(header.shape, header.dtype)?)?;
                 let (rows, columns) = layout::size(header.shape);
                 let planes = Array3::zeros((layout::planes(header.shape), rows, columns));
                 return Ok(Target::Picture(planes.into(), header.metadata.clone().into(), encode));
@@ -210,6 +210,10 @@ pub fn stage(path: &Path, raster: &Raster, options: &RawOptions) -> Result<Stage
 }
 
 fn encoded(path: &Path, raster: &Raster, encode: Encoder) -> Result<Staged, Problem> {
+    // An encoder holds the samples again in its own order, and then compressed.
+    let bytes =
+        raster.samples.shape().iter().product::<usize>() * raster.samples.dtype().bytes().min(2);
+    pellicle_runtime::require_memory(3 * bytes)?;
     let (file, dtype) = Replacement::write(path, |output| encode(output, raster))?;
     staged(path, file, &[], dtype)
 }

@@ -122,7 +122,7 @@ fn ctrl_c_leaves_no_output() {
     while fs::read_dir(format!("/proc/{}/task", job.id())).unwrap().count() < 2 {
         std::thread::yield_now();
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", job.id())]).status().unwrap();
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", job.id())]).status().unwrap();
     assert_eq!(job.wait_with_output().unwrap().status.code(), Some(130));
     assert_eq!(fs::read_dir(&desk.folder).unwrap().count(), 1);
 }

@@ -174,7 +174,7 @@ fn ctrl_c_stops_the_tool_and_leaves_nothing() {
     let mut job = synth.stderr(Stdio::piped()).spawn().unwrap();
     let mut told = BufReader::new(job.stderr.take().unwrap()).lines();
     assert!(told.any(|line| line.unwrap().contains("mapping logic")));
-    let twice = format!("kill -INT {0}; kill -TERM {0}", job.id());
+    let twice = format!("kill -TERM {0}; kill -INT {0}", job.id());
     Command::new("sh").args(["-c", &twice]).status().unwrap();
     assert_eq!(job.wait().unwrap().code(), Some(130));
 

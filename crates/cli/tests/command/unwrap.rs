@@ -113,9 +113,20 @@ fn raw_files_as_snaphu_and_gamma_have_them() {
     .unwrap();
 
     desk.succeeds("unwrap a.int -o a.unw --width 31 --big-endian --coherence a.cor --mask a.msk");
-    let bands = floats(&desk, "a.unw");
+    assert_eq!(assert_ramp(&floats(&desk, "a.unw")), 1, "GAMMA's has one band");
+    desk.save("b.int", ramp().mapv(|phase| Complex::from_polar(3.0, phase)));
+    desk.succeeds("unwrap b.int -o b.unw --mask a.msk");
+    let mut bands = floats(&desk, "b.unw");
     assert_eq!(assert_ramp(&bands.index_axis(Axis(0), 1).to_owned()), 1);
     assert!((bands[[0, 0, 0]] - 3.0).abs() < 1e-5 && bands[[0, 1, 9]] == 0.0);
+    // Some programs leave the amplitude empty.
+    bands.index_axis_mut(Axis(0), 0).fill(0.0);
+    desk.save("empty.unw", bands);
+    desk.succeeds("unwrap empty.unw -o filled.unw --period 2pi");
+    assert_eq!(
+        floats(&desk, "filled.unw").index_axis(Axis(0), 0).sum(),
+        (SHAPE.0 * SHAPE.1 - 1) as f32
+    );
 
     desk.succeeds("unwrap a.unw -o again.npy --period 2pi");
     assert_eq!(assert_ramp(&floats(&desk, "again.npy")), 1);

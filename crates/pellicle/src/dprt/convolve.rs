@@ -1,6 +1,6 @@
 use ndarray::ArrayD;
 use pellicle_dprt::{Backend, Convolution, Integer, convolution_range};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, require_memory};
 
 use super::execute;
 use super::input::Input;
@@ -141,6 +141,7 @@ fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<
             "the {what} holds {value}, and the convolution is exact only in integers: {way_out}"
         )));
     }
+    require_memory(samples.shape().iter().product::<usize>() * size_of::<i64>())?;
     let integers = samples.convert(Dtype::I64).map_err(|_| {
         Error::input(format!("the {what} holds a value of 2^63 or more: scale it down"))
     })?;

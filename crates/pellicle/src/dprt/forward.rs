@@ -1,8 +1,8 @@
 use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, require_memory};
 
 use super::input::Input;
-use super::{by_kind, execute};
+use super::{FOURIER_SIDE, by_kind, execute};
 use crate::planes::{Stack, plane};
 use crate::{Error, Execution, Outcome, Raster, Samples};
 
@@ -52,5 +52,10 @@ fn each_plane<P, S: Clone>(
     transform: impl Fn(ArrayView2<P>, Progress) -> Result<Array2<S>, pellicle_dprt::Error>,
 ) -> Result<ArrayD<S>, Error> {
     let result = stack.resized((n + 1, n), size_of::<S>())?;
-    result.fill(progress, |index, progress| Ok(transform(plane(pixels.view(), index), progress)?))
+    // Measured peaks. Small images of bytes are summed directly, and the others may take the FFT.
+    let bytes_per_pixel = if n < FOURIER_SIDE && size_of::<P>() == 1 { 6 } else { 18 };
+    result.fill(progress, |index, progress| {
+        require_memory(n * n * bytes_per_pixel)?;
+        Ok(transform(plane(pixels.view(), index), progress)?)
+    })
 }

@@ -1,10 +1,10 @@
 use ndarray::{Array2, ArrayD, ArrayViewD, s};
 use num_traits::AsPrimitive;
 use pellicle_dprt::{Backend, Integer, Inverse, range_of};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, require_memory};
 
 use super::input::Input;
-use super::{by_kind, execute};
+use super::{FOURIER_SIDE, by_kind, execute};
 use crate::planes::{Stack, plane};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 
@@ -84,6 +84,12 @@ fn warning(dtype: Option<Dtype>, backend: Backend) -> String {
     )
 }
 
+/// For the measured peak of inverting one plane of sums of this shape.
+fn require_room(shape: &[usize]) -> Result<(), pellicle_dprt::Error> {
+    let n = shape[shape.len() - 1];
+    require_memory(n * n * if n < FOURIER_SIDE { 16 } else { 24 })
+}
+
 fn of_floats<F: Copy + Default + Into<f64> + Sync>(
     sums: ArrayViewD<F>,
     result: &Stack,
@@ -93,6 +99,7 @@ fn of_floats<F: Copy + Default + Into<f64> + Sync>(
     let mut exact = true;
     let image =
         result.resized(result.size, size_of::<f64>())?.fill(progress, |index, progress| {
+            require_room(sums.shape())?;
             let (image, is_transform) =
                 pellicle_dprt::inverse_float(plane(sums.view(), index), backend, progress)?;
             exact &= is_transform;
@@ -110,6 +117,7 @@ fn of_integers<S: Integer>(
 ) -> Result<(Samples<'static>, bool), Error> {
     let invert = |index| {
         let progress = progress.part(index, result.planes());
+        require_room(sums.shape())?;
         pellicle_dprt::inverse(plane(sums.view(), index), backend, progress)
     };
     let planes: Vec<Inverse> = (0..result.planes()).map(invert).collect::<Result<_, _>>()?;
@@ -148,6 +156,7 @@ where
 {
     let corner = s![..result.size.0, ..result.size.1];
     result.resized(result.size, size_of::<T>())?.fill(Progress::none(), |index, _| {
+        require_memory(result.size.0 * result.size.1 * size_of::<T>())?;
         Ok(match &planes[index] {
             Inverse::Bytes(image) => image.slice(corner).mapv(AsPrimitive::as_),
             Inverse::SignedBytes(image) => image.slice(corner).mapv(AsPrimitive::as_),

@@ -25,6 +25,9 @@ use pellicle_sim::{CoreOptions, SimulatedDprt};
 use crate::trace::Trace;
 use crate::{Backend, Dtype, Error, Execution, Instructions, Outcome, Raster, Report, RtlOptions};
 
+/// From about this side on, bytes too go through the FFT, which takes more memory.
+const FOURIER_SIDE: usize = 2200;
+
 /// Runs `job` on the backend and threads of `execution`, and fills in the report.
 fn execute(
     execution: &Execution,

@@ -51,7 +51,7 @@ pub(crate) fn manifest_text(folder: &Path) -> io::Result<String> {
 /// Writes every file aside first, so that a full disk leaves an earlier core whole.
 fn replace(folder: &Path, files: &[File]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let aside = tempfile::Builder::new().prefix(".pellicle-").tempdir_in(folder)?;
+    let aside = pellicle_raster::Replacement::scratch_folder_in(folder)?;
     for (index, file) in files.iter().enumerate() {
         fs::write(aside.path().join(index.to_string()), &file.text)?;
         fs::create_dir_all(folder.join(&file.path).parent().unwrap_or(folder))?;

@@ -182,7 +182,7 @@ impl<'s, T: Value> Rows<'s, T> {
         if !self.source.is_in_memory() {
             *self.reading.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
         }
-        values.map_err(|why| pellicle_interfero::Error::File(why.to_string()))
+        values.map_err(crate::planes::in_algorithm)
     }
 
     fn through_blocks(&self, rows: Range<usize>) -> Result<Vec<T>, pellicle_raster::Error> {

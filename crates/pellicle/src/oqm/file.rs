@@ -69,6 +69,8 @@ fn read_one(
     if wavelength.is_some_and(|wavelength| !(wavelength > 0.0 && wavelength.is_finite())) {
         return Err(fault(path, "the wavelength must be a number over 0"));
     }
+    let images = camera.iter().flat_map(|one| [&one.mixed, &one.signal, &one.reference, &one.dark]);
+    let raw = &raw.among(images.filter_map(|name| beside(path, name.clone()).ok()));
     let mut cameras = Vec::new();
     for (number, listed) in camera.into_iter().enumerate() {
         let blame = |why: &dyn std::fmt::Display| fault(path, format!("camera {number}: {why}"));

@@ -121,6 +121,14 @@ pub fn oqm(
     let progress = execution.reporter();
     let ((maps, outputs), _) = Execution { threads, ..*execution }.install(|| {
         plan.run(&mut report, None, progress, |backend, report| {
+            // The cameras' images and the field, and every frame of each output.
+            let results = 1 + [options.wrapped, options.amplitude, options.path_difference]
+                .map(usize::from)
+                .iter()
+                .sum::<usize>();
+            pellicle_runtime::require_memory(
+                size.0 * size.1 * (112 + 4 * frames.stack.planes() * results),
+            )?;
             let on = match backend {
                 pellicle_unwrap::Backend::Reference(_) => oqm::Backend::Reference,
                 pellicle_unwrap::Backend::Cuda(gpu) => oqm::Backend::Cuda(gpu),

@@ -71,6 +71,9 @@ pub(crate) fn gather(
     area: Area,
     progress: Progress,
 ) -> Result<Vec<Counts<'static>>, Error> {
+    pellicle_runtime::require_memory(
+        size_of::<f32>() * area.pixels() * reader.channels + reader.working_bytes(reader.workers()),
+    )?;
     let collages = Vec::from_iter((0..reader.channels).map(|_| Collage::new(area)));
     let windows = windows(area, reader.window(), reader.size);
     in_parallel(windows, reader.workers(), progress, |window, _| {
@@ -82,4 +85,12 @@ pub(crate) fn gather(
         Ok(())
     })?;
     Ok(collages.into_iter().map(Collage::finish).collect())
+}
+
+impl Reader<'_> {
+    /// What so many workers hold of their windows.
+    pub(super) fn working_bytes(&self, workers: usize) -> usize {
+        let (rows, columns) = self.window();
+        workers * 12 * rows.min(self.size.0) * columns.min(self.size.1) * self.channels
+    }
 }

@@ -74,7 +74,11 @@ impl<'s> Job<'s> {
             counts
         })?;
         plan.warnings.append(&mut warnings);
-        if plan.calibration.is_none() && options.product != Product::Composite {
+        let is_explained = |&band: &usize| scene.bands[band].why_uncalibrated().is_some();
+        if plan.calibration.is_none()
+            && options.product != Product::Composite
+            && !plan.bands.iter().any(is_explained)
+        {
             plan.notes.push("nothing says what the samples mean, so they were taken as they are: give --sensor or --scale if they are counts".into());
         }
         if reader.resamples() {
@@ -155,6 +159,7 @@ impl<'s> Job<'s> {
                 reader.workers().min(tasks.len()),
             ),
         };
+        pellicle_runtime::require_memory(reader.working_bytes(workers))?;
         let nanoseconds = AtomicU64::new(0);
         in_parallel(tasks, workers, self.progress, |((rows, columns), place), buffer| {
             let counts = reader.read(rows.clone(), columns.clone())?;

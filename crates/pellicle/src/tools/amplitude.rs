@@ -16,6 +16,9 @@ pub fn with_amplitude(wrapped: &Raster, phase: &Raster) -> Result<Option<Raster<
     }
     let first = Window::whole(&[0], radians.size());
     let (mut amplitude, radians) = (magnitudes(&wrapped, &first)?, radians.values::<f32>(&first)?);
+    if !amplitude.iter().any(|amplitude| amplitude.abs() > 0.0) {
+        return Ok(None);
+    }
     // Readers of this layout take an amplitude of 0 for masked.
     amplitude.zip_mut_with(&radians, |amplitude, radians| {
         *amplitude = if radians.is_nan() { 0.0 } else { *amplitude };

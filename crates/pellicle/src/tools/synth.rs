@@ -28,8 +28,7 @@ pub fn measure(
     let results = folder.join(RESULTS);
     let [done, failed] = ["", "-failed"].map(|end| results.join(format!("{}{end}", flow.part)));
     let writing = Error::writing(&results);
-    let aside =
-        tempfile::Builder::new().prefix(".pellicle-").tempdir_in(folder).map_err(&writing)?;
+    let aside = pellicle_raster::Replacement::scratch_folder_in(folder).map_err(&writing)?;
     let work = aside.path().join("new");
     fs::create_dir(&work).map_err(&writing)?;
     let put_in_place = |place: &Path| {

@@ -160,9 +160,16 @@ impl<'a> Layer<'a> {
         })
     }
 
-    /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does.
+    /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does. Some programs leave the
+    /// whole band zero, and it then says nothing.
     pub fn mask_by_amplitude(&self, turns: &mut [f32]) -> Result<(), Error> {
-        if self.bands == Bands::AmplitudeFirst { self.mask_by_planes(&[0], turns) } else { Ok(()) }
+        if self.bands != Bands::AmplitudeFirst {
+            return Ok(());
+        }
+        let amplitude = self.source.values::<f32>(&Window::whole(&[0], self.stack.size))?;
+        let is_filled =
+            any(amplitude.as_slice().expect("standard layout"), |value| value.abs() > 0.0);
+        if is_filled { self.mask_by_planes(&[0], turns) } else { Ok(()) }
     }
 
     /// Masks `turns` where this mask is zero: black or transparent, if it is a picture.

@@ -90,19 +90,15 @@ pub fn unwrap(
     options.check()?;
     let mut failure = None;
     if backend::suits_a_gpu(options, execution, wrapped.samples.shape().iter().product()) {
-        match on_backend(
-            wrapped,
-            options,
-            &Execution { backend: Backend::Cuda, ..*execution },
-            started,
-        ) {
-            Err(error) if error.kind() == ErrorKind::Backend => failure = Some(error),
+        let on_gpu = Execution { backend: Backend::Cuda, ..*execution };
+        let tried = backend::try_gpu(options, execution);
+        match tried.and_then(|()| on_backend(wrapped, options, &on_gpu, started)) {
+            Err(error) if error.kind() != ErrorKind::Cancelled => failure = Some(error),
             result => return result,
         }
     }
     let mut result = on_backend(wrapped, options, execution, started)?;
-    let note =
-        |error| format!("this ran on the processor, since the GPU could not do it ({error})");
+    let note = |error| format!("the CPU took over from a GPU ({error})");
     result.report.notes.extend(failure.map(note));
     Ok(result)
 }
@@ -186,6 +182,9 @@ where
     let stack = job.image.stack.resized(job.image.stack.size, size_of::<T::Radians>())?;
     let mut labels = Vec::new();
     let radians = stack.fill(execution.reporter(), |index, progress| {
+        // The plane's turns, cycles, coherence and result. The solver asks for its own.
+        let bytes = 8 + size_of::<T::Radians>() + 4 * usize::from(job.coherence.is_some());
+        pellicle_runtime::require_memory(stack.size.0 * stack.size.1 * bytes)?;
         let (radians, labelled) = job.run::<T>(index, tally, progress)?;
         labels.push(labelled);
         Ok(radians)

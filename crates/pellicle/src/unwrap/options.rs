@@ -65,6 +65,11 @@ impl ArmOptions {
     /// As [`Self::levels`]: those that fit each plane, and at most the published 5.
     pub const AUTO_LEVELS: usize = usize::MAX;
 
+    /// With the published levels, whether or not they fit.
+    pub(crate) fn published() -> Self {
+        Self { levels: Self::default().max_levels(), ..Self::default() }
+    }
+
     pub(crate) fn max_levels(&self) -> usize {
         if self.levels == Self::AUTO_LEVELS { 5 } else { self.levels }
     }

@@ -2,6 +2,7 @@
 
 use ndarray::{Array3, ArrayBase, ArrayView3, ArrayViewD, Axis, CowRepr, IxDyn, Zip, s};
 use num_complex::Complex32;
+use pellicle_runtime::require_memory;
 
 use super::{Source, values};
 use crate::error::Problem;
@@ -41,7 +42,11 @@ impl Store<'_> {
     pub fn read(&self, window: &Window) -> Result<Samples<'_>, Problem> {
         match self {
             Self::File(reader) => {
-                layout::checked_len(&window.shape(), reader.dtype)?;
+                let len = layout::checked_len(&window.shape(), reader.dtype)?;
+                require_memory(
+                    len * reader.dtype.bytes()
+                        + reader.scratch_bytes.min(4 * len * reader.dtype.bytes()),
+                )?;
                 (reader.read)(window)
             }
             Self::Array { samples, .. } => Ok(with_samples!(samples, array => {
@@ -54,6 +59,9 @@ impl Store<'_> {
             Self::Lent(store) => store.read(window),
             Self::Plane(inner, plane) => inner.store.read(&window.of_planes(&[*plane])),
             Self::Quadrature(inner, planes) => {
+                require_memory(
+                    2 * size_of::<Complex32>() * window.rows.len() * window.columns.len(),
+                )?;
                 let parts = values::as_floats(inner.store.read(&window.of_planes(planes))?);
                 let pairs =
                     Zip::from(parts.slice(s![..1, .., ..])).and(parts.slice(s![1.., .., ..]));
@@ -81,7 +89,11 @@ impl Store<'_> {
 
     pub fn mask(&self, window: &Window) -> Result<Option<Array3<bool>>, Problem> {
         match self {
-            Self::File(reader) => reader.mask.as_ref().map(|read| read(window)).transpose(),
+            Self::File(reader) => {
+                let Some(read) = &reader.mask else { return Ok(None) };
+                require_memory(2 * window.shape().iter().product::<usize>())?;
+                read(window).map(Some)
+            }
             Self::Array { mask, .. } => {
                 Ok(mask.as_ref().map(|mask| match cut(mask.view(), window) {
                     Part::Lent(view) => view.as_standard_layout().into_owned(),

@@ -8,7 +8,7 @@ use num_complex::Complex;
 use super::Source;
 use super::nodata::Nodata;
 use crate::error::{Error, Problem};
-use crate::{Samples, Window, layout, with_samples};
+use crate::{Dtype, Samples, Window, layout, with_samples};
 
 /// A type that jobs compute in: `f32`, `f64`, or a complex number of either.
 pub trait Value: Copy + Send + Sync + 'static {
@@ -64,6 +64,11 @@ impl Source<'_> {
 
     fn read_values<T: Working>(&self, window: &Window) -> Result<CowArray<'_, T, Ix3>, Problem> {
         self.check_type::<T>()?;
+        if self.dtype != T::DTYPE || !self.is_plain_in(window) {
+            pellicle_runtime::require_memory(
+                window.shape().iter().product::<usize>() * size_of::<T>(),
+            )?;
+        }
         let mut values = if self.is_in_memory() && window.planes.len() > 1 {
             let mut values = zeros(window.shape());
             self.convert_planes(window, &mut values)?;
@@ -75,6 +80,10 @@ impl Source<'_> {
             self.apply_mask(window, &mut values)?;
         }
         Ok(values)
+    }
+
+    fn is_plain_in(&self, window: &Window) -> bool {
+        !self.has_mask() && window.planes.iter().all(|&plane| self.rule(plane).changes_nothing())
     }
 
     fn check_type<T: Working>(&self) -> Result<(), Problem> {
@@ -181,6 +190,7 @@ trait Parts: Copy {
 }
 
 trait Working: Parts + bytemuck::Zeroable {
+    const DTYPE: Dtype;
     const MISSING: Self;
 
     fn from_parts(parts: [f64; 2]) -> Self;
@@ -216,6 +226,7 @@ impl<T: Copy + Into<f64>> Parts for Complex<T> {
 macro_rules! working_types {
     ($($variant:ident: $type:ty = $missing:expr, $parts:pat => $value:expr;)*) => {$(
         impl Working for $type {
+            const DTYPE: Dtype = Dtype::$variant;
             const MISSING: Self = $missing;
 
             #[inline(always)]

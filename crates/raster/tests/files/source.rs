@@ -85,7 +85,10 @@ fn alpha_masks_the_colours_of_a_picture_but_not_the_planes_of_an_array() {
     assert_eq!(at(Source::lent(&picture).unwrap()), [1, 26, 51]);
     assert_eq!(at(Source::lent(&picture).unwrap().band("2").unwrap()), [1]);
     write(path.with_extension("npy"), &picture).unwrap();
-    assert_eq!(at(Source::open(&path.with_extension("npy"), &RawOptions::default()).unwrap()), [0; 0]);
+    assert_eq!(
+        at(Source::open(&path.with_extension("npy"), &RawOptions::default()).unwrap()),
+        [0; 0]
+    );
 }
 
 #[test]

@@ -11,13 +11,13 @@ use pellicle::{Execution, RawOptions, read_with};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::outputs::{self, has_extension};
+use crate::outputs;
 use crate::report::{describe_output, describe_unwrapping};
 use files::Files;
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let execution = arguments.job.execution(&arguments.core)?;
-    let (options, raw) = (arguments.options()?, arguments.raw.options());
+    let (options, raw) = (arguments.options()?, arguments.raw.options().among(&arguments.inputs));
     let plan = Files::plan(arguments)?;
     // The report is of one shape, however many files a glob has found.
     let is_batch = plan[0].output != arguments.job.output;
@@ -95,7 +95,8 @@ fn run_one(
         unwrap(&wrapped, &options, execution)?
     };
 
-    let bands = has_extension(&files.output, &["unw"])
+    let bands = raw
+        .writes_amplitude(&files.output, &result.raster.metadata)
         .then(|| with_amplitude(&wrapped, &result.raster))
         .transpose()?
         .flatten();

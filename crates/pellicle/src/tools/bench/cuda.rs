@@ -97,8 +97,12 @@ pub fn measure(sizes: &[usize], execution: &Execution) -> Result<Benchmark, Erro
             ("arm-fixed", Method::Arm, Arithmetic::Fixed, side.div_ceil(4)),
         ] {
             let wrapped = Fringes::noisy(side)?.wrapped;
-            let options =
-                UnwrapOptions { method, arithmetic: Some(arithmetic), ..Default::default() };
+            let options = UnwrapOptions {
+                method,
+                arithmetic: Some(arithmetic),
+                arm: crate::unwrap::ArmOptions::published(),
+                ..Default::default()
+            };
             time(job, side, &|on| Ok(unwrap(&wrapped, &options, on)?.report))?;
         }
     }

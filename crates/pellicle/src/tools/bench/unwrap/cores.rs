@@ -46,7 +46,7 @@ pub(super) fn count(verilator: Verilator, progress: Progress) -> Result<Vec<Core
                 ..Execution::default()
             };
             (rtl.rtl.stages, rtl.rtl.lanes) = (Some(stages), Some(lanes));
-            let arm = ArmOptions { sweeps: ARM_SWEEPS, ..ArmOptions::default() };
+            let arm = ArmOptions { sweeps: ARM_SWEEPS, ..ArmOptions::published() };
             let options = UnwrapOptions { method, arm, ..UnwrapOptions::default() };
             let report = unwrap(&wrapped, &options, &rtl)?.report;
             Ok::<_, Error>(

@@ -44,8 +44,12 @@ pub(super) fn measure(
 fn time(method: Method, n: usize, threads: usize, progress: Progress) -> Result<Times, Error> {
     let wrapped = Fringes::noisy(n)?.wrapped;
     let seconds = |backend, arithmetic, progress: Progress| {
-        let options =
-            UnwrapOptions { method, arithmetic: Some(arithmetic), ..UnwrapOptions::default() };
+        let options = UnwrapOptions {
+            method,
+            arithmetic: Some(arithmetic),
+            arm: crate::unwrap::ArmOptions::published(),
+            ..UnwrapOptions::default()
+        };
         let callback = progress.callback();
         let execution = Execution { backend, progress: Some(&callback), ..Execution::default() };
         Ok::<_, Error>(unwrap(&wrapped, &options, &execution)?.report.compute_seconds)
