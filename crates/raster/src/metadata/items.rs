@@ -56,8 +56,18 @@ impl Item {
     }
 
     fn has_word(&self, words: &str) -> bool {
-        let mut own = self.name.split(|letter: char| !letter.is_ascii_alphanumeric());
-        own.any(|word| is_among(word, words))
+        // `validRange` is two words, and `NoData` is one as well as two.
+        let mut spaced = String::new();
+        for letter in self.name.chars() {
+            if letter.is_ascii_uppercase()
+                && spaced.ends_with(|last: char| last.is_ascii_lowercase())
+            {
+                spaced.push(' ');
+            }
+            spaced.push(letter);
+        }
+        let is_gap = |letter: char| !letter.is_ascii_alphanumeric();
+        self.name.split(is_gap).chain(spaced.split(is_gap)).any(|word| is_among(word, words))
     }
 
     /// Of netCDF's `variable#attribute`, the attribute counts.
@@ -68,7 +78,7 @@ impl Item {
     /// Whether it says what the samples are, or how to turn them into a quantity.
     fn is_about_values(&self) -> bool {
         const WORDS: &str = "scale scaling scalefactor offset addoffset gain gains bias mult add \
-            unit units unittype min max minimum maximum mean median stddev nodata fill fillvalue \
+            unit units unittype min max minimum maximum mean median stddev nodata nodatavalue fill fillvalue \
             missing valid saturated saturation quantification quantize calibration calibrated flag";
         const UNLESS: &str = "wavelength wavelengths bandwidth fwhm angle zenith azimuth incidence \
             heading time date orbit baseline lat latitude lon longitude x y cloud doppler";
@@ -88,7 +98,7 @@ impl Item {
         const NAMES: &str = "x_first y_first ref_x ref_y xmin xmax ymin ymax range_n azimuth_n \
             near_range_metres starting_range";
         self.domain.eq_ignore_ascii_case("GEOLOCATION")
-            || self.has_word(WORDS)
+            || (self.has_word(WORDS) && !self.has_word("wave"))
             || self.is_named(NAMES)
     }
 

@@ -2,6 +2,7 @@
 
 use roxmltree::Node;
 
+use super::rpc;
 use super::xml::{
     attribute, cannot_be, child, children, decimal, invalid, is_named, number, value,
 };
@@ -15,26 +16,6 @@ const PROPERTIES: [(&str, &str); 3] =
     [("Description", DESCRIPTION), ("UnitType", UNIT), ("ColorInterp", COLOUR)];
 
 const POINT: [&str; 5] = ["Pixel", "Line", "X", "Y", "Z"];
-
-/// The items of a camera model in the order of TIFF's tag, and how many numbers each has.
-const CAMERA_MODEL: [(&str, usize); 16] = [
-    ("ERR_BIAS", 1),
-    ("ERR_RAND", 1),
-    ("LINE_OFF", 1),
-    ("SAMP_OFF", 1),
-    ("LAT_OFF", 1),
-    ("LONG_OFF", 1),
-    ("HEIGHT_OFF", 1),
-    ("LINE_SCALE", 1),
-    ("SAMP_SCALE", 1),
-    ("LAT_SCALE", 1),
-    ("LONG_SCALE", 1),
-    ("HEIGHT_SCALE", 1),
-    ("LINE_NUM_COEFF", 20),
-    ("LINE_DEN_COEFF", 20),
-    ("SAMP_NUM_COEFF", 20),
-    ("SAMP_DEN_COEFF", 20),
-];
 
 /// Reads a `VRTDataset` or a `PAMDataset`, with its bands, over what `metadata` has.
 pub fn read_elements(root: Node, metadata: &mut Metadata) -> Result<(), Problem> {
@@ -145,7 +126,7 @@ fn read_items(parent: Node, band: Option<usize>, metadata: &mut Metadata) -> Res
     for list in children(parent, "Metadata") {
         let domain = attribute(list, "domain").unwrap_or_default();
         if domain.eq_ignore_ascii_case("RPC") {
-            metadata.georeferencing.rational_polynomials = camera_model(list)?;
+            metadata.georeferencing.rational_polynomials = rpc::model(entries(list))?;
             continue;
         }
         let item = |name: &str, text: &str| Item {
@@ -155,10 +136,9 @@ fn read_items(parent: Node, band: Option<usize>, metadata: &mut Metadata) -> Res
         };
         match attribute(list, "format") {
             Some("xml") => {
-                let text = list
-                    .first_element_child()
-                    .map(|root| &list.document().input_text()[root.range()]);
-                text.into_iter().for_each(|text| metadata.items.insert(item("doc", text)));
+                if let Some(root) = list.first_element_child() {
+                    metadata.items.insert(item("doc", &list.document().input_text()[root.range()]));
+                }
             }
             Some("json") => {
                 metadata.items.insert(item("doc", list.text().unwrap_or_default().trim()))
@@ -175,22 +155,6 @@ fn read_items(parent: Node, band: Option<usize>, metadata: &mut Metadata) -> Res
 
 fn entries<'a>(list: Node<'a, '_>) -> impl Iterator<Item = (&'a str, &'a str)> {
     children(list, "MDI").filter_map(|entry| attribute(entry, "key").zip(entry.text()))
-}
-
-fn camera_model(list: Node) -> Result<Vec<f64>, Problem> {
-    let mut model = Vec::new();
-    for (name, count) in CAMERA_MODEL {
-        let text =
-            entries(list).find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, text)| text);
-        // The errors are optional, and -1 says that they are unknown. A unit may follow a number.
-        let text = text.unwrap_or(if name.starts_with("ERR") { "-1" } else { "" });
-        let numbers: Vec<_> = text.split_whitespace().map_while(decimal).collect();
-        if numbers.len() != count {
-            return Err(cannot_be(name, text));
-        }
-        model.extend(numbers);
-    }
-    Ok(model)
 }
 
 /// The children of a dataset's element or, given a band counted from 0, of that band's.
@@ -247,10 +211,10 @@ fn place_lines(place: &Georeferencing) -> Vec<String> {
         lines.push(element("GeoTransform", &joined(&[x, y].concat(), ", ")));
     }
     let mut model = &place.rational_polynomials[..];
-    let is_whole = model.len() == CAMERA_MODEL.iter().map(|(_, count)| count).sum::<usize>();
+    let is_whole = model.len() == rpc::TERMS.iter().map(|(.., count)| count).sum::<usize>();
     if is_whole && model.iter().all(|term| term.is_finite()) {
         lines.push(r#"<Metadata domain="RPC">"#.into());
-        for (name, count) in CAMERA_MODEL {
+        for (name, _, count) in rpc::TERMS {
             lines.push(entry(name, &joined(&model[..count], " ")));
             model = &model[count..];
         }

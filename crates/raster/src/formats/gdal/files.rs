@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 
 use super::world;
 use crate::error::Problem;
-use crate::format::extension_of;
+use crate::format::{Format, extension_of};
 
 /// An attribute table can make an `.aux.xml` long.
 const MAX_MIB: u64 = 64;
 
-/// Those of images that GDAL reads a `.wld` for.
-const IMAGES: [&str; 12] =
-    ["tif", "tiff", "png", "jpg", "jpeg", "pgm", "ppm", "pnm", "bmp", "gif", "jp2", "webp"];
+/// The extensions of images that may share a file named after their stem.
+const IMAGES: [&str; 14] = [
+    "tif", "tiff", "png", "jpg", "jpeg", "pgm", "ppm", "pnm", "bmp", "gif", "jp2", "webp", "ntf",
+    "til",
+];
 
 /// As it is, then in lower case, in upper case and with one capital.
 fn spellings(name: &OsStr) -> Vec<OsString> {
@@ -54,6 +56,16 @@ pub fn with_extension(image: &Path, extension: &str) -> Option<PathBuf> {
         spelled(&base, extension)
             .filter(|_| name == stem || !has_another_image(&base, &IMAGES, image))
     })
+}
+
+/// `NAME.RPB` and `NAME_rpc.txt`.
+pub fn camera_models(image: &Path) -> impl Iterator<Item = PathBuf> {
+    let listed = ["_rpc", "_RPC"].into_iter().filter_map(|ending| {
+        let mut stem = image.file_stem()?.to_owned();
+        stem.push(ending);
+        spelled(&image.with_file_name(stem), "txt")
+    });
+    with_extension(image, "rpb").into_iter().chain(listed.take(1))
 }
 
 fn is_another_file(file: &Path, image: &Path) -> bool {
@@ -122,6 +134,11 @@ fn companions_beside(path: &Path) -> Vec<PathBuf> {
         if is_imagine_file_of(&file, path) && !files.contains(&file) {
             files.push(file);
         }
+    }
+
+    if Format::of(path) == Format::Tiff && path.is_file() {
+        let is_ours = |_: &PathBuf| !has_another_image(&path.with_extension(""), &IMAGES, path);
+        files.extend(camera_models(path).filter(is_ours));
     }
 
     for extension in world::extensions(&extension_of(path)) {

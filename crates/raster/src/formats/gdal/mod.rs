@@ -3,6 +3,7 @@
 mod elements;
 mod esri;
 mod files;
+mod rpc;
 mod world;
 pub mod xml;
 
@@ -15,7 +16,7 @@ pub use xml::with_xml;
 use crate::Metadata;
 use crate::error::Problem;
 use crate::format::{Format, extension_of};
-use crate::metadata::{Georeferencing, Step};
+use crate::metadata::{Georeferencing, Sidecar, Step};
 
 /// Adds what they say to what an image of this shape itself says. As in GDAL, an `.aux.xml`
 /// overrules the image, and the image overrules a world file.
@@ -26,6 +27,11 @@ pub fn apply_sidecars(
 ) -> Result<(), Problem> {
     if extension_of(path) == "vrt" {
         return Ok(());
+    }
+    if Format::of(path) == Format::Tiff
+        && let Some(file) = files::camera_models(path).next()
+    {
+        metadata.georeferencing.rational_polynomials = files::read(&file, rpc::read)?;
     }
     let world = apply_world_file(path, &mut metadata.georeferencing);
     if let Some(sidecar) = files::with_suffix(path, "aux.xml") {
@@ -85,9 +91,16 @@ fn apply_aux_xml(
         elements::read_dataset(root, bands, metadata)?;
         esri::read_transform(root, scan, &mut metadata.georeferencing)
     })?;
-    // GDAL keeps the grid of a raw file in its header, and never looks for it here.
+    // GDAL takes the grid of a raw file from its header alone, and from ENVI's the system too.
+    // The radar formats can only hint at a system.
     if format == Format::Raw && own.grid().is_some() {
-        metadata.georeferencing.move_to(own);
+        let is_radar = |kind| metadata.origin.sidecars.contains_key(kind);
+        if own.srs().is_some() && ![Sidecar::Isce, Sidecar::RoiPac].iter().any(is_radar) {
+            let rational_polynomials = metadata.georeferencing.rational_polynomials.clone();
+            metadata.georeferencing = Georeferencing { rational_polynomials, ..own };
+        } else {
+            metadata.georeferencing.move_to(own);
+        }
     }
     Ok(())
 }

@@ -83,7 +83,7 @@ pub fn read(fields: &Fields) -> Result<Georeferencing, Problem> {
         fields.text("coordinate system string").and_then(|wkt| placed.clone().with_wkt(wkt));
     let named = || {
         let definition = definition(&items, fields.text("projection info"), units)?;
-        placed.clone().with_wkt(&definition.wkt(None)?)
+        placed.clone().with_wkt(&definition.wkt()?)
     };
     Ok(stated.or_else(named).unwrap_or(placed))
 }

@@ -130,20 +130,57 @@ impl Definition {
     }
 
     /// WKT 1. `None` for a rare projection.
-    pub fn wkt(&self, code: Option<u16>) -> Option<String> {
-        let Some(projection) = &self.projection else { return Some(self.geographic.wkt(code)) };
+    pub fn wkt(&self) -> Option<String> {
+        let Some(projection) = &self.projection else { return Some(self.geographic.wkt(None)) };
+        Some(self.projected_wkt(&projection.wkt(self.geographic.degrees, self.metres)?, None))
+    }
+
+    fn projected_wkt(&self, projection: &str, code: Option<u16>) -> String {
         let Self { geographic, metres, .. } = self;
         let known = [("metre", 1.0), ("foot", 0.3048), ("US survey foot", 1200.0 / 3937.0)];
         let unit = known.iter().find(|(_, size)| (size - metres).abs() < 1e-9);
-        Some(format!(
+        format!(
             r#"PROJCS[{},{},{},UNIT["{}",{metres}]{}]"#,
             quoted(&self.name),
             geographic.wkt(None),
-            projection.wkt(geographic.degrees, *metres)?,
+            projection,
             unit.map_or("unknown", |(name, _)| name),
             authority(code),
-        ))
+        )
     }
+}
+
+/// A system as WKT 1, which is all that an ENVI header may have.
+pub fn in_version_1(node: &Node) -> Option<String> {
+    if node.is(&["GEOGCS", "PROJCS", "LOCAL_CS", "COMPD_CS"]) {
+        return Some(node.to_string());
+    }
+    let (definition, node) = (Definition::read(node)?, horizontal(node));
+    let Definition { geographic, projection, metres, .. } = &definition;
+    // GDAL takes EPSG's names for a projection that WKT 1 has none for.
+    let as_epsg_has_it = || {
+        let conversion = node.child(&["CONVERSION"])?;
+        let mut text = format!("PROJECTION[{}]", quoted(conversion.child(&["METHOD"])?.text(0)));
+        for parameter in conversion.children().iter().filter(|child| child.is(&["PARAMETER"])) {
+            let size = unit_of(parameter).unwrap_or(1.0);
+            let factor = match parameter.child(&["ANGLEUNIT", "LENGTHUNIT"]) {
+                Some(unit) if unit.is(&["ANGLEUNIT"]) => in_degrees(size) / geographic.degrees,
+                Some(_) => size / metres,
+                None => size,
+            };
+            let (name, value) = (quoted(parameter.text(0)), parameter.number(1)? * factor);
+            text += &format!(",PARAMETER[{name},{value}]");
+        }
+        Some(text)
+    };
+    let text = match projection {
+        Some(projection) => {
+            let nodes = projection.wkt(geographic.degrees, *metres).or_else(as_epsg_has_it)?;
+            definition.projected_wkt(&nodes, node.epsg())
+        }
+        None => geographic.wkt(node.epsg()),
+    };
+    Some(Node::parse(&text)?.to_string())
 }
 
 impl Geographic {

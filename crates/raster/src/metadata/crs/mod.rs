@@ -119,7 +119,7 @@ impl Georeferencing {
                 let geographic = registry::definition(code)?;
                 let name = "unknown".into();
                 self.with_wkt(
-                    &Definition { name, projection: Some(projection), ..geographic }.wkt(None)?,
+                    &Definition { name, projection: Some(projection), ..geographic }.wkt()?,
                 )
             }
             _ => None,
@@ -153,16 +153,18 @@ impl Georeferencing {
 
     /// The code of the horizontal system, whether it is stated or the definition is EPSG's.
     pub fn epsg(&self) -> Option<u16> {
-        self.stated_code().or_else(|| code_of(&self.wkt()?))
+        self.stated_code().or_else(|| code_of(&self.srs()?))
     }
 
-    /// The horizontal system, as one line of ASCII. It is WKT 1 unless it came as WKT 2.
+    /// The horizontal system, as WKT 1 in one line of ASCII.
     pub fn wkt(&self) -> Option<String> {
         if let Some(code) = self.stated_code() {
             return registry::wkt(code);
         }
-        let cited = self.cited_wkt().and_then(Node::parse).map(|node| node.to_string());
-        cited.or_else(|| Some(Node::parse(&self.definition_by_keys()?.wkt(None)?)?.to_string()))
+        match self.cited_wkt().and_then(Node::parse) {
+            Some(cited) => definition::in_version_1(&cited),
+            None => Some(Node::parse(&self.definition_by_keys()?.wkt()?)?.to_string()),
+        }
     }
 
     /// For GDAL's `<SRS>`, which also takes codes that we have no definition of.
@@ -171,7 +173,10 @@ impl Georeferencing {
         match (self.stated_code(), self.code(VERTICAL_SYSTEM).filter(|_| is_current)) {
             (Some(code), Some(vertical)) => Some(format!("EPSG:{code}+{vertical}")),
             (Some(code), None) => Some(format!("EPSG:{code}")),
-            (None, _) => self.wkt(),
+            (None, _) => {
+                let cited = self.cited_wkt().and_then(Node::parse);
+                cited.map(|node| node.to_string()).or_else(|| self.wkt())
+            }
         }
     }
 

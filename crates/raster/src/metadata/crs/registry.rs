@@ -3,22 +3,46 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use super::definition::{Definition, Geographic};
+use super::definition::{Definition, Geographic, in_version_1};
 use super::keys::USER_DEFINED;
 use super::letters;
 use super::wkt::Node;
 
-/// WKT 1, or WKT 2 for what that cannot express.
+const WEB_MERCATOR: u16 = 3857;
+
+/// In WKT 1.
 pub fn wkt(code: u16) -> Option<String> {
-    if let Some(text) = as_gdal_writes(code) {
-        let mut node = Node::parse(text)?;
-        // A stated shift would bind the system to one transformation, which the code does not.
-        node.remove(&["TOWGS84"]);
+    let newest = newest(code);
+    let is_current = |old: &Node| {
+        let both = Definition::read(old).zip(newest.as_ref().and_then(Definition::read));
+        // The table has too few digits, or the wrong name, for some rare projections.
+        let is_rare = |new: &Definition| new.wkt().is_none() && code != WEB_MERCATOR;
+        both.is_none_or(|(old, new)| old.has_numbers_of(&new) && !is_rare(&new))
+    };
+    let old = as_gdal_writes(code).and_then(Node::parse).filter(is_current);
+    let text = in_version_1(old.as_ref().or(newest.as_ref())?)?;
+    let mut node = Node::parse(&text)?;
+    // A stated shift would bind the system to one transformation, which the code does not.
+    node.remove(&["TOWGS84"]);
+    let Some(newest) = newest.filter(|_| node.is(&["PROJCS"])) else {
         return Some(node.to_string());
-    }
-    let node = Node::parse(epsg_utils::epsg_to_wkt2(code.into()).ok()?)?;
-    let simple = Definition::read(&node).and_then(|definition| definition.wkt(Some(code)));
-    Some(Node::parse(simple.as_deref().unwrap_or_default()).unwrap_or(node).to_string())
+    };
+
+    // GDAL takes it for the system of its code only if the axes are EPSG's, in their order.
+    node.remove(&["AXIS"]);
+    let axis = |axis: &Node| {
+        let name = axis.text(0).split(" (").next().unwrap_or_default();
+        format!(r#",AXIS["{name}",{}]"#, axis.text(1).to_ascii_uppercase())
+    };
+    let axes = newest.children().iter().filter(|child| child.is(&["AXIS"])).take(2).map(axis);
+    let mut text = node.to_string();
+    text.insert_str(text.rfind(",AUTHORITY[")?, &axes.collect::<String>());
+    Some(text)
+}
+
+/// In WKT 2. This table lacks the deprecated codes.
+fn newest(code: u16) -> Option<Node<'static>> {
+    Node::parse(epsg_utils::epsg_to_wkt2(code.into()).ok()?)
 }
 
 pub fn definition(code: u16) -> Option<Definition> {
@@ -27,9 +51,9 @@ pub fn definition(code: u16) -> Option<Definition> {
 
 /// Whether the code stands for this, in either edition of the registry, or is in neither.
 pub fn agrees(code: u16, stated: &Definition) -> bool {
-    let newest = || Definition::read(&Node::parse(epsg_utils::epsg_to_wkt2(code.into()).ok()?)?);
-    definition(code).is_none_or(|known| known.is_same(stated))
-        || newest().is_some_and(|known| known.is_same(stated))
+    let editions = [as_gdal_writes(code).and_then(Node::parse), newest(code)];
+    let mut known = editions.iter().flatten().filter_map(Definition::read).peekable();
+    known.peek().is_none() || known.any(|known| known.is_same(stated))
 }
 
 /// This table has the deprecated codes too, and is quick to search, but it lacks the newest.
