@@ -282,8 +282,6 @@ fn a_psf_as_users_bring_it_gives_the_result_of_the_clean_one() {
 
     // These are no backgrounds, and have no better centre than their middle.
     let ring = gaussian(15, 3.0).mapv(|tap| tap * (-150.0 * tap).exp());
-    let even =
-        Array2::from_shape_fn((10, 10), |(i, j)| (-(i as f64 - 4.5).hypot(j as f64 - 4.5)).exp());
     let lobes = Array2::from_shape_fn((21, 21), |(i, j)| {
         let lobe = |at: f64| (-(i as f64 - 10.0).hypot(j as f64 - at).powi(2) / 4.0).exp();
         lobe(5.0) + 0.9 * lobe(15.0)
@@ -294,7 +292,7 @@ fn a_psf_as_users_bring_it_gives_the_result_of_the_clean_one() {
         values(psf(&options, &Execution::default()).unwrap().raster)
     };
     let wide = [gaussian(9, 3.0), gaussian(31, 9.0), Array2::ones((11, 11))];
-    for psf in wide.into_iter().chain([ring, even, lobes, airy(65.0, 9), airy(20.0, 33)]) {
+    for psf in wide.into_iter().chain([ring, lobes, airy(65.0, 9), airy(20.0, 33)]) {
         let as_is = sharpen(&image, &psf, &with(|options| options.psf_as_is = true));
         assert_eq!(sharpen(&image, &psf, &with(|_| ())), as_is);
     }
@@ -378,4 +376,228 @@ fn the_models_have_the_zeros_and_the_widths_of_the_theory() {
     assert!(
         [(23, 20, 20), (20, 23, 20)].iter().all(|&at| (diffracted[at] - like_it[at]).abs() < 2e-3)
     );
+}
+
+/// A Gaussian spot, which may lie between samples.
+fn spot(shape: [usize; 3], centre: [f64; 3], deviation: f64) -> Array3<f64> {
+    Array3::from_shape_fn(shape, |(z, y, x)| {
+        let squares =
+            [z, y, x].into_iter().zip(centre).map(|(at, centre)| (at as f64 - centre).powi(2));
+        (-squares.sum::<f64>() / (2.0 * deviation * deviation)).exp()
+    })
+}
+
+fn centroid(values: &Array3<f64>) -> [f64; 3] {
+    [0, 1, 2].map(|axis| {
+        let faces = values.axis_iter(Axis(axis)).enumerate();
+        faces.map(|(at, face)| at as f64 * face.sum()).sum::<f64>() / values.sum()
+    })
+}
+
+/// As NumPy's `ifftshift`, along these axes.
+fn in_fft_order(psf: &Array3<f64>, axes: &[usize]) -> Array3<f64> {
+    Array3::from_shape_fn(psf.dim(), |(z, y, x)| {
+        let mut at = [z, y, x];
+        for &axis in axes {
+            at[axis] = (at[axis] + psf.len_of(Axis(axis)) / 2) % psf.len_of(Axis(axis));
+        }
+        psf[at]
+    })
+}
+
+#[test]
+fn a_psf_of_one_lobe_neither_moves_nor_blurs_a_point() {
+    for (shape, centre, deviation, rolled) in [
+        ([1, 32, 32], [0.0, 15.5, 15.5], 2.0, &[][..]),
+        ([1, 32, 32], [0.0, 16.0, 16.0], 2.0, &[]),
+        ([1, 21, 21], [0.0, 10.3, 9.6], 1.2, &[]),
+        ([1, 25, 40], [0.0, 7.25, 30.5], 1.5, &[]),
+        ([1, 8, 8], [0.0, 3.5, 3.5], 0.9, &[]),
+        ([1, 64, 64], [0.0, 32.0, 32.0], 2.0, &[1, 2]),
+        ([1, 15, 16], [0.0, 7.0, 7.5], 1.5, &[1, 2]),
+        ([12, 14, 14], [5.5, 6.5, 6.5], 1.3, &[]),
+        ([17, 15, 15], [5.7, 8.2, 7.0], 1.3, &[]),
+        ([12, 14, 15], [6.0, 7.0, 7.0], 1.3, &[0, 1, 2]),
+        ([13, 14, 14], [6.0, 7.0, 7.0], 1.3, &[1, 2]),
+        ([12, 13, 13], [6.0, 6.0, 6.0], 1.3, &[0]),
+    ] {
+        let size = [if shape[0] > 1 { 21 } else { 1 }, 21, 21];
+        let middle = size.map(|side| (side / 2) as f64);
+        let ideal = spot(size, middle, deviation);
+        let psf = in_fft_order(&spot(shape, centre, deviation), rolled);
+        let [found, expected] = [&psf, &ideal].map(|psf| sharpen(&ideal, psf, &with(|_| ())));
+        let moved = (0..3).map(|axis| (centroid(&found)[axis] - middle[axis]).abs());
+        assert!(moved.fold(0.0, f64::max) < 0.02, "{centre:?}: {:?}", centroid(&found));
+        assert!(worst(&found, &expected) < 0.03 * peak(&expected), "{centre:?}");
+    }
+}
+
+#[test]
+fn a_psf_of_several_lobes_keeps_the_middle_of_its_array() {
+    let pair = |shape, [z, y, x]: [f64; 3], [dy, dx]: [f64; 2], weight: f64| {
+        spot(shape, [z, y - dy, x - dx], 1.5) + weight * spot(shape, [z, y + dy, x + dx], 1.5)
+    };
+    let ring = |[planes, rows, columns]: [usize; 3], [_, y, x]: [f64; 3]| {
+        Array3::from_shape_fn((planes, rows, columns), |(_, i, j)| {
+            let (i, j) = (i as f64 - y, j as f64 - x);
+            (1.0 + 0.04 * j) * (-(i.hypot(j) - 5.0).powi(2) / 3.0).exp()
+        })
+    };
+    let helix = |shape @ [planes, rows, columns]: [usize; 3], [z, y, x]: [f64; 3]| {
+        let mut psf = Array3::zeros(shape);
+        for plane in 0..planes {
+            let defocus = plane as f64 - z;
+            let (dy, dx) = (0.3 * defocus).sin_cos();
+            let lobes = pair([1, rows, columns], [0.0, y, x], [4.0 * dy, 4.0 * dx], 0.7);
+            psf.slice_mut(s![plane..=plane, .., ..])
+                .assign(&(lobes * (-defocus.powi(2) / 20.0).exp()));
+        }
+        psf
+    };
+    type Maker<'a> = &'a dyn Fn([usize; 3], [f64; 3]) -> Array3<f64>;
+    let makers: [(usize, Maker); 6] = [
+        (1, &|shape, at| pair(shape, at, [0.0, 6.0], 0.75)),
+        (1, &|shape, at| pair(shape, at, [0.0, 5.0], 0.2)),
+        (1, &|shape, at| pair(shape, at, [3.0, -4.0], 0.5)),
+        (1, &|shape, at| pair(shape, at, [0.0, 2.5], 0.8)),
+        (1, &ring),
+        (9, &helix),
+    ];
+    for (index, (planes, make)) in makers.into_iter().enumerate() {
+        let z = (planes / 2) as f64;
+        let odd = make([planes, 33, 33], [z, 16.0, 16.0]);
+        let image = &odd + 1e-3;
+        let expected = sharpen(&image, &odd, &with(|options| options.psf_as_is = true));
+        assert_eq!(sharpen(&image, &odd, &with(|_| ())), expected, "{index}");
+        let even = |at: f64| make([planes, 34, 34], [z, at, at]);
+        for (form, psf) in
+            [even(16.5), even(17.0), in_fft_order(&even(17.0), &[0, 1, 2])].iter().enumerate()
+        {
+            let found = sharpen(&image, psf, &with(|_| ()));
+            assert!(worst(&found, &expected) < 0.02 * peak(&expected), "{index} {form}");
+        }
+    }
+}
+
+#[test]
+fn a_lopsided_psf_stays_where_its_maker_centred_it() {
+    let (_, image) = scene((30, 30), &gaussian(9, 1.5));
+    // Its centroid lies two samples past its peak.
+    let comet = |peak: f64| {
+        Array2::from_shape_fn((31, 31), |(i, j)| {
+            let (down, across) = ((i as f64 - 15.0) / 1.5, j as f64 - peak);
+            let across = across / if across < 0.0 { 1.0 } else { 3.507 };
+            (-(down * down + across * across) / 2.0).exp()
+        })
+    };
+    for psf in [comet(15.0), comet(13.0)] {
+        let as_is = sharpen(&image, &psf, &with(|options| options.psf_as_is = true));
+        assert_eq!(sharpen(&image, &psf, &with(|_| ())), as_is);
+    }
+}
+
+fn counts(shape: [usize; 3]) -> Array3<f64> {
+    let mut random = fastrand::Rng::with_seed(8);
+    Array3::from_shape_simple_fn(shape, || f64::from(random.u8(40..=60)))
+}
+
+fn backends() -> [Execution<'static>; 3] {
+    [on(Backend::Reference), on(Backend::Cpu), gpus()[0]]
+}
+
+#[test]
+fn hot_samples_count_as_unmeasured_and_keep_their_values() {
+    let marker = f64::from(u32::MAX);
+    for planes in [1, 5] {
+        let psf = spot([planes, 7, 7], [(planes / 2) as f64, 3.0, 3.0], 1.2);
+        for (places, value) in [
+            (vec![s![0..1, 5..6, 5..6]], marker),
+            (vec![s![0..1, 0..1, 0..1], s![-1.., 19..21, 19..21], s![0..1, 30..31, 8..9]], 1e30),
+            (vec![s![.., .., 20..21], s![.., 11..12, ..]], 1e8),
+            (vec![s![.., 14..26, ..]], marker),
+        ] {
+            let [image, gapped] = [value, f64::NAN].map(|value| {
+                let mut image = counts([planes, 40, 40]);
+                places.iter().for_each(|place| image.slice_mut(place).fill(value));
+                image
+            });
+            for (execution, tile) in backends().iter().zip([None, Some(20), None]) {
+                let options = with(|options| (options.iterations, options.tile) = (4, tile));
+                let mut expected = values::<Ix3>(run(&gapped, &[&psf], &options, execution).raster);
+                places
+                    .iter()
+                    .for_each(|place| expected.slice_mut(place).fill(f64::from(value as f32)));
+                let Outcome { raster, report, .. } = run(&image, &[&psf], &options, execution);
+                assert_eq!(values(raster), expected, "{planes} {value} {execution:?}");
+                let count = gapped.iter().filter(|sample| sample.is_nan()).count();
+                assert!(
+                    report.warnings[0].starts_with(&format!("{count} sample(s) are far brighter"))
+                );
+            }
+        }
+    }
+}
+
+/// The largest error at any sample, as a share of that sample and the background of 50.
+fn worst_share(found: &Array3<f64>, expected: &Array3<f64>) -> f64 {
+    worst(&((found - expected) / (expected + 50.0)), &Array3::zeros(found.dim()))
+}
+
+#[test]
+fn stars_a_billion_times_their_background_give_the_direct_sums() {
+    let disc = spot([1, 7, 7], [0.0, 3.0, 3.0], 2.0).mapv(|tap| f64::from(tap > 0.3));
+    let lopsided = spot([3, 5, 7], [1.2, 2.0, 2.6], 1.1);
+    for (psf, planes) in [(spot([1, 7, 7], [0.0, 3.0, 3.0], 1.2), 1), (disc, 1), (lopsided, 4)] {
+        let (mut image, (depth, rows, columns)) = (counts([planes, 30, 33]), psf.dim());
+        image.slice_mut(s![..depth, 4..4 + rows, 6..6 + columns]).scaled_add(5e10, &psf);
+        image.slice_mut(s![..depth, 20..20 + rows, 20..20 + columns]).scaled_add(1e7, &psf);
+        for (edges, accelerate) in EDGES.into_iter().zip([false, false, true]) {
+            let options = with(|options| {
+                (options.iterations, options.psf_as_is) = (5, true);
+                (options.edges, options.accelerate) = (edges, accelerate);
+            });
+            let expected = by_direct_sums(&image, &psf, &options);
+            for execution in backends() {
+                let found = values(run(&image, &[&psf], &options, &execution).raster);
+                assert!(worst_share(&found, &expected) < 1e-3, "{planes} {edges} {execution:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_brightness_harms_what_lies_beyond_its_reach_whatever_the_tiles() {
+    let psf = spot([1, 7, 7], [0.0, 3.0, 3.0], 1.2);
+    let dim = counts([1, 60, 90]);
+    let expected = sharpen(&dim, &psf, &with(|_| ()));
+    let [mut star, mut block] = [dim.clone(), dim];
+    block.slice_mut(s![.., 20..40, 10..34]).fill(9.97e36);
+    star.slice_mut(s![.., 26..33, 27..34]).scaled_add(1e10, &psf);
+    let blinding = star.mapv(|sample| if sample > 100.0 { sample * 1e15 } else { sample });
+    for image in [star, blinding, block] {
+        let whole = sharpen(&image, &psf, &with(|_| ()));
+        let [far, of_dim] = [&whole, &expected].map(|all| all.slice(s![.., .., 55..]).to_owned());
+        assert!(worst(&far, &of_dim) < 0.05);
+        assert!((whole.sum() / image.sum() - 1.0).abs() < 0.01);
+        let [one, three] = [1, 3].map(|threads| {
+            let mut execution = on(Backend::Cpu);
+            execution.threads = Some(threads);
+            values(
+                run(&image, &[&psf], &with(|options| options.tile = Some(30)), &execution).raster,
+            )
+        });
+        assert_eq!(one, three);
+        assert!(worst_share(&one, &whole) < 0.01, "{}", worst_share(&one, &whole));
+    }
+}
+
+#[test]
+fn a_psf_that_leaves_an_edge_dark_gives_what_the_reference_does() {
+    let psf = spot([1, 21, 21], [0.0, 3.0, 4.0], 1.0);
+    let options = with(|options| {
+        (options.iterations, options.psf_as_is, options.edges) = (5, true, Edges::Zero);
+    });
+    let [expected, found, on_gpu] = backends()
+        .map(|execution| values(run(&counts([1, 30, 30]), &[&psf], &options, &execution).raster));
+    assert!(worst_share(&found, &expected) < 1e-4 && worst_share(&on_gpu, &expected) < 1e-4);
 }

@@ -47,8 +47,8 @@ pub fn deconvolve(mut request: Request, execution: &Execution) -> Result<Answer,
     }
     request.choose("edges", &mut options.edges)?;
     set!(
-        request, options, iterations, accelerate, flat_start, offset, axes, psf_grid, psf_as_is,
-        tile, guard
+        request, options, iterations, accelerate, flat_start, offset, nodata, axes, psf_grid,
+        psf_as_is, tile, guard
     );
     options.memory = request.take::<Bytes>("memory")?.map(Bytes::count).transpose()?;
     (options.voxel, options.psf_voxel) =

@@ -13,6 +13,7 @@ class DeconvolveOptions(Execution, total=False):
     edges: Literal["masked", "zero", "periodic"]
     accelerate: bool
     offset: float
+    nodata: float | None
     axes: str | None
     psf_grid: tuple[int, int]
     psf_as_is: bool
@@ -34,7 +35,8 @@ def deconvolve(
     Three axes are a stack in depth, unless `axes`, such as "YXC" or "TZCYX", says otherwise.
     `psf` may hold one for each channel, and for each part of a `psf_grid`, before its own axes. It
     is centred and freed of its background, unless `psf_as_is`. Voxels are in nanometres, and
-    `memory` is in bytes or as "500M". What is masked or NaN takes no part; a mask is kept.
+    `memory` is in bytes or as "500M". What is masked, NaN or `nodata` takes no part; a mask is
+    kept.
     """
     image = gathered(image)
     letters = (options.get("axes") or "").upper()

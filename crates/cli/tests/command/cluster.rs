@@ -65,12 +65,12 @@ mod with_mpi {
     #[test]
     fn ranks_give_the_bytes_of_threads_with_the_files_or_without() {
         let desk = desk_with(&[4, 80, 100]);
-        desk.succeeds(&format!("{JOB} threads.tif"));
+        desk.succeeds(&format!("{JOB} threads.tif --nodata 51"));
         // Another file of the same name must not be taken for the master's.
         fs::create_dir(desk.path("elsewhere")).unwrap();
         fs::copy(desk.path("psf.tif"), desk.path("elsewhere/in.tif")).unwrap();
         let groups: [&[&str]; 2] = [&["-n", "2"], &["-n", "1", "-wdir", "elsewhere"]];
-        let report = report(mpirun(&desk, &groups, &format!("{JOB} out.tif")));
+        let report = report(mpirun(&desk, &groups, &format!("{JOB} out.tif --nodata 51")));
         assert!(same_bytes(&desk, "out.tif", "threads.tif"));
         assert_eq!(of_workers(&report, "shared_storage"), [true, true, false]);
         assert_eq!(
@@ -110,7 +110,7 @@ mod with_mpi {
         let rank = children.split_whitespace().last().unwrap();
         assert!(Command::new("kill").args(["-KILL", rank]).status().unwrap().success());
         assert_eq!(launcher.wait().unwrap().code(), Some(128 + 9));
-        let report = report(mpirun(&desk, &[&["-n", "2"]], &format!("{job} out.tif --resume")));
+        let report = report(mpirun(&desk, &[&["-n", "2"]], &format!("{job} out.tif")));
         let done =
             of_workers(&report, "tiles").iter().flat_map(|tiles| tiles.as_u64()).sum::<u64>();
         assert!(done <= 61 && report["resumed_tiles"] == 64 - done);

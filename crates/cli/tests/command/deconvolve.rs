@@ -79,8 +79,9 @@ fn every_format_and_tiling_gives_what_the_library_does() {
 #[test]
 fn each_channel_and_each_colour_has_its_own_psf() {
     let desk = Desk::new();
-    let planes =
-        ArrayD::from_shape_fn(IxDyn(&[4, 20, 30]), |at| picture(24, 30)[(at[0] + at[1], at[2])]);
+    let planes = ArrayD::from_shape_fn(IxDyn(&[4, 20, 30]), |at| {
+        picture(24, 30)[(at[0] + at[1], at[2])].max(1)
+    });
     desk.save("rgba.png", planes.clone());
     desk.save("stack.tif", planes.slice_axis(Axis(0), (..3).into()).to_owned());
     let expected = Vec::from_iter((0..3).map(|band| {
@@ -129,6 +130,11 @@ fn a_killed_job_is_resumed_with_only_its_unfinished_and_spoilt_tiles() {
         &format!("{job} out.tif --resume --accelerate"),
         "accelerate false, not true",
     );
+    for other in ["--edges zero", "--offset 3", "--guard 2", "--psf-voxel 9x9 --voxel 18x18"] {
+        is_refused_after_its_plan(&desk, &format!("{job} out.tif {other}"), "--restart");
+    }
+    desk.succeeds(&format!("{job} out.tif --restart --dry-run"));
+    assert_eq!(desk.run(&format!("{job} out.tif --restart --memory 1M")).status, Some(1));
     is_refused_after_its_plan(
         &desk,
         &format!("{} out.tif --resume", job.replace("20", "40")),
@@ -143,7 +149,7 @@ fn a_killed_job_is_resumed_with_only_its_unfinished_and_spoilt_tiles() {
     bytes[16 + 4 * (tile / 8 * 20 * 160 + tile % 8 * 20)..][..4].fill(0);
     fs::write(draft, bytes).unwrap();
     fs::write(journal, &text[..text.len() - 5]).unwrap();
-    let report = desk.json(&format!("{job} out.tif --resume"));
+    let report = desk.json(&format!("{job} out.tif"));
     let kept = text.lines().count() - 3;
     assert!(
         report["resumed_tiles"] == kept && report["workers"][0]["tiles"] == 64 - kept,
@@ -205,7 +211,55 @@ fn a_full_disk_and_a_second_job_are_found_before_the_work() {
     );
     assert_eq!(first.wait().unwrap().code(), Some(130));
     assert_eq!(fs::read(desk.path("out.tif")).unwrap(), b"kept");
-    assert!(desk.succeeds(&format!("{job} 1")).stderr.contains("--resume would have kept them"));
+    is_refused_after_its_plan(&desk, &format!("{job} 1"), "iterations 200, not 1");
+    assert_eq!(desk.json(&format!("{job} 1 --restart"))["resumed_tiles"], 0);
+}
+
+#[test]
+fn a_preview_that_fails_at_the_end_leaves_the_old_output_and_the_tiles() {
+    let desk = desk_with(&[4, 160, 160]);
+    fs::write(desk.path("out.tif"), "kept").unwrap();
+    fs::create_dir(desk.path("gone")).unwrap();
+    let job = "deconvolve in.tif --psf psf.tif -o out.tif --tile 20 --threads 1 --iterations 30";
+    let mut child = under_way(&desk, desk.command(&format!("{job} --preview gone/p.png")));
+    fs::remove_dir(desk.path("gone")).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(fs::read(desk.path("out.tif")).unwrap(), b"kept");
+    assert_eq!(desk.json(&format!("{job} --preview p.png"))["resumed_tiles"], 64);
+    assert_eq!(desk.load("p.png").shape(), [3, 160, 160]);
+}
+
+#[test]
+fn the_voxel_and_the_axes_reach_the_output_and_the_rest_is_kept() {
+    let desk = desk_with(&[4, 12, 14]);
+    let about = |name: &str| {
+        let metadata = pellicle::read(desk.path(name)).unwrap().metadata;
+        (metadata.axes(3), metadata.voxel().map(|size| size.map(f64::round)))
+    };
+    let job = "deconvolve --iterations 1 --psf";
+    desk.save("flat.npy", Array2::<u8>::ones((3, 3)));
+    for name in ["out.tif", "out.ome.tif"] {
+        desk.succeeds(&format!("{job} psf.tif in.tif --voxel 500x120x110 -o {name}"));
+        assert_eq!(about(name), (vec!['Z'], [500.0, 120.0, 110.0].map(Some)));
+        desk.succeeds(&format!("{job} psf.tif {name} --voxel 90x80 -o finer.tif"));
+        assert_eq!(about("finer.tif"), (vec!['Z'], [500.0, 90.0, 80.0].map(Some)));
+        desk.succeeds(&format!("{job} flat.npy {name} --axes TYX -o film.tif"));
+        let (axes, voxel) = about("film.tif");
+        assert_eq!((axes, &voxel[1..]), (vec!['T'], &[Some(120.0), Some(110.0)][..]));
+    }
+}
+
+#[test]
+fn nodata_is_unmeasured() {
+    let desk = Desk::new();
+    let image =
+        |gap| Array2::from_shape_fn((20, 20), |(i, j)| if j == 7 { gap } else { i as f32 + 9.0 });
+    desk.save("marked.npy", image(65535.0).mapv(|sample| sample as u16));
+    desk.save("gapped.npy", image(f32::NAN));
+    desk.save("psf.npy", Array2::<u8>::ones((3, 3)));
+    desk.succeeds("deconvolve marked.npy --psf psf.npy --nodata 65535 -o out.npy");
+    desk.succeeds("deconvolve gapped.npy --psf psf.npy -o expected.npy");
+    assert!(same_bytes(&desk, "out.npy", "expected.npy"));
 }
 
 #[cfg(target_os = "linux")]

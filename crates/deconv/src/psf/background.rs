@@ -20,7 +20,8 @@ const SIGNIFICANT: f64 = 3.0;
 const HARMLESS: f64 = 0.01;
 
 /// Takes the background from `taps`, whose greatest is 1, if there is one, and gives its level.
-pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape) -> Option<f64> {
+/// With `keeps_twin`, a dimmer lobe that lies opposite the peak is part of the bead.
+pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Option<f64> {
     let (_, rows, columns) = taps.dim();
     if rows.min(columns) < LEAST_SIDE {
         return None;
@@ -35,7 +36,9 @@ pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape) -> Option<f64> {
         return None;
     }
     taps -= level;
-    let kept = of_the_bead(taps.view(), noise);
+    let shape = super::shape_of(&taps);
+    let twin = keeps_twin.then(|| [0, 1, 2].map(|axis| shape[axis] - 1 - peak[axis]));
+    let kept = of_the_bead(taps.view(), noise, twin);
     taps.zip_mut_with(&kept, |tap, &is_kept| *tap = if is_kept { tap.max(0.0) } else { 0.0 });
     Some(level)
 }
@@ -89,7 +92,7 @@ fn mean_and_deviation(mut values: Vec<f64>) -> (f64, f64) {
     (values.sum() / values.len() as f64, values.std(0.0))
 }
 
-fn of_the_bead(taps: ArrayView3<f64>, noise: f64) -> Array3<bool> {
+fn of_the_bead(taps: ArrayView3<f64>, noise: f64, twin: Option<Shape>) -> Array3<bool> {
     let (mut sums, mut count) = (taps.to_owned(), 1.0);
     for along in (0..3).map(Axis).filter(|&along| taps.len_of(along) > 1) {
         count *= 3.0;
@@ -104,6 +107,9 @@ fn of_the_bead(taps: ArrayView3<f64>, noise: f64) -> Array3<bool> {
     // A PSF may have several lobes.
     let brightest = sums.fold(f64::MIN, |most, &sum| most.max(sum));
     let mut kept = sums.mapv(|sum| sum >= 0.5 * brightest);
+    if let Some(twin) = twin {
+        kept[twin] |= sums[twin] > (0.05 * brightest).max(2.0 * threshold);
+    }
     let seeds = kept.indexed_iter().filter(|(_, is_kept)| **is_kept);
     let mut frontier = VecDeque::from_iter(seeds.map(|(voxel, _)| Shape::from(voxel)));
     while let Some(voxel) = frontier.pop_front() {

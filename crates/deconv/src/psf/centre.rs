@@ -1,64 +1,160 @@
-//! Where in a PSF its source lies.
+//! Where in a PSF its source lies, to a fraction of a sample.
+//!
+//! The source of one lobe lies at the centroid of its light under a Gaussian window, which is moved
+//! until it is centred there itself. For a symmetric lobe that is exact, whatever its floor, its haze or
+//! its cropping. Several lobes do not show their source, so it is taken to be the middle of the array.
 
-use ndarray::{Array3, ArrayView3};
+use ndarray::{Array3, ArrayView3, Axis, Slice};
 
-use super::{neighbours, profile};
+use super::lobes::{self, Lobes};
+use super::{bounds, peak, profile, shape_of};
 use crate::Shape;
 
-/// A sample this many times all its neighbours is a hot pixel, unless it is all there is.
-const HOT: f64 = 5.0;
-/// Of the peak: the samples whose centroid is the centre. One would not do for a disc or a ring.
-const TOP: f64 = 0.8;
-/// Of the peak: the samples that are more than haze.
-const BRIGHT: f64 = 0.1;
+/// A place along z, y and x, in samples.
+pub type Point = [f64; 3];
 
-/// With each hot pixel as its brightest neighbour.
-fn cooled(taps: ArrayView3<f64>) -> Array3<f64> {
-    let floor = taps.fold(f64::MAX, |floor, &tap| floor.min(tap)).max(0.0);
-    let cooled = Array3::from_shape_fn(taps.dim(), |at| {
-        let beside =
-            neighbours(at.into()).filter_map(|next| taps.get(next)).fold(floor, |a, &b| a.max(b));
-        if taps[at] - floor > HOT * (beside - floor) { beside } else { taps[at] }
+/// A centre this near a sample is that sample, so that a centred PSF is not interpolated.
+const TOLERANCE: f64 = 0.02;
+/// A narrower window would see the sampling more than the lobe.
+const MIN_WINDOW: f64 = 1.2;
+/// A lobe is lopsided if a window twice as wide moves its centroid by this many samples.
+const LOPSIDED: f64 = 0.05;
+/// A Gaussian's full width at half its height, in standard deviations.
+const FWHM: f64 = 2.355;
+const MAX_STEPS: usize = 200;
+/// In a smaller array, the dimmest sample is still part of the lobe.
+const MIN_SIDE_FOR_FLOOR: usize = 5;
+
+pub struct Centre {
+    pub place: Point,
+    pub has_several_lobes: bool,
+}
+
+/// `origin` is the source of a PSF that came in FFT order.
+pub fn find(taps: ArrayView3<f64>, origin: [Option<usize>; 3]) -> Centre {
+    let shape = shape_of(&taps);
+    let (mut light, brightest) = peak::without_hot_pixels(taps);
+    let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));
+    if shape[1].min(shape[2]) >= MIN_SIDE_FOR_FLOOR && floor < 0.99 * light[brightest] {
+        light -= floor;
+    }
+    light /= light[brightest];
+    match lobes::of(light.view(), brightest) {
+        Lobes::One => Centre { place: of_one_lobe(&light, brightest), has_several_lobes: false },
+        Lobes::Several { symmetries } => {
+            let middle = middle_of_array(shape, &symmetries);
+            let place = [0, 1, 2].map(|axis| origin[axis].map_or(middle[axis], |at| at as f64));
+            Centre { place, has_several_lobes: true }
+        }
+    }
+}
+
+/// The middle of an even side lies between two samples, but much software takes one of them. The points
+/// about which the lobes are symmetric may show which.
+fn middle_of_array(shape: Shape, symmetries: &[Point]) -> Point {
+    let middle = shape.map(|length| (length - 1) as f64 / 2.0);
+    let is_even = shape.map(|length| length.is_multiple_of(2));
+    let shown = [0, 1, 2].map(|axis| {
+        let fits = |offset: &f64| {
+            symmetries.iter().any(|point| (point[axis] - middle[axis] - offset).abs() < 0.1)
+        };
+        [0.5, -0.5, 0.0].into_iter().find(fits).filter(|_| is_even[axis])
     });
-    // What is left of a point source is only noise, with no shape.
-    let [own, left] = [taps, cooled.view()].map(|taps| greatest(taps) - floor);
-    if left > 0.02 * own { cooled } else { taps.to_owned() }
+    let usual = shown.iter().rev().find_map(|&offset| offset).unwrap_or(0.0);
+    [0, 1, 2]
+        .map(|axis| middle[axis] + if is_even[axis] { shown[axis].unwrap_or(usual) } else { 0.0 })
 }
 
-fn greatest(taps: ArrayView3<f64>) -> f64 {
-    taps.fold(0.0, |peak, &tap| peak.max(tap))
-}
+fn of_one_lobe(light: &Array3<f64>, brightest: Shape) -> Point {
+    let lit = [0, 1, 2].map(|axis| bounds(&profile(light.view(), axis), 0.0));
+    let top = lobes::around(light.view(), brightest, 0.5);
+    let window = top.extent().map(|length| (length as f64 / FWHM).max(MIN_WINDOW));
+    let narrow = windowed_centroid(light, lit, top.centroid(), window);
+    let wide = windowed_centroid(light, lit, narrow, window.map(|deviation| 2.0 * deviation));
+    let bright = lobes::around(light.view(), brightest, 0.1).centroid();
 
-/// The brightest sample that is no hot pixel.
-pub fn peak(taps: ArrayView3<f64>) -> Shape {
-    let cooled = cooled(taps);
-    let brightest = cooled
-        .indexed_iter()
-        .max_by(|a, b| a.1.total_cmp(b.1).then(taps[a.0].total_cmp(&taps[b.0])));
-    brightest.expect("it has samples").0.into()
-}
-
-/// The middle, if the PSF is centred there by its peak or by its light, and else the centroid of its top.
-pub fn centre(taps: ArrayView3<f64>, middle: Shape) -> Shape {
-    // The middle eight of an even PSF differ by rounding alone; more are a plateau.
-    let nearly = greatest(taps) * (1.0 - 1e-6);
-    if taps[middle] >= nearly && taps.iter().filter(|&&tap| tap >= nearly).count() <= 8 {
-        return middle;
-    }
-    let mut taps = cooled(taps);
-    let peak = greatest(taps.view());
-    taps.mapv_inplace(|tap| if tap > BRIGHT * peak { tap } else { 0.0 });
-    if centroid(&taps) == middle {
-        return middle;
-    }
-    centroid(&taps.mapv_into(|tap| (tap - TOP * peak).max(0.0)))
-}
-
-fn centroid(weights: &Array3<f64>) -> Shape {
-    [0, 1, 2].map(|along| {
-        let profile = profile(weights.view(), along);
-        let moment: f64 = profile.iter().enumerate().map(|(at, share)| at as f64 * share).sum();
-        // A tie goes down, as the middle does.
-        (moment / profile.iter().sum::<f64>() - 1e-6).round() as usize
+    [0, 1, 2].map(|axis| {
+        let (length, skew) = (light.len_of(Axis(axis)), (wide[axis] - narrow[axis]).abs());
+        if skew > LOPSIDED {
+            // Its maker may have centred it on its peak, on its centroid, or anywhere between.
+            let mut centres = vec![summit(light, brightest, axis), wide[axis], bright[axis]];
+            let margin = (2.0 * skew).min(0.5);
+            // A wide-field PSF has as much light in each plane, wherever its focus is.
+            if axis > 0 {
+                centres.push(mean_index(&profile(light.view(), axis)));
+            }
+            let low = centres.iter().copied().fold(narrow[axis], f64::min) - margin;
+            let high = centres.iter().copied().fold(narrow[axis], f64::max) + margin;
+            let middles = [(length - 1) / 2, length / 2].into_iter();
+            let middles = middles.filter(|&middle| (low..=high).contains(&(middle as f64)));
+            if let Some(middle) = middles.min_by_key(|middle| middle.abs_diff(brightest[axis])) {
+                return middle as f64;
+            }
+        }
+        let nearest = narrow[axis].round();
+        if (narrow[axis] - nearest).abs() <= TOLERANCE { nearest } else { narrow[axis] }
     })
+}
+
+fn mean_index(weights: &[f64]) -> f64 {
+    let moment: f64 = weights.iter().enumerate().map(|(at, weight)| at as f64 * weight).sum();
+    moment / weights.iter().sum::<f64>()
+}
+
+/// The top of the parabola through the brightest sample and its two neighbours.
+fn summit(light: &Array3<f64>, brightest: Shape, axis: usize) -> f64 {
+    let [before, after] = [-1, 1].map(|step| {
+        let mut next = brightest;
+        next[axis] = next[axis].wrapping_add_signed(step);
+        light.get(next).copied().unwrap_or(0.0)
+    });
+    let curvature = 2.0 - before - after;
+    brightest[axis] as f64 + if curvature > 0.0 { (after - before) / curvature / 2.0 } else { 0.0 }
+}
+
+/// `lit` is the first and the last index with any light, along each axis.
+fn windowed_centroid(
+    light: &Array3<f64>,
+    lit: [[usize; 2]; 3],
+    mut centre: Point,
+    deviations: Point,
+) -> Point {
+    for _ in 0..MAX_STEPS {
+        let windows = [0, 1, 2].map(|axis| window(lit[axis], centre[axis], deviations[axis]));
+        let seen = light.slice_each_axis(|axis| {
+            let (first, weights) = &windows[axis.axis.index()];
+            Slice::from(*first..first + weights.len())
+        });
+        let (mut sum, mut moments) = (0.0, [0.0; 3]);
+        for (at, tap) in seen.indexed_iter() {
+            let weight = tap * windows[0].1[at.0] * windows[1].1[at.1] * windows[2].1[at.2];
+            sum += weight;
+            for (moment, index) in moments.iter_mut().zip(Shape::from(at)) {
+                *moment += weight * index as f64;
+            }
+        }
+        if sum == 0.0 {
+            break;
+        }
+        let last = centre;
+        centre = [0, 1, 2].map(|axis| windows[axis].0 as f64 + moments[axis] / sum);
+        if (0..3).all(|axis| (centre[axis] - last[axis]).abs() < 1e-5) {
+            break;
+        }
+    }
+    centre
+}
+
+/// Its first index and its weights. Where a PSF was cropped on one side, it is cut off on both.
+fn window([first, last]: [usize; 2], centre: f64, deviation: f64) -> (usize, Vec<f64>) {
+    let to_edge = (centre - first as f64).min(last as f64 - centre);
+    // A few samples are all lobe, and were not cropped.
+    let least = if last - first < 4 { 2.0 } else { 0.0 };
+    let reach = to_edge.clamp(least, 4.0 * deviation) + 1.0;
+    let start = first.max((centre - reach).ceil() as usize);
+    let weights = (start..=last.min((centre + reach) as usize)).map(|at| {
+        let distance = (at as f64 - centre).abs();
+        libm::exp(-0.5 * (distance / deviation).powi(2)) * (reach - distance).clamp(0.0, 1.0)
+    });
+    (start, weights.collect())
 }

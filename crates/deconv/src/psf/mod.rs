@@ -2,10 +2,14 @@
 
 mod background;
 mod centre;
+mod lobes;
 pub mod model;
+mod order;
+mod peak;
 mod resample;
+mod shift;
 
-use ndarray::{Array3, ArrayView3, Axis, Slice, s};
+use ndarray::{Array3, ArrayRef3, ArrayView3, Axis, Slice, s};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Shape};
@@ -27,11 +31,22 @@ pub struct Psf {
     centre: Shape,
 }
 
+/// How a PSF's source is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Centring {
+    /// It is the middle sample, or the lower of two. The background stays too.
+    AsIs,
+    /// At its peak, to the nearest sample, as for a journal of format 1.
+    NearestSample,
+    /// To a fraction of a sample, with regard to FFT order and to several lobes.
+    Subsample,
+}
+
 /// What is to be done to a PSF, besides scaling it.
 #[derive(Clone, Copy, Debug)]
 pub struct Preparation {
-    /// Leaves its background in, and takes its middle for its centre.
-    pub as_is: bool,
+    /// Where its source is taken to be.
+    pub centring: Centring,
     /// Along each axis, the image's voxel in the PSF's, where both are known.
     pub voxel_ratios: [Option<f64>; 3],
     /// The most that resampling may give.
@@ -61,19 +76,21 @@ impl Psf {
         }
         taps /= peak;
         let mut notes = Vec::new();
-        notes.extend((!how.as_is).then(|| see_to_background(&mut taps, peak)).flatten());
+        let is_subsample = how.centring == Centring::Subsample;
+        let origin = if is_subsample { order::restore(&mut taps) } else { [None; 3] };
+        if origin != [None; 3] {
+            notes.push("it was in FFT order, with its centre at index 0, and was rolled".into());
+        }
+        if how.centring != Centring::AsIs {
+            notes.extend(see_to_background(&mut taps, peak, is_subsample));
+        }
         let negatives = taps.iter().filter(|&&tap| tap < 0.0).count();
         if negatives > 0 {
             taps.mapv_inplace(|tap| tap.max(0.0));
             notes.push(format!("{negatives} negative samples were taken as 0"));
         }
 
-        let middle = shape_of(&taps).map(|length| (length - 1) / 2);
-        let mut centre = if how.as_is { middle } else { centre::centre(taps.view(), middle) };
-        if centre != middle {
-            let known = usize::from(taps.len_of(Axis(0)) == 1);
-            notes.push(format!("it was centred on its peak, at {:?}", &centre[known..]));
-        }
+        let mut centre = centre_on_a_sample(&mut taps, how.centring, origin, &mut notes);
         for (along, ratio) in how.voxel_ratios.into_iter().enumerate() {
             if let Some(ratio) = ratio.filter(|&ratio| resample::is_needed(ratio)) {
                 (taps, centre[along]) =
@@ -144,7 +161,7 @@ impl Psf {
     }
 }
 
-fn shape_of(taps: &Array3<f64>) -> Shape {
+fn shape_of(taps: &ArrayRef3<f64>) -> Shape {
     taps.dim().into()
 }
 
@@ -166,7 +183,7 @@ fn bounds(profile: &[f64], share: f64) -> [usize; 2] {
 }
 
 /// Some may lie outside the array.
-fn neighbours(voxel: Shape) -> impl Iterator<Item = Shape> {
+pub(crate) fn neighbours(voxel: Shape) -> impl Iterator<Item = Shape> {
     [(0, -1), (0, 1), (1, -1), (1, 1), (2, -1), (2, 1)].into_iter().map(move |(along, step)| {
         let mut next = voxel;
         next[along] = next[along].wrapping_add_signed(step);
@@ -174,15 +191,54 @@ fn neighbours(voxel: Shape) -> impl Iterator<Item = Shape> {
     })
 }
 
+/// Moves the source onto a sample, and gives that sample.
+fn centre_on_a_sample(
+    taps: &mut Array3<f64>,
+    centring: Centring,
+    origin: [Option<usize>; 3],
+    notes: &mut Vec<String>,
+) -> Shape {
+    let middle = shape_of(taps).map(|length| (length - 1) / 2);
+    let (place, has_several_lobes) = match centring {
+        Centring::AsIs => return middle,
+        Centring::NearestSample => {
+            (peak::nearest_to_centre(taps.view(), middle).map(|at| at as f64), false)
+        }
+        Centring::Subsample => {
+            let centre = centre::find(taps.view(), origin);
+            (centre.place, centre.has_several_lobes)
+        }
+    };
+    let known = usize::from(taps.len_of(Axis(0)) == 1);
+    let nearest = place.map(|at| at.round() as usize);
+    let shifts = [0, 1, 2].map(|axis| nearest[axis] as f64 - place[axis]);
+    let moved = match shifts {
+        [0.0, 0.0, 0.0] => String::new(),
+        _ => format!(", and shifted by {:.2?} of a sample", &shifts[known..]),
+    };
+    if has_several_lobes {
+        notes.push(format!(
+            "it has several lobes, so it was centred on the middle of its array, at {:?}{moved}",
+            &nearest[known..]
+        ));
+    } else if place != middle.map(|at| at as f64) {
+        notes.push(format!("it was centred on its peak, at {:?}{moved}", &nearest[known..]));
+    }
+    for (axis, at) in place.into_iter().enumerate().filter(|(_, at)| at.fract() != 0.0) {
+        *taps = shift::along(taps, axis, at.ceil() - at);
+    }
+    place.map(|at| at.ceil() as usize)
+}
+
 /// Removes the background, or tells of one that may be there. `peak` is the scale that `taps` had.
-fn see_to_background(taps: &mut Array3<f64>, peak: f64) -> Option<String> {
+fn see_to_background(taps: &mut Array3<f64>, peak: f64, keeps_twin: bool) -> Option<String> {
     // Zeros that pad a bead, or that came in as it was shifted, were not measured.
     let sizes = taps.abs();
     let [z, y, x] = [0, 1, 2].map(|along| bounds(&profile(sizes.view(), along), 0.0));
     drop(sizes);
     let mut measured = taps.slice_mut(s![z[0]..=z[1], y[0]..=y[1], x[0]..=x[1]]);
-    let brightest = centre::peak(measured.view());
-    if let Some(level) = background::remove(measured.view_mut(), brightest) {
+    let brightest = peak::without_hot_pixels(measured.view()).1;
+    if let Some(level) = background::remove(measured.view_mut(), brightest, keeps_twin) {
         return Some(format!("its background of {:.4} was removed", level * peak));
     }
     let floor = measured.fold(1.0, |floor: f64, &tap| floor.min(tap));

@@ -7,7 +7,7 @@ use pellicle_runtime::{Progress, zeroed};
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{LEAST_BLUR, LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, Side, product};
+use super::{LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, Side, product};
 use crate::Error;
 
 /// The kernels count in `int`, and round up to whole blocks.
@@ -57,7 +57,7 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
         launch!(gpu, "rl_multiply", Grid::Threads(lines, 1); &*spectrum, &*of_psf, transposed, lines)?;
         fft.inverse(spectrum, grid)
     };
-    let (axes, estimate, floor) = (&*axes, &*estimate, LEAST_BLUR * problem.peak);
+    let (axes, estimate, floor) = (&*axes, &*estimate, problem.floor);
     for index in 0..iterations.count {
         // Without a wait, all launches would be queued before the first could be cancelled.
         if index % 8 == 0 {

@@ -11,11 +11,12 @@ mod axis;
 mod cpu;
 mod cuda;
 mod problem;
+pub(crate) mod range;
 mod reference;
 mod weights;
 
 pub use axis::Side;
-use ndarray::{Array3, ArrayView3};
+use ndarray::{Array3, ArrayView3, Zip};
 pub use pellicle_gpu::Backend;
 use pellicle_runtime::Progress;
 use problem::Problem;
@@ -24,9 +25,11 @@ use serde::{Deserialize, Serialize};
 use crate::psf::Psf;
 use crate::{Error, Shape};
 
-/// Of the image's peak. No blurred value counts as less, since there an `f32` FFT gives only noise.
-const LEAST_BLUR: f32 = 1e-7;
-/// A voxel that the image sees less of is updated only in part, for the same reason.
+/// The widest range from peak to background for an FFT in `f64`. A wider one is done in layers.
+const MAX_F64_RANGE: f32 = 1e11;
+/// The range of each layer.
+const LAYER: f32 = 1e9;
+/// A voxel that the image sees less of is updated only in part, since an FFT gives it only noise.
 const LEAST_WEIGHT: f32 = 1e-3;
 /// Extrapolation leaves at least this share of a voxel, since a zero would stay one for ever.
 const LEAST_KEPT: f32 = 0.25;
@@ -63,6 +66,8 @@ impl Iterations {
 pub type Sides = [[Side; 2]; 3];
 
 /// Deconvolves `image`, which has no negative value, and NaN where it has none.
+///
+/// An image whose range is too wide for `f32` is done in `f64` on the CPU, whatever the backend.
 pub fn richardson_lucy(
     image: ArrayView3<f32>,
     psf: &Psf,
@@ -74,11 +79,28 @@ pub fn richardson_lucy(
     let Some(problem) = Problem::new(image, psf, sides, iterations) else {
         return Ok(Array3::zeros(image.dim()));
     };
-    match backend {
-        Backend::Reference => Ok(reference::solve(&problem, progress)?),
-        Backend::Cpu(isa) => cpu::solve(&problem, isa, progress),
-        Backend::Cuda(gpu) => cuda::solve(&problem, gpu, progress),
+    let is_layered = problem.wide_range.is_some_and(|range| range > MAX_F64_RANGE);
+    let own = if is_layered { progress.part(0, 2) } else { progress };
+    let mut sharp = match backend {
+        Backend::Reference => reference::solve(&problem, own)?,
+        _ if problem.needs_f64 => cpu::double::solve(&problem, own)?,
+        Backend::Cpu(isa) => cpu::solve(&problem, isa, own)?,
+        Backend::Cuda(gpu) => cuda::solve(&problem, gpu, own)?,
+    };
+    if is_layered {
+        // Only the bright part of that is right. The rest is done again, with that part unmeasured.
+        let bright = problem.unscaled(problem.peak) / LAYER;
+        drop(problem);
+        let rest = image.mapv(|sample| if sample > bright { f32::NAN } else { sample });
+        let progress = progress.part(1, 2);
+        let rest = richardson_lucy(rest.view(), psf, sides, iterations, backend, progress)?;
+        Zip::from(&mut sharp).and(image).and(&rest).for_each(|sharp, &sample, &rest| {
+            if sharp.max(sample) <= bright {
+                *sharp = rest;
+            }
+        });
     }
+    Ok(sharp)
 }
 
 /// What decides how much memory [`richardson_lucy`] takes, beside the shapes.

@@ -1,12 +1,20 @@
 //! What every backend starts from.
 
 use ndarray::{Array3, ArrayView1, ArrayView3, ArrayViewMut1, Axis as Along, CowArray, Ix3, s};
-use pellicle_runtime::turns::{max, min};
-use rayon::prelude::*;
+use pellicle_runtime::turns::min;
 
 use super::axis::{Axis, axes};
-use super::{Iterations, Sides};
+use super::range::{faint_background, survey};
+use super::{Iterations, Side, Sides};
 use crate::psf::Psf;
+
+/// Of the peak. No blurred value counts as less, since there an `f32` FFT gives only noise.
+const MIN_BLUR: f32 = 1e-7;
+/// The same of a faint background, and of the peak in `f64`.
+const MIN_BLUR_OF_BACKGROUND: f32 = 1e-4;
+const MIN_BLUR_IN_F64: f32 = 1e-15;
+/// Under this share of the light, the ratio at a dark edge is so large that its rounding shows.
+const MIN_LIT: f64 = 1e-4;
 
 pub struct Problem<'a> {
     pub image: ArrayView3<'a, f32>,
@@ -16,6 +24,12 @@ pub struct Problem<'a> {
     pub scale: f32,
     /// After scaling.
     pub peak: f32,
+    /// The least that a blurred value counts as, after scaling.
+    pub floor: f32,
+    /// The peak over the background, if that is too much for `f32`.
+    pub wide_range: Option<f32>,
+    /// Whether the transforms must be in `f64`.
+    pub needs_f64: bool,
     pub psf: &'a Psf,
     pub axes: [Axis; 3],
     pub iterations: Iterations,
@@ -30,10 +44,7 @@ impl<'a> Problem<'a> {
         iterations: Iterations,
     ) -> Option<Self> {
         let (planes, rows, columns) = image.dim();
-        let (peak, has_gaps) = (0..planes * rows)
-            .into_par_iter()
-            .map(|line| survey(image.slice(s![line / rows, line % rows, ..])))
-            .reduce(|| (0.0, false), |a, b| (a.0.max(b.0), a.1 | b.1));
+        let (peak, has_gaps) = survey(image);
         if peak < f32::MIN_POSITIVE {
             return None;
         }
@@ -44,7 +55,26 @@ impl<'a> Problem<'a> {
         let exponent = (peak.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as i32 - 127;
         let scale = 0.5f32.powi(exponent.min(126));
         let axes = axes([planes, rows, columns], psf, sides);
-        Some(Self { image, start, scale, peak: peak * scale, psf, axes, iterations })
+        let wide_range = faint_background(image, peak).map(|level| peak / level);
+        let floor = wide_range
+            .map_or(MIN_BLUR, |range| (MIN_BLUR_OF_BACKGROUND / range).max(MIN_BLUR_IN_F64));
+        let has_dark_edge =
+            sides.as_flattened().contains(&Side::Zero) && psf.in_darkest_corner() < MIN_LIT;
+        let needs_f64 = wide_range.is_some() || has_dark_edge;
+        let peak = peak * scale;
+        let floor = floor * peak;
+        Some(Self {
+            image,
+            start,
+            scale,
+            peak,
+            floor,
+            wide_range,
+            needs_f64,
+            psf,
+            axes,
+            iterations,
+        })
     }
 
     /// Fills `line` with the first estimate along a row of the object: the nearest samples.
@@ -88,15 +118,6 @@ impl<'a> Problem<'a> {
         });
         seen.map(|&value| self.unscaled(narrow(value)))
     }
-}
-
-/// The peak, and whether there is a gap. As integers, since those comparisons vectorise.
-fn survey(line: ArrayView1<f32>) -> (f32, bool) {
-    let (peak, top) = line.fold((0, 0), |(peak, top): (i32, i32), &value| {
-        let (known, any) = (max(value, 0.0).to_bits(), value.abs().to_bits());
-        (peak.max(known.cast_signed()), top.max(any.cast_signed()))
-    });
-    (f32::from_bits(peak.cast_unsigned()), f32::from_bits(top.cast_unsigned()).is_nan())
 }
 
 /// Gives each gap the nearest value along the line, if it has one.

@@ -7,7 +7,7 @@ use pellicle_runtime::{Cancelled, Progress};
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{LEAST_BLUR, LEAST_KEPT, LEAST_WEIGHT, Problem, product};
+use super::{LEAST_KEPT, LEAST_WEIGHT, Problem, product};
 
 pub fn bytes(axes: &[Axis; 3]) -> f64 {
     let [grid, object] = [|axis: &Axis| axis.grid, |axis: &Axis| axis.object.len()]
@@ -21,7 +21,7 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Cance
     let (mut estimate, weights) = start_and_weights(problem);
     let mut previous = estimate.clone();
     let blur = Blur::new(problem);
-    let floor = f64::from(LEAST_BLUR * problem.peak);
+    let floor = f64::from(problem.floor);
 
     for index in 0..iterations.count {
         progress.report(index, iterations.count)?;

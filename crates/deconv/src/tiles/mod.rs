@@ -4,6 +4,7 @@
 //! That does not depend on the tiles, and has no seam.
 
 mod cut;
+mod hot;
 mod memory;
 
 use std::ops::Range;
@@ -51,6 +52,8 @@ pub struct Job {
     pub iterations: Iterations,
     /// What the camera adds to every sample.
     pub offset: f32,
+    /// The stored value that the image is to be read with as missing, beside its file's own.
+    pub nodata: Option<f64>,
 }
 
 /// Some rows and columns of some planes.
@@ -81,6 +84,10 @@ pub struct Census {
     pub negative: u64,
     /// Above it.
     pub positive: u64,
+    /// Too bright and too sharp to be light.
+    pub hot: u64,
+    /// The tiles whose range, with those, is too wide for `f32`.
+    pub wide_tiles: u64,
 }
 
 impl Census {
@@ -91,6 +98,8 @@ impl Census {
             missing: self.missing + other.missing,
             negative: self.negative + other.negative,
             positive: self.positive + other.positive,
+            hot: self.hot + other.hot,
+            wide_tiles: self.wide_tiles + other.wide_tiles,
         }
     }
 }
@@ -182,8 +191,8 @@ impl Job {
         Ok(joined.expect("a span is not empty").into())
     }
 
-    /// Takes the offset from a tile that has been [read](Self::read), and leaves light or NaN. Gives
-    /// the census of its core.
+    /// Takes the offset from a tile that has been [read](Self::read), and leaves light, NaN, or a
+    /// hot sample negated. Gives the census of its core.
     pub fn clean(&self, tile: usize, pixels: &mut Array3<f32>) -> Census {
         let (core, offset) = (self.core(tile), self.offset);
         let [down, across] = self.spans(&core);
@@ -199,17 +208,56 @@ impl Job {
                 missing: count(own, f32::is_nan),
                 negative: count(own, |value| value < 0.0),
                 positive: count(own, |value| value > 0.0),
+                ..Census::default()
             };
             line.iter_mut().for_each(|value| *value = max(0.0, *value));
             census
         };
         let lines =
             pixels.as_slice_mut().expect("it is in standard layout").par_chunks_mut(across.length);
-        lines.enumerate().map(clean_line).reduce(Census::default, Census::and)
+        let mut census = lines.enumerate().map(clean_line).reduce(Census::default, Census::and);
+
+        // scikit-image, for which the flat start is, takes every sample for light.
+        let psfs = if self.iterations.flat_start { &[][..] } else { &self.stack(tile).psfs };
+        let nodes = self.cuts[0].nodes * self.cuts[1].nodes;
+        for (band, &first) in psfs.iter().enumerate() {
+            let mut volume = pixels.slice_mut(s![band..;psfs.len(), .., ..]);
+            if hot::mark(volume.view_mut(), &self.psfs[first..first + nodes]) {
+                let own = volume.slice(s![.., rows.clone(), columns.clone()]);
+                census.hot += own.iter().filter(|&&value| value < 0.0).count() as u64;
+                census.wide_tiles = 1;
+            }
+        }
+        census
     }
 
     /// The core of the result, from a tile that has been [cleaned](Self::clean).
     pub fn deconvolve(
+        &self,
+        tile: usize,
+        mut pixels: Array3<f32>,
+        backend: Backend,
+        progress: Progress,
+    ) -> Result<Array3<f32>, Error> {
+        let hot = hot::take(pixels.view_mut());
+        let mut sharp = self.deconvolve_parts(tile, pixels, backend, progress)?;
+        let core = self.core(tile);
+        let [down, across] = self.spans(&core);
+        let top = self.cuts[0].within(down, &core.rows).start;
+        let left = self.cuts[1].within(across, &core.columns).start;
+        for (at, value) in hot {
+            let (line, column) = (at / across.length, at % across.length);
+            let (plane, row) = (line / down.length, line % down.length);
+            if let Some(own) =
+                sharp.get_mut((plane, row.wrapping_sub(top), column.wrapping_sub(left)))
+            {
+                *own = value;
+            }
+        }
+        Ok(sharp)
+    }
+
+    fn deconvolve_parts(
         &self,
         tile: usize,
         pixels: Array3<f32>,

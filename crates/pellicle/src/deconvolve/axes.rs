@@ -2,6 +2,7 @@
 
 use ndarray::Dimension;
 
+use super::DeconvolveOptions;
 use crate::{Error, Metadata};
 
 /// The axes before the rows, each with its letter and its length.
@@ -11,6 +12,29 @@ pub struct Volume {
     /// By depth.
     pub planes: Vec<usize>,
     pub channel: usize,
+}
+
+/// The image's metadata with the axes and the voxel that were given. A file can hold a voxel's depth only
+/// if it names that axis, which `must_name_axes` asks for in any case.
+pub fn metadata_of_result(
+    shape: &[usize],
+    metadata: &Metadata,
+    options: &DeconvolveOptions,
+    must_name_axes: bool,
+) -> Result<Metadata, Error> {
+    let mut axes = Axes::of(shape, metadata);
+    let mut metadata = metadata.for_new_values();
+    if let Some(letters) = &options.axes {
+        axes = axes.named(letters)?;
+    }
+    if let Some(voxel) = options.voxel {
+        metadata = metadata.with_voxel(voxel);
+    }
+    let is_named = must_name_axes || options.axes.is_some() || options.voxel.is_some();
+    if let Some(letters) = axes.letters().filter(|_| is_named) {
+        metadata = metadata.with_axes(&letters);
+    }
+    Ok(metadata)
 }
 
 impl Axes {
@@ -45,6 +69,16 @@ impl Axes {
         }
         self.0.iter_mut().zip(given).for_each(|((letter, _), given)| *letter = given);
         Ok(self)
+    }
+
+    /// The letters of the axes before the bands, with an unnamed depth as `Z`, if all then have one.
+    fn letters(&self) -> Option<String> {
+        let depth = self.depth();
+        let letters = self.0.iter().enumerate();
+        let letters =
+            letters.map(|(at, &(letter, _))| if Some(at) == depth { 'Z' } else { letter });
+        let letters: String = letters.filter(|&letter| letter != 'S').collect();
+        (!letters.contains('?')).then_some(letters)
     }
 
     fn longer_than_one(&self, letters: &str) -> impl DoubleEndedIterator<Item = usize> {

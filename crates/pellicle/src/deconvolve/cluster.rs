@@ -78,6 +78,7 @@ impl Cluster {
         };
         let is_shared = Marks::read(input, output).is_ok_and(|own| own == marks);
         let files = is_shared.then(|| open_files(input, output, raw, true).ok()).flatten();
+        let files = files.map(|files| files.with_nodata(job.nodata));
         match Crew::of_rank(&job, room, execution, &self.0) {
             Ok(crew) => {
                 let storage = files.as_ref().map(|files| files as &dyn Storage);

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use pellicle_deconv::cluster::Master;
 use pellicle_deconv::richardson_lucy::Footprint;
 use pellicle_deconv::tiles::{Census, checksum};
-use pellicle_raster::{Header, Sink};
+use pellicle_raster::{Header, Sink, Staged};
 use pellicle_runtime::Progress;
 
+use super::axes::metadata_of_result;
 use super::cluster::{Briefing, Marks};
 use super::crew::Crew;
-use super::journal::{Folder, Journal};
+use super::journal::{Folder, Journal, settings};
 use super::plan::Plan;
 use super::storage::{Files, Input};
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
@@ -21,7 +22,7 @@ use crate::{Dtype, Error, Execution, Raster, RawOptions};
 /// A deconvolution that reads and writes tile by tile, so that the image may be larger than memory.
 ///
 /// Finished tiles lie in a folder `OUT.resume` until all are there. If the job ends sooner, the folder
-/// stays, and [`Self::resume`] does only the rest.
+/// stays, and the same job then does only the rest.
 pub struct FileJob<'a> {
     input: PathBuf,
     output: PathBuf,
@@ -31,20 +32,54 @@ pub struct FileJob<'a> {
     cluster: Option<&'a Cluster>,
     progress: Progress<'a>,
     planning: Duration,
+    restart: bool,
 }
 
+/// A result that is whole, and has not yet replaced the output. Dropping it keeps its tiles.
+pub struct Draft {
+    pub(crate) files: Files,
+    journal: Journal,
+    summary: Summary,
+}
+
+impl Draft {
+    /// Puts it in its place, together with `others`.
+    ///
+    /// # Errors
+    /// The file system refuses. The old outputs and the finished tiles then stay.
+    pub fn commit(self, mut others: Vec<Staged>) -> Result<Summary, Error> {
+        others.push(self.files.sink.stage()?);
+        Staged::commit_all(others)?;
+        self.journal.remove();
+        Ok(self.summary)
+    }
+}
+
+/// For a rank, which writes samples and no metadata.
 pub(super) fn open_files(
     input: &Path,
     output: &Path,
     raw: &RawOptions,
     is_shared: bool,
 ) -> Result<Files, Error> {
+    open_with(input, output, raw, &DeconvolveOptions::default(), is_shared)
+}
+
+fn open_with(
+    input: &Path,
+    output: &Path,
+    raw: &RawOptions,
+    options: &DeconvolveOptions,
+    is_shared: bool,
+) -> Result<Files, Error> {
     let input = Input::open(input, raw)?;
-    let metadata = input.metadata().for_new_values();
+    let is_ome =
+        output.with_extension("").extension().is_some_and(|end| end.eq_ignore_ascii_case("ome"));
+    let metadata = metadata_of_result(input.shape(), input.metadata(), options, is_ome)?;
     let header =
         Header { shape: input.shape(), dtype: Dtype::F32, metadata: &metadata, tiled: false };
     let sink = Sink::in_draft(output, &Folder::of(output).draft(), header, raw)?;
-    Ok(Files { input, sink, is_shared })
+    Ok(Files { input, sink, metadata, is_shared }.with_nodata(options.nodata))
 }
 
 impl<'a> FileJob<'a> {
@@ -62,7 +97,7 @@ impl<'a> FileJob<'a> {
         cluster: Option<&'a Cluster>,
     ) -> Result<Self, Error> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
-        let files = open_files(&input, &output, raw, cluster.is_some())?;
+        let files = open_with(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
         let mut plan = Plan::new(&files.input, psfs, options, execution)?;
         let crew = match cluster {
@@ -80,7 +115,17 @@ impl<'a> FileJob<'a> {
             }
         };
         let (progress, planning) = (execution.reporter(), started.elapsed());
-        Ok(Self { input, output, files, plan, crew, cluster, progress, planning })
+        Ok(Self {
+            input,
+            output,
+            files,
+            plan,
+            crew,
+            cluster,
+            progress,
+            planning,
+            restart: options.restart,
+        })
     }
 
     /// Of the image, and of the result.
@@ -103,26 +148,29 @@ impl<'a> FileJob<'a> {
         &self.plan.warnings
     }
 
-    /// Does every tile.
+    /// Does the tiles that no earlier run has finished, or all with [`DeconvolveOptions::restart`].
     ///
     /// # Errors
-    /// A file cannot be read or written, a worker fails, or the job is cancelled. An existing output is
-    /// then as it was.
+    /// An earlier run had other settings, a file cannot be read or written, a worker fails, or the job
+    /// is cancelled. An existing output and the finished tiles then stay.
     pub fn run(self) -> Result<Summary, Error> {
-        self.finish(false)
+        self.draft()?.commit(Vec::new())
     }
 
-    /// Does the tiles that no earlier run has finished.
+    /// [`Self::run`], which never discards a tile.
     ///
     /// # Errors
-    /// Those of [`Self::run`], or the earlier run had other settings.
+    /// Those of [`Self::run`].
     pub fn resume(self) -> Result<Summary, Error> {
-        self.finish(true)
+        Self { restart: false, ..self }.run()
     }
 
-    fn finish(self, resumes: bool) -> Result<Summary, Error> {
+    /// All of [`Self::run`] but the last step, so that several outputs can fail as one.
+    #[doc(hidden)]
+    pub fn draft(self) -> Result<Draft, Error> {
         let (job, room) = (&self.plan.job, self.plan.room);
-        let (mut journal, dropped) = Journal::open(&self.output, job, self.shape(), resumes)?;
+        let settings = settings(job, self.shape());
+        let mut journal = Journal::open(&self.output, &settings, self.restart)?;
         self.files.sink.prepare()?;
         let (tiles, mut census) = self.unfinished(&journal)?;
         let resumed = job.tiles() - tiles.len();
@@ -151,15 +199,13 @@ impl<'a> FileJob<'a> {
         let in_files = shares.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
         let seconds = (self.planning + started.elapsed()).as_secs_f64() - in_files;
         let mut summary = Summary::of(&self.plan, &self.crew, shares, census)?;
-        self.files.sink.stage()?.commit()?;
-        journal.remove();
-
-        (summary.resumed, summary.report.compute_seconds) = (resumed, seconds);
-        let restart = format!(
-            "{dropped} tile(s) of an earlier run were done again; --resume would have kept them"
-        );
-        summary.report.notes.extend((dropped > 0).then_some(restart));
-        Ok(summary)
+        summary.resumed = resumed;
+        summary.report.compute_seconds = seconds;
+        let repeated = journal.earlier.len() - resumed;
+        summary.report.notes.extend((repeated > 0).then(|| {
+            format!("{repeated} tile(s) of an earlier run no longer fitted the files, and were done again")
+        }));
+        Ok(Draft { files: self.files, journal, summary })
     }
 
     /// The tiles that are left to do, and the census of the others.
@@ -179,6 +225,12 @@ impl<'a> FileJob<'a> {
             left.push(tile);
         }
         Ok((left, census))
+    }
+}
+
+impl std::fmt::Debug for Draft {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Draft").field("summary", &self.summary).finish_non_exhaustive()
     }
 }
 

@@ -38,6 +38,14 @@ impl Folder {
     fn journal(&self) -> PathBuf {
         self.0.join("journal")
     }
+
+    /// Says how its tiles were made, and what would let a job go on from them.
+    pub fn refusal(&self, made: &str, remedy: &str) -> Error {
+        Error::input(format!(
+            "the finished tiles in {:?} were made {made}: {remedy}, or give --restart to discard them",
+            self.0
+        ))
+    }
 }
 
 /// Dropping it removes the folder, unless that holds finished tiles.
@@ -50,7 +58,7 @@ pub struct Journal {
 }
 
 /// All that decides a tile's result, but for its pixels.
-fn settings(job: &Job, shape: &[usize]) -> Value {
+pub fn settings(job: &Job, shape: &[usize]) -> Value {
     let of_psf = |seed, psf: &pellicle_deconv::psf::Psf| {
         let placed = psf
             .shape()
@@ -83,15 +91,22 @@ fn settings(job: &Job, shape: &[usize]) -> Value {
     })
 }
 
+/// The settings, and the checksum of each tile. With no draft there are no tiles.
+fn parse(bytes: &[u8], folder: &Folder) -> (Value, BTreeMap<usize, u64>) {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut lines = text.lines();
+    let settings = lines.next().and_then(|line| serde_json::from_str(line).ok());
+    let entry = |line: &str| {
+        let (tile, checksum) = line.split_once(' ')?;
+        Some((tile.parse().ok()?, u64::from_str_radix(checksum, 16).ok()?))
+    };
+    let has_draft = folder.draft().try_exists().unwrap_or(true);
+    (settings.unwrap_or_default(), lines.filter_map(entry).filter(|_| has_draft).collect())
+}
+
 impl Journal {
-    /// With `resumes`, it goes on from what is there. Otherwise it starts again, and gives the number of
-    /// finished tiles that it dropped.
-    pub fn open(
-        output: &Path,
-        job: &Job,
-        shape: &[usize],
-        resumes: bool,
-    ) -> Result<(Self, usize), Error> {
+    /// It goes on from the tiles that are there, unless `restart` discards them.
+    pub fn open(output: &Path, settings: &Value, restart: bool) -> Result<Self, Error> {
         let (folder, failed) = (Folder::of(output), Error::writing(output));
         fs::create_dir_all(&folder.0).map_err(&failed)?;
         let mut file = File::options()
@@ -108,24 +123,19 @@ impl Journal {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(&failed)?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let entry = |line: &str| {
-            let (tile, checksum) = line.split_once(' ')?;
-            Some((tile.parse().ok()?, u64::from_str_radix(checksum, 16).ok()?))
-        };
-        let earlier = BTreeMap::from_iter(text.lines().skip(1).filter_map(entry));
-        let mut journal = Self { folder, file, is_worth_keeping: !earlier.is_empty(), earlier };
-
-        let (settings, count) = (settings(job, shape), journal.earlier.len());
-        if resumes && count > 0 {
-            let recorded = text.lines().next().and_then(|line| serde_json::from_str(line).ok());
-            check_same(&settings, &recorded.unwrap_or_default(), &journal.folder)?;
+        let (recorded, earlier) = parse(&bytes, &folder);
+        // A later format's tiles may be recorded in a way that is not recognised.
+        let is_unknown = recorded["format"].as_u64().is_some_and(|format| format > FORMAT);
+        let is_worth_keeping = is_unknown || !earlier.is_empty();
+        let mut journal = Self { folder, file, earlier, is_worth_keeping };
+        if is_worth_keeping && !restart {
+            check_same(settings, &recorded, &journal.folder)?;
             // The last line may have been cut short.
             writeln!(journal.file).map_err(failed)?;
-            return Ok((journal, 0));
+        } else {
+            journal.restart(settings).map_err(failed)?;
         }
-        journal.restart(&settings).map_err(failed)?;
-        Ok((journal, count))
+        Ok(journal)
     }
 
     fn restart(&mut self, settings: &Value) -> io::Result<()> {
@@ -157,15 +167,17 @@ fn check_same(settings: &Value, recorded: &Value, folder: &Folder) -> Result<(),
         let length = settings["shape"].as_array()?.iter().nth_back(1 - along)?.as_u64()?;
         Some(length.div_ceil(recorded["tiles"][along].as_u64()?.max(1)))
     };
-    let same = match side(0).max(side(1)).filter(|_| name == "tiles") {
-        Some(side) => format!("--tile {side}"),
-        None => "the same settings".into(),
+    let made = match name.as_str() {
+        "psf" => "with another psf, or with another --psf-as-is, --voxel or --psf-voxel".into(),
+        "axes" => "with other axes, or another number of PSFs".into(),
+        _ => format!("with {name} {}, not {value}", recorded[name]),
     };
-    Err(Error::input(format!(
-        "the tiles in {:?} were made with {name} {}, not {value}: give {same}, or leave out --resume \
-         to start again",
-        folder.0, recorded[name]
-    )))
+    let remedy = match (name.as_str(), side(0).max(side(1))) {
+        ("tiles", Some(side)) => format!("give --tile {side}"),
+        ("format", _) => "finish them with the version of Pellicle that began them".into(),
+        _ => "give the same settings".into(),
+    };
+    Err(folder.refusal(&made, &remedy))
 }
 
 impl Drop for Journal {

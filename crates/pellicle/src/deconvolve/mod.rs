@@ -34,6 +34,8 @@ use std::time::Instant;
 pub(crate) use axes::Axes;
 pub use cluster::Cluster;
 use crew::Crew;
+#[doc(hidden)]
+pub use file::Draft;
 pub use file::FileJob;
 pub use options::{DeconvolveOptions, Edges};
 use pellicle_deconv::cluster::Master;
@@ -61,7 +63,7 @@ pub fn deconvolve(
     execution: &Execution,
 ) -> Result<Outcome, Error> {
     let started = Instant::now();
-    let input = Input::of(image)?;
+    let input = Input::of(image)?.with_nodata(options.nodata);
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
     let plan = Plan::new(&input, psfs, options, execution)?;
@@ -79,7 +81,8 @@ pub fn deconvolve(
         },
     };
     let shares = master.run((0..plan.job.tiles()).collect(), execution.reporter())?;
-    let raster = Raster::new(storage.into_result()).with_metadata(image.metadata.for_new_values());
+    let metadata = axes::metadata_of_result(input.shape(), &image.metadata, options, false)?;
+    let raster = Raster::new(storage.into_result()).with_metadata(metadata);
     let mut report = Summary::of(&plan, &crew, shares, census)?.report;
     report.compute_seconds = started.elapsed().as_secs_f64();
     Ok(Outcome { raster, report })

@@ -35,6 +35,8 @@ pub struct DeconvolveOptions {
     pub flat_start: bool,
     /// The camera's level in the dark, which is subtracted.
     pub offset: f64,
+    /// Samples that are stored as this are unmeasured, as are NaN and the file's own nodata.
+    pub nodata: Option<f64>,
     /// A letter for each axis of the image, such as `TZCYX`; by default what its metadata says, with
     /// the last unnamed axis before the rows as depth.
     pub axes: Option<String>,
@@ -54,6 +56,9 @@ pub struct DeconvolveOptions {
     /// The bytes that a process may use, beside the rasters of a job in memory. By default, tiles are
     /// chosen for 4 GiB.
     pub memory: Option<u64>,
+    /// A [`FileJob`](super::FileJob) discards the tiles that an earlier run finished, and does not go on
+    /// from them.
+    pub restart: bool,
 }
 
 impl Default for DeconvolveOptions {
@@ -64,6 +69,7 @@ impl Default for DeconvolveOptions {
             accelerate: false,
             flat_start: false,
             offset: 0.0,
+            nodata: None,
             axes: None,
             psf_grid: (1, 1),
             psf_as_is: false,
@@ -72,6 +78,7 @@ impl Default for DeconvolveOptions {
             tile: None,
             guard: None,
             memory: None,
+            restart: false,
         }
     }
 }

@@ -23,8 +23,6 @@ const MOST_TILES: usize = 1 << 22;
 const LEDGER_BYTES: f64 = 64.0;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
 const WASTEFUL: f64 = 4.0;
-/// Under this share of the light, the ratio at an edge is so large that its rounding shows everywhere.
-const LEAST_LIT: f64 = 1e-4;
 
 /// What a job will take.
 #[derive(Clone, Debug)]
@@ -87,8 +85,9 @@ impl Plan {
             Some(letters) => axes = axes.named(letters)?,
             None if input.metadata().has_several_series(input.shape().len()) => {
                 return Err(Error::input(
-                    "this OME-TIFF holds several images, or is one file of a set: save each series \
-                     as a file of its own, or give --axes ZYX if its pages are one stack",
+                    "this TIFF holds several images, is part of a set, or has other pages than its \
+                     description counts: save each series as a file of its own, or give --axes ZYX \
+                     if its pages are one stack",
                 ));
             }
             None => {}
@@ -131,17 +130,9 @@ impl Plan {
 
         let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.len();
         let is_cut = job.tiles() > job.stacks.len() && options.psf_grid == (1, 1);
-        let mut warnings = Vec::from_iter((is_cut && overhead > WASTEFUL).then(|| {
+        let warnings = Vec::from_iter((is_cut && overhead > WASTEFUL).then(|| {
             format!("with their guard bands the tiles are {overhead:.0} times the image: larger ones, or a cropped PSF, would be faster")
         }));
-        if options.edges == Edges::Zero
-            && job.psfs.iter().any(|psf| psf.in_darkest_corner() < LEAST_LIT)
-        {
-            warnings.push(
-                "the PSF's light is so far from its centre that none reaches an edge, and rounding there \
-                 spoils the result: centre it, or use --edges masked".into(),
-            );
-        }
         Ok(Self { job, room, preparing, notes, warnings })
     }
 
@@ -197,7 +188,8 @@ fn job(
             .collect(),
         psfs: bands.iter().map(|band| first_psf(band.channel)).collect(),
     });
-    Ok(Job { stacks: stacks.collect(), cuts, psfs, iterations, offset: options.offset as f32 })
+    let (offset, nodata) = (options.offset as f32, options.nodata);
+    Ok(Job { stacks: stacks.collect(), cuts, psfs, iterations, offset, nodata })
 }
 
 /// Cuts the image, and gives the memory that one worker then needs.

@@ -1,8 +1,9 @@
 //! From the rasters that the user gave to the PSFs of a job.
 
 use ndarray::Array3;
-use pellicle_deconv::psf::{MOST_SAMPLES, Preparation, Psf};
+use pellicle_deconv::psf::{Centring, MOST_SAMPLES, PREPARING_BYTES, Preparation, Psf};
 use pellicle_raster::{Source, Window};
+use pellicle_runtime::require_memory;
 
 use super::DeconvolveOptions;
 use super::axes::Axes;
@@ -46,6 +47,7 @@ pub fn prepare(
     }
 
     let (mut psfs, mut notes) = (Vec::new(), Vec::new());
+    let centring = if options.psf_as_is { Centring::AsIs } else { Centring::NearestSample };
     let voxel = voxel_of(options.voxel, metadata);
     for (index, (raster, planes)) in volumes.iter().enumerate() {
         let name = if volumes.len() > 1 { format!("PSF {}", index + 1) } else { "the PSF".into() };
@@ -62,7 +64,7 @@ pub fn prepare(
             };
             notes.push(format!("{name} was not resampled, since {why}"));
         }
-        let how = Preparation { as_is: options.psf_as_is, voxel_ratios, most_samples };
+        let how = Preparation { centring, voxel_ratios, most_samples };
         let (psf, changes) = Psf::prepare(taps(raster, planes)?, how)
             .map_err(|why| Error::input(format!("{name}: {why}")))?;
         psfs.push(psf);
@@ -110,6 +112,10 @@ fn depth_of(
 }
 
 fn taps(raster: &Raster, planes: &[usize]) -> Result<Array3<f64>, Error> {
-    let source = Source::lent(raster)?;
+    let mut source = Source::lent(raster)?;
+    if raster.metadata.nodata() == Some(0.0) {
+        source = source.without_file_nodata();
+    }
+    require_memory(PREPARING_BYTES * planes.len() * source.size().0 * source.size().1)?;
     Ok(source.values(&Window::whole(planes, source.size()))?.into_owned())
 }

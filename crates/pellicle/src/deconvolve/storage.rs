@@ -8,7 +8,7 @@ use ndarray::{Array3, ArrayD, s};
 use pellicle_deconv::tiles::{Storage, Window};
 use pellicle_raster::{Sink, Source};
 
-use crate::{Error, Raster, RawOptions};
+use crate::{Error, Metadata, Raster, RawOptions};
 
 type TileError = pellicle_deconv::Error;
 
@@ -36,7 +36,6 @@ impl<'a> Input<'a> {
     }
 
     /// Samples that are stored as `value` are missing too.
-    #[allow(dead_code)]
     pub fn with_nodata(self, value: Option<f64>) -> Self {
         Self { source: self.source.with_nodata(value), ..self }
     }
@@ -116,11 +115,17 @@ impl Storage for InMemory<'_> {
 pub struct Files {
     pub input: Input<'static>,
     pub sink: Sink,
+    /// The result's.
+    pub metadata: Metadata,
     /// Whether other hosts write too.
     pub is_shared: bool,
 }
 
 impl Files {
+    pub fn with_nodata(self, value: Option<f64>) -> Self {
+        Self { input: self.input.with_nodata(value), ..self }
+    }
+
     pub fn written(&self, window: &Window) -> Result<Array3<f32>, Error> {
         Ok(self.sink.read_back(&in_file(window))?)
     }

@@ -2,7 +2,6 @@
 
 use pellicle_deconv::cluster::Share;
 use pellicle_deconv::tiles::Census;
-use pellicle_gpu::Backend;
 
 use super::crew::Crew;
 use super::plan::Plan;
@@ -45,16 +44,18 @@ impl Summary {
         shares: Vec<Share>,
         census: Census,
     ) -> Result<Self, Error> {
-        let backend = match (crew.gpus.first(), crew.isa) {
-            (Some(gpu), _) => Backend::Cuda(gpu),
-            (None, Some(isa)) => Backend::Cpu(isa),
-            (None, None) => Backend::Reference,
-        };
-        let (notes, warnings) = (plan.notes.clone(), plan.warnings.clone());
-        let mut report = Report { notes, warnings, ..Report::of(backend)? };
-        let Census { missing, negative, positive } = census;
+        let mut report = crew.report(&shares)?;
+        report.notes.splice(..0, plan.notes.clone());
+        report.warnings = plan.warnings.clone();
+        let Census { missing, negative, positive, hot, .. } = census;
         let level = if plan.job.offset == 0.0 { "0" } else { "the offset" };
         let flaws = [
+            (
+                hot > 0,
+                format!(
+                    "{hot} sample(s) are far brighter and sharper than light through the PSF can be, and were left as they are"
+                ),
+            ),
             (
                 missing > 0,
                 format!(

@@ -33,6 +33,9 @@ pub struct Arguments {
     /// The camera's level in the dark, which is subtracted
     #[arg(long, value_name = "LEVEL", default_value_t = 0.0)]
     offset: f64,
+    /// Take the samples that have this value as unmeasured
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    nodata: Option<f64>,
     /// The image's axes, such as ZYX or TZCYX [default: the file's; the last unnamed one is Z]
     #[arg(long, value_name = "LETTERS")]
     axes: Option<String>,
@@ -42,10 +45,10 @@ pub struct Arguments {
     /// The PSFs form this grid, row by row; each holds for the middle of its part of the image
     #[arg(long, value_name = "ROWSxCOLS", value_parser = pair, help_heading = "The PSF")]
     psf_grid: Option<(usize, usize)>,
-    /// Do not remove its background, centre it on its peak, or resample it
+    /// Do not remove its background, centre it, or resample it
     #[arg(long, help_heading = "The PSF")]
     psf_as_is: bool,
-    /// The image's voxel in nanometres, to which the PSF is resampled [default: the file's]
+    /// The image's voxel in nanometres, for the PSF and the output [default: the file's]
     #[arg(long, value_name = "[Zx]YxX", value_parser = voxel, help_heading = "The PSF")]
     voxel: Option<[f64; 3]>,
     /// The PSF's voxel in nanometres [default: the file's]
@@ -67,9 +70,12 @@ pub struct Arguments {
     /// Share the tiles among the ranks of mpirun
     #[arg(long, help_heading = "Large jobs")]
     pub mpi: bool,
-    /// Do only the tiles that an earlier run of this job did not finish
+    /// Do only the tiles that an earlier run of this job did not finish, which is the default
     #[arg(long, help_heading = "Large jobs")]
-    pub resume: bool,
+    resume: bool,
+    /// Discard the tiles that an earlier run finished, and start again
+    #[arg(long, conflicts_with = "resume", help_heading = "Large jobs")]
+    restart: bool,
 }
 
 impl Arguments {
@@ -81,6 +87,8 @@ impl Arguments {
         options.psf_grid = self.psf_grid.unwrap_or(options.psf_grid);
         (options.voxel, options.psf_voxel) = (self.voxel, self.psf_voxel);
         (options.tile, options.guard, options.memory) = (self.tile, self.guard, self.memory);
+        options.nodata = self.nodata;
+        options.restart = self.restart;
         options
     }
 }

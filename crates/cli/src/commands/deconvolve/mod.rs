@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 pub use arguments::Arguments;
 use pellicle::deconvolve::{Cluster, Estimate, FileJob, Summary, WorkerReport};
 use pellicle::tools::preview::{Palette, picture};
-use pellicle::tools::projection;
-use pellicle::{Error, ErrorKind, read_with};
+use pellicle::tools::{projection, stage};
+use pellicle::{Error, ErrorKind, RawOptions, read_with};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, duration};
 use crate::job::NoCore;
-use crate::outputs::{self, check_names, check_overlap, has_extension};
+use crate::outputs::{check_names, check_overlap, has_extension};
 use crate::report::{describe_backend, describe_cost, describe_shape, report_json};
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
@@ -55,14 +55,10 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     }
     console.tell("plan", [text]);
     // When a rank is lost, mpirun leaves the master no time to say so.
-    let advice = "if this job is cut short, --resume goes on from its finished tiles";
-    console.remark((arguments.mpi && !arguments.resume).then(|| advice.into()).as_slice(), &[]);
-    let summary = if arguments.resume { planned.resume() } else { planned.run() };
-    let summary = summary.inspect_err(|why| tell_of_finished_tiles(&job.output, why, console))?;
-    if let Some(path) = &job.preview {
-        let preview = picture(&projection(&job.output, &raw)?, Palette::Photograph)?;
-        outputs::write(&[(path, &preview)], &raw, console)?;
-    }
+    let advice = "if this job is cut short, running it again goes on from its finished tiles";
+    console.remark(arguments.mpi.then(|| advice.into()).as_slice(), &[]);
+    let summary = finish(planned, job.preview.as_deref(), &raw, console)
+        .inspect_err(|why| tell_of_finished_tiles(&job.output, why, console))?;
 
     console.remark(&summary.report.notes[told[0]..], &summary.report.warnings[told[1]..]);
     let text = format!(
@@ -85,6 +81,20 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     console.report(&text, &report)
 }
 
+/// Does the work. The result and its preview replace the old ones together, or not at all.
+fn finish(
+    planned: FileJob,
+    preview: Option<&Path>,
+    raw: &RawOptions,
+    console: &Console,
+) -> Result<Summary, Error> {
+    let draft = planned.draft()?;
+    let shown = preview.map(|_| picture(&projection(&draft)?, Palette::Photograph)).transpose()?;
+    let _writing = console.hold_exit();
+    let staged = preview.zip(shown).map(|(path, shown)| stage(path, &shown, raw)).transpose()?;
+    draft.commit(staged.into_iter().collect())
+}
+
 fn describe_estimate(&Estimate { tiles, tile, guard, bytes, .. }: &Estimate) -> (String, Value) {
     let text = format!(
         "{tiles} tile(s) of {} x {} with a guard band of {guard}, in at most {} MiB of memory",
@@ -100,7 +110,8 @@ fn describe_estimate(&Estimate { tiles, tile, guard, bytes, .. }: &Estimate) -> 
 
 fn tell_of_finished_tiles(output: &Path, why: &Error, console: &Console) {
     let folder = pellicle::tools::real_path(output).with_added_extension("resume");
-    let advice = format!("finished tiles are kept in {folder:?}; --resume goes on from them");
+    let advice =
+        format!("finished tiles are kept in {folder:?}; running the job again goes on from them");
     console.tell("note", (folder.exists() && why.kind() != ErrorKind::Input).then_some(advice));
 }
 

@@ -21,10 +21,10 @@ impl Arena {
     pub fn new(pairs: usize) -> Result<Self, Error> {
         let bytes = pairs * size_of::<Pair>();
         // Linux aligns a mapping for huge pages only if it is whole ones.
-        let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|fault| {
+        let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| {
             let mebibytes = bytes.div_ceil(1 << 20);
-            Error::Backend(format!(
-                "cannot get {mebibytes} MiB of memory ({fault}): give a smaller --memory"
+            Error::Memory(format!(
+                "too little memory: the system refused {mebibytes} MiB; give a smaller --memory"
             ))
         })?;
         // The last one, which is only partly used, stays small pages.

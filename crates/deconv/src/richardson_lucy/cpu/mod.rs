@@ -5,6 +5,7 @@
 //! its next forward one.
 
 mod arena;
+pub mod double;
 mod slabs;
 mod strips;
 
@@ -20,7 +21,7 @@ use strips::Layout;
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{Iterations, LEAST_BLUR, LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, product};
+use super::{Iterations, LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, product};
 use crate::Error;
 
 /// In pairs: the work, the image, the last estimate if it is needed, the weights, and the slabs' own.
@@ -96,7 +97,7 @@ fn iterate(
     };
     let ((), slabs) = rayon::join(import_start, prepare);
 
-    let floor = LEAST_BLUR * problem.peak;
+    let floor = problem.floor;
     let first_seen = (depth.image.start - depth.object.start) * layout.plane();
     let weights_of =
         |at: usize| &weights[(at / strips * firsts.len() + kinds[at % strips]) * length..];

@@ -1,0 +1,123 @@
+//! Whether a PSF is one lobe, or several: a double helix, a ring, a curved streak.
+//!
+//! It is cut at several heights. Light that is then apart from the peak, or a hollow in the middle of
+//! the rest, makes it several. Side lobes that lie round the peak, or above and below it, do not.
+
+use ndarray::{Array3, ArrayView3, Slice, indices};
+
+use super::centre::Point;
+use crate::Shape;
+
+/// Of the peak. The lowest is above the side lobes of an ideal lens; higher ones would cut into noise.
+const LEVELS: [f64; 12] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7];
+/// Of the peak: the height of a lobe over the level, or the depth of a hollow under it.
+const MIN_RELIEF: f64 = 0.08;
+/// Of the main lobe's light: the least that others must have.
+const MIN_SHARE: f64 = 0.03;
+/// Of the peak: the most that spherical aberration gives to side lobes along the axis.
+const MAX_AXIAL_LOBE: f64 = 0.45;
+
+pub enum Lobes {
+    One,
+    /// With the points about which they may be symmetric.
+    Several {
+        symmetries: [Point; 2],
+    },
+}
+
+/// Some samples, each weighted by its height over a level.
+pub struct Region {
+    light: f64,
+    moments: Point,
+    height: f64,
+    first: Shape,
+    last: Shape,
+}
+
+impl Region {
+    const EMPTY: Self =
+        Self { light: 0.0, moments: [0.0; 3], height: 0.0, first: [usize::MAX; 3], last: [0; 3] };
+
+    fn add(&mut self, at: Shape, height: f64) {
+        self.light += height;
+        self.height = self.height.max(height);
+        for (axis, index) in at.into_iter().enumerate() {
+            self.moments[axis] += height * index as f64;
+            self.first[axis] = self.first[axis].min(index);
+            self.last[axis] = self.last[axis].max(index);
+        }
+    }
+
+    pub fn centroid(&self) -> Point {
+        self.moments.map(|moment| moment / self.light)
+    }
+
+    pub fn extent(&self) -> Shape {
+        [0, 1, 2].map(|axis| self.last[axis] + 1 - self.first[axis])
+    }
+
+    fn spans(&self, axis: usize, point: Point) -> bool {
+        (self.first[axis] as f64 - 0.5..=self.last[axis] as f64 + 0.5).contains(&point[axis])
+    }
+}
+
+/// `light` is 1 at `peak`.
+pub fn of(light: ArrayView3<f64>, peak: Shape) -> Lobes {
+    let mut all = Region::EMPTY;
+    for (at, &tap) in light.indexed_iter().filter(|(_, tap)| **tap > LEVELS[0]) {
+        all.add(at.into(), tap - LEVELS[0]);
+    }
+    let light = light.slice_each_axis(|axis| {
+        Slice::from(all.first[axis.axis.index()]..=all.last[axis.axis.index()])
+    });
+    let peak = [0, 1, 2].map(|axis| peak[axis] - all.first[axis]);
+    let several = |point: Point| Lobes::Several {
+        symmetries: [all.centroid(), [0, 1, 2].map(|axis| point[axis] + all.first[axis] as f64)],
+    };
+    for level in LEVELS {
+        let (main, is_main) = flood(light, peak, level);
+        let own = main.centroid();
+        if light[own.map(|at| at.round() as usize)] < level - MIN_RELIEF {
+            return several(own);
+        }
+        let mut rest = Region::EMPTY;
+        for (at, &tap) in light.indexed_iter().filter(|&(at, &tap)| tap > level && !is_main[at]) {
+            rest.add(at.into(), tap - level);
+        }
+        if rest.height < MIN_RELIEF || rest.light < MIN_SHARE * main.light {
+            continue;
+        }
+        let other = rest.centroid();
+        let is_weak = level + rest.height < MAX_AXIAL_LOBE;
+        let is_on_axis = main.spans(1, other) && main.spans(2, other);
+        let is_within = is_on_axis && is_main[other.map(|at| at.round() as usize)];
+        if !(is_within || is_on_axis && is_weak && !main.spans(0, other)) {
+            return several([0, 1, 2].map(|axis| own[axis].midpoint(other[axis])));
+        }
+    }
+    Lobes::One
+}
+
+/// The samples above `level` that touch `peak`.
+pub fn around(light: ArrayView3<f64>, peak: Shape, level: f64) -> Region {
+    flood(light, peak, level).0
+}
+
+fn flood(light: ArrayView3<f64>, peak: Shape, level: f64) -> (Region, Array3<bool>) {
+    let mut region = Region::EMPTY;
+    let mut is_reached = Array3::from_elem(light.dim(), false);
+    let mut frontier = std::collections::VecDeque::from([peak]);
+    is_reached[peak] = true;
+    while let Some(at) = frontier.pop_front() {
+        region.add(at, light[at] - level);
+        // Corners touch too, or a thin slanted streak would fall apart.
+        for step in indices([3; 3]).into_iter().map(Shape::from) {
+            let next = [0, 1, 2].map(|axis| (at[axis] + step[axis]).wrapping_sub(1));
+            if light.get(next).is_some_and(|&tap| tap > level) && !is_reached[next] {
+                is_reached[next] = true;
+                frontier.push_back(next);
+            }
+        }
+    }
+    (region, is_reached)
+}

@@ -1,0 +1,80 @@
+//! How far an image's background lies below its peak.
+//!
+//! An FFT spreads the rounding of its largest value over all the others. Past a certain range, `f32`
+//! would leave nothing of the background.
+
+use ndarray::{ArrayView1, ArrayView3, Axis, s};
+use pellicle_runtime::turns::max;
+use rayon::prelude::*;
+
+use crate::Shape;
+use crate::psf::neighbours;
+
+/// The widest range for `f32`. All 16-bit counts are within it.
+pub const MAX_F32_RANGE: f32 = (1 << 16) as f32;
+/// One in this many of the samples with light must be as dim as the background. Noise always has a few.
+const BACKGROUND_SHARE: usize = 16;
+
+/// The brightest sample, and whether any is NaN.
+pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
+    // As integers, since those comparisons vectorise.
+    let of_line = |line: ArrayView1<f32>| {
+        line.fold((0, 0), |(peak, top): (i32, i32), &value| {
+            let (known, any) = (max(value, 0.0).to_bits(), value.abs().to_bits());
+            (peak.max(known.cast_signed()), top.max(any.cast_signed()))
+        })
+    };
+    let (peak, top) =
+        lines(image).map(of_line).reduce(|| (0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    (f32::from_bits(peak.cast_unsigned()), f32::from_bits(top.cast_unsigned()).is_nan())
+}
+
+fn lines<'a>(image: ArrayView3<'a, f32>) -> impl ParallelIterator<Item = ArrayView1<'a, f32>> {
+    let rows = image.len_of(Axis(1));
+    let all = (0..image.len_of(Axis(0)) * rows).into_par_iter();
+    all.map(move |line| image.slice_move(s![line / rows, line % rows, ..]))
+}
+
+/// The background's level, to a power of two, if it is too far below `peak` for `f32`.
+pub fn faint_background(image: ArrayView3<f32>, peak: f32) -> Option<f32> {
+    let limit = peak / MAX_F32_RANGE;
+    // Samples at the peak are left out, since a fill value may cover nearly all of a tile.
+    let count = |line: ArrayView1<f32>| {
+        let (dim, lit) = line.fold((0, 0), |(dim, lit): (u32, u32), &value| {
+            let has_light = value >= f32::MIN_POSITIVE;
+            (
+                dim + u32::from(has_light & (value < limit)),
+                lit + u32::from(has_light & (value < peak)),
+            )
+        });
+        (dim as usize, lit as usize)
+    };
+    let (dim, lit) = lines(image).map(count).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    if dim * BACKGROUND_SHARE <= lit {
+        return None;
+    }
+
+    let octave = |value: f32| (value.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as usize;
+    let mut octaves = [0; 256];
+    // The tail of a computed spot falls for ever, and is no background: it has no local maximum.
+    let mut dimmest_summit = limit;
+    for (at, &value) in image.indexed_iter() {
+        if (f32::MIN_POSITIVE..limit).contains(&value) {
+            octaves[octave(value)] += 1;
+            if value < dimmest_summit && is_summit(image, at.into()) {
+                dimmest_summit = value;
+            }
+        }
+    }
+    let mut below = 0;
+    let level = octaves.iter().position(|count| {
+        below += count;
+        below * BACKGROUND_SHARE > lit
+    })?;
+    let level = level.max(octave(dimmest_summit)) as u32;
+    (dimmest_summit < limit).then(|| f32::from_bits(level << (f32::MANTISSA_DIGITS - 1)))
+}
+
+fn is_summit(image: ArrayView3<f32>, at: Shape) -> bool {
+    !neighbours(at).filter_map(|next| image.get(next)).any(|&value| value > image[at])
+}

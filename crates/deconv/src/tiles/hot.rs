@@ -1,0 +1,88 @@
+//! Hot samples: those that are far brighter than the background, and too sharp to have come through
+//! the PSF. Dead pixels and columns, cosmic rays and fill values are such.
+//!
+//! The iteration would take all the light within the PSF's reach to explain one. So they count as
+//! unmeasured, and go to the result as they are.
+
+use ndarray::{Array2, ArrayView3, ArrayViewMut3, indices};
+
+use crate::Shape;
+use crate::psf::Psf;
+use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, survey};
+
+/// Of a PSF's peak: the taps beside it that must show in the image of any bright point.
+const MIN_TAP: f64 = 0.01;
+/// How far from the peak those may be.
+const REACH: usize = 2;
+/// Of a sample: with less than this at one of those taps, it is not the image of a point. The margin
+/// under [`MIN_TAP`] is for a PSF that is wider than the true one.
+const CLIFF: f32 = 1e-4;
+/// The largest 32-bit counts, with which photon-counting detectors mark whole gaps between modules.
+const MARKERS: [f32; 2] = [i32::MAX as f32, u32::MAX as f32];
+
+/// Negates the hot samples of an image that has no negative ones. False if its range is ordinary.
+pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
+    let Some(background) = faint_background(image.view(), survey(image.view()).0) else {
+        return false;
+    };
+    let bright = MAX_F32_RANGE * background;
+    let cores: Vec<_> = psfs.iter().map(core).collect();
+    let is_marker = |value: f32| MARKERS.iter().any(|marker| (value / marker - 1.0).abs() < 1e-6);
+
+    // A true source may have sharp edges, as a disc has, so it vouches for all dimmer samples that its
+    // PSF reaches. This is the brightest one in each cell of the PSF's size.
+    let side = psfs.iter().flat_map(|psf| [psf.shape()[1], psf.shape()[2]]).fold(1, usize::max);
+    let (_, rows, columns) = image.dim();
+    let mut sources = Array2::<f32>::zeros((rows / side + 3, columns / side + 3));
+    let cell = |(_, i, j): (usize, usize, usize)| (i / side + 1, j / side + 1);
+    for (at, &value) in image.indexed_iter().filter(|(_, value)| **value > bright) {
+        if value > sources[cell(at)]
+            && !is_marker(value)
+            && cores.iter().any(|core| is_blurred(image.view(), at.into(), core))
+        {
+            sources[cell(at)] = value;
+        }
+    }
+    for (at, value) in image.indexed_iter_mut().filter(|(_, value)| **value > bright) {
+        let (i, j) = cell(at);
+        let mut near =
+            indices((3, 3)).into_iter().map(|step| sources[(i + step.0 - 1, j + step.1 - 1)]);
+        if is_marker(*value) || near.all(|source| source < *value / 2.0) {
+            *value = -*value;
+        }
+    }
+    true
+}
+
+/// The steps from a PSF's peak to the bright taps beside it.
+fn core(psf: &Psf) -> Vec<[isize; 3]> {
+    let taps = psf.taps();
+    let (peak, top) = taps.indexed_iter().max_by(|a, b| a.1.total_cmp(b.1)).expect("it has taps");
+    let steps = indices([2 * REACH + 1; 3]).into_iter();
+    let steps = steps.map(|step| Shape::from(step).map(|step| step as isize - REACH as isize));
+    let is_bright = |step: &[isize; 3]| {
+        taps.get(stepped(peak.into(), *step)).is_some_and(|&tap| tap >= MIN_TAP * top)
+    };
+    steps.filter(is_bright).collect()
+}
+
+/// It may lie outside the array.
+fn stepped(at: Shape, step: [isize; 3]) -> Shape {
+    [0, 1, 2].map(|axis| at[axis].wrapping_add_signed(step[axis]))
+}
+
+fn is_blurred(image: ArrayView3<f32>, at: Shape, core: &[[isize; 3]]) -> bool {
+    let least = CLIFF * image[at];
+    !core.iter().filter_map(|&step| image.get(stepped(at, step))).any(|&value| value < least)
+}
+
+/// Turns the [marked](mark) samples into gaps, and gives their places and values.
+pub fn take(mut image: ArrayViewMut3<f32>) -> Vec<(usize, f32)> {
+    let samples = image.as_slice_mut().expect("it is in standard layout");
+    // Nearly always there is none, and a search with no early exit vectorises.
+    if !samples.iter().fold(false, |found, &value| found | (value < 0.0)) {
+        return Vec::new();
+    }
+    let marked = samples.iter_mut().enumerate().filter(|(_, value)| **value < 0.0);
+    marked.map(|(at, value)| (at, -std::mem::replace(value, f32::NAN))).collect()
+}
