@@ -174,6 +174,53 @@ fn a_journal_of_format_1_is_resumed() {
     assert_eq!(floats(&desk, "out.f32").iter().filter(|&&value| value == 7.0).count(), 64);
 }
 
+/// The release that wrote format 1 made these files, and centred this PSF half a sample off.
+#[test]
+fn a_journal_of_format_1_keeps_its_centring_until_a_restart() {
+    let desk = Desk::new();
+    desk.save(
+        "in.npy",
+        Array2::from_shape_fn((16, 24), |(i, j)| ((7 * i * i + 13 * j) % 50 + 10) as u8),
+    );
+    let (down, across) = ([1u8, 5, 10, 10, 5, 1], [0, 0, 0, 1, 3, 3, 1, 0]);
+    desk.save("psf.npy", Array2::from_shape_fn((6, 8), |(i, j)| down[i] * across[j]));
+    let released = include_bytes!("journal-1-off-centre.f32");
+    let job = "deconvolve in.npy --psf psf.npy --tile 8 -o";
+    desk.succeeds(&format!("{job} fresh.f32"));
+    let fresh = fs::read(desk.path("fresh.f32")).unwrap();
+    assert_ne!(fresh, released);
+    for (option, resumed, expected) in [("", 2, &released[..]), (" --restart", 0, &fresh)] {
+        let mut draft = released.to_vec();
+        draft[released.len() / 2..].fill(0);
+        fs::create_dir(desk.path("out.f32.resume")).unwrap();
+        fs::write(desk.path("out.f32.resume/draft"), draft).unwrap();
+        let journal = include_str!("journal-1-off-centre.txt");
+        fs::write(desk.path("out.f32.resume/journal"), journal).unwrap();
+        assert_eq!(desk.json(&format!("{job} out.f32{option}"))["resumed_tiles"], resumed);
+        assert_eq!(fs::read(desk.path("out.f32")).unwrap(), expected);
+    }
+}
+
+#[test]
+fn tiles_of_another_input_or_format_are_kept_and_a_renamed_input_resumes() {
+    let desk = desk_with(&[4, 160, 160]);
+    let job = "deconvolve --psf psf.tif -o out.tif --tile 20 --threads 1 --iterations 30";
+    let mut child = under_way(&desk, desk.command(&format!("{job} in.tif")));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    desk.save("other.tif", ArrayD::from_elem(IxDyn(&[4, 160, 160]), 9u16));
+    is_refused_after_its_plan(&desk, &format!("{job} other.tif"), "another input, \"in.tif\"");
+    is_refused_after_its_plan(&desk, &format!("{job} in.tif --nodata 50"), "nodata null, not");
+
+    let journal = desk.path("out.tif.resume/journal");
+    let text = fs::read_to_string(&journal).unwrap();
+    fs::write(&journal, text.replace("\"format\":2", "\"format\":3")).unwrap();
+    is_refused_after_its_plan(&desk, &format!("{job} in.tif"), "format 3, not 2");
+    fs::write(journal, text).unwrap();
+    fs::rename(desk.path("in.tif"), desk.path("renamed.tif")).unwrap();
+    assert!(desk.json(&format!("{job} renamed.tif"))["resumed_tiles"].as_u64() >= Some(3));
+}
+
 fn is_refused_after_its_plan(desk: &Desk, line: &str, cause: &str) {
     let run = desk.run(line);
     assert!(

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use pellicle_deconv::cluster::Master;
+use pellicle_deconv::psf::Centring;
 use pellicle_deconv::richardson_lucy::Footprint;
 use pellicle_deconv::tiles::{Census, checksum};
 use pellicle_raster::{Header, Sink, Staged};
 use pellicle_runtime::Progress;
+use serde_json::Value;
 
 use super::axes::metadata_of_result;
 use super::cluster::{Briefing, Marks};
 use super::crew::Crew;
-use super::journal::{Folder, Journal, settings};
+use super::journal::{FORMAT, Folder, Journal, settings};
 use super::plan::Plan;
 use super::storage::{Files, Input};
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
@@ -33,6 +35,8 @@ pub struct FileJob<'a> {
     progress: Progress<'a>,
     planning: Duration,
     restart: bool,
+    /// The journal's first line.
+    settings: Value,
 }
 
 /// A result that is whole, and has not yet replaced the output. Dropping it keeps its tiles.
@@ -99,7 +103,17 @@ impl<'a> FileJob<'a> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
         let files = open_with(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
-        let mut plan = Plan::new(&files.input, psfs, options, execution)?;
+        let format = if options.restart { FORMAT } else { Folder::of(&output).format() };
+        let centring = if format == 1 { Centring::NearestSample } else { Centring::Subsample };
+        let mut plan = Plan::new(&files.input, psfs, options, centring, execution)?;
+        if format == 1 && !options.psf_as_is {
+            plan.notes.push(
+                "an earlier version began this job, so the PSF is centred as it was then, to the \
+                 nearest sample; --restart would centre it exactly"
+                    .into(),
+            );
+        }
+        let settings = settings(format, &plan.job, &files.input, raw);
         let crew = match cluster {
             None => Crew::alone(&plan.job, plan.room, execution)?,
             Some(cluster) if !cluster.is_master() => {
@@ -125,6 +139,7 @@ impl<'a> FileJob<'a> {
             progress,
             planning,
             restart: options.restart,
+            settings,
         })
     }
 
@@ -169,8 +184,7 @@ impl<'a> FileJob<'a> {
     #[doc(hidden)]
     pub fn draft(self) -> Result<Draft, Error> {
         let (job, room) = (&self.plan.job, self.plan.room);
-        let settings = settings(job, self.shape());
-        let mut journal = Journal::open(&self.output, &settings, self.restart)?;
+        let mut journal = Journal::open(&self.output, &self.settings, self.restart)?;
         self.files.sink.prepare()?;
         let (tiles, mut census) = self.unfinished(&journal)?;
         let resumed = job.tiles() - tiles.len();
@@ -218,8 +232,15 @@ impl<'a> FileJob<'a> {
                 let mut pixels = job.read(tile, &self.files)?;
                 if checksum(checksum(0, &pixels), &self.files.written(&job.core(tile))?) == recorded
                 {
-                    census = census.and(job.clean(tile, &mut pixels));
-                    continue;
+                    let own = job.clean(tile, &mut pixels);
+                    // Format 1's iteration erased the background of a tile with so wide a range.
+                    if own.wide_tiles == 0 || self.settings["format"] != 1 {
+                        census = census.and(own);
+                        continue;
+                    }
+                } else if let Some(name) = &journal.other_input {
+                    let made = format!("from another input, {name:?}");
+                    return Err(journal.folder.refusal(&made, "give that one"));
                 }
             }
             left.push(tile);

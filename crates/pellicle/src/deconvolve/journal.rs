@@ -5,6 +5,7 @@
 //! still give that checksum, so nothing need reach the disk in any order.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -12,12 +13,14 @@ use std::path::{Path, PathBuf};
 use pellicle_deconv::cluster::Receipt;
 use pellicle_deconv::richardson_lucy::Side;
 use pellicle_deconv::tiles::{Job, checksum};
-use pellicle_raster::real_path;
+use pellicle_raster::{Source, real_path};
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, RawOptions};
 
-const FORMAT: u64 = 1;
+/// Format 1 centred each PSF to the nearest sample, and did not record the input's name, `nodata` or the
+/// byte order.
+pub const FORMAT: u64 = 2;
 
 pub struct Folder(PathBuf);
 
@@ -39,6 +42,12 @@ impl Folder {
         self.0.join("journal")
     }
 
+    /// The format of a job that goes on from its tiles.
+    pub fn format(&self) -> u64 {
+        let (recorded, tiles) = parse(&fs::read(self.journal()).unwrap_or_default(), self);
+        if recorded["format"] == 1 && !tiles.is_empty() { 1 } else { FORMAT }
+    }
+
     /// Says how its tiles were made, and what would let a job go on from them.
     pub fn refusal(&self, made: &str, remedy: &str) -> Error {
         Error::input(format!(
@@ -54,11 +63,13 @@ pub struct Journal {
     file: File,
     /// The checksum of each tile that an earlier run recorded.
     pub earlier: BTreeMap<usize, u64>,
+    /// The name of that run's input, if this run's has another.
+    pub other_input: Option<String>,
     is_worth_keeping: bool,
 }
 
 /// All that decides a tile's result, but for its pixels.
-pub fn settings(job: &Job, shape: &[usize]) -> Value {
+pub fn settings(format: u64, job: &Job, input: &Source, raw: &RawOptions) -> Value {
     let of_psf = |seed, psf: &pellicle_deconv::psf::Psf| {
         let placed = psf
             .shape()
@@ -76,9 +87,9 @@ pub fn settings(job: &Job, shape: &[usize]) -> Value {
         Side::Zero => "zero",
         Side::Wrapped => "periodic",
     };
-    json!({
-        "format": FORMAT,
-        "shape": shape,
+    let mut settings = json!({
+        "format": format,
+        "shape": input.shape(),
         "axes": [job.stacks.len(), job.stacks.last().map(|stack| (stack.planes[0], &stack.psfs))],
         "iterations": iterations,
         "accelerate": job.iterations.accelerate,
@@ -88,7 +99,14 @@ pub fn settings(job: &Job, shape: &[usize]) -> Value {
         "psf-grid": job.cuts.map(|cut| cut.nodes),
         "tiles": job.cuts.map(|cut| cut.tiles),
         "guard": job.cuts[0].guard,
-    })
+    });
+    if format > 1 {
+        settings["nodata"] = json!(job.nodata.map(|value| value.to_string()));
+        settings["big-endian"] = json!(raw.big_endian);
+        settings["input"] =
+            json!(input.path().and_then(Path::file_name).map(OsStr::to_string_lossy));
+    }
+    settings
 }
 
 /// The settings, and the checksum of each tile. With no draft there are no tiles.
@@ -127,9 +145,11 @@ impl Journal {
         // A later format's tiles may be recorded in a way that is not recognised.
         let is_unknown = recorded["format"].as_u64().is_some_and(|format| format > FORMAT);
         let is_worth_keeping = is_unknown || !earlier.is_empty();
-        let mut journal = Self { folder, file, earlier, is_worth_keeping };
+        let mut journal = Self { folder, file, earlier, other_input: None, is_worth_keeping };
         if is_worth_keeping && !restart {
             check_same(settings, &recorded, &journal.folder)?;
+            let input = recorded["input"].as_str().filter(|&name| settings["input"] != name);
+            journal.other_input = input.map(str::to_owned);
             // The last line may have been cut short.
             writeln!(journal.file).map_err(failed)?;
         } else {
@@ -158,7 +178,9 @@ impl Journal {
 }
 
 fn check_same(settings: &Value, recorded: &Value, folder: &Folder) -> Result<(), Error> {
-    let mut fields = settings.as_object().into_iter().flatten();
+    // An input may have been renamed, so the tiles' checksums judge it.
+    let mut fields =
+        settings.as_object().into_iter().flatten().filter(|(name, _)| *name != "input");
     let Some((name, value)) = fields.find(|(name, value)| recorded[name] != **value) else {
         return Ok(());
     };

@@ -39,6 +39,7 @@ pub use file::Draft;
 pub use file::FileJob;
 pub use options::{DeconvolveOptions, Edges};
 use pellicle_deconv::cluster::Master;
+use pellicle_deconv::psf::Centring;
 use pellicle_deconv::tiles::Census;
 pub use plan::Estimate;
 use plan::Plan;
@@ -66,7 +67,7 @@ pub fn deconvolve(
     let input = Input::of(image)?.with_nodata(options.nodata);
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
-    let plan = Plan::new(&input, psfs, options, execution)?;
+    let plan = Plan::new(&input, psfs, options, Centring::Subsample, execution)?;
     let crew = Crew::alone(&plan.job, plan.room, execution)?;
     let (storage, mut census) = (InMemory::new(&input), Census::default());
     let master = Master {

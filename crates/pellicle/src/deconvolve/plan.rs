@@ -1,6 +1,6 @@
 //! From the user's options to a job: its volumes, its PSFs, and tiles that fit the memory.
 
-use pellicle_deconv::psf::{MOST_SAMPLES, PREPARING_BYTES, Psf};
+use pellicle_deconv::psf::{Centring, MOST_SAMPLES, PREPARING_BYTES, Psf};
 use pellicle_deconv::richardson_lucy::{Footprint, Iterations, Side};
 use pellicle_deconv::tiles::{Cut, Job, Stack, guard_for};
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,7 @@ impl Plan {
         input: &Input,
         psfs: &[Raster],
         options: &DeconvolveOptions,
+        centring: Centring,
         execution: &Execution,
     ) -> Result<Self, Error> {
         options.check()?;
@@ -108,8 +109,13 @@ impl Plan {
                 "the PSF alone needs {needed} MiB of memory: give a larger --memory, or crop the PSF"
             )));
         }
-        let (prepared, notes) =
-            psfs::prepare(psfs, (&axes, input.metadata()), options, most_samples as usize)?;
+        let (prepared, notes) = psfs::prepare(
+            psfs,
+            (&axes, input.metadata()),
+            options,
+            centring,
+            most_samples as usize,
+        )?;
         let mut job = job(input, &axes, prepared, options)?;
 
         let taps = job.psfs.iter().map(|psf| psf.taps().len() as f64);

@@ -15,6 +15,7 @@ pub fn prepare(
     rasters: &[Raster],
     (image, metadata): (&Axes, &Metadata),
     options: &DeconvolveOptions,
+    centring: Centring,
     most_samples: usize,
 ) -> Result<(Vec<Psf>, Vec<String>), Error> {
     let nodes = options.psf_grid.0 * options.psf_grid.1;
@@ -47,7 +48,7 @@ pub fn prepare(
     }
 
     let (mut psfs, mut notes) = (Vec::new(), Vec::new());
-    let centring = if options.psf_as_is { Centring::AsIs } else { Centring::NearestSample };
+    let centring = if options.psf_as_is { Centring::AsIs } else { centring };
     let voxel = voxel_of(options.voxel, metadata);
     for (index, (raster, planes)) in volumes.iter().enumerate() {
         let name = if volumes.len() > 1 { format!("PSF {}", index + 1) } else { "the PSF".into() };
