@@ -551,6 +551,12 @@ fn stars_a_billion_times_their_background_give_the_direct_sums() {
         let (mut image, (depth, rows, columns)) = (counts([planes, 30, 33]), psf.dim());
         image.slice_mut(s![..depth, 4..4 + rows, 6..6 + columns]).scaled_add(5e10, &psf);
         image.slice_mut(s![..depth, 20..20 + rows, 20..20 + columns]).scaled_add(1e7, &psf);
+        // One lies beyond the image, and only its rim shows.
+        if planes > 1 {
+            image
+                .slice_mut(s![..depth, 2..2 + rows, 32..])
+                .scaled_add(1e10, &psf.slice(s![.., .., ..1]));
+        }
         for (edges, accelerate) in EDGES.into_iter().zip([false, false, true]) {
             let options = with(|options| {
                 (options.iterations, options.psf_as_is) = (5, true);

@@ -76,31 +76,44 @@ pub fn richardson_lucy(
     backend: Backend,
     progress: Progress,
 ) -> Result<Array3<f32>, Error> {
-    let Some(problem) = Problem::new(image, psf, sides, iterations) else {
-        return Ok(Array3::zeros(image.dim()));
+    let solve = |image: ArrayView3<f32>, progress: Progress| {
+        solve_layer(Problem::new(image, psf, sides, iterations), image.dim(), backend, progress)
     };
-    let is_layered = problem.wide_range.is_some_and(|range| range > MAX_F64_RANGE);
-    let own = if is_layered { progress.part(0, 2) } else { progress };
-    let mut sharp = match backend {
-        Backend::Reference => reference::solve(&problem, own)?,
-        _ if problem.needs_f64 => cpu::double::solve(&problem, own)?,
-        Backend::Cpu(isa) => cpu::solve(&problem, isa, own)?,
-        Backend::Cuda(gpu) => cuda::solve(&problem, gpu, own)?,
-    };
-    if is_layered {
-        // Only the bright part of that is right. The rest is done again, with that part unmeasured.
-        let bright = problem.unscaled(problem.peak) / LAYER;
-        drop(problem);
+    let (mut sharp, mut right_above) = solve(image, progress)?;
+    let mut remaining = progress;
+    // Only the bright part of that may be right. The rest is done again, with that part unmeasured.
+    while let Some(bright) = right_above {
+        remaining = remaining.part(1, 2);
         let rest = image.mapv(|sample| if sample > bright { f32::NAN } else { sample });
-        let progress = progress.part(1, 2);
-        let rest = richardson_lucy(rest.view(), psf, sides, iterations, backend, progress)?;
+        let (rest, next) = solve(rest.view(), remaining)?;
         Zip::from(&mut sharp).and(image).and(&rest).for_each(|sharp, &sample, &rest| {
             if sharp.max(sample) <= bright {
                 *sharp = rest;
             }
         });
+        right_above = next;
     }
     Ok(sharp)
+}
+
+/// If the range is too wide even for `f64`, this takes half of `progress`, and also gives the level
+/// above which its result is right.
+fn solve_layer(
+    problem: Option<Problem>,
+    shape: (usize, usize, usize),
+    backend: Backend,
+    progress: Progress,
+) -> Result<(Array3<f32>, Option<f32>), Error> {
+    let Some(problem) = problem else { return Ok((Array3::zeros(shape), None)) };
+    let is_layered = problem.wide_range.is_some_and(|range| range > MAX_F64_RANGE);
+    let progress = if is_layered { progress.part(0, 2) } else { progress };
+    let sharp = match backend {
+        Backend::Reference => reference::solve(&problem, progress)?,
+        _ if problem.needs_f64 => cpu::double::solve(&problem, progress)?,
+        Backend::Cpu(isa) => cpu::solve(&problem, isa, progress)?,
+        Backend::Cuda(gpu) => cuda::solve(&problem, gpu, progress)?,
+    };
+    Ok((sharp, is_layered.then(|| problem.unscaled(problem.peak) / LAYER)))
 }
 
 /// What decides how much memory [`richardson_lucy`] takes, beside the shapes.

@@ -71,9 +71,19 @@ fn stepped(at: Shape, step: [isize; 3]) -> Shape {
     [0, 1, 2].map(|axis| at[axis].wrapping_add_signed(step[axis]))
 }
 
+/// Whether a sample could be the brightest in the image of a point.
 fn is_blurred(image: ArrayView3<f32>, at: Shape, core: &[[isize; 3]]) -> bool {
-    let least = CLIFF * image[at];
-    !core.iter().filter_map(|&step| image.get(stepped(at, step))).any(|&value| value < least)
+    let beside = |step: &[isize; 3]| image.get(stepped(at, *step)).copied();
+    let is_dark = |value: f32| value < CLIFF * image[at];
+    // Of a point beyond an edge, only a rim may show. It falls along the edge, as a dead column does not.
+    let is_rim = |axis: usize| {
+        let along = core.iter().filter(|step| step[axis] == 0 && **step != [0; 3]);
+        let mut along = along.filter_map(beside).peekable();
+        (at[axis] == 0 || at[axis] + 1 == image.shape()[axis])
+            && along.peek().is_some()
+            && !along.any(|value| is_dark(value) || value == image[at])
+    };
+    !core.iter().filter_map(beside).any(is_dark) || (0..3).any(is_rim)
 }
 
 /// Turns the [marked](mark) samples into gaps, and gives their places and values.

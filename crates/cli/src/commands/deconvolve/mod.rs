@@ -16,7 +16,8 @@ use crate::report::{describe_backend, describe_cost, describe_shape, report_json
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let Arguments { input, psf, job, .. } = arguments;
-    let (progress, raw) = (console.progress(), arguments.raw.options());
+    let progress = console.progress();
+    let raw = arguments.raw.options().among(psf.iter().chain([input]));
     let mut execution = job.execution(&NoCore)?;
     execution.progress = Some(&progress);
     let cluster = arguments.mpi.then(Cluster::join).transpose()?;
