@@ -1,11 +1,27 @@
-//! What the tags of a TIFF hold.
+//! TIFF files, and the texts that their tags hold.
 
 use std::fs;
 
+use pellicle_raster::{RawOptions, Source};
+
 use crate::passes_on;
 
-/// ImageJ's, OME's, tifffile's and ScanImage's, and GDAL's items, on six pages of two bytes.
+/// Bytes that start as a TIFF does are a whole file. Any others are the text of its tags.
 pub fn descriptions(bytes: &[u8]) {
+    // A few bytes can describe gigabytes, which would only slow the search.
+    const MAX_SAMPLES: usize = 1 << 16;
+    let is_file = bytes.starts_with(b"II") || bytes.starts_with(b"MM");
+    fs::write("a.tif", if is_file { bytes.to_vec() } else { described(bytes) }).unwrap();
+    let Ok(source) = Source::open("a.tif".as_ref(), &RawOptions::default()) else { return };
+    if source.shape().iter().product::<usize>() <= MAX_SAMPLES
+        && source.scratch_bytes() <= 64 * MAX_SAMPLES
+    {
+        passes_on("a.tif");
+    }
+}
+
+/// Six pages of two bytes, with these as their description, GDAL's items and SNAP's XML.
+fn described(bytes: &[u8]) -> Vec<u8> {
     const PAGES: u32 = 6;
     let (text, len) = (8 + 2 * PAGES, bytes.len() as u32 + 1);
     let mut file = [&b"II*\0\0\0\0\0"[..], &[7; 2 * PAGES as usize], bytes, &[0]].concat();
@@ -22,6 +38,7 @@ pub fn descriptions(bytes: &[u8]) {
             number(273, 8 + 2 * page),
             number(279, 2),
             (42112, 2, len, text),
+            (65000, 2, len, text),
         ];
         file.resize(file.len().next_multiple_of(2), 0);
         let start = file.len() as u32;
@@ -41,6 +58,5 @@ pub fn descriptions(bytes: &[u8]) {
         link = file.len();
         file.extend([0; 4]);
     }
-    fs::write("a.tif", file).unwrap();
-    passes_on("a.tif");
+    file
 }

@@ -2,7 +2,6 @@
 
 mod blocks;
 mod codec;
-mod complex;
 mod container;
 mod decoding;
 mod description;
