@@ -22,16 +22,16 @@ pub struct MethodArguments {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Options of --method arm")]
 struct ArmArguments {
-    /// How often the image is halved, and how many solves are nested [default: 5]
+    /// How often the image is halved, and how many solves are nested [default: those that fit the image, at most 5]
     #[arg(long, value_name = "N")]
     levels: Option<usize>,
     /// Sweeps on each level [default: 2000]
     #[arg(long, value_name = "T")]
     sweeps: Option<usize>,
-    /// How much a smooth correction is preferred; 10 for radar [default: 0.1]
+    /// How much a smooth correction is preferred; 10 for radar [default: 0.1; with no --levels, 0 if that tears]
     #[arg(long)]
     lambda: Option<f64>,
-    /// The squared misfit at which an edge has half its weight; 100 for radar [default: pi/10]
+    /// The squared misfit at which an edge has half its weight; 100 for radar [default: pi/10; with no --levels, 100 if that tears]
     #[arg(long)]
     mu: Option<f64>,
     /// The order of a sweep; only the reference has the natural one [default: red-black]

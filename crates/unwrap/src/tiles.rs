@@ -65,9 +65,10 @@ pub struct Tile {
 impl Tile {
     /// A sheet of any values.
     pub fn blank(&self) -> Sheet<'_> {
-        let room = (BAND + 4 * HALO) * self.stride + LINE;
+        let room = (BAND + 4 * HALO) * self.stride + 3 * LINE;
         let storage = self.spare.borrow_mut().pop().unwrap_or_else(|| vec![0.0; room]);
-        let start = HALO * self.stride + storage.as_ptr().align_offset(LINE * size_of::<f32>());
+        let start =
+            HALO * self.stride + LINE + storage.as_ptr().align_offset(LINE * size_of::<f32>());
         Sheet { tile: self, storage, start }
     }
 
@@ -132,8 +133,13 @@ impl<'t> Sheet<'t> {
 
     /// The values `by` pixels on along `axis`.
     fn shifted(&self, axis: usize, by: isize) -> &[f32] {
-        let step = [self.tile.stride, 1][axis].cast_signed();
-        &self.storage[self.start.wrapping_add_signed(by * step)..][..self.len()]
+        self.offset([(by, 0), (0, by)][axis])
+    }
+
+    /// The values so many rows down and columns across.
+    pub fn offset(&self, (down, across): (isize, isize)) -> &[f32] {
+        let step = down * self.tile.stride.cast_signed() + across;
+        &self.storage[self.start.wrapping_add_signed(step)..][..self.len()]
     }
 
     /// The value above, for axis 0, or to the left.
@@ -156,7 +162,7 @@ impl<'t> Sheet<'t> {
         self.tile.rows_of(band).for_each(|(row, place)| place.copy_from_slice(self.row(row)));
     }
 
-    /// The sum over the 3 x 3, 5 x 5 or 9 x 9 pixels around each.
+    /// The sum over the square of 3, 5, 7 or 9 pixels a side around each.
     pub fn window_sum(self, side: usize) -> Self {
         [0, 1].into_iter().fold(self, |sheet, axis| match side {
             3 => sheet.sum_of_three(axis, 1),
@@ -164,6 +170,13 @@ impl<'t> Sheet<'t> {
             5 => {
                 let [a, b, c, d, e] = [-2, -1, 0, 1, 2].map(|by| sheet.shifted(axis, by));
                 sheet!(sheet.tile, [a = a, b = b, c = c, d = d, e = e], a + b + c + d + e)
+            }
+            7 => {
+                let [a, b, c, d, e, f, g] =
+                    [-3, -2, -1, 0, 1, 2, 3].map(|by| sheet.shifted(axis, by));
+                sheet!(sheet.tile, [a = a, b = b, c = c, d = d, e = e, f = f, g = g], {
+                    a + b + c + d + e + f + g
+                })
             }
             _ => unreachable!("no step has a window of {side}"),
         })

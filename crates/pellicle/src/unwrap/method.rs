@@ -9,6 +9,8 @@ use crate::Error;
 pub enum Unwrapper<'a> {
     Relax(Backend<'a>),
     Arm(Backend<'a>, ArmSettings),
+    /// With no levels given. The flag says that lambda and mu are the defaults too.
+    FittedArm(Backend<'a>, ArmSettings, bool),
     Lp(Lp<'a>),
 }
 
@@ -16,10 +18,14 @@ impl<'a> Unwrapper<'a> {
     /// For planes of one shape.
     pub fn new(options: &UnwrapOptions, backend: Backend<'a>) -> Self {
         let ArmOptions { sweeps, lambda, mu, .. } = options.arm;
-        let levels = options.arm.max_levels();
+        let settings = ArmSettings { levels: options.arm.max_levels(), sweeps, lambda, mu };
+        let defaults = ArmOptions::default();
         match options.method {
             Method::Relax => Self::Relax(backend),
-            Method::Arm => Self::Arm(backend, ArmSettings { levels, sweeps, lambda, mu }),
+            Method::Arm if options.arm.levels == ArmOptions::AUTO_LEVELS => {
+                Self::FittedArm(backend, settings, (lambda, mu) == (defaults.lambda, defaults.mu))
+            }
+            Method::Arm => Self::Arm(backend, settings),
             Method::Lp => Self::Lp(Lp::new(Norm::Power(options.p), backend)),
             Method::Ls => Self::Lp(Lp::new(Norm::LeastSquares, backend)),
         }
@@ -30,6 +36,9 @@ impl<'a> Unwrapper<'a> {
             Self::Relax(backend) => pellicle_unwrap::relax(scene, *backend, progress)?,
             Self::Arm(backend, settings) => {
                 pellicle_unwrap::arm(scene, settings, *backend, progress)?
+            }
+            Self::FittedArm(backend, settings, may_reweight) => {
+                pellicle_unwrap::fitted_arm(scene, settings, *may_reweight, *backend, progress)?
             }
             Self::Lp(lp) => lp.unwrap(scene, progress)?,
         })
@@ -45,7 +54,7 @@ impl<'a> Unwrapper<'a> {
 /// The warning for a scene that bears only `fit` levels.
 pub fn too_steep(options: &UnwrapOptions, fit: usize) -> String {
     format!(
-        "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or --method relax",
+        "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or leave out --levels",
         options.arm.max_levels()
     )
 }

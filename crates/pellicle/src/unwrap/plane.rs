@@ -10,7 +10,7 @@ use super::{Layer, Method, Reading, Sample, UnwrapOptions};
 use crate::{Error, Report};
 
 /// Planes no wider than this are more likely an array whose bands come last.
-const MOST_BANDS: usize = 8;
+const MAX_BANDS: usize = 8;
 
 pub struct Job<'a, 'b> {
     pub image: Layer<'a>,
@@ -34,6 +34,7 @@ pub struct Tally {
     empty: usize,
     fill: usize,
     fill_value: f32,
+    has_other_fill: bool,
     /// The fewest levels of `arm` that some plane bears, if that is fewer than were asked for.
     levels_that_fit: Option<usize>,
 }
@@ -48,6 +49,7 @@ impl Job<'_, '_> {
         progress: Progress,
     ) -> Result<(Array2<T::Radians>, Labels), Error> {
         let shape = self.image.stack.size;
+        check_bands_come_first(self.image.stack.planes(), shape)?;
         let mut turns = self.reading.turns::<T>(&self.image, index, self.isa)?;
         let (cycles, labels) = self.cycles(&mut turns, level::<T>, index, tally, progress)?;
         let radians = self.reading.radians::<T>(&self.image, index, (&turns, &cycles), self.isa)?;
@@ -87,9 +89,11 @@ impl Job<'_, '_> {
         let mut fill = Fill::take_out(turns, shape, self.isa);
         let mut solution = solve(turns)?;
         let cycles = solution.cycles.as_slice().expect("standard layout");
-        if let Some(plain) = fill.take_if(|fill| fill.is_a_plain(turns, cycles)) {
-            plain.put_back(turns);
+        if let Some(fill) = &mut fill
+            && fill.put_back_background(turns, cycles)
+        {
             solution = solve(turns)?;
+            fill.mask(turns);
         }
         let scene = Scene { shape, phase: turns, coherence, looks };
         let label = || {
@@ -104,14 +108,29 @@ impl Job<'_, '_> {
         tally.saturated += solution.saturated;
         tally.components += components.as_ref().map_or(0, |components| components.count);
         let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
-        if let Some(fill) = fill {
-            fill.put_back(turns);
-            fill.level(turns, &mut cycles);
-            tally.fill += fill.pixels;
-            tally.fill_value = level(&self.image, index, fill.first)? as f32;
+        if let Some(fill) = fill
+            && let Some(example) = fill.example()
+        {
+            fill.put_back(turns, &mut cycles);
+            let value = level(&self.image, index, example)? as f32;
+            tally.has_other_fill |=
+                fill.values() > 1 || (tally.fill > 0 && tally.fill_value != value);
+            tally.fill += fill.pixels();
+            tally.fill_value = value;
         }
         Ok((cycles, components.map(|components| components.labels)))
     }
+}
+
+/// Unwrapping many thin planes would give a wrong result for an image whose bands come last.
+fn check_bands_come_first(planes: usize, (rows, columns): (usize, usize)) -> Result<(), Error> {
+    if (2..=MAX_BANDS).contains(&columns) && planes.min(rows) > MAX_BANDS {
+        return Err(Error::input(format!(
+            "this is {planes} planes of {rows} x {columns}, or one image whose last axis holds \
+             {columns} bands: move that axis to the front, or for a stack swap the last two"
+        )));
+    }
+    Ok(())
 }
 
 /// The value of one pixel of plane `index`, or its magnitude.
@@ -135,9 +154,10 @@ impl Tally {
             }));
         }
         if self.fill > 0 {
+            let others = if self.has_other_fill { " or another constant" } else { "" };
             report.notes.push(format!(
-                "{} pixels at the border have the value {} and were taken for fill: they are as they \
-                 came, and in no component; --mask or --nodata makes them NaN",
+                "{} pixels have the value {}{others} and were taken for fill: they are as they came, \
+                 and in no component; --mask or --nodata makes them NaN",
                 self.fill, self.fill_value
             ));
         }
@@ -150,12 +170,6 @@ impl Tally {
             warn(format!(
                 "{} of {planes} planes are wholly masked, and came out as NaN",
                 self.empty
-            ));
-        }
-        let (rows, columns) = job.image.stack.size;
-        if columns <= MOST_BANDS && planes > MOST_BANDS {
-            warn(format!(
-                "this was read as {planes} planes of {rows} x {columns}: if the last axis holds bands, move it to the front"
             ));
         }
         if let Some(fit) = self.levels_that_fit {

@@ -12,16 +12,18 @@
 
 mod cpu;
 mod cuda;
+mod fitted;
 mod fixed;
 mod reference;
 mod resample;
 mod steepness;
 mod verdict;
 
+pub use fitted::fitted_arm;
 use ndarray::Array2;
 use pellicle_runtime::turns::SQUARE_RADIAN;
 use pellicle_runtime::turns::exact::wrap;
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::{Isa, Progress, require_memory};
 pub use steepness::levels_that_fit;
 
 use crate::sweep::reference::edges;
@@ -60,6 +62,12 @@ pub fn arm(
     backend: Backend,
     progress: Progress,
 ) -> Result<Solution, Error> {
+    let bytes_a_pixel = match backend {
+        Backend::Reference(_) => 93,
+        Backend::Cuda(_) | Backend::Fixed(Fixed { sweeper: Sweeper::Cuda(_), .. }) => 24,
+        Backend::Cpu(_) | Backend::Fixed(_) => 78,
+    };
+    require_memory(bytes_a_pixel * scene.phase.len())?;
     let on_host = |sweeps| solve(scene, settings, sweeps, progress);
     let on_device = |gpu, is_fixed| cuda::solve(scene, settings, gpu, is_fixed, progress);
     let (f, saturated) = match backend {

@@ -30,15 +30,20 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
 
     // A cut is at most a side long for each residue. Any more is a slope that was taken for a cliff.
     let residues = Residues::of(scene, isa).count;
+    let is_torn = cuts(scene, &cycles) > residues * rows.max(columns);
+    let converged = 1000 * unsettled <= valid().count() && !is_torn;
+    Solution { cycles: scene.image(cycles), residues, rounds, iterations: 0, converged, saturated }
+}
+
+/// The edges across which the result steps by over half a cycle.
+pub fn cuts(scene: &Scene, cycles: &[i32]) -> usize {
+    let (columns, g) = (scene.shape.1, scene.phase);
     let is_cut = |r: usize, s: usize| {
         (f64::from(g[r]) - f64::from(g[s]) + f64::from(cycles[r] - cycles[s])).abs() > 0.501
     };
-    let cuts = |r: usize| {
+    let of_pixel = |r: usize| {
         usize::from(r >= columns && is_cut(r, r - columns))
             + usize::from(!r.is_multiple_of(columns) && is_cut(r, r - 1))
     };
-    let is_torn =
-        (0..g.len()).into_par_iter().map(cuts).sum::<usize>() > residues * rows.max(columns);
-    let converged = 1000 * unsettled <= valid().count() && !is_torn;
-    Solution { cycles: scene.image(cycles), residues, rounds, iterations: 0, converged, saturated }
+    (0..g.len()).into_par_iter().map(of_pixel).sum()
 }

@@ -141,6 +141,10 @@ impl<'a> Lp<'a> {
     }
 
     fn solver(&mut self, scene: &Scene) -> Result<&mut Box<dyn Solver + 'a>, Error> {
+        const BYTES_A_PIXEL: usize = 41;
+        if self.solver.is_none() {
+            pellicle_runtime::require_memory(BYTES_A_PIXEL * scene.phase.len())?;
+        }
         let solver: Box<dyn Solver> = match (self.solver.take(), self.backend) {
             (Some(solver), _) => solver,
             (_, Backend::Reference(_)) => Box::new(reference::Reference::new(scene.shape)),

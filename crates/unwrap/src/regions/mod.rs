@@ -8,5 +8,5 @@ mod series;
 
 pub use forest::Forest;
 pub use integrate::{centre, integrate};
-pub use runs::{Run, Runs, Touch};
+pub use runs::{Run, Runs, Touch, first_from};
 pub use series::Series;

@@ -133,7 +133,7 @@ impl Runs {
 }
 
 /// The first index from `start` whose value is `wanted`, or the length.
-fn first_from<T: Copy>(values: &[T], start: usize, wanted: impl Fn(T) -> bool) -> usize {
+pub fn first_from<T: Copy>(values: &[T], start: usize, wanted: impl Fn(T) -> bool) -> usize {
     // Whole chunks are tested without a branch, which vectorises.
     const CHUNK: usize = 32;
     let lacks = |chunk: &&[T; CHUNK]| !chunk.iter().fold(false, |any, &value| any | wanted(value));

@@ -25,13 +25,16 @@ use std::iter::successors;
 use steps::Steps;
 
 use pellicle_runtime::turns::{SQUARE_RADIAN, whole};
-use pellicle_runtime::{Cancelled, Progress};
+use pellicle_runtime::{Cancelled, Progress, require_memory};
 
 use crate::flow::Flow;
 use crate::regions::{centre, integrate};
 use crate::residues::Residues;
 use crate::scene::COHERENCE;
 use crate::{Backend, Error, Scene, Solution};
+
+/// The memory that the four steps take at their peak.
+const BYTES_A_PIXEL: usize = 44;
 
 const SLOPE_WINDOW: usize = 9;
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
@@ -100,6 +103,7 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         (Some(cycles), _) => return solution(cycles, 0, true, 0),
     };
 
+    require_memory(BYTES_A_PIXEL * g.len())?;
     let mut steps = Steps::new(scene, &residues, backend)?;
     let Surface { heights, agreement, rounds, converged, saturated } =
         steps.surface(scene, progress.between(0.0, 0.4))?;

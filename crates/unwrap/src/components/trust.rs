@@ -1,71 +1,34 @@
-//! The regions of a result that are each consistent in themselves.
-//!
-//! They are judged from the result alone, so the rule is the same for every method and backend.
+//! The pixels whose differences to their neighbours can be believed.
 
-use std::cmp::Reverse;
-
-use ndarray::Array2;
 use pellicle_runtime::turns::{angle, cos, length, sin};
 use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, update, zeroed};
 use rayon::prelude::*;
 
-use crate::regions::{Runs, Touch};
+use crate::Scene;
 use crate::tiles::{BAND, Tile, for_each_tile, sheet};
-use crate::{Scene, Solution};
 
 const WINDOW: usize = 9;
 /// How well the differences in a window must agree. Those of pure noise give about 0.1.
-const LEAST_AGREEMENT: f32 = 0.45;
+const MIN_AGREEMENT: f32 = 0.45;
 /// The most, in turns, by which a difference may stray from its window's slope.
-const MOST_MISFIT: f32 = 0.4;
+const MAX_MISFIT: f32 = 0.4;
 /// Of the squared coherence times the looks, which is about the ratio of signal to noise.
-const LEAST_SIGNAL: f32 = 0.1;
+const MIN_SIGNAL: f32 = 0.1;
 /// However many looks are claimed, estimates in filtered noise reach this.
-const LEAST_COHERENCE: f32 = 0.2;
-/// A smaller region is labelled only if it is most of its island.
-const LEAST_PIXELS: usize = 100;
+const MIN_COHERENCE: f32 = 0.2;
 
-/// Labelled regions.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Components {
-    /// From 1 for the largest; 0 where the result is masked or not to be trusted.
-    pub labels: Array2<u32>,
-    /// The highest label.
-    pub count: usize,
-}
-
-/// Labels the connected regions of the pixels that can be trusted.
-pub fn components(
+pub fn trusted(
     scene: &Scene,
-    solution: &Solution,
+    cycles: &[i32],
     isa: Isa,
     progress: Progress,
-) -> Result<Components, Cancelled> {
-    let columns = scene.shape.1;
-    let cycles = solution.cycles.as_slice().expect("standard layout");
+) -> Result<Vec<bool>, Cancelled> {
     let mut trusted = zeroed(cycles.len());
-    let bands = trusted.par_chunks_mut(BAND * columns);
+    let bands = trusted.par_chunks_mut(BAND * scene.shape.1);
     for_each_tile(scene.shape, bands, isa, progress, |tile, band| {
         judge(tile, scene, cycles, band)
     })?;
-
-    let valid = Runs::valid(scene.phase, columns);
-    let trusted = Runs::of(&trusted, columns, |trusted| trusted);
-    let ((island, island_sizes), (region, sizes)) =
-        rayon::join(|| valid.regions(Touch::Sides), || trusted.regions(Touch::Sides));
-    let mut kept = Vec::from_iter((0..sizes.len()).filter(|&first| region[first] == first));
-    kept.retain(|&first| {
-        let run = trusted.all[first];
-        let island = island[valid.at(run.row as usize, run.columns().start)];
-        sizes[first] >= LEAST_PIXELS || 2 * sizes[first] > island_sizes[island]
-    });
-    kept.sort_by_key(|&first| Reverse(sizes[first]));
-
-    let mut label_of = vec![0; sizes.len()];
-    kept.iter().zip(1..).for_each(|(&first, label)| label_of[first] = label);
-    let mut labels = zeroed(cycles.len());
-    trusted.paint(&mut labels, |run, pixels| pixels.fill(label_of[region[run]]));
-    Ok(Components { labels: scene.image(labels), count: kept.len() })
+    Ok(trusted)
 }
 
 /// Both pixels of an edge that strays are in doubt, so no cut runs through a region.
@@ -79,13 +42,10 @@ fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
         let im = sheet!(tile, [step = step], only_if(!step.is_nan(), sin(step))).window_sum(WINDOW);
         let count = sheet!(tile, [step = step], only_if(!step.is_nan(), 1.0)).window_sum(WINDOW);
         let strays = sheet!(tile, [step = step, re = re, im = im], {
-            only_if((step - angle(re, im)).abs() > MOST_MISFIT, 1.0)
+            only_if((step - angle(re, im)).abs() > MAX_MISFIT, 1.0)
         });
-        let margin = sheet!(
-            tile,
-            [re = re, im = im, count = count],
-            length(re, im) - LEAST_AGREEMENT * count
-        );
+        let margin =
+            sheet!(tile, [re = re, im = im, count = count], length(re, im) - MIN_AGREEMENT * count);
         (strays, margin)
     });
     let strays =
@@ -104,7 +64,7 @@ fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
         );
         if let Some(coherence) = scene.coherence {
             let first = row * scene.shape.1 + tile.columns.start;
-            let least = (LEAST_SIGNAL / scene.looks).max(LEAST_COHERENCE.powi(2));
+            let least = (MIN_SIGNAL / scene.looks).max(MIN_COHERENCE.powi(2));
             update!(
                 tile.isa,
                 old = trusted,

@@ -1,0 +1,78 @@
+//! The regions of a result that are each consistent in themselves.
+//!
+//! They are judged from the result and the coherence alone, so the rule is the same for every
+//! method and backend. The trusted pixels are labelled without those near a valley of the
+//! coherence, and the regions then grow back until they meet.
+
+mod regrow;
+mod trust;
+mod valleys;
+
+use std::cmp::Reverse;
+
+use ndarray::Array2;
+use pellicle_runtime::{Isa, Progress, require_memory, zeroed};
+
+use crate::regions::{Runs, Touch};
+use crate::{Error, Scene, Solution};
+use valleys::Valleys;
+
+/// A smaller region is labelled only if it is most of its island.
+const MIN_PIXELS: usize = 100;
+/// The memory that labelling takes at its peak.
+const BYTES_A_PIXEL: usize = 11;
+
+/// Labelled regions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Components {
+    /// From 1 for the largest; 0 where the result is masked or not to be trusted.
+    pub labels: Array2<u32>,
+    /// The highest label.
+    pub count: usize,
+}
+
+/// Labels the connected regions of the pixels that can be trusted.
+pub fn components(
+    scene: &Scene,
+    solution: &Solution,
+    isa: Isa,
+    progress: Progress,
+) -> Result<Components, Error> {
+    require_memory(BYTES_A_PIXEL * scene.phase.len())?;
+    let columns = scene.shape.1;
+    let cycles = solution.cycles.as_slice().expect("standard layout");
+    let mut trusted = trust::trusted(scene, cycles, isa, progress.between(0.0, 0.8))?;
+    let valleys = Valleys::find(scene, isa, progress.between(0.8, 1.0))?;
+    let set_aside = valleys.set_aside(&mut trusted);
+
+    let valid = Runs::valid(scene.phase, columns);
+    let trusted = Runs::of(&trusted, columns, |trusted| trusted);
+    let ((island, island_sizes), (mut region, mut sizes)) =
+        rayon::join(|| valid.regions(Touch::Sides), || trusted.regions(Touch::Sides));
+    let mut labels = zeroed(cycles.len());
+    let grown = regrow::regrow(&trusted, &set_aside, &valleys, &mut region, &mut labels);
+    if !set_aside.is_empty() {
+        sizes.fill(0);
+        for (run, &region) in trusted.all.iter().zip(&region) {
+            sizes[region] += run.columns().len();
+        }
+        grown.iter().for_each(|&(_, region)| sizes[region as usize] += 1);
+    }
+
+    let is_kept = |first: usize| {
+        let run = trusted.all[first];
+        let island = island[valid.at(run.row as usize, run.columns().start)];
+        sizes[first] >= MIN_PIXELS || 2 * sizes[first] > island_sizes[island]
+    };
+    let mut kept: Vec<usize> =
+        (0..sizes.len()).filter(|&first| region[first] == first && is_kept(first)).collect();
+    kept.sort_by_key(|&first| Reverse(sizes[first]));
+
+    let mut label_of = vec![0; sizes.len()];
+    kept.iter().zip(1..).for_each(|(&first, label)| label_of[first] = label);
+    trusted.paint(&mut labels, |run, pixels| pixels.fill(label_of[region[run]]));
+    for (pixel, region) in grown {
+        labels[pixel as usize] = label_of[region as usize];
+    }
+    Ok(Components { labels: scene.image(labels), count: kept.len() })
+}

@@ -1,0 +1,154 @@
+//! Gives the pixels near the valleys back to the regions that reach them first.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use super::valleys::Valleys;
+use crate::regions::{Forest, Runs};
+
+/// In the image of owners, which otherwise holds a region's number plus 1, or 0 for none.
+const UNCLAIMED: u32 = u32::MAX;
+/// Regions that meet at a lesser mean [relative depth](Valleys::relative_depth) were parted by the
+/// margins of valleys and not by a valley, as on a bridge between two lakes.
+const MIN_SEAM_DEPTH: f32 = 0.8;
+
+/// Gives each pixel of `set_aside` that some region of `runs` gets, with that region. Where two
+/// regions meet outside a valley, they are made one in `region`.
+///
+/// `owners` is an image of zeros to work in. Only its pixels in `runs` are left changed.
+pub fn regrow(
+    runs: &Runs,
+    set_aside: &[u32],
+    valleys: &Valleys,
+    region: &mut [usize],
+    owners: &mut [u32],
+) -> Vec<(u32, u32)> {
+    if set_aside.is_empty() {
+        return Vec::new();
+    }
+    let shape = valleys.shape();
+    let depth = |pixel: u32| valleys.relative_depth(place(pixel, shape));
+    runs.paint(owners, |run, pixels| pixels.fill(region[run] as u32 + 1));
+    // The floors come last, so that the regions meet there however wide the margins are.
+    let (floors, margins): (Vec<u32>, Vec<u32>) =
+        set_aside.iter().partition(|&&at| depth(at) > 1.0);
+    spread(&margins, shape, owners);
+    let mut rest = floors;
+    rest.extend(margins.into_iter().filter(|&pixel| owners[pixel as usize] == UNCLAIMED));
+    spread(&rest, shape, owners);
+
+    let region_at = |owners: &[u32], pixel: u32| match owners[pixel as usize] {
+        0 | UNCLAIMED => None,
+        owner => Some(owner as usize - 1),
+    };
+    let mut contacts = Vec::new();
+    let mut seams = Seams::default();
+    for &pixel in set_aside {
+        let Some(own) = region_at(owners, pixel) else { continue };
+        for other in neighbours(pixel, shape).into_iter().filter_map(|at| region_at(owners, at)) {
+            if other != own {
+                contacts.push((pixel, own, other));
+                seams.add(own, other, (depth(pixel), 1.0));
+            }
+        }
+    }
+    let mut forest = seams.join_shallow(region.len());
+    region.iter_mut().for_each(|region| *region = forest.find(*region).0);
+
+    // On a seam it is not known which side a pixel belongs to.
+    for (pixel, own, other) in contacts {
+        if region[own] != region[other] {
+            owners[pixel as usize] = 0;
+            neighbours(pixel, shape).into_iter().for_each(|at| owners[at as usize] = 0);
+        }
+    }
+    let claim = |&pixel: &u32| {
+        let own = region_at(owners, pixel);
+        owners[pixel as usize] = 0;
+        Some((pixel, region[own?] as u32))
+    };
+    set_aside.iter().filter_map(claim).collect()
+}
+
+/// Gives each of `pixels` the nearest owner that can reach it through them.
+fn spread(pixels: &[u32], shape: (usize, usize), owners: &mut [u32]) {
+    pixels.iter().for_each(|&pixel| owners[pixel as usize] = UNCLAIMED);
+    let adjacent_owner = |&pixel: &u32| {
+        let mut around = neighbours(pixel, shape).into_iter().map(|at| owners[at as usize]);
+        Some((pixel, around.find(|&owner| owner != 0 && owner != UNCLAIMED)?))
+    };
+    let mut queue: Vec<(u32, u32)> = pixels.iter().filter_map(adjacent_owner).collect();
+    queue.iter().for_each(|&(pixel, owner)| owners[pixel as usize] = owner);
+    let mut next = 0;
+    while let Some(&(pixel, owner)) = queue.get(next) {
+        next += 1;
+        for at in neighbours(pixel, shape) {
+            if owners[at as usize] == UNCLAIMED {
+                owners[at as usize] = owner;
+                queue.push((at, owner));
+            }
+        }
+    }
+}
+
+fn place(pixel: u32, (_, columns): (usize, usize)) -> (usize, usize) {
+    ((pixel / columns as u32) as usize, (pixel % columns as u32) as usize)
+}
+
+/// The pixel itself stands for one that the image lacks.
+fn neighbours(pixel: u32, shape: (usize, usize)) -> [u32; 4] {
+    let (row, column) = place(pixel, shape);
+    let stride = shape.1 as u32;
+    [
+        pixel - u32::from(column > 0),
+        pixel + u32::from(column + 1 < shape.1),
+        pixel - stride * u32::from(row > 0),
+        pixel + stride * u32::from(row + 1 < shape.0),
+    ]
+}
+
+/// For each region and each one that it meets: the sum of the depths there, and their count.
+#[derive(Default)]
+struct Seams(BTreeMap<usize, BTreeMap<usize, (f32, f32)>>);
+
+impl Seams {
+    fn add(&mut self, a: usize, b: usize, (depths, count): (f32, f32)) {
+        for (from, to) in [(a, b), (b, a)] {
+            let seam = self.0.entry(from).or_default().entry(to).or_default();
+            *seam = (seam.0 + depths, seam.1 + count);
+        }
+    }
+
+    /// The mean depth of a seam that is too shallow to part its regions, in bits that sort as it does.
+    fn shallow(&self, a: usize, b: usize) -> Option<u32> {
+        let (depths, count) = self.0.get(&a)?.get(&b)?;
+        (depths / count < MIN_SEAM_DEPTH).then(|| (depths / count).to_bits())
+    }
+
+    /// The shallowest seam goes first. Its regions then have one seam with each neighbour, so that
+    /// a small region at a gap in a valley cannot join the two sides.
+    fn join_shallow(mut self, regions: usize) -> Forest {
+        let pairs =
+            self.0.iter().flat_map(|(&a, seams)| seams.range(a..).map(move |(&b, _)| (a, b)));
+        let mut queue: BinaryHeap<_> =
+            pairs.filter_map(|(a, b)| Some((Reverse(self.shallow(a, b)?), a, b))).collect();
+        let mut forest = Forest::new(regions);
+        while let Some((Reverse(depth), a, b)) = queue.pop() {
+            if self.shallow(a, b) != Some(depth) {
+                continue;
+            }
+            let (kept, joined) = if self.0[&a].len() < self.0[&b].len() { (b, a) } else { (a, b) };
+            forest.join(kept, joined, 0);
+            for (other, seam) in self.0.remove(&joined).unwrap_or_default() {
+                self.0.entry(other).or_default().remove(&joined);
+                if other != kept {
+                    self.add(kept, other, seam);
+                    queue.extend(
+                        self.shallow(kept, other).map(|depth| (Reverse(depth), kept, other)),
+                    );
+                }
+            }
+        }
+        forest
+    }
+}

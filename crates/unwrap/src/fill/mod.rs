@@ -1,0 +1,180 @@
+//! Constants that stand for missing data where no nodata value says so, as around a geocoded frame
+//! or in a lake.
+//!
+//! They look like perfectly coherent ground, and would tie together shores that are cycles apart.
+//! A constant is fill if the phase beside it is noisy, since true ground would be noisy too. Beside
+//! clean phase it is fill if its shore, unwrapped without it, is not level.
+
+mod constant;
+mod shore;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pellicle_runtime::Isa;
+use pellicle_runtime::turns::{whole, wrap};
+
+use crate::Scene;
+use crate::regions::{Runs, Touch};
+use crate::residues::Residues;
+use constant::{Constant, MIN_STRETCH};
+use shore::{MEETING, Shore};
+
+/// The pixels of a region, and of its shore, that may be fill although the phase is clean.
+const MIN_PIXELS: usize = 100;
+const MIN_SHORE: usize = 32;
+/// In turns. The steep rim of a cell has up to 0.25, and a frame whose edge was filtered 0.7.
+const MAX_SHORE_DEVIATION: f64 = 0.4;
+
+/// The regions of an image that are fill, or may be.
+pub struct Fill {
+    /// The residues of the image with them in it.
+    pub residues: usize,
+    shape: (usize, usize),
+    groups: Vec<Group>,
+}
+
+/// The regions that have one value, which are judged together.
+#[derive(Default)]
+struct Group {
+    regions: Vec<Constant>,
+    shore: Shore,
+    on_border: usize,
+    /// Whether it was unwrapped with the rest.
+    is_solved: bool,
+}
+
+impl Fill {
+    /// Masks what may be fill in `phase`.
+    pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
+        let mut groups = BTreeMap::<u32, Group>::new();
+        for region in Constant::find_all(phase, shape) {
+            let shore = Shore::of(&region, phase, shape);
+            let on_border = region.on_border(shape);
+            if on_border >= MIN_STRETCH || !shore.is_of_a_terrace() {
+                // Adding 0 takes the sign from a zero.
+                let group = groups.entry((region.value + 0.0).to_bits()).or_default();
+                group.regions.push(region);
+                group.shore.extend(shore);
+                group.on_border += on_border;
+            }
+        }
+        let mut groups: Vec<Group> = groups
+            .into_values()
+            .filter(|group| group.shore.is_noisy() || group.is_large())
+            .collect();
+        if groups.is_empty() {
+            return None;
+        }
+
+        let residues =
+            Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
+        // A clean image with no residues has one exact answer.
+        groups.retain(|group| residues > 0 || group.shore.is_noisy());
+        let fill = Self { residues, shape, groups };
+        fill.mask(phase);
+        (!fill.groups.is_empty()).then_some(fill)
+    }
+
+    /// Given the `cycles` of the image without the fill, puts back what has a level shore on each
+    /// island. True if there is any, so that the image must be solved again.
+    ///
+    /// Beside clean phase that is true background, and no longer fill. Beside noisy phase it is
+    /// background that was blanked, which is put back only to tie together what it surrounds.
+    pub fn put_back_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
+        let (rows, columns) = self.shape;
+        let surrounds = |group: &Group| group.on_border > rows + columns;
+        if self.groups.iter().all(|group| group.shore.is_noisy() && !surrounds(group)) {
+            return false;
+        }
+        let valid = Runs::valid(phase, columns);
+        let (island, _) = valid.regions(Touch::Sides);
+        let island_at = |pixel: usize| island[valid.at(pixel / columns, pixel % columns)];
+        for group in &mut self.groups {
+            let shore = group.shore.pixels.iter().filter(|&&pixel| !phase[pixel].is_nan());
+            let heights: Vec<(usize, f64)> = shore
+                .map(|&at| (island_at(at), f64::from(phase[at]) + f64::from(cycles[at])))
+                .collect();
+            let islands: BTreeSet<usize> = heights.iter().map(|&(island, _)| island).collect();
+            group.is_solved = is_level(&heights)
+                && (!group.shore.is_noisy() || (surrounds(group) && islands.len() > 1));
+        }
+        let solved = || self.groups.iter().filter(|group| group.is_solved);
+        solved().for_each(|group| group.put_back(phase));
+        let is_changed = solved().next().is_some();
+        self.groups.retain(|group| !group.is_solved || group.shore.is_noisy());
+        is_changed
+    }
+
+    /// Makes the fill NaN.
+    pub fn mask(&self, phase: &mut [f32]) {
+        self.regions().for_each(|region| region.paint(phase, f32::NAN));
+    }
+
+    /// Gives the fill its values again and no cycles, and moves the rest to meet it where most of
+    /// the shore can.
+    pub fn put_back(&self, phase: &mut [f32], cycles: &mut [i32]) {
+        let mut votes = BTreeMap::<i32, usize>::new();
+        for group in &self.groups {
+            if group.is_solved {
+                for span in group.regions.iter().flat_map(|region| &region.spans) {
+                    *votes.entry(cycles[span.start]).or_default() += span.len();
+                }
+            }
+            for &pixel in &group.shore.pixels {
+                let step = phase[pixel] - group.regions[0].value;
+                if wrap(step).abs() < MEETING {
+                    *votes.entry(cycles[pixel] + whole(step)).or_default() += 1;
+                }
+            }
+        }
+        if let Some((level, _)) = votes.into_iter().max_by_key(|&(_, votes)| votes) {
+            cycles.iter_mut().for_each(|cycles| *cycles -= level);
+        }
+        self.regions().for_each(|region| region.paint(cycles, 0));
+        self.groups.iter().for_each(|group| group.put_back(phase));
+    }
+
+    /// How many pixels it has.
+    pub fn pixels(&self) -> usize {
+        self.regions().map(|region| region.pixels).sum()
+    }
+
+    /// How many different values it has.
+    pub fn values(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// A pixel of its largest region, if any is left.
+    pub fn example(&self) -> Option<usize> {
+        self.regions().max_by_key(|region| region.pixels).map(|region| region.spans[0].start)
+    }
+
+    fn regions(&self) -> impl Iterator<Item = &Constant> {
+        self.groups.iter().flat_map(|group| &group.regions)
+    }
+}
+
+impl Group {
+    fn is_large(&self) -> bool {
+        self.regions.iter().any(|region| region.pixels >= MIN_PIXELS)
+            && self.shore.pixels.len() >= MIN_SHORE
+    }
+
+    fn put_back(&self, phase: &mut [f32]) {
+        self.regions.iter().for_each(|region| region.paint(phase, region.value));
+    }
+}
+
+/// Whether the heights of a shore, each with its island, lie close to their island's mean.
+fn is_level(heights: &[(usize, f64)]) -> bool {
+    let mut moments = BTreeMap::<usize, [f64; 3]>::new();
+    for &(island, height) in heights {
+        let [count, sum, squares] = moments.entry(island).or_default();
+        *count += 1.0;
+        *sum += height;
+        *squares += height * height;
+    }
+    let scatter: f64 =
+        moments.values().map(|[count, sum, squares]| squares - sum * sum / count).sum();
+    scatter <= MAX_SHORE_DEVIATION.powi(2) * heights.len() as f64
+}

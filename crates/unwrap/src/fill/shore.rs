@@ -1,0 +1,91 @@
+//! What the phase is like beside a constant region.
+
+use pellicle_runtime::turns::wrap;
+
+use super::constant::Constant;
+
+/// A shore within this many turns of the constant runs on into it.
+pub const MEETING: f32 = 0.125;
+/// A probe is five pixels in a line inland. It leaves out these first, where a rim is steepest.
+const RIM: isize = 2;
+/// The fourth difference, in turns, that noise reaches and the rounding of bytes does not.
+const MIN_ROUGHNESS: f32 = 0.016;
+const MIN_PROBES: usize = 12;
+
+#[derive(Default)]
+pub struct Shore {
+    /// The valid pixels that touch the region.
+    pub pixels: Vec<usize>,
+    /// How many of them [meet](MEETING) it.
+    meeting: usize,
+    /// The least step from the region to one of them, and how many have just that step.
+    least_step: Option<(f32, usize)>,
+    probes: usize,
+    /// The probes whose curvature changes sign twice, as half of them do in noise.
+    zigzags: usize,
+    /// The probes of one value.
+    flats: usize,
+}
+
+impl Shore {
+    pub fn of(region: &Constant, phase: &[f32], (rows, columns): (usize, usize)) -> Self {
+        let mut shore = Self::default();
+        region.for_each_neighbour(phase, columns, |pixel, (down, across)| {
+            shore.pixels.push(pixel);
+            shore.step(wrap(phase[pixel] - region.value).abs());
+            let row = (pixel / columns).wrapping_add_signed((RIM + 4) * down);
+            let column = (pixel % columns).wrapping_add_signed((RIM + 4) * across);
+            if row < rows && column < columns {
+                let stride = down * columns.cast_signed() + across;
+                let inland = |by: isize| phase[pixel.wrapping_add_signed((RIM + by) * stride)];
+                shore.probe([0, 1, 2, 3, 4].map(inland), region.value);
+            }
+        });
+        shore
+    }
+
+    fn step(&mut self, step: f32) {
+        const ROUNDING: f32 = 1e-6;
+        self.meeting += usize::from(step < MEETING);
+        match &mut self.least_step {
+            Some((least, _)) if step > *least + ROUNDING => {}
+            Some((least, count)) if step > *least - ROUNDING => *count += 1,
+            least => *least = Some((step, 1)),
+        }
+    }
+
+    fn probe(&mut self, phase: [f32; 5], constant: f32) {
+        if phase.iter().any(|&phase| phase.is_nan() || phase == constant) {
+            return;
+        }
+        let [a, b, c] = [0, 1, 2].map(|at| wrap(phase[at] - 2.0 * phase[at + 1] + phase[at + 2]));
+        self.probes += 1;
+        self.zigzags +=
+            usize::from(a * b < 0.0 && b * c < 0.0 && (a - 2.0 * b + c).abs() > MIN_ROUGHNESS);
+        self.flats += usize::from(phase == [phase[0]; 5]);
+    }
+
+    /// Adds the shore of another region of the same value.
+    pub fn extend(&mut self, other: Self) {
+        self.pixels.extend(other.pixels);
+        self.meeting += other.meeting;
+        self.probes += other.probes;
+        self.zigzags += other.zigzags;
+        self.flats += other.flats;
+    }
+
+    /// Ground that was measured with this noise cannot be constant.
+    pub fn is_noisy(&self) -> bool {
+        self.probes >= MIN_PROBES && 5 * self.zigzags >= self.probes
+    }
+
+    /// Whether the region is what rounding makes of gentle ground, or smooth ground runs on into it,
+    /// or it lies among other constant regions.
+    pub fn is_of_a_terrace(&self) -> bool {
+        let is_rounded = self.least_step.is_some_and(|(step, count)| {
+            step < MEETING && count > 2 && 6 * count >= self.pixels.len()
+        });
+        let runs_on = 4 * self.meeting >= 3 * self.pixels.len() && 8 * self.zigzags <= self.probes;
+        is_rounded || runs_on || 2 * self.flats > self.probes
+    }
+}
