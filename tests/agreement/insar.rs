@@ -131,6 +131,7 @@ fn dense_fringes_and_hills_come_out_before_the_looks_and_leave_the_displacement(
             .unwrap();
     let mut options = as_they_are((4, 3));
     (options.ramp, options.height) = (Step::Estimate, Some((&heights, -80.0)));
+    options.estimate_ramp = true;
     (options.reference_point, options.wavelength) = (Some((10, 20)), Some(0.056));
     let result = run(&images, &options, &Execution::default()).unwrap();
 

@@ -130,8 +130,22 @@ pub fn insar(mut request: Request, execution: &Execution) -> Result<Answer, Fail
     options.height = height.as_ref().zip(ambiguity);
     options.warp =
         step(request.take("coregister")?, |[rows, columns]: [[f64; 6]; 2]| Warp { rows, columns });
-    options.ramp = step(request.take("flatten")?, |ramp: [f64; 2]| ramp);
-    set!(request, options, looks, coherence_window, alpha, p, reference_point, wavelength);
+    let flatten = request.take("flatten")?;
+    // A phase to subtract is a way to flatten, so with one, true asks for no ramp.
+    options.estimate_ramp = matches!(flatten, Some(Given::Whether(true))) && phase.is_none();
+    options.ramp = step(flatten, |ramp: [f64; 2]| ramp);
+    options.wavelength_unit = request.choice("wavelength_unit")?;
+    set!(
+        request,
+        options,
+        estimate_ramp,
+        looks,
+        coherence_window,
+        alpha,
+        p,
+        reference_point,
+        wavelength
+    );
     options.alpha = options.alpha.filter(|&alpha| alpha != 0.0);
     let (method, unwraps) = (request.choice("method")?, request.take("unwrap")?.unwrap_or(true));
     options.method = unwraps.then(|| method.unwrap_or_default());
@@ -149,5 +163,6 @@ pub fn insar(mut request: Request, execution: &Execution) -> Result<Answer, Fail
     let mut answer = Answer::new(arrays, &done.report);
     answer.report["warp"] = json!(done.warp.map(|warp| [warp.rows, warp.columns]));
     answer.report["ramp"] = json!(done.ramp);
+    answer.report["displacement_unit"] = json!(done.displacement_unit.map(|unit| unit.to_string()));
     Ok(answer)
 }

@@ -1,7 +1,7 @@
 """The radar chain."""
 
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,12 +13,14 @@ class InsarOptions(Unwrapping, total=False):
     looks: tuple[int, int]
     coregister: bool | ArrayLike
     flatten: bool | ArrayLike
+    estimate_ramp: bool
     height_of_ambiguity: float
     coherence_window: int | None
     alpha: float
     unwrap: bool
     reference_point: tuple[int, int] | None
     wavelength: float | None
+    wavelength_unit: Literal["m", "cm", "mm"] | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Interferometry:
     displacement: Array | None = None
     warp: Array | None = None
     ramp: Array | None = None
+    displacement_unit: str | None = None
 
 
 def insar(
@@ -50,6 +53,9 @@ def insar(
     `coregister` and `flatten` are True to estimate, False to skip, or the `warp` and the `ramp`
     of an earlier result. `subtract_phase`, or `height` over its `height_of_ambiguity`, is
     removed. An `alpha` of 0 skips the filter. `mask` is true where the result is to be unwrapped.
+
+    A `wavelength` gives displacement, which is NaN in noise. It needs one of `flatten`,
+    `subtract_phase` and `estimate_ramp`, since a pair cannot tell a ramp from broad deformation.
     """
     given = [
         ("reference", reference, 0),
@@ -71,4 +77,4 @@ def insar(
     for name in ["warp", "ramp"]:
         if report[name] is not None:
             results[name] = np.array(report[name])
-    return Interferometry(**results)
+    return Interferometry(**results, displacement_unit=report["displacement_unit"])

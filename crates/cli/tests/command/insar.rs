@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 use std::fs;
 
-use pellicle::ndarray::{Array2, ArrayD, s};
+use pellicle::ndarray::{Array2, ArrayD, ArrayView2, Axis, s};
 use pellicle::num_complex::Complex32;
 
 use crate::Desk;
 use crate::bad_input::is_refused;
+use crate::labels::gaussian;
 
 fn speckle(seed: u64) -> Array2<Complex32> {
     let mut random = fastrand::Rng::with_seed(seed);
@@ -39,7 +40,7 @@ fn listing(desk: &Desk, folder: &str) -> String {
 fn the_chain_fills_a_folder_and_reports_what_it_estimated() {
     let desk = desk();
     let report = desk.json(
-        "insar a.tif b.int -o out/pair --looks 4x2 --wavelength 0.056 --reference-point 9,30",
+        "insar a.tif b.int -o out/pair --looks 4x2 --wavelength 0.056 --estimate-ramp --reference-point 9,30",
     );
     assert_eq!(
         listing(&desk, "out/pair"),
@@ -56,9 +57,137 @@ fn the_chain_fills_a_folder_and_reports_what_it_estimated() {
     assert!(near(&report["ramp"][1], 0.1, 1e-4) && report["shape"] == serde_json::json!([25, 64]));
     let phase = ArrayD::<f32>::try_from(desk.load("out/pair/unwrapped.tif")).unwrap();
     assert!(phase[[9, 30]] == 0.0 && phase[[20, 50]].abs() < 0.1 && phase[[9, 0]].is_nan());
+}
 
-    let again = desk.succeeds("insar a.tif b.int -o out/pair --no-filter").stderr;
-    assert!(again.contains("filtered.tif\" is from an earlier run"), "{again}");
+#[test]
+fn the_results_of_skipped_steps_go_only_when_new_ones_come() {
+    let desk = desk();
+    desk.succeeds("insar a.tif b.int -o out --looks 2x2 --ramp 0,0.1 --wavelength 0.056");
+    for name in ["filtered.tif.aux.xml", "displacement.tif.ovr", "notes.txt"] {
+        fs::write(desk.path("out").join(name), "<PAMDataset/>").unwrap();
+    }
+    let (before, fewer) =
+        (listing(&desk, "out"), "insar a.tif b.int -o out --looks 2x2 --no-filter");
+    for failing in ["--reference-point 0,0", "--no-unwrap --subtract-phase out/unwrapped.tif"] {
+        assert_ne!(desk.run(&format!("{fewer} {failing}")).status, Some(0));
+        assert_eq!(listing(&desk, "out"), before);
+    }
+    desk.succeeds(&format!("{fewer} --no-flatten --no-unwrap --preview look.png"));
+    assert_eq!(listing(&desk, "out"), "coherence interferogram notes.txt");
+}
+
+/// A pair of 128 x 160 whose secondary has moved by `metres`, at a `coherence` for each column.
+fn moved_pair(
+    metres: impl Fn(usize) -> f32,
+    coherence: impl Fn(usize) -> f32,
+) -> [Array2<Complex32>; 2] {
+    let mut random = fastrand::Rng::with_seed(1);
+    let first = Array2::from_shape_simple_fn((128, 160), || gaussian(&mut random));
+    let second = Array2::from_shape_fn(first.dim(), |(i, j)| {
+        let own = gaussian(&mut random) * (1.0 - coherence(j).powi(2)).sqrt();
+        (first[[i, j]] * coherence(j) + own) * Complex32::cis(2.0 * TAU * metres(i) / 0.056)
+    });
+    [first, second]
+}
+
+fn with_pair([first, second]: [Array2<Complex32>; 2]) -> Desk {
+    let desk = Desk::new();
+    desk.save("a.npy", first);
+    desk.save("b.npy", second);
+    desk
+}
+
+fn displacement(desk: &Desk, options: &str) -> Array2<f32> {
+    desk.succeeds(&format!("insar a.npy b.npy -o out --no-coregister {options}"));
+    let values = ArrayD::try_from(desk.load("out/displacement.tif")).unwrap();
+    values.into_dimensionality().unwrap()
+}
+
+#[test]
+fn displacement_needs_a_word_on_flattening_and_has_its_unit() {
+    let desk = with_pair(moved_pair(|row| 5e-4 * row as f32, |_| 0.95));
+    desk.save("zeros.npy", Array2::<f32>::zeros((128, 160)));
+    for silent in ["", " --height zeros.npy --height-of-ambiguity 50"] {
+        let line = format!("insar a.npy b.npy -o out --wavelength 0.056{silent}");
+        is_refused(&desk, &line, 1, "--estimate-ramp");
+    }
+    for (options, rise, unit) in [
+        ("0.056 --no-flatten", 0.06, Some("m")),
+        ("0.056 --ramp 0,0", 0.06, Some("m")),
+        ("0.056 --subtract-phase zeros.npy", 0.06, Some("m")),
+        ("0.056 --estimate-ramp", 0.0, Some("m")),
+        ("0.056 --subtract-phase zeros.npy --estimate-ramp", 0.0, Some("m")),
+        ("56 --wavelength-unit mm --no-flatten", 60.0, Some("mm")),
+        ("5.6 --no-flatten", 6.0, None),
+    ] {
+        let moved = displacement(&desk, &format!("--looks 4x4 --wavelength {options}"));
+        let found = (&moved.row(31) - &moved.row(1)).mean().unwrap();
+        assert!((found - rise).abs() < 0.001 + 0.02 * rise, "{options}: {found}");
+        let file = String::from_utf8_lossy(&fs::read(desk.path("out/displacement.tif")).unwrap())
+            .into_owned();
+        let stated =
+            file.split("role=\"unittype\">").nth(1).and_then(|rest| rest.split('<').next());
+        assert_eq!(stated, unit, "{options}");
+    }
+}
+
+#[test]
+fn displacement_is_nan_in_noise_however_it_is_filtered() {
+    let desk = with_pair(moved_pair(
+        |row| 1e-4 * row as f32,
+        |column| if column < 80 { 0.8 } else { 0.0 },
+    ));
+    let known =
+        |half: ArrayView2<f32>| half.mapv(|value| f32::from(!value.is_nan())).mean().unwrap();
+    for options in
+        ["1x1", "1x1 --alpha 1", "1x1 --no-filter", "2x2 --alpha 1", "4x4", "4x4 --alpha 1"]
+    {
+        let moved =
+            displacement(&desk, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
+        let (ground, noise) = moved.view().split_at(Axis(1), moved.ncols() / 2);
+        assert!(
+            known(ground) > 0.96 && known(noise) < 0.03,
+            "{options}: {} {}",
+            known(ground),
+            known(noise)
+        );
+        let labels = ArrayD::<u32>::try_from(desk.load("out/components.tif")).unwrap();
+        assert!(moved.iter().zip(&labels).all(|(moved, &label)| !moved.is_nan() || label == 0));
+    }
+    let line = "insar a.npy b.npy -o other --no-coregister --looks 4x4 --reference-point 16,32";
+    is_refused(&desk, line, 1, "lies in noise");
+}
+
+#[test]
+fn displacement_is_nan_in_constant_fill() {
+    let mut pair = moved_pair(|row| 2e-4 * row as f32, |_| 0.9);
+    for image in &mut pair {
+        image.slice_mut(s![.., ..20]).fill(Complex32::new(-9999.0, 0.0));
+        image.slice_mut(s![40..72, 80..120]).fill(Complex32::new(1.0, 1.0));
+    }
+    let moved = displacement(&with_pair(pair), "--wavelength 0.056 --estimate-ramp --looks 4x4");
+    for ((i, j), moved) in moved.indexed_iter() {
+        assert_eq!(moved.is_nan(), j < 5 || ((10..18).contains(&i) && (20..30).contains(&j)));
+    }
+}
+
+#[test]
+fn a_mask_on_another_grid_is_aligned_or_refused() {
+    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let world = |name: &str, step: f64, left: f64, top: f64| {
+        let lines = [step, 0.0, 0.0, -step, left + step / 2.0, top - step / 2.0];
+        fs::write(desk.path(name), lines.map(|number| format!("{number}\n")).concat()).unwrap();
+    };
+    desk.save("a.tif", desk.load("a.npy"));
+    world("a.tfw", 10.0, 5000.0, 9000.0);
+    desk.save("mask.tif", Array2::from_shape_fn((40, 50), |(i, j)| u8::from((i, j) != (7, 13))));
+    let line = "insar a.tif b.npy -o out --no-coregister --no-flatten --looks 4x4 --mask mask.tif";
+    world("mask.tfw", 40.0, 4900.0, 9080.0);
+    is_refused(&desk, line, 1, "do not line up");
+    world("mask.tfw", 40.0, 4880.0, 9080.0);
+    desk.succeeds(line);
+    let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+    assert!(phase[[5, 10]].is_nan() && phase.iter().filter(|phase| phase.is_nan()).count() == 1);
 }
 
 #[test]

@@ -7,11 +7,13 @@ mod carrier;
 mod coregister;
 mod cpu;
 mod goldstein;
+mod noise;
 mod pair;
 mod peak;
 mod ramp;
 mod reference;
 mod sinc;
+mod speckle;
 mod survey;
 mod warp;
 
@@ -19,10 +21,12 @@ use std::ops::Range;
 
 pub use coregister::{Quality, Registration, coregister};
 pub use goldstein::goldstein;
+pub use noise::Noise;
 use num_complex::Complex32;
 pub use pair::{Interferogram, Pair};
 use pellicle_runtime::Isa;
 pub use ramp::estimate_ramp;
+pub use speckle::Speckle;
 pub use warp::Warp;
 
 use crate::{Error, Shape};

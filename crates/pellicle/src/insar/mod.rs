@@ -20,21 +20,28 @@
 
 mod image;
 mod options;
+mod unwrapped;
 mod wrapped;
 
-use std::f64::consts::PI;
 use std::time::Instant;
 
 pub use image::Image;
 use image::Reading;
-use ndarray::{Array2, ArrayD};
-pub use options::{InsarOptions, Step, Warp};
+use ndarray::Array2;
+pub use options::{InsarOptions, LengthUnit, Step, Warp};
 use pellicle_interfero::insar;
+use pellicle_runtime::require_memory;
+use unwrapped::Phase;
 use wrapped::{Chain, Formed};
 
 use crate::planes::Stack;
-use crate::unwrap::{Layer, Plan, UnwrapOptions, Unwrapped, check_size, unwrap};
-use crate::{Backend, Error, Execution, Raster, Report, Samples};
+use crate::unwrap::{Layer, Plan, UnwrapOptions, check_size, unwrap};
+use crate::{Backend, Error, Execution, Metadata, Raster, Report, Samples};
+
+/// The memory that the steps before unwrapping take: for each pixel of the result, and for the
+/// rows of the images that are held at once.
+const BYTES_A_PIXEL: usize = 48;
+const MAX_BLOCK_BYTES: usize = 48 << 20;
 
 /// What the chain gives, on the reference's grid after the looks. A step that is skipped gives `None`.
 #[derive(Clone, Debug)]
@@ -50,18 +57,21 @@ pub struct Products {
     pub filtered: Option<Raster<'static>>,
     /// `f32` radians, less those at the reference point if there is one; NaN where it is masked.
     pub unwrapped: Option<Raster<'static>>,
-    /// As [`Unwrapped::components`].
+    /// As [`Unwrapped::components`](crate::unwrap::Unwrapped::components).
     pub components: Option<Raster<'static>>,
     /// `f32`, with a wavelength: the motion along the line of sight from the reference's date to the
-    /// secondary's, positive towards the radar. It is -wavelength / 4 pi times the phase.
+    /// secondary's, positive towards the radar. It is -wavelength / 4 pi times the phase, and NaN
+    /// where that is masked or pure noise.
     pub displacement: Option<Raster<'static>>,
+    /// The unit of the displacement, if it is known.
+    pub displacement_unit: Option<LengthUnit>,
     /// As given or as estimated.
     pub warp: Option<Warp>,
     /// Likewise; see [`InsarOptions::ramp`].
     pub ramp: Option<[f64; 2]>,
-    /// As [`Unwrapped::residues`]; 0 if it was not unwrapped.
+    /// As [`Unwrapped::residues`](crate::unwrap::Unwrapped::residues); 0 if it was not unwrapped.
     pub residues: usize,
-    /// As [`Unwrapped::converged`]; true if it was not unwrapped.
+    /// As [`Unwrapped::converged`](crate::unwrap::Unwrapped::converged); true if it was not unwrapped.
     pub converged: bool,
     /// The backend, the time less that of reading files, notes and warnings.
     pub report: Report,
@@ -73,7 +83,8 @@ pub struct Products {
 ///
 /// # Errors
 /// An image is real, the two do not overlap, an option is out of range or does not fit the images,
-/// a file is damaged, or the backend is neither the processor nor the reference.
+/// a wavelength comes with no word on flattening, the reference point is masked or noise, a file is
+/// damaged, or the backend is neither the processor nor the reference.
 pub fn insar(
     reference: &Image,
     secondary: &Image,
@@ -83,7 +94,13 @@ pub fn insar(
     let (started, reading) = (Instant::now(), Reading::default());
     execution.refuse("insar", &[Backend::Cuda, Backend::Rtl])?;
     let shape = options.check(reference.shape)?;
-    check_sizes([reference, secondary], shape, options)?;
+    let mut metadata =
+        reference.metadata.for_one_band().with_pixels_of(options.looks.0, options.looks.1);
+    if let Some(date) = secondary.metadata.item("FIRST_DATE", None) {
+        metadata.set_item("SECOND_DATE", None, date);
+    }
+    check_sizes([reference, secondary], shape)?;
+    options.mask.map_or(Ok(()), |mask| check_mask(mask, shape, &metadata))?;
     let plan = Plan::of(&options.unwrapping(), execution, shape)?;
     let mut report = plan.report();
     let threads = plan.threads(execution);
@@ -91,8 +108,6 @@ pub fn insar(
         Backend::Reference => insar::Backend::Reference,
         _ => insar::Backend::Cpu(plan.isa),
     };
-    let metadata =
-        reference.metadata.for_one_band().with_pixels_of(options.looks.0, options.looks.1);
     let raster = |samples: Samples<'static>| Raster::new(samples).with_metadata(metadata.clone());
     let masked = |samples: Samples<'static>| {
         Raster::new(samples).with_metadata(metadata.clone().with_nodata(f64::NAN))
@@ -100,6 +115,8 @@ pub fn insar(
 
     let progress = execution.reporter();
     Execution { threads, ..*execution }.install(|| {
+        let blocks = MAX_BLOCK_BYTES.min(24 * reference.shape.0 * reference.shape.1);
+        require_memory(BYTES_A_PIXEL * shape.0 * shape.1 + blocks)?;
         let chain = Chain {
             images: [reference, secondary],
             options,
@@ -107,7 +124,7 @@ pub fn insar(
             backend,
             isa: plan.isa,
         };
-        let Formed { interferogram, warp, ramp } =
+        let Formed { interferogram, warp, ramp, independent_looks } =
             chain.form(&mut report, progress.between(0.0, 0.75))?;
         let (product, removed, coherence) = interferogram.with_coherence(options.window());
         let is_flattened = ramp.is_some() || options.phase.is_some() || options.height.is_some();
@@ -130,18 +147,18 @@ pub fn insar(
             };
             let unwrapping = UnwrapOptions { coherence: Some(&coherence), ..options.unwrapping() };
             let result = unwrap(filtered.as_ref().unwrap_or(&interferogram), &unwrapping, &on)?;
-            (components, residues, converged) =
-                (result.components.clone(), result.residues, result.converged);
-            let phase = referred(result, options, &mut report)?;
-            displacement = options.wavelength.map(|wavelength| {
-                masked(
-                    phase
-                        .mapv(|phase| (f64::from(phase) * (-wavelength / (4.0 * PI))) as f32)
-                        .into(),
-                )
+            (residues, converged) = (result.residues, result.converged);
+            let phase = Phase::of(result, &coherence, independent_looks, options, &mut report)?;
+            let as_masked = metadata.clone().with_nodata(f64::NAN);
+            displacement = phase.displacement.map(|values| {
+                let metadata = match options.unit() {
+                    Some(unit) => as_masked.clone().with_unit(&unit.to_string()),
+                    None => as_masked.clone(),
+                };
+                Raster::new(values).with_metadata(metadata)
             });
-            let in_radians = metadata.clone().with_nodata(f64::NAN).in_radians();
-            unwrapped = Some(Raster::new(phase).with_metadata(in_radians));
+            components = Some(raster(phase.labels.into()));
+            unwrapped = Some(Raster::new(phase.radians).with_metadata(as_masked.in_radians()));
         }
         report.compute_seconds = (started.elapsed() - reading.time()).as_secs_f64();
         Ok(Products {
@@ -152,6 +169,7 @@ pub fn insar(
             unwrapped,
             components,
             displacement,
+            displacement_unit: options.unit(),
             warp,
             ramp,
             residues,
@@ -162,11 +180,7 @@ pub fn insar(
 }
 
 /// Before anything is read.
-fn check_sizes(
-    images: [&Image; 2],
-    result: (usize, usize),
-    options: &InsarOptions,
-) -> Result<(), Error> {
+fn check_sizes(images: [&Image; 2], result: (usize, usize)) -> Result<(), Error> {
     for (image, role) in images.into_iter().zip(["reference", "secondary"]) {
         let (rows, columns) = image.shape;
         check_size((rows.max(columns), 1)).map_err(|_| {
@@ -182,46 +196,14 @@ fn check_sizes(
             result.0, result.1
         ))
     })?;
-    if let Some(mask) = options.mask {
-        let stand_in = Array2::<u8>::zeros((1, 1));
-        let stand_in =
-            Raster::new(stand_in.broadcast(result).expect("one pixel stretches to any shape"));
-        Layer::of(&stand_in)?
-            .beside(mask, "mask")
-            .map_err(|why| Error::input(format!("after the looks, {why}")))?;
-    }
     Ok(())
 }
 
-/// The phase less that of the reference point.
-fn referred(
-    result: Unwrapped,
-    options: &InsarOptions,
-    report: &mut Report,
-) -> Result<ArrayD<f32>, Error> {
-    report.notes.extend(result.report.notes);
-    report.warnings.extend(result.report.warnings);
-    let phase = ArrayD::<f32>::try_from(result.raster.samples)?;
-    if options.wavelength.is_some() {
-        let offset = if options.reference_point.is_some() {
-            ""
-        } else {
-            "; with no --reference-point its offset is arbitrary"
-        };
-        report.notes.push(format!(
-            "displacement is along the line of sight, and positive towards the radar{offset}"
-        ));
-    }
-    let Some((row, column)) = options.reference_point else { return Ok(phase) };
-    let origin = phase[[row, column]];
-    if origin.is_nan() {
-        return Err(Error::input(format!(
-            "--reference-point {row},{column} is masked or has no data: choose another"
-        )));
-    }
-    if matches!(result.components, Some(Raster { samples: Samples::U32(labels), .. }) if labels[[row, column]] == 0)
-    {
-        report.warnings.push("the reference point is in no component, so its phase is not to be trusted: choose another".into());
-    }
-    Ok(phase - origin)
+/// Before anything is read: whether the mask can be put on the grid of a result of this shape.
+fn check_mask(mask: &Raster, shape: (usize, usize), metadata: &Metadata) -> Result<(), Error> {
+    let pixel = Array2::<u8>::zeros((1, 1));
+    let stand_in = Raster::new(pixel.broadcast(shape).expect("one pixel stretches to any shape"))
+        .with_metadata(metadata.clone());
+    let refuse = |why| Error::input(format!("after the looks, {why}"));
+    Layer::of(&stand_in)?.beside(mask, "mask").map(drop).map_err(refuse)
 }

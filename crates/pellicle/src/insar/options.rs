@@ -1,10 +1,27 @@
+use std::ops::RangeInclusive;
+
 use super::Image;
+use crate::choice::choice;
 use crate::error::within;
 use crate::unwrap::{ArmOptions, Method, UnwrapOptions};
 use crate::{Error, Raster};
 
 /// Coherence is by default taken over at least this many samples.
-const LEAST_SAMPLES: usize = 16;
+const MIN_SAMPLES: usize = 16;
+/// In metres, from W band to P band. In centimetres or millimetres, Ka band lies above this.
+const RADAR_WAVELENGTHS: RangeInclusive<f64> = 0.003..=0.75;
+
+choice! {
+    /// What a wavelength, and so a displacement, is measured in.
+    LengthUnit {
+        /// Metres.
+        Metres = "m",
+        /// Centimetres.
+        Centimetres = "cm",
+        /// Millimetres.
+        Millimetres = "mm",
+    }
+}
 
 /// How much further on a pixel of the reference lies in the secondary. Each offset is in pixels, as
 /// the coefficients of 1, r, c, r^2, r c and c^2, for the reference's row r and column c.
@@ -40,6 +57,9 @@ pub struct InsarOptions<'a> {
     /// The flat-earth ramp, in cycles for each row and for each column of the reference. None is
     /// estimated if `phase` is given.
     pub ramp: Step<[f64; 2]>,
+    /// Asks for the ramp to be estimated, even with a `wavelength` or a `phase`. That also removes
+    /// any deformation that is as wide as the image.
+    pub estimate_ramp: bool,
     /// Radians to remove, on the grid of the reference or of the result.
     pub phase: Option<&'a Image<'a>>,
     /// Heights on either grid, and the height of ambiguity: 2 pi times their ratio is removed.
@@ -59,8 +79,11 @@ pub struct InsarOptions<'a> {
     pub mask: Option<&'a Raster<'a>>,
     /// The row and the column of the result at which the unwrapped phase is made 0.
     pub reference_point: Option<(usize, usize)>,
-    /// The radar's, in the unit that the displacement is wanted in.
+    /// The radar's, in the unit that the displacement is wanted in. One of `ramp`, `phase` and
+    /// `estimate_ramp` must then say how to flatten.
     pub wavelength: Option<f64>,
+    /// That unit. By default it is metres if the wavelength is from 0.003 to 0.75, and else unknown.
+    pub wavelength_unit: Option<LengthUnit>,
 }
 
 impl Default for InsarOptions<'_> {
@@ -69,6 +92,7 @@ impl Default for InsarOptions<'_> {
             looks: (1, 1),
             warp: Step::Estimate,
             ramp: Step::Estimate,
+            estimate_ramp: false,
             phase: None,
             height: None,
             coherence_window: None,
@@ -79,6 +103,7 @@ impl Default for InsarOptions<'_> {
             mask: None,
             reference_point: None,
             wavelength: None,
+            wavelength_unit: None,
         }
     }
 }
@@ -126,13 +151,42 @@ impl<'a> InsarOptions<'a> {
                 "--mask, --reference-point and --wavelength need unwrapping: leave out --no-unwrap",
             ));
         }
+        if self.wavelength_unit.is_some() && self.wavelength.is_none() {
+            return Err(Error::input("--wavelength-unit needs --wavelength too"));
+        }
+        self.check_flattening()?;
         self.unwrapping().check()?;
         Ok((rows, columns))
     }
 
+    fn check_flattening(&self) -> Result<(), Error> {
+        let is_left_open = self.ramp == Step::Estimate;
+        if self.estimate_ramp && !is_left_open {
+            return Err(Error::input(
+                "--estimate-ramp cannot go with --ramp or --no-flatten (give just one)",
+            ));
+        }
+        // Heights do not settle it, since a ramp is estimated after they are removed.
+        if self.wavelength.is_some() && is_left_open && !self.estimate_ramp && self.phase.is_none()
+        {
+            return Err(Error::input(
+                "--wavelength needs to know how to flatten, since a pair cannot tell a ramp from broad \
+                 deformation: give --no-flatten if it is flat already, --ramp or --subtract-phase from \
+                 the orbits, or --estimate-ramp if the deformation is small beside the image",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Of the displacement, if it is known.
+    pub(super) fn unit(&self) -> Option<LengthUnit> {
+        let is_in_metres = RADAR_WAVELENGTHS.contains(&self.wavelength?);
+        self.wavelength_unit.or(is_in_metres.then_some(LengthUnit::Metres))
+    }
+
     pub(super) fn window(&self) -> usize {
         let looks = self.looks.0 * self.looks.1;
-        let least = || (1..).step_by(2).find(|side| side * side * looks >= LEAST_SAMPLES);
+        let least = || (1..).step_by(2).find(|side| side * side * looks >= MIN_SAMPLES);
         self.coherence_window.or_else(least).unwrap_or(1)
     }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use pellicle_interfero::insar::{
-    self, Backend, Interferogram, Pair, Quality, Registration, Slc, Source,
+    self, Backend, Interferogram, Pair, Quality, Registration, Slc, Source, Speckle,
 };
 use pellicle_runtime::{Isa, Progress};
 
@@ -12,13 +12,15 @@ use super::{Image, InsarOptions, Step, Warp};
 use crate::{Error, Report};
 
 /// In pixels. A warp is no better than this unless it has very many patches.
-const MOST_SCATTER: f64 = 0.25;
-const LEAST_APART: usize = 6;
+const MAX_SCATTER: f64 = 0.25;
+const MIN_APART: usize = 6;
 
 pub struct Formed {
     pub interferogram: Interferogram,
     pub warp: Option<Warp>,
     pub ramp: Option<[f64; 2]>,
+    /// What the samples in a window of the coherence are worth.
+    pub independent_looks: f64,
 }
 
 pub struct Chain<'a> {
@@ -32,9 +34,12 @@ pub struct Chain<'a> {
 impl Chain<'_> {
     pub fn form(&self, report: &mut Report, progress: Progress) -> Result<Formed, Error> {
         let Self { images, options, reading, backend, .. } = *self;
-        let reference = &images[0].as_complex("reference", reading)?;
-        let secondary = &images[1].as_complex("secondary", reading)?;
+        let reference = images[0].as_complex("reference", reading)?;
+        let secondary = images[1].as_complex("secondary", reading)?;
         let phase = self.phase()?;
+        let speckles = [Speckle::of(&reference)?, Speckle::of(&secondary)?];
+        let reference = &speckles[0].without_fill(reference);
+        let secondary = &speckles[1].without_fill(secondary);
         let registration =
             self.register([reference, secondary], report, progress.between(0.0, 0.3))?;
         let pair = Pair {
@@ -46,7 +51,7 @@ impl Chain<'_> {
         };
         let ramp = match options.ramp {
             Step::Given(ramp) => Some(ramp),
-            Step::Estimate if options.phase.is_none() => {
+            Step::Estimate if options.estimate_ramp || options.phase.is_none() => {
                 let [down, across] = insar::estimate_ramp(&pair, progress.between(0.3, 0.65))?;
                 report.notes.push(format!(
                     "a ramp of {down:.6} cycles a row and {across:.6} a column was estimated from the \
@@ -69,7 +74,9 @@ impl Chain<'_> {
         }
         let warp = registration
             .map(|Registration { warp: insar::Warp([rows, columns]), .. }| Warp { rows, columns });
-        Ok(Formed { interferogram, warp, ramp })
+        let window = (options.window() * options.looks.0, options.window() * options.looks.1);
+        let [first, second] = speckles.map(|speckle| speckle.independent_looks(window));
+        Ok(Formed { interferogram, warp, ramp, independent_looks: first.max(second) })
     }
 
     /// The given phase and that of the heights, as one.
@@ -128,7 +135,7 @@ impl Chain<'_> {
                 y - row,
                 x - column
             ));
-            if scatter > MOST_SCATTER || 5 * agreeing < patches || apart < LEAST_APART {
+            if scatter > MAX_SCATTER || 5 * agreeing < patches || apart < MIN_APART {
                 report.warnings.push(
                     "the warp is poorly attested: check the coherence, or give --warp".into(),
                 );

@@ -1,11 +1,12 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use pellicle::Backend;
-use pellicle::insar::{InsarOptions, Step, Warp};
+use pellicle::insar::{InsarOptions, LengthUnit, Step, Warp};
+use pellicle::tools::split_band;
 
 use crate::console::Failure;
-use crate::job::{JobArguments, RawArguments, lacking};
+use crate::job::{JobArguments, RawArguments, lacking, one_of};
 use crate::method::MethodArguments;
 use crate::values::{numbers, pair, point};
 
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// The flat-earth ramp, in cycles a row and a column of the reference [default: estimated]
     #[arg(long, value_name = "AZ,RG", value_parser = point::<f64>, allow_hyphen_values = true)]
     ramp: Option<[f64; 2]>,
+    /// Estimate the ramp even with --wavelength or --subtract-phase; deformation as wide as the image goes with it
+    #[arg(long, conflicts_with_all = ["no_flatten", "ramp"])]
+    estimate_ramp: bool,
     /// Radians to remove in place of an estimated ramp, on the reference's grid or the result's
     #[arg(long, value_name = "F")]
     pub subtract_phase: Option<PathBuf>,
@@ -62,9 +66,12 @@ pub struct Arguments {
     /// The pixel of the result, counted from 0, at which the unwrapped phase is made 0
     #[arg(long, value_name = "ROW,COL", value_parser = point::<usize>)]
     reference_point: Option<[usize; 2]>,
-    /// Also write displacement, in this unit and positive towards the radar; Sentinel-1 has 0.05547 m
+    /// Also write displacement, positive towards the radar; Sentinel-1 has 0.05547. It needs --no-flatten, --ramp, --subtract-phase or --estimate-ramp
     #[arg(long, value_name = "L")]
     wavelength: Option<f64>,
+    /// The unit of the wavelength and of the displacement [default: m, for a wavelength from 0.003 to 0.75]
+    #[arg(long, value_name = "UNIT", requires = "wavelength", value_parser = one_of::<LengthUnit>(LengthUnit::NAMES))]
+    wavelength_unit: Option<LengthUnit>,
     #[command(flatten)]
     pub raw: RawArguments,
     #[command(flatten)]
@@ -86,6 +93,15 @@ fn step<T>(given: Option<T>, is_skipped: bool) -> Step<T> {
 }
 
 impl Arguments {
+    /// The files that are read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let optional = [&self.subtract_phase, &self.height, &self.mask].into_iter().flatten();
+        [&self.reference, &self.secondary]
+            .into_iter()
+            .chain(optional)
+            .map(|path| split_band(path).0)
+    }
+
     /// All but what is in files.
     pub fn options<'a>(&self) -> Result<InsarOptions<'a>, Failure> {
         let (mut options, method) = (InsarOptions::default(), self.method.options()?);
@@ -93,6 +109,8 @@ impl Arguments {
             ((!self.no_unwrap).then_some(method.0), method.1, method.2);
         options.warp = step(self.warp, self.no_coregister);
         options.ramp = step(self.ramp, self.no_flatten);
+        options.estimate_ramp = self.estimate_ramp;
+        options.wavelength_unit = self.wavelength_unit;
         options.alpha = self.alpha.or(options.alpha).filter(|_| !self.no_filter);
         (options.looks, options.coherence_window) = (self.looks, self.coherence_window);
         (options.reference_point, options.wavelength) =

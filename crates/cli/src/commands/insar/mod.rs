@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 pub use arguments::Arguments;
 use pellicle::insar::{Image, Products, Warp, insar};
 use pellicle::tools::preview::{Palette, fringes, picture};
+use pellicle::tools::real_path;
 use pellicle::{RawOptions, read_with};
 use serde_json::json;
 
@@ -24,14 +25,12 @@ const PRODUCTS: [&str; 7] = [
     "displacement",
 ];
 
+const PREVIEW: &str = "preview.png";
+
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let folder = &arguments.job.output;
     let paths = PRODUCTS.map(|name| folder.join(name).with_extension("tif"));
-    let preview = arguments.job.preview.clone().unwrap_or(folder.join("preview.png"));
-    let Arguments { reference, secondary, subtract_phase, height, mask, .. } = arguments;
-    let inputs = [reference, secondary]
-        .into_iter()
-        .chain([subtract_phase, height, mask].into_iter().flatten());
+    let preview = arguments.job.preview.clone().unwrap_or(folder.join(PREVIEW));
     let named = || {
         paths.iter().map(|path| ("-o", path.as_path())).chain([("--preview", preview.as_path())])
     };
@@ -40,7 +39,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     std::fs::create_dir_all(folder).map_err(|fault| {
         Failure::Job(format!("cannot make the folder {folder:?}: {fault}; check the path"))
     })?;
-    let outcome = check_overlap(inputs.map(PathBuf::as_path), named(), "use another folder")
+    let outcome = check_overlap(arguments.inputs(), named(), "use another folder")
         .and_then(|()| check_names(named()))
         .and_then(|()| write(arguments, &compute(arguments, console)?, &paths, &preview, console));
     if outcome.is_err() && is_new {
@@ -51,22 +50,23 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
 }
 
 fn compute(arguments: &Arguments, console: &Console) -> Result<Products, Failure> {
-    let (progress, raw) = (console.progress(), arguments.raw.options());
+    let progress = console.progress();
+    let raw = arguments.raw.options().among([&arguments.reference, &arguments.secondary]);
     let (mut options, mut execution) = (arguments.options()?, arguments.job.execution(&NoCore)?);
     execution.progress = Some(&progress);
     let reference = Image::open(&arguments.reference, &raw)?;
     let secondary = Image::open(&arguments.secondary, &raw)?;
 
     // With no sidecar, a raw file is on the reference's grid or on the result's.
-    let shaped = |(down, across): (usize, usize)| {
-        let ((rows, columns), mut raw) = (reference.shape(), raw);
-        (raw.rows, raw.width) = (rows.checked_div(down), columns.checked_div(across));
-        raw
+    let size_after = |(down, across): (usize, usize)| {
+        let (rows, columns) = reference.shape();
+        (rows / down.max(1), columns / across.max(1))
     };
+    let shaped = |looks| raw.for_layer(size_after(looks));
     let on_either_grid = |path: &PathBuf| match Image::open(path, &shaped((1, 1))) {
         Ok(image) if image.shape() == reference.shape() => Ok(image),
         first => match Image::open(path, &shaped(options.looks)) {
-            Ok(image) if Some(image.shape().0) == shaped(options.looks).rows => Ok(image),
+            Ok(image) if image.shape() == size_after(options.looks) => Ok(image),
             _ => first,
         },
     };
@@ -111,16 +111,19 @@ fn write(
     let files = Vec::from_iter(
         all().filter_map(|(path, raster)| Some((path, raster?))).chain([(preview, &shown)]),
     );
-    let dtype = outputs::write(&files, &RawOptions::default(), console)?;
+    // No input has the name of a product, but one may have that of the usual picture.
+    let usual_preview = arguments.job.output.join(PREVIEW);
+    let is_in_use = arguments
+        .inputs()
+        .chain([preview])
+        .any(|path| real_path(path) == real_path(&usual_preview));
+    let skipped = all().filter(|(_, raster)| raster.is_none()).map(|(path, _)| path);
+    let obsolete: Vec<&Path> =
+        skipped.chain((!is_in_use).then_some(usual_preview.as_path())).collect();
+    let dtype = outputs::write_and_remove(&files, &obsolete, &RawOptions::default(), console)?;
 
-    let mut report = report.clone();
-    let stale = all().filter(|(path, raster)| raster.is_none() && path.exists());
-    report.warnings.extend(stale.map(|(path, _)| {
-        format!("{path:?} is from an earlier run, and does not go with the rest")
-    }));
     console.remark(&report.notes, &report.warnings);
-    let (mut text, mut json) =
-        describe_output(&arguments.job.output, interferogram, dtype, &report);
+    let (mut text, mut json) = describe_output(&arguments.job.output, interferogram, dtype, report);
     if let Some(method) = arguments.options()?.method {
         describe_unwrapping((&mut text, &mut json), method, products.residues, products.converged);
     }
@@ -132,6 +135,9 @@ fn write(
     }
     if let Some(ramp) = products.ramp {
         json["ramp"] = json!(ramp);
+    }
+    if let Some(unit) = products.displacement_unit {
+        json["displacement_unit"] = json!(unit.to_string());
     }
     console.report(&text, &json)
 }

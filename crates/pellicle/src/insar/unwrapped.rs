@@ -1,0 +1,118 @@
+//! The steps after unwrapping: noise, the reference point and displacement.
+
+use std::cmp::Reverse;
+use std::f64::consts::PI;
+
+use ndarray::{Array2, ArrayD, Zip};
+use pellicle_interfero::insar::Noise;
+use rayon::prelude::*;
+
+use super::InsarOptions;
+use crate::unwrap::Unwrapped;
+use crate::{Error, Raster, Report, Samples};
+
+pub struct Phase {
+    /// Less those of the reference point.
+    pub radians: Array2<f32>,
+    /// 0 in noise, which the filter may have made to look like ground.
+    pub labels: Array2<u32>,
+    /// NaN in noise.
+    pub displacement: Option<Array2<f32>>,
+}
+
+impl Phase {
+    /// `coherence` was taken over so many `independent_looks`.
+    pub fn of(
+        result: Unwrapped,
+        coherence: &Raster,
+        independent_looks: f64,
+        options: &InsarOptions,
+        report: &mut Report,
+    ) -> Result<Self, Error> {
+        report.notes.extend(result.report.notes);
+        report.warnings.extend(result.report.warnings);
+        let labels = result.components.expect("they were asked for").samples;
+        let mut labels = plane(ArrayD::<u32>::try_from(labels)?);
+        let mut radians = plane(ArrayD::<f32>::try_from(result.raster.samples)?);
+        let is_noise = find_noise(coherence, &labels, independent_looks, options.window());
+        unlabel(&mut labels, &is_noise, result.component_count.unwrap_or_default());
+
+        if let Some(point @ (row, column)) = options.reference_point {
+            let refuse = |why: &str| {
+                Err(Error::input(format!("--reference-point {row},{column} {why}: choose another")))
+            };
+            if radians[point].is_nan() {
+                return refuse("is masked or has no data");
+            }
+            if is_noise[point] {
+                return refuse("lies in noise, where the coherence is too low");
+            }
+            if labels[point] == 0 {
+                report.warnings.push("the reference point is in no component, so its phase is not to be trusted: choose another".into());
+            }
+            radians -= radians[point];
+        }
+        let displacement = options.wavelength.map(|wavelength| {
+            report.notes.push(convention(options));
+            let scale = -wavelength / (4.0 * PI);
+            Zip::from(&radians).and(&is_noise).map_collect(|&radians, &is_noise| {
+                if is_noise { f32::NAN } else { (f64::from(radians) * scale) as f32 }
+            })
+        });
+        Ok(Self { radians, labels, displacement })
+    }
+}
+
+fn plane<T>(array: ArrayD<T>) -> Array2<T> {
+    array.into_dimensionality().expect("the chain has one plane")
+}
+
+fn find_noise(
+    coherence: &Raster,
+    labels: &Array2<u32>,
+    independent_looks: f64,
+    window: usize,
+) -> Array2<bool> {
+    let Samples::F32(coherence) = &coherence.samples else { unreachable!("coherence is f32") };
+    let coherence = coherence.view().into_dimensionality().expect("the chain has one plane");
+    let noise = Noise::find(coherence, window, independent_looks as f32);
+
+    let mut is_noise = Array2::from_elem(labels.dim(), false);
+    let rows = is_noise.as_slice_mut().expect("standard layout").par_chunks_mut(labels.ncols());
+    rows.enumerate().for_each(|(row, is_noise)| {
+        let labels = labels.row(row).to_slice().expect("standard layout");
+        noise.for_each_in_row(row, labels, |column| is_noise[column] = true);
+    });
+    is_noise
+}
+
+/// Takes the labels from the noise, and numbers those of the `count` that are left by their sizes.
+fn unlabel(labels: &mut Array2<u32>, is_noise: &Array2<bool>, count: usize) {
+    let mut sizes = vec![0usize; count + 1];
+    Zip::from(&mut *labels).and(is_noise).for_each(|label, &is_noise| {
+        if is_noise {
+            *label = 0;
+        }
+        sizes[*label as usize] += 1;
+    });
+    let mut order: Vec<usize> = (1..=count).collect();
+    order.sort_by_key(|&label| Reverse(sizes[label]));
+    let mut renumbered = vec![0; count + 1];
+    order.into_iter().zip(1..).for_each(|(old, new)| renumbered[old] = new);
+    labels.mapv_inplace(|label| renumbered[label as usize]);
+}
+
+/// The note that says how to read the displacement.
+fn convention(options: &InsarOptions) -> String {
+    let unit = match options.unit() {
+        Some(unit) => format!("in {unit}"),
+        None => "in the wavelength's unit (which --wavelength-unit names)".into(),
+    };
+    let offset = match options.reference_point {
+        Some(_) => "",
+        None => "; with no --reference-point its offset is arbitrary",
+    };
+    format!(
+        "displacement is {unit}, along the line of sight, and positive towards the radar{offset}"
+    )
+}
