@@ -26,7 +26,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let (options, port) = (arguments.scene.options()?, arguments.port.unwrap_or(0));
+    let mut options = arguments.scene.options()?;
+    options.raw = options.raw.among(&arguments.files);
+    let port = arguments.port.unwrap_or(0);
     let failed = |why| {
         Failure::Job(format!("cannot serve on port {port}: {why}; give another --port, or none"))
     };

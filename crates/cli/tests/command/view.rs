@@ -165,6 +165,15 @@ fn options_about_a_scene_leave_its_product_alone_and_night_opens_on_temperature(
 }
 
 #[test]
+fn a_width_is_for_the_raw_file_that_has_no_sidecar() {
+    let desk = Desk::new();
+    desk.save("described.f32", Array2::<f32>::zeros((2, 6)));
+    std::fs::write(desk.path("bare.f32"), [0; 48]).unwrap();
+    let files = Viewer::start(&desk, "bare.f32 described.f32 --width 4").json("/files");
+    assert!(files[0]["columns"] == 4 && files[1]["columns"] == 6, "{files}");
+}
+
+#[test]
 fn nothing_is_served_without_the_token_of_this_run() {
     let (desk, _) = landsat_8((4, 4));
     let [viewer, other] = [(); 2].map(|()| Viewer::start(&desk, "L_MTL.txt"));
