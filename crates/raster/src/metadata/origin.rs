@@ -39,9 +39,9 @@ const PER_ROW: [&str; 7] = [
     "azimuthlinetime",
 ];
 /// A name with one of these in it may count pixels, or be about the image's edge or centre.
-const OF_THE_FRAME: [&str; 20] = [
+const OF_THE_FRAME: [&str; 22] = [
     "pix", "look", "lks", "line", "samp", "range", "rng", "azimuth", "spacing", "start", "first",
-    "last", "end", "cent", "ref", "subset", "min", "max", "dopp", "offset",
+    "last", "end", "cent", "ref", "subset", "min", "max", "dopp", "corner", "post", "offset",
 ];
 
 impl Origin {

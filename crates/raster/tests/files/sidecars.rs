@@ -400,6 +400,9 @@ fn gamma_s_parameter_files_go_by_many_names() {
         fs::write(&path, in_order(&surface(), false)).unwrap();
         assert_eq!(read(&path).unwrap().samples, image(&surface(), 50), "{sidecar}");
     }
+    let unlooked = b"interferogram_width: 100\ninterferogram_azimuth_lines: 80";
+    let (_folder, path) = folder_of(&[("a.cc", &bytes), ("a.off", unlooked)]);
+    assert_refused(read(path), "--width");
     for other in ["range_samples: 50\nazimuth_lines: 80", "initial_baseline(TCN): 0 1 2"] {
         let (_folder, path) = folder_of(&[("a.unw", &bytes), ("a.par", other.as_bytes())]);
         assert_refused(read(path), "--width");
@@ -482,6 +485,8 @@ fn a_vrt_may_put_its_bands_anywhere() {
 
     assert_refused(open(&[("x.vrt", text.as_bytes())]), "a.bin: there is no such file");
     assert_refused(open(&[("x.vrt", text.as_bytes()), ("a.bin", &bytes)]), "the file has 16 bytes");
+    let masked = vrt("a.bin", "Byte", &[[0, 1, 2]], "<MaskBand/>");
+    assert_refused(open(&[("x.vrt", masked.as_bytes()), ("a.bin", &bytes)]), "mask band");
     let mosaic = text.replace("VRTRawRasterBand", "VRTSourcedRasterBand");
     assert_refused(open(&[("x.vrt", mosaic.as_bytes())]), "gdal_translate");
 }

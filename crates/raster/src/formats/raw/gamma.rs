@@ -67,6 +67,11 @@ pub fn describe(
     };
     let (rows, width): (usize, usize) = (fields.required(rows)?, fields.required(width)?);
     let mut choices = extension::in_gamma(&extension);
+    // With another type, a file of several looks could pass for one of the size that is given here.
+    let is_map = has("nlines");
+    if !is_own && !is_map && (extension == "diff" || extension::is_coherence(&extension)) {
+        choices.truncate(1);
+    }
     let format = fields.agreed("image_format")?.or(fields.agreed("data_format")?);
     if let Some(stored) = format.and_then(Stored::named).filter(|_| is_own) {
         let usual = extension::stored_type(&extension);

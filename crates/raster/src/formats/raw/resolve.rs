@@ -27,8 +27,10 @@ pub fn describe(path: &Path, options: &RawOptions) -> Result<(PathBuf, Descripti
     };
     let own = one(path)?;
     let Some(files) = snap::quadrature_files(path) else { return Ok((path.into(), own)) };
-    let parts = one(&files[0]).ok().zip(one(&files[1]).ok());
-    let joined = parts.and_then(|parts| snap::join(parts.into(), files));
+    let part = |file: &PathBuf| {
+        one(file).map_err(|problem| Problem::InDataFile(file.clone(), Box::new(problem)))
+    };
+    let joined = snap::join([part(&files[0])?, part(&files[1])?], files);
     Ok((path.into(), joined.unwrap_or(own)))
 }
 

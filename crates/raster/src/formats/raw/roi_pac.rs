@@ -106,7 +106,7 @@ pub fn describe(fields: &Fields, extension: &str, len: u64) -> Result<Descriptio
     ];
     // The count of bands is known to be small only if it fits the file.
     if scaling != [1.0, 0.0] && description.fits(len) {
-        for band in 0..description.bands.min(usize::from(u16::MAX)) {
+        for band in 0..description.bands {
             description.metadata.set_scaling(band, scaling);
         }
     }
@@ -186,11 +186,15 @@ pub fn text(description: &Description, extension: &str) -> String {
     own.extend([("XMIN", "0".into()), ("XMAX", (width - 1).to_string())]);
     own.extend([("YMIN", "0".into()), ("YMAX", (rows - 1).to_string())]);
     // Without this, MintPy guesses the program from whatever else lies beside the file.
-    own.push(("PROCESSOR", if is_gamma { "gamma" } else { "roipac" }.into()));
+    let is_isce = metadata.origin.sidecars.contains_key(&Sidecar::Isce);
+    let processor = keys.entry("PROCESSOR".into());
+    let processor = processor.or_insert(if is_isce { "isce" } else { "roipac" }.into());
+    if is_gamma {
+        *processor = "gamma".into();
+    }
+    let is_roi_pac = processor == "roipac";
     let is_usual = matches!(extension, "unw" | "cor" | "int")
         && extension::in_roi_pac(extension)[0] == (*stored, *bands);
-    let is_roi_pac =
-        !is_gamma && metadata.origin.sidecars.keys().all(|&kind| kind != Sidecar::Isce);
     if !is_usual || !is_roi_pac {
         own.extend([("DATA_TYPE", stored.to_string()), ("BANDS", bands.to_string())]);
         own.push(("INTERLEAVE", description.interleave.name().into()));

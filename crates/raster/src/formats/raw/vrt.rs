@@ -34,6 +34,9 @@ pub fn describe(text: &str, path: &Path) -> Result<Option<Description>, Problem>
 }
 
 fn dataset(root: Node, bands: &[Node], path: &Path) -> Result<Description, Problem> {
+    if root.descendants().any(|node| is_named(node, "MaskBand")) {
+        return Err(Problem::unsupported("VRT files with a mask band", WAY_OUT));
+    }
     let size = fields(root);
     let (rows, width) = (size.required("rasterYSize")?, size.required("rasterXSize")?);
     let mut description = Description::new(BYTES, bands.len(), rows, width);
