@@ -34,6 +34,10 @@ impl Stack {
         self.leading.iter().product()
     }
 
+    pub fn shape(&self) -> Vec<usize> {
+        [&self.leading[..], &[self.size.0, self.size.1]].concat()
+    }
+
     /// As many planes, of another size. Refuses a result over the limit.
     pub fn resized(&self, size: (usize, usize), sample_bytes: usize) -> Result<Self, Error> {
         let factors = [self.planes(), size.0, size.1, sample_bytes];
@@ -58,7 +62,7 @@ impl Stack {
         progress: Progress,
         mut job: impl FnMut(usize, Progress) -> Result<Array2<T>, Error>,
     ) -> Result<ArrayD<T>, Error> {
-        let shape = [&self.leading[..], &[self.size.0, self.size.1]].concat();
+        let shape = self.shape();
         if self.planes() == 1 {
             return Ok(job(0, progress)?.into_shape_clone(shape).expect("a plane of this size"));
         }

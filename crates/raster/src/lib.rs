@@ -45,7 +45,7 @@ pub use metadata::Metadata;
 pub use num_complex;
 pub use raster::Raster;
 pub use samples::Samples;
-pub use sink::{Sink, check_output, stage};
+pub use sink::{Sink, check_fits, check_output, stage};
 pub use source::{Source, Value, split_band};
 pub use staged::Staged;
 pub use window::Window;

@@ -209,6 +209,18 @@ pub fn stage(path: &Path, raster: &Raster, options: &RawOptions) -> Result<Stage
     sink.stage()
 }
 
+/// Finds, before a long job does, that the format of `path` cannot hold a result of this shape and type.
+/// It stages one zero for each plane, so the verdict is the writer's own.
+///
+/// # Errors
+/// Those of [`write()`](crate::write), but for values that do not fit.
+pub fn check_fits(path: &Path, shape: &[usize], dtype: Dtype) -> Result<(), Error> {
+    layout::checked_len(shape, dtype).map_err(|problem| problem.writing(path))?;
+    let pixel = [&shape[..shape.len() - 2], &[1, 1]].concat();
+    let zeros = Samples::from(ndarray::ArrayD::<u8>::zeros(pixel)).convert(dtype)?;
+    stage(path, &Raster::new(zeros), &RawOptions::default()).map(drop)
+}
+
 fn encoded(path: &Path, raster: &Raster, encode: Encoder) -> Result<Staged, Problem> {
     // An encoder holds the samples again in its own order, and then compressed.
     let bytes =

@@ -68,21 +68,31 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
     match command {
         Command::Forward { input, job } => {
             job.run(&[&input], console, Palette::Viridis, |execution| {
-                dprt::forward(&job.read(&input)?, execution)
+                let image = job.read(&input)?;
+                job.check_holds(
+                    &image,
+                    if image.samples.dtype().is_float() { Dtype::F64 } else { Dtype::U32 },
+                )?;
+                dprt::forward(&image, execution)
             })
         }
         Command::Inverse { input, size, dtype, job } => {
             let mut options = InverseOptions::default();
             (options.size, options.dtype) = (size, dtype);
             job.run(&[&input], console, Palette::Photograph, |execution| {
-                dprt::inverse(&job.read(&input)?, &options, execution)
+                let sums = job.read(&input)?;
+                let found = if sums.samples.dtype().is_float() { Dtype::F64 } else { Dtype::U8 };
+                job.check_holds(&sums, dtype.unwrap_or(found))?;
+                dprt::inverse(&sums, &options, execution)
             })
         }
         Command::Convolve { input, kernel, correlate, mode, job } => {
             let mut options = ConvolveOptions::default();
             (options.correlate, options.mode) = (correlate, mode);
             job.run(&[&input, &kernel], console, Palette::Photograph, |execution| {
-                dprt::convolve(&job.read(&input)?, &read(&kernel)?, &options, execution)
+                let image = job.read(&input)?;
+                job.check_holds(&image, Dtype::U32)?;
+                dprt::convolve(&image, &read(&kernel)?, &options, execution)
             })
         }
     }
@@ -91,6 +101,13 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
 impl<C: Args + CoreArguments> Job<C> {
     fn read(&self, path: &Path) -> Result<Raster<'static>, pellicle::Error> {
         Ok(read_with(path, &self.raw.options())?)
+    }
+
+    /// Refuses an output that cannot hold a plane of `dtype` for each of the input's.
+    fn check_holds(&self, input: &Raster, dtype: Dtype) -> Result<(), pellicle::Error> {
+        let shape = input.samples.shape();
+        let planes = [&shape[..shape.len() - 2], &[1, 1]].concat();
+        Ok(pellicle::tools::check_fits(&self.common.output, &planes, dtype)?)
     }
 
     /// Checks the outputs, runs `job`, writes what it gives, and reports.

@@ -85,6 +85,13 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
         arguments.outputs(),
         "give it another name",
     )?;
+    for (_, path) in arguments.outputs().filter(|&(option, _)| option != "--preview") {
+        pellicle::tools::check_fits(
+            path,
+            acquisition.cameras[0].mixed.samples.shape(),
+            pellicle::Dtype::F32,
+        )?;
+    }
     let result = oqm(&acquisition, &options, &execution)?;
     drop(acquisition);
 

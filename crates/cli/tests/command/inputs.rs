@@ -245,3 +245,18 @@ fn the_dprt_sums_values_and_leaves_nodata_out() {
         }
     }
 }
+
+#[test]
+fn an_output_that_cannot_hold_the_result_is_refused_before_the_work() {
+    let desk = Desk::new();
+    // The work would fail too, but with another message.
+    desk.save("stack.npy", ArrayD::from_elem(vec![2, 5, 7, 6], f32::NAN));
+    for (job, cause) in [
+        ("unwrap stack.npy -o out.f32", "cannot hold"),
+        ("unwrap stack.npy -o out.unw", "is a stack"),
+        ("unwrap stack.npy -o out.npy --components labels.png", "cannot hold"),
+        ("dprt forward stack.npy -o out.png", "cannot hold"),
+    ] {
+        is_refused(&desk, job, 1, cause);
+    }
+}

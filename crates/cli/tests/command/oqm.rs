@@ -90,6 +90,8 @@ fn bad_input_is_named() {
         (with("data/dark2.tif", "small.tif"), "dark image \"scan/small.tif\" is 30 x 40"),
         (with("data/mixed1.tif", "two.tif"), "two.tif\" has 2 frame(s)"),
         (with("data/signal3.tif", "complex.tif"), "complex.tif\" is complex"),
+        (with("data/signal1.tif", "data/dark1.tif"), "far darker"),
+        (with("data/signal2.tif", "data/mixed2.tif"), "a quarter turn apart"),
         (with("data/reference0.tif", "black.tif"), "no pixel has a field"),
         (
             with(matrix, "matrix = [[1, 2], [2, 4]]"),
@@ -119,4 +121,21 @@ fn bad_input_is_named() {
     ] {
         is_refused(&desk, &format!("oqm {line}"), status, cause);
     }
+}
+
+#[test]
+fn a_target_that_several_maps_fit_is_refused() {
+    let (desk, text) = desk();
+    // It is its own mirror image.
+    let spots = [(4.0, 5.0), (9.0, 12.0), (11.0, 3.0), (2.0, 16.0)];
+    let target = Array2::from_shape_fn((30, 41), |(row, column)| {
+        let (y, x) = ((row as f32 - 14.5).abs(), (column as f32 - 20.0).abs());
+        spots.iter().map(|(v, u)| (-((y - v).powi(2) + (x - u).powi(2)) / 4.0).exp()).sum::<f32>()
+    });
+    desk.save("scan/target.tif", target);
+    let lines =
+        text.lines().filter(|line| !line.starts_with("matrix") && !line.starts_with("offset"));
+    let text = lines.collect::<Vec<_>>().join("\n").replace("]]", "]]\ntarget = 'target.tif'");
+    fs::write(desk.path("scan/b.toml"), text).unwrap();
+    is_refused(&desk, "oqm scan/b.toml -o out.npy", 1, "several maps fit");
 }

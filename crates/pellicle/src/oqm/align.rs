@@ -42,9 +42,10 @@ pub fn maps(
             alignments[number] = alignments[0].after(&found.map);
             let Affine { matrix, offset } = alignments[number];
             if found.has_rivals {
-                report.warnings.push(format!(
-                    "camera {number}'s target repeats or is symmetric, so the match that moves least was taken: check it"
-                ));
+                return Err(refuse(&format!(
+                    "its target repeats or is symmetric, so several maps fit it: use another target, or if the camera \
+                     is neither mirrored nor far off, write matrix = {matrix:.6?} and offset = {offset:.3?}"
+                )));
             }
             report.notes.push(format!(
                 "camera {number}, from its target (correlation {:.2}): matrix = {matrix:.6?}, offset = {offset:.3?}",

@@ -27,9 +27,10 @@ impl<'a, 'b> Fields<'a, 'b> {
         Ok(Self { frames, microscope, field: Field::new(size) })
     }
 
-    /// A warning, if the first frame of `acquisition`, whose fields these are, looks wrong.
-    pub fn doubt(&mut self, acquisition: &Acquisition) -> Option<String> {
-        Some(match self.microscope.doubt(&self.frames.exposures(0).ok()?)? {
+    /// Refuses an `acquisition`, whose fields these are, if its first frame cannot give the field.
+    pub fn check(&mut self, acquisition: &Acquisition) -> Result<(), Error> {
+        let Some(doubt) = self.microscope.doubt(&self.frames.exposures(0)?) else { return Ok(()) };
+        Err(Error::input(match doubt {
             Doubt::NoSignal(camera) => {
                 format!(
                     "{} is far darker than another camera's: check the file",
@@ -41,7 +42,7 @@ impl<'a, 'b> Fields<'a, 'b> {
                  the order of the cameras and their matrices",
                 acquisition.name_image(0, 0)
             ),
-        })
+        }))
     }
 
     /// Puts this frame's in `field`.

@@ -140,12 +140,12 @@ pub fn oqm(
             let background = blank.map(|(blank, frames)| {
                 let maps = align::maps(blank, size, report, aligning)?.unwrap_or(maps);
                 let mut fields = Fields::new(frames, maps, on)?;
-                report.warnings.extend(fields.doubt(blank));
+                fields.check(blank)?;
                 fields.mean_phase(progress.between(0.0, 0.05))
             });
             let (background, mut fields) =
                 (background.transpose()?, Fields::new(frames, maps, on)?);
-            report.warnings.extend(fields.doubt(acquisition));
+            fields.check(acquisition)?;
             let (unwrapper, progress) =
                 (Unwrapper::new(&unwrapping, backend), progress.between(0.05, 1.0));
             Ok((

@@ -14,7 +14,9 @@ pub mod verify;
 pub mod view;
 
 pub use amplitude::with_amplitude;
-pub use pellicle_raster::{Source, Staged, check_output, companions, real_path, split_band, stage};
+pub use pellicle_raster::{
+    Source, Staged, check_fits, check_output, companions, real_path, split_band, stage,
+};
 pub use projection::projection;
 
 pub use crate::spectral::preview::preview as spectral_preview;

@@ -103,6 +103,19 @@ pub fn unwrap(
     Ok(result)
 }
 
+/// The shape and the type of the radians that [`unwrap`] would give.
+#[doc(hidden)]
+pub fn result_of(wrapped: &Raster) -> Result<(Vec<usize>, Dtype), Error> {
+    let image = Layer::of(wrapped)?;
+    let is_double = matches!(image.source().dtype(), Dtype::F64 | Dtype::Complex128);
+    let shape = if layers::has_band_last(wrapped) {
+        wrapped.samples.shape().into()
+    } else {
+        image.stack.shape()
+    };
+    Ok((shape, if is_double { Dtype::F64 } else { Dtype::F32 }))
+}
+
 fn on_backend(
     wrapped: &Raster,
     options: &UnwrapOptions,

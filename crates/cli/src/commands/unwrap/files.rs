@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use pellicle::tools::split_band;
+use pellicle::tools::{check_fits, split_band};
+use pellicle::{Dtype, Raster, RawOptions};
 
 use super::Arguments;
 use crate::batch::{Destination, expand};
@@ -75,6 +76,25 @@ impl Files {
             check_names(files.outputs())?;
         }
         Ok(plan)
+    }
+
+    /// Refuses outputs that cannot hold the results of `wrapped`.
+    pub fn check_results(&self, wrapped: &Raster, raw: &RawOptions) -> Result<(), Failure> {
+        let (shape, dtype) = pellicle::unwrap::result_of(wrapped)?;
+        if let Some(path) = &self.components {
+            check_fits(path, &shape, Dtype::U32)?;
+        }
+        if raw.writes_amplitude(&self.output, &wrapped.metadata) {
+            let &[rows, columns] = shape.last_chunk().expect("it is an image");
+            if shape.iter().product::<usize>() > rows * columns {
+                return Err(Failure::Job(format!(
+                    "{:?} holds one image and its amplitude, and the input is a stack: use .tif or .npy, or --band",
+                    self.output
+                )));
+            }
+            return Ok(check_fits(&self.output, &[2, rows, columns], Dtype::F32)?);
+        }
+        Ok(check_fits(&self.output, &shape, dtype)?)
     }
 
     fn inputs(&self) -> impl Iterator<Item = &Path> {

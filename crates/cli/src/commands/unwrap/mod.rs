@@ -86,6 +86,7 @@ fn run_one(
     }
     let of_layers = raw.for_layer(source.size());
     let wrapped = source.join_quadrature().into_raster()?;
+    files.check_results(&wrapped, &raw)?;
     let result = {
         let beside = |path: Option<&Path>| path.map(|path| read_with(path, &of_layers)).transpose();
         let (coherence, mask) =
