@@ -1,5 +1,6 @@
 //! `--backend cuda`: under the emulator, and with drivers that are absent or broken.
 
+use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
@@ -46,6 +47,22 @@ fn disguised() -> Desk {
         library[at..at + 8].copy_from_slice(b"imitated");
     }
     with_driver(|path| fs::write(path, library).unwrap())
+}
+
+/// The same with cuFFT, and with claims of its own.
+fn disguised_with_cufft() -> Desk {
+    let desk = disguised();
+    let cufft = pellicle_cuda_emulator::folder().join("libcufft.so");
+    fs::copy(cufft, desk.path("driver/libcufft.so")).unwrap();
+    let claims = desk.path("driver");
+    desk.with("TMPDIR", claims)
+}
+
+/// Asserts that the CPU did the job, and that a note names this `cause`.
+fn assert_taken_over(report: &Value, cause: &str) {
+    let mut notes = report["notes"].as_array().unwrap().iter().flat_map(Value::as_str);
+    let is_told = notes.any(|note| note.contains("GPU") && note.contains(cause));
+    assert!(report["backend"] == "cpu" && is_told, "{report}");
 }
 
 fn assert_unusable(desk: &Desk, cause: &str) {
@@ -141,6 +158,55 @@ fn auto_tries_a_real_gpu_for_a_long_run_and_says_why_it_did_not_serve() {
     assert!(
         long["backend"] == "cpu" && long["notes"][0].as_str().unwrap().contains("MiB on the GPU")
     );
+}
+
+#[test]
+fn auto_does_not_unwrap_on_a_gpu_that_computes_wrongly() {
+    let job = "unwrap phase.npy --method arm --levels 0 --sweeps 560000 --threads 1 -o out.npy";
+    assert_taken_over(&disguised().with("EMU_WRONG", "1").json(job), "differs from the CPU's");
+}
+
+#[test]
+fn auto_deconvolves_on_the_cpu_if_the_gpu_is_wrong_or_fails_later() {
+    let run = |variable, value| {
+        let desk = disguised_with_cufft().with(variable, value).with("EMU_UUID", "6");
+        desk.save("in.npy", picture(120, 120));
+        desk.save("psf.npy", pellicle::ndarray::array![[0_u8, 1, 0], [1, 4, 1], [0, 1, 0]]);
+        let job = "deconvolve in.npy --psf psf.npy --iterations 70000 --threads 1 -o out.npy";
+        (desk.json(job), desk)
+    };
+    let (wrong, first) = run("EMU_WRONG", "1");
+    assert_taken_over(&wrong, "differs from the CPU's");
+    // The trials of the two devices take 15 launches each.
+    let (failed, second) = run("EMU_FAIL", "cuLaunchKernel:719:40");
+    assert_taken_over(&failed, "CUDA error 719");
+    // Both GPUs had passed, and so had a worker each.
+    assert_eq!(failed["workers"].as_array().unwrap().len(), 3);
+    assert_eq!(first.load("out.npy"), second.load("out.npy"));
+
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let claims = entries(second.path("driver")).find(|path| path.is_dir()).unwrap();
+    let mut claims: Vec<_> =
+        entries(claims).map(|path| path.file_name().unwrap().to_owned()).collect();
+    claims.sort();
+    assert_eq!(
+        claims,
+        ["06", "07"].map(|end| OsString::from(format!("gpu-{}{end}", "ee".repeat(15))))
+    );
+}
+
+#[test]
+fn any_status_but_0_is_a_failure() {
+    let job = "unwrap phase.npy --method lp --backend cuda -o out.npy";
+    for (call, cause) in [
+        ("cufftPlan2d:17", "cuFFT error 17"),
+        ("cufftExecR2C:17", "cuFFT error 17"),
+        ("cufftExecC2R:20", "cuFFT error 20"),
+        ("cuLaunchKernel:1000", "CUDA error 1000"),
+        ("cuStreamSynchronize:1001", "CUDA error 1001"),
+    ] {
+        is_refused(&emulated().with("EMU_FAIL", call), job, 1, cause);
+    }
 }
 
 #[test]

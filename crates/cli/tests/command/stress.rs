@@ -1,1 +1,164 @@
 //! Signals, memory limits and failed writes.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use pellicle::ndarray::{Array2, Array3};
+use pellicle::tools::fringes::Fringes;
+
+use crate::deconvolve::desk_with;
+use crate::{Desk, picture};
+
+/// The command, from a shell that has first run `setup`.
+fn after(desk: &Desk, setup: &str, line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    let script = format!("{setup}; exec \"$0\" {line}");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_pellicle")]);
+    shell.current_dir(&desk.folder).envs(desk.environment.clone());
+    shell
+}
+
+fn send(signal: &str, job: &Child) {
+    let kill = format!("kill -{signal} {}", job.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+fn names(desk: &Desk, folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(desk.path(folder)).unwrap();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn signals_that_were_ignored_stay_ignored_and_the_others_stop_the_job() {
+    let desk = desk_with(&[4, 160, 160]);
+    let status_after = |signals: &[&str], iterations: usize| {
+        let line = format!("deconvolve in.tif --psf psf.tif -o out.npy --iterations {iterations}");
+        let mut command = after(&desk, "trap '' HUP INT", &line);
+        let mut job = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        // Its first line shows that it runs. After that, nobody reads its messages.
+        BufReader::new(job.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
+        signals.iter().for_each(|signal| send(signal, &job));
+        job.wait().unwrap().code()
+    };
+    assert_eq!(status_after(&["HUP", "INT", "HUP"], 300), Some(0));
+    assert_eq!(status_after(&["TERM"], 99_999), Some(130));
+}
+
+#[test]
+fn a_batch_is_finished_whatever_becomes_of_its_report() {
+    let desk = Desk::new();
+    for name in ["a.npy", "b.npy"] {
+        desk.save(name, Fringes::noisy(20).unwrap().wrapped.samples);
+    }
+    for (setup, status) in [("exec >&- 2>&-", 0), ("exec 2>/dev/full", 0), ("exec >/dev/full", 1)] {
+        let output = after(&desk, setup, "unwrap a.npy b.npy -o all/").output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{setup}");
+        assert_eq!(names(&desk, "all"), ["a.npy", "b.npy"], "{setup}");
+        fs::remove_dir_all(desk.path("all")).unwrap();
+    }
+}
+
+#[test]
+fn a_limit_on_file_size_is_an_error_that_keeps_the_old_outputs() {
+    let desk = Desk::new();
+    desk.save("in.npy", Fringes::noisy(200).unwrap().wrapped.samples);
+    fs::write(desk.path("out.f32"), "kept").unwrap();
+    let line = "unwrap in.npy -o out.f32 --preview out.png";
+    let output = after(&desk, "ulimit -f 64", line).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && said.contains("cannot write out."), "{said}");
+    assert_eq!(names(&desk, ""), ["in.npy", "out.f32"]);
+    assert_eq!(fs::read(desk.path("out.f32")).unwrap(), b"kept");
+}
+
+#[test]
+fn a_job_that_is_killed_while_it_writes_leaves_nothing_for_good() {
+    let desk = Desk::new();
+    desk.save("in.npy", Array3::from_elem((2, 2000, 2000), 7_u8));
+    let folder = desk.path("out");
+    fs::create_dir(&folder).unwrap();
+    let line = "spectral index in.npy --bands 1,2 -o out/index.tif";
+    let mut job = desk.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let (open_files, folder) = (format!("/proc/{}/fd", job.id()), folder.canonicalize().unwrap());
+    let is_writing = || {
+        fs::read_dir(&open_files).into_iter().flatten().flatten().any(|open| {
+            fs::read_link(open.path()).is_ok_and(|file| file.starts_with(&folder))
+                && fs::metadata(open.path()).is_ok_and(|file| file.len() > 1 << 20)
+        })
+    };
+    while job.try_wait().unwrap().is_none() && !is_writing() {
+        std::thread::yield_now();
+    }
+    job.kill().unwrap();
+    job.wait().unwrap();
+    desk.succeeds(line);
+    assert_eq!(names(&desk, "out"), ["index.tif"]);
+}
+
+/// Raises the limit until the job succeeds, from the least under which the program starts.
+fn sweep(desk: &Desk, limit: &str, line: &str) {
+    const STEP_KIB: usize = 3000;
+    let run = |kibibytes: usize, line: &str| {
+        after(desk, &format!("ulimit {limit} {kibibytes}"), line).output().unwrap()
+    };
+    let caps = || (1..200).map(|step| step * STEP_KIB);
+    let first = caps().find(|&cap| run(cap, "--version").status.success()).unwrap();
+    fs::write(desk.path("out.npy"), "kept").unwrap();
+    for cap in caps().filter(|&cap| cap >= first) {
+        let output = run(cap, line);
+        if output.status.success() {
+            assert!(cap > first, "{line} was never short of memory");
+            return;
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let is_remark = |line: &&str| {
+            ["note:", "plan:", "warning:"].iter().any(|label| line.starts_with(label))
+        };
+        let errors: Vec<_> = said.lines().filter(|line| !is_remark(line)).collect();
+        assert!(
+            output.status.code() == Some(1)
+                && matches!(errors[..], [error] if error.starts_with("error: ") && error.contains("memory")),
+            "ulimit {limit} {cap}; {line}: {}: {said}",
+            output.status
+        );
+        assert_eq!(fs::read(desk.path("out.npy")).unwrap(), b"kept");
+    }
+    panic!("{line} never succeeded");
+}
+
+#[test]
+fn too_little_memory_is_one_line_at_any_limit() {
+    let desk = desk_with(&[4, 300, 300]);
+    desk.save("phase.tif", Fringes::noisy(600).unwrap().wrapped.samples);
+    desk.save("bytes.npy", picture(1000, 1000));
+    desk.save("bands.npy", Array3::from_elem((2, 1000, 1000), 7_u16));
+    let mut cameras = String::new();
+    for camera in 0..4 {
+        let mixed =
+            |(_, x): (usize, usize)| 2.0 + 2.0 * (0.1 * x as f32 + 1.57 * camera as f32).cos();
+        desk.save(&format!("m{camera}.npy"), Array2::from_shape_fn((300, 300), mixed));
+        cameras += &format!(
+            "[[camera]]\nmixed = 'm{camera}.npy'\nsignal = '1.npy'\nreference = '1.npy'\ndark = '0.npy'\n"
+        );
+    }
+    desk.save("0.npy", Array2::<f32>::zeros((300, 300)));
+    desk.save("1.npy", Array2::<f32>::ones((300, 300)));
+    fs::write(desk.path("scan.toml"), cameras).unwrap();
+    for job in [
+        "unwrap phase.tif",
+        "unwrap phase.tif --threads 8",
+        "dprt forward bytes.npy",
+        "oqm scan.toml",
+        "deconvolve in.tif --psf psf.tif --iterations 1",
+        "spectral index bands.npy --bands 1,2",
+    ] {
+        for limit in ["-v", "-d"] {
+            sweep(&desk, limit, &format!("{job} -o out.npy"));
+        }
+    }
+}
