@@ -58,7 +58,7 @@ fn a_batch_is_finished_whatever_becomes_of_its_report() {
     for (setup, status) in [("exec >&- 2>&-", 0), ("exec 2>/dev/full", 0), ("exec >/dev/full", 1)] {
         let output = after(&desk, setup, "unwrap a.npy b.npy -o all/").output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{setup}");
-        assert_eq!(names(&desk, "all"), ["a.npy", "b.npy"], "{setup}");
+        assert_eq!(names(&desk, "all"), ["a.unw.npy", "b.unw.npy"], "{setup}");
         fs::remove_dir_all(desk.path("all")).unwrap();
     }
 }
