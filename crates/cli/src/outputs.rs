@@ -1,12 +1,14 @@
 //! The files that a command writes: none may land on another or on an input, and they fail as one.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use pellicle::tools::{Staged, check_output, real_path, stage};
+use pellicle::tools::{Staged, check_output, companions, real_path, split_band, stage};
 use pellicle::{Dtype, Raster, RawOptions};
 
 use crate::console::{Console, Failure};
+
+const INPUT: &str = "an input";
 
 /// `outputs` are pairs of an option and its path.
 pub fn check_overlap<'a>(
@@ -14,12 +16,22 @@ pub fn check_overlap<'a>(
     outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
     way_out: &str,
 ) -> Result<(), Failure> {
-    let mut taken: HashMap<_, _> =
-        inputs.into_iter().map(|path| (real_path(path), "an input")).collect();
+    let files = inputs.into_iter().flat_map(|input| {
+        let (file, _) = split_band(input);
+        RawOptions::data_files(file).into_iter().chain([file.to_owned()])
+    });
+    let mut taken: HashMap<_, _> = files.map(|file| (real_path(&file), INPUT)).collect();
     for (option, path) in outputs {
         if let Some(other) = taken.insert(real_path(path), "another output") {
             return Err(Failure::Usage(format!(
                 "{option} {path:?} would overwrite {other}: {way_out}"
+            )));
+        }
+        // Replacing an output removes what described the old one, such as its mask.
+        let is_input = |file: &PathBuf| taken.get(&real_path(file)) == Some(&INPUT);
+        if let Some(input) = companions(path).into_iter().find(is_input) {
+            return Err(Failure::Usage(format!(
+                "{option} {path:?} would remove the input {input:?}: {way_out}"
             )));
         }
     }
@@ -42,7 +54,7 @@ pub fn check_names<'a>(
 
 /// `what` the floats are.
 pub fn check_holds_floats(path: &Path, what: &str) -> Result<(), Failure> {
-    if has_extension(path, &["png", "pgm", "u8", "msk", "conncomp", "int", "c64"]) {
+    if has_extension(path, &["png", "pgm", "u8", "byt", "msk", "conncomp", "int", "c64"]) {
         return Err(Failure::Job(format!(
             "{path:?} cannot hold {what}: use .tif, .npy, .f32 or .unw, and --preview for a picture"
         )));

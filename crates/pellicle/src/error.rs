@@ -72,7 +72,14 @@ impl std::error::Error for Error {}
 
 impl From<pellicle_raster::Error> for Error {
     fn from(error: pellicle_raster::Error) -> Self {
-        Self::new(if error.is_about_a_file() { ErrorKind::File } else { ErrorKind::Input }, error)
+        let kind = if error.is_out_of_memory() {
+            ErrorKind::Memory
+        } else if error.is_about_a_file() {
+            ErrorKind::File
+        } else {
+            ErrorKind::Input
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use pellicle::ndarray::{Array2, Array3};
 use pellicle::tools::fringes::Fringes;
 
+use crate::bad_input::is_refused;
 use crate::deconvolve::desk_with;
 use crate::{Desk, picture};
 
@@ -100,6 +101,21 @@ fn a_job_that_is_killed_while_it_writes_leaves_nothing_for_good() {
     assert_eq!(names(&desk, "out"), ["index.tif"]);
 }
 
+#[test]
+fn no_output_replaces_or_removes_an_input() {
+    let desk = Desk::new();
+    desk.save("two.tif", Array3::from_elem((2, 9, 9), 1_f32));
+    is_refused(&desk, "unwrap two.tif:2 -o two.tif", 2, "would overwrite an input");
+    desk.save("old.tif", picture(9, 9));
+    fs::copy(desk.path("old.tif"), desk.path("old.tif.msk")).unwrap();
+    is_refused(
+        &desk,
+        "unwrap two.tif:2 --mask old.tif.msk -o old.tif",
+        2,
+        "would remove the input",
+    );
+}
+
 /// Raises the limit until the job succeeds, from the least under which the program starts.
 fn sweep(desk: &Desk, limit: &str, line: &str) {
     const STEP_KIB: usize = 3000;
@@ -160,5 +176,29 @@ fn too_little_memory_is_one_line_at_any_limit() {
         for limit in ["-v", "-d"] {
             sweep(&desk, limit, &format!("{job} -o out.npy"));
         }
+    }
+}
+
+#[cfg(feature = "mpi")]
+#[test]
+fn ranks_whose_gpus_fail_go_on_with_their_cores() {
+    let desk = desk_with(&[3, 40, 60]);
+    let job = "deconvolve in.tif --psf psf.tif --iterations 4 --tile 20 --json -o";
+    desk.succeeds(&format!("{job} threads.tif"));
+    // The first 15 launches are the trial's.
+    for fault in ["EMU_WRONG=1", "EMU_FAIL=cufftPlan3d:17", "EMU_FAIL=cuLaunchKernel:719:20"] {
+        let output = Command::new("mpirun")
+            .args(["--allow-run-as-root", "--oversubscribe", "--timeout", "200", "-n", "2"])
+            .args(["-x", fault, "-x"])
+            .arg(format!("LD_LIBRARY_PATH={}", pellicle_cuda_emulator::folder().display()))
+            .arg(env!("CARGO_BIN_EXE_pellicle"))
+            .args(format!("{job} out.tif --mpi").split(' '))
+            .current_dir(&desk.folder)
+            .env("TMPDIR", desk.folder.path())
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && said.contains("the CPU took over"), "{fault}: {said}");
+        assert!(crate::deconvolve::same_bytes(&desk, "out.tif", "threads.tif"), "{fault}");
     }
 }
