@@ -177,22 +177,23 @@ fn auto_deconvolves_on_the_cpu_if_the_gpu_is_wrong_or_fails_later() {
     };
     let (wrong, first) = run("EMU_WRONG", "1");
     assert_taken_over(&wrong, "differs from the CPU's");
-    // The trials of the two devices take 15 launches each.
+    // The trial takes 15 launches.
     let (failed, second) = run("EMU_FAIL", "cuLaunchKernel:719:40");
     assert_taken_over(&failed, "CUDA error 719");
-    // Both GPUs had passed, and so had a worker each.
-    assert_eq!(failed["workers"].as_array().unwrap().len(), 3);
     assert_eq!(first.load("out.npy"), second.load("out.npy"));
 
-    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let claims = entries(second.path("driver")).find(|path| path.is_dir()).unwrap();
-    let mut claims: Vec<_> =
-        entries(claims).map(|path| path.file_name().unwrap().to_owned()).collect();
-    claims.sort();
-    assert_eq!(
-        claims,
-        ["06", "07"].map(|end| OsString::from(format!("gpu-{}{end}", "ee".repeat(15))))
-    );
+    let claims = |desk: &Desk| {
+        let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let folder = entries(desk.path("driver")).find(|path| path.is_dir()).unwrap();
+        let mut names: Vec<_> =
+            entries(folder).map(|path| path.file_name().unwrap().to_owned()).collect();
+        names.sort();
+        names
+    };
+    let uuids = ["06", "07"].map(|end| OsString::from(format!("gpu-{}{end}", "ee".repeat(15))));
+    assert_eq!(claims(&first), uuids);
+    // There is one tile, and the first GPU had passed its trial.
+    assert_eq!(claims(&second), uuids[..1]);
 }
 
 #[test]
