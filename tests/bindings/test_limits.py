@@ -14,7 +14,7 @@ import os, re, resource, sys, numpy as np, pellicle
 random = np.random.default_rng(1)
 phase = np.angle(np.exp(1j * (np.arange(800) * 0.3 + random.standard_normal((800, 800)))))
 counts = random.integers(1, 999, (2, 1000, 1000), dtype="u2")
-speckle = np.exp(1j * random.uniform(0, 7, phase.shape)).astype("c8")
+speckle = random.standard_normal((800, 1600), "f4").view("c8")
 mixed = [2 + 2 * np.cos(phase + k * np.pi / 2) for k in range(4)]
 ones, zeros = [np.ones_like(phase)] * 4, [np.zeros_like(phase)] * 4
 job, limit, field = sys.argv[1:]
