@@ -25,9 +25,8 @@ static HAS_LAST_RESORT: AtomicBool = AtomicBool::new(false);
 pub fn require_memory(bytes: usize) -> Result<(), Error> {
     let bytes = bytes as u64;
     let shortage = || {
-        let padded = bytes.saturating_add(margin(bytes));
-        let own = limits::of_process().filter(|left| left.bytes < padded);
-        own.map(|left| (padded, left)).or_else(|| {
+        let own = limits::of_process().filter(|left| left.bytes < min_address_space(bytes));
+        own.map(|left| (bytes.saturating_add(margin(bytes)), left)).or_else(|| {
             if bytes < MIN_CHECKED_BYTES {
                 return None;
             }
@@ -49,7 +48,7 @@ pub fn require_memory(bytes: usize) -> Result<(), Error> {
     )))
 }
 
-/// The most that [`require_memory`] grants now; `None` if no limit is known.
+/// What a job can count on getting now; `None` if no limit is known.
 pub fn available_memory() -> Option<u64> {
     let own = limits::of_process().map(|left| left.bytes.saturating_sub(margin(left.bytes)));
     own.into_iter().chain(limits::of_system(Path::new("/")).map(|left| left.bytes)).min()
@@ -58,6 +57,15 @@ pub fn available_memory() -> Option<u64> {
 /// What is left under this process's own limits on address space and data, if it has any.
 pub fn address_space_left() -> Option<u64> {
     limits::of_process().map(|left| left.bytes)
+}
+
+/// With a last resort, a job that may just fit is tried, since an estimate can be too high.
+fn min_address_space(estimate: u64) -> u64 {
+    if HAS_LAST_RESORT.load(Ordering::Relaxed) {
+        estimate / 2
+    } else {
+        estimate.saturating_add(margin(estimate))
+    }
 }
 
 /// An estimate that is too low must not end the program that has called the library.
