@@ -92,7 +92,7 @@ impl<'a> Convolution<'a> {
             Backend::Reference => {
                 Ok(reference::convolve(self, progress)?.mapv(|sum| S::wrapped(sum as i64)))
             }
-            Backend::Cpu(isa) => Ok(cpu::convolve(self, isa, progress)?),
+            Backend::Cpu(isa) => cpu::convolve(self, isa, progress),
             Backend::Cuda(gpu) => cuda::convolve(&self.with_the_smaller_as_kernel(), gpu, progress),
             Backend::Rtl(core) => Ok(rtl::convolve(self, core, progress)?.mapv(S::wrapped)),
         }

@@ -164,7 +164,7 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let execution = machine.execution(RtlOptions::default(), &progress);
             let (image, psf) = match input.as_ref().zip(psf) {
                 Some((input, psf)) => {
-                    let raw = raw.options().among([&input, &psf]);
+                    let raw = raw.options().among([input, &psf]);
                     (read_with(input, &raw)?, read_with(psf, &raw)?)
                 }
                 None => verify::test_stack(),

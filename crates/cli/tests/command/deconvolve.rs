@@ -254,7 +254,7 @@ fn a_full_disk_and_a_second_job_are_found_before_the_work() {
     let mut first = under_way(&desk, desk.command(&format!("{job} 200")));
     is_refused_after_its_plan(&desk, &format!("{job} 1"), "another job is writing");
     assert!(
-        Command::new("kill").args(["-INT", &first.id().to_string()]).status().unwrap().success()
+        Command::new("kill").args(["-TERM", &first.id().to_string()]).status().unwrap().success()
     );
     assert_eq!(first.wait().unwrap().code(), Some(130));
     assert_eq!(fs::read(desk.path("out.tif")).unwrap(), b"kept");
@@ -374,4 +374,18 @@ fn the_simulated_cluster_has_a_row_for_each_size() {
     let rows = report["simulation"].as_array().unwrap();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["workers"])), [16, 64, 256, 1024]);
     assert!(rows.iter().all(|row| (0.0..=1.0).contains(&row["efficiency"].as_f64().unwrap())));
+}
+
+#[test]
+fn bands_that_are_stored_one_after_another_may_be_slices() {
+    let desk = desk_with(&[4, 12, 14]);
+    let bands = pellicle::Metadata::default().for_bands(&["a", "b", "c", "d"].map(String::from));
+    let raster = pellicle::Raster::new(desk.load("in.tif")).with_metadata(bands);
+    pellicle::write(desk.path("bands.tif"), &raster).unwrap();
+    for name in ["in", "bands"] {
+        desk.succeeds(&format!("deconvolve {name}.tif --psf psf.tif --axes ZYX -o {name}.out.tif"));
+    }
+    let [stack, bands] =
+        ["in.out.tif", "bands.out.tif"].map(|name| pellicle::read(desk.path(name)).unwrap());
+    assert_eq!((bands.metadata.axes(3), bands.samples), (vec!['Z'], stack.samples));
 }

@@ -273,6 +273,6 @@ fn it_serves_only_its_own_files_to_its_own_page_and_ends_on_ctrl_c() {
         "give another --port",
     );
     is_refused(&desk, "view L_MTL.txt none.tif", 1, "none.tif: there is no such file");
-    Command::new("kill").args(["-INT", &viewer.process.id().to_string()]).status().unwrap();
+    Command::new("kill").args(["-TERM", &viewer.process.id().to_string()]).status().unwrap();
     assert!(viewer.process.wait().unwrap().success());
 }

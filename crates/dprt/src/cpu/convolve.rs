@@ -4,7 +4,7 @@
 //! has an inverse there, however large the sums on the way.
 
 use ndarray::{Array2, ArrayViewMut2, Axis};
-use pellicle_runtime::{Cancelled, Isa, Progress, Tally, VectorKernel};
+use pellicle_runtime::{Cancelled, Isa, Progress, Tally, VectorKernel, require_memory};
 use rayon::prelude::*;
 
 use super::blocks::Blocks;
@@ -15,7 +15,7 @@ pub fn convolve<S: Integer>(
     job: &Convolution,
     isa: Isa,
     progress: Progress,
-) -> Result<Array2<S>, Cancelled> {
+) -> Result<Array2<S>, crate::Error> {
     let (kernel, (rows, columns)) = (job.kernel(), job.shape());
     let Blocks { n, kernel: block, tile } =
         Blocks::plan([rows, columns], kernel.dim().into(), isa.bytes());
@@ -27,13 +27,17 @@ pub fn convolve<S: Integer>(
     let passes = 2 * tiles * corners.len() + tiles + corners.len();
     let ring = Ring { n, isa, tally: progress.tally(passes) };
 
+    // The kernel's blocks, and what each thread holds of a tile.
+    let squares = corners.len() + 5 * tiles.min(rayon::current_num_threads());
+    require_memory((rows * columns + squares * (n + 1) * ring.stride()) * size_of::<S>())?;
     let transform_block = |&(top, left): &(usize, usize)| {
         ring.forward(&ring.square(|u, v| match u < block[0] && v < block[1] {
             true => kernel.get((top + u, left + v)).copied().unwrap_or(0),
             false => 0,
         }))
     };
-    let blocks: Vec<Vec<S>> = corners.par_iter().map(transform_block).collect::<Result<_, _>>()?;
+    let blocks: Vec<Vec<S>> =
+        corners.par_iter().map(transform_block).collect::<Result<_, Cancelled>>()?;
 
     let fill_tile = |y: usize, x: usize, mut result: ArrayViewMut2<S>| {
         let mut projections = vec![S::default(); (n + 1) * ring.stride()];
@@ -48,7 +52,7 @@ pub fn convolve<S: Integer>(
             let unwrapped = &ring.row(&circular, i + block[0] - 1)[block[1] - 1..];
             row.iter_mut().zip(unwrapped).for_each(|(to, &from)| *to = from);
         }
-        Ok(())
+        Ok::<_, Cancelled>(())
     };
     let mut result = Array2::from_elem((rows, columns), S::default());
     let bands = result.axis_chunks_iter_mut(Axis(0), tile[0]).into_par_iter();

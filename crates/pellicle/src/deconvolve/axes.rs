@@ -25,7 +25,11 @@ pub fn metadata_of_result(
     let mut axes = Axes::of(shape, metadata);
     let mut metadata = metadata.for_new_values();
     if let Some(letters) = &options.axes {
-        axes = axes.named(letters)?;
+        let had_bands = axes.bands() > 1;
+        axes = axes.named(letters, &metadata)?;
+        if had_bands && axes.bands() == 1 {
+            metadata = metadata.for_one_band();
+        }
     }
     if let Some(voxel) = options.voxel {
         metadata = metadata.with_voxel(voxel);
@@ -42,11 +46,12 @@ impl Axes {
         Self(metadata.axes(shape.len()).into_iter().zip(shape.iter().copied()).collect())
     }
 
-    /// With the user's letters. The bands of a pixel may be given as `C` or `S`, or left out.
-    pub fn named(mut self, letters: &str) -> Result<Self, Error> {
+    /// With the user's letters. The bands of a pixel may be given as `C` or `S`, or left out. Bands that
+    /// are stored one after another may be slices or frames too: tifffile saves any three or four planes so.
+    pub fn named(mut self, letters: &str, metadata: &Metadata) -> Result<Self, Error> {
         let upper = letters.to_uppercase().replace('S', "C");
         let mut given = Vec::from_iter(upper.replacen("YX", "", 1).chars());
-        let pages = self.0.iter().filter(|(letter, _)| *letter != 'S').count();
+        let mut pages = self.0.iter().filter(|(letter, _)| *letter != 'S').count();
         let after = upper.split_once("YX").map_or("", |(_, after)| after);
         if !(after.is_empty() || after == "C" && pages < self.0.len()) {
             return Err(Error::input(format!(
@@ -56,6 +61,9 @@ impl Axes {
         }
         if pages < self.0.len() && given.len() > pages {
             given.pop_if(|letter| *letter == 'C');
+        }
+        if given.len() == self.0.len() && metadata.has_separate_bands() {
+            pages = self.0.len();
         }
         let is_once = |letter| given.iter().filter(|&&one| one == letter).count() <= 1;
         if given.len() != pages

@@ -68,8 +68,9 @@ pub fn deconvolve(
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
     let plan = Plan::new(&input, psfs, options, Centring::Subsample, execution)?;
+    let storage = InMemory::new(&input, plan.job.tiles())?;
     let crew = Crew::alone(&plan.job, plan.room, execution)?;
-    let (storage, mut census) = (InMemory::new(&input), Census::default());
+    let mut census = Census::default();
     let master = Master {
         job: &plan.job,
         storage: &storage,

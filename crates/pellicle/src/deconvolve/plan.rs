@@ -83,7 +83,7 @@ impl Plan {
         }
         let mut axes = Axes::of(input.shape(), input.metadata());
         match &options.axes {
-            Some(letters) => axes = axes.named(letters)?,
+            Some(letters) => axes = axes.named(letters, input.metadata())?,
             None if input.metadata().has_several_series(input.shape().len()) => {
                 return Err(Error::input(
                     "this TIFF holds several images, is part of a set, or has other pages than its \

@@ -8,6 +8,7 @@ use ndarray::{Array3, ArrayD, s};
 use pellicle_deconv::tiles::{Storage, Window};
 use pellicle_raster::{Sink, Source};
 
+use crate::planes::in_algorithm;
 use crate::{Error, Metadata, Raster, RawOptions};
 
 type TileError = pellicle_deconv::Error;
@@ -57,17 +58,13 @@ impl<'a> Input<'a> {
     }
 
     fn read(&self, window: &Window) -> Result<Array3<f32>, TileError> {
-        Ok(self.values(&in_file(window)).map_err(of_file)?.into_owned())
+        Ok(self.values(&in_file(window)).map_err(in_algorithm)?.into_owned())
     }
 }
 
 fn in_file<'a>(window: &Window<'a>) -> pellicle_raster::Window<'a> {
     let Window { planes, rows, columns } = window.clone();
     pellicle_raster::Window { planes, rows, columns }
-}
-
-fn of_file(error: pellicle_raster::Error) -> TileError {
-    TileError::File(error.to_string())
 }
 
 pub struct InMemory<'a> {
@@ -77,8 +74,16 @@ pub struct InMemory<'a> {
 }
 
 impl<'a> InMemory<'a> {
-    pub fn new(input: &'a Input) -> Self {
-        Self { input, result: Mutex::default() }
+    /// A single tile becomes the result. For more, its memory is taken now, so that the tiles plan with
+    /// what is left.
+    pub fn new(input: &'a Input, tiles: usize) -> Result<Self, Error> {
+        let shape = (input.planes(), input.size().0, input.size().1);
+        let mut result = None;
+        if tiles > 1 {
+            pellicle_runtime::require_memory(size_of::<f32>() * shape.0 * shape.1 * shape.2)?;
+            result = Some(Array3::zeros(shape));
+        }
+        Ok(Self { input, result: result.into() })
     }
 
     pub fn into_result(self) -> ArrayD<f32> {
@@ -95,14 +100,10 @@ impl Storage for InMemory<'_> {
 
     fn write(&self, window: &Window, values: Array3<f32>) -> Result<(), TileError> {
         let mut result = self.result.lock().unwrap_or_else(PoisonError::into_inner);
-        let (planes, &[rows, columns]) =
-            self.input.shape().split_last_chunk().expect("it is an image");
-        let shape = (planes.iter().product(), rows, columns);
-        if values.dim() == shape {
+        let Some(result) = &mut *result else {
             *result = Some(values);
             return Ok(());
-        }
-        let result = result.get_or_insert_with(|| Array3::zeros(shape));
+        };
         for (&plane, values) in window.planes.iter().zip(values.outer_iter()) {
             result
                 .slice_mut(s![plane, window.rows.clone(), window.columns.clone()])
@@ -137,7 +138,7 @@ impl Storage for Files {
     }
 
     fn write(&self, window: &Window, values: Array3<f32>) -> Result<(), TileError> {
-        self.sink.write(&in_file(window), &values.into()).map_err(of_file)?;
-        if self.is_shared { self.sink.sync().map_err(of_file) } else { Ok(()) }
+        self.sink.write(&in_file(window), &values.into()).map_err(in_algorithm)?;
+        if self.is_shared { self.sink.sync().map_err(in_algorithm) } else { Ok(()) }
     }
 }

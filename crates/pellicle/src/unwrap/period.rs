@@ -46,7 +46,8 @@ pub fn wraps_over(values: &[f32], width: usize, [low, high]: [f32; 2]) -> bool {
             let is_jump = |(one, other): (&f32, &f32)| (one - other).abs() > 0.5 * (high - low);
             let pairs = || ones.iter().zip(others);
             // The end of a row is no neighbour of the next one's start.
-            let is_inside = |index: usize| apart > 1 || (chunk * CHUNK + index + 1) % width != 0;
+            let is_inside =
+                |index: usize| apart > 1 || !(chunk * CHUNK + index + 1).is_multiple_of(width);
             pairs().fold(0, |count, pair| count + usize::from(is_jump(pair))) > 0
                 && pairs().enumerate().any(|(index, pair)| is_jump(pair) && is_inside(index))
         })

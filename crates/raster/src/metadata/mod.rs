@@ -108,6 +108,12 @@ impl Metadata {
         self.bands.is_some_and(|bands| bands.alpha.is_some())
     }
 
+    /// Whether there are bands that are stored one after another, none of which is opacity.
+    #[doc(hidden)]
+    pub fn has_separate_bands(&self) -> bool {
+        self.bands.is_some_and(|bands| !bands.interleaved && bands.alpha.is_none())
+    }
+
     /// Whether there are two bands, radar amplitude and then the values, as SNAPHU has them.
     pub fn has_amplitude_band(&self) -> bool {
         self.amplitude_band

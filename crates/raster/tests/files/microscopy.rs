@@ -316,3 +316,13 @@ fn a_name_that_ends_in_ome_gives_ome() {
     assert_refused(written(&[5, 7], "", Dtype::I64), "int64 samples in OME-TIFF");
     assert_refused(written(&[2, 2, 2, 2, 5, 7], "", Dtype::U8), "more axes");
 }
+
+#[test]
+fn the_fourth_plane_of_an_array_is_not_alpha() {
+    let planes =
+        Page::of(0).set(258, &[8; 4]).set(262, &[2]).set(277, &[4]).set(284, &[2]).set(338, &[2]);
+    let planes = planes.strips(1, vec![vec![7, 7], vec![7, 7], vec![7, 7], vec![0, 7]]);
+    assert!(open(std::slice::from_ref(&planes)).unwrap().metadata.has_alpha());
+    let array = open(&[planes.described(r#"{"shape": [4, 1, 2]}"#)]).unwrap();
+    assert!(!array.metadata.has_alpha());
+}

@@ -599,7 +599,8 @@ fn a_result_gets_the_kind_of_sidecar_that_its_input_had() {
     let polar = "<SRS>EPSG:3031</SRS><GeoTransform>500, 30, 0, 900, 0, -30</GeoTransform>";
     let [plain, polar] = ["", polar].map(|rest| vrt("a.int", "CFloat32", &[[0, 8, 16]], rest));
     let gamma = format!("{RSC}PROCESSOR gamma");
-    let cases: [(&[(&str, &str)], &[&str], usize); 9] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Files, &[&str], usize); 9] = [
         (&[("a.int.hdr", &header)], &["hdr"], 2),
         (&[("a.int.xml", &xml)], &["vrt", "xml"], 2),
         (&[("a.int.xml", &xml), ("a.int.vrt", &polar)], &["aux.xml", "vrt", "xml"], 2),

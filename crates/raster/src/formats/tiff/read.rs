@@ -142,6 +142,9 @@ fn read_metadata(directory: &Directory, page: &Page, description: Description) -
         Some(&(2 | COREL_ALPHA)) => Some(Alpha::Straight),
         _ => None,
     };
+    // Unless it is told otherwise, tifffile saves any four planes as RGBA.
+    let is_guessed = description.is_bare_array && colour && !pixels.interleaved;
+    let alpha = alpha.filter(|_| !is_guessed);
     let bands = Bands { colour, alpha, interleaved: pixels.interleaved };
     let mut metadata = Metadata {
         bands: (pixels.bands > 1).then_some(bands),

@@ -60,6 +60,8 @@ pub struct Description {
     pub is_complete: bool,
     /// Its writer is known to leave a link to the file's end after the last page.
     pub may_link_to_end: bool,
+    /// tifffile was given an array and nothing about its axes.
+    pub is_bare_array: bool,
     pub stack: Stack,
     pub spacing: Spacing,
     pub function: Option<Function>,
@@ -79,6 +81,7 @@ impl Description {
             page_order: None,
             is_complete: false,
             may_link_to_end: false,
+            is_bare_array: false,
             stack: Stack::default(),
             spacing: resolution::read(pages.directory()),
             function: None,

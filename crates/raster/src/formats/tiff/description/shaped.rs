@@ -43,6 +43,7 @@ pub fn read(pages: &Pages, description: &mut Description) -> Outcome {
     description.is_complete = count > 1;
     description.stack.is_ambiguous = false;
     let axes = json["axes"].as_str().filter(|axes| axes.is_ascii() && axes.len() == shape.len());
+    description.is_bare_array = axes.is_none();
     if let Some(axes) = axes {
         description.stack.axes = axes[..lengths.len()].to_ascii_uppercase();
     }
