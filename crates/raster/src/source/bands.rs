@@ -1,19 +1,8 @@
 //! One band of a source, and complex samples that are stored as two bands.
 
-use std::path::Path;
-
 use super::{Source, Store};
 use crate::Dtype;
 use crate::error::{Error, Problem};
-
-/// Parts `FILE:BAND`, unless a file has that very name.
-pub fn split_band(path: &Path) -> (&Path, Option<&str>) {
-    let parts = path.to_str().and_then(|text| text.rsplit_once(':'));
-    match parts.filter(|(file, _)| !path.exists() && Path::new(file).is_file()) {
-        Some((file, band)) => (Path::new(file), Some(band)),
-        None => (path, None),
-    }
-}
 
 impl Source<'_> {
     /// The name of each band of a pixel, or an empty one.

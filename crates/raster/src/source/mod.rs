@@ -23,12 +23,12 @@ mod values;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use bands::split_band;
 use ndarray::Array3;
 use store::{Mask, Store};
 pub use values::Value;
 
 use crate::error::{Error, Problem};
+use crate::format::split_band;
 use crate::formats::{self, Opened};
 use crate::metadata::Alpha;
 use crate::{Dtype, Metadata, Raster, RawOptions, Samples, Window, layout, with_samples};

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::description::Stored;
 use super::{extension, resolve};
+use crate::Metadata;
 use crate::error::Error;
 use crate::format::Format;
+use crate::format::split_band;
 use crate::metadata::Sidecar;
-use crate::{Metadata, split_band};
 
 /// What a raw file cannot say about itself, or its sidecar says wrongly. Other formats ignore it.
 ///
