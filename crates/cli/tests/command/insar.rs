@@ -131,14 +131,114 @@ fn displacement_needs_a_word_on_flattening_and_has_its_unit() {
     }
 }
 
+/// The share that is not NaN.
+fn known(values: ArrayView2<f32>) -> f32 {
+    values.mapv(|value| f32::from(!value.is_nan())).mean().unwrap()
+}
+
+#[test]
+fn dense_fringes_are_not_noise() {
+    for (radians, coherence, options) in [
+        (1.0, 0.95, "1x1"),
+        (1.3, 0.95, "1x1 --no-filter"),
+        (1.3, 0.6, "1x1"),
+        (0.4, 0.8, "1x1 --coherence-window 15"),
+        (1.0, 0.8, "2x2"),
+    ] {
+        let step = radians * 0.056 / (2.0 * TAU);
+        let desk = with_pair(moved_pair(
+            |row| step * row as f32,
+            |column| if column < 100 { coherence } else { 0.0 },
+        ));
+        let moved =
+            displacement(&desk, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
+        let looks = 128 / moved.nrows();
+        let (ground, noise) =
+            (moved.slice(s![.., ..84 / looks]), moved.slice(s![.., 108 / looks..]));
+        assert!(
+            known(ground) > 0.995 && known(noise) < 0.02,
+            "{options}: {} {}",
+            known(ground),
+            known(noise)
+        );
+        let rise = (&ground.row(112 / looks) - &ground.row(12 / looks)).mean().unwrap();
+        assert!((rise - 100.0 * step).abs() < 0.003, "{options}: {rise}");
+    }
+}
+
+#[test]
+fn noise_is_found_however_textured_the_ground_is() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let decibels = Array2::from_shape_simple_fn((43, 54), || 11.3 * gaussian(&mut random).re);
+    let mut pair = moved_pair(|_| 0.0, |column| if column < 64 { 0.8 } else { 0.0 });
+    for image in &mut pair {
+        for ((i, j), z) in image.indexed_iter_mut() {
+            *z *= 10f32.powf(decibels[[i / 3, j / 3]] / 20.0);
+        }
+    }
+    let desk = with_pair(pair);
+    for looks in [1, 4, 8] {
+        let moved = displacement(
+            &desk,
+            &format!("--wavelength 0.056 --no-flatten --looks {looks}x{looks}"),
+        );
+        let ground = moved.slice(s![.., ..64 / looks]);
+        let noise = moved.slice(s![.., 64 / looks + 2..]);
+        assert!(
+            known(ground) > 0.96 && known(noise) < 0.02,
+            "{looks}: {} {}",
+            known(ground),
+            known(noise)
+        );
+    }
+}
+
+#[test]
+fn the_voids_of_an_elevation_model_are_missing() {
+    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let is_void = |i: usize, j: usize| i < 40 && j >= 120;
+    let heights = |void| {
+        Array2::from_shape_fn((128, 160), |(i, j)| if is_void(i, j) { void } else { -400i16 })
+    };
+    desk.save("srtm.tif", heights(-32768));
+    desk.save("floats.npy", heights(-9999).mapv(f32::from));
+    for name in ["srtm.tif", "floats.npy"] {
+        let options = "--wavelength 0.056 --no-flatten --looks 4x4 --height-of-ambiguity 100";
+        let moved = displacement(&desk, &format!("{options} --height {name}"));
+        assert!(
+            moved.indexed_iter().all(|((i, j), moved)| moved.is_nan() == is_void(4 * i, 4 * j))
+        );
+    }
+}
+
+#[test]
+fn a_mask_on_the_grid_of_the_reference_masks_each_look_that_it_touches() {
+    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let mask = Array2::from_shape_fn((128, 160), |at| u8::from(at != (22, 43)));
+    desk.save("a.tif", desk.load("a.npy"));
+    desk.save("mask.tif", mask.clone());
+    desk.save("mask.npy", mask.clone());
+    desk.save("mask.f32", mask.mapv(f32::from));
+    fs::remove_file(desk.path("mask.f32.hdr")).unwrap();
+    for name in ["a.tfw", "mask.tfw"] {
+        fs::write(desk.path(name), "10\n0\n0\n-10\n5005\n8995\n").unwrap();
+    }
+    for (reference, mask) in [("a.tif", "mask.tif"), ("a.tif", "mask.npy"), ("a.npy", "mask.f32")] {
+        desk.succeeds(&format!(
+            "insar {reference} b.npy -o out --no-coregister --no-flatten --looks 3x4 --mask {mask}"
+        ));
+        let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+        assert!(phase[[7, 10]].is_nan(), "{mask}");
+        assert_eq!(phase.iter().filter(|phase| phase.is_nan()).count(), 1, "{mask}");
+    }
+}
+
 #[test]
 fn displacement_is_nan_in_noise_however_it_is_filtered() {
     let desk = with_pair(moved_pair(
         |row| 1e-4 * row as f32,
         |column| if column < 80 { 0.8 } else { 0.0 },
     ));
-    let known =
-        |half: ArrayView2<f32>| half.mapv(|value| f32::from(!value.is_nan())).mean().unwrap();
     for options in
         ["1x1", "1x1 --alpha 1", "1x1 --no-filter", "2x2 --alpha 1", "4x4", "4x4 --alpha 1"]
     {
@@ -182,8 +282,14 @@ fn a_mask_on_another_grid_is_aligned_or_refused() {
     world("a.tfw", 10.0, 5000.0, 9000.0);
     desk.save("mask.tif", Array2::from_shape_fn((40, 50), |(i, j)| u8::from((i, j) != (7, 13))));
     let line = "insar a.tif b.npy -o out --no-coregister --no-flatten --looks 4x4 --mask mask.tif";
-    world("mask.tfw", 40.0, 4900.0, 9080.0);
+    world("mask.tfw", 40.0, 4905.0, 9080.0);
     is_refused(&desk, line, 1, "do not line up");
+    // This lines up with the reference's pixels, and lies across two looks.
+    world("mask.tfw", 40.0, 4900.0, 9080.0);
+    desk.succeeds(line);
+    let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+    assert!(phase[[5, 10]].is_nan() && phase[[5, 11]].is_nan());
+    assert_eq!(phase.iter().filter(|phase| phase.is_nan()).count(), 2);
     world("mask.tfw", 40.0, 4880.0, 9080.0);
     desk.succeeds(line);
     let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
@@ -222,6 +328,7 @@ fn each_step_can_be_given_or_skipped() {
 fn bad_input_is_named() {
     let desk = desk();
     desk.save("real.tif", Array2::<f32>::ones((100, 128)));
+    desk.save("small.tif", Array2::<f32>::ones((50, 64)));
     desk.save("other.npy", speckle(2));
     for (line, status, cause) in [
         ("a.tif real.tif", 1, "the secondary \"real.tif\" is real"),
@@ -233,7 +340,7 @@ fn bad_input_is_named() {
         ("a.tif b.int --looks 0x4", 1, "--looks 0x4 is out of range"),
         ("a.tif b.int --looks 4x4 --reference-point 30,0", 1, "25 x 32"),
         ("a.tif b.int --reference-point 0,0", 1, "has no data"),
-        ("a.tif b.int --looks 4x4 --mask real.tif", 1, "after the looks"),
+        ("a.tif b.int --looks 4x4 --mask small.tif", 1, "after the looks"),
         ("a.tif b.int --subtract-phase other.npy", 1, "is complex"),
         ("other.npy a.tif --subtract-phase real.tif", 1, "on the grid of the reference"),
         ("a.tif b.int --height real.tif --height-of-ambiguity 0", 1, "out of range"),

@@ -3,6 +3,7 @@
 //! The steps are [`coregister()`], [`estimate_ramp`], [`Pair::interferogram`] and [`goldstein()`].
 //! Axis 0 is azimuth and axis 1 range. A sample of 0 is missing.
 
+mod agreement;
 mod carrier;
 mod coregister;
 mod cpu;
@@ -21,7 +22,7 @@ use std::ops::Range;
 
 pub use coregister::{Quality, Registration, coregister};
 pub use goldstein::goldstein;
-pub use noise::Noise;
+pub use noise::{Evidence, Noise};
 use num_complex::Complex32;
 pub use pair::{Interferogram, Pair};
 use pellicle_runtime::Isa;

@@ -114,12 +114,13 @@ impl<'a> Image<'a> {
         Ok(insar::Source { shape: self.shape, read: Box::new(read) })
     }
 
-    /// Its values `times` a factor, on the grid of the `reference`, with NaN for what is missing. It may also
-    /// be on the grid of the result, each of whose pixels is so many `looks`.
+    /// Its values `times` a factor, on the grid of the `reference`, with NaN for what is missing or
+    /// one of the `voids`. It may also be on the grid of the result, each of whose pixels is so many `looks`.
     pub(super) fn as_real<'s>(
         &'s self,
         role: &str,
         times: f64,
+        voids: &'s [f64],
         (reference, looks): (&Image, (usize, usize)),
         reading: &'s Reading,
     ) -> Result<insar::Source<'s, f32>, Error> {
@@ -149,7 +150,12 @@ impl<'a> Image<'a> {
         let rows = Rows::<f64>::new(source, reading);
         let read = move |range: Range<usize>| {
             let first = own_row(range.start);
-            let values = rows.read(first..own_row(range.end - 1) + 1)?;
+            let mut values = rows.read(first..own_row(range.end - 1) + 1)?;
+            for &void in voids {
+                values
+                    .iter_mut()
+                    .for_each(|value| *value = if *value == void { f64::NAN } else { *value });
+            }
             let value = |value: f64| match (value * times) as f32 {
                 value if value.abs() < LARGEST => value,
                 _ => f32::NAN,

@@ -19,6 +19,7 @@
 //! ```
 
 mod image;
+mod mask;
 mod options;
 mod unwrapped;
 mod wrapped;
@@ -27,16 +28,15 @@ use std::time::Instant;
 
 pub use image::Image;
 use image::Reading;
-use ndarray::Array2;
 pub use options::{InsarOptions, LengthUnit, Step, Warp};
 use pellicle_interfero::insar;
 use pellicle_runtime::require_memory;
-use unwrapped::Phase;
+use unwrapped::{Phase, find_noise};
 use wrapped::{Chain, Formed};
 
 use crate::planes::Stack;
-use crate::unwrap::{Layer, Plan, UnwrapOptions, check_size, unwrap};
-use crate::{Backend, Error, Execution, Metadata, Raster, Report, Samples};
+use crate::unwrap::{Plan, UnwrapOptions, check_size, unwrap};
+use crate::{Backend, Error, Execution, Raster, Report, Samples};
 
 /// The memory that the steps before unwrapping take: for each pixel of the result, and for the
 /// rows of the images that are held at once.
@@ -100,7 +100,11 @@ pub fn insar(
         metadata.set_item("SECOND_DATE", None, date);
     }
     check_sizes([reference, secondary], shape)?;
-    options.mask.map_or(Ok(()), |mask| check_mask(mask, shape, &metadata))?;
+    let looked_mask = match options.mask {
+        Some(mask) => execution
+            .install(|| mask::after_looks(mask, reference, options.looks, (shape, &metadata)))?,
+        None => None,
+    };
     let plan = Plan::of(&options.unwrapping(), execution, shape)?;
     let mut report = plan.report();
     let threads = plan.threads(execution);
@@ -124,7 +128,7 @@ pub fn insar(
             backend,
             isa: plan.isa,
         };
-        let Formed { interferogram, warp, ramp, independent_looks } =
+        let Formed { interferogram, warp, ramp, speckles } =
             chain.form(&mut report, progress.between(0.0, 0.75))?;
         let (product, removed, coherence) = interferogram.with_coherence(options.window());
         let is_flattened = ramp.is_some() || options.phase.is_some() || options.height.is_some();
@@ -145,10 +149,16 @@ pub fn insar(
                 progress: Some(&callback),
                 ..*execution
             };
-            let unwrapping = UnwrapOptions { coherence: Some(&coherence), ..options.unwrapping() };
-            let result = unwrap(filtered.as_ref().unwrap_or(&interferogram), &unwrapping, &on)?;
+            let unwrapping = UnwrapOptions {
+                coherence: Some(&coherence),
+                mask: looked_mask.as_ref().or(options.mask),
+                ..options.unwrapping()
+            };
+            let wrapped = filtered.as_ref().unwrap_or(&interferogram);
+            let result = unwrap(wrapped, &unwrapping, &on)?;
             (residues, converged) = (result.residues, result.converged);
-            let phase = Phase::of(result, &coherence, independent_looks, options, &mut report)?;
+            let noise = find_noise([&interferogram, wrapped, &coherence], speckles, options);
+            let phase = Phase::of(result, &noise, options, &mut report)?;
             let as_masked = metadata.clone().with_nodata(f64::NAN);
             displacement = phase.displacement.map(|values| {
                 let metadata = match options.unit() {
@@ -197,13 +207,4 @@ fn check_sizes(images: [&Image; 2], result: (usize, usize)) -> Result<(), Error>
         ))
     })?;
     Ok(())
-}
-
-/// Before anything is read: whether the mask can be put on the grid of a result of this shape.
-fn check_mask(mask: &Raster, shape: (usize, usize), metadata: &Metadata) -> Result<(), Error> {
-    let pixel = Array2::<u8>::zeros((1, 1));
-    let stand_in = Raster::new(pixel.broadcast(shape).expect("one pixel stretches to any shape"))
-        .with_metadata(metadata.clone());
-    let refuse = |why| Error::input(format!("after the looks, {why}"));
-    Layer::of(&stand_in)?.beside(mask, "mask").map(drop).map_err(refuse)
 }

@@ -75,7 +75,8 @@ pub struct InsarOptions<'a> {
     pub p: f64,
     /// For [`Method::Arm`].
     pub arm: ArmOptions,
-    /// On the grid of the result: zero or NaN where it is not to be unwrapped.
+    /// On either grid: zero or NaN where it is not to be unwrapped. A look is masked if any of its
+    /// pixels is.
     pub mask: Option<&'a Raster<'a>>,
     /// The row and the column of the result at which the unwrapped phase is made 0.
     pub reference_point: Option<(usize, usize)>,

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::f64::consts::PI;
 
-use ndarray::{Array2, ArrayD, Zip};
-use pellicle_interfero::insar::Noise;
+use ndarray::{Array2, ArrayBase, ArrayD, Ix2, IxDyn, RawData, Zip};
+use pellicle_interfero::insar::{Evidence, Noise, Speckle};
 use rayon::prelude::*;
 
 use super::InsarOptions;
@@ -21,11 +21,9 @@ pub struct Phase {
 }
 
 impl Phase {
-    /// `coherence` was taken over so many `independent_looks`.
     pub fn of(
         result: Unwrapped,
-        coherence: &Raster,
-        independent_looks: f64,
+        noise: &Noise,
         options: &InsarOptions,
         report: &mut Report,
     ) -> Result<Self, Error> {
@@ -34,7 +32,7 @@ impl Phase {
         let labels = result.components.expect("they were asked for").samples;
         let mut labels = plane(ArrayD::<u32>::try_from(labels)?);
         let mut radians = plane(ArrayD::<f32>::try_from(result.raster.samples)?);
-        let is_noise = find_noise(coherence, &labels, independent_looks, options.window());
+        let is_noise = noisy_pixels(noise, &labels);
         unlabel(&mut labels, &is_noise, result.component_count.unwrap_or_default());
 
         if let Some(point @ (row, column)) = options.reference_point {
@@ -63,20 +61,37 @@ impl Phase {
     }
 }
 
-fn plane<T>(array: ArrayD<T>) -> Array2<T> {
+fn plane<S: RawData>(array: ArrayBase<S, IxDyn>) -> ArrayBase<S, Ix2> {
     array.into_dimensionality().expect("the chain has one plane")
 }
 
-fn find_noise(
-    coherence: &Raster,
-    labels: &Array2<u32>,
-    independent_looks: f64,
-    window: usize,
-) -> Array2<bool> {
-    let Samples::F32(coherence) = &coherence.samples else { unreachable!("coherence is f32") };
-    let coherence = coherence.view().into_dimensionality().expect("the chain has one plane");
-    let noise = Noise::find(coherence, window, independent_looks as f32);
+pub fn find_noise<'a>(
+    [product, filtered, coherence]: [&'a Raster; 3],
+    speckles: [Speckle; 2],
+    options: &InsarOptions,
+) -> Noise<'a> {
+    let (Samples::Complex64(product), Samples::Complex64(filtered), Samples::F32(coherence)) =
+        (&product.samples, &filtered.samples, &coherence.samples)
+    else {
+        unreachable!("the chain's types are fixed")
+    };
+    let (down, across) = options.looks;
+    let independent_looks = |side: usize| {
+        let [first, second] =
+            speckles.map(|speckle| speckle.independent_looks((side * down, side * across)));
+        first.max(second)
+    };
+    Noise::find(&Evidence {
+        product: plane(product.view()),
+        filtered: plane(filtered.view()),
+        coherence: plane(coherence.view()),
+        window: options.window(),
+        looks: down * across,
+        independent_looks: &independent_looks,
+    })
+}
 
+fn noisy_pixels(noise: &Noise, labels: &Array2<u32>) -> Array2<bool> {
     let mut is_noise = Array2::from_elem(labels.dim(), false);
     let rows = is_noise.as_slice_mut().expect("standard layout").par_chunks_mut(labels.ncols());
     rows.enumerate().for_each(|(row, is_noise)| {

@@ -14,13 +14,14 @@ use crate::{Error, Report};
 /// In pixels. A warp is no better than this unless it has very many patches.
 const MAX_SCATTER: f64 = 0.25;
 const MIN_APART: usize = 6;
+/// What elevation models hold where they have no height, often with no nodata value to say so.
+const VOIDS: [f64; 6] = [-99999.0, -32768.0, -32767.0, -9999.0, 32767.0, 65535.0];
 
 pub struct Formed {
     pub interferogram: Interferogram,
     pub warp: Option<Warp>,
     pub ramp: Option<[f64; 2]>,
-    /// What the samples in a window of the coherence are worth.
-    pub independent_looks: f64,
+    pub speckles: [Speckle; 2],
 }
 
 pub struct Chain<'a> {
@@ -74,19 +75,17 @@ impl Chain<'_> {
         }
         let warp = registration
             .map(|Registration { warp: insar::Warp([rows, columns]), .. }| Warp { rows, columns });
-        let window = (options.window() * options.looks.0, options.window() * options.looks.1);
-        let [first, second] = speckles.map(|speckle| speckle.independent_looks(window));
-        Ok(Formed { interferogram, warp, ramp, independent_looks: first.max(second) })
+        Ok(Formed { interferogram, warp, ramp, speckles })
     }
 
     /// The given phase and that of the heights, as one.
     fn phase(&self) -> Result<Option<Source<'_, f32>>, Error> {
         let Self { images, options, reading, .. } = *self;
         let grids = (images[0], options.looks);
-        let given = options.phase.map(|phase| phase.as_real("phase", 1.0, grids, reading));
-        let of_heights = options
-            .height
-            .map(|(heights, ambiguity)| heights.as_real("height", TAU / ambiguity, grids, reading));
+        let given = options.phase.map(|phase| phase.as_real("phase", 1.0, &[], grids, reading));
+        let of_heights = options.height.map(|(heights, ambiguity)| {
+            heights.as_real("height", TAU / ambiguity, &VOIDS, grids, reading)
+        });
         Ok(match (given.transpose()?, of_heights.transpose()?) {
             (Some(a), Some(b)) => {
                 let read = move |rows: std::ops::Range<usize>| {

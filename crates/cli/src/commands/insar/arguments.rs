@@ -60,7 +60,7 @@ pub struct Arguments {
     /// Stop at the wrapped phase
     #[arg(long, conflicts_with_all = ["method", "mask", "reference_point", "wavelength"])]
     no_unwrap: bool,
-    /// On the result's grid: zero where it is not to be unwrapped
+    /// On the reference's grid or the result's: zero where it is not to be unwrapped
     #[arg(long, value_name = "F")]
     pub mask: Option<PathBuf>,
     /// The pixel of the result, counted from 0, at which the unwrapped phase is made 0

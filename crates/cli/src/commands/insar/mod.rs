@@ -6,7 +6,7 @@ pub use arguments::Arguments;
 use pellicle::insar::{Image, Products, Warp, insar};
 use pellicle::tools::preview::{Palette, fringes, picture};
 use pellicle::tools::real_path;
-use pellicle::{RawOptions, read_with};
+use pellicle::{Raster, RawOptions, read_with};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
@@ -72,8 +72,23 @@ fn compute(arguments: &Arguments, console: &Console) -> Result<Products, Failure
     };
     let open = |path: &Option<PathBuf>| path.as_ref().map(on_either_grid).transpose();
     let (phase, height) = (open(&arguments.subtract_phase)?, open(&arguments.height)?);
-    let mask =
-        arguments.mask.as_ref().map(|path| read_with(path, &shaped(options.looks))).transpose()?;
+    let read_mask = |path: &PathBuf| {
+        let has_size =
+            |mask: &Raster, (rows, columns)| mask.samples.shape().ends_with(&[rows, columns]);
+        match read_with(path, &shaped(options.looks)) {
+            Ok(mask)
+                if has_size(&mask, size_after(options.looks))
+                    || has_size(&mask, reference.shape()) =>
+            {
+                Ok(mask)
+            }
+            first => match read_with(path, &shaped((1, 1))) {
+                Ok(mask) if has_size(&mask, reference.shape()) => Ok(mask),
+                _ => first,
+            },
+        }
+    };
+    let mask = arguments.mask.as_ref().map(read_mask).transpose()?;
     (options.phase, options.mask) = (phase.as_ref(), mask.as_ref());
     options.height = height.as_ref().zip(arguments.height_of_ambiguity);
     Ok(insar(&reference, &secondary, &options, &execution)?)
