@@ -25,7 +25,7 @@ use ndarray::Array2;
 use pellicle_gpu::Gpu;
 use pellicle_runtime::Isa;
 
-pub use arm::{ArmSettings, arm, fitted_arm, levels_that_fit};
+pub use arm::{ArmSettings, arm, checked_arm, fitted_arm, levels_that_fit};
 pub use components::{Components, components};
 pub use fill::Fill;
 pub use lp::{Lp, Norm};

@@ -89,6 +89,28 @@ fn no_label_crosses_a_rupture_even_where_its_step_is_whole_cycles() {
 }
 
 #[test]
+fn no_label_crosses_a_rupture_of_two_strands() {
+    let shape = (160, 230);
+    for (seed, (gap, rejoins)) in
+        (1..).zip([(6.0, false), (10.0, false), (15.0, false), (13.0, true)])
+    {
+        let across = Array2::from_shape_fn(shape, |(i, j)| {
+            let (y, x) = (i as f32 - 75.0, j as f32 - 115.0);
+            let first = y - 0.2 * x - 8.0 * (x / 60.0).sin();
+            let opening = if rejoins { (1.0 - (x / 60.0).powi(2)).max(0.0) } else { 1.0 };
+            [first, first - gap * opening]
+        });
+        let truth = across.mapv(|[a, b]| 0.05 * a + TAU * (a.signum() + 0.5 * b.signum()));
+        let coherence = across.mapv(|[a, b]| if a.abs().min(b.abs()) < 1.5 { 0.05 } else { 0.7 });
+        let (phase, labels) = unwrap_speckled(&truth, &coherence, seed);
+        let errors = phase - truth;
+        let [first, second] = [1, 2].map(|label| shares(label, &labels, &errors));
+        assert!(first.0 + second.0 > 0.85 && second.0 > 0.35, "{gap}: {first:?} {second:?}");
+        assert!(first.1 + second.1 < 0.005, "{gap}: {first:?} {second:?}");
+    }
+}
+
+#[test]
 fn one_label_goes_round_the_tip_of_a_rupture() {
     let shape = (160, 200);
     let truth = Array2::from_shape_fn(shape, |(i, j)| {
@@ -213,6 +235,25 @@ fn arm_takes_the_levels_that_fit_unless_it_is_given_some() {
         assert_eq!(report["rounds"], rounds);
         assert_eq!(report["warnings"].to_string().contains("too steep"), is_warned);
     }
+}
+
+#[test]
+fn arm_at_its_defaults_is_right_or_refuses() {
+    let desk = Desk::new();
+    let truth = Array2::from_shape_fn((12, 200), |(i, j)| 0.1 * i as f32 + 1.8 * j as f32);
+    let mut phase = truth.mapv(wrap);
+    desk.save("in.npy", phase.clone());
+    let (result, labels) = unwrap(&desk, " --method arm");
+    assert_eq!(shares(1, &labels, &(result - &truth)), (1.0, 0.0));
+    let given = desk.json("unwrap in.npy -o out.npy --method arm --sweeps 100");
+    assert_eq!(given["converged"], false);
+
+    // A pair of residues.
+    phase[[5, 100]] += 0.9;
+    phase[[5, 99]] -= 0.9;
+    desk.save("in.npy", phase.mapv(wrap));
+    let line = "unwrap in.npy -o other.npy --method arm";
+    crate::bad_input::is_refused(&desk, line, 1, "use --method relax");
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub enum Unwrapper<'a> {
     Arm(Backend<'a>, ArmSettings),
     /// With no levels given. The flag says that lambda and mu are the defaults too.
     FittedArm(Backend<'a>, ArmSettings, bool),
+    /// With no setting given.
+    DefaultArm(Backend<'a>, ArmSettings),
     Lp(Lp<'a>),
 }
 
@@ -22,6 +24,7 @@ impl<'a> Unwrapper<'a> {
         let defaults = ArmOptions::default();
         match options.method {
             Method::Relax => Self::Relax(backend),
+            Method::Arm if options.arm == defaults => Self::DefaultArm(backend, settings),
             Method::Arm if options.arm.levels == ArmOptions::AUTO_LEVELS => {
                 Self::FittedArm(backend, settings, (lambda, mu) == (defaults.lambda, defaults.mu))
             }
@@ -39,6 +42,18 @@ impl<'a> Unwrapper<'a> {
             }
             Self::FittedArm(backend, settings, may_reweight) => {
                 pellicle_unwrap::fitted_arm(scene, settings, *may_reweight, *backend, progress)?
+            }
+            Self::DefaultArm(backend, settings) => {
+                let (solving, checking) =
+                    (progress.between(0.0, 0.99), progress.between(0.99, 1.0));
+                let solution =
+                    pellicle_unwrap::fitted_arm(scene, settings, true, *backend, solving)?;
+                let solution = pellicle_unwrap::checked_arm(scene, solution, *backend, checking)?;
+                progress.report(1, 1).map_err(pellicle_unwrap::Error::from)?;
+                solution.ok_or_else(|| Error::input(
+                    "arm's default settings do not solve this image, which is too steep or too noisy for them: \
+                     use --method relax, or give more --sweeps, such as 20000"
+                ))?
             }
             Self::Lp(lp) => lp.unwrap(scene, progress)?,
         })

@@ -7,7 +7,7 @@ use super::{ArmSettings, arm, levels_that_fit};
 use crate::{Backend, Error, Scene, Solution};
 
 /// Noise needs one or two cuts for each residue. Many more are a tear.
-const MAX_CUTS_A_RESIDUE: usize = 4;
+pub const MAX_CUTS_A_RESIDUE: usize = 4;
 
 /// As [`arm()`], with the levels that fit `scene` if those are fewer than `settings` has.
 ///

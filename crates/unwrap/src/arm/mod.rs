@@ -16,6 +16,7 @@ mod fitted;
 mod fixed;
 mod reference;
 mod resample;
+mod second_opinion;
 mod steepness;
 mod verdict;
 
@@ -24,6 +25,7 @@ use ndarray::Array2;
 use pellicle_runtime::turns::SQUARE_RADIAN;
 use pellicle_runtime::turns::exact::wrap;
 use pellicle_runtime::{Isa, Progress, require_memory};
+pub use second_opinion::checked_arm;
 pub use steepness::levels_that_fit;
 
 use crate::sweep::reference::edges;

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use ndarray::Array2;
 use pellicle_runtime::{Isa, Progress, require_memory, zeroed};
 
-use crate::regions::{Runs, Touch};
+use crate::regions::{Run, Runs, Touch};
 use crate::{Error, Scene, Solution};
 use valleys::Valleys;
 
@@ -52,7 +52,7 @@ pub fn components(
     let mut labels = zeroed(cycles.len());
     let grown = regrow::regrow(&trusted, &set_aside, &valleys, &mut region, &mut labels);
     if !set_aside.is_empty() {
-        sizes.fill(0);
+        sizes = vec![0; region.len()];
         for (run, &region) in trusted.all.iter().zip(&region) {
             sizes[region] += run.columns().len();
         }
@@ -60,9 +60,10 @@ pub fn components(
     }
 
     let is_kept = |first: usize| {
-        let run = trusted.all[first];
-        let island = island[valid.at(run.row as usize, run.columns().start)];
-        sizes[first] >= MIN_PIXELS || 2 * sizes[first] > island_sizes[island]
+        let island_size =
+            |run: &Run| island_sizes[island[valid.at(run.row as usize, run.columns().start)]];
+        sizes[first] >= MIN_PIXELS
+            || trusted.all.get(first).is_some_and(|run| 2 * sizes[first] > island_size(run))
     };
     let mut kept: Vec<usize> =
         (0..sizes.len()).filter(|&first| region[first] == first && is_kept(first)).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::valleys::Valleys;
+use super::valleys::{MARGIN, Valleys};
 use crate::regions::{Forest, Runs};
 
 /// In the image of owners, which otherwise holds a region's number plus 1, or 0 for none.
@@ -11,16 +11,22 @@ const UNCLAIMED: u32 = u32::MAX;
 /// Regions that meet at a lesser mean [relative depth](Valleys::relative_depth) were parted by the
 /// margins of valleys and not by a valley, as on a bridge between two lakes.
 const MIN_SEAM_DEPTH: f32 = 0.8;
+/// The steps that take a region across a margin, even a diagonal one. More would take it through a
+/// gap in a valley and along the far side.
+const MAX_STEPS: usize = 4 * MARGIN + 1;
 
 /// Gives each pixel of `set_aside` that some region of `runs` gets, with that region. Where two
 /// regions meet outside a valley, they are made one in `region`.
+///
+/// A margin that no region reaches, such as the strip between two strands of a rupture, is a region
+/// of its own. It is added to `region`, after those of the runs.
 ///
 /// `owners` is an image of zeros to work in. Only its pixels in `runs` are left changed.
 pub fn regrow(
     runs: &Runs,
     set_aside: &[u32],
     valleys: &Valleys,
-    region: &mut [usize],
+    region: &mut Vec<usize>,
     owners: &mut [u32],
 ) -> Vec<(u32, u32)> {
     if set_aside.is_empty() {
@@ -32,10 +38,17 @@ pub fn regrow(
     // The floors come last, so that the regions meet there however wide the margins are.
     let (floors, margins): (Vec<u32>, Vec<u32>) =
         set_aside.iter().partition(|&&at| depth(at) > 1.0);
-    spread(&margins, shape, owners);
-    let mut rest = floors;
-    rest.extend(margins.into_iter().filter(|&pixel| owners[pixel as usize] == UNCLAIMED));
-    spread(&rest, shape, owners);
+    spread(&margins, MAX_STEPS, shape, owners);
+    let mut queue = Vec::new();
+    for &pixel in &margins {
+        if owners[pixel as usize] == UNCLAIMED {
+            region.push(region.len());
+            queue.clear();
+            queue.push((pixel, region.len() as u32));
+            grow(&mut queue, usize::MAX, shape, owners);
+        }
+    }
+    spread(&floors, usize::MAX, shape, owners);
 
     let region_at = |owners: &[u32], pixel: u32| match owners[pixel as usize] {
         0 | UNCLAIMED => None,
@@ -70,24 +83,35 @@ pub fn regrow(
     set_aside.iter().filter_map(claim).collect()
 }
 
-/// Gives each of `pixels` the nearest owner that can reach it through them.
-fn spread(pixels: &[u32], shape: (usize, usize), owners: &mut [u32]) {
+/// Gives each of `pixels` the nearest owner that can reach it through them in so many `steps`.
+fn spread(pixels: &[u32], steps: usize, shape: (usize, usize), owners: &mut [u32]) {
     pixels.iter().for_each(|&pixel| owners[pixel as usize] = UNCLAIMED);
     let adjacent_owner = |&pixel: &u32| {
         let mut around = neighbours(pixel, shape).into_iter().map(|at| owners[at as usize]);
         Some((pixel, around.find(|&owner| owner != 0 && owner != UNCLAIMED)?))
     };
     let mut queue: Vec<(u32, u32)> = pixels.iter().filter_map(adjacent_owner).collect();
+    grow(&mut queue, steps - 1, shape, owners);
+}
+
+/// Gives the pixels of `queue` their owners, and then the unclaimed ones within so many `steps`.
+fn grow(queue: &mut Vec<(u32, u32)>, steps: usize, shape: (usize, usize), owners: &mut [u32]) {
     queue.iter().for_each(|&(pixel, owner)| owners[pixel as usize] = owner);
-    let mut next = 0;
-    while let Some(&(pixel, owner)) = queue.get(next) {
-        next += 1;
-        for at in neighbours(pixel, shape) {
-            if owners[at as usize] == UNCLAIMED {
-                owners[at as usize] = owner;
-                queue.push((at, owner));
+    let mut front = 0..queue.len();
+    for _ in 0..steps {
+        if front.is_empty() {
+            break;
+        }
+        for next in front.clone() {
+            let (pixel, owner) = queue[next];
+            for at in neighbours(pixel, shape) {
+                if owners[at as usize] == UNCLAIMED {
+                    owners[at as usize] = owner;
+                    queue.push((at, owner));
+                }
             }
         }
+        front = front.end..queue.len();
     }
 }
 

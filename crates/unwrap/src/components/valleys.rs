@@ -27,7 +27,7 @@ const MIN_DEPTH: f32 = 0.05;
 /// The cells that a valley spans, down or across.
 const MIN_EXTENT: usize = 16;
 /// The cells around a valley that are set aside with it, which closes its gaps.
-const MARGIN: usize = 3;
+pub const MARGIN: usize = 3;
 
 #[derive(Default)]
 pub struct Valleys {
