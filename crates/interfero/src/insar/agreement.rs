@@ -4,7 +4,7 @@
 //! number. Unlike the coherence it does not depend on the amplitudes, whose texture makes the number
 //! of effective looks differ from place to place.
 
-use std::ops::Range;
+use std::array::from_fn;
 
 use ndarray::{Array2, ArrayView2};
 use num_complex::Complex32;
@@ -14,8 +14,16 @@ use crate::Shape;
 use crate::windows::window_sum;
 
 pub const MAX_WINDOW: usize = 5;
-/// The side of a cell with the windows of its pixels.
+/// The rows of a cell with the windows of its pixels.
 const MAX_BLOCK: usize = 2 * MAX_WINDOW;
+/// The columns of a cell, and of a cell with its windows, rounded up to whole vectors.
+const LANES: usize = 8;
+const BLOCK_LANES: usize = LANES + MAX_WINDOW - 1;
+
+/// Keeps 0 from being divided by.
+const TINY: f32 = f32::MIN_POSITIVE;
+
+type Block = [[f32; BLOCK_LANES]; MAX_BLOCK];
 
 /// Sums over the pixels of a cell that have data.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +42,7 @@ pub struct Agreement<'a> {
     pub product: ArrayView2<'a, Complex32>,
     /// What the slopes are taken from.
     pub filtered: ArrayView2<'a, Complex32>,
-    /// Odd, and at most [`MAX_WINDOW`].
+    /// 3 or [`MAX_WINDOW`].
     pub window: usize,
     /// A weak agreement is under this for each phasor.
     pub max_weak: f32,
@@ -43,103 +51,158 @@ pub struct Agreement<'a> {
 impl Agreement<'_> {
     /// Measures the cells where `wanted` is not 0.
     pub fn cells(&self, wanted: &Array2<u8>) -> Array2<Option<Cell>> {
-        let steps = map_wanted(&window_sum(wanted.view(), 1), |cell| self.steps(cell));
+        let (side, reach) = (self.window + 1, self.window / 2);
+        let steps = map_wanted(
+            &window_sum(wanted.view(), 1),
+            |row| Strip::of(self.filtered, row * side, 0, side + 1),
+            |strip, (_, column)| self.steps(strip, column * side),
+        );
         let [down, across] = [0, 1]
             .map(|axis| window_sum(steps.mapv(|steps| steps.unwrap_or_default()[axis]).view(), 1));
-        map_wanted(wanted, |cell| self.cell(cell, [unit(down[cell]), unit(across[cell])]))
+        let strip = |row| Strip::of(self.product, row * side, reach, 2 * self.window);
+        map_wanted(wanted, strip, |strip, cell| {
+            let slopes = [unit(down[cell]), unit(across[cell])];
+            if self.window == 3 {
+                self.cell::<3>(strip, cell.1 * side, slopes)
+            } else {
+                self.cell::<MAX_WINDOW>(strip, cell.1 * side, slopes)
+            }
+        })
     }
 
     /// The sums of the phasors of the differences down and across.
-    fn steps(&self, cell: Shape) -> [Complex32; 2] {
+    fn steps(&self, strip: &Strip, left: usize) -> [Complex32; 2] {
         let side = self.window + 1;
-        let block = phasors(self.filtered, (cell.0 * side, cell.1 * side), 0, side + 1);
-        let mut sums = [Complex32::ZERO; 2];
-        for rows in block[..=side].windows(2) {
-            for column in 0..side {
-                sums[0] += rows[1][column] * rows[0][column].conj();
-                sums[1] += rows[0][column + 1] * rows[0][column].conj();
+        let [re, im] = strip.block(left);
+        [(1, 0), (0, 1)].map(|(down, across)| {
+            let (mut real, mut imaginary) = ([0.0; LANES], [0.0; LANES]);
+            for row in 0..side {
+                let (a, b) = (&re[row + down][across..], &im[row + down][across..]);
+                for k in 0..LANES {
+                    real[k] += a[k] * re[row][k] + b[k] * im[row][k];
+                    imaginary[k] += b[k] * re[row][k] - a[k] * im[row][k];
+                }
             }
-        }
-        sums
+            Complex32::new(real[..side].iter().sum(), imaginary[..side].iter().sum())
+        })
     }
 
-    fn cell(&self, cell: Shape, slopes: [Complex32; 2]) -> Cell {
-        let (window, side, reach) = (self.window, self.window + 1, self.window / 2);
-        let block = phasors(self.product, (cell.0 * side, cell.1 * side), reach, 2 * window);
-        let [down, across] = slopes.map(|slope| {
-            let mut turns = [Complex32::ONE; MAX_BLOCK];
-            (1..MAX_BLOCK).for_each(|k| turns[k] = turns[k - 1] * slope.conj());
-            turns
-        });
-        let mut along_rows = [[Terms::default(); MAX_BLOCK]; MAX_WINDOW + 1];
-        for row in 0..2 * window {
-            let terms: [Terms; MAX_BLOCK] = std::array::from_fn(|column| {
-                let plain = block[row][column];
-                let turned = plain * down[row] * across[column];
-                [plain.re, plain.im, turned.re, turned.im, plain.norm_sqr()]
-            });
-            for (column, sums) in along_rows[..side].iter_mut().enumerate() {
-                sums[row] = total(&terms[column..column + window]);
+    fn cell<const WINDOW: usize>(
+        &self,
+        strip: &Strip,
+        left: usize,
+        [down, across]: [Complex32; 2],
+    ) -> Cell {
+        let (side, reach) = (WINDOW + 1, WINDOW / 2);
+        let [re, im] = strip.block(left);
+        let [mut turned_re, mut turned_im, mut known] = [Block::default(); 3];
+        let mut along = [Complex32::ONE; BLOCK_LANES];
+        (1..2 * WINDOW).for_each(|k| along[k] = along[k - 1] * across.conj());
+        let (mut cos, mut sin) = (along.map(|z| z.re), along.map(|z| z.im));
+        for row in 0..2 * WINDOW {
+            for k in 0..BLOCK_LANES {
+                let (phasor, turn) =
+                    (Complex32::new(re[row][k], im[row][k]), Complex32::new(cos[k], sin[k]));
+                let (turned, next) = (phasor * turn, turn * down.conj());
+                turned_re[row][k] = turned.re;
+                turned_im[row][k] = turned.im;
+                known[row][k] = phasor.norm_sqr();
+                cos[k] = next.re;
+                sin[k] = next.im;
             }
         }
-        let mut sums = Cell::default();
-        for (column, along_rows) in along_rows[..side].iter().enumerate() {
-            for row in (0..side).filter(|row| block[row + reach][column + reach] != Complex32::ZERO)
-            {
-                let [a, b, c, d, count] = total(&along_rows[row..row + window]);
-                let compensated = c * c + d * d;
-                sums.plain += a * a + b * b;
-                sums.compensated += compensated;
-                sums.count += count;
-                sums.weak |=
-                    u64::from(compensated < self.max_weak * count) << (row * side + column);
+
+        let [mut plain, mut compensated, mut count] = [[0.0; LANES]; 3];
+        let mut weak = 0;
+        for row in 0..side {
+            let (a, b) = (sums::<WINDOW>(&re, row), sums::<WINDOW>(&im, row));
+            let (c, d) = (sums::<WINDOW>(&turned_re, row), sums::<WINDOW>(&turned_im, row));
+            let terms = sums::<WINDOW>(&known, row);
+            let own = &known[row + reach][reach..];
+            let agreement: [f32; LANES] = from_fn(|k| c[k] * c[k] + d[k] * d[k]);
+            for k in 0..LANES {
+                plain[k] += own[k] * (a[k] * a[k] + b[k] * b[k]);
+                compensated[k] += own[k] * agreement[k];
+                count[k] += own[k] * terms[k];
+            }
+            for k in 0..side {
+                weak |= u64::from(agreement[k] < self.max_weak * terms[k]) << (row * side + k);
             }
         }
-        sums
+        let total = |lanes: [f32; LANES]| lanes[..side].iter().sum();
+        Cell { plain: total(plain), compensated: total(compensated), count: total(count), weak }
     }
 }
 
-/// The parts of a phasor as it is and with the slope taken out, and 1 if there is one.
-type Terms = [f32; 5];
-
-fn total(terms: &[Terms]) -> Terms {
-    terms.iter().fold(Terms::default(), |sum, term| std::array::from_fn(|k| sum[k] + term[k]))
-}
-
-fn map_wanted<T: Send>(wanted: &Array2<u8>, job: impl Fn(Shape) -> T + Sync) -> Array2<Option<T>> {
-    let columns = wanted.ncols();
-    let cells = wanted.as_slice().expect("standard layout").par_iter().enumerate();
-    let values =
-        cells.map(|(k, &wanted)| (wanted > 0).then(|| job((k / columns, k % columns)))).collect();
-    Array2::from_shape_vec(wanted.dim(), values).expect("a value for each cell")
-}
-
-/// The unit phasors of `side` x `side` pixels, from `reach` before `corner`; 0 where there is no data.
-fn phasors(
-    image: ArrayView2<Complex32>,
-    corner: Shape,
-    reach: usize,
-    side: usize,
-) -> [[Complex32; MAX_BLOCK]; MAX_BLOCK] {
-    let span = |first: usize, end: usize| -> Range<usize> {
-        first.saturating_sub(reach)..end.min(first + side - reach)
-    };
-    let (samples, width) = (image.to_slice().expect("standard layout"), image.ncols());
-    let columns = span(corner.1, width);
-    let mut block = [[Complex32::ZERO; MAX_BLOCK]; MAX_BLOCK];
-    for row in span(corner.0, image.nrows()) {
-        let phasors = &mut block[row + reach - corner.0][columns.start + reach - corner.1..];
-        for (phasor, &z) in phasors.iter_mut().zip(&samples[row * width..][columns.clone()]) {
-            *phasor = unit(z);
-        }
+/// Over each window whose first row is `top`.
+#[inline(always)]
+fn sums<const WINDOW: usize>(block: &Block, top: usize) -> [f32; LANES] {
+    let mut columns = block[top];
+    for row in &block[top + 1..top + WINDOW] {
+        columns = from_fn(|k| columns[k] + row[k]);
     }
-    block
+    let mut sums = from_fn(|k| columns[k]);
+    for by in 1..WINDOW {
+        sums = from_fn(|k| sums[k] + columns[k + by]);
+    }
+    sums
 }
 
-/// In `f64`, since the square of a product may not fit `f32`.
+/// Runs `job` on each wanted cell, with the `strip` of its row.
+fn map_wanted<T: Copy + Send>(
+    wanted: &Array2<u8>,
+    strip: impl Fn(usize) -> Strip + Sync,
+    job: impl Fn(&Strip, Shape) -> T + Sync,
+) -> Array2<Option<T>> {
+    let mut values = Array2::from_elem(wanted.dim(), None);
+    let rows = values.as_slice_mut().expect("standard layout").par_chunks_mut(wanted.ncols());
+    rows.enumerate().for_each(|(row, values)| {
+        let mut own = None;
+        for column in (0..values.len()).filter(|&column| wanted[[row, column]] > 0) {
+            values[column] = Some(job(own.get_or_insert_with(|| strip(row)), (row, column)));
+        }
+    });
+    values
+}
+
+/// The two parts of the unit phasors of a few rows; 0 where there is no data, and around the image.
+struct Strip {
+    parts: [Vec<f32>; 2],
+    stride: usize,
+}
+
+impl Strip {
+    /// So many `rows`, from `reach` above `top` and `reach` left of the image.
+    fn of(image: ArrayView2<Complex32>, top: usize, reach: usize, rows: usize) -> Self {
+        let stride = image.ncols() + BLOCK_LANES;
+        let [mut re, mut im] = [(); 2].map(|()| vec![0.0; rows * stride]);
+        for row in top.saturating_sub(reach)..image.nrows().min(top + rows - reach) {
+            let first = (row + reach - top) * stride + reach;
+            let samples = image.row(row).to_slice().expect("standard layout");
+            for ((re, im), &z) in re[first..].iter_mut().zip(&mut im[first..]).zip(samples) {
+                let phasor = unit(z);
+                *re = phasor.re;
+                *im = phasor.im;
+            }
+        }
+        Self { parts: [re, im], stride }
+    }
+
+    #[inline(always)]
+    fn block(&self, left: usize) -> [Block; 2] {
+        let mut blocks = [Block::default(); 2];
+        for (block, part) in blocks.iter_mut().zip(&self.parts) {
+            for (line, row) in block.iter_mut().zip(part.chunks_exact(self.stride)) {
+                line.copy_from_slice(&row[left..left + BLOCK_LANES]);
+            }
+        }
+        blocks
+    }
+}
+
 #[inline(always)]
 fn unit(z: Complex32) -> Complex32 {
-    let (re, im) = (f64::from(z.re), f64::from(z.im));
-    let scale = 1.0 / (re * re + im * im + f64::MIN_POSITIVE).sqrt();
-    Complex32::new((re * scale) as f32, (im * scale) as f32)
+    // The square of a product may not fit `f32` unless it is scaled first.
+    let z = z * (1.0 / (z.re.abs() + z.im.abs() + TINY));
+    z * (1.0 / (z.norm_sqr() + TINY).sqrt())
 }
