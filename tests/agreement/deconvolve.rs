@@ -479,6 +479,79 @@ fn a_psf_of_several_lobes_keeps_the_middle_of_its_array() {
     }
 }
 
+/// Counts of photons, by Knuth's product.
+fn photons(light: &Array3<f64>, seed: u64) -> Array3<f64> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    light.mapv(|mean| {
+        let (mut count, mut left) = (0.0, mean + random.f64().ln());
+        while left > 0.0 {
+            count += 1.0;
+            left += random.f64().ln();
+        }
+        count
+    })
+}
+
+#[test]
+fn noise_is_no_lobe_and_hides_none() {
+    let (shape, middle) = ([1, 41, 41], [0.0, 20.0, 20.0]);
+    let pair = spot(shape, [0.0, 20.0, 14.0], 1.6) + 0.75 * spot(shape, [0.0, 20.0, 26.0], 1.6);
+    let bead = |deviation| {
+        (spot(shape, middle, deviation), spot([1, 40, 40], [0.0, 16.0, 23.0], deviation))
+    };
+    for ((image, light), level, height) in [
+        (bead(3.0), 100.0, 200.0),
+        (bead(3.0), 100.0, 100.0),
+        (bead(4.0), 0.0, 30.0),
+        ((pair.clone(), pair), 100.0, 150.0),
+    ] {
+        for seed in 0..10 {
+            let psf = photons(&(&light * height + level), seed);
+            let found = centroid(&sharpen(&image, &psf, &with(|options| options.iterations = 3)));
+            assert!((1..3).all(|axis| (found[axis] - 20.0).abs() < 0.6), "{height} {found:?}");
+        }
+    }
+}
+
+#[test]
+fn lobes_that_do_not_lie_round_the_middle_are_centred_or_refused() {
+    let at = |y, x, deviation| spot([1, 41, 41], [0.0, y, x], deviation);
+    let ring = |y, x| at(y, x, 3.0) - at(y, x, 2.0);
+    let point = at(20.0, 20.0, 1.5);
+    for (image, psf) in [
+        (&point, at(14.0, 24.0, 1.5) + 0.2 * at(33.0, 6.0, 1.5)),
+        (&point, at(18.0, 19.0, 1.5) + 0.2 * at(5.0, 35.0, 1.5)),
+        (&ring(20.0, 20.0), ring(10.0, 28.0)),
+        (&ring(20.0, 20.0), ring(18.0, 22.0)),
+    ] {
+        let found = centroid(&sharpen(image, &psf, &with(|_| ())));
+        assert!((1..3).all(|axis| (found[axis] - 20.0).abs() < 0.1), "{found:?}");
+    }
+    let two_beads = [Raster::new(at(14.0, 24.0, 1.5) + 0.9 * at(33.0, 6.0, 1.5))];
+    let refusal = deconvolve(&Raster::new(point), &two_beads, &with(|_| ()), &on(Backend::Cpu));
+    assert!(refusal.unwrap_err().to_string().contains("crop it to one bead"));
+}
+
+#[test]
+fn hot_pixels_are_no_part_of_a_bead() {
+    for planes in [1, 7] {
+        let z = (planes / 2) as f64;
+        let image = 1e3 * spot([planes, 31, 31], [z, 15.0, 15.0], 1.5) + 50.0;
+        let bead = photons(&(500.0 * spot([planes, 32, 32], [z, 12.0, 19.0], 1.5) + 100.0), 1);
+        let expected = sharpen(&image, &bead, &with(|_| ()));
+        for value in [1200.0, 65535.0] {
+            let mut hot = bead.clone();
+            hot.slice_mut(s![.., 25, 5..7]).fill(value);
+            hot[(0, 31, 0)] = value;
+            let found = sharpen(&image, &hot, &with(|_| ()));
+            assert!(worst(&found, &expected) < 0.01 * peak(&expected), "{planes} {value}");
+        }
+    }
+    let narrow = photons(&(2e4 * spot([1, 21, 21], [0.0, 8.0, 12.0], 0.45) + 100.0), 1);
+    let notes = run(&counts([1, 9, 9]), &[&narrow], &with(|_| ()), &on(Backend::Cpu)).report.notes;
+    assert!(notes[0].contains("at [8, 12]") && !notes[0].contains("hot"), "{notes:?}");
+}
+
 #[test]
 fn a_lopsided_psf_stays_where_its_maker_centred_it() {
     let (_, image) = scene((30, 30), &gaussian(9, 1.5));
@@ -515,6 +588,8 @@ fn hot_samples_count_as_unmeasured_and_keep_their_values() {
             (vec![s![0..1, 0..1, 0..1], s![-1.., 19..21, 19..21], s![0..1, 30..31, 8..9]], 1e30),
             (vec![s![.., .., 20..21], s![.., 11..12, ..]], 1e8),
             (vec![s![.., 14..26, ..]], marker),
+            (vec![s![0..1, 0..1, 0..1], s![.., 19..21, 19..21], s![0..1, 39..40, 8..9]], 65535.0),
+            (vec![s![.., .., 20..21]], 1e6),
         ] {
             let [image, gapped] = [value, f64::NAN].map(|value| {
                 let mut image = counts([planes, 40, 40]);
@@ -535,6 +610,28 @@ fn hot_samples_count_as_unmeasured_and_keep_their_values() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn photons_and_stars_are_never_hot() {
+    let shape = [1, 40, 40];
+    let stars = |deviation| {
+        let places = [[0.0, 9.0, 9.0], [0.0, 20.5, 30.5], [0.0, 30.3, 10.5], [0.0, -1.5, 25.0]];
+        let light = places.map(|place| 6e4 * spot(shape, place, deviation));
+        photons(&light.iter().fold(Array3::from_elem(shape, 3.0), |all, star| all + star), 2)
+    };
+    for (image, deviation) in [
+        (photons(&Array3::from_elem(shape, 0.05), 1) * 4000.0, 1.5),
+        (stars(0.3), 0.3),
+        (stars(0.5), 0.5),
+        (stars(0.6), 0.6),
+        (stars(0.6), 2.0),
+        (stars(1.5), 1.5),
+    ] {
+        let psf = spot([1, 13, 13], [0.0, 6.0, 6.0], deviation);
+        let report = run(&image, &[&psf], &with(|_| ()), &on(Backend::Cpu)).report;
+        assert!(report.warnings.is_empty(), "{deviation} {:?}", report.warnings);
     }
 }
 

@@ -201,6 +201,33 @@ fn a_journal_of_format_1_keeps_its_centring_until_a_restart() {
     }
 }
 
+/// The release that wrote format 1 knew no depth of this stack's voxel, and no nodata of a PSF.
+#[test]
+fn a_journal_of_format_1_keeps_the_psf_that_it_began_with() {
+    use pellicle::{Metadata, Raster};
+
+    let desk = Desk::new();
+    let image = ArrayD::from_shape_fn(IxDyn(&[2, 8, 16]), |at| (7 * at[1] + at[2] + 9) as u8);
+    let psf = ArrayD::from_shape_fn(IxDyn(&[3, 3, 3]), |at| {
+        (0..3).map(|axis| [1u8, 2, 1][at[axis]]).product::<u8>()
+    });
+    for (name, samples, metadata) in [
+        ("in.tif", image, Metadata::of_volume([1000.0, 100.0, 100.0], true)),
+        ("psf.tif", psf, Metadata::of_volume([500.0, 100.0, 100.0], true).with_nodata(1.0)),
+    ] {
+        pellicle::write(desk.path(name), &Raster::new(samples).with_metadata(metadata)).unwrap();
+    }
+    fs::create_dir(desk.path("out.f32.resume")).unwrap();
+    let released = include_bytes!("journal-1-stack.f32");
+    fs::write(desk.path("out.f32.resume/draft"), released).unwrap();
+    fs::write(desk.path("out.f32.resume/journal"), include_str!("journal-1-stack.txt")).unwrap();
+    let job = "deconvolve in.tif --psf psf.tif --tile 8 -o out.f32";
+    let other = format!("{job} --voxel 1000x100x100 --psf-voxel 500x100x100");
+    is_refused_after_its_plan(&desk, &other, "--restart");
+    assert_eq!(desk.json(job)["resumed_tiles"], 1);
+    assert_eq!(fs::read(desk.path("out.f32")).unwrap(), released);
+}
+
 #[test]
 fn tiles_of_another_input_or_format_are_kept_and_a_renamed_input_resumes() {
     let desk = desk_with(&[4, 160, 160]);
@@ -388,4 +415,10 @@ fn bands_that_are_stored_one_after_another_may_be_slices() {
     let [stack, bands] =
         ["in.out.tif", "bands.out.tif"].map(|name| pellicle::read(desk.path(name)).unwrap());
     assert_eq!((bands.metadata.axes(3), bands.samples), (vec!['Z'], stack.samples));
+
+    // So may a PSF's.
+    for name in ["in", "bands"] {
+        desk.succeeds(&format!("deconvolve in.tif --psf {name}.tif --psf-as-is -o {name}.npy"));
+    }
+    assert!(same_bytes(&desk, "in.npy", "bands.npy"));
 }

@@ -19,9 +19,10 @@ const SIGNIFICANT: f64 = 3.0;
 /// A background with less than this share of the light is left in.
 const HARMLESS: f64 = 0.01;
 
-/// Takes the background from `taps`, whose greatest is 1, if there is one, and gives its level.
+/// Takes the background from `taps`, whose greatest is 1, if there is one, and gives its level and its
+/// noise.
 /// With `keeps_twin`, a dimmer lobe that lies opposite the peak is part of the bead.
-pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Option<f64> {
+pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Option<(f64, f64)> {
     let (_, rows, columns) = taps.dim();
     if rows.min(columns) < LEAST_SIDE {
         return None;
@@ -40,7 +41,7 @@ pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Op
     let twin = keeps_twin.then(|| [0, 1, 2].map(|axis| shape[axis] - 1 - peak[axis]));
     let kept = of_the_bead(taps.view(), noise, twin);
     taps.zip_mut_with(&kept, |tap, &is_kept| *tap = if is_kept { tap.max(0.0) } else { 0.0 });
-    Some(level)
+    Some((level, noise))
 }
 
 /// Of the samples that are farthest from the peak, in its plane and the next.

@@ -2,13 +2,14 @@
 //!
 //! The source of one lobe lies at the centroid of its light under a Gaussian window, which is moved
 //! until it is centred there itself. For a symmetric lobe that is exact, whatever its floor, its haze or
-//! its cropping. Several lobes do not show their source, so it is taken to be the middle of the array.
+//! its cropping. Several lobes do not show their source, so it is taken to be the middle of the array,
+//! if they lie round that.
 
 use ndarray::{Array3, ArrayView3, Axis, Slice};
 
-use super::lobes::{self, Lobes};
-use super::{bounds, peak, profile, shape_of};
-use crate::Shape;
+use super::lobes::{self, Lobes, Several};
+use super::{bounds, noise, peak, profile, shape_of};
+use crate::{Error, Shape};
 
 /// A place along z, y and x, in samples.
 pub type Point = [f64; 3];
@@ -21,32 +22,91 @@ const MIN_WINDOW: f64 = 1.2;
 const LOPSIDED: f64 = 0.05;
 /// A Gaussian's full width at half its height, in standard deviations.
 const FWHM: f64 = 2.355;
+/// Of the peak: less noise is neither a lobe nor a skew.
+const MIN_NOISE: f64 = 0.01;
+/// Of the lobes' extent: how far, past one sample, their centre may lie from the middle of the array.
+const LEEWAY: f64 = 0.08;
+/// The samples by which noise as large as the peak could skew a lobe.
+const SKEW_PER_NOISE: f64 = 12.0;
 const MAX_STEPS: usize = 200;
 /// In a smaller array, the dimmest sample is still part of the lobe.
 const MIN_SIDE_FOR_FLOOR: usize = 5;
 
 pub struct Centre {
     pub place: Point,
-    pub has_several_lobes: bool,
+    pub is_middle_of_array: bool,
 }
 
-/// `origin` is the source of a PSF that came in FFT order.
-pub fn find(taps: ArrayView3<f64>, origin: [Option<usize>; 3]) -> Centre {
+/// `origin` is the source of a PSF that came in FFT order, and `noise` that of a removed background.
+pub fn find(
+    taps: ArrayView3<f64>,
+    origin: [Option<usize>; 3],
+    noise: f64,
+) -> Result<Centre, Error> {
     let shape = shape_of(&taps);
-    let (mut light, brightest) = peak::without_hot_pixels(taps);
+    let (mut light, mut brightest) = peak::without_hot_pixels(taps);
+    let noise = level_out(&mut light, &mut brightest, noise);
+    let at = |place| Ok(Centre { place, is_middle_of_array: false });
+    let Lobes::Several(several) = lobes::of(light.view(), brightest, noise) else {
+        return at(of_one_lobe(&light, brightest, noise, noise == 0.0));
+    };
+    let Several { symmetries, all, are_faint, are_joined } = several;
+    let middle = middle_of_array(shape, &symmetries);
+    let place = [0, 1, 2].map(|axis| origin[axis].map_or(middle[axis], |at| at as f64));
+    let [centroid, between] = symmetries;
+    let is_within = |a: Point, b: Point, leeway: Point| {
+        (0..3).all(|axis| (a[axis] - b[axis]).abs() <= leeway[axis])
+    };
+    let leeway = all.extent().map(|length| 1.0 + LEEWAY * length as f64);
+    // A faint neighbour leaves the centroid near the bead, wherever that is.
+    let is_centred = is_within(place, centroid, if are_faint { [0.5; 3] } else { leeway })
+        || is_within(place, between, leeway)
+        || is_within(place, all.middle(), leeway);
+    // Its maker may have put one of the lobes there, or any part of a streak.
+    let is_on_light = light[place.map(|at| at as usize)] > lobes::above_noise(0.1, noise)
+        || are_joined && (0..3).all(|axis| all.spans(axis, place));
+    let is_symmetric = are_joined && !are_faint && is_within(centroid, all.middle(), [0.5; 3]);
+    if origin == [None; 3] && is_symmetric && !is_within(place, centroid, [1.0; 3]) {
+        at(centroid)
+    } else if origin != [None; 3] || is_centred || is_on_light && !are_faint {
+        Ok(Centre { place, is_middle_of_array: true })
+    } else if are_faint {
+        at(of_one_lobe(&light, brightest, noise, false))
+    } else if are_joined {
+        at(centroid)
+    } else {
+        Err(Error::Input(
+            "it has several bright lobes, and they do not lie round its middle: crop it to one bead, \
+             or give --psf-as-is if the middle is its source"
+                .into(),
+        ))
+    }
+}
+
+/// Brings the floor to 0 and the peak to 1, and gives the noise on that scale, or 0 if it is harmless.
+/// Noisy light is smoothed, which may move its brightest sample.
+fn level_out(light: &mut Array3<f64>, brightest: &mut Shape, known_noise: f64) -> f64 {
+    let (_, rows, columns) = light.dim();
     let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));
-    if shape[1].min(shape[2]) >= MIN_SIDE_FOR_FLOOR && floor < 0.99 * light[brightest] {
-        light -= floor;
+    if rows.min(columns) >= MIN_SIDE_FOR_FLOOR && floor < 0.99 * light[*brightest] {
+        *light -= floor;
     }
-    light /= light[brightest];
-    match lobes::of(light.view(), brightest) {
-        Lobes::One => Centre { place: of_one_lobe(&light, brightest), has_several_lobes: false },
-        Lobes::Several { symmetries } => {
-            let middle = middle_of_array(shape, &symmetries);
-            let place = [0, 1, 2].map(|axis| origin[axis].map_or(middle[axis], |at| at as f64));
-            Centre { place, has_several_lobes: true }
-        }
+    let peak = light[*brightest];
+    *light /= peak;
+    let noise = noise::within(light.view()).max(known_noise / peak);
+    if noise < MIN_NOISE {
+        return 0.0;
     }
+    // The dimmest sample of a noisy floor lies well below it.
+    let mut values: Vec<f64> = light.iter().copied().collect();
+    let floor = noise::median(&mut values).min(4.0 * noise);
+    let left = noise::smooth(light);
+    let (at, &peak) =
+        light.indexed_iter().max_by(|a, b| a.1.total_cmp(b.1)).expect("it has samples");
+    *brightest = at.into();
+    let floor = floor.min(peak / 2.0);
+    light.mapv_inplace(|tap| ((tap - floor) / (peak - floor)).max(0.0));
+    left * noise / (peak - floor)
 }
 
 /// The middle of an even side lies between two samples, but much software takes one of them. The points
@@ -65,22 +125,23 @@ fn middle_of_array(shape: Shape, symmetries: &[Point]) -> Point {
         .map(|axis| middle[axis] + if is_even[axis] { shown[axis].unwrap_or(usual) } else { 0.0 })
 }
 
-fn of_one_lobe(light: &Array3<f64>, brightest: Shape) -> Point {
+/// `is_alone` if all the light is the lobe's own.
+fn of_one_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool) -> Point {
     let lit = [0, 1, 2].map(|axis| bounds(&profile(light.view(), axis), 0.0));
     let top = lobes::around(light.view(), brightest, 0.5);
     let window = top.extent().map(|length| (length as f64 / FWHM).max(MIN_WINDOW));
     let narrow = windowed_centroid(light, lit, top.centroid(), window);
     let wide = windowed_centroid(light, lit, narrow, window.map(|deviation| 2.0 * deviation));
-    let bright = lobes::around(light.view(), brightest, 0.1).centroid();
+    let bright = lobes::around(light.view(), brightest, lobes::above_noise(0.1, noise)).centroid();
 
     [0, 1, 2].map(|axis| {
         let (length, skew) = (light.len_of(Axis(axis)), (wide[axis] - narrow[axis]).abs());
-        if skew > LOPSIDED {
+        if skew > LOPSIDED + SKEW_PER_NOISE * noise {
             // Its maker may have centred it on its peak, on its centroid, or anywhere between.
             let mut centres = vec![summit(light, brightest, axis), wide[axis], bright[axis]];
             let margin = (2.0 * skew).min(0.5);
             // A wide-field PSF has as much light in each plane, wherever its focus is.
-            if axis > 0 {
+            if axis > 0 && is_alone {
                 centres.push(mean_index(&profile(light.view(), axis)));
             }
             let low = centres.iter().copied().fold(narrow[axis], f64::min) - margin;

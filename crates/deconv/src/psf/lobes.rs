@@ -2,6 +2,7 @@
 //!
 //! It is cut at several heights. Light that is then apart from the peak, or a hollow in the middle of
 //! the rest, makes it several. Side lobes that lie round the peak, or above and below it, do not.
+//! Nor does noise.
 
 use ndarray::{Array3, ArrayView3, Slice, indices};
 
@@ -12,6 +13,10 @@ use crate::Shape;
 const LEVELS: [f64; 12] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7];
 /// Of the peak: the height of a lobe over the level, or the depth of a hollow under it.
 const MIN_RELIEF: f64 = 0.08;
+/// The same, in standard deviations of the noise.
+const SIGNIFICANT: f64 = 5.0;
+/// Of the peak: with no other lobe as bright, the main one stands out.
+const FAINT: f64 = 0.5;
 /// Of the main lobe's light: the least that others must have.
 const MIN_SHARE: f64 = 0.03;
 /// Of the peak: the most that spherical aberration gives to side lobes along the axis.
@@ -19,10 +24,18 @@ const MAX_AXIAL_LOBE: f64 = 0.45;
 
 pub enum Lobes {
     One,
-    /// With the points about which they may be symmetric.
-    Several {
-        symmetries: [Point; 2],
-    },
+    Several(Several),
+}
+
+pub struct Several {
+    /// The points about which they may be symmetric.
+    pub symmetries: [Point; 2],
+    /// All the light that stands above the noise.
+    pub all: Region,
+    /// Whether the others are far dimmer than the main one.
+    pub are_faint: bool,
+    /// Whether they are one body, as a ring or a streak is.
+    pub are_joined: bool,
 }
 
 /// Some samples, each weighted by its height over a level.
@@ -56,35 +69,54 @@ impl Region {
         [0, 1, 2].map(|axis| self.last[axis] + 1 - self.first[axis])
     }
 
-    fn spans(&self, axis: usize, point: Point) -> bool {
+    pub fn middle(&self) -> Point {
+        [0, 1, 2].map(|axis| (self.first[axis] + self.last[axis]) as f64 / 2.0)
+    }
+
+    pub fn spans(&self, axis: usize, point: Point) -> bool {
         (self.first[axis] as f64 - 0.5..=self.last[axis] as f64 + 0.5).contains(&point[axis])
     }
 }
 
-/// `light` is 1 at `peak`.
-pub fn of(light: ArrayView3<f64>, peak: Shape) -> Lobes {
-    let mut all = Region::EMPTY;
-    for (at, &tap) in light.indexed_iter().filter(|(_, tap)| **tap > LEVELS[0]) {
-        all.add(at.into(), tap - LEVELS[0]);
+/// The lowest level from `level` up that noise hardly reaches.
+pub fn above_noise(level: f64, noise: f64) -> f64 {
+    (4.0 * noise).clamp(level, 0.5)
+}
+
+fn above(light: ArrayView3<f64>, level: f64) -> Region {
+    let mut region = Region::EMPTY;
+    for (at, &tap) in light.indexed_iter().filter(|(_, tap)| **tap > level) {
+        region.add(at.into(), tap - level);
     }
-    let light = light.slice_each_axis(|axis| {
+    region
+}
+
+/// `whole` is 1 at `brightest`, and `noise` is its standard deviation.
+pub fn of(whole: ArrayView3<f64>, brightest: Shape, noise: f64) -> Lobes {
+    let all = above(whole, LEVELS[0]);
+    let light = whole.slice_each_axis(|axis| {
         Slice::from(all.first[axis.axis.index()]..=all.last[axis.axis.index()])
     });
-    let peak = [0, 1, 2].map(|axis| peak[axis] - all.first[axis]);
-    let several = |point: Point| Lobes::Several {
-        symmetries: [all.centroid(), [0, 1, 2].map(|axis| point[axis] + all.first[axis] as f64)],
+    let peak = [0, 1, 2].map(|axis| brightest[axis] - all.first[axis]);
+    let several = |point: Point, are_faint: bool| {
+        let point = [0, 1, 2].map(|axis| point[axis] + all.first[axis] as f64);
+        let level = above_noise(LEVELS[0], noise);
+        let all = above(whole, level);
+        let are_joined = around(light, peak, level).light > (1.0 - MIN_SHARE) * all.light;
+        Lobes::Several(Several { symmetries: [all.centroid(), point], all, are_faint, are_joined })
     };
+    let relief = MIN_RELIEF.max(SIGNIFICANT * noise);
     for level in LEVELS {
         let (main, is_main) = flood(light, peak, level);
         let own = main.centroid();
-        if light[own.map(|at| at.round() as usize)] < level - MIN_RELIEF {
-            return several(own);
+        if light[own.map(|at| at.round() as usize)] < level - relief {
+            return several(own, false);
         }
         let mut rest = Region::EMPTY;
         for (at, &tap) in light.indexed_iter().filter(|&(at, &tap)| tap > level && !is_main[at]) {
             rest.add(at.into(), tap - level);
         }
-        if rest.height < MIN_RELIEF || rest.light < MIN_SHARE * main.light {
+        if rest.height < relief || rest.light < MIN_SHARE * main.light {
             continue;
         }
         let other = rest.centroid();
@@ -92,7 +124,11 @@ pub fn of(light: ArrayView3<f64>, peak: Shape) -> Lobes {
         let is_on_axis = main.spans(1, other) && main.spans(2, other);
         let is_within = is_on_axis && is_main[other.map(|at| at.round() as usize)];
         if !(is_within || is_on_axis && is_weak && !main.spans(0, other)) {
-            return several([0, 1, 2].map(|axis| own[axis].midpoint(other[axis])));
+            let between = [0, 1, 2].map(|axis| own[axis].midpoint(other[axis]));
+            // A bright lobe may still be joined to the main one at this level.
+            let has_bright_lobe =
+                around(light, peak, FAINT).light < 0.9 * above(light, FAINT).light;
+            return several(between, level + rest.height < FAINT && !has_bright_lobe);
         }
     }
     Lobes::One

@@ -4,6 +4,7 @@ mod background;
 mod centre;
 mod lobes;
 pub mod model;
+mod noise;
 mod order;
 mod peak;
 mod resample;
@@ -81,16 +82,17 @@ impl Psf {
         if origin != [None; 3] {
             notes.push("it was in FFT order, with its centre at index 0, and was rolled".into());
         }
-        if how.centring != Centring::AsIs {
-            notes.extend(see_to_background(&mut taps, peak, is_subsample));
-        }
+        let noise = match how.centring {
+            Centring::AsIs => 0.0,
+            _ => see_to_background(&mut taps, peak, is_subsample, &mut notes),
+        };
         let negatives = taps.iter().filter(|&&tap| tap < 0.0).count();
         if negatives > 0 {
             taps.mapv_inplace(|tap| tap.max(0.0));
             notes.push(format!("{negatives} negative samples were taken as 0"));
         }
 
-        let mut centre = centre_on_a_sample(&mut taps, how.centring, origin, &mut notes);
+        let mut centre = centre_on_a_sample(&mut taps, how.centring, origin, noise, &mut notes)?;
         for (along, ratio) in how.voxel_ratios.into_iter().enumerate() {
             if let Some(ratio) = ratio.filter(|&ratio| resample::is_needed(ratio)) {
                 (taps, centre[along]) =
@@ -196,17 +198,18 @@ fn centre_on_a_sample(
     taps: &mut Array3<f64>,
     centring: Centring,
     origin: [Option<usize>; 3],
+    noise: f64,
     notes: &mut Vec<String>,
-) -> Shape {
+) -> Result<Shape, Error> {
     let middle = shape_of(taps).map(|length| (length - 1) / 2);
-    let (place, has_several_lobes) = match centring {
-        Centring::AsIs => return middle,
+    let (place, is_middle_of_array) = match centring {
+        Centring::AsIs => return Ok(middle),
         Centring::NearestSample => {
             (peak::nearest_to_centre(taps.view(), middle).map(|at| at as f64), false)
         }
         Centring::Subsample => {
-            let centre = centre::find(taps.view(), origin);
-            (centre.place, centre.has_several_lobes)
+            let centre = centre::find(taps.view(), origin, noise)?;
+            (centre.place, centre.is_middle_of_array)
         }
     };
     let known = usize::from(taps.len_of(Axis(0)) == 1);
@@ -216,7 +219,7 @@ fn centre_on_a_sample(
         [0.0, 0.0, 0.0] => String::new(),
         _ => format!(", and shifted by {:.2?} of a sample", &shifts[known..]),
     };
-    if has_several_lobes {
+    if is_middle_of_array {
         notes.push(format!(
             "it has several lobes, so it was centred on the middle of its array, at {:?}{moved}",
             &nearest[known..]
@@ -227,24 +230,39 @@ fn centre_on_a_sample(
     for (axis, at) in place.into_iter().enumerate().filter(|(_, at)| at.fract() != 0.0) {
         *taps = shift::along(taps, axis, at.ceil() - at);
     }
-    place.map(|at| at.ceil() as usize)
+    Ok(place.map(|at| at.ceil() as usize))
 }
 
-/// Removes the background, or tells of one that may be there. `peak` is the scale that `taps` had.
-fn see_to_background(taps: &mut Array3<f64>, peak: f64, keeps_twin: bool) -> Option<String> {
+/// Removes the background and gives its noise, or tells of one that may be there. `peak` is the scale
+/// that `taps` had.
+fn see_to_background(
+    taps: &mut Array3<f64>,
+    mut peak: f64,
+    is_subsample: bool,
+    notes: &mut Vec<String>,
+) -> f64 {
     // Zeros that pad a bead, or that came in as it was shifted, were not measured.
     let sizes = taps.abs();
     let [z, y, x] = [0, 1, 2].map(|along| bounds(&profile(sizes.view(), along), 0.0));
     drop(sizes);
     let mut measured = taps.slice_mut(s![z[0]..=z[1], y[0]..=y[1], x[0]..=x[1]]);
+    let hot = if is_subsample { noise::mend_hot_pixels(measured.view_mut()) } else { 0 };
+    if hot > 0 {
+        let left = measured.fold(f64::MIN_POSITIVE, |left: f64, &tap| left.max(tap));
+        measured /= left;
+        peak *= left;
+        notes.push(format!("{hot} hot pixel(s) were left out"));
+    }
     let brightest = peak::without_hot_pixels(measured.view()).1;
-    if let Some(level) = background::remove(measured.view_mut(), brightest, keeps_twin) {
-        return Some(format!("its background of {:.4} was removed", level * peak));
+    if let Some((level, noise)) = background::remove(measured.view_mut(), brightest, is_subsample) {
+        notes.push(format!("its background of {:.4} was removed", level * peak));
+        return noise;
     }
     let floor = measured.fold(1.0, |floor: f64, &tap| floor.min(tap));
     let percent = 100.0 * floor * measured.len() as f64 / measured.sum();
-    (floor > 0.0 && floor < 0.99 && percent > 10.0).then(|| {
+    if floor > 0.0 && floor < 0.99 && percent > 10.0 {
         let floor = floor * peak;
-        format!("{percent:.0}% of its light is a floor of {floor:.4}, which was kept: if that is the camera's level, subtract it, or crop the bead less tightly")
-    })
+        notes.push(format!("{percent:.0}% of its light is a floor of {floor:.4}, which was kept: if that is the camera's level, subtract it, or crop the bead less tightly"));
+    }
+    0.0
 }

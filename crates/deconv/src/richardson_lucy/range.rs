@@ -29,6 +29,19 @@ pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
     (f32::from_bits(peak.cast_unsigned()), f32::from_bits(top.cast_unsigned()).is_nan())
 }
 
+/// The dimmest and the brightest of the samples with light, in an image that has no negative ones.
+pub fn lit_range(image: ArrayView3<f32>) -> [f32; 2] {
+    let none = (f32::MAX.to_bits().cast_signed(), 0);
+    let of_line = |line: ArrayView1<f32>| {
+        line.fold(none, |(dimmest, peak): (i32, i32), &value| {
+            let bits = max(value, 0.0).to_bits().cast_signed();
+            (dimmest.min(if bits > 0 { bits } else { none.0 }), peak.max(bits))
+        })
+    };
+    let ends = lines(image).map(of_line).reduce(|| none, |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    [ends.0, ends.1].map(|bits| f32::from_bits(bits.cast_unsigned()))
+}
+
 fn lines<'a>(image: ArrayView3<'a, f32>) -> impl ParallelIterator<Item = ArrayView1<'a, f32>> {
     let rows = image.len_of(Axis(1));
     let all = (0..image.len_of(Axis(0)) * rows).into_par_iter();

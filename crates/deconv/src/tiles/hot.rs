@@ -6,9 +6,10 @@
 
 use ndarray::{Array2, ArrayView3, ArrayViewMut3, indices};
 
+use super::spikes;
 use crate::Shape;
 use crate::psf::Psf;
-use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, survey};
+use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, lit_range};
 
 /// Of a PSF's peak: the taps beside it that must show in the image of any bright point.
 const MIN_TAP: f64 = 0.01;
@@ -20,11 +21,30 @@ const CLIFF: f32 = 1e-4;
 /// The largest 32-bit counts, with which photon-counting detectors mark whole gaps between modules.
 const MARKERS: [f32; 2] = [i32::MAX as f32, u32::MAX as f32];
 
-/// Negates the hot samples of an image that has no negative ones. False if its range is ordinary.
+/// Negates the hot samples of an image that has no negative ones. False if it has none, and its range
+/// is ordinary.
 pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
-    let Some(background) = faint_background(image.view(), survey(image.view()).0) else {
+    let [dimmest, peak] = lit_range(image.view());
+    if peak <= spikes::MIN_RATIO * dimmest {
         return false;
-    };
+    }
+    let mut spikes = spikes::find(image.view(), dimmest);
+    if !spikes.is_empty() && !psfs.iter().all(spikes::is_smooth) {
+        spikes.clear();
+    }
+    let may_be_wide = peak > MAX_F32_RANGE * dimmest;
+    let background = if may_be_wide { faint_background(image.view(), peak) } else { None };
+    if let Some(background) = background {
+        mark_in_wide_range(image.view_mut(), psfs, background);
+    }
+    for &at in &spikes {
+        image[at] = -image[at].abs();
+    }
+    background.is_some() || !spikes.is_empty()
+}
+
+/// So far above the background, a defect of any shape can be told from light.
+fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f32) {
     let bright = MAX_F32_RANGE * background;
     let cores: Vec<_> = psfs.iter().map(core).collect();
     let is_marker = |value: f32| MARKERS.iter().any(|marker| (value / marker - 1.0).abs() < 1e-6);
@@ -51,7 +71,6 @@ pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
             *value = -*value;
         }
     }
-    true
 }
 
 /// The steps from a PSF's peak to the bright taps beside it.

@@ -6,6 +6,7 @@
 mod cut;
 mod hot;
 mod memory;
+mod spikes;
 
 use std::ops::Range;
 
@@ -86,7 +87,7 @@ pub struct Census {
     pub positive: u64,
     /// Too bright and too sharp to be light.
     pub hot: u64,
-    /// The tiles whose range, with those, is too wide for `f32`.
+    /// The tiles that have those, with their guard bands, or a range too wide for `f32`.
     pub wide_tiles: u64,
 }
 

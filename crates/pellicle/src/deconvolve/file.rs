@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use pellicle_deconv::cluster::Master;
-use pellicle_deconv::psf::Centring;
 use pellicle_deconv::richardson_lucy::Footprint;
 use pellicle_deconv::tiles::{Census, checksum};
 use pellicle_raster::{Header, Sink, Staged};
@@ -17,6 +16,7 @@ use super::cluster::{Briefing, Marks};
 use super::crew::Crew;
 use super::journal::{FORMAT, Folder, Journal, settings};
 use super::plan::Plan;
+use super::psfs::Reading;
 use super::storage::{Files, Input};
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
 use crate::{Dtype, Error, Execution, Raster, RawOptions};
@@ -103,9 +103,19 @@ impl<'a> FileJob<'a> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
         let files = open_with(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
-        let format = if options.restart { FORMAT } else { Folder::of(&output).format() };
-        let centring = if format == 1 { Centring::NearestSample } else { Centring::Subsample };
-        let mut plan = Plan::new(&files.input, psfs, options, centring, execution)?;
+        let plan_with = |reading| Plan::new(&files.input, psfs, options, reading, execution);
+        let earlier = if options.restart { None } else { Folder::of(&output).of_format_1() };
+        let (format, mut plan) = match earlier {
+            None => (FORMAT, plan_with(Reading::CURRENT)?),
+            Some(recorded) => {
+                let mut plans = Reading::OF_FORMAT_1.into_iter().flat_map(plan_with);
+                let same = plans.find(|plan| {
+                    settings(1, &plan.job, &files.input, raw)["psf"] == recorded["psf"]
+                });
+                // With none, the plan or the journal says what is wrong.
+                (1, same.map_or_else(|| plan_with(Reading::OF_FORMAT_1[0]), Ok)?)
+            }
+        };
         if format == 1 && !options.psf_as_is {
             plan.notes.push(
                 "an earlier version began this job, so the PSF is centred as it was then, to the \
@@ -233,7 +243,7 @@ impl<'a> FileJob<'a> {
                 if checksum(checksum(0, &pixels), &self.files.written(&job.core(tile))?) == recorded
                 {
                     let own = job.clean(tile, &mut pixels);
-                    // Format 1's iteration erased the background of a tile with so wide a range.
+                    // Format 1's iteration erased the background round very bright samples.
                     if own.wide_tiles == 0 || self.settings["format"] != 1 {
                         census = census.and(own);
                         continue;

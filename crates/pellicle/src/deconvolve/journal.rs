@@ -42,10 +42,10 @@ impl Folder {
         self.0.join("journal")
     }
 
-    /// The format of a job that goes on from its tiles.
-    pub fn format(&self) -> u64 {
+    /// The settings of its tiles, if it has any of format 1.
+    pub fn of_format_1(&self) -> Option<Value> {
         let (recorded, tiles) = parse(&fs::read(self.journal()).unwrap_or_default(), self);
-        if recorded["format"] == 1 && !tiles.is_empty() { 1 } else { FORMAT }
+        (recorded["format"] == 1 && !tiles.is_empty()).then_some(recorded)
     }
 
     /// Says how its tiles were made, and what would let a job go on from them.

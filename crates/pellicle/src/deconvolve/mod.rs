@@ -39,10 +39,10 @@ pub use file::Draft;
 pub use file::FileJob;
 pub use options::{DeconvolveOptions, Edges};
 use pellicle_deconv::cluster::Master;
-use pellicle_deconv::psf::Centring;
 use pellicle_deconv::tiles::Census;
 pub use plan::Estimate;
 use plan::Plan;
+use psfs::Reading;
 use storage::{InMemory, Input};
 pub use summary::{Summary, WorkerReport};
 
@@ -67,7 +67,7 @@ pub fn deconvolve(
     let input = Input::of(image)?.with_nodata(options.nodata);
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
-    let plan = Plan::new(&input, psfs, options, Centring::Subsample, execution)?;
+    let plan = Plan::new(&input, psfs, options, Reading::CURRENT, execution)?;
     let storage = InMemory::new(&input, plan.job.tiles())?;
     let crew = Crew::alone(&plan.job, plan.room, execution)?;
     let mut census = Census::default();

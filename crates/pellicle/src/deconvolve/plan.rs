@@ -1,11 +1,12 @@
 //! From the user's options to a job: its volumes, its PSFs, and tiles that fit the memory.
 
-use pellicle_deconv::psf::{Centring, MOST_SAMPLES, PREPARING_BYTES, Psf};
+use pellicle_deconv::psf::{MOST_SAMPLES, PREPARING_BYTES, Psf};
 use pellicle_deconv::richardson_lucy::{Footprint, Iterations, Side};
 use pellicle_deconv::tiles::{Cut, Job, Stack, guard_for};
 use serde::{Deserialize, Serialize};
 
 use super::axes::Axes;
+use super::psfs::Reading;
 use super::storage::Input;
 use super::{DeconvolveOptions, Edges, psfs};
 use crate::{Backend, Error, Execution, Raster};
@@ -74,7 +75,7 @@ impl Plan {
         input: &Input,
         psfs: &[Raster],
         options: &DeconvolveOptions,
-        centring: Centring,
+        reading: Reading,
         execution: &Execution,
     ) -> Result<Self, Error> {
         options.check()?;
@@ -113,7 +114,7 @@ impl Plan {
             psfs,
             (&axes, input.metadata()),
             options,
-            centring,
+            reading,
             most_samples as usize,
         )?;
         let mut job = job(input, &axes, prepared, options)?;

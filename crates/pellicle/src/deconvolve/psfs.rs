@@ -10,12 +10,51 @@ use super::axes::Axes;
 use crate::planes::Stack;
 use crate::{Error, Metadata, Raster};
 
+/// How the PSFs' files are understood.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    centring: Centring,
+    /// Along z, y and x, whether the voxels that files give count.
+    has_voxel: [bool; 3],
+}
+
+impl Reading {
+    pub const CURRENT: Self = Self { centring: Centring::Subsample, has_voxel: [true; 3] };
+
+    /// Those with which a journal of format 1 may have begun. Fewer files gave a voxel then.
+    pub const OF_FORMAT_1: [Self; 3] = [
+        Self { centring: Centring::NearestSample, has_voxel: [true; 3] },
+        Self { centring: Centring::NearestSample, has_voxel: [false, true, true] },
+        Self { centring: Centring::NearestSample, has_voxel: [false; 3] },
+    ];
+
+    fn voxel(self, given: Option<[f64; 3]>, metadata: &Metadata) -> [Option<f64>; 3] {
+        [0, 1, 2].map(|along| {
+            let of_file = metadata.voxel()[along].filter(|_| self.has_voxel[along]);
+            given.map(|voxel| voxel[along]).filter(|&size| size > 0.0).or(of_file)
+        })
+    }
+
+    fn taps(self, raster: &Raster, planes: &[usize]) -> Result<Array3<f64>, Error> {
+        // Format 1 took the stored samples, with no scale, nodata or mask.
+        let mut source = match self.centring {
+            Centring::NearestSample => Source::new(Raster::new(raster.samples.view()))?,
+            _ => Source::lent(raster)?,
+        };
+        if raster.metadata.nodata() == Some(0.0) {
+            source = source.without_file_nodata();
+        }
+        require_memory(PREPARING_BYTES * planes.len() * source.size().0 * source.size().1)?;
+        Ok(source.values(&Window::whole(planes, source.size()))?.into_owned())
+    }
+}
+
 /// Channel by channel, and a grid row by row, with notes on what was done to them.
 pub fn prepare(
     rasters: &[Raster],
     (image, metadata): (&Axes, &Metadata),
     options: &DeconvolveOptions,
-    centring: Centring,
+    reading: Reading,
     most_samples: usize,
 ) -> Result<(Vec<Psf>, Vec<String>), Error> {
     let nodes = options.psf_grid.0 * options.psf_grid.1;
@@ -32,7 +71,7 @@ pub fn prepare(
             )));
         }
         let axes = Axes::of(shape, &raster.metadata);
-        let mut own = axes.volumes(depth_of(&axes, shape, image, nodes)?);
+        let mut own = axes.volumes(depth_of(&axes, raster, image, nodes)?);
         own.sort_by_key(|volume| volume.channel);
         volumes.extend(own.into_iter().map(|volume| (raster, volume.planes)));
     }
@@ -48,11 +87,11 @@ pub fn prepare(
     }
 
     let (mut psfs, mut notes) = (Vec::new(), Vec::new());
-    let centring = if options.psf_as_is { Centring::AsIs } else { centring };
-    let voxel = voxel_of(options.voxel, metadata);
+    let centring = if options.psf_as_is { Centring::AsIs } else { reading.centring };
+    let voxel = reading.voxel(options.voxel, metadata);
     for (index, (raster, planes)) in volumes.iter().enumerate() {
         let name = if volumes.len() > 1 { format!("PSF {}", index + 1) } else { "the PSF".into() };
-        let own = voxel_of(options.psf_voxel, &raster.metadata);
+        let own = reading.voxel(options.psf_voxel, &raster.metadata);
         let is_resampled = |along| !options.psf_as_is && (along > 0 || planes.len() > 1);
         let voxel_ratios = [0, 1, 2]
             .map(|along| Some(voxel[along]? / own[along]?).filter(|_| is_resampled(along)));
@@ -66,7 +105,7 @@ pub fn prepare(
             notes.push(format!("{name} was not resampled, since {why}"));
         }
         let how = Preparation { centring, voxel_ratios, most_samples };
-        let (psf, changes) = Psf::prepare(taps(raster, planes)?, how)
+        let (psf, changes) = Psf::prepare(reading.taps(raster, planes)?, how)
             .map_err(|why| Error::input(format!("{name}: {why}")))?;
         psfs.push(psf);
         notes.extend((!changes.is_empty()).then(|| format!("{name}: {}", changes.join("; "))));
@@ -74,19 +113,14 @@ pub fn prepare(
     Ok((psfs, notes))
 }
 
-fn voxel_of(given: Option<[f64; 3]>, metadata: &Metadata) -> [Option<f64>; 3] {
-    [0, 1, 2].map(|along| {
-        given.map(|voxel| voxel[along]).filter(|&size| size > 0.0).or(metadata.voxel()[along])
-    })
-}
-
 /// A PSF has depth if, and only if, the image has.
 fn depth_of(
     psf: &Axes,
-    shape: &[usize],
+    raster: &Raster,
     image: &Axes,
     nodes: usize,
 ) -> Result<Option<usize>, Error> {
+    let shape = raster.samples.shape();
     let refuse = |why: String| Err(Error::input(format!("the PSF, of shape {shape:?}, is {why}")));
     let Some(depth) = image.depth() else {
         return match (psf.depth(), image.only()) {
@@ -99,9 +133,11 @@ fn depth_of(
             _ => Ok(None),
         };
     };
-    // tifffile calls the planes of an ImageJ stack channels, unless it is told otherwise.
-    let mislabelled =
-        psf.only().map(|(axis, _)| axis).filter(|&axis| psf.length(axis) != image.channels());
+    // tifffile calls the planes of an ImageJ stack channels, and any three or four planes colours, unless
+    // it is told otherwise.
+    let colours = (shape.len() == 3 && raster.metadata.has_separate_bands()).then_some(0);
+    let mislabelled = psf.only().map(|(axis, _)| axis).or(colours.filter(|_| shape[0] > 1));
+    let mislabelled = mislabelled.filter(|&axis| psf.length(axis) != image.channels());
     match psf.depth().or(mislabelled) {
         None => refuse(format!(
             "2-D, and the image is a stack of {} slices: give a 3-D PSF, or deconvolve each plane alone \
@@ -110,13 +146,4 @@ fn depth_of(
         )),
         depth => Ok(depth),
     }
-}
-
-fn taps(raster: &Raster, planes: &[usize]) -> Result<Array3<f64>, Error> {
-    let mut source = Source::lent(raster)?;
-    if raster.metadata.nodata() == Some(0.0) {
-        source = source.without_file_nodata();
-    }
-    require_memory(PREPARING_BYTES * planes.len() * source.size().0 * source.size().1)?;
-    Ok(source.values(&Window::whole(planes, source.size()))?.into_owned())
 }
