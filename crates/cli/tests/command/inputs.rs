@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::fs;
 
-use pellicle::ndarray::{Array2, ArrayD, Axis, array, s, stack};
+use pellicle::ndarray::{Array2, ArrayD, Axis, Ix2, SliceInfo, SliceInfoElem, array, s, stack};
 use pellicle::{Metadata, Raster, Samples};
 
 use crate::Desk;
@@ -72,6 +72,25 @@ fn phase_that_wraps_at_another_range_is_refused() {
             is_refused(&desk, &format!("unwrap {number}.npy -o out.npy"), 1, "--period");
         }
     }
+    let halves = wrap(&(hill() + 0.3 * noise(3))) * (2.0 / TAU);
+    let spoilt = |part: SliceInfo<[SliceInfoElem; 2], Ix2, Ix2>, value| {
+        let mut image = halves.clone();
+        image.slice_mut(part).fill(value);
+        image
+    };
+    let one_fringe = wrap(&(hill() * 0.22)) * (2.0 / TAU);
+    let hovering = wrap(&(3.1 + 0.3 * noise(4) + 0.3 * noise(5))) * (2.0 / TAU);
+    let images = [
+        spoilt(s![.., ..20], -2.0),
+        spoilt(s![.., ..30], 0.0),
+        spoilt(s![5..6, 5..6], 3.0),
+        one_fringe,
+        hovering,
+    ];
+    for (number, image) in images.into_iter().enumerate() {
+        desk.save(&format!("odd{number}.npy"), image);
+        is_refused(&desk, &format!("unwrap odd{number}.npy -o out.npy"), 1, "--period");
+    }
     desk.save("halves.npy", wrap(&hill()) * (2.0 / TAU));
     assert_hill(&result(&desk, "unwrap halves.npy --period 2"));
 }
@@ -95,6 +114,8 @@ fn small_phase_that_does_not_wrap_is_left_as_it_is() {
         &wedge + 0.03 * noise(6),
         wedge,
         image(|_, _| 0.3),
+        image(|y, x| (8.0 / (y - 29.5)).atan() * (-(x - 40.0).powi(2) / 700.0).exp())
+            + 0.05 * noise(7),
     ];
     for (number, phase) in images.into_iter().enumerate() {
         desk.save(&format!("{number}.npy"), phase.clone());

@@ -6,7 +6,7 @@ use pellicle_runtime::{Isa, zeroed};
 use pellicle_unwrap::MAX_TURNS;
 use rayon::prelude::*;
 
-use super::period::{range, wraps_over};
+use super::period::{range, wrapping_range};
 use super::{Layer, Sample, UnwrapOptions};
 use crate::Error;
 
@@ -113,10 +113,10 @@ impl Reading {
             return Ok(());
         }
         let [low, high] = range(turns);
-        let [from, to, span] =
-            [low, high, high - low].map(|turns| (f64::from(turns) * self.period) as f32);
+        let in_units = |turns: f32| (f64::from(turns) * self.period) as f32;
         let most = if self.has_period { MAX_TURNS } else { MAX_TURNS_OF_RADIANS };
         if low.abs().max(high.abs()) > most {
+            let [from, to] = [low, high].map(in_units);
             let cause = if self.has_period {
                 format!("over {MAX_TURNS} cycles; check --period")
             } else {
@@ -127,12 +127,17 @@ impl Reading {
             )));
         }
         // A sawtooth of true radians looks just the same, so --period 2pi has the last word.
-        let is_suspect = if self.has_period {
-            self.period != TAU && high - low < 0.9
-        } else {
-            !(0.9..1.1).contains(&(high - low))
+        let is_suspect = |&[low, high]: &[f32; 2]| {
+            if self.has_period {
+                self.period != TAU && high - low < 0.9
+            } else {
+                !(0.9..1.1).contains(&(high - low))
+            }
         };
-        if is_suspect && wraps_over(turns, width, [low, high]) {
+        let wraps =
+            Some([low, high]).filter(is_suspect).and_then(|all| wrapping_range(turns, width, all));
+        if let Some([low, high]) = wraps.filter(is_suspect) {
+            let [from, to, span] = [low, high, high - low].map(in_units);
             return Err(Error::input(format!(
                 "the values wrap from {to:?} to {from:?}, so a cycle is about {span:?} and not {:?}: give its exact \
                  size as --period, or --period 2pi if they are radians",

@@ -326,3 +326,12 @@ fn the_fourth_plane_of_an_array_is_not_alpha() {
     let array = open(&[planes.described(r#"{"shape": [4, 1, 2]}"#)]).unwrap();
     assert!(!array.metadata.has_alpha());
 }
+
+#[test]
+fn a_page_after_a_stack_of_one_directory_does_not_hide_its_planes() {
+    let stack = with_hidden(
+        Page::of(0).described("ImageJ=1.53\nimages=4\nslices=4\n"),
+        &[1, 1, 2, 2, 3, 3],
+    );
+    assert_refused(open(&[stack, Page::of(9)]), "pages after an ImageJ stack");
+}

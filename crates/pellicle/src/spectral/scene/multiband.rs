@@ -2,7 +2,7 @@
 
 use super::items::Items;
 use super::naming::{self, Naming};
-use super::scaling::{SENTINEL_OFFSET_ITEMS, Scaling};
+use super::scaling::{Family, SENTINEL_OFFSET_ITEMS, Scaling};
 use super::{Band, CALIBRATION, CORRECTED, Scene};
 use crate::Error;
 use crate::spectral::SceneOptions;
@@ -25,6 +25,13 @@ pub(super) fn scene<'a>(source: Image<'a>, options: &SceneOptions) -> Result<Sce
                 || items.has("PROCESSING_BASELINE")
                 || SENTINEL_OFFSET_ITEMS.iter().any(|name| items.has(name)));
     let is_landsat_level_2 = named.iter().flatten().any(naming::is_landsat_level_2);
+    let family = if is_landsat_level_2 {
+        Family::Landsat
+    } else if planes <= 16 && named.iter().flatten().any(naming::is_like_sentinel) {
+        Family::Sentinel
+    } else {
+        Family::Unknown
+    };
     let is_level_2 = is_landsat_level_2
         || ["PROCESSING_LEVEL", "PRODUCT_TYPE"].iter().any(|name| items.says(name, "2A"))
         || items.has("BOA_ADD_OFFSET")
@@ -40,8 +47,7 @@ pub(super) fn scene<'a>(source: Image<'a>, options: &SceneOptions) -> Result<Sce
     };
 
     let own: Vec<_> = (0..planes).filter(|&plane| described[plane].1).collect();
-    let mut scaling =
-        Scaling::new(&source, &own, &items, sensor.as_ref(), is_landsat_level_2, options)?;
+    let mut scaling = Scaling::new(&source, &own, &items, sensor.as_ref(), family, options)?;
     let mut bands = Vec::new();
     for (plane, (about, is_own)) in described.into_iter().enumerate() {
         let calibration = scaling.calibration(plane, &about, is_own);

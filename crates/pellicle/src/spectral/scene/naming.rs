@@ -147,6 +147,12 @@ pub(super) fn is_landsat_level_2(band: &SensorBand) -> bool {
     ["SR_B", "ST_B"].iter().any(|prefix| has_prefixed_number(&band.name, prefix))
 }
 
+/// Whether it is named as Sentinel-2's files are, with a leading zero: `B04`, or `T33UUP_20230101T101411_B04_10m`.
+pub(super) fn is_like_sentinel(band: &SensorBand) -> bool {
+    let mut words = band.name.split(|letter: char| !letter.is_ascii_alphanumeric());
+    words.any(|word| matches!(word.as_bytes(), [b'B', b'0', b'1'..=b'9']))
+}
+
 fn has_prefixed_number(name: &str, prefix: &str) -> bool {
     let name = name.to_uppercase();
     name.split(prefix).skip(1).any(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))

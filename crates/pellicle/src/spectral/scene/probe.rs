@@ -76,6 +76,15 @@ impl Probe {
         planes.flat_map(|(_, counts)| counts).map(|&count| count.into())
     }
 
+    /// [`share_below`](Self::share_below) in the planes that could be a band of 16 bits. Classes and
+    /// probabilities are often stacked with those, and are all under 256.
+    pub fn share_of_bands_below(&self, limit: f64) -> Option<f64> {
+        let bands = self.0.iter().filter(|(_, counts)| counts.iter().any(|&count| count > 255.0));
+        let counts = bands.flat_map(|(_, counts)| counts).map(|&count| f64::from(count));
+        share(counts.filter(|&count| count > 0.0), |count| count < limit)
+            .or_else(|| self.share_below(None, limit))
+    }
+
     /// Among the positive counts, since a fill that no tag declares is often -9999.
     pub fn share_below(&self, plane: Option<usize>, limit: f64) -> Option<f64> {
         share(self.counts(plane).filter(|&count| count > 0.0), |count| count < limit)

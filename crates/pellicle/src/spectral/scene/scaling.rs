@@ -26,6 +26,14 @@ const MAX_TOO_DARK: f64 = 0.05;
 const MAX_REFLECTANCE: f64 = 10.0;
 const MAX_KELVIN: f64 = 1000.0;
 
+/// Whose bands the names of an image's bands suggest.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Family {
+    Landsat,
+    Sentinel,
+    Unknown,
+}
+
 /// In counts.
 struct Offset {
     counts: f64,
@@ -47,6 +55,8 @@ pub(super) struct Scaling<'s> {
     options: &'s SceneOptions,
     /// By the sensor, or by the names of the bands.
     is_landsat: bool,
+    /// There is no sensor, but its counts and the names of its bands could be Sentinel-2's.
+    may_be_sentinel: bool,
     /// Empty unless the image is a satellite's.
     probe: Probe,
     /// It is one of our products, or was made from one.
@@ -69,18 +79,20 @@ impl<'s> Scaling<'s> {
         planes: &[usize],
         items: &'s Items,
         sensor: Option<&'s Sensor>,
-        has_landsat_names: bool,
+        names: Family,
         options: &'s SceneOptions,
     ) -> Result<Self, Error> {
         let is_float = source.dtype.is_float();
         let is_ours = items.has(CALIBRATION);
-        let is_landsat = sensor.map_or(has_landsat_names, Sensor::is_landsat);
+        let is_landsat = sensor.map_or(names == Family::Landsat, Sensor::is_landsat);
         let has_scale = sensor.is_some_and(|sensor| sensor.scale.is_some());
         let stated = source.metadata.scaling(0).and_then(|[scale, _]| Published::with_scale(scale));
         let may_hold_values =
             is_float && (has_scale || is_landsat || stated.is_some_and(Published::is_level_2));
         let is_sentinel = sensor.is_some_and(|sensor| sensor.is_sentinel_2);
-        let probe = if !is_ours && (is_sentinel || may_hold_values) {
+        let may_be_sentinel =
+            sensor.is_none() && names == Family::Sentinel && !is_ours && source.dtype.bits() > 8;
+        let probe = if !is_ours && (is_sentinel || may_be_sentinel || may_hold_values) {
             Probe::new(source, planes)?
         } else {
             Probe::default()
@@ -105,7 +117,8 @@ impl<'s> Scaling<'s> {
             sensor,
             options,
             is_landsat,
-            too_dark: probe.share_below(None, -DARKEST * SENTINEL_OFFSET).unwrap_or(0.0),
+            may_be_sentinel,
+            too_dark: probe.share_of_bands_below(-DARKEST * SENTINEL_OFFSET).unwrap_or(0.0),
             probe,
             is_ours,
             is_scaled,
@@ -141,6 +154,12 @@ impl<'s> Scaling<'s> {
             None
         } else if sensor.is_some_and(|sensor| sensor.is_sentinel_2) {
             self.doubt_of_sentinel(offset.as_ref())
+        } else if self.may_be_sentinel
+            && offset.is_none()
+            && own.is_none()
+            && self.too_dark <= MAX_TOO_DARK
+        {
+            self.doubt_of_sentinel(None)
         } else {
             self.doubt_of_landsat(plane, band, scale, offset.is_some())
         };
@@ -210,6 +229,12 @@ impl<'s> Scaling<'s> {
             Ok(Some(Offset { counts, origin: origin.into(), is_given: true }))
         };
         if let Some(offset) = self.options.offset {
+            let is_fraction = offset != 0.0 && offset.abs() < 1.0 && offset.abs() != 0.5;
+            if is_fraction && scale == 1.0 && !self.source.dtype.is_float() {
+                return Err(format!(
+                    "--offset is in counts, and {offset} looks like a value: give the --scale that was published with it"
+                ));
+            }
             return given(offset, "--offset", "--offset");
         }
         let from_file = own
@@ -262,7 +287,7 @@ impl<'s> Scaling<'s> {
         } else if rounded(offset.counts) == SENTINEL_OFFSET {
             self.too_dark
         } else {
-            self.probe.share_below(None, -DARKEST * offset.counts)?
+            self.probe.share_of_bands_below(-DARKEST * offset.counts)?
         };
         (share > MAX_TOO_DARK).then(|| {
             format!(

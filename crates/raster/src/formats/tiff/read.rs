@@ -90,6 +90,7 @@ fn describe(
         indices,
         first: &pages[0],
         capacity,
+        first_capacity: room_of_first(file, &chain.directories, pages),
         has_more: has_spare_bytes || chain.broken_link.is_some(),
     })?;
     // A link that leads nowhere is all that shows that a file was cut short between two pages.
@@ -115,6 +116,15 @@ fn room(file: &File, directories: &[Directory], pages: &[Page]) -> (usize, bool)
     let next = positions.filter(|&position| position >= end).fold(file.len(), u64::min);
     let capacity = ((next - first.start) / bytes) as usize;
     (capacity, capacity > pages.len() || next - end >= MAX_PADDING)
+}
+
+/// How many pages' samples would fit from the first page's on, before anything else in the file.
+fn room_of_first(file: &File, directories: &[Directory], pages: &[Page]) -> usize {
+    let Some(first) = &pages[0].contiguous else { return 0 };
+    let starts = pages[1..].iter().filter_map(|page| Some(page.blocks.extents.first()?.start));
+    let next = starts.filter(|&start| start >= first.end).fold(file.len(), u64::min);
+    let (capacity, _) = room(file, directories, &pages[..1]);
+    capacity.min(((next - first.start) / (first.end - first.start)) as usize)
 }
 
 fn in_order<T>(items: Vec<T>, order: Option<&[usize]>) -> Vec<T> {

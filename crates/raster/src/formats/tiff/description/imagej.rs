@@ -59,6 +59,12 @@ fn read_axes(
         axes.sort_by_key(|&(axis, _)| std::cmp::Reverse(order.find(axis)));
     }
 
+    if pages.count() > 1 && (pages.count() + 1..=pages.first_capacity).contains(&images) {
+        return Err(Problem::unsupported(
+            "pages after an ImageJ stack that has one directory",
+            "save each series as a file of its own",
+        ));
+    }
     // There can be more images than pages: past 4 GB, ImageJ writes only the first directory.
     if images == pages.count() || (pages.count()..=pages.capacity).contains(&images) {
         if images > 1 || pages.count() == 1 {

@@ -31,6 +31,8 @@ pub struct Pages<'a> {
     pub first: &'a Page,
     /// How many pages' samples fit end to end from the first on, whether or not they have directories.
     pub capacity: usize,
+    /// How many fit before the second page, or anything else.
+    pub first_capacity: usize,
     /// Whether the file has more than one page's samples, or lacks a directory that it links to.
     pub has_more: bool,
 }
