@@ -65,7 +65,7 @@ impl Worker<'_> {
         let serve = || {
             let pool = threads::pool(Some(self.threads))?;
             tell(Message::Hello(self.profile()));
-            Session { worker: self, pool, job, orders: Mutex::new(orders), tell, advance }.run()
+            WorkerLoop { worker: self, job, orders: Mutex::new(orders), tell, advance }.run(&pool)
         };
         // The others would wait for ever for a worker that left in silence.
         let outcome = catch_unwind(AssertUnwindSafe(serve)).unwrap_or_else(|_| {
@@ -86,17 +86,23 @@ pub(super) fn require_memory_for(workers: &[Worker], job: &Job) -> Result<(), Er
         .map_err(|why| Error::Memory(format!("{why}; a smaller --memory gives smaller tiles")))
 }
 
+/// The tile on which a GPU failed, for the CPU to take over.
+struct Handover {
+    why: Error,
+    order: Order,
+    fallback: Fallback,
+}
+
 /// A worker at work.
-struct Session<'a> {
+struct WorkerLoop<'a> {
     worker: Worker<'a>,
-    pool: ThreadPool,
     job: &'a Job,
     orders: Mutex<Receiver<Order>>,
     tell: &'a (dyn Fn(Message) + Sync),
     advance: &'a (dyn Fn(f64) + Sync),
 }
 
-impl Session<'_> {
+impl WorkerLoop<'_> {
     fn wait(&self) -> Order {
         self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().unwrap_or(Order::Stop)
     }
@@ -109,39 +115,40 @@ impl Session<'_> {
         }
     }
 
-    fn run(mut self) -> Result<(), Error> {
-        while let Order::Compute { tile, pixels } = self.wait() {
-            let spare = self.worker.fallback.and_then(|_| pixels.clone());
-            let mut outcome = self.attempt(tile, pixels);
-            // A file would fail the CPU too. Any other error may be the GPU's, such as a tile too large.
-            if let Err(why @ (Error::Backend(_) | Error::Input(_) | Error::Memory(_))) = &outcome
-                && let Some(fallback) = self.worker.fallback.take()
-            {
-                self.move_to_cpu(fallback, why)?;
-                outcome = self.attempt(tile, spare);
-            }
-            match outcome? {
-                Some(message) => (self.tell)(message),
-                None => break,
-            }
-        }
-        Ok(())
-    }
-
-    fn move_to_cpu(
-        &mut self,
-        Fallback { isa, threads }: Fallback,
-        why: &Error,
-    ) -> Result<(), Error> {
-        self.pool = threads::pool(Some(threads))?;
-        self.worker = Worker { backend: Backend::Cpu(isa), threads, ..self.worker };
+    /// All tiles run in one call on the pool, and so on one of its threads. The allocator keeps freed
+    /// memory for each thread, so tiles that went round them would take several times their room.
+    fn run(mut self, pool: &ThreadPool) -> Result<(), Error> {
+        let Some(Handover { why, order, fallback }) = pool.install(|| self.tiles(self.wait()))?
+        else {
+            return Ok(());
+        };
+        let Fallback { isa, threads } = fallback;
+        self.worker = Worker { backend: Backend::Cpu(isa), threads, fallback: None, ..self.worker };
         let gpu_failure = Some(why.to_string());
         (self.tell)(Message::Hello(Profile { gpu_failure, ..self.worker.profile() }));
-        Ok(())
+        threads::pool(Some(threads))?.install(|| self.tiles(order)).map(drop)
     }
 
-    fn attempt(&self, tile: usize, sent: Option<Array3<f32>>) -> Result<Option<Message>, Error> {
-        self.pool.install(|| catch_out_of_memory(|| self.tile(tile, sent)))
+    /// From this order on, until it is stopped, or its GPU fails.
+    fn tiles(&self, mut order: Order) -> Result<Option<Handover>, Error> {
+        while let Order::Compute { tile, pixels } = order {
+            let spare = self.worker.fallback.and_then(|_| pixels.clone());
+            match (catch_out_of_memory(|| self.tile(tile, pixels)), self.worker.fallback) {
+                (Ok(Some(message)), _) => (self.tell)(message),
+                (Ok(None), _) => break,
+                // A file would fail the CPU too. Any other error may be the GPU's, such as a tile too large.
+                (
+                    Err(why @ (Error::Backend(_) | Error::Input(_) | Error::Memory(_))),
+                    Some(fallback),
+                ) => {
+                    let order = Order::Compute { tile, pixels: spare };
+                    return Ok(Some(Handover { why, order, fallback }));
+                }
+                (Err(why), _) => return Err(why),
+            }
+            order = self.wait();
+        }
+        Ok(None)
     }
 
     /// Its last word on the tile; `None` if it was stopped.
