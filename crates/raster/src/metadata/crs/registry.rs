@@ -96,7 +96,11 @@ fn is_deprecated(name: &str) -> bool {
 /// `North American Datum 1983` are both `nad83`.
 fn spelling(name: &str) -> String {
     let name = name.strip_prefix("D_").or(name.strip_prefix("GCS_")).unwrap_or(name);
-    let short = letters(name).replace("datum", "").replace("ensemble", "").replace("19", "");
+    // CH1903+ is another datum than CH1903.
+    let short = letters(&name.replace('+', "plus"))
+        .replace("datum", "")
+        .replace("ensemble", "")
+        .replace("19", "");
     short.replace("worldgeodeticsystem", "wgs").replace("northamerican", "nad")
 }
 
