@@ -60,7 +60,9 @@ fn ls_is_the_least_squares_solution_at_odd_and_even_sizes() {
 fn lp_finds_a_tear_that_least_squares_smears() {
     let truth = Array2::from_shape_fn((40, 36), |(i, j)| {
         let (down, across) = ((i as f64 - 12.0) / 14.0, (j as f64 - 36.0) / 9.0);
-        if i > 12 { 14.0 * (-down * down - across * across).exp() } else { 0.0 }
+        // A constant side would be fill, and be left out of the solve.
+        let tilt = 0.01 * (i + j) as f64;
+        tilt + if i > 12 { 14.0 * (-down * down - across * across).exp() } else { 0.0 }
     });
     let reference = on(Backend::Reference);
     assert!(wrong(&run(&truth, &by(Method::Ls, 0.0), &reference), &truth) > 0.05);

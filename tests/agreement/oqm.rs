@@ -156,7 +156,13 @@ fn a_target_gives_the_alignments_unless_it_leaves_them_open() {
     ];
     let line = |distance: f64| (-distance * distance / 8.0).exp();
     let dots = |x: f64, y: f64| line((x.rem_euclid(16.0) - 8.0).hypot(y.rem_euclid(16.0) - 8.0));
-    assert!(from_targets(alignments, dots).unwrap() < 0.05);
+    let refused = from_targets(alignments, dots).unwrap_err().to_string();
+    let offsets: Vec<_> = refused.split("offset = [").skip(1).collect();
+    assert_eq!(offsets.len(), 3, "{refused}");
+    for (text, truth) in offsets.into_iter().zip(&alignments[1..]) {
+        let numbers = text.split([',', ']']).map(|number| number.trim().parse::<f64>().unwrap());
+        assert!(truth.offset.iter().zip(numbers).all(|(a, b)| (a - b).abs() < 0.05), "{refused}");
+    }
 
     let wave = |k: f64, x: f64, y: f64| {
         (0.02 * k * ((k * k).cos() * x + (k * k).sin() * y) + k * k * k).cos()
@@ -177,24 +183,21 @@ fn a_target_gives_the_alignments_unless_it_leaves_them_open() {
 }
 
 #[test]
-fn a_wrong_file_or_order_is_warned_of() {
-    let warnings = |spoil: &dyn Fn(&mut [Camera; 4])| {
+fn a_wrong_file_or_order_is_refused() {
+    let refusal = |spoil: &dyn Fn(&mut [Camera; 4])| {
         let mut acquisition = Recording::simulated(1, (40, 50)).acquisition;
         spoil(&mut acquisition.cameras);
-        oqm(&acquisition, &OqmOptions::default(), &Execution::default())
-            .unwrap()
-            .report
-            .warnings
-            .concat()
+        let result = oqm(&acquisition, &OqmOptions::default(), &Execution::default());
+        result.err().map(|error| error.to_string()).unwrap_or_default()
     };
-    assert_eq!(warnings(&|_| ()), "");
-    assert!(warnings(&|cameras| cameras.swap(1, 2)).contains("a quarter turn apart"));
+    assert_eq!(refusal(&|_| ()), "");
+    assert!(refusal(&|cameras| cameras.swap(1, 2)).contains("a quarter turn apart"));
     assert!(
-        warnings(&|cameras| cameras[0].mixed = cameras[0].dark.clone())
+        refusal(&|cameras| cameras[0].mixed = cameras[0].dark.clone())
             .contains("a quarter turn apart")
     );
     assert!(
-        warnings(&|cameras| cameras[3].signal = cameras[3].dark.clone())
+        refusal(&|cameras| cameras[3].signal = cameras[3].dark.clone())
             .contains("camera 3's signal")
     );
 }

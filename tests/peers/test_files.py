@@ -241,7 +241,7 @@ def test_georeferencing(options):
     assert after["geoTransform"] == before["geoTransform"]
     assert after["coordinateSystem"] == before["coordinateSystem"]
     assert not {"noDataValue", "scale"} & after["bands"][0].keys()
-    assert_same(gdal_read("out.tif"), bands)
+    assert_same(gdal_read("out.tif"), 2 * bands.astype("int32"))
 
 
 @pytest.mark.parametrize("interleave", ["PIXEL", "BAND"])
@@ -263,7 +263,10 @@ def test_sparse_tiles_read_as_nodata(interleave):
     )
     with tifffile.TiffFile(source) as sparse:
         assert 0 in sparse.pages[0].databytecounts
-    assert_same(np.load(copy(source, "out.npy")), bands)
+    # The DPRT counts nodata as 0, and says how much of it there is.
+    said = json.loads(dprt("forward", source, "-o", "sums.npy", "--json"))["notes"]
+    assert f"{(bands == -9999).sum()} pixels of the image are nodata" in " ".join(said)
+    assert_same(np.load(copy(source, "out.npy")), np.where(bands == -9999, 0, bands))
 
 
 @pytest.mark.parametrize("shape", [SIZE, (*SIZE, 2), (*SIZE, 3), (*SIZE, 4)], ids=str)

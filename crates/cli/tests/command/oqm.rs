@@ -91,7 +91,6 @@ fn bad_input_is_named() {
         (with("data/mixed1.tif", "two.tif"), "two.tif\" has 2 frame(s)"),
         (with("data/signal3.tif", "complex.tif"), "complex.tif\" is complex"),
         (with("data/signal1.tif", "data/dark1.tif"), "far darker"),
-        (with("data/mixed0.tif", "data/mixed2.tif"), "a quarter turn apart"),
         (with("data/reference0.tif", "black.tif"), "no pixel has a field"),
         (
             with(matrix, "matrix = [[1, 2], [2, 4]]"),

@@ -25,6 +25,7 @@ pub fn maps(
     }
     let mut alignments = [Affine::IDENTITY; 4];
     let mut maps = alignments;
+    let mut doubtful = Vec::new();
     for (number, camera) in cameras.iter().enumerate() {
         let refuse =
             |why: &str| Error::input(format!("{}: {why}", acquisition.name_camera(number)));
@@ -42,10 +43,8 @@ pub fn maps(
             alignments[number] = alignments[0].after(&found.map);
             let Affine { matrix, offset } = alignments[number];
             if found.has_rivals {
-                return Err(refuse(&format!(
-                    "its target repeats or is symmetric, so several maps fit it: use another target, or if the camera \
-                     is neither mirrored nor far off, write matrix = {matrix:.6?} and offset = {offset:.3?}"
-                )));
+                doubtful
+                    .push(format!("camera {number}: matrix = {matrix:.6?}, offset = {offset:.3?}"));
             }
             report.notes.push(format!(
                 "camera {number}, from its target (correlation {:.2}): matrix = {matrix:.6?}, offset = {offset:.3?}",
@@ -62,6 +61,13 @@ pub fn maps(
         if !sees_some(&maps[number], size) {
             return Err(refuse("its matrix and offset put it outside the frame: correct them"));
         }
+    }
+    if !doubtful.is_empty() {
+        return Err(Error::input(format!(
+            "the target repeats or is symmetric, so several maps fit it: use another target, or if no camera \
+             is mirrored or far off, give those that move least ({})",
+            doubtful.join("; ")
+        )));
     }
     Ok(Some(maps))
 }
