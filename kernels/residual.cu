@@ -6,8 +6,8 @@ using namespace turns;
 
 constexpr int FILTER_WINDOW = 5, ROUGHNESS_WINDOW = 3, MEAN_WINDOW = 5, PEAK_WINDOW = 3;
 constexpr float FILTERING_STARTS = 0.11, FILTERING_IS_FULL = 0.18;
-constexpr float LEAST_VARIANCE = 0.15 * SQUARE_RADIAN, UNIFORM_VARIANCE = 1.0 / 12, MAX_COST = 65535;
-constexpr float MOST_SCATTER = 2.5 * SQUARE_RADIAN, LEAST_PEAK = 0.3;
+constexpr float MIN_VARIANCE = 0.15 * SQUARE_RADIAN, UNIFORM_VARIANCE = 1.0 / 12, MAX_COST = 65535;
+constexpr float MAX_SCATTER = 2.5 * SQUARE_RADIAN, MIN_PEAK = 0.3;
 // Residues are counted in blocks of 8 x 8.
 constexpr int BLOCK_BITS = 3;
 
@@ -67,7 +67,7 @@ KERNEL(THREADS) relax_residual_map(const float *phase, const float *coherence, c
             int s = before(r, axis);
             float trend = only_if(density_at(densities, shape, r) == 0, surface[at] - pixel(surface, shape, s));
             float step = -turns::round(map[r] - map[s] + trend), misfit = map[r] - map[s] + step;
-            float weight = square(LEAST_VARIANCE / (LEAST_VARIANCE + 0.5f * (variance[r] + variance[s])));
+            float weight = square(MIN_VARIANCE / (MIN_VARIANCE + 0.5f * (variance[r] + variance[s])));
             (axis == 0 ? down_steps : across_steps)[at] = whole(only_if(!is_nan(step), step));
             (axis == 0 ? down_costs : across_costs)[at] = cost(weight, misfit) | cost(weight, -misfit) << 16;
         });
@@ -95,8 +95,8 @@ KERNEL(THREADS) relax_cycles(const float *phase, const float *coherence, const f
 
     each_in_tile(shape, [&](int k, int at) {
         float density = density_at(densities, shape, k), share = filtering(density);
-        bool stands_out = fabsf(unwrapped[k] - close[k]) > LEAST_PEAK || share > 0;
-        bool is_noise = (stands_out && squares[k] < MOST_SCATTER * total[k]) || share > 0.5f;
+        bool stands_out = fabsf(unwrapped[k] - close[k]) > MIN_PEAK || share > 0;
+        bool is_noise = (stands_out && squares[k] < MAX_SCATTER * total[k]) || share > 0.5f;
         float best = density > 0 && is_noise ? mean[k] : unwrapped[k];
         cycles[at] = whole(only_if(!is_nan(phase[at]), surface[at] + best - phase[at]));
     });

@@ -5,7 +5,7 @@
 using namespace turns;
 
 constexpr int SLOPE_WINDOW = 9;
-constexpr float LEVELLING = 0.05, LEAST_WEIGHT = 1e-3;
+constexpr float LEVELLING = 0.05, MIN_WEIGHT = 1e-3;
 
 // Either the `coherence` is given, or the `agreement` is wanted in its place.
 KERNEL(THREADS) relax_slopes(const float *phase, const float *coherence, float *down, float *across, float *b,
@@ -31,7 +31,7 @@ KERNEL(THREADS) relax_slopes(const float *phase, const float *coherence, float *
             float slope = angle(re[k], im[k]);
             lengths[k] = length(re[k], im[k]);
             float mean = lengths[k] * (1.0f / (SLOPE_WINDOW * SLOPE_WINDOW));
-            w[k] = only_if(!is_nan(step_at(k, axis)), mean) + inside(k) * inside(before(k, axis)) * LEAST_WEIGHT;
+            w[k] = only_if(!is_nan(step_at(k, axis)), mean) + inside(k) * inside(before(k, axis)) * MIN_WEIGHT;
             pull[k] = w[k] * slope;
         });
         each_in_tile(shape, [&](int k, int at) {

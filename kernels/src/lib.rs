@@ -33,7 +33,7 @@ pub const TAIL_PIXELS: usize = 1400;
 /// `surface.cu`: the pixels that a warp adds up.
 pub const PIXELS_A_SUM: usize = 4096;
 /// `lp.cu`: the most blocks of a kernel that adds something up; each leaves one partial sum.
-pub const MOST_PARTS: usize = 256;
+pub const MAX_PARTS: usize = 256;
 
 /// `dprt.cu`: the words of a row that a warp reads.
 pub const SPAN: usize = 12 * WARP;

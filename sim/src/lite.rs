@@ -6,7 +6,7 @@ use crate::{Error, Harness};
 const OKAY: u8 = 0;
 const WHOLE_WORD: u8 = 0b1111;
 /// Far more than a transfer takes, however the master dawdles.
-const MOST_CLOCKS: u64 = 200;
+const MAX_CLOCKS: u64 = 200;
 
 impl Harness {
     /// Writes a word, and says whether the core took it. The streams stand still meanwhile.
@@ -18,7 +18,7 @@ impl Harness {
     pub fn write_bytes(&mut self, address: u8, value: u32, strobes: u8) -> Result<bool, Error> {
         let mut lite = LiteInputs { wstrb: strobes, ..LiteInputs::default() };
         let (mut address_sent, mut data_sent, mut held) = (false, false, None);
-        for clock in 1..=MOST_CLOCKS {
+        for clock in 1..=MAX_CLOCKS {
             lite.awvalid = !address_sent && (lite.awvalid || self.random.bool());
             lite.wvalid = !data_sent && (lite.wvalid || self.random.bool());
             lite.awaddr = if lite.awvalid { address } else { self.random.u8(..) };
@@ -32,13 +32,13 @@ impl Harness {
             address_sent |= lite.awvalid && awready;
             data_sent |= lite.wvalid && wready;
         }
-        Err(Error::Core { clock: MOST_CLOCKS, fault: "it does not answer a write" })
+        Err(Error::Core { clock: MAX_CLOCKS, fault: "it does not answer a write" })
     }
 
     /// Reads a word; `None` if the core refuses.
     pub fn read(&mut self, address: u8) -> Result<Option<u32>, Error> {
         let (mut lite, mut asked, mut held) = (LiteInputs::default(), false, None);
-        for clock in 1..=MOST_CLOCKS {
+        for clock in 1..=MAX_CLOCKS {
             lite.arvalid = !asked && (lite.arvalid || self.random.bool());
             lite.araddr = if lite.arvalid { address } else { self.random.u8(..) };
             lite.rready = self.random.bool();
@@ -50,7 +50,7 @@ impl Harness {
             }
             asked |= lite.arvalid && arready;
         }
-        Err(Error::Core { clock: MOST_CLOCKS, fault: "it does not answer a read" })
+        Err(Error::Core { clock: MAX_CLOCKS, fault: "it does not answer a read" })
     }
 
     fn clock_lite(&mut self, lite: LiteInputs) -> LiteOutputs {

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A large core writes this much in some thousand clocks, and viewers choke on more.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 /// Half a clock of 100 MHz, in the picoseconds of the Verilog's timescale.
 const HALF_CLOCK: u64 = 5000;
 
@@ -38,7 +38,7 @@ impl Waveform {
         Ok(match (state.is_cut, state.cores) {
             (true, _) => Some(format!(
                 "the waveform ends after {clocks} clocks, at {} GiB: crop the image to see the rest",
-                MOST_BYTES >> 30
+                MAX_BYTES >> 30
             )),
             (_, 0) => Some("the waveform is empty, as no core ran".into()),
             (_, 1) => None,
@@ -58,7 +58,7 @@ impl Waveform {
     /// The time of the next half of a clock, if that is to be written.
     pub(crate) fn next_time(&self) -> Option<u64> {
         let mut state = self.state();
-        state.is_cut = state.bytes >= MOST_BYTES;
+        state.is_cut = state.bytes >= MAX_BYTES;
         (!state.is_cut && state.fault.is_none()).then(|| {
             state.half_clocks += 1;
             (state.half_clocks - 1) * HALF_CLOCK

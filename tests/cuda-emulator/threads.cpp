@@ -17,7 +17,7 @@ extern char __start_shared_memory[], __stop_shared_memory[];
 namespace emulator {
 namespace {
 
-constexpr unsigned WARP = 32, MOST_THREADS = 1024;
+constexpr unsigned WARP = 32, MAX_THREADS = 1024;
 // Off the page size, or the tops of all stacks would fight for one set of the cache.
 constexpr size_t STACK_BYTES = 65536 + 320;
 // Where a thread waits, if it is not at a barrier's line.
@@ -29,8 +29,8 @@ struct Fiber {
     uint64_t offered;
 };
 
-Fiber fibers[MOST_THREADS];
-char stacks[MOST_THREADS][STACK_BYTES];
+Fiber fibers[MAX_THREADS];
+char stacks[MAX_THREADS][STACK_BYTES];
 jmp_buf scheduler;
 Kernel running;
 void **running_arguments;

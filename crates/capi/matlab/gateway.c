@@ -6,7 +6,7 @@
 #include "mex.h"
 #include "pellicle.h"
 
-enum { MOST_INPUTS = 4, MOST_RESULTS = 2, CAMERAS = 4 };
+enum { MAX_INPUTS = 4, MAX_RESULTS = 2, CAMERAS = 4 };
 
 static const struct {
     mxClassID class_id;
@@ -78,17 +78,17 @@ static mxArray *copy(const PellicleArray *array) {
 }
 
 void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *inputs[]) {
-    if (given < 2 || given > 2 + MOST_INPUTS || !mxIsChar(inputs[0]) || !mxIsChar(inputs[1]))
+    if (given < 2 || given > 2 + MAX_INPUTS || !mxIsChar(inputs[0]) || !mxIsChar(inputs[1]))
         mexErrMsgIdAndTxt("pellicle:input", "call the functions of the package, such as pellicle.unwrap");
     // The library's threads outlive a call, so `clear mex` must not unload their code.
     if (!mexIsLocked()) mexLock();
     const char *job = mxArrayToString(inputs[0]), *options = mxArrayToString(inputs[1]);
-    PellicleArray arrays[MOST_INPUTS] = {{0}}, results[MOST_RESULTS] = {{0}};
-    const PellicleArray *in[MOST_INPUTS] = {0};
+    PellicleArray arrays[MAX_INPUTS] = {{0}}, results[MAX_RESULTS] = {{0}};
+    const PellicleArray *in[MAX_INPUTS] = {0};
     for (int k = 2; k < given; k++) in[k - 2] = describe(inputs[k], &arrays[k - 2]);
 
-    PellicleArray cameras[MOST_INPUTS][CAMERAS];
-    for (int k = 0; k < MOST_INPUTS && !strcmp(job, "oqm"); k++) split(in[k] ? inputs[k + 2] : NULL, in[k], cameras[k]);
+    PellicleArray cameras[MAX_INPUTS][CAMERAS];
+    for (int k = 0; k < MAX_INPUTS && !strcmp(job, "oqm"); k++) split(in[k] ? inputs[k + 2] : NULL, in[k], cameras[k]);
 
     int32_t status = PELLICLE_OK;
     if (!strcmp(job, "dprt")) status = pellicle_dprt(in[0], options, results);
@@ -103,7 +103,7 @@ void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *input
         mexErrMsgIdAndTxt(status == PELLICLE_BAD_BACKEND ? "pellicle:backend" : "pellicle:input", "%s", pellicle_report());
 
     outputs[0] = mxCreateString(pellicle_report());
-    for (int k = 0; k < MOST_RESULTS; k++) {
+    for (int k = 0; k < MAX_RESULTS; k++) {
         if (k + 1 < wanted) outputs[k + 1] = copy(&results[k]);
         pellicle_free(&results[k]);
     }

@@ -53,7 +53,7 @@ pub struct Gains {
 
 impl Gains {
     /// No `mu` from this up is refused.
-    pub const LEAST_MU: f64 = 0.01;
+    pub const MIN_MU: f64 = 0.01;
 
     /// For `mu` in square radians; `None` if a gain does not fit.
     pub fn new(lambda: f64, mu: f64) -> Option<Self> {

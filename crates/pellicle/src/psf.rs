@@ -13,7 +13,7 @@
 use std::time::Instant;
 
 use ndarray::Axis;
-use pellicle_deconv::psf::MOST_SAMPLES;
+use pellicle_deconv::psf::MAX_SAMPLES;
 use pellicle_deconv::psf::model::{Optics, born_wolf, gaussian};
 
 use crate::choice::choice;
@@ -105,9 +105,9 @@ impl PsfOptions {
                 "--size has planes, and --voxel has no depth: give it as ZxYxX",
             ));
         }
-        if !(1.0..=MOST_SAMPLES as f64).contains(&samples) || (0..3).any(is_too_far) {
+        if !(1.0..=MAX_SAMPLES as f64).contains(&samples) || (0..3).any(is_too_far) {
             return Err(Error::input(format!(
-                "a PSF has 1 to {MOST_SAMPLES} samples within {FARTHEST} Airy radii and depths of focus, \
+                "a PSF has 1 to {MAX_SAMPLES} samples within {FARTHEST} Airy radii and depths of focus, \
                  and one of shape {shape:?} has not: check --voxel, or give another --size"
             )));
         }

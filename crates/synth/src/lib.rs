@@ -23,7 +23,7 @@ pub use manifest::Manifest;
 pub use model::Model;
 pub use nextpnr::{CriticalPath, NEXTPNR};
 pub use part::{Cells, Family, PARTS, Part};
-pub use search::{Front, MOST_LOGIC, Point, Search};
+pub use search::{Front, MAX_LOGIC, Point, Search};
 pub use tool::{Tool, Watcher};
 pub use yosys::YOSYS;
 

@@ -4,9 +4,9 @@ use crate::{Candidate, Cells, Error, Model, Part, check_clock};
 
 /// The share of LUTs or of flip-flops past which a core is not said to fit. The rest is for the
 /// model's error, and for the placer.
-pub const MOST_LOGIC: f64 = 0.85;
+pub const MAX_LOGIC: f64 = 0.85;
 /// Cores up to this many times a part's size are shown, so that the gain of a larger one is seen.
-const MOST_SHOWN: f64 = 2.0;
+const MAX_SHOWN: f64 = 2.0;
 
 /// The question.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ pub struct Point {
     pub cells: Cells,
     /// The mean of its shares of the part's four kinds of cell.
     pub area: f64,
-    /// With [`MOST_LOGIC`].
+    /// With [`MAX_LOGIC`].
     pub fits: bool,
     /// Its latency.
     pub cycles_per_frame: usize,
@@ -74,11 +74,11 @@ impl Search {
 
         let mut points = Vec::<Point>::new();
         for (core, cells, shares) in sized {
-            if !points.is_empty() && shares.iter().any(|&share| share > MOST_SHOWN) {
+            if !points.is_empty() && shares.iter().any(|&share| share > MAX_SHOWN) {
                 continue;
             }
             let timing = core.timing(self.sweeps)?;
-            let limits = [MOST_LOGIC, MOST_LOGIC, 1.0, 1.0];
+            let limits = [MAX_LOGIC, MAX_LOGIC, 1.0, 1.0];
             let fits = shares.iter().zip(limits).all(|(&share, limit)| share <= limit);
             let beats = |smaller: &Point| {
                 smaller.frame_interval <= timing.frame_interval && (smaller.fits || !fits)
@@ -104,7 +104,7 @@ impl Search {
             let smallest = points[0].cells;
             let mut needs = part.shortages(smallest).join(", ");
             if needs.is_empty() {
-                needs = format!("over {}% of the logic", 100.0 * MOST_LOGIC);
+                needs = format!("over {}% of the logic", 100.0 * MAX_LOGIC);
             }
             let larger =
                 part.larger_for(smallest).map(|larger| format!("try --part {larger}, or "));

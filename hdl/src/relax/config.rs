@@ -100,7 +100,7 @@ impl Config {
     /// The clocks of frames of these rows and columns. The tests hold them to simulation.
     pub fn timing(&self, (rows, columns): (usize, usize)) -> Timing {
         let beats = columns.div_ceil(self.lanes);
-        let slots = (beats + 1).max(Sweep::LEAST_ROW_SLOTS);
+        let slots = (beats + 1).max(Sweep::MIN_ROW_SLOTS);
         let rows_before_the_last = rows - 1 + Sweep::ROWS * self.stages;
         Timing {
             cycles_per_frame: rows_before_the_last * slots + beats + self.fixed_clocks(),

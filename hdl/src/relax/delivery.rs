@@ -94,7 +94,7 @@ fn c_header(config: &Config, name: &str) -> File {
     ];
     let blanks = [
         ("@DEFINES@", defines.join("\n")),
-        ("@LEAST_MU@", Gains::LEAST_MU.to_string()),
+        ("@MIN_MU@", Gains::MIN_MU.to_string()),
         ("@UPPER@", upper.clone()),
         ("@NAME@", name.into()),
     ];
@@ -118,7 +118,7 @@ fn testbench(config: &Config, name: &str, trips: &[Trip]) -> Vec<File> {
         ("@WRITES@", writes.len()),
         ("@FIRST_BEATS@", beats(&trips[0])),
         ("@FIRST_CYCLES@", cycles(&trips[0])),
-        ("@MOST_CLOCKS@", 8 * (trips.iter().map(cycles).sum::<usize>() + writes.len())),
+        ("@MAX_CLOCKS@", 8 * (trips.iter().map(cycles).sum::<usize>() + writes.len())),
     ];
     let mut blanks = testbench_blanks(name, config.video, ["BITS"; 2]);
     blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));

@@ -94,7 +94,7 @@ Made by:
         target_gain = map::TARGET_GAIN,
         stage = map::STAGE,
         most_gain = 1 << (GAIN_BITS - GAIN_FRACTION),
-        least_slots = Sweep::LEAST_ROW_SLOTS,
+        least_slots = Sweep::MIN_ROW_SLOTS,
         more_rows = Sweep::ROWS * stages - 1,
         fixed_clocks = config.fixed_clocks(),
         video = if video { " --video" } else { "" },

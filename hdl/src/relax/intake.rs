@@ -4,7 +4,7 @@ use super::words::*;
 use crate::cells::Reg;
 use crate::kernel::*;
 
-const SLOTS_AFTER_THE_FIRST: i128 = Sweep::LEAST_ROW_SLOTS as i128 - 1;
+const SLOTS_AFTER_THE_FIRST: i128 = Sweep::MIN_ROW_SLOTS as i128 - 1;
 
 /// Turns beats into rows of slots, and checks their markers.
 ///
@@ -109,7 +109,7 @@ impl Intake {
             filled: Reg::new(Shape::flags(lanes)),
             is_beat: Reg::default(),
             is_row_end: Reg::default(),
-            owed: Reg::new(Format::index(Sweep::LEAST_ROW_SLOTS)),
+            owed: Reg::new(Format::index(Sweep::MIN_ROW_SLOTS)),
             odd_row: Reg::default(),
             black: Reg::new(MARKS),
             fresh: Reg::new(MARKS),

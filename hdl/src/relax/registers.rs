@@ -12,9 +12,9 @@ const WIDTH: i128 = map::WIDTH as i128;
 const HEIGHT: i128 = map::HEIGHT as i128;
 const MISFIT_GAIN: i128 = map::MISFIT_GAIN as i128;
 const TARGET_GAIN: i128 = map::TARGET_GAIN as i128;
-const MOST_HEIGHT: i128 = MAX_HEIGHT as i128;
-const MOST_GAIN: i128 = (1 << GAIN.bits) - 1;
-const MOST_STEP: i128 = (1 << STEP.bits) - 1;
+const MAX_HEIGHT: i128 = MAX_HEIGHT as i128;
+const MAX_GAIN: i128 = (1 << GAIN.bits) - 1;
+const MAX_STEP: i128 = (1 << STEP.bits) - 1;
 
 /// The settings, behind a [`LiteSlave`](crate::lite::LiteSlave). None can change under a frame.
 #[derive(LogicBlock)]
@@ -66,9 +66,9 @@ impl Registers {
                 HEIGHT,
                 MISFIT_GAIN,
                 TARGET_GAIN,
-                MOST_HEIGHT,
-                MOST_GAIN,
-                MOST_STEP
+                MAX_HEIGHT,
+                MAX_GAIN,
+                MAX_STEP
             ],
             clock: Signal::default(),
             rst: Flag::default(),
@@ -122,26 +122,26 @@ impl Logic for Registers {
             }
         }
         if self.write_address.val() == HEIGHT {
-            self.fits.next = self.write_data.val() != 0 && self.write_data.val() <= MOST_HEIGHT;
+            self.fits.next = self.write_data.val() != 0 && self.write_data.val() <= MAX_HEIGHT;
             if self.write.val() {
                 self.rows.d.next = self.write_data.val();
             }
         }
         if self.write_address.val() == MISFIT_GAIN {
-            self.fits.next = self.write_data.val() <= MOST_GAIN;
+            self.fits.next = self.write_data.val() <= MAX_GAIN;
             if self.write.val() {
                 self.gain_of_misfit.d.next = self.write_data.val();
             }
         }
         if self.write_address.val() == TARGET_GAIN {
-            self.fits.next = self.write_data.val() <= MOST_GAIN;
+            self.fits.next = self.write_data.val() <= MAX_GAIN;
             if self.write.val() {
                 self.gain_of_target.d.next = self.write_data.val();
             }
         }
         for k in 0..self.stage.len() {
             if self.write_address.val() == self.stage_address[k].val() {
-                self.fits.next = self.write_data.val() <= MOST_STEP;
+                self.fits.next = self.write_data.val() <= MAX_STEP;
                 if self.write.val() {
                     self.stage[k].d.next = self.write_data.val();
                 }

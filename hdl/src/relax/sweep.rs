@@ -46,7 +46,7 @@ impl Sweep {
     pub const ROWS: usize = 3;
     pub const CLOCKS: usize = Line::CLOCKS + SweepLane::CLOCKS;
     /// The first half-sweep must have written a column before the next row reads it.
-    pub const LEAST_ROW_SLOTS: usize = Self::CLOCKS + 2;
+    pub const MIN_ROW_SLOTS: usize = Self::CLOCKS + 2;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
         Self {

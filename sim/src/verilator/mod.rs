@@ -16,7 +16,7 @@ use crate::{Error, Frames, Harness, Waveform};
 pub use model::Model;
 use ports::CorePorts;
 
-const LEAST_MAJOR_VERSION: u32 = 5;
+const MIN_MAJOR_VERSION: u32 = 5;
 
 /// An installed Verilator, and the folder that keeps its builds.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl Verilator {
     pub fn find() -> Result<Self, Error> {
         let missing = |what: String| {
             Error::Tool(format!(
-                "{what}: install Verilator {LEAST_MAJOR_VERSION} or later ({}), \
+                "{what}: install Verilator {MIN_MAJOR_VERSION} or later ({}), \
                  or use --simulator native",
                 Self::INSTALL
             ))
@@ -43,7 +43,7 @@ impl Verilator {
         let answer = String::from_utf8_lossy(&answer.stdout);
         let version = answer.split_whitespace().nth(1).unwrap_or("of unknown version");
         let major = version.split('.').next().and_then(|major| major.parse().ok());
-        if major < Some(LEAST_MAJOR_VERSION) {
+        if major < Some(MIN_MAJOR_VERSION) {
             return Err(missing(format!("Verilator {version} will not do")));
         }
         let chosen = std::env::var_os("PELLICLE_CACHE").filter(|path| !path.is_empty());

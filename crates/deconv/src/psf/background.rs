@@ -11,7 +11,7 @@ use ndarray::{Array3, ArrayView3, ArrayViewMut3, Axis, s};
 use crate::Shape;
 
 /// With a shorter side, no sample is far enough from the peak to judge by.
-const LEAST_SIDE: usize = 7;
+const MIN_SIDE: usize = 7;
 /// The share of a plane in each of the two outermost rings.
 const RING: f64 = 0.15;
 /// The standard errors by which a neighbourhood must be above the level.
@@ -24,7 +24,7 @@ const HARMLESS: f64 = 0.01;
 /// With `keeps_twin`, a dimmer lobe that lies opposite the peak is part of the bead.
 pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Option<(f64, f64)> {
     let (_, rows, columns) = taps.dim();
-    if rows.min(columns) < LEAST_SIDE {
+    if rows.min(columns) < MIN_SIDE {
         return None;
     }
     let Far { level, step, spread, noise, count } = Far::of(taps.view(), peak);

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Shape};
 
 /// The most samples of a PSF.
-pub const MOST_SAMPLES: usize = 1 << 27;
+pub const MAX_SAMPLES: usize = 1 << 27;
 /// The most that [`Psf::prepare`] allocates for each.
 pub const PREPARING_BYTES: usize = 32;
 /// The share of the light that may be trimmed from each face, which `f32` would not notice.

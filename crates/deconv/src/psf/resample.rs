@@ -6,7 +6,7 @@ use crate::Error;
 
 /// Voxel sizes are often rounded to three figures.
 const SAME_WITHIN: f64 = 0.01;
-const MOST_RATIO: f64 = 20.0;
+const MAX_RATIO: f64 = 20.0;
 
 pub fn is_needed(ratio: f64) -> bool {
     (ratio - 1.0).abs() > SAME_WITHIN
@@ -24,7 +24,7 @@ pub fn along(
     let (length, half) = (taps.len_of(Axis(along)), ratio.max(1.0) / 2.0);
     let [before, after] = [centre, length - 1 - centre].map(|reach| (reach as f64 / ratio).round());
     let samples = (taps.len() / length) as f64 * (before + 1.0 + after);
-    if !(MOST_RATIO.recip()..=MOST_RATIO).contains(&ratio) {
+    if !(MAX_RATIO.recip()..=MAX_RATIO).contains(&ratio) {
         return Err(Error::Input(format!(
             "the image's voxels are {ratio:.3e} times its own, which is too far to resample: give \
              the true sizes in nanometres with --voxel and --psf-voxel, or ignore them with --psf-as-is"

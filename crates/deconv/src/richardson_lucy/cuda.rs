@@ -7,11 +7,11 @@ use pellicle_runtime::{Progress, zeroed};
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, Side, product};
+use super::{MIN_KEPT, MIN_WEIGHT, NEGLIGIBLE, Problem, Side, product};
 use crate::Error;
 
 /// The kernels count in `int`, and round up to whole blocks.
-const MOST_VOXELS: f64 = 2e9;
+const MAX_VOXELS: f64 = 2e9;
 
 struct Memory<'g> {
     axes: Buffer<'g>,
@@ -29,7 +29,7 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
     let Problem { axes, iterations, .. } = problem;
     // cuFFT halves the last axis, which a column of one would leave with nothing to transform.
     let shape = [axes[0].grid, axes[1].grid, axes[2].grid.max(2)];
-    if product(shape) > MOST_VOXELS {
+    if product(shape) > MAX_VOXELS {
         let why = "a GPU takes tiles of up to 2,000 million voxels: give a smaller --tile";
         return Err(Error::Input(why.into()));
     }
@@ -70,7 +70,7 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
         convolve(grid, true)?;
         launch!(gpu, "rl_update", Grid::Threads(voxels, 1);
             &*grid, &*weights, estimate, previous.as_ref(), axes,
-            iterations.momentum(index), LEAST_WEIGHT, LEAST_KEPT, NEGLIGIBLE)?;
+            iterations.momentum(index), MIN_WEIGHT, MIN_KEPT, NEGLIGIBLE)?;
     }
     let estimate = estimate.read::<f32>()?;
     let estimate = ArrayView3::from_shape(object, &estimate).expect("the object's voxels");

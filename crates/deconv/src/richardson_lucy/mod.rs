@@ -30,9 +30,9 @@ const MAX_F64_RANGE: f32 = 1e11;
 /// The range of each layer.
 const LAYER: f32 = 1e9;
 /// A voxel that the image sees less of is updated only in part, since an FFT gives it only noise.
-const LEAST_WEIGHT: f32 = 1e-3;
+const MIN_WEIGHT: f32 = 1e-3;
 /// Extrapolation leaves at least this share of a voxel, since a zero would stay one for ever.
-const LEAST_KEPT: f32 = 0.25;
+const MIN_KEPT: f32 = 0.25;
 /// Of the image's peak. A voxel that falls below it becomes 0, before it is a slow subnormal.
 const NEGLIGIBLE: f32 = 1e-20;
 

@@ -7,7 +7,7 @@ use pellicle_runtime::{Cancelled, Progress};
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{LEAST_KEPT, LEAST_WEIGHT, Problem, product};
+use super::{MIN_KEPT, MIN_WEIGHT, Problem, product};
 
 pub fn bytes(axes: &[Axis; 3]) -> f64 {
     let [grid, object] = [|axis: &Axis| axis.grid, |axis: &Axis| axis.object.len()]
@@ -32,9 +32,9 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Cance
         let momentum = f64::from(iterations.momentum(index));
         Zip::from(&mut estimate).and(&mut previous).and(&projected).and(&weights).for_each(
             |f, previous, &projected, &weight| {
-                let full = weight.max(LEAST_WEIGHT.into());
+                let full = weight.max(MIN_WEIGHT.into());
                 let next = (*f * (projected + (full - weight)) / full).max(0.0);
-                *f = (next + momentum * (next - *previous)).max(f64::from(LEAST_KEPT) * next);
+                *f = (next + momentum * (next - *previous)).max(f64::from(MIN_KEPT) * next);
                 *previous = next;
             },
         );

@@ -5,7 +5,7 @@ use super::cut::{Cut, Span};
 use crate::richardson_lucy::{Footprint, bytes, product};
 
 /// Smaller tiles would be nearly all guard band.
-pub const LEAST_TILE: usize = 8;
+pub const MIN_TILE: usize = 8;
 
 impl Cut {
     /// One of each length and pair of sides, among the tiles or among their parts.
@@ -55,7 +55,7 @@ impl Job {
 
     /// Cuts the image into the largest tiles that fit, or else into the smallest that are of use.
     pub fn cut_to_fit(&mut self, does_fit: impl Fn(&Self) -> bool) {
-        let mut fits = LEAST_TILE.max(self.cuts[0].guard / 2);
+        let mut fits = MIN_TILE.max(self.cuts[0].guard / 2);
         let mut too_large = self.cuts[0].length.max(self.cuts[1].length) + 1;
         while too_large > fits + 1 {
             let side = fits.midpoint(too_large);

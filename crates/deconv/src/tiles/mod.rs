@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use cut::Cut;
 use cut::Span;
-pub use memory::LEAST_TILE;
+pub use memory::MIN_TILE;
 use ndarray::{Array3, ArrayView3, ArrayViewMut3, CowArray, Ix3, s};
 use pellicle_runtime::Progress;
 use pellicle_runtime::turns::max;

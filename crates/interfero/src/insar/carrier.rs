@@ -16,7 +16,7 @@ use super::survey::Survey;
 /// The rows on either side over which the centre is averaged.
 const REACH: usize = 8;
 /// With the carrier out, neighbours correlate by this much in a flat spectrum with a gap of a ninth.
-const LEAST_LAG: f64 = 0.12;
+const MIN_LAG: f64 = 0.12;
 
 /// How the centre is taken.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ impl Carrier {
         let down = lags.iter().zip(&centres).map(|(lag, &centre)| left(lag, centre)).sum::<f64>()
             / lags.len() as f64;
         let taps = [down, left(&survey.column_lag, turns_a_column)]
-            .map(|lag| if lag > LEAST_LAG { SHORT } else { LONG });
+            .map(|lag| if lag > MIN_LAG { SHORT } else { LONG });
         Self { of_rows: [0.0].into_iter().chain(sums).collect(), turns_a_column, taps }
     }
 

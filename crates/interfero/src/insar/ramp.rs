@@ -11,9 +11,9 @@ use super::Pair;
 use super::peak::{centred, refine};
 use crate::{Error, Shape};
 
-/// A large image is summed over looks to about this side, but over no more than `MOST_LOOKS`.
+/// A large image is summed over looks to about this side, but over no more than `MAX_LOOKS`.
 const SIDE: usize = 512;
-const MOST_LOOKS: usize = 8;
+const MAX_LOOKS: usize = 8;
 /// Looks would blur dense fringes, so those are first found in tiles from a few bands of rows.
 const TILE: usize = 128;
 const BANDS: usize = 4;
@@ -21,7 +21,7 @@ const BANDS: usize = 4;
 /// Its cycles for each row and for each column.
 pub fn estimate_ramp(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
     let (rows, columns) = pair.reference.shape;
-    let looks = [rows, columns].map(|side| (side / SIDE).clamp(1, MOST_LOOKS));
+    let looks = [rows, columns].map(|side| (side / SIDE).clamp(1, MAX_LOOKS));
     let rough = if looks == [1, 1] { [0.0; 2] } else { rough(pair, progress.between(0.0, 0.1))? };
     let looked = pair.interferogram(looks.into(), rough, progress.between(0.1, 1.0))?;
     let phasors = looked.product.mapv_into(unit);

@@ -7,7 +7,7 @@ const SAMPLES: usize = 4000;
 /// A camera's mean signal may be this share of the brightest one's, since the gains are balanced.
 const MIN_GAIN: f64 = 0.05;
 /// Of the power of E. One camera that sees no fringes gives a third.
-const MOST_IMBALANCE: f64 = 0.15;
+const MAX_IMBALANCE: f64 = 0.15;
 
 /// What is amiss.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +46,6 @@ pub fn doubt(rig: &Rig, exposures: &[Exposure; 4]) -> Option<Doubt> {
     }
     let brightest = signals.into_iter().fold(0.0, f64::max);
     let dark = signals.iter().position(|&signal| signal < MIN_GAIN * brightest);
-    let is_unbalanced = imbalance > MOST_IMBALANCE * field.abs() && imbalance > 0.3 * squares;
+    let is_unbalanced = imbalance > MAX_IMBALANCE * field.abs() && imbalance > 0.3 * squares;
     dark.map(Doubt::NoSignal).or(is_unbalanced.then_some(Doubt::NoQuadrature))
 }

@@ -2,8 +2,8 @@ use crate::Error;
 use crate::choice::choice;
 use crate::error::within;
 
-const MOST_ITERATIONS: usize = 100_000;
-const MOST_NODES: usize = 256;
+const MAX_ITERATIONS: usize = 100_000;
+const MAX_NODES: usize = 256;
 const WIDEST_GUARD: usize = 1 << 20;
 
 choice! {
@@ -85,13 +85,13 @@ impl Default for DeconvolveOptions {
 
 impl DeconvolveOptions {
     pub(super) fn check(&self) -> Result<(), Error> {
-        within("iterations", self.iterations, 1..=MOST_ITERATIONS)?;
+        within("iterations", self.iterations, 1..=MAX_ITERATIONS)?;
         within("offset", self.offset, -1e12..=1e12)?;
-        within("psf-grid", self.psf_grid.0, 1..=MOST_NODES)?;
-        within("psf-grid", self.psf_grid.1, 1..=MOST_NODES)?;
+        within("psf-grid", self.psf_grid.0, 1..=MAX_NODES)?;
+        within("psf-grid", self.psf_grid.1, 1..=MAX_NODES)?;
         within("guard", self.guard.unwrap_or(0), 0..=WIDEST_GUARD)?;
         if let Some(tile) = self.tile {
-            within("tile", tile, pellicle_deconv::tiles::LEAST_TILE..=u32::MAX as usize)?;
+            within("tile", tile, pellicle_deconv::tiles::MIN_TILE..=u32::MAX as usize)?;
         }
         for (name, voxel) in [("voxel", self.voxel), ("psf-voxel", self.psf_voxel)] {
             let given = voxel.iter().flat_map(|voxel| &voxel[usize::from(voxel[0] == 0.0)..]);

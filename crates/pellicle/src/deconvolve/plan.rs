@@ -1,6 +1,6 @@
 //! From the user's options to a job: its volumes, its PSFs, and tiles that fit the memory.
 
-use pellicle_deconv::psf::{MOST_SAMPLES, PREPARING_BYTES, Psf};
+use pellicle_deconv::psf::{MAX_SAMPLES, PREPARING_BYTES, Psf};
 use pellicle_deconv::richardson_lucy::{Footprint, Iterations, Side};
 use pellicle_deconv::tiles::{Cut, Job, Stack, guard_for};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ const PROCESS_BYTES: f64 = if cfg!(debug_assertions) { 26.0 } else { 15.0 } * MI
 const PLANNED_THREADS: usize = 4;
 /// The samples of a PSF that is made ready whatever the limit, so that a refusal gives the whole need.
 const SMALL_PSF: f64 = 65536.0;
-const MOST_TILES: usize = 1 << 22;
+const MAX_TILES: usize = 1 << 22;
 /// The master's and the journal's, for each tile.
 const LEDGER_BYTES: f64 = 64.0;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
@@ -103,8 +103,8 @@ impl Plan {
         let given = PROCESS_BYTES + input.held_bytes() + psfs.iter().map(bytes).sum::<f64>();
         let largest = psfs.iter().map(samples).fold(0.0, f64::max);
         let most_samples =
-            ((limit - given) / PREPARING_BYTES as f64).clamp(SMALL_PSF, MOST_SAMPLES as f64);
-        if largest > most_samples && largest <= MOST_SAMPLES as f64 {
+            ((limit - given) / PREPARING_BYTES as f64).clamp(SMALL_PSF, MAX_SAMPLES as f64);
+        if largest > most_samples && largest <= MAX_SAMPLES as f64 {
             let needed = ((given + PREPARING_BYTES as f64 * largest) / MIB).ceil();
             return Err(Error::input(format!(
                 "the PSF alone needs {needed} MiB of memory: give a larger --memory, or crop the PSF"
@@ -203,11 +203,11 @@ fn job(
 fn cut(job: &mut Job, room: Room, footprint: Footprint, tile: Option<usize>) -> Result<f64, Error> {
     match tile {
         Some(side) => job.cut_into(side),
-        None => job.cut_to_fit(|job| job.tiles() > MOST_TILES || room.holds(job, 1, footprint)),
+        None => job.cut_to_fit(|job| job.tiles() > MAX_TILES || room.holds(job, 1, footprint)),
     }
-    if job.tiles() > MOST_TILES {
+    if job.tiles() > MAX_TILES {
         return Err(Error::input(format!(
-            "that makes {} tiles, and the most is {MOST_TILES}: give a larger --tile or --memory",
+            "that makes {} tiles, and the most is {MAX_TILES}: give a larger --tile or --memory",
             job.tiles()
         )));
     }

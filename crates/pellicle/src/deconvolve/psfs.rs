@@ -1,7 +1,7 @@
 //! From the rasters that the user gave to the PSFs of a job.
 
 use ndarray::Array3;
-use pellicle_deconv::psf::{Centring, MOST_SAMPLES, PREPARING_BYTES, Preparation, Psf};
+use pellicle_deconv::psf::{Centring, MAX_SAMPLES, PREPARING_BYTES, Preparation, Psf};
 use pellicle_raster::{Source, Window};
 use pellicle_runtime::require_memory;
 
@@ -65,9 +65,9 @@ pub fn prepare(
         if dtype.is_complex() {
             return Err(Error::input("the PSF is complex: give its intensity"));
         }
-        if shape.iter().product::<usize>() > MOST_SAMPLES {
+        if shape.iter().product::<usize>() > MAX_SAMPLES {
             return Err(Error::input(format!(
-                "a PSF's file holds at most {MOST_SAMPLES} samples: crop it"
+                "a PSF's file holds at most {MAX_SAMPLES} samples: crop it"
             )));
         }
         let axes = Axes::of(shape, &raster.metadata);

@@ -10,7 +10,7 @@ use crate::text::{self, fault};
 use crate::{Error, RawOptions, read_with};
 
 /// Far more than four cameras need; a larger file is an image given by mistake.
-const MOST_BYTES: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -107,7 +107,7 @@ fn parse(path: &Path) -> Result<Listing, Error> {
         _ if line.starts_with("[camera") => "start each camera with [[camera]]",
         _ => "see `pellicle oqm --help` for an example",
     };
-    text::toml(&text::read(path, MOST_BYTES, other)?, way_out).map_err(|why| fault(path, why))
+    text::toml(&text::read(path, MAX_BYTES, other)?, way_out).map_err(|why| fault(path, why))
 }
 
 /// A file that was listed on Windows may have \ between its folders.

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use pellicle_raster::Replacement;
-pub use pellicle_synth::{Candidate, Cells, Front, MOST_LOGIC, Point, Search};
+pub use pellicle_synth::{Candidate, Cells, Front, MAX_LOGIC, Point, Search};
 
 use crate::Error;
 use crate::hdl::{ConvCore, DprtCore, RelaxCore};

@@ -18,7 +18,7 @@ const SAMPLED: usize = 1 << 20;
 /// How often the cyclic colours come round over the range.
 const ROUNDS: f64 = 3.0;
 /// If they came round in one cycle, a slip of a cycle would not show.
-const LEAST_PERIOD: f64 = 2.0 * TAU;
+const MIN_PERIOD: f64 = 2.0 * TAU;
 
 /// How values become colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,7 +80,7 @@ fn number(value: &f32) -> Option<f64> {
 fn shade(value: f64, (low, high): (f64, f64), palette: Palette) -> u8 {
     let level = match palette {
         Palette::Cyclic => {
-            ((value - low) / ((high - low) / ROUNDS).max(LEAST_PERIOD)).rem_euclid(1.0)
+            ((value - low) / ((high - low) / ROUNDS).max(MIN_PERIOD)).rem_euclid(1.0)
         }
         Palette::Fringes => value / TAU + f64::from(value < 0.0),
         _ if high > low => ((value - low) / (high - low)).clamp(0.0, 1.0),

@@ -36,7 +36,7 @@ pub fn program(settings: &ArmSettings) -> Result<Program, Error> {
     let gains = Gains::new(lambda, mu).ok_or_else(|| {
         Error::Input(format!(
             "--mu {mu} is too small for fixed point: use {} or more, or floating point",
-            Gains::LEAST_MU
+            Gains::MIN_MU
         ))
     })?;
     let sweep = Step { action: Action::SweepPhase, ..Step::default() };

@@ -7,7 +7,7 @@ use crate::Scene;
 
 const BLOCK: usize = 12;
 /// A block whose differences agree less than this has no slope that can be told.
-const LEAST_AGREEMENT: f32 = 0.3;
+const MIN_AGREEMENT: f32 = 0.3;
 
 /// The most halvings that leave all but 1% of the image under half a cycle a pixel.
 pub fn levels_that_fit(scene: &Scene) -> usize {
@@ -23,7 +23,7 @@ pub fn levels_that_fit(scene: &Scene) -> usize {
                 }
             }
         }
-        (length(re, im) > LEAST_AGREEMENT * count).then(|| angle(re, im).abs())
+        (length(re, im) > MIN_AGREEMENT * count).then(|| angle(re, im).abs())
     };
     let blocks = (0..rows).into_par_iter().step_by(BLOCK).flat_map_iter(|top| {
         (0..columns).step_by(BLOCK).filter_map(move |left| {

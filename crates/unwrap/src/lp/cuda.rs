@@ -4,14 +4,14 @@
 
 use std::f64::consts::PI;
 
-use pellicle_gpu::kernels::MOST_PARTS;
+use pellicle_gpu::kernels::MAX_PARTS;
 use pellicle_gpu::{Buffer, Gpu, Grid, RealFft, launch};
 use pellicle_runtime::Progress;
 
 use super::{Outcome, Solver, TOLERANCE, Weighting};
 use crate::{Error, Scene};
 
-const LEAST_PART: usize = 1024;
+const MIN_PART: usize = 1024;
 
 pub struct Cuda<'g> {
     gpu: &'g Gpu,
@@ -53,7 +53,7 @@ type History = [f64; 4];
 impl<'g> Cuda<'g> {
     pub fn new(shape: (usize, usize), gpu: &'g Gpu) -> Result<Self, Error> {
         let (rows, columns) = shape;
-        let parts = (rows * columns).div_ceil(LEAST_PART).min(MOST_PARTS);
+        let parts = (rows * columns).div_ceil(MIN_PART).min(MAX_PARTS);
         pellicle_gpu::fft_version()?;
         let mut memory = gpu.allocate(|memory| {
             let [g, coherence, f, earlier, down, across, r, p, next_p, q, folded] =

@@ -12,7 +12,7 @@ use crate::regions::{Run, Runs};
 /// The pixels around a gap that give it its phase. Along a row, it is at most twice as wide.
 const REACH: usize = 2;
 /// A mask with fewer gaps a pixel than this is not speckled.
-const LEAST_GAPS: f64 = 0.002;
+const MIN_GAPS: f64 = 0.002;
 
 pub struct Bridged {
     pub phase: Vec<f32>,
@@ -27,7 +27,7 @@ pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridg
         let span = run.columns();
         span.len() <= 2 * REACH && span.start > 0 && span.end < columns
     };
-    if masked.all.iter().filter(|run| is_gap(run)).count() as f64 <= LEAST_GAPS * g.len() as f64 {
+    if masked.all.iter().filter(|run| is_gap(run)).count() as f64 <= MIN_GAPS * g.len() as f64 {
         return None;
     }
 

@@ -10,12 +10,12 @@ use pellicle_fixed::{
 use pellicle_runtime::{Progress, zeroed};
 use rayon::prelude::*;
 
-use super::{COARSE_SHARE, LEAST_WEIGHT, LEVELLING, Surface, anchor, cpu, level_shapes, settle};
+use super::{COARSE_SHARE, LEVELLING, MIN_WEIGHT, Surface, anchor, cpu, level_shapes, settle};
 use crate::sweep::fixed::Frame;
 use crate::{Error, Fixed, Scene};
 
 /// No weight of the finest level is greater.
-const MOST_WEIGHT: f64 = 1.0 + LEVELLING + LEAST_WEIGHT;
+const MAX_WEIGHT: f64 = 1.0 + LEVELLING + MIN_WEIGHT;
 /// A coarse right-hand side is this share of four residuals, in 2^-16: it is divided by the 2 of
 /// the units, and by the 2 [`COARSE_SHARE`] that the mean of the weights leaves out.
 const RESIDUAL_SHARE: i64 = (65_536.0 / (4.0 * COARSE_SHARE)) as i64;
@@ -56,7 +56,7 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
 
 /// What takes a weight, and b, from floating point to the finest level's integers.
 pub fn scales(widths: Widths) -> [f64; 2] {
-    let weight = f64::from(widths.full_weight()) / MOST_WEIGHT;
+    let weight = f64::from(widths.full_weight()) / MAX_WEIGHT;
     [weight, weight * widths.turn() / f64::from(1 << SOURCE_SHIFT)]
 }
 

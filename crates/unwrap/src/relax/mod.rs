@@ -40,7 +40,7 @@ const SLOPE_WINDOW: usize = 9;
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
 const LEVELLING: f64 = 0.05;
 /// The weight of an edge that says nothing, which still joins the surface across a mask.
-const LEAST_WEIGHT: f64 = 1e-3;
+const MIN_WEIGHT: f64 = 1e-3;
 /// A coarse edge is this share of the two that it stands for. A half is right for smooth errors,
 /// but diverges across a tear.
 const COARSE_SHARE: f64 = 9.0 / 16.0;
@@ -54,18 +54,18 @@ const FILTERED_DENSITY: [f64; 2] = [0.11, 0.18];
 
 const ROUGHNESS_WINDOW: usize = 3;
 /// The variance below which an edge is as smooth as any.
-const LEAST_VARIANCE: f64 = 0.15 * SQUARE_RADIAN;
+const MIN_VARIANCE: f64 = 0.15 * SQUARE_RADIAN;
 /// Of a phase that could be anything.
 const UNIFORM_VARIANCE: f64 = 1.0 / 12.0;
 const MAX_COST: f64 = u16::MAX as f64;
 
 const MEAN_WINDOW: usize = 5;
 /// The variance about their mean beyond which unfiltered neighbours are a cliff, and not noise.
-const MOST_SCATTER: f64 = 2.5 * SQUARE_RADIAN;
+const MAX_SCATTER: f64 = 2.5 * SQUARE_RADIAN;
 
 const PEAK_WINDOW: usize = 3;
 /// In turns. An unfiltered pixel nearer than this to the mean of those it touches is no stray.
-const LEAST_PEAK: f64 = 0.3;
+const MIN_PEAK: f64 = 0.3;
 
 /// What step 1 gives.
 struct Surface {

@@ -25,7 +25,7 @@ pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surfac
     let length = |axis: usize, r: Pixel| re[axis][r].hypot(im[axis][r]);
     let slopes = edges(shape, |axis, r, _| angle(re[axis][r], im[axis][r]));
     let w = edges(shape, |axis, r, _| {
-        valid[axis][r] * length(axis, r) / SLOPE_WINDOW.pow(2) as f64 + LEAST_WEIGHT
+        valid[axis][r] * length(axis, r) / SLOPE_WINDOW.pow(2) as f64 + MIN_WEIGHT
     });
     let b = Image::from_shape_fn(shape, |r| {
         sum_over_links(r, shape, |s| s.weight(&w) * s.target(&slopes))
@@ -118,7 +118,7 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
             let step = -(map[r] - map[s] + trend).round_ties_even();
             let misfit = map[r] - map[s] + step;
             let weight =
-                (LEAST_VARIANCE / (LEAST_VARIANCE + (variance[r] + variance[s]) / 2.0)).powi(2);
+                (MIN_VARIANCE / (MIN_VARIANCE + (variance[r] + variance[s]) / 2.0)).powi(2);
             let cost = |misfit: f64| (MAX_COST * weight * (0.5 + misfit)).clamp(1.0, MAX_COST);
             arcs.steps[pixel] = step as i8;
             arcs.costs[pixel] =
@@ -141,9 +141,8 @@ pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     let (mean, close) = (local_mean(&unwrapped, MEAN_WINDOW), local_mean(&unwrapped, PEAK_WINDOW));
     let scatter = local_mean(&(&unwrapped - &mean).pow2(), MEAN_WINDOW);
     let cycles_of = |(r, g): (Pixel, &f64)| {
-        let stands_out =
-            (unwrapped[r] - close[r]).abs() > LEAST_PEAK || filtering(residues, r) > 0.0;
-        let is_noise = (stands_out && scatter[r] < MOST_SCATTER) || filtering(residues, r) > 0.5;
+        let stands_out = (unwrapped[r] - close[r]).abs() > MIN_PEAK || filtering(residues, r) > 0.0;
+        let is_noise = (stands_out && scatter[r] < MAX_SCATTER) || filtering(residues, r) > 0.5;
         let best = if residues.density(r) > 0.0 && is_noise { mean[r] } else { unwrapped[r] };
         (f[r] + best - g).round_ties_even() as i32
     };

@@ -114,10 +114,10 @@ impl Plane<'_> {
 
 /// An even share for each thread, unless that is less than handing it over costs.
 pub fn rows_a_task(rows: usize, len: usize) -> usize {
-    const LEAST_VALUES: usize = 8192;
-    match rows * len < 2 * LEAST_VALUES {
+    const MIN_VALUES: usize = 8192;
+    match rows * len < 2 * MIN_VALUES {
         true => rows,
-        false => rows.div_ceil(rayon::current_num_threads()).max(LEAST_VALUES.div_ceil(len)),
+        false => rows.div_ceil(rayon::current_num_threads()).max(MIN_VALUES.div_ceil(len)),
     }
 }
 

@@ -20,7 +20,7 @@ module relax_tb;
     localparam WRITES = 24;
     localparam FIRST_BEATS = 126;
     localparam FIRST_CYCLES = 239;
-    localparam MOST_CLOCKS = 5704;
+    localparam MAX_CLOCKS = 5704;
 
     reg [BITS+1:0] stimulus [0:BEATS-1];
     reg [BITS+1:0] expected [0:BEATS-1];
@@ -105,7 +105,7 @@ module relax_tb;
     always @(posedge clk) begin
         rst <= 1'b0;
         clocks = clocks + 1;
-        if (clocks > MOST_CLOCKS) fail("timed out");
+        if (clocks > MAX_CLOCKS) fail("timed out");
 
         if (!rst) begin
             if (error !== 1'b0) fail("error is not low");

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use pellicle::hdl::{DprtCore, RelaxCore};
-use pellicle::tools::explore::{self, Cells, Front, MOST_LOGIC, Point, Search};
+use pellicle::tools::explore::{self, Cells, Front, MAX_LOGIC, Point, Search};
 use serde_json::{Value, json};
 
 use super::cores::{Image, Kernel};
@@ -96,7 +96,7 @@ pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
         table(&front),
         plot::text(&front),
         frame.unwrap_or_default(),
-        100.0 * MOST_LOGIC,
+        100.0 * MAX_LOGIC,
     );
     if let Some(point) = pick {
         let why = match fps {

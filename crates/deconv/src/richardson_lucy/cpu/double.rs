@@ -19,7 +19,7 @@ use super::arena::Arena;
 use crate::Error;
 use crate::richardson_lucy::axis::Axis;
 use crate::richardson_lucy::weights::Weights;
-use crate::richardson_lucy::{LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, product};
+use crate::richardson_lucy::{MIN_KEPT, MIN_WEIGHT, NEGLIGIBLE, Problem, product};
 
 /// The columns that a thread takes at once: two cache lines.
 const COLUMNS: usize = 8;
@@ -64,13 +64,13 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error
             lines.into_par_iter().zip(rows.object.clone()).for_each(|((line, mut last), row)| {
                 for (at, (f, column)) in line.iter_mut().zip(columns.object.clone()).enumerate() {
                     let weight = weights.at(row, column);
-                    let full = weight.max(LEAST_WEIGHT.into());
+                    let full = weight.max(MIN_WEIGHT.into());
                     let gain = (blur.at(projected, row, column) + (full - weight)) / full;
                     let next = (f64::from(*f) * gain) as f32;
                     *f = if next > NEGLIGIBLE { next } else { 0.0 };
                     if let Some(last) = &mut last {
                         let step = *f - std::mem::replace(&mut last[at], *f);
-                        *f = (*f + momentum * step).max(LEAST_KEPT * *f);
+                        *f = (*f + momentum * step).max(MIN_KEPT * *f);
                     }
                 }
             });

@@ -21,7 +21,7 @@ use strips::Layout;
 
 use super::axis::Axis;
 use super::weights::Weights;
-use super::{Iterations, LEAST_KEPT, LEAST_WEIGHT, NEGLIGIBLE, Problem, product};
+use super::{Iterations, MIN_KEPT, MIN_WEIGHT, NEGLIGIBLE, Problem, product};
 use crate::Error;
 
 /// In pairs: the work, the image, the last estimate if it is needed, the weights, and the slabs' own.
@@ -161,7 +161,7 @@ impl Down<'_> {
         }
         let estimate = floats_mut(&mut estimate[..layout.half]);
         update!(self.isa, f = estimate, [projected = floats(strip), weight = floats(weights)], {
-            let full = max(weight, LEAST_WEIGHT);
+            let full = max(weight, MIN_WEIGHT);
             let next = f * (projected + (full - weight)) / full;
             only_if(next > NEGLIGIBLE, next)
         });
@@ -170,7 +170,7 @@ impl Down<'_> {
 
 fn extrapolate(isa: Isa, f: &mut [Pair], previous: &mut [Pair], spare: &mut [Pair], momentum: f32) {
     spare.copy_from_slice(f);
-    let along = move |next: f32, last: f32| max(next + momentum * (next - last), LEAST_KEPT * next);
+    let along = move |next: f32, last: f32| max(next + momentum * (next - last), MIN_KEPT * next);
     update!(isa, next = floats_mut(f), [last = floats(previous)], along(next, last));
     previous.copy_from_slice(spare);
 }

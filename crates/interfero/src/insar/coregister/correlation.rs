@@ -5,12 +5,12 @@ use num_complex::Complex32;
 use pellicle_fourier::Fft2;
 
 /// Beyond this many times the mean, a value is held, so that no bright target decides alone.
-const MOST_BRIGHTNESS: f32 = 5.0;
+const MAX_BRIGHTNESS: f32 = 5.0;
 
 /// Amplitudes with a mean of 0 and a variance of 1; and 0 where they are 0, and so missing.
 pub fn standardised(mut amplitudes: Array2<f32>) -> Array2<f32> {
     let count = amplitudes.iter().filter(|&&value| value > 0.0).count().max(1) as f32;
-    let most = MOST_BRIGHTNESS * amplitudes.sum() / count;
+    let most = MAX_BRIGHTNESS * amplitudes.sum() / count;
     amplitudes.mapv_inplace(|value| value.min(most));
     let mean = amplitudes.sum() / count;
     amplitudes.mapv_inplace(|value| if value > 0.0 { value / mean - 1.0 } else { 0.0 });

@@ -14,7 +14,7 @@ const ROUNDS: usize = 30;
 const AGREEMENT: [f64; 2] = [0.05, 1.0];
 /// In sides. Patches that are closer may all have matched one bright target to another.
 const APART: f64 = 0.75;
-const LEAST_APART: usize = 3;
+const MIN_APART: usize = 3;
 
 /// `side` is that of the `patches`, and `middle` that of the reference. `None` if too few ties agree.
 pub fn fit(
@@ -51,7 +51,7 @@ pub fn fit(
         }
     }
     let (agreeing, apart) = (agreeing.len(), apart.len());
-    let is_attested = apart >= LEAST_APART && 2 * agreeing > ties.len();
+    let is_attested = apart >= MIN_APART && 2 * agreeing > ties.len();
     is_attested.then_some((warp, Quality { patches, agreeing, apart, scatter }))
 }
 

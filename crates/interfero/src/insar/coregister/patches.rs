@@ -15,11 +15,11 @@ use crate::{Error, Shape};
 
 /// A side is the longest of these that fits in the overlap twice, or else the last.
 const SIDES: [usize; 3] = [64, 32, 16];
-const MOST_ALONG_AN_AXIS: usize = 14;
+const MAX_ALONG_AN_AXIS: usize = 14;
 /// A patch is looked for this far from the guess, and two cells of the thumbnail more.
-const LEAST_REACH: usize = 8;
+const MIN_REACH: usize = 8;
 /// A peak counts from this many standard deviations of what chance gives independent pixels.
-const LEAST_SCORE: f32 = 5.0;
+const MIN_SCORE: f32 = 5.0;
 
 /// A patch that was found in the secondary.
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +50,13 @@ impl Patches {
             let overlap = usize::try_from(end - first).ok()?;
             let side = SIDES.into_iter().find(|side| 2 * side <= overlap).unwrap_or(SIDES[2]);
             let room = overlap.checked_sub(side)?;
-            let count = (2 * room / side + 1).min(MOST_ALONG_AN_AXIS);
+            let count = (2 * room / side + 1).min(MAX_ALONG_AN_AXIS);
             // In from the ends, as the true offset there is not quite the guess.
             let start = |k: usize| first + (room * (4 * k + 1) / (4 * count - 2)) as isize;
             Some((Vec::from_iter((0..count).map(start)), side))
         };
         let ((rows, height), (columns, width)) = (along(0)?, along(1)?);
-        let reach = [cell.0, cell.1].map(|cell| LEAST_REACH + 2 * cell);
+        let reach = [cell.0, cell.1].map(|cell| MIN_REACH + 2 * cell);
         Some(Self {
             starts: [rows, columns],
             side: [height, width],
@@ -118,7 +118,7 @@ impl Patches {
             cross_spectrum(&self.of_search, patch.view(), around.view()),
         );
         let (place, sum) = highest(sums.slice(s![..=2 * self.reach[0], ..=2 * self.reach[1]]));
-        let is_found = sum > LEAST_SCORE * (patch.len() as f32).sqrt();
+        let is_found = sum > MIN_SCORE * (patch.len() as f32).sqrt();
         is_found.then(|| [0, 1].map(|axis| first[axis] + place[axis] as isize))
     }
 

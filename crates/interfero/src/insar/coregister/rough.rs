@@ -10,7 +10,7 @@ use crate::windows::window_mean;
 
 /// Brightness is taken against the mean within this many cells, so that the peak is sharp.
 const REACH: usize = 4;
-const LEAST_CELLS: f32 = 64.0;
+const MIN_CELLS: f32 = 64.0;
 
 /// Of any size at which the images still overlap.
 pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
@@ -26,7 +26,7 @@ pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
     let (sums, counts) = rayon::join(|| correlate(&a, &b), || correlate(&valid(&a), &valid(&b)));
     // In standard deviations of what chance would give.
     let scores =
-        Zip::from(&sums).and(&counts).map_collect(|sum, count| sum / count.max(LEAST_CELLS).sqrt());
+        Zip::from(&sums).and(&counts).map_collect(|sum, count| sum / count.max(MIN_CELLS).sqrt());
     let ([i, j], _) = highest(scores.view());
     let signed = |index: usize, length: usize, padded: usize| {
         index as isize - if index < length { 0 } else { padded as isize }

@@ -6,7 +6,7 @@ use crate::oqm::Affine;
 use crate::windows::window_mean;
 
 /// The shorter side of the smallest copy is under twice this.
-pub const LEAST_SIDE: usize = 32;
+pub const MIN_SIDE: usize = 32;
 /// Detail is the mean within 1 pixel less that within this many, which drops noise and shading.
 const REACH: usize = 4;
 
@@ -86,7 +86,7 @@ pub fn pyramid(image: ArrayView2<f32>) -> Vec<Level> {
         let block = |(i, j): (usize, usize)| {
             image.slice(s![2 * i..2 * i + 2, 2 * j..2 * j + 2]).sum() / 4.0
         };
-        (shape.0.min(shape.1) >= LEAST_SIDE).then(|| Array2::from_shape_fn(shape, block))
+        (shape.0.min(shape.1) >= MIN_SIDE).then(|| Array2::from_shape_fn(shape, block))
     };
     let level = |(image, halvings): (Array2<f32>, i32)| Level {
         detail: window_mean(&image, 1) - window_mean(&image, REACH),

@@ -14,18 +14,18 @@ use rayon::prelude::*;
 use super::Affine;
 use crate::least_squares::Fit;
 
-const MOST_POINTS: usize = 40_000;
-const MOST_STEPS: usize = 30;
+const MAX_POINTS: usize = 40_000;
+const MAX_STEPS: usize = 30;
 /// In pixels of the copy.
 const SETTLED: f64 = 2e-3;
-const LEAST_CORRELATION: f64 = 0.5;
+const MIN_CORRELATION: f64 = 0.5;
 /// Matches whose correlations are this close are as good as each other.
 const MARGIN: f64 = 0.02;
 /// In pixels. Maps that part by more are different ones.
 const SAME: f64 = 2.0;
 /// How much of the detail must answer to each of the map's six terms. Even texture gives a sixth, and
 /// stripes, a cross or a disc give nothing for some term.
-const LEAST_GRIP: f64 = 2e-3;
+const MIN_GRIP: f64 = 2e-3;
 
 /// How two images of a target lie on each other.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +79,7 @@ fn best_match(first: &[Level], second: &[Level], progress: Progress) -> Option<M
     };
     let starts = [None, Some([1.0, 1.0]), Some([-1.0, 1.0]), Some([1.0, -1.0]), Some([-1.0, -1.0])];
     let mut fits: Vec<_> = starts.into_par_iter().filter_map(from_start).collect();
-    let best = fits.iter().fold(LEAST_CORRELATION + MARGIN, |best: f64, fit| best.max(fit.1));
+    let best = fits.iter().fold(MIN_CORRELATION + MARGIN, |best: f64, fit| best.max(fit.1));
     fits.retain(|&(_, correlation)| correlation >= best - MARGIN);
 
     let parting = |a: &Affine, b: &Affine| {
@@ -106,8 +106,8 @@ fn responses([across, down]: [f64; 2], point: [f64; 2], size: [f64; 2]) -> [f64;
 /// `map` leads from `first` to `second`, and is fitted within `reach` of the middle. The unknowns are
 /// its change, and a gain. Gives it with its correlation.
 fn refine(first: &Level, second: &Level, reach: f64, mut map: Affine) -> Option<(Affine, f64)> {
-    let (samples, size) = (first.samples(MOST_POINTS, reach), first.size());
-    for _ in 0..MOST_STEPS {
+    let (samples, size) = (first.samples(MAX_POINTS, reach), first.size());
+    for _ in 0..MAX_STEPS {
         let mut fit = Fit::new();
         for &(point, wanted) in &samples {
             let there = map.apply(point);
@@ -135,7 +135,7 @@ fn refine(first: &Level, second: &Level, reach: f64, mut map: Affine) -> Option<
 /// Whether no change of `map` leaves the detail that both images share as it is.
 fn is_fixed(first: &Level, second: &Level, map: &Affine) -> bool {
     let mut fit = Fit::new();
-    for (point, _) in first.samples(MOST_POINTS, f64::INFINITY) {
+    for (point, _) in first.samples(MAX_POINTS, f64::INFINITY) {
         let (a, b) = (first.gradient(point, &Affine::IDENTITY), second.gradient(point, map));
         // (a + b)^2 - (a - b)^2 is 4 a b, to which the noise of neither adds.
         for sign in [1.0, -1.0].into_iter().filter(|_| (a[0] + a[1] + b[0] + b[1]).is_finite()) {
@@ -147,5 +147,5 @@ fn is_fixed(first: &Level, second: &Level, map: &Affine) -> bool {
         }
     }
     let [across, down, ..] = fit.sizes();
-    fit.solve_above([LEAST_GRIP * (across + down); 6]).iter().all(Option::is_some)
+    fit.solve_above([MIN_GRIP * (across + down); 6]).iter().all(Option::is_some)
 }

@@ -1,12 +1,12 @@
 //! Maps to start from, by trying every shift.
 
-use super::level::{LEAST_SIDE, Level};
+use super::level::{Level, MIN_SIDE};
 use crate::oqm::Affine;
 
 const SAMPLES: usize = 1000;
 /// The pixels from the middle that [`nearest`] looks at, where a small turn is still a shift.
 pub const MIDDLE: f64 = 48.0;
-const MOST_SHIFT: i32 = 24;
+const MAX_SHIFT: i32 = 24;
 /// A peak of this share of the highest may be the true one of a grid.
 const AS_GOOD: f64 = 0.8;
 
@@ -14,7 +14,7 @@ const AS_GOOD: f64 = 0.8;
 pub fn best(first: &Level, second: &Level, signs: [f64; 2]) -> Affine {
     let (samples, size) = (first.samples(SAMPLES, f64::INFINITY), first.size());
     let shifts = |axis: usize| {
-        let most = (size[axis] / first.scale / 4.0).min(LEAST_SIDE as f64) as i32;
+        let most = (size[axis] / first.scale / 4.0).min(MIN_SIDE as f64) as i32;
         let start = if signs[axis] < 0.0 { size[axis] - 1.0 } else { 0.0 };
         (-most..=most).map(move |shift| start + f64::from(shift) * first.scale)
     };
@@ -32,7 +32,7 @@ pub fn best(first: &Level, second: &Level, signs: [f64; 2]) -> Affine {
 /// The least shift that fits the middle about as well as any. A fine grid needs this, since it is
 /// gone from the small copies.
 pub fn nearest(first: &Level, second: &Level) -> Affine {
-    let (samples, range) = (first.samples(SAMPLES, MIDDLE), -MOST_SHIFT..=MOST_SHIFT);
+    let (samples, range) = (first.samples(SAMPLES, MIDDLE), -MAX_SHIFT..=MAX_SHIFT);
     let shifts = range.clone().flat_map(|x| range.clone().map(move |y| [x, y].map(f64::from)));
     let maps = shifts.map(|offset| Affine { offset, ..Affine::IDENTITY });
     let scored = Vec::from_iter(maps.map(|map| (second.correlation(&samples, &map).0, map)));

@@ -15,7 +15,7 @@ const EMULATED_SIZES: (usize, usize) = (61, 32);
 const KERNEL_SIDE: usize = 31;
 const JOBS: usize = 7;
 /// A job is run again, up to this often, until it has had a second.
-const MOST_ROUNDS: usize = 10;
+const MAX_ROUNDS: usize = 10;
 
 /// What was measured.
 #[derive(Debug, serde::Serialize)]
@@ -123,7 +123,7 @@ fn time(
     };
     let best = |backend, step| {
         let mut reports = vec![once(backend, step)?];
-        while reports.len() < MOST_ROUNDS
+        while reports.len() < MAX_ROUNDS
             && reports.iter().map(|one| one.compute_seconds).sum::<f64>() < 1.0
         {
             reports.push(once(backend, step)?);

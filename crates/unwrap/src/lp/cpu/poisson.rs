@@ -10,7 +10,7 @@ use pellicle_runtime::{Isa, update, zeroed};
 use rayon::prelude::*;
 
 /// A strip is whole cache lines, and is long enough to be prefetched.
-const LEAST_STRIP: usize = 64;
+const MIN_STRIP: usize = 64;
 
 pub struct Columns {
     shape: (usize, usize),
@@ -45,7 +45,7 @@ impl Columns {
     /// Turns the DCT of r into that of z. Gives r . z, by Parseval's theorem.
     pub fn solve(&self, spectra: &mut [f32]) -> f64 {
         let columns = self.shape.1;
-        let width = columns.div_ceil(rayon::current_num_threads()).next_multiple_of(LEAST_STRIP);
+        let width = columns.div_ceil(rayon::current_num_threads()).next_multiple_of(MIN_STRIP);
         let spectra = ArrayViewMut2::from_shape(self.shape, spectra).expect("a value a pixel");
         let reciprocals = ArrayView2::from_shape(self.shape, &self.reciprocals).expect("as many");
         let strips = spectra.into_axis_chunks_iter_mut(Axis(1), width);

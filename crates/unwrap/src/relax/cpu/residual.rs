@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::clamped;
 use crate::flow::Arcs;
 use crate::relax::{
-    FILTER_WINDOW, FILTERED_DENSITY, LEAST_PEAK, LEAST_VARIANCE, MAX_COST, MEAN_WINDOW,
-    MOST_SCATTER, PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
+    FILTER_WINDOW, FILTERED_DENSITY, MAX_COST, MAX_SCATTER, MEAN_WINDOW, MIN_PEAK, MIN_VARIANCE,
+    PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
 };
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
 
@@ -48,7 +48,7 @@ pub fn residual_map(
             );
             let misfit = sheet!(tile, [r = map, s = map.before(axis), step = step], r - s + step);
             let weight = sheet!(tile, [r = variance, s = variance.before(axis)], {
-                (LEAST_VARIANCE as f32 / (LEAST_VARIANCE as f32 + 0.5 * (r + s))).powi(2)
+                (MIN_VARIANCE as f32 / (MIN_VARIANCE as f32 + 0.5 * (r + s))).powi(2)
             });
             for (row, steps) in tile.rows_of(steps) {
                 each!(
@@ -162,8 +162,8 @@ pub fn cycles(
             ],
             {
                 let filtering = filtering(density);
-                let stands_out = ((value - close).abs() > LEAST_PEAK as f32) | (filtering > 0.0);
-                let is_calm = squares < MOST_SCATTER as f32 * total;
+                let stands_out = ((value - close).abs() > MIN_PEAK as f32) | (filtering > 0.0);
+                let is_calm = squares < MAX_SCATTER as f32 * total;
                 let is_noise = (stands_out & is_calm) | (filtering > 0.5);
                 if (density > 0.0) & is_noise { mean } else { value }
             }

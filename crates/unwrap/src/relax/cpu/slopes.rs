@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::clamped;
 use super::multigrid::Multigrid;
 use crate::Scene;
-use crate::relax::{LEAST_WEIGHT, LEVELLING, SLOPE_WINDOW, Surface, settle};
+use crate::relax::{LEVELLING, MIN_WEIGHT, SLOPE_WINDOW, Surface, settle};
 use crate::sweep::checker::{Checker, first_column, take_alternate};
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
 
@@ -99,7 +99,7 @@ fn of_tile<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> 
         let w =
             sheet!(tile, [length = length, step = step, r = inside, s = inside.before(axis)], {
                 let mean = length * (1.0 / SLOPE_WINDOW.pow(2) as f32);
-                only_if(!step.is_nan(), mean) + r * s * LEAST_WEIGHT as f32
+                only_if(!step.is_nan(), mean) + r * s * MIN_WEIGHT as f32
             });
         let pull = sheet!(tile, [w = w, re = re, im = im], w * angle(re, im));
         Slopes { w, pull, length }

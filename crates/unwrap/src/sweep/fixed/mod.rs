@@ -50,7 +50,7 @@ pub struct Fixed<'a> {
 }
 
 /// A coarse level with neither side this long would be a core's borders and little else.
-const LEAST_SIDE_FOR_A_CORE: usize = 16;
+const MIN_SIDE_FOR_A_CORE: usize = 16;
 
 impl Fixed<'_> {
     /// Does `program` to `frame`.
@@ -83,7 +83,7 @@ impl Fixed<'_> {
     /// The backend for a coarse level of this shape.
     pub(crate) fn for_coarse(self, (rows, columns): (usize, usize)) -> Self {
         match self.sweeper {
-            Sweeper::Rtl(_) if rows.max(columns) < LEAST_SIDE_FOR_A_CORE => {
+            Sweeper::Rtl(_) if rows.max(columns) < MIN_SIDE_FOR_A_CORE => {
                 Self { sweeper: Sweeper::Cpu, ..self }
             }
             _ => self,
