@@ -1,5 +1,5 @@
 use super::words::{GAIN, STEP, unsigned};
-use super::{Config, MAX_HEIGHT, map};
+use super::{Config, map};
 use crate::cells::Reg;
 use crate::kernel::*;
 use crate::lite::{ADDRESS, WORD};
@@ -12,7 +12,7 @@ const WIDTH: i128 = map::WIDTH as i128;
 const HEIGHT: i128 = map::HEIGHT as i128;
 const MISFIT_GAIN: i128 = map::MISFIT_GAIN as i128;
 const TARGET_GAIN: i128 = map::TARGET_GAIN as i128;
-const MAX_HEIGHT: i128 = MAX_HEIGHT as i128;
+const MAX_HEIGHT: i128 = super::MAX_HEIGHT as i128;
 const MAX_GAIN: i128 = (1 << GAIN.bits) - 1;
 const MAX_STEP: i128 = (1 << STEP.bits) - 1;
 
