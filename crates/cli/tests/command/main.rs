@@ -1,22 +1,22 @@
 //! The command, as a user runs it.
 
-mod alike;
 mod bad_input;
 mod cluster;
 mod cuda;
 mod deconvolve;
+mod dprt;
 mod explore;
-mod fixed;
+mod fixed_point;
+mod generate_and_checks;
 mod inputs;
 mod insar;
-mod jobs;
 mod labels;
 mod oqm;
 mod radar_files;
+mod shared_behaviour;
 mod spectral;
 mod stress;
 mod synth;
-mod tools;
 mod trace;
 mod unwrap;
 mod view;

@@ -1,4 +1,4 @@
-//! The server of `view`. `tests/peers/test_view.py` has its page.
+//! The server of `view`. `tests/interop/test_view.py` has its page.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

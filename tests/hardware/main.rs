@@ -1,0 +1,33 @@
+//! What `hdl generate` delivers, in the tools that users will give it to.
+
+mod conv;
+mod eda_tools;
+mod generated_files;
+mod integration;
+mod netlist;
+mod proofs;
+mod relax;
+
+use std::fs;
+use std::path::Path;
+
+use pellicle::hdl::DprtCore;
+
+/// A forward and an inverse core of these parameters.
+fn both(n: usize, bits: usize, rows: usize, lanes: usize) -> [DprtCore; 2] {
+    [DprtCore::forward(n), DprtCore::inverse(n)].map(|mut core| {
+        (core.bits, core.rows, core.lanes) = (bits, Some(rows), Some(lanes));
+        core
+    })
+}
+
+fn manifest(folder: &Path) -> serde_json::Value {
+    serde_json::from_slice(&fs::read(folder.join("core.json")).unwrap()).unwrap()
+}
+
+/// Puts a fault into a file.
+fn plant(file: &Path, right: &str, wrong: &str) {
+    let text = fs::read_to_string(file).unwrap();
+    assert!(text.contains(right), "{file:?} has no {right:?}");
+    fs::write(file, text.replace(right, wrong)).unwrap();
+}
