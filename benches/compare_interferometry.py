@@ -10,7 +10,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
-
 import least_squares
 import microscope
 import numpy as np

@@ -9,7 +9,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
-
 import numpy as np
 import rasterio
 from command import peak_bytes, pellicle

@@ -11,7 +11,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
-
 import numpy as np
 import real_scenes
 import scenes

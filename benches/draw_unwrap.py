@@ -6,7 +6,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
-
 import matplotlib.pyplot as plt
 import numpy as np
 import scenes

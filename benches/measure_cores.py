@@ -13,7 +13,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
-
 from command import pellicle
 from tables import header, row
 

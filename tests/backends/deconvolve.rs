@@ -6,7 +6,7 @@ use pellicle::psf::{Model, PsfOptions, psf};
 use pellicle::{Backend, Execution, Outcome, Raster};
 use proptest::prelude::*;
 
-use crate::support::{gpus, on, seeded, tuned};
+use crate::support::{gpus, on, optimised, seeded};
 
 const EDGES: [Edges; 3] = [Edges::Masked, Edges::Zero, Edges::Periodic];
 
@@ -152,7 +152,7 @@ proptest! {
         let found = |execution: &Execution| values::<Ix3>(run(&image, &[&psf], &options, execution).raster);
         prop_assert!(worst(&found(&on(Backend::Reference)), &expected) < 1e-6 * peak(&expected));
         let first = found(&on(Backend::Cpu));
-        for execution in tuned().iter().chain(&gpus()) {
+        for execution in optimised().iter().chain(&gpus()) {
             let found = found(execution);
             prop_assert!(worst(&found, &expected) < 2e-5 * peak(&expected), "{execution:?}");
             prop_assert!(execution.backend == Backend::Cuda || found == first, "{execution:?}");

@@ -1,4 +1,4 @@
-//! The radar chain against known warps and phases, and the tuned path against the reference.
+//! The radar chain against known warps and phases, and the optimised path against the reference.
 
 use std::f64::consts::{PI, TAU};
 
@@ -8,7 +8,7 @@ use pellicle::num_complex::{Complex32, Complex64};
 use pellicle::{Backend, Error, Execution, Raster};
 use proptest::prelude::*;
 
-use crate::support::{on, seeded, tuned};
+use crate::support::{on, optimised, seeded};
 
 type Slc = Array2<Complex32>;
 
@@ -209,7 +209,7 @@ proptest! {
         }
         let expected = run(&images, &options, &on(Backend::Reference)).unwrap();
         let (tolerance, mut earlier) = (if shifts.is_some() { 0.02 } else { 1e-4 }, None);
-        for (threads, mut execution) in (1..).zip(tuned().into_iter().filter(|on| on.backend == Backend::Cpu)) {
+        for (threads, mut execution) in (1..).zip(optimised().into_iter().filter(|on| on.backend == Backend::Cpu)) {
             execution.threads = Some(threads);
             let found = run(&images, &options, &execution).unwrap();
             let filtered = [&found, &expected].map(|result| complex(result.filtered.as_ref().unwrap()));

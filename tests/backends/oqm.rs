@@ -9,7 +9,7 @@ use pellicle::unwrap::Method;
 use pellicle::{Backend, Execution, Raster};
 use proptest::prelude::*;
 
-use crate::support::{on, reference_and_tuned, seeded, tuned};
+use crate::support::{on, optimised, reference_and_optimised, seeded};
 use crate::unwrap::noise;
 
 const ALIGNED: Alignment = Alignment { matrix: [[1.0, 0.0], [0.0, 1.0]], offset: [0.0; 2] };
@@ -68,7 +68,7 @@ fn imperfect_cameras_give_the_phase_of_a_series_with_no_jump() {
     (options.arm.levels, options.arm.sweeps, options.arm.mu) = (1, 300, 100.0);
     let others = [Method::Lp, Method::Ls, Method::Arm].map(|method| (method, on(Backend::Cpu)));
     for (method, execution) in
-        reference_and_tuned().into_iter().map(|on| (Method::Relax, on)).chain(others)
+        reference_and_optimised().into_iter().map(|on| (Method::Relax, on)).chain(others)
     {
         options.method = method;
         let result = oqm(&acquisition, &options, &execution).unwrap();
@@ -87,7 +87,7 @@ fn just_the_pixels_with_no_reference_or_no_camera_are_masked() {
     (reference[[3, 4]], reference[[5, 7]], reference[[6, 9]]) = (2.0, -1.0, f64::NAN);
     acquisition.cameras[2].reference = Raster::new(reference);
     let is_masked = |(i, j)| j < 2 || i == 8 || [(3, 4), (5, 7), (6, 9)].contains(&(i, j));
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         let result = oqm(&acquisition, &everything(), &execution).unwrap();
         let (wrapped, amplitude) =
             (values(&result.wrapped.unwrap()), values(&result.amplitude.unwrap()));
@@ -213,7 +213,7 @@ fn a_frame_with_no_light_is_nan_and_the_series_goes_on() {
     );
     frames.slice_mut(s![1, .., ..]).fill(0.0);
     acquisition.cameras[0].reference = Raster::new(frames);
-    for execution in tuned() {
+    for execution in optimised() {
         let result = oqm(&acquisition, &OqmOptions::default(), &execution).unwrap();
         let phase = values(&result.phase);
         assert!(phase.index_axis(Axis(0), 1).iter().all(|phase| phase.is_nan()));
@@ -241,10 +241,10 @@ proptest! {
         });
         let acquisition = ideal(shape, alignments, |x, y| 0.3 * x + 0.2 * y);
         let phase = |execution: &Execution| values(&oqm(&acquisition, &everything(), execution).unwrap().phase);
-        let (reference, tuned) = (phase(&on(Backend::Reference)), Vec::from_iter(tuned().iter().map(phase)));
+        let (reference, optimised) = (phase(&on(Backend::Reference)), Vec::from_iter(optimised().iter().map(phase)));
         prop_assert!(error(&reference, &seen_by(ALIGNED, shape, |x, y| 0.3 * x + 0.2 * y).into_dyn()) < 0.03);
-        prop_assert!(error(&tuned[0], &reference) < 1e-4);
-        prop_assert!(tuned[0].iter().zip(&reference).filter(|(a, b)| a.is_nan() != b.is_nan()).count() <= 1);
-        prop_assert!(tuned.windows(2).all(|pair| pair[0].mapv(f64::to_bits) == pair[1].mapv(f64::to_bits)));
+        prop_assert!(error(&optimised[0], &reference) < 1e-4);
+        prop_assert!(optimised[0].iter().zip(&reference).filter(|(a, b)| a.is_nan() != b.is_nan()).count() <= 1);
+        prop_assert!(optimised.windows(2).all(|pair| pair[0].mapv(f64::to_bits) == pair[1].mapv(f64::to_bits)));
     }
 }

@@ -131,8 +131,8 @@ pub fn gpus() -> Vec<Execution<'static>> {
     pellicle_cuda_emulator::devices().into_iter().map(with).collect()
 }
 
-/// The cpu backend with each set of instructions that this processor has, and then [`gpus`].
-pub fn tuned() -> Vec<Execution<'static>> {
+/// The cpu backend with each set of instructions that this CPU has, and then [`gpus`].
+pub fn optimised() -> Vec<Execution<'static>> {
     let with = |isa: Isa| {
         let mut execution = on(Backend::Cpu);
         execution.instructions = Some(isa.name().parse().unwrap());
@@ -141,6 +141,6 @@ pub fn tuned() -> Vec<Execution<'static>> {
     Isa::available().into_iter().map(with).chain(gpus()).collect()
 }
 
-pub fn reference_and_tuned() -> Vec<Execution<'static>> {
-    [vec![on(Backend::Reference)], tuned()].concat()
+pub fn reference_and_optimised() -> Vec<Execution<'static>> {
+    [vec![on(Backend::Reference)], optimised()].concat()
 }

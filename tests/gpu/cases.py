@@ -69,7 +69,7 @@ def unwrappings(product: Product, side: int) -> Iterator[Case]:
         # The reference is in f64. `verify` holds the GPU's f32 to that.
         yield Case(["unwrap", *job], oracle="cpu")
         yield Case(["unwrap", *job, "--arithmetic", "fixed"])
-    # cuFFT rounds otherwise than the processor's FFT does.
+    # cuFFT rounds otherwise than the CPU's FFT does.
     for job in [
         [whole, "--method", "lp"],
         [masked, "--coherence", coherence, "--method", "ls"],

@@ -1,4 +1,4 @@
-"""Each job beside the processor and CuPy, and beside its target."""
+"""Each job beside the CPU and CuPy, and beside its target."""
 
 from collections.abc import Callable
 from functools import partial

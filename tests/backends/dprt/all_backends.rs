@@ -6,7 +6,7 @@ use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Backend, Execution, Samples, Simulator};
 use pellicle_hdl::kernel::Format;
 
-use crate::support::{Fill, on, raster, reference_and_tuned};
+use crate::support::{Fill, on, raster, reference_and_optimised};
 
 /// All that must be equal, bit for bit.
 fn results(execution: &Execution) -> impl PartialEq + use<> {
@@ -34,7 +34,7 @@ fn reference_equals_cpu_equals_cuda_equals_rtl() {
     let mut rtl = on(Backend::Rtl);
     (rtl.rtl.simulator, rtl.rtl.stages, rtl.rtl.max_width) = (Simulator::Native, Some(1), Some(32));
     let expected = results(&rtl);
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         assert!(results(&execution) == expected, "{execution:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! Convolution on the processor, on a GPU and on a core, against the direct sum.
+//! Convolution on the CPU, on a GPU and on a core, against the direct sum.
 
 use ndarray::{Array2, array};
 use pellicle::dprt::{ConvolveOptions, Mode, convolve};
@@ -38,7 +38,7 @@ proptest! {
         correlate: bool,
     ) {
         let [image, kernel] = [image, kernel].map(|(size, pixel, fill)| raster(&fill.image(size, pixel), pixel));
-        agrees(&image, &kernel, options(mode, correlate), &tuned());
+        agrees(&image, &kernel, options(mode, correlate), &optimised());
     }
 }
 
@@ -67,7 +67,7 @@ fn kernels_that_are_large_or_long() {
     for (image, kernel) in [((120, 130), (101, 90)), ((2, 3000), (1, 700)), ((900, 1), (1000, 2))] {
         let [image, kernel] =
             [image, kernel].map(|size| raster(&Fill::Noise(1).image(size, pixel), pixel));
-        agrees(&image, &kernel, options(Mode::Same, false), &tuned());
+        agrees(&image, &kernel, options(Mode::Same, false), &optimised());
     }
 }
 
@@ -85,7 +85,7 @@ fn each_mode_worked_by_hand() {
         (Mode::Circular, true, array![[21, 32, 13]]),
     ];
     for (mode, correlate, expected) in cases {
-        for execution in reference_and_tuned() {
+        for execution in reference_and_optimised() {
             let outcome = convolve(&image, &kernel, &options(mode, correlate), &execution).unwrap();
             assert_eq!(integers(&outcome.raster), expected, "{mode:?} {correlate}");
         }

@@ -19,7 +19,7 @@ fn gives_the_formula_and_a_warning(r: Array2<i64>) {
     let scale = r.fold(1f64, |scale, &sum| scale.max((sum as f64).abs()));
     let mut rtl = on(Backend::Rtl);
     rtl.rtl.simulator = Simulator::Native;
-    for execution in reference_and_tuned().into_iter().chain([rtl]) {
+    for execution in reference_and_optimised().into_iter().chain([rtl]) {
         let outcome = inverse(&Raster::new(r.clone()), &Default::default(), &execution).unwrap();
         assert!(
             (floats(&outcome.raster) - &expected).iter().all(|error| error.abs() < 1e-13 * scale)

@@ -10,7 +10,7 @@ use pellicle_runtime::Progress;
 use pellicle_sim::{Harness, Traffic};
 use proptest::prelude::*;
 
-use crate::support::{Fill, any_pixel, integers, on, raster, tuned};
+use crate::support::{Fill, any_pixel, integers, on, optimised, raster};
 
 pub const DIRECTIONS: [Direction; 2] = [Direction::Forward, Direction::Inverse];
 
@@ -32,11 +32,11 @@ pub fn any_core() -> impl Strategy<Value = Parameters> {
     )
 }
 
-/// The beats that go in, and those that must come out, by the reference and the tuned paths alike.
+/// The beats that go in, and those that must come out, by the reference and the optimised paths alike.
 pub fn frame(core: Parameters, fill: Fill) -> (Vec<Beat>, Vec<Beat>) {
     let image = fill.image((core.n, core.n), core.pixel);
     let transform = forward(&raster(&image, core.pixel), &on(Backend::Reference)).unwrap().raster;
-    for execution in tuned() {
+    for execution in optimised() {
         let (found, expected) = match core.direction {
             Direction::Forward => {
                 (forward(&raster(&image, core.pixel), &execution), &integers(&transform))

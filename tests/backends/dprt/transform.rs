@@ -1,4 +1,4 @@
-//! The transform and its inverse, on the processor and on a GPU.
+//! The transform and its inverse, on the CPU and on a GPU.
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -17,7 +17,7 @@ fn agrees_and_returns(size: (usize, usize), pixel: Format, fill: Fill) {
     let expected = forward(&input, &on(Backend::Reference)).unwrap().raster;
     let mut crop = InverseOptions::default();
     crop.size = Some(size);
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         let case = format!("{size:?} {pixel} {fill:?} {execution:?}");
         assert!(forward(&input, &execution).unwrap().raster == expected, "forward, {case}");
         let back = inverse(&expected, &crop, &execution).unwrap();
@@ -43,7 +43,7 @@ proptest! {
         };
         let input = Raster::new(image.clone());
         let expected = floats(&forward(&input, &on(Backend::Reference)).unwrap().raster);
-        for execution in reference_and_tuned() {
+        for execution in reference_and_optimised() {
             let transform = forward(&input, &execution).unwrap().raster;
             prop_assert!(near(&floats(&transform), &expected));
             let back = inverse(&transform, &Default::default(), &execution).unwrap();
@@ -150,7 +150,7 @@ fn a_stack_of_any_layout_goes_plane_by_plane() {
 #[test]
 fn every_route_can_be_cancelled() {
     let stop = |_| ControlFlow::Break(());
-    for mut execution in reference_and_tuned() {
+    for mut execution in reference_and_optimised() {
         execution.progress = Some(&stop);
         for image in
             [Raster::new(Array2::<u8>::ones((5, 5))), Raster::new(Array2::<f32>::ones((5, 5)))]
@@ -174,8 +174,7 @@ fn instructions_are_used_as_named_or_refused() {
             Err(error) => {
                 assert!(error.to_string().contains(&format!("no {name}")));
                 // Past the test runner's capture, so that it is seen.
-                writeln!(std::io::stderr(), "SKIPPED: the {name} path; this processor lacks it")
-                    .unwrap();
+                writeln!(std::io::stderr(), "SKIPPED: the {name} path; this CPU lacks it").unwrap();
             }
         }
     }

@@ -25,7 +25,7 @@ proptest! {
 
     /// Large enough for several tasks, and a GPU does a step twice in a launch; `modelled` compares.
     #[test]
-    fn the_tuned_paths_on_large_frames(
+    fn the_optimised_paths_on_large_frames(
         shape in prop_oneof![(60..150usize, 60..300usize), (1..4usize, 4000..9000usize), (4000..9000usize, 1..4usize)],
         seed: u64, gains in any_gains(), steps in prop::collection::vec(any_step(), 1..4), repeats in 1..4usize,
     ) {

@@ -1,4 +1,4 @@
-//! Fixed-point relaxation: the model against the tuned path, the core and floating point.
+//! Fixed-point relaxation: the model against the optimised path, the core and floating point.
 
 mod cells;
 mod cores;

@@ -4,7 +4,7 @@ use ndarray::{Array2, array};
 use pellicle::spectral::{Product, SceneOptions, SpectralOptions};
 
 use super::{DISTANCE, corrected, degrees, grid, scene, values};
-use crate::support::reference_and_tuned;
+use crate::support::reference_and_optimised;
 
 const BLUE: &str = "[[band]]\nname = 1\nwavelength = 0.44\ngain = 1\ne0 = 1000";
 
@@ -16,7 +16,7 @@ fn azimuths_meet_at_north_and_empty_nodes_take_their_neighbours() {
             (about.view_zenith, about.view_azimuth) = (degrees(40.0), degrees(0.0));
         })
     };
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         let with = |azimuth| values(&under(azimuth), &corrected(), &execution);
         let across = with(grid(array![[350.0, 10.0], [f64::NAN, f64::NAN]]));
         for (column, azimuth) in [(0, -10.0), (10, 0.0), (20, 10.0)] {
@@ -31,7 +31,7 @@ fn a_zenith_is_bilinear_between_corner_pixels_and_night_is_no_data() {
     let scene = scene(Array2::from_elem((301, 601), 60_u8), BLUE, |about| {
         about.sun_zenith = grid(array![[20.0, 40.0, 50.0], [60.0, 80.0, 100.0]]);
     });
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         let found = values(&scene, &SpectralOptions::new(Product::Reflectance), &execution);
         for (pixel, zenith) in
             [([0, 0], 20.0_f64), ([0, 600], 50.0), ([150, 150], 50.0), ([270, 300], 76.0)]

@@ -5,7 +5,7 @@ use pellicle::{Backend, Dtype, Raster, Samples};
 use proptest::prelude::*;
 
 use super::{degrees, grid, scene, values};
-use crate::support::{gpus, on, reference_and_tuned, seeded};
+use crate::support::{gpus, on, reference_and_optimised, seeded};
 
 const SENSOR: &str = r#"
 fill = 0
@@ -52,7 +52,7 @@ fn an_index_of_unsigned_counts_does_not_wrap_and_keeps_no_data() {
         });
     let expected =
         [-59_900.0 / 60_100.0, 59_900.0 / 60_100.0, 0.0, f64::NAN, f64::NAN, -1.0 / 131_069.0];
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         let found = values(&scene, &SpectralOptions::new(Product::Index), &execution);
         assert!(
             found
@@ -74,7 +74,7 @@ fn in_an_index_negative_reflectance_is_0_but_decibels_keep_their_signs() {
         [(reflectance, [1.0, -1.0, f64::NAN, 0.5]), (decibels, [-0.2, -0.5, -2.0, f64::NAN])]
     {
         let scene = Scene::new(Raster::new(bands), &SceneOptions::default()).unwrap();
-        for execution in reference_and_tuned().into_iter().chain(gpus()) {
+        for execution in reference_and_optimised().into_iter().chain(gpus()) {
             let found = values(&scene, &options, &execution);
             let agree = |(a, b): (&f64, f64)| (a - b).abs() < 1e-6 || a.is_nan() && b.is_nan();
             assert!(found.iter().zip(expected).all(agree), "{found}");
@@ -90,7 +90,7 @@ fn what_has_no_value_is_nan_and_clear() {
     ];
     let scene = scene(floats, "[[band]]\nname = 'red'\n[[band]]\nname = 'nir'", |_| ());
     let mut options = SpectralOptions::new(Product::Index);
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         options.picture = false;
         assert!(values(&scene, &options, &execution).iter().all(|value| value.is_nan()));
         options.picture = true;
@@ -109,7 +109,7 @@ fn stretch_gain_gamma_and_maps_give_the_shades_of_their_formulas() {
         (Some([10.0, 90.0]), [1.0, 2.0, 0.5], 2.2);
     let mut single = SpectralOptions::new(Product::Reflectance);
     (single.bands, single.picture, single.range) = (vec!["1".into()], true, Some([0.0, 40.0]));
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         for (at, &shade) in values(&scene, &composite, &execution).indexed_iter() {
             let level =
                 composite.gain.get(at[0]).map_or(1.0, |gain| gain * (at[2] as f64 - 10.0) / 80.0);

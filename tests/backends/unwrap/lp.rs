@@ -8,7 +8,7 @@ use pellicle::{Backend, Raster};
 use proptest::prelude::*;
 
 use super::{hills, noise, plane, punch, run, shapes, wrap, wrong};
-use crate::support::{gpus, on, reference_and_tuned, seeded};
+use crate::support::{gpus, on, reference_and_optimised, seeded};
 
 fn by(method: Method, p: f64) -> UnwrapOptions<'static> {
     let mut options = UnwrapOptions::default();
@@ -42,7 +42,7 @@ fn ls_is_the_least_squares_solution_at_odd_and_even_sizes() {
         for (coherence, q) in [(None, Array2::ones(shape)), (Some(&given), coherence.pow2())] {
             let (expected, mut options) = (relaxed(&g, &q), by(Method::Ls, 0.0));
             options.coherence = coherence;
-            for execution in reference_and_tuned() {
+            for execution in reference_and_optimised() {
                 let result = run(&g, &options, &execution);
                 assert_eq!(
                     (wrong(&result, &expected), result.converged),
@@ -66,7 +66,7 @@ fn lp_finds_a_tear_that_least_squares_smears() {
     });
     let reference = on(Backend::Reference);
     assert!(wrong(&run(&truth, &by(Method::Ls, 0.0), &reference), &truth) > 0.05);
-    for execution in reference_and_tuned() {
+    for execution in reference_and_optimised() {
         for p in [0.0, 0.3, 1.0] {
             assert_eq!(
                 wrong(&run(&truth, &by(Method::Lp, p), &execution), &truth),
@@ -104,15 +104,15 @@ proptest! {
         let mut options = by(Method::Lp, p);
         options.coherence = (seed % 2 == 0).then_some(&coherence);
         let expected = plane(&run(&truth, &options, &on(Backend::Reference)).raster);
-        let mut on_the_processor = Vec::new();
-        for (threads, mut execution) in (1..).zip(reference_and_tuned().into_iter().skip(1)) {
+        let mut on_the_cpu = Vec::new();
+        for (threads, mut execution) in (1..).zip(reference_and_optimised().into_iter().skip(1)) {
             execution.threads = Some(threads);
             let result = run(&truth, &options, &execution);
             prop_assert!(wrong(&result, &expected) <= 0.005, "{execution:?}");
             if execution.backend == Backend::Cpu {
-                on_the_processor.push((plane(&result.raster).mapv(f64::to_bits), result.iterations));
+                on_the_cpu.push((plane(&result.raster).mapv(f64::to_bits), result.iterations));
             }
         }
-        prop_assert!(on_the_processor.windows(2).all(|pair| pair[0] == pair[1]));
+        prop_assert!(on_the_cpu.windows(2).all(|pair| pair[0] == pair[1]));
     }
 }

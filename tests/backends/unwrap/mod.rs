@@ -1,4 +1,4 @@
-//! Unwrapping against known truths, and the tuned path against the reference.
+//! Unwrapping against known truths, and the optimised path against the reference.
 
 mod lp;
 
@@ -11,7 +11,7 @@ use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions, Unwrapped, unwr
 use pellicle::{Backend, Dtype, ErrorKind, Execution, Raster};
 use proptest::prelude::*;
 
-use crate::support::{reference_and_tuned as backends, seeded};
+use crate::support::{reference_and_optimised as backends, seeded};
 
 pub fn wrap(phase: f64) -> f64 {
     phase - TAU * (phase / TAU).round()
@@ -109,7 +109,7 @@ proptest! {
     }
 
     #[test]
-    fn noise_under_any_mask_gives_a_congruent_result_alike_on_every_tuned_path(
+    fn noise_under_any_mask_gives_a_congruent_result_alike_on_every_optimised_path(
         shape in shapes(), seed: u64, masked in 0.0..0.7, is_arm: bool,
     ) {
         let mut phase = noise(shape, PI, seed);

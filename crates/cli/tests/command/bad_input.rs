@@ -4,16 +4,17 @@ use std::fs;
 
 use pellicle::ndarray::{Array2, Array3, array};
 
-use crate::{Desk, picture};
+use crate::{Sandbox, picture};
 
-pub fn is_refused(desk: &Desk, line: &str, status: i32, cause: &str) {
-    let listing =
-        || Vec::from_iter(fs::read_dir(&desk.folder).unwrap().map(|entry| entry.unwrap().path()));
+pub fn is_refused(sandbox: &Sandbox, line: &str, status: i32, cause: &str) {
+    let listing = || {
+        Vec::from_iter(fs::read_dir(&sandbox.folder).unwrap().map(|entry| entry.unwrap().path()))
+    };
     for output in ["out.npy", "out.png"] {
-        fs::write(desk.path(output), "kept").unwrap();
+        fs::write(sandbox.path(output), "kept").unwrap();
     }
     let before = listing();
-    let run = desk.run(line);
+    let run = sandbox.run(line);
     assert_eq!(run.status, Some(status), "{line}: {}", run.stderr);
     assert!(
         run.stderr.starts_with("error: ") && run.stderr.contains(cause),
@@ -23,41 +24,43 @@ pub fn is_refused(desk: &Desk, line: &str, status: i32, cause: &str) {
     assert_eq!((run.stderr.lines().count(), &*run.stdout), (1, ""), "{line}: {}", run.stderr);
     assert_eq!(listing(), before, "{line}");
     assert!(
-        ["out.npy", "out.png"].iter().all(|output| fs::read(desk.path(output)).unwrap() == b"kept")
+        ["out.npy", "out.png"]
+            .iter()
+            .all(|output| fs::read(sandbox.path(output)).unwrap() == b"kept")
     );
 }
 
 #[test]
 fn files_that_cannot_be_read() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for format in ["npy", "png", "tif"] {
-        desk.save(&format!("whole.{format}"), picture(40, 40));
-        let whole = fs::read(desk.path(&format!("whole.{format}"))).unwrap();
-        fs::write(desk.path(&format!("cut.{format}")), &whole[..whole.len() / 2]).unwrap();
-        fs::write(desk.path(&format!("empty.{format}")), "").unwrap();
+        sandbox.save(&format!("whole.{format}"), picture(40, 40));
+        let whole = fs::read(sandbox.path(&format!("whole.{format}"))).unwrap();
+        fs::write(sandbox.path(&format!("cut.{format}")), &whole[..whole.len() / 2]).unwrap();
+        fs::write(sandbox.path(&format!("empty.{format}")), "").unwrap();
         for (name, cause) in [("absent", "no such file"), ("empty", "is empty"), ("cut", "again")] {
-            is_refused(&desk, &format!("dprt forward {name}.{format} -o out.npy"), 1, cause);
+            is_refused(&sandbox, &format!("dprt forward {name}.{format} -o out.npy"), 1, cause);
         }
     }
     let header = "{'descr': '<u2', 'fortran_order': False, 'shape': (900000, 900000), }\n";
     let huge = [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()];
-    fs::write(desk.path("huge.npy"), huge.concat()).unwrap();
-    is_refused(&desk, "dprt forward huge.npy -o out.npy", 1, "huge.npy");
+    fs::write(sandbox.path("huge.npy"), huge.concat()).unwrap();
+    is_refused(&sandbox, "dprt forward huge.npy -o out.npy", 1, "huge.npy");
 }
 
 #[test]
 fn data_that_does_not_fit_the_job() {
-    let desk = Desk::bare();
-    desk.save("in.npy", picture(7, 7));
-    desk.succeeds("dprt forward in.npy -o r.npy");
-    desk.save("nan.npy", array![[0.0, 1.0], [2.0, f32::NAN], [3.0, 4.0]]);
-    desk.save("half.npy", array![[0.5]]);
-    desk.save("long.npy", picture(1, 16_412));
-    desk.save("thin_stack.npy", Array3::<u8>::zeros((9, 1, 16_000)));
-    desk.save("wide.npy", array![[1_i64 << 32]]);
-    desk.save("not_prime.npy", picture(9, 8));
-    desk.save("tall.npy", picture(9, 1));
-    desk.save("big.npy", Array2::<u8>::zeros((1, 1032)));
+    let sandbox = Sandbox::bare();
+    sandbox.save("in.npy", picture(7, 7));
+    sandbox.succeeds("dprt forward in.npy -o r.npy");
+    sandbox.save("nan.npy", array![[0.0, 1.0], [2.0, f32::NAN], [3.0, 4.0]]);
+    sandbox.save("half.npy", array![[0.5]]);
+    sandbox.save("long.npy", picture(1, 16_412));
+    sandbox.save("thin_stack.npy", Array3::<u8>::zeros((9, 1, 16_000)));
+    sandbox.save("wide.npy", array![[1_i64 << 32]]);
+    sandbox.save("not_prime.npy", picture(9, 8));
+    sandbox.save("tall.npy", picture(9, 1));
+    sandbox.save("big.npy", Array2::<u8>::zeros((1, 1032)));
     let cases = [
         ("forward nan.npy", "row 1, column 1 is NaN"),
         ("inverse nan.npy", "row 1, column 1 is NaN"),
@@ -82,17 +85,17 @@ fn data_that_does_not_fit_the_job() {
         ("forward in.npy --preview absent/look.png", "does not exist"),
     ];
     for (job, cause) in cases {
-        is_refused(&desk, &format!("dprt {job} -o out.npy"), 1, cause);
+        is_refused(&sandbox, &format!("dprt {job} -o out.npy"), 1, cause);
     }
-    is_refused(&desk, "dprt forward half.npy -o out.png", 1, "use .npy or .tif");
-    is_refused(&desk, "dprt forward in.npy -o out.npy --rows 2", 2, "add --backend rtl");
-    is_refused(&desk, "dprt forward in.npy -o out.png --preview out.png", 2, "overwrite");
-    is_refused(&desk, "dprt forward out.png -o out.npy --preview ./out.png", 2, "an input");
+    is_refused(&sandbox, "dprt forward half.npy -o out.png", 1, "use .npy or .tif");
+    is_refused(&sandbox, "dprt forward in.npy -o out.npy --rows 2", 2, "add --backend rtl");
+    is_refused(&sandbox, "dprt forward in.npy -o out.png --preview out.png", 2, "overwrite");
+    is_refused(&sandbox, "dprt forward out.png -o out.npy --preview ./out.png", 2, "an input");
 }
 
 #[test]
 fn cores_that_cannot_work() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let cases = [
         ("--n 250", "not prime: use --n 251"),
         ("--n 2", "3 to 1031"),
@@ -104,9 +107,9 @@ fn cores_that_cannot_work() {
         ("--name wire", "reserved word"),
     ];
     for (options, cause) in cases {
-        is_refused(&desk, &format!("hdl generate dprt {options} -o core"), 1, cause);
+        is_refused(&sandbox, &format!("hdl generate dprt {options} -o core"), 1, cause);
     }
-    is_refused(&desk, "hdl generate idprt -o out.npy", 1, "cannot write");
+    is_refused(&sandbox, "hdl generate idprt -o out.npy", 1, "cannot write");
 }
 
 #[cfg(target_os = "linux")]
@@ -114,9 +117,9 @@ fn cores_that_cannot_work() {
 fn ctrl_c_leaves_no_output() {
     use std::process::{Command, Stdio};
 
-    let desk = Desk::new();
-    desk.save("in.npy", picture(3000, 3000));
-    let mut slow = desk.command("dprt forward in.npy -o out.npy --backend reference");
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", picture(3000, 3000));
+    let mut slow = sandbox.command("dprt forward in.npy -o out.npy --backend reference");
     let job = slow.stderr(Stdio::null()).spawn().unwrap();
     // The handler has a thread of its own, so a second thread shows that it is in place.
     while fs::read_dir(format!("/proc/{}/task", job.id())).unwrap().count() < 2 {
@@ -124,5 +127,5 @@ fn ctrl_c_leaves_no_output() {
     }
     Command::new("sh").args(["-c", &format!("kill -TERM {}", job.id())]).status().unwrap();
     assert_eq!(job.wait_with_output().unwrap().status.code(), Some(130));
-    assert_eq!(fs::read_dir(&desk.folder).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(&sandbox.folder).unwrap().count(), 1);
 }

@@ -11,7 +11,7 @@ fn the_cluster() {
 #[test]
 fn a_build_without_mpi_says_how_to_get_it() {
     let job = "deconvolve in.tif --psf psf.tif -o out.npy --mpi";
-    crate::bad_input::is_refused(&crate::Desk::new(), job, 1, "--features mpi");
+    crate::bad_input::is_refused(&crate::Sandbox::new(), job, 1, "--features mpi");
 }
 
 #[cfg(feature = "mpi")]
@@ -21,13 +21,13 @@ mod with_mpi {
 
     use serde_json::Value;
 
-    use crate::Desk;
-    use crate::deconvolve::{desk_with, floats, same_bytes, under_way};
+    use crate::Sandbox;
+    use crate::deconvolve::{floats, same_bytes, sandbox_with, under_way};
 
     const JOB: &str = "deconvolve in.tif --psf psf.tif --iterations 4 --tile 20 --json -o";
 
     /// Each group is the options of `mpirun` for some ranks.
-    fn mpirun(desk: &Desk, groups: &[&[&str]], job: &str) -> Command {
+    fn mpirun(sandbox: &Sandbox, groups: &[&[&str]], job: &str) -> Command {
         let mut command = Command::new("mpirun");
         command.args([
             "--allow-run-as-root",
@@ -46,9 +46,9 @@ mod with_mpi {
         }
         // Its claims are then its own.
         command
-            .current_dir(&desk.folder)
-            .envs(desk.environment.clone())
-            .env("TMPDIR", desk.folder.path());
+            .current_dir(&sandbox.folder)
+            .envs(sandbox.environment.clone())
+            .env("TMPDIR", sandbox.folder.path());
         command
     }
 
@@ -64,14 +64,14 @@ mod with_mpi {
 
     #[test]
     fn ranks_give_the_bytes_of_threads_with_the_files_or_without() {
-        let desk = desk_with(&[4, 80, 100]);
-        desk.succeeds(&format!("{JOB} threads.tif --nodata 51"));
+        let sandbox = sandbox_with(&[4, 80, 100]);
+        sandbox.succeeds(&format!("{JOB} threads.tif --nodata 51"));
         // Another file of the same name must not be taken for the master's.
-        fs::create_dir(desk.path("elsewhere")).unwrap();
-        fs::copy(desk.path("psf.tif"), desk.path("elsewhere/in.tif")).unwrap();
+        fs::create_dir(sandbox.path("elsewhere")).unwrap();
+        fs::copy(sandbox.path("psf.tif"), sandbox.path("elsewhere/in.tif")).unwrap();
         let groups: [&[&str]; 2] = [&["-n", "2"], &["-n", "1", "-wdir", "elsewhere"]];
-        let report = report(mpirun(&desk, &groups, &format!("{JOB} out.tif --nodata 51")));
-        assert!(same_bytes(&desk, "out.tif", "threads.tif"));
+        let report = report(mpirun(&sandbox, &groups, &format!("{JOB} out.tif --nodata 51")));
+        assert!(same_bytes(&sandbox, "out.tif", "threads.tif"));
         assert_eq!(of_workers(&report, "shared_storage"), [true, true, false]);
         assert_eq!(
             of_workers(&report, "tiles").iter().flat_map(|tiles| tiles.as_u64()).sum::<u64>(),
@@ -81,12 +81,12 @@ mod with_mpi {
 
     #[test]
     fn ranks_claim_the_gpus_first_and_then_the_cores() {
-        let desk = desk_with(&[3, 40, 60]);
-        desk.succeeds(&format!("{JOB} threads.tif"));
+        let sandbox = sandbox_with(&[3, 40, 60]);
+        sandbox.succeeds(&format!("{JOB} threads.tif"));
         let driver = format!("LD_LIBRARY_PATH={}", pellicle_cuda_emulator::folder().display());
         let gpus = |groups: &[&[&str]]| {
-            let report = report(mpirun(&desk, groups, &format!("{JOB} out.tif")));
-            let error = floats(&desk, "out.tif") - floats(&desk, "threads.tif");
+            let report = report(mpirun(&sandbox, groups, &format!("{JOB} out.tif")));
+            let error = floats(&sandbox, "out.tif") - floats(&sandbox, "threads.tif");
             assert!(error.iter().all(|error| error.abs() < 0.1));
             Vec::from_iter(of_workers(&report, "emulated").iter().map(|emulated| *emulated == true))
         };
@@ -100,26 +100,26 @@ mod with_mpi {
 
     #[test]
     fn a_job_that_loses_a_rank_ends_and_is_resumed() {
-        let desk = desk_with(&[4, 160, 160]);
+        let sandbox = sandbox_with(&[4, 160, 160]);
         let job = JOB.replace("--iterations 4", "--iterations 40");
-        desk.succeeds(&format!("{job} threads.tif"));
+        sandbox.succeeds(&format!("{job} threads.tif"));
         let mut launcher =
-            under_way(&desk, mpirun(&desk, &[&["-n", "3"]], &format!("{job} out.tif")));
+            under_way(&sandbox, mpirun(&sandbox, &[&["-n", "3"]], &format!("{job} out.tif")));
         let children =
             fs::read_to_string(format!("/proc/{0}/task/{0}/children", launcher.id())).unwrap();
         let rank = children.split_whitespace().last().unwrap();
         assert!(Command::new("kill").args(["-KILL", rank]).status().unwrap().success());
         assert_eq!(launcher.wait().unwrap().code(), Some(128 + 9));
-        let report = report(mpirun(&desk, &[&["-n", "2"]], &format!("{job} out.tif")));
+        let report = report(mpirun(&sandbox, &[&["-n", "2"]], &format!("{job} out.tif")));
         let done =
             of_workers(&report, "tiles").iter().flat_map(|tiles| tiles.as_u64()).sum::<u64>();
         assert!(done <= 61 && report["resumed_tiles"] == 64 - done);
-        assert!(same_bytes(&desk, "out.tif", "threads.tif"));
+        assert!(same_bytes(&sandbox, "out.tif", "threads.tif"));
     }
 
     #[test]
     fn a_failure_on_any_rank_ends_the_job_with_one_message() {
-        let desk = desk_with(&[3, 40, 60]);
+        let sandbox = sandbox_with(&[3, 40, 60]);
         let driver = format!("LD_LIBRARY_PATH={}", pellicle_cuda_emulator::folder().display());
         let (plain, with_gpu): (&[&str], &[&str]) = (&["-n", "1"], &["-n", "1", "-x", &driver]);
         let faulty = [with_gpu, &["-x", "EMU_FAIL=cuLaunchKernel:719"]].concat();
@@ -129,11 +129,11 @@ mod with_mpi {
             ([with_gpu, &faulty], "--backend cuda", "error: rank 1: the GPU failed"),
         ] {
             let output =
-                mpirun(&desk, &groups, &format!("{JOB} out.tif {options}")).output().unwrap();
+                mpirun(&sandbox, &groups, &format!("{JOB} out.tif {options}")).output().unwrap();
             let said = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.code() == Some(1) && said.contains(cause), "{said}");
             assert!(
-                said.matches("error: ").count() == 1 && !desk.path("out.tif").exists(),
+                said.matches("error: ").count() == 1 && !sandbox.path("out.tif").exists(),
                 "{said}"
             );
         }

@@ -8,7 +8,7 @@ use pellicle::tools::fringes::Fringes;
 use serde_json::Value;
 
 use crate::bad_input::is_refused;
-use crate::{Desk, picture};
+use crate::{Sandbox, picture};
 
 const JOBS: [&str; 6] = [
     "dprt forward in.npy",
@@ -19,29 +19,29 @@ const JOBS: [&str; 6] = [
     "unwrap phase.npy --method arm --levels 1 --sweeps 9",
 ];
 
-fn desk() -> Desk {
-    let desk = Desk::bare();
-    desk.save("in.npy", picture(23, 19));
-    desk.succeeds("dprt forward in.npy -o radon.npy");
-    desk.save("phase.npy", Fringes::noisy(60).unwrap().wrapped.samples);
-    desk
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::bare();
+    sandbox.save("in.npy", picture(23, 19));
+    sandbox.succeeds("dprt forward in.npy -o radon.npy");
+    sandbox.save("phase.npy", Fringes::noisy(60).unwrap().wrapped.samples);
+    sandbox
 }
 
-fn emulated() -> Desk {
-    desk().with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())
+fn emulated() -> Sandbox {
+    sandbox().with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())
 }
 
 /// With the driver that `make` leaves at the path that it is given.
-fn with_driver(make: impl FnOnce(&std::path::Path)) -> Desk {
-    let desk = desk();
-    let folder = desk.path("driver");
+fn with_driver(make: impl FnOnce(&std::path::Path)) -> Sandbox {
+    let sandbox = sandbox();
+    let folder = sandbox.path("driver");
     fs::create_dir(&folder).unwrap();
     make(&folder.join("libcuda.so"));
-    desk.with("LD_LIBRARY_PATH", folder)
+    sandbox.with("LD_LIBRARY_PATH", folder)
 }
 
 /// The emulator under another name, for what happens only with a real GPU.
-fn disguised() -> Desk {
+fn disguised() -> Sandbox {
     let mut library = fs::read(pellicle_cuda_emulator::folder().join("libcuda.so")).unwrap();
     while let Some(at) = library.windows(12).position(|bytes| bytes == b"emulated GPU") {
         library[at..at + 8].copy_from_slice(b"imitated");
@@ -50,12 +50,12 @@ fn disguised() -> Desk {
 }
 
 /// The same with cuFFT, and with claims of its own.
-fn disguised_with_cufft() -> Desk {
-    let desk = disguised();
+fn disguised_with_cufft() -> Sandbox {
+    let sandbox = disguised();
     let cufft = pellicle_cuda_emulator::folder().join("libcufft.so");
-    fs::copy(cufft, desk.path("driver/libcufft.so")).unwrap();
-    let claims = desk.path("driver");
-    desk.with("TMPDIR", claims)
+    fs::copy(cufft, sandbox.path("driver/libcufft.so")).unwrap();
+    let claims = sandbox.path("driver");
+    sandbox.with("TMPDIR", claims)
 }
 
 /// Asserts that the CPU did the job, and that a note names this `cause`.
@@ -65,40 +65,41 @@ fn assert_taken_over(report: &Value, cause: &str) {
     assert!(report["backend"] == "cpu" && is_told, "{report}");
 }
 
-fn assert_unusable(desk: &Desk, cause: &str) {
+fn assert_unusable(sandbox: &Sandbox, cause: &str) {
     for job in JOBS {
-        is_refused(desk, &format!("{job} --backend cuda -o out.npy"), 1, cause);
+        is_refused(sandbox, &format!("{job} --backend cuda -o out.npy"), 1, cause);
     }
-    assert_eq!(desk.succeeds("unwrap phase.npy -o cpu.npy").stderr, "");
+    assert_eq!(sandbox.succeeds("unwrap phase.npy -o cpu.npy").stderr, "");
 }
 
 #[test]
-fn every_job_gives_the_processor_s_file_and_says_that_it_was_emulated() {
-    let desk = emulated();
+fn every_job_gives_the_cpu_s_file_and_says_that_it_was_emulated() {
+    let sandbox = emulated();
     for job in JOBS {
-        assert_eq!(desk.json(&format!("{job} -o cpu.npy"))["backend"], "cpu");
-        let text = desk.succeeds(&format!("{job} --backend cuda -o first.npy")).stdout;
+        assert_eq!(sandbox.json(&format!("{job} -o cpu.npy"))["backend"], "cpu");
+        let text = sandbox.succeeds(&format!("{job} --backend cuda -o first.npy")).stdout;
         assert!(text.contains("on cuda (emulated)") && !text.contains("kernels"), "{text}");
-        let report = desk.json(&format!("{job} --backend cuda --device 1 -o second.npy"));
+        let report = sandbox.json(&format!("{job} --backend cuda --device 1 -o second.npy"));
         assert!(report["backend"] == "cuda" && report["emulated"] == true);
         assert_eq!(report["device"], "emulated GPU, threads reversed");
         assert!(report["kernel_seconds"].is_null() && report["transfer_seconds"].is_null());
         assert!(!report["launches"].as_object().unwrap().is_empty());
-        let read = |name| fs::read(desk.path(name)).unwrap();
+        let read = |name| fs::read(sandbox.path(name)).unwrap();
         assert!(
             read("first.npy") == read("cpu.npy") && read("second.npy") == read("cpu.npy"),
             "{job}"
         );
     }
-    fs::copy(desk.path("phase.npy"), desk.path("other.npy")).unwrap();
-    assert_eq!(desk.json("unwrap phase.npy other.npy --backend cuda -o all/")["emulated"], true);
+    fs::copy(sandbox.path("phase.npy"), sandbox.path("other.npy")).unwrap();
+    assert_eq!(sandbox.json("unwrap phase.npy other.npy --backend cuda -o all/")["emulated"], true);
 }
 
 #[test]
 fn a_job_that_leaves_the_gpu_idle_says_so() {
-    let desk = emulated();
-    desk.save("level.npy", pellicle::ndarray::Array2::from_elem((9, 9), 1.0_f32));
-    let told = |input| desk.succeeds(&format!("unwrap {input} --backend cuda -o out.npy")).stderr;
+    let sandbox = emulated();
+    sandbox.save("level.npy", pellicle::ndarray::Array2::from_elem((9, 9), 1.0_f32));
+    let told =
+        |input| sandbox.succeeds(&format!("unwrap {input} --backend cuda -o out.npy")).stderr;
     assert!(told("level.npy").contains("the GPU had no work") && told("phase.npy").is_empty());
 }
 
@@ -118,14 +119,14 @@ fn verify_and_doctor_know_the_gpu() {
     assert_eq!(on_cuda(&emulated().json("verify oqm")), 1);
     assert!(emulated().succeeds("doctor").stdout.contains("0: emulated GPU"));
 
-    assert!(desk().succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
+    assert!(sandbox().succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
     for (name, value) in [("EMU_FAIL", "cuDevicePrimaryCtxRetain:46"), ("EMU_MEMORY", "1000")] {
         let unfit = emulated().with(name, value);
         assert!(unfit.succeeds("verify dprt --n 5").stderr.contains("cuda was left out"));
         is_refused(&unfit, "verify dprt --n 5 --device 0", 1, "GPU");
     }
-    is_refused(&desk(), "verify dprt --device 0", 1, "NVIDIA driver");
-    let doctor = desk().succeeds("doctor");
+    is_refused(&sandbox(), "verify dprt --device 0", 1, "NVIDIA driver");
+    let doctor = sandbox().succeeds("doctor");
     assert!(doctor.stdout.contains("missing  NVIDIA GPU") && doctor.stderr.is_empty());
 }
 
@@ -147,9 +148,9 @@ fn a_real_gpu_is_named_and_timed() {
 
 #[test]
 fn auto_tries_a_real_gpu_for_a_long_run_and_says_why_it_did_not_serve() {
-    let desk = disguised().with("EMU_MEMORY", "1000");
+    let sandbox = disguised().with("EMU_MEMORY", "1000");
     let run = |sweeps: usize| {
-        desk.json(&format!(
+        sandbox.json(&format!(
             "unwrap phase.npy --method arm --levels 0 --sweeps {sweeps} --threads 1 -o out.npy"
         ))
     };
@@ -163,28 +164,31 @@ fn auto_tries_a_real_gpu_for_a_long_run_and_says_why_it_did_not_serve() {
 #[test]
 fn auto_does_not_unwrap_on_a_gpu_that_computes_wrongly() {
     let job = "unwrap phase.npy --method arm --levels 0 --sweeps 560000 --threads 1 -o out.npy";
-    assert_taken_over(&disguised().with("EMU_WRONG", "1").json(job), "differs from the CPU's");
+    assert_taken_over(
+        &disguised().with("EMU_WRONG", "1").json(job),
+        "differs from the processor's",
+    );
 }
 
 #[test]
 fn auto_deconvolves_on_the_cpu_if_the_gpu_is_wrong_or_fails_later() {
     let run = |variable, value| {
-        let desk = disguised_with_cufft().with(variable, value).with("EMU_UUID", "6");
-        desk.save("in.npy", picture(120, 120));
-        desk.save("psf.npy", pellicle::ndarray::array![[0_u8, 1, 0], [1, 4, 1], [0, 1, 0]]);
+        let sandbox = disguised_with_cufft().with(variable, value).with("EMU_UUID", "6");
+        sandbox.save("in.npy", picture(120, 120));
+        sandbox.save("psf.npy", pellicle::ndarray::array![[0_u8, 1, 0], [1, 4, 1], [0, 1, 0]]);
         let job = "deconvolve in.npy --psf psf.npy --iterations 70000 --threads 1 -o out.npy";
-        (desk.json(job), desk)
+        (sandbox.json(job), sandbox)
     };
     let (wrong, first) = run("EMU_WRONG", "1");
-    assert_taken_over(&wrong, "differs from the CPU's");
+    assert_taken_over(&wrong, "differs from the processor's");
     // The trial takes 15 launches.
     let (failed, second) = run("EMU_FAIL", "cuLaunchKernel:719:40");
     assert_taken_over(&failed, "CUDA error 719");
     assert_eq!(first.load("out.npy"), second.load("out.npy"));
 
-    let claims = |desk: &Desk| {
+    let claims = |sandbox: &Sandbox| {
         let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        let folder = entries(desk.path("driver")).find(|path| path.is_dir()).unwrap();
+        let folder = entries(sandbox.path("driver")).find(|path| path.is_dir()).unwrap();
         let mut names: Vec<_> =
             entries(folder).map(|path| path.file_name().unwrap().to_owned()).collect();
         names.sort();
@@ -212,7 +216,7 @@ fn any_status_but_0_is_a_failure() {
 
 #[test]
 fn no_driver_and_stubs_of_one() {
-    assert_unusable(&desk(), "NVIDIA driver");
+    assert_unusable(&sandbox(), "NVIDIA driver");
     let without_functions = with_driver(|path| {
         let mut compiler = Command::new("g++");
         assert!(
@@ -232,8 +236,8 @@ fn no_driver_and_stubs_of_one() {
 
 #[test]
 fn too_little_memory_is_refused_before_any_launch() {
-    let desk = emulated().with("EMU_MEMORY", "3000").with("EMU_FAIL", "cuLaunchKernel:719");
-    assert_unusable(&desk, "MiB on the GPU");
+    let sandbox = emulated().with("EMU_MEMORY", "3000").with("EMU_FAIL", "cuLaunchKernel:719");
+    assert_unusable(&sandbox, "MiB on the GPU");
     assert_unusable(&emulated().with("EMU_FAIL", "cuMemAllocAsync:2"), "MiB on the GPU");
 }
 
@@ -274,13 +278,13 @@ fn lp_needs_cufft_and_says_when_that_fails() {
 
 #[test]
 fn options_that_do_not_fit() {
-    let desk = emulated();
+    let sandbox = emulated();
     for (line, status, cause) in [
         ("dprt forward in.npy --backend cuda --device 2", 1, "give --device 0 (emulated GPU) or 1"),
         ("dprt forward in.npy --device 0", 2, "add --backend cuda"),
         ("unwrap phase.npy --backend cuda --method arm --order natural", 1, "serial"),
         ("unwrap phase.npy --backend cuda --method arm --arithmetic fixed --mu 0.001", 1, "--mu"),
     ] {
-        is_refused(&desk, &format!("{line} -o out.npy"), status, cause);
+        is_refused(&sandbox, &format!("{line} -o out.npy"), status, cause);
     }
 }

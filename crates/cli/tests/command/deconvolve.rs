@@ -7,34 +7,34 @@ use std::time::{Duration, Instant};
 use pellicle::ndarray::{Array, Array2, ArrayD, Axis, IxDyn};
 
 use crate::bad_input::is_refused;
-use crate::{Desk, picture};
+use crate::{Sandbox, picture};
 
 pub const OPTICS: &str = "--na 1.2 --wavelength 520 --index 1.33";
 
 /// With `in.tif`, a stack of this shape, and `psf.tif`.
-pub fn desk_with(shape: &[usize]) -> Desk {
-    let (desk, mut random) = (Desk::new(), fastrand::Rng::with_seed(1));
-    desk.save(
+pub fn sandbox_with(shape: &[usize]) -> Sandbox {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    sandbox.save(
         "in.tif",
         Array::from_shape_simple_fn(IxDyn(shape), || (50.0 + 900.0 * random.f32().powi(9)) as u16),
     );
-    desk.succeeds(&format!("psf --model gaussian {OPTICS} --voxel 600x130x130 -o psf.tif"));
-    desk
+    sandbox.succeeds(&format!("psf --model gaussian {OPTICS} --voxel 600x130x130 -o psf.tif"));
+    sandbox
 }
 
-pub fn floats(desk: &Desk, name: &str) -> ArrayD<f32> {
-    desk.load(name).try_into().unwrap()
+pub fn floats(sandbox: &Sandbox, name: &str) -> ArrayD<f32> {
+    sandbox.load(name).try_into().unwrap()
 }
 
-pub fn same_bytes(desk: &Desk, a: &str, b: &str) -> bool {
-    fs::read(desk.path(a)).unwrap() == fs::read(desk.path(b)).unwrap()
+pub fn same_bytes(sandbox: &Sandbox, a: &str, b: &str) -> bool {
+    fs::read(sandbox.path(a)).unwrap() == fs::read(sandbox.path(b)).unwrap()
 }
 
 /// Starts a job, and returns once its journal has some tiles.
-pub fn under_way(desk: &Desk, mut command: Command) -> Child {
+pub fn under_way(sandbox: &Sandbox, mut command: Command) -> Child {
     let mut child = command.stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
     let started = Instant::now();
-    while fs::read_to_string(desk.path("out.tif.resume/journal"))
+    while fs::read_to_string(sandbox.path("out.tif.resume/journal"))
         .map_or(0, |text| text.lines().count())
         < 4
     {
@@ -46,30 +46,32 @@ pub fn under_way(desk: &Desk, mut command: Command) -> Child {
 
 #[test]
 fn every_format_and_tiling_gives_what_the_library_does() {
-    let desk = desk_with(&[2, 3, 40, 50]);
-    let [image, psf] = ["in.tif", "psf.tif"].map(|name| pellicle::read(desk.path(name)).unwrap());
+    let sandbox = sandbox_with(&[2, 3, 40, 50]);
+    let [image, psf] =
+        ["in.tif", "psf.tif"].map(|name| pellicle::read(sandbox.path(name)).unwrap());
     let mut options = pellicle::deconvolve::DeconvolveOptions::default();
     (options.tile, options.iterations) = (Some(24), 3);
     let expected = pellicle::deconvolve::deconvolve(&image, &[psf], &options, &Default::default());
     let expected = expected.unwrap().raster.samples;
-    pellicle::write(desk.path("in.npy"), &image).unwrap();
+    pellicle::write(sandbox.path("in.npy"), &image).unwrap();
     for (input, output) in [("in.tif", "out.npy"), ("in.npy", "out.tif")] {
-        let report = desk.json(&format!(
+        let report = sandbox.json(&format!(
             "deconvolve {input} --psf psf.tif -o {output} --tile 24 --iterations 3 --preview p.png"
         ));
-        assert_eq!(desk.load(output), expected);
+        assert_eq!(sandbox.load(output), expected);
         assert!(
             report["tiles"] == 12
                 && report["backend"] == "cpu"
                 && report["compute_seconds"].is_f64()
         );
-        assert_eq!(desk.load("p.png").shape(), [3, 40, 50]);
-        assert!(!desk.path(&format!("{output}.resume")).exists());
+        assert_eq!(sandbox.load("p.png").shape(), [3, 40, 50]);
+        assert!(!sandbox.path(&format!("{output}.resume")).exists());
     }
-    let plan = desk.succeeds("deconvolve in.tif --psf psf.tif -o dry.tif --dry-run").stdout;
-    assert!(plan.starts_with("2 tile(s) of 40 x 50") && !desk.path("dry.tif").exists());
+    let plan = sandbox.succeeds("deconvolve in.tif --psf psf.tif -o dry.tif --dry-run").stdout;
+    assert!(plan.starts_with("2 tile(s) of 40 x 50") && !sandbox.path("dry.tif").exists());
     assert!(
-        desk.with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())
+        sandbox
+            .with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())
             .succeeds("verify deconvolve")
             .stdout
             .contains("cuda (emulated)")
@@ -78,19 +80,20 @@ fn every_format_and_tiling_gives_what_the_library_does() {
 
 #[test]
 fn each_channel_and_each_colour_has_its_own_psf() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let planes = ArrayD::from_shape_fn(IxDyn(&[4, 20, 30]), |at| {
         picture(24, 30)[(at[0] + at[1], at[2])].max(1)
     });
-    desk.save("rgba.png", planes.clone());
-    desk.save("stack.tif", planes.slice_axis(Axis(0), (..3).into()).to_owned());
+    sandbox.save("rgba.png", planes.clone());
+    sandbox.save("stack.tif", planes.slice_axis(Axis(0), (..3).into()).to_owned());
     let expected = Vec::from_iter((0..3).map(|band| {
-        desk.save("one.npy", planes.index_axis(Axis(0), band).to_owned());
-        desk.succeeds(&format!("psf {OPTICS} --voxel {} --size 7x7 -o {band}.npy", 90 + 40 * band));
-        desk.succeeds(&format!(
+        sandbox.save("one.npy", planes.index_axis(Axis(0), band).to_owned());
+        sandbox
+            .succeeds(&format!("psf {OPTICS} --voxel {} --size 7x7 -o {band}.npy", 90 + 40 * band));
+        sandbox.succeeds(&format!(
             "deconvolve one.npy --psf {band}.npy -o out.npy --tile 16 --guard 9"
         ));
-        floats(&desk, "out.npy")
+        floats(&sandbox, "out.npy")
     }));
     for job in [
         "rgba.png -o out.tif",
@@ -98,10 +101,10 @@ fn each_channel_and_each_colour_has_its_own_psf() {
         "rgba.png -o out.f32",
         "stack.tif --axes CYX -o out.npy",
     ] {
-        desk.succeeds(&format!(
+        sandbox.succeeds(&format!(
             "deconvolve --psf 0.npy --psf 1.npy --psf 2.npy --tile 16 --guard 9 {job}"
         ));
-        let found = floats(&desk, job.rsplit(' ').next().unwrap());
+        let found = floats(&sandbox, job.rsplit(' ').next().unwrap());
         assert!(
             found.outer_iter().zip(&expected).all(|(found, expected)| found == expected),
             "{job}"
@@ -118,86 +121,89 @@ fn each_channel_and_each_colour_has_its_own_psf() {
 
 #[test]
 fn a_killed_job_is_resumed_with_only_its_unfinished_and_spoilt_tiles() {
-    let desk = desk_with(&[4, 160, 160]);
+    let sandbox = sandbox_with(&[4, 160, 160]);
     let job = "deconvolve in.tif --psf psf.tif --tile 20 --threads 1 --iterations 30 -o";
-    desk.succeeds(&format!("{job} whole.tif"));
-    let mut child = under_way(&desk, desk.command(&format!("{job} out.tif")));
+    sandbox.succeeds(&format!("{job} whole.tif"));
+    let mut child = under_way(&sandbox, sandbox.command(&format!("{job} out.tif")));
     child.kill().unwrap();
     child.wait().unwrap();
-    assert!(!desk.path("out.tif").exists());
+    assert!(!sandbox.path("out.tif").exists());
     is_refused_after_its_plan(
-        &desk,
+        &sandbox,
         &format!("{job} out.tif --resume --accelerate"),
         "accelerate false, not true",
     );
     for other in ["--edges zero", "--offset 3", "--guard 2", "--psf-voxel 9x9 --voxel 18x18"] {
-        is_refused_after_its_plan(&desk, &format!("{job} out.tif {other}"), "--restart");
+        is_refused_after_its_plan(&sandbox, &format!("{job} out.tif {other}"), "--restart");
     }
-    desk.succeeds(&format!("{job} out.tif --restart --dry-run"));
-    assert_eq!(desk.run(&format!("{job} out.tif --restart --memory 1M")).status, Some(1));
+    sandbox.succeeds(&format!("{job} out.tif --restart --dry-run"));
+    assert_eq!(sandbox.run(&format!("{job} out.tif --restart --memory 1M")).status, Some(1));
     is_refused_after_its_plan(
-        &desk,
+        &sandbox,
         &format!("{} out.tif --resume", job.replace("20", "40")),
         "give --tile 20",
     );
 
     // As after a power cut: a tile is in the journal but not on the disk, and the last line is torn.
-    let (journal, draft) = (desk.path("out.tif.resume/journal"), desk.path("out.tif.resume/draft"));
+    let (journal, draft) =
+        (sandbox.path("out.tif.resume/journal"), sandbox.path("out.tif.resume/draft"));
     let text = fs::read_to_string(&journal).unwrap();
     let tile: usize = text.lines().nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     let mut bytes = fs::read(&draft).unwrap();
     bytes[16 + 4 * (tile / 8 * 20 * 160 + tile % 8 * 20)..][..4].fill(0);
     fs::write(draft, bytes).unwrap();
     fs::write(journal, &text[..text.len() - 5]).unwrap();
-    let report = desk.json(&format!("{job} out.tif"));
+    let report = sandbox.json(&format!("{job} out.tif"));
     let kept = text.lines().count() - 3;
     assert!(
         report["resumed_tiles"] == kept && report["workers"][0]["tiles"] == 64 - kept,
         "{report}"
     );
-    assert!(same_bytes(&desk, "out.tif", "whole.tif") && !desk.path("out.tif.resume").exists());
+    assert!(
+        same_bytes(&sandbox, "out.tif", "whole.tif") && !sandbox.path("out.tif.resume").exists()
+    );
 }
 
 /// The files of format 1, as its first release wrote them. Every later one must resume from them.
 #[test]
 fn a_journal_of_format_1_is_resumed() {
-    let desk = Desk::new();
-    desk.save("in.npy", picture(8, 16));
-    desk.save("psf.npy", Array2::<u8>::ones((1, 2)));
-    fs::create_dir(desk.path("out.f32.resume")).unwrap();
-    fs::write(desk.path("out.f32.resume/draft"), 7f32.to_le_bytes().repeat(128)).unwrap();
-    fs::write(desk.path("out.f32.resume/journal"), include_str!("journal-1.txt")).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", picture(8, 16));
+    sandbox.save("psf.npy", Array2::<u8>::ones((1, 2)));
+    fs::create_dir(sandbox.path("out.f32.resume")).unwrap();
+    fs::write(sandbox.path("out.f32.resume/draft"), 7f32.to_le_bytes().repeat(128)).unwrap();
+    fs::write(sandbox.path("out.f32.resume/journal"), include_str!("journal-1.txt")).unwrap();
     assert_eq!(
-        desk.json("deconvolve in.npy --psf psf.npy --tile 8 -o out.f32 --resume")["resumed_tiles"],
+        sandbox.json("deconvolve in.npy --psf psf.npy --tile 8 -o out.f32 --resume")["resumed_tiles"],
         1
     );
-    assert_eq!(floats(&desk, "out.f32").iter().filter(|&&value| value == 7.0).count(), 64);
+    assert_eq!(floats(&sandbox, "out.f32").iter().filter(|&&value| value == 7.0).count(), 64);
 }
 
 /// The release that wrote format 1 made these files, and centred this PSF half a sample off.
 #[test]
 fn a_journal_of_format_1_keeps_its_centring_until_a_restart() {
-    let desk = Desk::new();
-    desk.save(
+    let sandbox = Sandbox::new();
+    sandbox.save(
         "in.npy",
         Array2::from_shape_fn((16, 24), |(i, j)| ((7 * i * i + 13 * j) % 50 + 10) as u8),
     );
     let (down, across) = ([1u8, 5, 10, 10, 5, 1], [0, 0, 0, 1, 3, 3, 1, 0]);
-    desk.save("psf.npy", Array2::from_shape_fn((6, 8), |(i, j)| down[i] * across[j]));
+    sandbox.save("psf.npy", Array2::from_shape_fn((6, 8), |(i, j)| down[i] * across[j]));
     let released = include_bytes!("journal-1-off-centre.f32");
     let job = "deconvolve in.npy --psf psf.npy --tile 8 -o";
-    desk.succeeds(&format!("{job} fresh.f32"));
-    let fresh = fs::read(desk.path("fresh.f32")).unwrap();
+    sandbox.succeeds(&format!("{job} fresh.f32"));
+    let fresh = fs::read(sandbox.path("fresh.f32")).unwrap();
     assert_ne!(fresh, released);
     for (option, resumed, expected) in [("", 2, &released[..]), (" --restart", 0, &fresh)] {
         let mut draft = released.to_vec();
         draft[released.len() / 2..].fill(0);
-        fs::create_dir(desk.path("out.f32.resume")).unwrap();
-        fs::write(desk.path("out.f32.resume/draft"), draft).unwrap();
+        fs::create_dir(sandbox.path("out.f32.resume")).unwrap();
+        fs::write(sandbox.path("out.f32.resume/draft"), draft).unwrap();
         let journal = include_str!("journal-1-off-centre.txt");
-        fs::write(desk.path("out.f32.resume/journal"), journal).unwrap();
-        assert_eq!(desk.json(&format!("{job} out.f32{option}"))["resumed_tiles"], resumed);
-        assert_eq!(fs::read(desk.path("out.f32")).unwrap(), expected);
+        fs::write(sandbox.path("out.f32.resume/journal"), journal).unwrap();
+        assert_eq!(sandbox.json(&format!("{job} out.f32{option}"))["resumed_tiles"], resumed);
+        assert_eq!(fs::read(sandbox.path("out.f32")).unwrap(), expected);
     }
 }
 
@@ -206,7 +212,7 @@ fn a_journal_of_format_1_keeps_its_centring_until_a_restart() {
 fn a_journal_of_format_1_keeps_the_psf_that_it_began_with() {
     use pellicle::{Metadata, Raster};
 
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let image = ArrayD::from_shape_fn(IxDyn(&[2, 8, 16]), |at| (7 * at[1] + at[2] + 9) as u8);
     let psf = ArrayD::from_shape_fn(IxDyn(&[3, 3, 3]), |at| {
         (0..3).map(|axis| [1u8, 2, 1][at[axis]]).product::<u8>()
@@ -215,41 +221,41 @@ fn a_journal_of_format_1_keeps_the_psf_that_it_began_with() {
         ("in.tif", image, Metadata::of_volume([1000.0, 100.0, 100.0], true)),
         ("psf.tif", psf, Metadata::of_volume([500.0, 100.0, 100.0], true).with_nodata(1.0)),
     ] {
-        pellicle::write(desk.path(name), &Raster::new(samples).with_metadata(metadata)).unwrap();
+        pellicle::write(sandbox.path(name), &Raster::new(samples).with_metadata(metadata)).unwrap();
     }
-    fs::create_dir(desk.path("out.f32.resume")).unwrap();
+    fs::create_dir(sandbox.path("out.f32.resume")).unwrap();
     let released = include_bytes!("journal-1-stack.f32");
-    fs::write(desk.path("out.f32.resume/draft"), released).unwrap();
-    fs::write(desk.path("out.f32.resume/journal"), include_str!("journal-1-stack.txt")).unwrap();
+    fs::write(sandbox.path("out.f32.resume/draft"), released).unwrap();
+    fs::write(sandbox.path("out.f32.resume/journal"), include_str!("journal-1-stack.txt")).unwrap();
     let job = "deconvolve in.tif --psf psf.tif --tile 8 -o out.f32";
     let other = format!("{job} --voxel 1000x100x100 --psf-voxel 500x100x100");
-    is_refused_after_its_plan(&desk, &other, "--restart");
-    assert_eq!(desk.json(job)["resumed_tiles"], 1);
-    assert_eq!(fs::read(desk.path("out.f32")).unwrap(), released);
+    is_refused_after_its_plan(&sandbox, &other, "--restart");
+    assert_eq!(sandbox.json(job)["resumed_tiles"], 1);
+    assert_eq!(fs::read(sandbox.path("out.f32")).unwrap(), released);
 }
 
 #[test]
 fn tiles_of_another_input_or_format_are_kept_and_a_renamed_input_resumes() {
-    let desk = desk_with(&[4, 160, 160]);
+    let sandbox = sandbox_with(&[4, 160, 160]);
     let job = "deconvolve --psf psf.tif -o out.tif --tile 20 --threads 1 --iterations 30";
-    let mut child = under_way(&desk, desk.command(&format!("{job} in.tif")));
+    let mut child = under_way(&sandbox, sandbox.command(&format!("{job} in.tif")));
     child.kill().unwrap();
     child.wait().unwrap();
-    desk.save("other.tif", ArrayD::from_elem(IxDyn(&[4, 160, 160]), 9u16));
-    is_refused_after_its_plan(&desk, &format!("{job} other.tif"), "another input, \"in.tif\"");
-    is_refused_after_its_plan(&desk, &format!("{job} in.tif --nodata 50"), "nodata null, not");
+    sandbox.save("other.tif", ArrayD::from_elem(IxDyn(&[4, 160, 160]), 9u16));
+    is_refused_after_its_plan(&sandbox, &format!("{job} other.tif"), "another input, \"in.tif\"");
+    is_refused_after_its_plan(&sandbox, &format!("{job} in.tif --nodata 50"), "nodata null, not");
 
-    let journal = desk.path("out.tif.resume/journal");
+    let journal = sandbox.path("out.tif.resume/journal");
     let text = fs::read_to_string(&journal).unwrap();
     fs::write(&journal, text.replace("\"format\":2", "\"format\":3")).unwrap();
-    is_refused_after_its_plan(&desk, &format!("{job} in.tif"), "format 3, not 2");
+    is_refused_after_its_plan(&sandbox, &format!("{job} in.tif"), "format 3, not 2");
     fs::write(journal, text).unwrap();
-    fs::rename(desk.path("in.tif"), desk.path("renamed.tif")).unwrap();
-    assert!(desk.json(&format!("{job} renamed.tif"))["resumed_tiles"].as_u64() >= Some(3));
+    fs::rename(sandbox.path("in.tif"), sandbox.path("renamed.tif")).unwrap();
+    assert!(sandbox.json(&format!("{job} renamed.tif"))["resumed_tiles"].as_u64() >= Some(3));
 }
 
-fn is_refused_after_its_plan(desk: &Desk, line: &str, cause: &str) {
-    let run = desk.run(line);
+fn is_refused_after_its_plan(sandbox: &Sandbox, line: &str, cause: &str) {
+    let run = sandbox.run(line);
     assert!(
         run.status == Some(1) && run.stderr.lines().last().unwrap().contains(cause),
         "{}",
@@ -259,14 +265,14 @@ fn is_refused_after_its_plan(desk: &Desk, line: &str, cause: &str) {
 
 #[test]
 fn a_full_disk_and_a_second_job_are_found_before_the_work() {
-    let desk = desk_with(&[4, 160, 160]);
-    fs::write(desk.path("out.tif"), "kept").unwrap();
+    let sandbox = sandbox_with(&[4, 160, 160]);
+    fs::write(sandbox.path("out.tif"), "kept").unwrap();
     let job = "deconvolve in.tif --psf psf.tif -o out.tif --tile 20 --threads 1 --iterations";
     let limited = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" {job} 99999");
     let mut shell = Command::new("sh");
     let output = shell
         .args(["-c", &limited, env!("CARGO_BIN_EXE_pellicle")])
-        .current_dir(&desk.folder)
+        .current_dir(&sandbox.folder)
         .output()
         .unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
@@ -276,48 +282,48 @@ fn a_full_disk_and_a_second_job_are_found_before_the_work() {
             && said.contains("the disk"),
         "{said}"
     );
-    assert!(!desk.path("out.tif.resume").exists());
+    assert!(!sandbox.path("out.tif.resume").exists());
 
-    let mut first = under_way(&desk, desk.command(&format!("{job} 200")));
-    is_refused_after_its_plan(&desk, &format!("{job} 1"), "another job is writing");
+    let mut first = under_way(&sandbox, sandbox.command(&format!("{job} 200")));
+    is_refused_after_its_plan(&sandbox, &format!("{job} 1"), "another job is writing");
     assert!(
         Command::new("kill").args(["-TERM", &first.id().to_string()]).status().unwrap().success()
     );
     assert_eq!(first.wait().unwrap().code(), Some(130));
-    assert_eq!(fs::read(desk.path("out.tif")).unwrap(), b"kept");
-    is_refused_after_its_plan(&desk, &format!("{job} 1"), "iterations 200, not 1");
-    assert_eq!(desk.json(&format!("{job} 1 --restart"))["resumed_tiles"], 0);
+    assert_eq!(fs::read(sandbox.path("out.tif")).unwrap(), b"kept");
+    is_refused_after_its_plan(&sandbox, &format!("{job} 1"), "iterations 200, not 1");
+    assert_eq!(sandbox.json(&format!("{job} 1 --restart"))["resumed_tiles"], 0);
 }
 
 #[test]
 fn a_preview_that_fails_at_the_end_leaves_the_old_output_and_the_tiles() {
-    let desk = desk_with(&[4, 160, 160]);
-    fs::write(desk.path("out.tif"), "kept").unwrap();
-    fs::create_dir(desk.path("gone")).unwrap();
+    let sandbox = sandbox_with(&[4, 160, 160]);
+    fs::write(sandbox.path("out.tif"), "kept").unwrap();
+    fs::create_dir(sandbox.path("gone")).unwrap();
     let job = "deconvolve in.tif --psf psf.tif -o out.tif --tile 20 --threads 1 --iterations 30";
-    let mut child = under_way(&desk, desk.command(&format!("{job} --preview gone/p.png")));
-    fs::remove_dir(desk.path("gone")).unwrap();
+    let mut child = under_way(&sandbox, sandbox.command(&format!("{job} --preview gone/p.png")));
+    fs::remove_dir(sandbox.path("gone")).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(1));
-    assert_eq!(fs::read(desk.path("out.tif")).unwrap(), b"kept");
-    assert_eq!(desk.json(&format!("{job} --preview p.png"))["resumed_tiles"], 64);
-    assert_eq!(desk.load("p.png").shape(), [3, 160, 160]);
+    assert_eq!(fs::read(sandbox.path("out.tif")).unwrap(), b"kept");
+    assert_eq!(sandbox.json(&format!("{job} --preview p.png"))["resumed_tiles"], 64);
+    assert_eq!(sandbox.load("p.png").shape(), [3, 160, 160]);
 }
 
 #[test]
 fn the_voxel_and_the_axes_reach_the_output_and_the_rest_is_kept() {
-    let desk = desk_with(&[4, 12, 14]);
+    let sandbox = sandbox_with(&[4, 12, 14]);
     let about = |name: &str| {
-        let metadata = pellicle::read(desk.path(name)).unwrap().metadata;
+        let metadata = pellicle::read(sandbox.path(name)).unwrap().metadata;
         (metadata.axes(3), metadata.voxel().map(|size| size.map(f64::round)))
     };
     let job = "deconvolve --iterations 1 --psf";
-    desk.save("flat.npy", Array2::<u8>::ones((3, 3)));
+    sandbox.save("flat.npy", Array2::<u8>::ones((3, 3)));
     for name in ["out.tif", "out.ome.tif"] {
-        desk.succeeds(&format!("{job} psf.tif in.tif --voxel 500x120x110 -o {name}"));
+        sandbox.succeeds(&format!("{job} psf.tif in.tif --voxel 500x120x110 -o {name}"));
         assert_eq!(about(name), (vec!['Z'], [500.0, 120.0, 110.0].map(Some)));
-        desk.succeeds(&format!("{job} psf.tif {name} --voxel 90x80 -o finer.tif"));
+        sandbox.succeeds(&format!("{job} psf.tif {name} --voxel 90x80 -o finer.tif"));
         assert_eq!(about("finer.tif"), (vec!['Z'], [500.0, 90.0, 80.0].map(Some)));
-        desk.succeeds(&format!("{job} flat.npy {name} --axes TYX -o film.tif"));
+        sandbox.succeeds(&format!("{job} flat.npy {name} --axes TYX -o film.tif"));
         let (axes, voxel) = about("film.tif");
         assert_eq!((axes, &voxel[1..]), (vec!['T'], &[Some(120.0), Some(110.0)][..]));
     }
@@ -325,26 +331,26 @@ fn the_voxel_and_the_axes_reach_the_output_and_the_rest_is_kept() {
 
 #[test]
 fn nodata_is_unmeasured() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let image =
         |gap| Array2::from_shape_fn((20, 20), |(i, j)| if j == 7 { gap } else { i as f32 + 9.0 });
-    desk.save("marked.npy", image(65535.0).mapv(|sample| sample as u16));
-    desk.save("gapped.npy", image(f32::NAN));
-    desk.save("psf.npy", Array2::<u8>::ones((3, 3)));
-    desk.succeeds("deconvolve marked.npy --psf psf.npy --nodata 65535 -o out.npy");
-    desk.succeeds("deconvolve gapped.npy --psf psf.npy -o expected.npy");
-    assert!(same_bytes(&desk, "out.npy", "expected.npy"));
+    sandbox.save("marked.npy", image(65535.0).mapv(|sample| sample as u16));
+    sandbox.save("gapped.npy", image(f32::NAN));
+    sandbox.save("psf.npy", Array2::<u8>::ones((3, 3)));
+    sandbox.succeeds("deconvolve marked.npy --psf psf.npy --nodata 65535 -o out.npy");
+    sandbox.succeeds("deconvolve gapped.npy --psf psf.npy -o expected.npy");
+    assert!(same_bytes(&sandbox, "out.npy", "expected.npy"));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn an_image_larger_than_the_memory_keeps_to_it() {
-    let desk = desk_with(&[3, 9, 9]);
-    desk.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1500, 2000]), 7f32));
+    let sandbox = sandbox_with(&[3, 9, 9]);
+    sandbox.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1500, 2000]), 7f32));
     let job =
         "deconvolve large.npy --psf psf.tif -o out.npy --iterations 1 --memory 40M --threads 6";
     let (mut child, mut peak) =
-        (desk.command(job).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0);
+        (sandbox.command(job).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0);
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let kibibytes = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
@@ -352,15 +358,15 @@ fn an_image_larger_than_the_memory_keeps_to_it() {
         std::thread::sleep(Duration::from_millis(10));
     }
     assert!(child.wait().unwrap().success() && (1..40 << 10).contains(&peak), "{peak} KiB");
-    assert!(floats(&desk, "out.npy").iter().all(|value| (value - 7.0).abs() < 1e-3));
+    assert!(floats(&sandbox, "out.npy").iter().all(|value| (value - 7.0).abs() < 1e-3));
 }
 
 #[test]
 fn bad_input() {
-    let desk = desk_with(&[4, 300, 300]);
-    desk.save("flat.npy", picture(30, 30));
-    desk.save("zeros.npy", Array2::<f32>::zeros((5, 5)));
-    desk.save("nan.npy", Array2::from_elem((5, 5), f32::NAN));
+    let sandbox = sandbox_with(&[4, 300, 300]);
+    sandbox.save("flat.npy", picture(30, 30));
+    sandbox.save("zeros.npy", Array2::<f32>::zeros((5, 5)));
+    sandbox.save("nan.npy", Array2::from_elem((5, 5), f32::NAN));
     for (arguments, cause) in [
         ("flat.npy --psf zeros.npy", "no sample above 0"),
         ("flat.npy --psf nan.npy", "NaN"),
@@ -380,10 +386,10 @@ fn bad_input() {
         ("in.tif --psf psf.tif --backend rtl", "no rtl backend"),
         ("in.tif --psf absent.tif", "no such file"),
     ] {
-        is_refused(&desk, &format!("deconvolve {arguments} -o out.npy"), 1, cause);
+        is_refused(&sandbox, &format!("deconvolve {arguments} -o out.npy"), 1, cause);
     }
-    is_refused(&desk, "deconvolve in.tif --psf psf.tif -o out.png", 1, "use .tif");
-    is_refused(&desk, "deconvolve in.tif --psf psf.tif -o psf.tif", 2, "an input");
+    is_refused(&sandbox, "deconvolve in.tif --psf psf.tif -o out.png", 1, "use .tif");
+    is_refused(&sandbox, "deconvolve in.tif --psf psf.tif -o psf.tif", 2, "an input");
     for (arguments, cause) in [
         ("--na 1.4 --wavelength 520 --index 1.33 --voxel 90", "cannot exceed --index"),
         ("--na 1 --wavelength 0.52 --index 1.33 --voxel 90", "nanometres"),
@@ -391,13 +397,13 @@ fn bad_input() {
         ("--na 1 --wavelength 520 --index 1.33 --voxel 90 --size 5x9x9", "no depth"),
         ("--na 1 --wavelength 520 --index 1.33 --voxel 90 --size 99999", "another --size"),
     ] {
-        is_refused(&desk, &format!("psf {arguments} -o out.npy"), 1, cause);
+        is_refused(&sandbox, &format!("psf {arguments} -o out.npy"), 1, cause);
     }
 }
 
 #[test]
 fn the_simulated_cluster_has_a_row_for_each_size() {
-    let report = &Desk::new().json("bench deconvolve --n 8")["deconvolve"][0];
+    let report = &Sandbox::new().json("bench deconvolve --n 8")["deconvolve"][0];
     let rows = report["simulation"].as_array().unwrap();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["workers"])), [16, 64, 256, 1024]);
     assert!(rows.iter().all(|row| (0.0..=1.0).contains(&row["efficiency"].as_f64().unwrap())));
@@ -405,20 +411,21 @@ fn the_simulated_cluster_has_a_row_for_each_size() {
 
 #[test]
 fn bands_that_are_stored_one_after_another_may_be_slices() {
-    let desk = desk_with(&[4, 12, 14]);
+    let sandbox = sandbox_with(&[4, 12, 14]);
     let bands = pellicle::Metadata::default().for_bands(&["a", "b", "c", "d"].map(String::from));
-    let raster = pellicle::Raster::new(desk.load("in.tif")).with_metadata(bands);
-    pellicle::write(desk.path("bands.tif"), &raster).unwrap();
+    let raster = pellicle::Raster::new(sandbox.load("in.tif")).with_metadata(bands);
+    pellicle::write(sandbox.path("bands.tif"), &raster).unwrap();
     for name in ["in", "bands"] {
-        desk.succeeds(&format!("deconvolve {name}.tif --psf psf.tif --axes ZYX -o {name}.out.tif"));
+        sandbox
+            .succeeds(&format!("deconvolve {name}.tif --psf psf.tif --axes ZYX -o {name}.out.tif"));
     }
     let [stack, bands] =
-        ["in.out.tif", "bands.out.tif"].map(|name| pellicle::read(desk.path(name)).unwrap());
+        ["in.out.tif", "bands.out.tif"].map(|name| pellicle::read(sandbox.path(name)).unwrap());
     assert_eq!((bands.metadata.axes(3), bands.samples), (vec!['Z'], stack.samples));
 
     // So may a PSF's.
     for name in ["in", "bands"] {
-        desk.succeeds(&format!("deconvolve in.tif --psf {name}.tif --psf-as-is -o {name}.npy"));
+        sandbox.succeeds(&format!("deconvolve in.tif --psf {name}.tif --psf-as-is -o {name}.npy"));
     }
-    assert!(same_bytes(&desk, "in.npy", "bands.npy"));
+    assert!(same_bytes(&sandbox, "in.npy", "bands.npy"));
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::Desk;
+use crate::Sandbox;
 use crate::bad_input::is_refused;
 
 fn rate(point: &Value) -> f64 {
@@ -17,43 +17,43 @@ fn fitting(answer: &Value) -> Vec<&Value> {
 
 #[test]
 fn the_pick_is_the_fastest_that_fits_or_the_smallest_that_is_fast_enough() {
-    let desk = Desk::bare();
+    let sandbox = Sandbox::bare();
     for core in ["dprt --n 127", "idprt --n 61 --bits 12", "conv --n 13", "relax"] {
         let question = format!("hdl explore {core} --part ecp5-85");
-        let answer = desk.json(&question);
+        let answer = sandbox.json(&question);
         let front = fitting(&answer);
         assert!(front.len() > 3 && answer["pick"] == *front[front.len() - 1], "{core}");
         for pair in front.windows(2) {
             assert!(rate(pair[0]) < rate(pair[1]));
             assert!(pair[0]["area"].as_f64() <= pair[1]["area"].as_f64());
         }
-        let enough = desk.json(&format!("{question} --fps {}", rate(front[1]) * 1.000_001));
+        let enough = sandbox.json(&format!("{question} --fps {}", rate(front[1]) * 1.000_001));
         assert_eq!(enough["pick"], *front[2]);
     }
 }
 
 #[test]
 fn the_pick_s_command_makes_a_core_of_that_speed() {
-    let desk = Desk::bare();
+    let sandbox = Sandbox::bare();
     for core in ["dprt --n 17 --signed --lanes 1", "conv --n 7 --kernel-unsigned --sum-bits 12"] {
-        let pick = &desk.json(&format!("hdl explore {core} --part xc7a35t --mhz 50"))["pick"];
+        let pick = &sandbox.json(&format!("hdl explore {core} --part xc7a35t --mhz 50"))["pick"];
         let command = pick["command"].as_str().unwrap();
         assert!(core.split(" --").all(|option| command.contains(option)), "{command}");
-        let made = desk.json(command.strip_prefix("pellicle ").unwrap());
+        let made = sandbox.json(command.strip_prefix("pellicle ").unwrap());
         assert!((rate(pick) * made["frame_interval"].as_f64().unwrap() - 50e6).abs() < 1e-3);
     }
 }
 
 #[test]
 fn the_front_is_a_table_and_a_plot() {
-    let desk = Desk::bare();
+    let sandbox = Sandbox::bare();
     let question = "hdl explore dprt --n 61 --part ecp5-25";
-    let points = desk.json(question)["front"].as_array().unwrap().len();
-    let text = desk.succeeds(&format!("{question} --plot front.svg")).stdout;
+    let points = sandbox.json(question)["front"].as_array().unwrap().len();
+    let text = sandbox.succeeds(&format!("{question} --plot front.svg")).stdout;
     let table = Vec::from_iter(text.lines().take_while(|line| !line.is_empty()));
     assert!(table.len() == points + 1 && table[points].ends_with("does not fit"), "{text}");
     assert!(text.contains("<- pick") && text.contains("Frames a second against area"));
-    let svg = fs::read_to_string(desk.path("front.svg")).unwrap();
+    let svg = fs::read_to_string(sandbox.path("front.svg")).unwrap();
     assert_eq!(svg.matches("<circle").count(), points + 1);
 }
 
@@ -64,7 +64,7 @@ fn with_no_pick_the_front_is_shown_and_the_cause_is_told() {
         ("dprt --n 251 --part ecp5-25", "try --part ecp5-85"),
         ("conv --n 1031 --part xc7a200t", "smaller frames"),
     ] {
-        let run = Desk::bare().run(&format!("hdl explore {question} --json"));
+        let run = Sandbox::bare().run(&format!("hdl explore {question} --json"));
         let answer: Value = serde_json::from_str(&run.stdout).unwrap();
         assert!(answer["pick"].is_null() && answer["front"][0].is_object());
         assert!(run.status == Some(1) && run.stderr.contains(cause), "{}", run.stderr);
@@ -82,6 +82,6 @@ fn questions_that_cannot_be_answered() {
         ("conv --bits 32 --kernel-bits 32", "--sum-bits"),
         ("dprt --plot absent/front.svg", "absent"),
     ] {
-        is_refused(&Desk::bare(), &format!("hdl explore {question} --part ecp5-85"), 1, cause);
+        is_refused(&Sandbox::bare(), &format!("hdl explore {question} --part ecp5-85"), 1, cause);
     }
 }

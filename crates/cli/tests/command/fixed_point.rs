@@ -6,36 +6,36 @@ use std::fs;
 use pellicle::ndarray::Array2;
 use pellicle::tools::fringes::Fringes;
 
-use crate::Desk;
+use crate::Sandbox;
 
-fn with_fringes(desk: Desk, side: usize) -> Desk {
-    pellicle::write(desk.path("in.npy"), &Fringes::noisy(side).unwrap().wrapped).unwrap();
-    desk
+fn with_fringes(sandbox: Sandbox, side: usize) -> Sandbox {
+    pellicle::write(sandbox.path("in.npy"), &Fringes::noisy(side).unwrap().wrapped).unwrap();
+    sandbox
 }
 
 #[test]
 fn every_backend_writes_the_same_file() {
-    let desk = with_fringes(Desk::new(), 61);
+    let sandbox = with_fringes(Sandbox::new(), 61);
     for method in ["relax", "arm --levels 1 --sweeps 6"] {
         let [reference, cpu, rtl] =
             ["reference --arithmetic fixed", "cpu --arithmetic fixed", "rtl"].map(|backend| {
-                let report = desk.json(&format!(
+                let report = sandbox.json(&format!(
                     "unwrap in.npy -o out.npy --method {method} --backend {backend}"
                 ));
                 assert!(report["arithmetic"] == "fixed" && report["saturated"] == 0);
                 assert_eq!(report["cycles"].is_u64(), backend == "rtl");
-                (fs::read(desk.path("out.npy")).unwrap(), report["rounds"].clone())
+                (fs::read(sandbox.path("out.npy")).unwrap(), report["rounds"].clone())
             });
         assert!(reference == cpu && cpu == rtl, "{method}");
     }
-    assert_eq!(desk.json("unwrap in.npy -o out.npy")["arithmetic"], "float");
+    assert_eq!(sandbox.json("unwrap in.npy -o out.npy")["arithmetic"], "float");
 }
 
 #[test]
 fn the_report_counts_the_updates_of_all_levels_but_the_smallest() {
-    let desk = with_fringes(Desk::new(), 61);
+    let sandbox = with_fringes(Sandbox::new(), 61);
     let report =
-        desk.json("unwrap in.npy -o out.npy --method arm --levels 3 --sweeps 6 --backend rtl");
+        sandbox.json("unwrap in.npy -o out.npy --method arm --levels 3 --sweeps 6 --backend rtl");
     // Three nested solves, on sides of 61, 31 and 16; that of 8 stays in the model.
     assert_eq!(report["pixel_updates"], 3 * 6 * (61 * 61 + 31 * 31 + 16 * 16));
     assert!(
@@ -45,45 +45,46 @@ fn the_report_counts_the_updates_of_all_levels_but_the_smallest() {
 
 #[test]
 fn an_image_with_no_residues_goes_through_the_core_too() {
-    let desk = Desk::bare();
+    let sandbox = Sandbox::bare();
     let ramp =
         Array2::from_shape_fn((5, 7), |(row, column)| (2.0 * row as f32 - column as f32) % TAU);
-    desk.save("in.npy", ramp);
-    let refused = desk.run("unwrap in.npy -o rtl.npy --backend rtl");
+    sandbox.save("in.npy", ramp);
+    let refused = sandbox.run("unwrap in.npy -o rtl.npy --backend rtl");
     assert!(refused.status == Some(1) && refused.stderr.contains("apt install verilator"));
-    let report = desk.json("unwrap in.npy -o rtl.npy --backend rtl --simulator native --stages 1");
+    let report =
+        sandbox.json("unwrap in.npy -o rtl.npy --backend rtl --simulator native --stages 1");
     assert!(report["residues"] == 0 && report["pixel_updates"].as_u64() > Some(0));
-    desk.succeeds("unwrap in.npy -o float.npy");
-    assert_eq!(desk.load("rtl.npy"), desk.load("float.npy"));
+    sandbox.succeeds("unwrap in.npy -o float.npy");
+    assert_eq!(sandbox.load("rtl.npy"), sandbox.load("float.npy"));
 }
 
 #[test]
 fn verify_raises_no_alarm_over_the_ties_of_a_plane() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (down, across) in [(0.5, 0.9), (0.5, 0.5), (1.0, 1.0)] {
         let phase = |(row, column)| (down * row as f32 + across * column as f32) % TAU;
-        desk.save("in.npy", Array2::from_shape_fn((64, 80), phase));
-        assert_eq!(desk.json("verify unwrap in.npy")["agree"], true);
+        sandbox.save("in.npy", Array2::from_shape_fn((64, 80), phase));
+        assert_eq!(sandbox.json("verify unwrap in.npy")["agree"], true);
     }
 }
 
 #[test]
 fn saturation_is_counted_and_warned_of() {
     // Two slopes that part along a masked line, which only the weakest weights cross.
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let phase = |(row, column): (usize, usize)| match (row, column.saturating_sub(20)) {
         (100, 1..) => f32::NAN,
         (_, run) => (2.5 * run as f32).copysign(100.5 - row as f32) % TAU,
     };
-    desk.save("in.npy", Array2::from_shape_fn((200, 400), phase));
+    sandbox.save("in.npy", Array2::from_shape_fn((200, 400), phase));
     let [cpu, reference] = ["cpu", "reference"].map(|backend| {
-        desk.json(&format!("unwrap in.npy -o out.npy --arithmetic fixed --backend {backend}"))
+        sandbox.json(&format!("unwrap in.npy -o out.npy --arithmetic fixed --backend {backend}"))
     });
     assert!(
         cpu["saturated"].as_u64() > Some(0) && cpu["saturated"] == reference["saturated"],
         "{cpu}"
     );
     assert!(cpu["warnings"][0].as_str().unwrap().contains("saturated"));
-    let verified = desk.succeeds("verify unwrap in.npy --simulator native --stages 1");
+    let verified = sandbox.succeeds("verify unwrap in.npy --simulator native --stages 1");
     assert!(verified.stderr.contains("relax-fixed saturated"));
 }

@@ -4,22 +4,23 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::{Desk, picture};
+use crate::{Sandbox, picture};
 
 #[test]
 fn the_header_s_command_makes_the_same_core() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (core, caveat) in [
         ("idprt --n 5 --bits 3 --signed", "no exact transform"),
         ("conv --n 3 --bits 5 --signed --kernel-unsigned --sum-bits 9 --convolvers 2", "wraps"),
         ("relax --stages 2 --max-width 77", "SLVERR"),
     ] {
-        let made = desk.json(&format!("hdl generate {core} --lanes 2 --video --name rx -o first"));
-        let top = fs::read_to_string(desk.path("first/rx.v")).unwrap();
+        let made =
+            sandbox.json(&format!("hdl generate {core} --lanes 2 --video --name rx -o first"));
+        let top = fs::read_to_string(sandbox.path("first/rx.v")).unwrap();
         let command = top.lines().find_map(|line| line.strip_prefix("//     pellicle ")).unwrap();
-        desk.succeeds(command);
+        sandbox.succeeds(command);
         for file in made["files"].as_array().unwrap().iter().filter_map(Value::as_str) {
-            let read = |folder| fs::read(desk.path(folder).join(file)).unwrap();
+            let read = |folder| fs::read(sandbox.path(folder).join(file)).unwrap();
             assert_eq!(read("first"), read("DIR"));
         }
         assert!(top.contains(caveat));
@@ -37,34 +38,35 @@ fn simulators(report: &Value) -> Vec<&str> {
 
 #[test]
 fn verify_runs_the_verilog() {
-    let report = Desk::new().json("verify dprt --n 6");
+    let report = Sandbox::new().json("verify dprt --n 6");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 3]));
 }
 
 #[test]
 fn verify_without_verilator_says_so_and_runs_the_kernels() {
-    let desk = Desk::bare();
-    let run = desk.succeeds("verify dprt");
+    let sandbox = Sandbox::bare();
+    let run = sandbox.succeeds("verify dprt");
     assert!(run.stderr.contains("Verilator 5 is not installed"));
     assert!(run.stdout.contains("rtl (native)") && run.stdout.ends_with("All backends agree.\n"));
 
-    desk.save("in.npy", picture(9, 4).mapv(f32::from));
-    let report = desk.json("verify dprt in.npy");
+    sandbox.save("in.npy", picture(9, 4).mapv(f32::from));
+    let report = sandbox.json("verify dprt in.npy");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec![]));
 }
 
 #[test]
 fn verify_unwrap_runs_the_verilog_or_says_what_it_did_instead() {
-    let report = Desk::new().json("verify unwrap --n 40");
+    let report = Sandbox::new().json("verify unwrap --n 40");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 3]));
-    let report = Desk::bare().json("verify unwrap --n 40 --stages 1");
+    let report = Sandbox::bare().json("verify unwrap --n 40 --stages 1");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["native"]));
     assert!(report["notes"][1].as_str().unwrap().contains("only the sweeps"));
 }
 
 #[test]
 fn doctor_says_how_to_get_what_is_missing() {
-    let reports = [Desk::new(), Desk::bare()].map(|desk| desk.succeeds("doctor").stdout);
+    let reports =
+        [Sandbox::new(), Sandbox::bare()].map(|sandbox| sandbox.succeeds("doctor").stdout);
     for (tool, package) in [
         ("Verilator 5", "apt install verilator"),
         ("Icarus", "apt install iverilog"),
@@ -85,27 +87,27 @@ fn doctor_says_how_to_get_what_is_missing() {
 
 #[test]
 fn bench_times_the_baseline_or_says_why_not() {
-    let report = Desk::new().json("bench dprt --n 30");
+    let report = Sandbox::new().json("bench dprt --n 30");
     let row = &report["dprt"]["cpu"][0];
     assert!(row["n"] == 31 && row["baseline_seconds"].is_f64() && row["forward_seconds"].is_f64());
-    assert!(Desk::bare().succeeds("bench --n 30").stderr.contains("baseline was left out"));
+    assert!(Sandbox::bare().succeeds("bench --n 30").stderr.contains("baseline was left out"));
 }
 
 #[test]
 fn completions_and_man_pages_know_every_command() {
-    let desk = Desk::new();
-    std::fs::write(desk.path("complete"), desk.succeeds("completions bash").stdout).unwrap();
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("complete"), sandbox.succeeds("completions bash").stdout).unwrap();
     let script = "source ./complete; COMP_WORDS=(pellicle spectral te); COMP_CWORD=2; _pellicle pellicle te spectral; echo $COMPREPLY";
     let said = std::process::Command::new("bash")
         .args(["-c", script])
-        .current_dir(&desk.folder)
+        .current_dir(&sandbox.folder)
         .output()
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&said.stdout), "temperature\n");
-    assert!(desk.succeeds("man").stdout.contains("pellicle\\-unwrap(1)"));
-    desk.succeeds("man -o man1");
+    assert!(sandbox.succeeds("man").stdout.contains("pellicle\\-unwrap(1)"));
+    sandbox.succeeds("man -o man1");
     assert!(
-        std::fs::read_to_string(desk.path("man1/pellicle-spectral-index.1"))
+        std::fs::read_to_string(sandbox.path("man1/pellicle-spectral-index.1"))
             .unwrap()
             .contains("rayleigh")
     );

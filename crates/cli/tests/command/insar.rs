@@ -6,7 +6,7 @@ use std::fs;
 use pellicle::ndarray::{Array2, ArrayD, ArrayView2, Axis, s};
 use pellicle::num_complex::Complex32;
 
-use crate::Desk;
+use crate::Sandbox;
 use crate::bad_input::is_refused;
 use crate::labels::gaussian;
 
@@ -18,17 +18,17 @@ fn speckle(seed: u64) -> Array2<Complex32> {
 }
 
 /// `b.int` shows the ground of `a.tif` 3 rows on and 5 columns back, under 0.1 cycles a column.
-fn desk() -> Desk {
-    let (desk, ground) = (Desk::new(), speckle(1));
+fn sandbox() -> Sandbox {
+    let (sandbox, ground) = (Sandbox::new(), speckle(1));
     let fringes =
         |(i, j): (usize, usize)| ground[[i + 3, j]] * Complex32::cis(0.1 * TAU * j as f32);
-    desk.save("a.tif", Array2::from_shape_fn((100, 128), fringes));
-    desk.save("b.int", ground.slice(s![..100, 5..133]).to_owned());
-    desk
+    sandbox.save("a.tif", Array2::from_shape_fn((100, 128), fringes));
+    sandbox.save("b.int", ground.slice(s![..100, 5..133]).to_owned());
+    sandbox
 }
 
-fn listing(desk: &Desk, folder: &str) -> String {
-    let names = fs::read_dir(desk.path(folder))
+fn listing(sandbox: &Sandbox, folder: &str) -> String {
+    let names = fs::read_dir(sandbox.path(folder))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let mut names = Vec::from_iter(names);
@@ -38,12 +38,12 @@ fn listing(desk: &Desk, folder: &str) -> String {
 
 #[test]
 fn the_chain_fills_a_folder_and_reports_what_it_estimated() {
-    let desk = desk();
-    let report = desk.json(
+    let sandbox = sandbox();
+    let report = sandbox.json(
         "insar a.tif b.int -o out/pair --looks 4x2 --wavelength 0.056 --estimate-ramp --reference-point 9,30",
     );
     assert_eq!(
-        listing(&desk, "out/pair"),
+        listing(&sandbox, "out/pair"),
         "coherence components displacement filtered interferogram preview.png removed unwrapped"
     );
     let near = |found: &serde_json::Value, truth: f64, by: f64| {
@@ -55,25 +55,25 @@ fn the_chain_fills_a_folder_and_reports_what_it_estimated() {
         "{report}"
     );
     assert!(near(&report["ramp"][1], 0.1, 1e-4) && report["shape"] == serde_json::json!([25, 64]));
-    let phase = ArrayD::<f32>::try_from(desk.load("out/pair/unwrapped.tif")).unwrap();
+    let phase = ArrayD::<f32>::try_from(sandbox.load("out/pair/unwrapped.tif")).unwrap();
     assert!(phase[[9, 30]] == 0.0 && phase[[20, 50]].abs() < 0.1 && phase[[9, 0]].is_nan());
 }
 
 #[test]
 fn the_results_of_skipped_steps_go_only_when_new_ones_come() {
-    let desk = desk();
-    desk.succeeds("insar a.tif b.int -o out --looks 2x2 --ramp 0,0.1 --wavelength 0.056");
+    let sandbox = sandbox();
+    sandbox.succeeds("insar a.tif b.int -o out --looks 2x2 --ramp 0,0.1 --wavelength 0.056");
     for name in ["filtered.tif.aux.xml", "displacement.tif.ovr", "notes.txt"] {
-        fs::write(desk.path("out").join(name), "<PAMDataset/>").unwrap();
+        fs::write(sandbox.path("out").join(name), "<PAMDataset/>").unwrap();
     }
     let (before, fewer) =
-        (listing(&desk, "out"), "insar a.tif b.int -o out --looks 2x2 --no-filter");
+        (listing(&sandbox, "out"), "insar a.tif b.int -o out --looks 2x2 --no-filter");
     for failing in ["--reference-point 0,0", "--no-unwrap --subtract-phase out/unwrapped.tif"] {
-        assert_ne!(desk.run(&format!("{fewer} {failing}")).status, Some(0));
-        assert_eq!(listing(&desk, "out"), before);
+        assert_ne!(sandbox.run(&format!("{fewer} {failing}")).status, Some(0));
+        assert_eq!(listing(&sandbox, "out"), before);
     }
-    desk.succeeds(&format!("{fewer} --no-flatten --no-unwrap --preview look.png"));
-    assert_eq!(listing(&desk, "out"), "coherence interferogram notes.txt");
+    sandbox.succeeds(&format!("{fewer} --no-flatten --no-unwrap --preview look.png"));
+    assert_eq!(listing(&sandbox, "out"), "coherence interferogram notes.txt");
 }
 
 /// A pair of 128 x 160 whose secondary has moved by `metres`, at a `coherence` for each column.
@@ -90,26 +90,26 @@ fn moved_pair(
     [first, second]
 }
 
-fn with_pair([first, second]: [Array2<Complex32>; 2]) -> Desk {
-    let desk = Desk::new();
-    desk.save("a.npy", first);
-    desk.save("b.npy", second);
-    desk
+fn with_pair([first, second]: [Array2<Complex32>; 2]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.save("a.npy", first);
+    sandbox.save("b.npy", second);
+    sandbox
 }
 
-fn displacement(desk: &Desk, options: &str) -> Array2<f32> {
-    desk.succeeds(&format!("insar a.npy b.npy -o out --no-coregister {options}"));
-    let values = ArrayD::try_from(desk.load("out/displacement.tif")).unwrap();
+fn displacement(sandbox: &Sandbox, options: &str) -> Array2<f32> {
+    sandbox.succeeds(&format!("insar a.npy b.npy -o out --no-coregister {options}"));
+    let values = ArrayD::try_from(sandbox.load("out/displacement.tif")).unwrap();
     values.into_dimensionality().unwrap()
 }
 
 #[test]
 fn displacement_needs_a_word_on_flattening_and_has_its_unit() {
-    let desk = with_pair(moved_pair(|row| 5e-4 * row as f32, |_| 0.95));
-    desk.save("zeros.npy", Array2::<f32>::zeros((128, 160)));
+    let sandbox = with_pair(moved_pair(|row| 5e-4 * row as f32, |_| 0.95));
+    sandbox.save("zeros.npy", Array2::<f32>::zeros((128, 160)));
     for silent in ["", " --height zeros.npy --height-of-ambiguity 50"] {
         let line = format!("insar a.npy b.npy -o out --wavelength 0.056{silent}");
-        is_refused(&desk, &line, 1, "--estimate-ramp");
+        is_refused(&sandbox, &line, 1, "--estimate-ramp");
     }
     for (options, rise, unit) in [
         ("0.056 --no-flatten", 0.06, Some("m")),
@@ -120,11 +120,12 @@ fn displacement_needs_a_word_on_flattening_and_has_its_unit() {
         ("56 --wavelength-unit mm --no-flatten", 60.0, Some("mm")),
         ("5.6 --no-flatten", 6.0, None),
     ] {
-        let moved = displacement(&desk, &format!("--looks 4x4 --wavelength {options}"));
+        let moved = displacement(&sandbox, &format!("--looks 4x4 --wavelength {options}"));
         let found = (&moved.row(31) - &moved.row(1)).mean().unwrap();
         assert!((found - rise).abs() < 0.001 + 0.02 * rise, "{options}: {found}");
-        let file = String::from_utf8_lossy(&fs::read(desk.path("out/displacement.tif")).unwrap())
-            .into_owned();
+        let file =
+            String::from_utf8_lossy(&fs::read(sandbox.path("out/displacement.tif")).unwrap())
+                .into_owned();
         let stated =
             file.split("role=\"unittype\">").nth(1).and_then(|rest| rest.split('<').next());
         assert_eq!(stated, unit, "{options}");
@@ -146,12 +147,12 @@ fn dense_fringes_are_not_noise() {
         (1.0, 0.8, "2x2"),
     ] {
         let step = radians * 0.056 / (2.0 * TAU);
-        let desk = with_pair(moved_pair(
+        let sandbox = with_pair(moved_pair(
             |row| step * row as f32,
             |column| if column < 100 { coherence } else { 0.0 },
         ));
         let moved =
-            displacement(&desk, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
+            displacement(&sandbox, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
         let looks = 128 / moved.nrows();
         let (ground, noise) =
             (moved.slice(s![.., ..84 / looks]), moved.slice(s![.., 108 / looks..]));
@@ -176,10 +177,10 @@ fn noise_is_found_however_textured_the_ground_is() {
             *z *= 10f32.powf(decibels[[i / 3, j / 3]] / 20.0);
         }
     }
-    let desk = with_pair(pair);
+    let sandbox = with_pair(pair);
     for looks in [1, 4, 8] {
         let moved = displacement(
-            &desk,
+            &sandbox,
             &format!("--wavelength 0.056 --no-flatten --looks {looks}x{looks}"),
         );
         let ground = moved.slice(s![.., ..64 / looks]);
@@ -195,16 +196,16 @@ fn noise_is_found_however_textured_the_ground_is() {
 
 #[test]
 fn the_voids_of_an_elevation_model_are_missing() {
-    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let sandbox = with_pair(moved_pair(|_| 0.0, |_| 0.9));
     let is_void = |i: usize, j: usize| i < 40 && j >= 120;
     let heights = |void| {
         Array2::from_shape_fn((128, 160), |(i, j)| if is_void(i, j) { void } else { -400i16 })
     };
-    desk.save("srtm.tif", heights(-32768));
-    desk.save("floats.npy", heights(-9999).mapv(f32::from));
+    sandbox.save("srtm.tif", heights(-32768));
+    sandbox.save("floats.npy", heights(-9999).mapv(f32::from));
     for name in ["srtm.tif", "floats.npy"] {
         let options = "--wavelength 0.056 --no-flatten --looks 4x4 --height-of-ambiguity 100";
-        let moved = displacement(&desk, &format!("{options} --height {name}"));
+        let moved = displacement(&sandbox, &format!("{options} --height {name}"));
         assert!(
             moved.indexed_iter().all(|((i, j), moved)| moved.is_nan() == is_void(4 * i, 4 * j))
         );
@@ -213,21 +214,21 @@ fn the_voids_of_an_elevation_model_are_missing() {
 
 #[test]
 fn a_mask_on_the_grid_of_the_reference_masks_each_look_that_it_touches() {
-    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let sandbox = with_pair(moved_pair(|_| 0.0, |_| 0.9));
     let mask = Array2::from_shape_fn((128, 160), |at| u8::from(at != (22, 43)));
-    desk.save("a.tif", desk.load("a.npy"));
-    desk.save("mask.tif", mask.clone());
-    desk.save("mask.npy", mask.clone());
-    desk.save("mask.f32", mask.mapv(f32::from));
-    fs::remove_file(desk.path("mask.f32.hdr")).unwrap();
+    sandbox.save("a.tif", sandbox.load("a.npy"));
+    sandbox.save("mask.tif", mask.clone());
+    sandbox.save("mask.npy", mask.clone());
+    sandbox.save("mask.f32", mask.mapv(f32::from));
+    fs::remove_file(sandbox.path("mask.f32.hdr")).unwrap();
     for name in ["a.tfw", "mask.tfw"] {
-        fs::write(desk.path(name), "10\n0\n0\n-10\n5005\n8995\n").unwrap();
+        fs::write(sandbox.path(name), "10\n0\n0\n-10\n5005\n8995\n").unwrap();
     }
     for (reference, mask) in [("a.tif", "mask.tif"), ("a.tif", "mask.npy"), ("a.npy", "mask.f32")] {
-        desk.succeeds(&format!(
+        sandbox.succeeds(&format!(
             "insar {reference} b.npy -o out --no-coregister --no-flatten --looks 3x4 --mask {mask}"
         ));
-        let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+        let phase = ArrayD::<f32>::try_from(sandbox.load("out/unwrapped.tif")).unwrap();
         assert!(phase[[7, 10]].is_nan(), "{mask}");
         assert_eq!(phase.iter().filter(|phase| phase.is_nan()).count(), 1, "{mask}");
     }
@@ -235,7 +236,7 @@ fn a_mask_on_the_grid_of_the_reference_masks_each_look_that_it_touches() {
 
 #[test]
 fn displacement_is_nan_in_noise_however_it_is_filtered() {
-    let desk = with_pair(moved_pair(
+    let sandbox = with_pair(moved_pair(
         |row| 1e-4 * row as f32,
         |column| if column < 80 { 0.8 } else { 0.0 },
     ));
@@ -243,7 +244,7 @@ fn displacement_is_nan_in_noise_however_it_is_filtered() {
         ["1x1", "1x1 --alpha 1", "1x1 --no-filter", "2x2 --alpha 1", "4x4", "4x4 --alpha 1"]
     {
         let moved =
-            displacement(&desk, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
+            displacement(&sandbox, &format!("--wavelength 0.056 --no-flatten --looks {options}"));
         let (ground, noise) = moved.view().split_at(Axis(1), moved.ncols() / 2);
         assert!(
             known(ground) > 0.96 && known(noise) < 0.03,
@@ -251,11 +252,11 @@ fn displacement_is_nan_in_noise_however_it_is_filtered() {
             known(ground),
             known(noise)
         );
-        let labels = ArrayD::<u32>::try_from(desk.load("out/components.tif")).unwrap();
+        let labels = ArrayD::<u32>::try_from(sandbox.load("out/components.tif")).unwrap();
         assert!(moved.iter().zip(&labels).all(|(moved, &label)| !moved.is_nan() || label == 0));
     }
     let line = "insar a.npy b.npy -o other --no-coregister --looks 4x4 --reference-point 16,32";
-    is_refused(&desk, line, 1, "lies in noise");
+    is_refused(&sandbox, line, 1, "lies in noise");
 }
 
 #[test]
@@ -273,50 +274,50 @@ fn displacement_is_nan_in_constant_fill() {
 
 #[test]
 fn a_mask_on_another_grid_is_aligned_or_refused() {
-    let desk = with_pair(moved_pair(|_| 0.0, |_| 0.9));
+    let sandbox = with_pair(moved_pair(|_| 0.0, |_| 0.9));
     let world = |name: &str, step: f64, left: f64, top: f64| {
         let lines = [step, 0.0, 0.0, -step, left + step / 2.0, top - step / 2.0];
-        fs::write(desk.path(name), lines.map(|number| format!("{number}\n")).concat()).unwrap();
+        fs::write(sandbox.path(name), lines.map(|number| format!("{number}\n")).concat()).unwrap();
     };
-    desk.save("a.tif", desk.load("a.npy"));
+    sandbox.save("a.tif", sandbox.load("a.npy"));
     world("a.tfw", 10.0, 5000.0, 9000.0);
-    desk.save("mask.tif", Array2::from_shape_fn((40, 50), |(i, j)| u8::from((i, j) != (7, 13))));
+    sandbox.save("mask.tif", Array2::from_shape_fn((40, 50), |(i, j)| u8::from((i, j) != (7, 13))));
     let line = "insar a.tif b.npy -o out --no-coregister --no-flatten --looks 4x4 --mask mask.tif";
     world("mask.tfw", 40.0, 4905.0, 9080.0);
-    is_refused(&desk, line, 1, "do not line up");
+    is_refused(&sandbox, line, 1, "do not line up");
     // This lines up with the reference's pixels, and lies across two looks.
     world("mask.tfw", 40.0, 4900.0, 9080.0);
-    desk.succeeds(line);
-    let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+    sandbox.succeeds(line);
+    let phase = ArrayD::<f32>::try_from(sandbox.load("out/unwrapped.tif")).unwrap();
     assert!(phase[[5, 10]].is_nan() && phase[[5, 11]].is_nan());
     assert_eq!(phase.iter().filter(|phase| phase.is_nan()).count(), 2);
     world("mask.tfw", 40.0, 4880.0, 9080.0);
-    desk.succeeds(line);
-    let phase = ArrayD::<f32>::try_from(desk.load("out/unwrapped.tif")).unwrap();
+    sandbox.succeeds(line);
+    let phase = ArrayD::<f32>::try_from(sandbox.load("out/unwrapped.tif")).unwrap();
     assert!(phase[[5, 10]].is_nan() && phase.iter().filter(|phase| phase.is_nan()).count() == 1);
 }
 
 #[test]
 fn each_step_can_be_given_or_skipped() {
-    let desk = desk();
-    desk.save("flat.f32", Array2::from_shape_fn((100, 128), |(_, j)| 0.1 * TAU * j as f32));
-    desk.save("heights.tif", Array2::from_shape_fn((50, 128), |(_, j)| 5 * j as i16));
-    desk.save("looked.f32", Array2::from_shape_fn((50, 128), |(_, j)| 0.1 * TAU * j as f32));
-    fs::remove_file(desk.path("looked.f32.hdr")).unwrap();
+    let sandbox = sandbox();
+    sandbox.save("flat.f32", Array2::from_shape_fn((100, 128), |(_, j)| 0.1 * TAU * j as f32));
+    sandbox.save("heights.tif", Array2::from_shape_fn((50, 128), |(_, j)| 5 * j as i16));
+    sandbox.save("looked.f32", Array2::from_shape_fn((50, 128), |(_, j)| 0.1 * TAU * j as f32));
+    fs::remove_file(sandbox.path("looked.f32.hdr")).unwrap();
     for given in [
         "--ramp 0,0.1",
         "--subtract-phase looked.f32",
         "--subtract-phase flat.f32",
         "--no-flatten --height heights.tif --height-of-ambiguity 50",
     ] {
-        let run = desk.succeeds(&format!(
+        let run = sandbox.succeeds(&format!(
             "insar a.tif b.int -o out --looks 2x1 --warp 3,-5 --no-filter --no-unwrap {given}"
         ));
         assert_eq!(
-            (&*listing(&desk, "out"), &*run.stderr),
+            (&*listing(&sandbox, "out"), &*run.stderr),
             ("coherence interferogram preview.png removed", "")
         );
-        let product = ArrayD::<Complex32>::try_from(desk.load("out/interferogram.tif")).unwrap();
+        let product = ArrayD::<Complex32>::try_from(sandbox.load("out/interferogram.tif")).unwrap();
         assert!(
             product.iter().all(|z| z.arg().abs() < 1e-3) && product.sum().re > 1000.0,
             "{given}"
@@ -326,10 +327,10 @@ fn each_step_can_be_given_or_skipped() {
 
 #[test]
 fn bad_input_is_named() {
-    let desk = desk();
-    desk.save("real.tif", Array2::<f32>::ones((100, 128)));
-    desk.save("small.tif", Array2::<f32>::ones((50, 64)));
-    desk.save("other.npy", speckle(2));
+    let sandbox = sandbox();
+    sandbox.save("real.tif", Array2::<f32>::ones((100, 128)));
+    sandbox.save("small.tif", Array2::<f32>::ones((50, 64)));
+    sandbox.save("other.npy", speckle(2));
     for (line, status, cause) in [
         ("a.tif real.tif", 1, "the secondary \"real.tif\" is real"),
         ("absent.slc b.int", 1, "absent.slc"),
@@ -348,7 +349,7 @@ fn bad_input_is_named() {
         ("a.tif b.int --backend cuda", 1, "no cuda backend"),
         ("out/filtered.tif b.int", 2, "would overwrite an input"),
     ] {
-        is_refused(&desk, &format!("insar {line} -o out"), status, cause);
+        is_refused(&sandbox, &format!("insar {line} -o out"), status, cause);
     }
-    is_refused(&desk, "insar a.tif b.int -o out.npy", 1, "cannot make the folder");
+    is_refused(&sandbox, "insar a.tif b.int -o out.npy", 1, "cannot make the folder");
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use pellicle::ndarray::{Array2, ArrayD, Zip, s};
 use pellicle::num_complex::Complex32;
 
-use crate::Desk;
+use crate::Sandbox;
 
 type Pixel = (usize, usize);
 
@@ -40,10 +40,10 @@ fn speckle(coherence: &Array2<f32>, seed: u64) -> (Array2<f32>, Array2<f32>) {
 }
 
 /// Unwraps `in.npy`, and gives the phase and the labels.
-fn unwrap(desk: &Desk, options: &str) -> (Array2<f32>, Array2<u32>) {
-    desk.succeeds(&format!("unwrap in.npy -o out.npy --components labels.npy{options}"));
-    let phase = ArrayD::try_from(desk.load("out.npy")).unwrap();
-    let labels = ArrayD::try_from(desk.load("labels.npy")).unwrap();
+fn unwrap(sandbox: &Sandbox, options: &str) -> (Array2<f32>, Array2<u32>) {
+    sandbox.succeeds(&format!("unwrap in.npy -o out.npy --components labels.npy{options}"));
+    let phase = ArrayD::try_from(sandbox.load("out.npy")).unwrap();
+    let labels = ArrayD::try_from(sandbox.load("labels.npy")).unwrap();
     (phase.into_dimensionality().unwrap(), labels.into_dimensionality().unwrap())
 }
 
@@ -52,10 +52,10 @@ fn unwrap_speckled(
     coherence: &Array2<f32>,
     seed: u64,
 ) -> (Array2<f32>, Array2<u32>) {
-    let (desk, (noise, estimate)) = (Desk::new(), speckle(coherence, seed));
-    desk.save("in.npy", (truth + noise).mapv(wrap));
-    desk.save("coherence.npy", estimate);
-    unwrap(&desk, " --coherence coherence.npy --looks 8")
+    let (sandbox, (noise, estimate)) = (Sandbox::new(), speckle(coherence, seed));
+    sandbox.save("in.npy", (truth + noise).mapv(wrap));
+    sandbox.save("coherence.npy", estimate);
+    unwrap(&sandbox, " --coherence coherence.npy --looks 8")
 }
 
 /// Of all pixels: the share that has this label, and the share that has it and is on a wrong cycle.
@@ -153,18 +153,18 @@ fn fill_and_lakes_of_any_value_come_out_as_they_went_in_with_no_label() {
     });
     // The gentlest has no residues, and its shores are level.
     for (slope, sigma, is_complex) in [(0.002, 0.05, false), (0.15, 0.2, true), (0.4, 0.7, false)] {
-        let (desk, mut random) = (Desk::new(), Rng::with_seed(1));
+        let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(1));
         let truth = Array2::from_shape_fn(fill.dim(), |(i, _)| {
             0.1 + slope * i as f32 + 1.41 * sigma * gaussian(&mut random).re
         });
         let input =
             Zip::from(&fill).and(&truth).map_collect(|fill, &truth| fill.unwrap_or(wrap(truth)));
         if is_complex {
-            desk.save("in.npy", input.mapv(|phase| Complex32::from_polar(3.0, phase)));
+            sandbox.save("in.npy", input.mapv(|phase| Complex32::from_polar(3.0, phase)));
         } else {
-            desk.save("in.npy", input);
+            sandbox.save("in.npy", input);
         }
-        let (phase, labels) = unwrap(&desk, "");
+        let (phase, labels) = unwrap(&sandbox, "");
         Zip::from(&fill).and(&phase).and(&labels).for_each(|fill, phase, &label| {
             assert!(fill.is_none_or(|fill| (phase - fill).abs() < 1e-6 && label == 0), "{slope}");
         });
@@ -184,12 +184,12 @@ fn cells() -> Array2<f32> {
 #[test]
 fn the_level_background_of_clean_cells_keeps_its_label() {
     for counts in [1e6, 256.0] {
-        let desk = Desk::new();
-        desk.save(
+        let sandbox = Sandbox::new();
+        sandbox.save(
             "in.npy",
             cells().mapv(|phase| wrap((phase / TAU * counts).round() * TAU / counts)),
         );
-        let (phase, labels) = unwrap(&desk, "");
+        let (phase, labels) = unwrap(&sandbox, "");
         assert_eq!([labels[[0, 0]], labels[[48, 96]]], [1, 1]);
         assert!((phase[[48, 45]] - phase[[0, 0]] - 20.0).abs() < 0.05);
     }
@@ -197,41 +197,41 @@ fn the_level_background_of_clean_cells_keeps_its_label() {
 
 #[test]
 fn a_blanked_background_has_no_label_but_ties_noisy_cells_together() {
-    let (desk, mut random) = (Desk::new(), Rng::with_seed(1));
+    let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(1));
     let noisy =
         |phase: f32| if phase > 0.0 { wrap(phase + 0.1 * gaussian(&mut random).re) } else { 0.0 };
-    desk.save("in.npy", cells().mapv(noisy));
-    let (phase, labels) = unwrap(&desk, "");
+    sandbox.save("in.npy", cells().mapv(noisy));
+    let (phase, labels) = unwrap(&sandbox, "");
     assert_eq!((phase[[0, 0]], labels[[0, 0]]), (0.0, 0));
     assert!((phase[[48, 45]] - 20.0).abs() < 0.5 && (phase[[48, 141]] - 12.0).abs() < 0.5);
 }
 
 #[test]
 fn the_terraces_of_gentle_phase_in_bytes_are_ground() {
-    let (desk, mut random) = (Desk::new(), Rng::with_seed(1));
+    let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(1));
     let truth = Array2::from_shape_fn((60, 2000), |(i, j)| 0.002 * i as f32 + 0.005 * j as f32);
     let mut counts = truth.mapv(|phase| (phase / TAU * 256.0).round() as i32 as u8);
     counts.slice_mut(s![20..30, 100..110]).map_inplace(|count| *count = random.u8(..));
-    desk.save("in.npy", counts);
-    let (phase, labels) = unwrap(&desk, " --period 256");
+    sandbox.save("in.npy", counts);
+    let (phase, labels) = unwrap(&sandbox, " --period 256");
     let (labelled, wrong) = shares(1, &labels, &(phase - truth));
     assert!(labelled > 0.995 && wrong < 1e-4, "{labelled} {wrong}");
 }
 
 #[test]
 fn arm_takes_the_levels_that_fit_unless_it_is_given_some() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let truth = Array2::from_shape_fn((40, 50), |(i, j)| 0.1 * i as f32 + 0.6 * j as f32);
-    desk.save("in.npy", truth.mapv(wrap));
+    sandbox.save("in.npy", truth.mapv(wrap));
     let arm = " --method arm --sweeps 300";
     for options in ["", " --arithmetic fixed", " --mu 100"] {
-        let (phase, labels) = unwrap(&desk, &format!("{arm}{options}"));
+        let (phase, labels) = unwrap(&sandbox, &format!("{arm}{options}"));
         assert_eq!(shares(1, &labels, &(phase - &truth)), (1.0, 0.0), "{options}");
     }
     for (options, rounds, is_warned) in
         [("", 2, false), (" --levels 1", 1, false), (" --levels 5", 5, true)]
     {
-        let report = desk.json(&format!("unwrap in.npy -o out.npy{arm}{options}"));
+        let report = sandbox.json(&format!("unwrap in.npy -o out.npy{arm}{options}"));
         assert_eq!(report["rounds"], rounds);
         assert_eq!(report["warnings"].to_string().contains("too steep"), is_warned);
     }
@@ -239,29 +239,29 @@ fn arm_takes_the_levels_that_fit_unless_it_is_given_some() {
 
 #[test]
 fn arm_at_its_defaults_is_right_or_refuses() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let truth = Array2::from_shape_fn((12, 200), |(i, j)| 0.1 * i as f32 + 1.8 * j as f32);
     let mut phase = truth.mapv(wrap);
-    desk.save("in.npy", phase.clone());
-    let (result, labels) = unwrap(&desk, " --method arm");
+    sandbox.save("in.npy", phase.clone());
+    let (result, labels) = unwrap(&sandbox, " --method arm");
     assert_eq!(shares(1, &labels, &(result - &truth)), (1.0, 0.0));
-    let given = desk.json("unwrap in.npy -o out.npy --method arm --sweeps 100");
+    let given = sandbox.json("unwrap in.npy -o out.npy --method arm --sweeps 100");
     assert_eq!(given["converged"], false);
 
     // A pair of residues.
     phase[[5, 100]] += 0.9;
     phase[[5, 99]] -= 0.9;
-    desk.save("in.npy", phase.mapv(wrap));
+    sandbox.save("in.npy", phase.mapv(wrap));
     let line = "unwrap in.npy -o other.npy --method arm";
-    crate::bad_input::is_refused(&desk, line, 1, "use --method relax");
+    crate::bad_input::is_refused(&sandbox, line, 1, "use --method relax");
 }
 
 #[test]
 fn an_image_whose_bands_come_last_is_refused() {
-    let desk = Desk::new();
-    desk.save("in.npy", ArrayD::<f32>::zeros(vec![20, 30, 5]));
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", ArrayD::<f32>::zeros(vec![20, 30, 5]));
     crate::bad_input::is_refused(
-        &desk,
+        &sandbox,
         "unwrap in.npy -o out.npy",
         1,
         "move that axis to the front",

@@ -30,7 +30,7 @@ use pellicle::{Raster, Samples};
 use serde_json::Value;
 
 /// An empty folder to run the command in.
-struct Desk {
+struct Sandbox {
     folder: tempfile::TempDir,
     /// Whether the command finds no other program.
     bare: bool,
@@ -43,7 +43,7 @@ struct Run {
     stderr: String,
 }
 
-impl Desk {
+impl Sandbox {
     fn new() -> Self {
         // The same on a machine that has a GPU.
         let environment = vec![("CUDA_VISIBLE_DEVICES", OsString::new())];

@@ -7,31 +7,31 @@ use pellicle::num_complex::Complex32;
 use pellicle::oqm::Alignment;
 use pellicle::tools::microscope::Recording;
 
-use crate::Desk;
+use crate::Sandbox;
 use crate::bad_input::is_refused;
 
 /// With the images in `scan/data`, and the text of `scan/a.toml`.
-fn desk() -> (Desk, String) {
-    let (desk, mut text) = (Desk::new(), String::new());
-    fs::create_dir_all(desk.path("scan/data")).unwrap();
+fn sandbox() -> (Sandbox, String) {
+    let (sandbox, mut text) = (Sandbox::new(), String::new());
+    fs::create_dir_all(sandbox.path("scan/data")).unwrap();
     for (n, camera) in Recording::simulated(3, (30, 41)).acquisition.cameras.into_iter().enumerate()
     {
         let Alignment { matrix, offset } = camera.alignment.unwrap();
         text += &format!("[[camera]]\nmatrix = {matrix:?}\noffset = {offset:?}\n");
         let images = [camera.mixed, camera.signal, camera.reference, camera.dark];
         for (kind, image) in ["mixed", "signal", "reference", "dark"].into_iter().zip(images) {
-            desk.save(&format!("scan/data/{kind}{n}.tif"), image.samples);
+            sandbox.save(&format!("scan/data/{kind}{n}.tif"), image.samples);
             text += &format!("{kind} = \"data/{kind}{n}.tif\"\n");
         }
     }
-    fs::write(desk.path("scan/a.toml"), &text).unwrap();
-    (desk, text)
+    fs::write(sandbox.path("scan/a.toml"), &text).unwrap();
+    (sandbox, text)
 }
 
 #[test]
 fn a_series_gives_every_output_and_its_latency() {
-    let (desk, _) = desk();
-    let report = desk.json(
+    let (sandbox, _) = sandbox();
+    let report = sandbox.json(
         "oqm scan/a.toml -o phase.tif --wrapped w.npy --amplitude a.npy --opd d.npy --wavelength 0.633 --preview p.png",
     );
     let seconds = |key: &str| report[key].as_f64().unwrap();
@@ -40,7 +40,7 @@ fn a_series_gives_every_output_and_its_latency() {
     );
     assert_eq!(report["cameras"][1]["offset"][0], 1.4);
     let [phase, wrapped, amplitude, opd] = ["phase.tif", "w.npy", "a.npy", "d.npy"]
-        .map(|name| ArrayD::<f32>::try_from(desk.load(name)).unwrap()[[2, 15, 22]]);
+        .map(|name| ArrayD::<f32>::try_from(sandbox.load(name)).unwrap()[[2, 15, 22]]);
     assert!(
         (phase - 8.2).abs() < 0.1 && (phase - wrapped - std::f32::consts::TAU).abs() < 1e-4,
         "{phase}"
@@ -49,16 +49,16 @@ fn a_series_gives_every_output_and_its_latency() {
         (55.0..65.0).contains(&amplitude)
             && (opd / phase - 0.633 / std::f32::consts::TAU).abs() < 1e-6
     );
-    assert_eq!(desk.load("p.png").shape(), [3, 30, 41]);
+    assert_eq!(sandbox.load("p.png").shape(), [3, 30, 41]);
 }
 
 #[test]
 fn the_toml_reads_the_same_however_it_was_saved() {
-    let (desk, text) = desk();
+    let (sandbox, text) = sandbox();
     let result = |bytes: &[u8]| {
-        fs::write(desk.path("scan/b.toml"), bytes).unwrap();
-        desk.succeeds("oqm scan/b.toml -o phase.npy");
-        fs::read(desk.path("phase.npy")).unwrap()
+        fs::write(sandbox.path("scan/b.toml"), bytes).unwrap();
+        sandbox.succeeds("oqm scan/b.toml -o phase.npy");
+        fs::read(sandbox.path("phase.npy")).unwrap()
     };
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let saved: [Vec<u8>; 6] = [
@@ -67,7 +67,7 @@ fn the_toml_reads_the_same_however_it_was_saved() {
         [b"# 0.633 \xb5m\n", text.trim_end().as_bytes()].concat(),
         text.replace('"', "'").replace('/', "\\").into(),
         text.replace("1.0,", "1,").replace("0.0]", "0,]").into(),
-        text.replace("data/", &format!("{}/", desk.path("scan/data").display())).into(),
+        text.replace("data/", &format!("{}/", sandbox.path("scan/data").display())).into(),
     ];
     let clean = result(text.as_bytes());
     assert!(saved.iter().all(|bytes| result(bytes) == clean));
@@ -75,11 +75,11 @@ fn the_toml_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn bad_input_is_named() {
-    let (desk, text) = desk();
-    desk.save("scan/small.tif", Array2::<u16>::zeros((30, 40)));
-    desk.save("scan/two.tif", Array3::<u16>::zeros((2, 30, 41)));
-    desk.save("scan/black.tif", Array2::<u16>::zeros((30, 41)));
-    desk.save("scan/complex.tif", Array2::<Complex32>::zeros((30, 41)));
+    let (sandbox, text) = sandbox();
+    sandbox.save("scan/small.tif", Array2::<u16>::zeros((30, 40)));
+    sandbox.save("scan/two.tif", Array3::<u16>::zeros((2, 30, 41)));
+    sandbox.save("scan/black.tif", Array2::<u16>::zeros((30, 41)));
+    sandbox.save("scan/complex.tif", Array2::<Complex32>::zeros((30, 41)));
     let with = |right: &str, wrong: &str| text.replacen(right, wrong, 1);
     let matrix = text.lines().nth(1).unwrap();
     for (text, cause) in [
@@ -108,8 +108,8 @@ fn bad_input_is_named() {
         (format!("background = 'b.toml'\n{text}"), "a background has no background"),
         (format!("background = 'absent.toml'\n{text}"), "absent.toml"),
     ] {
-        fs::write(desk.path("scan/b.toml"), text).unwrap();
-        is_refused(&desk, "oqm scan/b.toml -o out.npy", 1, cause);
+        fs::write(sandbox.path("scan/b.toml"), text).unwrap();
+        is_refused(&sandbox, "oqm scan/b.toml -o out.npy", 1, cause);
     }
     for (line, status, cause) in [
         ("scan/data -o out.npy", 1, "no acquisition"),
@@ -118,23 +118,23 @@ fn bad_input_is_named() {
         ("scan/a.toml -o out.npy --backend rtl", 1, "no rtl backend"),
         ("scan/a.toml -o out.npy --amplitude scan/data/dark0.tif", 2, "would overwrite an input"),
     ] {
-        is_refused(&desk, &format!("oqm {line}"), status, cause);
+        is_refused(&sandbox, &format!("oqm {line}"), status, cause);
     }
 }
 
 #[test]
 fn a_target_that_several_maps_fit_is_refused() {
-    let (desk, text) = desk();
+    let (sandbox, text) = sandbox();
     // It is its own mirror image.
     let spots = [(4.0, 5.0), (9.0, 12.0), (11.0, 3.0), (2.0, 16.0)];
     let target = Array2::from_shape_fn((30, 41), |(row, column)| {
         let (y, x) = ((row as f32 - 14.5).abs(), (column as f32 - 20.0).abs());
         spots.iter().map(|(v, u)| (-((y - v).powi(2) + (x - u).powi(2)) / 4.0).exp()).sum::<f32>()
     });
-    desk.save("scan/target.tif", target);
+    sandbox.save("scan/target.tif", target);
     let lines =
         text.lines().filter(|line| !line.starts_with("matrix") && !line.starts_with("offset"));
     let text = lines.collect::<Vec<_>>().join("\n").replace("]]", "]]\ntarget = 'target.tif'");
-    fs::write(desk.path("scan/b.toml"), text).unwrap();
-    is_refused(&desk, "oqm scan/b.toml -o out.npy", 1, "several maps fit");
+    fs::write(sandbox.path("scan/b.toml"), text).unwrap();
+    is_refused(&sandbox, "oqm scan/b.toml -o out.npy", 1, "several maps fit");
 }

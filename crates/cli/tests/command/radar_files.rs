@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::fs;
 
-use crate::Desk;
+use crate::Sandbox;
 
 const PIXELS: usize = 30 * 40;
 const RSC: &str = "WIDTH 40\nFILE_LENGTH 30\n";
@@ -16,18 +16,18 @@ fn interferogram(bytes: fn(f32) -> [u8; 4]) -> Vec<u8> {
     ramp().flat_map(|phase| [phase.cos(), phase.sin()]).flat_map(bytes).collect()
 }
 
-fn desk(files: &[(&str, &[u8])]) -> Desk {
-    let desk = Desk::new();
+fn sandbox(files: &[(&str, &[u8])]) -> Sandbox {
+    let sandbox = Sandbox::new();
     for (name, bytes) in files {
-        fs::write(desk.path(name), bytes).unwrap();
+        fs::write(sandbox.path(name), bytes).unwrap();
     }
-    desk
+    sandbox
 }
 
 /// The last of its `bands`, which alternate by line, is the ramp but for whole cycles.
 #[track_caller]
-fn assert_ramp(desk: &Desk, name: &str, bands: usize, float: fn([u8; 4]) -> f32) {
-    let bytes = fs::read(desk.path(name)).unwrap();
+fn assert_ramp(sandbox: &Sandbox, name: &str, bands: usize, float: fn([u8; 4]) -> f32) {
+    let bytes = fs::read(sandbox.path(name)).unwrap();
     assert_eq!(bytes.len(), 4 * bands * PIXELS);
     let lines = bytes.as_chunks().0.chunks(40).skip(bands - 1).step_by(bands);
     let phase: Vec<f32> = lines.flatten().map(|&bytes| float(bytes)).collect();
@@ -42,16 +42,16 @@ fn gamma_s_files_need_no_options_and_get_one_band_back() {
     for (sidecar, text, written) in
         [("a.int.rsc", &*gamma, "a.unw.rsc"), ("a.off", offsets, "a.unw.hdr")]
     {
-        let desk = desk(&[
+        let sandbox = sandbox(&[
             ("a.int", &interferogram(f32::to_be_bytes)),
             ("a.cc", &0.7_f32.to_be_bytes().repeat(PIXELS)),
             (sidecar, text.as_bytes()),
         ]);
-        desk.succeeds("unwrap a.int --coherence a.cc -o a.unw --components a.unw.conncomp");
-        assert_ramp(&desk, "a.unw", 1, f32::from_be_bytes);
-        assert_eq!(fs::read(desk.path("a.unw.conncomp")).unwrap(), [1; PIXELS]);
+        sandbox.succeeds("unwrap a.int --coherence a.cc -o a.unw --components a.unw.conncomp");
+        assert_ramp(&sandbox, "a.unw", 1, f32::from_be_bytes);
+        assert_eq!(fs::read(sandbox.path("a.unw.conncomp")).unwrap(), [1; PIXELS]);
         for name in ["a.unw.rsc", "a.unw.hdr"] {
-            assert_eq!(desk.path(name).exists(), name == written);
+            assert_eq!(sandbox.path(name).exists(), name == written);
         }
     }
 }
@@ -59,44 +59,46 @@ fn gamma_s_files_need_no_options_and_get_one_band_back() {
 #[test]
 fn a_wrong_byte_order_is_refused_until_a_flag_puts_it_right() {
     let header = "ENVI\nsamples = 40\nlines = 30\ndata type = 6\nbyte order = 1\n";
-    let desk = desk(&[("a.int", &interferogram(f32::to_le_bytes)), ("a.hdr", header.as_bytes())]);
-    let run = desk.run("unwrap a.int -o b.unw");
+    let sandbox =
+        sandbox(&[("a.int", &interferogram(f32::to_le_bytes)), ("a.hdr", header.as_bytes())]);
+    let run = sandbox.run("unwrap a.int -o b.unw");
     assert!(run.status == Some(1) && run.stderr.contains("give --little-endian"), "{}", run.stderr);
-    desk.succeeds("unwrap a.int -o b.unw --little-endian");
-    assert_ramp(&desk, "b.unw", 2, f32::from_le_bytes);
-    assert_eq!(desk.run("unwrap a.int -o b.unw --little-endian --big-endian").status, Some(2));
+    sandbox.succeeds("unwrap a.int -o b.unw --little-endian");
+    assert_ramp(&sandbox, "b.unw", 2, f32::from_le_bytes);
+    assert_eq!(sandbox.run("unwrap a.int -o b.unw --little-endian --big-endian").status, Some(2));
 }
 
 #[test]
 fn the_image_s_type_is_not_its_layers() {
     let parts = ramp().flat_map(|phase| [phase.cos(), phase.sin()]);
     let pairs: Vec<u8> = parts.flat_map(|part| ((part * 900.0) as i16).to_le_bytes()).collect();
-    let desk = desk(&[("a", &pairs), ("a.cc", &[200; PIXELS]), ("land", &[1; 2 * PIXELS])]);
+    let sandbox = sandbox(&[("a", &pairs), ("a.cc", &[200; PIXELS]), ("land", &[1; 2 * PIXELS])]);
     let line = "unwrap a --width 40 --coherence a.cc --mask land -o b.f32 --raw-type";
-    desk.succeeds(&format!("{line} cint16 --layer-type int16"));
-    assert_ramp(&desk, "b.f32", 1, f32::from_le_bytes);
-    assert!(desk.run(&format!("{line} cint16")).stderr.contains("--layer-type"));
-    assert_eq!(desk.run(&format!("{line} int24")).status, Some(2));
+    sandbox.succeeds(&format!("{line} cint16 --layer-type int16"));
+    assert_ramp(&sandbox, "b.f32", 1, f32::from_le_bytes);
+    assert!(sandbox.run(&format!("{line} cint16")).stderr.contains("--layer-type"));
+    assert_eq!(sandbox.run(&format!("{line} int24")).status, Some(2));
 }
 
 #[test]
 fn the_width_of_a_bare_file_does_not_reshape_one_with_a_sidecar() {
     let bytes = interferogram(f32::to_le_bytes);
     let flat = [1_f32, 0.0].map(f32::to_le_bytes).concat().repeat(PIXELS);
-    let desk = desk(&[("a.int", &bytes), ("a.int.rsc", RSC.as_bytes()), ("b.int", &flat)]);
-    desk.succeeds("unwrap a.int b.int --width 20 -o {name}.unw");
-    assert_ramp(&desk, "a.unw", 2, f32::from_le_bytes);
-    assert_eq!(desk.load("b.unw").shape(), [2, 60, 20]);
+    let sandbox = sandbox(&[("a.int", &bytes), ("a.int.rsc", RSC.as_bytes()), ("b.int", &flat)]);
+    sandbox.succeeds("unwrap a.int b.int --width 20 -o {name}.unw");
+    assert_ramp(&sandbox, "a.unw", 2, f32::from_le_bytes);
+    assert_eq!(sandbox.load("b.unw").shape(), [2, 60, 20]);
 }
 
 #[test]
 fn an_output_does_not_overwrite_the_samples_of_a_vrt() {
     let xml = "<imageFile><property name='width'>40</property><property name='length'>30</property>\
                <property name='data_type'>CFLOAT</property></imageFile>";
-    let desk = desk(&[("a.int", &interferogram(f32::to_le_bytes)), ("a.int.xml", xml.as_bytes())]);
-    desk.succeeds("unwrap a.int -o a.unw");
-    assert_eq!(desk.load("a.unw.vrt").shape(), [2, 30, 40]);
-    let run = desk.run("unwrap a.unw.vrt --period 2pi -o a.unw");
+    let sandbox =
+        sandbox(&[("a.int", &interferogram(f32::to_le_bytes)), ("a.int.xml", xml.as_bytes())]);
+    sandbox.succeeds("unwrap a.int -o a.unw");
+    assert_eq!(sandbox.load("a.unw.vrt").shape(), [2, 30, 40]);
+    let run = sandbox.run("unwrap a.unw.vrt --period 2pi -o a.unw");
     assert!(run.stderr.contains("would overwrite an input"), "{}", run.stderr);
-    assert_ramp(&desk, "a.unw", 2, f32::from_le_bytes);
+    assert_ramp(&sandbox, "a.unw", 2, f32::from_le_bytes);
 }

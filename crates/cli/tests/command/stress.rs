@@ -9,15 +9,15 @@ use pellicle::ndarray::{Array2, Array3};
 use pellicle::tools::fringes::Fringes;
 
 use crate::bad_input::is_refused;
-use crate::deconvolve::desk_with;
-use crate::{Desk, picture};
+use crate::deconvolve::sandbox_with;
+use crate::{Sandbox, picture};
 
 /// The command, from a shell that has first run `setup`.
-fn after(desk: &Desk, setup: &str, line: &str) -> Command {
+fn after(sandbox: &Sandbox, setup: &str, line: &str) -> Command {
     let mut shell = Command::new("sh");
     let script = format!("{setup}; exec \"$0\" {line}");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_pellicle")]);
-    shell.current_dir(&desk.folder).envs(desk.environment.clone());
+    shell.current_dir(&sandbox.folder).envs(sandbox.environment.clone());
     shell
 }
 
@@ -26,8 +26,8 @@ fn send(signal: &str, job: &Child) {
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
-fn names(desk: &Desk, folder: &str) -> Vec<String> {
-    let entries = fs::read_dir(desk.path(folder)).unwrap();
+fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(sandbox.path(folder)).unwrap();
     let mut names: Vec<_> =
         entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
@@ -36,10 +36,10 @@ fn names(desk: &Desk, folder: &str) -> Vec<String> {
 
 #[test]
 fn signals_that_were_ignored_stay_ignored_and_the_others_stop_the_job() {
-    let desk = desk_with(&[4, 160, 160]);
+    let sandbox = sandbox_with(&[4, 160, 160]);
     let status_after = |signals: &[&str], iterations: usize| {
         let line = format!("deconvolve in.tif --psf psf.tif -o out.npy --iterations {iterations}");
-        let mut command = after(&desk, "trap '' HUP INT", &line);
+        let mut command = after(&sandbox, "trap '' HUP INT", &line);
         let mut job = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         // Its first line shows that it runs. After that, nobody reads its messages.
         BufReader::new(job.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
@@ -52,39 +52,40 @@ fn signals_that_were_ignored_stay_ignored_and_the_others_stop_the_job() {
 
 #[test]
 fn a_batch_is_finished_whatever_becomes_of_its_report() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for name in ["a.npy", "b.npy"] {
-        desk.save(name, Fringes::noisy(20).unwrap().wrapped.samples);
+        sandbox.save(name, Fringes::noisy(20).unwrap().wrapped.samples);
     }
     for (setup, status) in [("exec >&- 2>&-", 0), ("exec 2>/dev/full", 0), ("exec >/dev/full", 1)] {
-        let output = after(&desk, setup, "unwrap a.npy b.npy -o all/").output().unwrap();
+        let output = after(&sandbox, setup, "unwrap a.npy b.npy -o all/").output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{setup}");
-        assert_eq!(names(&desk, "all"), ["a.unw.npy", "b.unw.npy"], "{setup}");
-        fs::remove_dir_all(desk.path("all")).unwrap();
+        assert_eq!(names(&sandbox, "all"), ["a.unw.npy", "b.unw.npy"], "{setup}");
+        fs::remove_dir_all(sandbox.path("all")).unwrap();
     }
 }
 
 #[test]
 fn a_limit_on_file_size_is_an_error_that_keeps_the_old_outputs() {
-    let desk = Desk::new();
-    desk.save("in.npy", Fringes::noisy(200).unwrap().wrapped.samples);
-    fs::write(desk.path("out.f32"), "kept").unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", Fringes::noisy(200).unwrap().wrapped.samples);
+    fs::write(sandbox.path("out.f32"), "kept").unwrap();
     let line = "unwrap in.npy -o out.f32 --preview out.png";
-    let output = after(&desk, "ulimit -f 64", line).output().unwrap();
+    let output = after(&sandbox, "ulimit -f 64", line).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(1) && said.contains("cannot write out."), "{said}");
-    assert_eq!(names(&desk, ""), ["in.npy", "out.f32"]);
-    assert_eq!(fs::read(desk.path("out.f32")).unwrap(), b"kept");
+    assert_eq!(names(&sandbox, ""), ["in.npy", "out.f32"]);
+    assert_eq!(fs::read(sandbox.path("out.f32")).unwrap(), b"kept");
 }
 
 #[test]
 fn a_job_that_is_killed_while_it_writes_leaves_nothing_for_good() {
-    let desk = Desk::new();
-    desk.save("in.npy", Array3::from_elem((2, 2000, 2000), 7_u8));
-    let folder = desk.path("out");
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", Array3::from_elem((2, 2000, 2000), 7_u8));
+    let folder = sandbox.path("out");
     fs::create_dir(&folder).unwrap();
     let line = "spectral index in.npy --bands 1,2 -o out/index.tif";
-    let mut job = desk.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut job =
+        sandbox.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let (open_files, folder) = (format!("/proc/{}/fd", job.id()), folder.canonicalize().unwrap());
     let is_writing = || {
         fs::read_dir(&open_files).into_iter().flatten().flatten().any(|open| {
@@ -97,19 +98,19 @@ fn a_job_that_is_killed_while_it_writes_leaves_nothing_for_good() {
     }
     job.kill().unwrap();
     job.wait().unwrap();
-    desk.succeeds(line);
-    assert_eq!(names(&desk, "out"), ["index.tif"]);
+    sandbox.succeeds(line);
+    assert_eq!(names(&sandbox, "out"), ["index.tif"]);
 }
 
 #[test]
 fn no_output_replaces_or_removes_an_input() {
-    let desk = Desk::new();
-    desk.save("two.tif", Array3::from_elem((2, 9, 9), 1_f32));
-    is_refused(&desk, "unwrap two.tif:2 -o two.tif", 2, "would overwrite an input");
-    desk.save("old.tif", picture(9, 9));
-    fs::copy(desk.path("old.tif"), desk.path("old.tif.msk")).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.save("two.tif", Array3::from_elem((2, 9, 9), 1_f32));
+    is_refused(&sandbox, "unwrap two.tif:2 -o two.tif", 2, "would overwrite an input");
+    sandbox.save("old.tif", picture(9, 9));
+    fs::copy(sandbox.path("old.tif"), sandbox.path("old.tif.msk")).unwrap();
     is_refused(
-        &desk,
+        &sandbox,
         "unwrap two.tif:2 --mask old.tif.msk -o old.tif",
         2,
         "would remove the input",
@@ -117,14 +118,14 @@ fn no_output_replaces_or_removes_an_input() {
 }
 
 /// Raises the limit until the job succeeds, from the least under which the program starts.
-fn sweep(desk: &Desk, limit: &str, line: &str) {
+fn sweep(sandbox: &Sandbox, limit: &str, line: &str) {
     const STEP_KIB: usize = 3000;
     let run = |kibibytes: usize, line: &str| {
-        after(desk, &format!("ulimit {limit} {kibibytes}"), line).output().unwrap()
+        after(sandbox, &format!("ulimit {limit} {kibibytes}"), line).output().unwrap()
     };
     let caps = || (1..200).map(|step| step * STEP_KIB);
     let first = caps().find(|&cap| run(cap, "--version").status.success()).unwrap();
-    fs::write(desk.path("out.npy"), "kept").unwrap();
+    fs::write(sandbox.path("out.npy"), "kept").unwrap();
     for cap in caps().filter(|&cap| cap >= first) {
         let output = run(cap, line);
         if output.status.success() {
@@ -142,29 +143,29 @@ fn sweep(desk: &Desk, limit: &str, line: &str) {
             "ulimit {limit} {cap}; {line}: {}: {said}",
             output.status
         );
-        assert_eq!(fs::read(desk.path("out.npy")).unwrap(), b"kept");
+        assert_eq!(fs::read(sandbox.path("out.npy")).unwrap(), b"kept");
     }
     panic!("{line} never succeeded");
 }
 
 #[test]
 fn too_little_memory_is_one_line_at_any_limit() {
-    let desk = desk_with(&[4, 300, 300]);
-    desk.save("phase.tif", Fringes::noisy(600).unwrap().wrapped.samples);
-    desk.save("bytes.npy", picture(1000, 1000));
-    desk.save("bands.npy", Array3::from_elem((2, 1000, 1000), 7_u16));
+    let sandbox = sandbox_with(&[4, 300, 300]);
+    sandbox.save("phase.tif", Fringes::noisy(600).unwrap().wrapped.samples);
+    sandbox.save("bytes.npy", picture(1000, 1000));
+    sandbox.save("bands.npy", Array3::from_elem((2, 1000, 1000), 7_u16));
     let mut cameras = String::new();
     for camera in 0..4 {
         let mixed =
             |(_, x): (usize, usize)| 2.0 + 2.0 * (0.1 * x as f32 + 1.57 * camera as f32).cos();
-        desk.save(&format!("m{camera}.npy"), Array2::from_shape_fn((300, 300), mixed));
+        sandbox.save(&format!("m{camera}.npy"), Array2::from_shape_fn((300, 300), mixed));
         cameras += &format!(
             "[[camera]]\nmixed = 'm{camera}.npy'\nsignal = '1.npy'\nreference = '1.npy'\ndark = '0.npy'\n"
         );
     }
-    desk.save("0.npy", Array2::<f32>::zeros((300, 300)));
-    desk.save("1.npy", Array2::<f32>::ones((300, 300)));
-    fs::write(desk.path("scan.toml"), cameras).unwrap();
+    sandbox.save("0.npy", Array2::<f32>::zeros((300, 300)));
+    sandbox.save("1.npy", Array2::<f32>::ones((300, 300)));
+    fs::write(sandbox.path("scan.toml"), cameras).unwrap();
     for job in [
         "unwrap phase.tif",
         "unwrap phase.tif --threads 8",
@@ -174,7 +175,7 @@ fn too_little_memory_is_one_line_at_any_limit() {
         "spectral index bands.npy --bands 1,2",
     ] {
         for limit in ["-v", "-d"] {
-            sweep(&desk, limit, &format!("{job} -o out.npy"));
+            sweep(&sandbox, limit, &format!("{job} -o out.npy"));
         }
     }
 }
@@ -182,9 +183,9 @@ fn too_little_memory_is_one_line_at_any_limit() {
 #[cfg(feature = "mpi")]
 #[test]
 fn ranks_whose_gpus_fail_go_on_with_their_cores() {
-    let desk = desk_with(&[3, 40, 60]);
+    let sandbox = sandbox_with(&[3, 40, 60]);
     let job = "deconvolve in.tif --psf psf.tif --iterations 4 --tile 20 --json -o";
-    desk.succeeds(&format!("{job} threads.tif"));
+    sandbox.succeeds(&format!("{job} threads.tif"));
     // The first 15 launches are the trial's.
     for fault in ["EMU_WRONG=1", "EMU_FAIL=cufftPlan3d:17", "EMU_FAIL=cuLaunchKernel:719:20"] {
         let output = Command::new("mpirun")
@@ -193,12 +194,15 @@ fn ranks_whose_gpus_fail_go_on_with_their_cores() {
             .arg(format!("LD_LIBRARY_PATH={}", pellicle_cuda_emulator::folder().display()))
             .arg(env!("CARGO_BIN_EXE_pellicle"))
             .args(format!("{job} out.tif --mpi").split(' '))
-            .current_dir(&desk.folder)
-            .env("TMPDIR", desk.folder.path())
+            .current_dir(&sandbox.folder)
+            .env("TMPDIR", sandbox.folder.path())
             .output()
             .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && said.contains("the CPU took over"), "{fault}: {said}");
-        assert!(crate::deconvolve::same_bytes(&desk, "out.tif", "threads.tif"), "{fault}");
+        assert!(
+            output.status.success() && said.contains("the processor took over"),
+            "{fault}: {said}"
+        );
+        assert!(crate::deconvolve::same_bytes(&sandbox, "out.tif", "threads.tif"), "{fault}");
     }
 }

@@ -8,7 +8,7 @@ use pellicle::ndarray::{Array2, Array3, Array4, ArrayD, s};
 use pellicle::num_complex::Complex32;
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::Sandbox;
 use crate::bad_input::is_refused;
 use crate::spectral::landsat_8;
 
@@ -21,9 +21,12 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn start(desk: &Desk, files: &str) -> Self {
-        let mut process =
-            desk.command(&format!("view {files} --json")).stdout(Stdio::piped()).spawn().unwrap();
+    fn start(sandbox: &Sandbox, files: &str) -> Self {
+        let mut process = sandbox
+            .command(&format!("view {files} --json"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().to_owned();
         let parts = url.strip_prefix("http://").and_then(|rest| rest.strip_suffix('/'));
@@ -65,8 +68,8 @@ impl Drop for Viewer {
 #[test]
 fn tiles_and_exports_are_the_command_s_pixels_at_every_step() {
     // Large enough that its overview is thinned out.
-    let (desk, _) = landsat_8((1030, 8200));
-    let viewer = Viewer::start(&desk, "L_MTL.txt");
+    let (sandbox, _) = landsat_8((1030, 8200));
+    let viewer = Viewer::start(&sandbox, "L_MTL.txt");
     for (style, line) in [
         (
             "bands=2,1,0&gain=1.5&gamma=2&rayleigh=true",
@@ -75,8 +78,8 @@ fn tiles_and_exports_are_the_command_s_pixels_at_every_step() {
         ("bands=3,2&index=ndvi", "index . --picture"),
         ("bands=5", "temperature . --picture"),
     ] {
-        desk.succeeds(&format!("spectral {line} -o whole.tif"));
-        let whole = ArrayD::<u8>::try_from(desk.load("whole.tif")).unwrap();
+        sandbox.succeeds(&format!("spectral {line} -o whole.tif"));
+        let whole = ArrayD::<u8>::try_from(sandbox.load("whole.tif")).unwrap();
         for (top, left, step) in
             [(0, 0, 1), (200, 1000, 1), (255, 7001, 2), (512, 4096, 2), (0, 0, 8)]
         {
@@ -97,28 +100,29 @@ fn tiles_and_exports_are_the_command_s_pixels_at_every_step() {
     assert!((probe["values"][0][1].as_f64().unwrap() - 0.524308).abs() < 1e-6);
     assert_eq!(probe["counts"], json!([18686.0, 9271.0]));
     std::fs::write(
-        desk.path("view.tif"),
+        sandbox.path("view.tif"),
         viewer.get("/files/0/view.tif?bands=5&top=0&left=1&rows=3&columns=2&step=1"),
     )
     .unwrap();
     assert!(
-        (ArrayD::<f32>::try_from(desk.load("view.tif")).unwrap()[[0, 0]] - 300.385).abs() < 1e-3
+        (ArrayD::<f32>::try_from(sandbox.load("view.tif")).unwrap()[[0, 0]] - 300.385).abs() < 1e-3
     );
 }
 
 #[test]
 fn phase_stacks_and_photographs_open_as_they_should() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let turn =
         |(i, j): (usize, usize)| Complex32::from_polar(2.0, 0.3 * i as f32 + 0.01 * j as f32);
-    desk.save("complex.tif", Array2::from_shape_fn((40, 40), turn));
-    desk.save("wrapped.npy", Array2::from_shape_fn((40, 40), |at| turn(at).arg()));
-    desk.succeeds("unwrap wrapped.npy -o unwrapped.tif");
-    desk.succeeds("unwrap wrapped.npy -o two-bands.unw");
-    desk.save("stack.npy", Array4::from_shape_fn((2, 3, 5, 5), |(t, z, ..)| (10 * t + z) as i64));
-    desk.save("photo.png", Array3::from_shape_fn((3, 2, 2), |(primary, ..)| 50 * primary as u8));
+    sandbox.save("complex.tif", Array2::from_shape_fn((40, 40), turn));
+    sandbox.save("wrapped.npy", Array2::from_shape_fn((40, 40), |at| turn(at).arg()));
+    sandbox.succeeds("unwrap wrapped.npy -o unwrapped.tif");
+    sandbox.succeeds("unwrap wrapped.npy -o two-bands.unw");
+    sandbox
+        .save("stack.npy", Array4::from_shape_fn((2, 3, 5, 5), |(t, z, ..)| (10 * t + z) as i64));
+    sandbox.save("photo.png", Array3::from_shape_fn((3, 2, 2), |(primary, ..)| 50 * primary as u8));
     let viewer = Viewer::start(
-        &desk,
+        &sandbox,
         "complex.tif wrapped.npy unwrapped.tif two-bands.unw stack.npy photo.png",
     );
     let files = viewer.json("/files");
@@ -143,13 +147,13 @@ fn phase_stacks_and_photographs_open_as_they_should() {
 
 #[test]
 fn options_about_a_scene_leave_its_product_alone_and_night_opens_on_temperature() {
-    let (desk, _) = landsat_8((4, 4));
-    desk.save(
+    let (sandbox, _) = landsat_8((4, 4));
+    sandbox.save(
         "two.tif",
         Array3::from_shape_fn((2, 1, 2), |(band, _, column)| (2000 * (band + 1) + column) as u16),
     );
-    desk.succeeds("spectral index two.tif --offset -1000 --bands 2,1 -o index.tif");
-    let viewer = Viewer::start(&desk, "two.tif index.tif L_MTL.txt --offset -1000");
+    sandbox.succeeds("spectral index two.tif --offset -1000 --bands 2,1 -o index.tif");
+    let viewer = Viewer::start(&sandbox, "two.tif index.tif L_MTL.txt --offset -1000");
     for (file, bands) in [(0, "1,0"), (1, "0")] {
         assert_eq!(
             viewer.json(&format!("/files/{file}/probe?bands={bands}&{CORNER}"))["values"][0][1],
@@ -160,23 +164,23 @@ fn options_about_a_scene_leave_its_product_alone_and_night_opens_on_temperature(
         viewer.json(&format!("/files/0/legend?bands=0&high=1500&{CORNER}"))["ranges"],
         json!([[1000.0, 1500.0]])
     );
-    let night = Viewer::start(&desk, "L_MTL.txt --sun-zenith 100");
+    let night = Viewer::start(&sandbox, "L_MTL.txt --sun-zenith 100");
     assert_eq!(night.json("/files")[0]["presets"][0]["name"], "Temperature");
 }
 
 #[test]
 fn a_width_is_for_the_raw_file_that_has_no_sidecar() {
-    let desk = Desk::new();
-    desk.save("described.f32", Array2::<f32>::zeros((2, 6)));
-    std::fs::write(desk.path("bare.f32"), [0; 48]).unwrap();
-    let files = Viewer::start(&desk, "bare.f32 described.f32 --width 4").json("/files");
+    let sandbox = Sandbox::new();
+    sandbox.save("described.f32", Array2::<f32>::zeros((2, 6)));
+    std::fs::write(sandbox.path("bare.f32"), [0; 48]).unwrap();
+    let files = Viewer::start(&sandbox, "bare.f32 described.f32 --width 4").json("/files");
     assert!(files[0]["columns"] == 4 && files[1]["columns"] == 6, "{files}");
 }
 
 #[test]
 fn nothing_is_served_without_the_token_of_this_run() {
-    let (desk, _) = landsat_8((4, 4));
-    let [viewer, other] = [(); 2].map(|()| Viewer::start(&desk, "L_MTL.txt"));
+    let (sandbox, _) = landsat_8((4, 4));
+    let [viewer, other] = [(); 2].map(|()| Viewer::start(&sandbox, "L_MTL.txt"));
     assert!(viewer.token.len() == 32 && viewer.token != other.token);
     let host = format!("Host: {}\r\n", viewer.address);
     let of_file = ["pixels", "legend", "probe", "warm", "view.png", "view.tif"]
@@ -199,10 +203,11 @@ fn nothing_is_served_without_the_token_of_this_run() {
 
 #[test]
 fn a_scene_with_no_known_offset_opens_as_counts_and_alpha_is_clear() {
-    let desk = Desk::new();
-    desk.save("s2.tif", Array3::from_shape_fn((12, 2, 2), |(band, ..)| 1100 + 100 * band as u16));
-    desk.save("rgba.png", Array3::from_shape_fn((4, 1, 2), |(_, _, column)| 255 * column as u8));
-    let viewer = Viewer::start(&desk, "s2.tif rgba.png --sensor sentinel2");
+    let sandbox = Sandbox::new();
+    sandbox
+        .save("s2.tif", Array3::from_shape_fn((12, 2, 2), |(band, ..)| 1100 + 100 * band as u16));
+    sandbox.save("rgba.png", Array3::from_shape_fn((4, 1, 2), |(_, _, column)| 255 * column as u8));
+    let viewer = Viewer::start(&sandbox, "s2.tif rgba.png --sensor sentinel2");
     let scene = &viewer.json("/files")[0];
     assert_eq!(scene["presets"][0]["bands"], json!([3, 2, 1]));
     assert_eq!(scene["bands"][3], "B4 red (counts)");
@@ -212,10 +217,10 @@ fn a_scene_with_no_known_offset_opens_as_counts_and_alpha_is_clear() {
     assert!(head.starts_with("400") && String::from_utf8(body).unwrap().contains("--offset"));
     // Exported counts are not marked as calibrated.
     let counts = viewer.get(&format!("/files/0/view.tif?bands=3,7,2&{CORNER}"));
-    std::fs::write(desk.path("view.tif"), counts).unwrap();
-    desk.succeeds("spectral index view.tif --sensor sentinel2 --offset -1000 -o i.tif");
+    std::fs::write(sandbox.path("view.tif"), counts).unwrap();
+    sandbox.succeeds("spectral index view.tif --sensor sentinel2 --offset -1000 -o i.tif");
     assert!(
-        (ArrayD::<f32>::try_from(desk.load("i.tif")).unwrap()[[0, 0]] - 1.0 / 3.0).abs() < 1e-6
+        (ArrayD::<f32>::try_from(sandbox.load("i.tif")).unwrap()[[0, 0]] - 1.0 / 3.0).abs() < 1e-6
     );
 
     let both = "bands=0,1,2&low=0&high=255&top=0&left=0&rows=1&columns=2&step=1";
@@ -224,8 +229,8 @@ fn a_scene_with_no_known_offset_opens_as_counts_and_alpha_is_clear() {
 
 #[test]
 fn it_serves_only_its_own_files_to_its_own_page_and_ends_on_ctrl_c() {
-    let (desk, _) = landsat_8((4, 4));
-    let mut viewer = Viewer::start(&desk, "L_MTL.txt");
+    let (sandbox, _) = landsat_8((4, 4));
+    let mut viewer = Viewer::start(&sandbox, "L_MTL.txt");
     assert!(viewer.address.starts_with("127.0.0.1:"));
     let own = "Host: localhost:1234\r\n";
     let (head, page) = viewer.ask("/", own);
@@ -267,12 +272,12 @@ fn it_serves_only_its_own_files_to_its_own_page_and_ends_on_ctrl_c() {
         );
     }
     is_refused(
-        &desk,
+        &sandbox,
         &format!("view L_MTL.txt --port {}", &viewer.address[10..]),
         1,
         "give another --port",
     );
-    is_refused(&desk, "view L_MTL.txt none.tif", 1, "none.tif: there is no such file");
+    is_refused(&sandbox, "view L_MTL.txt none.tif", 1, "none.tif: there is no such file");
     Command::new("kill").args(["-TERM", &viewer.process.id().to_string()]).status().unwrap();
     assert!(viewer.process.wait().unwrap().success());
 }

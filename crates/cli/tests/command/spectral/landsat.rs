@@ -5,7 +5,7 @@ use pellicle::ndarray::{Array2, array};
 use pellicle::{Metadata, Raster};
 
 use super::{is_near, is_refused, product};
-use crate::Desk;
+use crate::Sandbox;
 
 fn group(name: &str, lines: &str) -> String {
     format!("GROUP = {name}\n{lines}\nEND_GROUP = {name}\n")
@@ -17,11 +17,11 @@ fn each(bands: &[&str], lines: &str) -> String {
 }
 
 /// Collection 1, with bands 2 to 5 and 10 of `size`. Pixel (0, 0) is fill, and (0, 1) has the counts of a real one.
-pub fn landsat_8(size: (usize, usize)) -> (Desk, String) {
-    let desk = Desk::new();
+pub fn landsat_8(size: (usize, usize)) -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
     for (band, count) in [(2, 10_000), (3, 9_500), (4, 9_271), (5, 18_686), (10, 28_581)] {
         let vary = |i: usize, j: usize| ((i * 37 + (j.max(1) - 1) * band * 11) % 3001) as u16;
-        desk.save(
+        sandbox.save(
             &format!("L_B{band}.TIF"),
             Array2::from_shape_fn(size, |(i, j)| if i + j == 0 { 0 } else { count + vary(i, j) }),
         );
@@ -47,15 +47,15 @@ pub fn landsat_8(size: (usize, usize)) -> (Desk, String) {
         ),
     ];
     let mtl = group("L1_METADATA_FILE", &groups.concat()) + "END\n";
-    fs::write(desk.path("L_MTL.txt"), &mtl).unwrap();
-    (desk, mtl)
+    fs::write(sandbox.path("L_MTL.txt"), &mtl).unwrap();
+    (sandbox, mtl)
 }
 
 #[test]
 fn landsat_8_gives_the_published_values_and_fill_is_nan() {
-    let (desk, _) = landsat_8((2, 3));
+    let (sandbox, _) = landsat_8((2, 3));
     for backend in ["reference", "cpu"] {
-        let of = |line: &str| product(&desk, &format!("{line} L_MTL.txt --backend {backend}"));
+        let of = |line: &str| product(&sandbox, &format!("{line} L_MTL.txt --backend {backend}"));
         let (reflectance, ndvi, kelvin) = (of("reflectance"), of("index"), of("temperature"));
         assert_eq!(reflectance.shape(), [4, 2, 3]);
         is_near(reflectance[[2, 0, 1]], 0.099657, 1e-6);
@@ -70,20 +70,22 @@ fn landsat_8_gives_the_published_values_and_fill_is_nan() {
                 .all(|value| value.is_nan())
         );
     }
-    assert!(pellicle::read(desk.path("product.tif")).unwrap().metadata.nodata().unwrap().is_nan());
+    assert!(
+        pellicle::read(sandbox.path("product.tif")).unwrap().metadata.nodata().unwrap().is_nan()
+    );
 }
 
 #[test]
 fn every_format_holds_the_same_across_tiles_and_a_result_is_a_scene_again() {
-    let (desk, _) = landsat_8((260, 1300));
+    let (sandbox, _) = landsat_8((260, 1300));
     let bits = |name: &str| {
-        pellicle::ndarray::ArrayD::<f32>::try_from(desk.load(name)).unwrap().mapv(f32::to_bits)
+        pellicle::ndarray::ArrayD::<f32>::try_from(sandbox.load(name)).unwrap().mapv(f32::to_bits)
     };
     for name in ["r.tif", "r.npy", "r.f32 --threads 1 --preview r.png"] {
-        desk.succeeds(&format!("spectral reflectance . -o {name}"));
+        sandbox.succeeds(&format!("spectral reflectance . -o {name}"));
     }
     assert!(bits("r.tif") == bits("r.npy") && bits("r.tif") == bits("r.f32"));
-    let (ndvi, again) = (product(&desk, "index ."), product(&desk, "index r.tif"));
+    let (ndvi, again) = (product(&sandbox, "index ."), product(&sandbox, "index r.tif"));
     assert!(ndvi.iter().zip(&again).skip(1).all(|(a, b)| (a - b).abs() < 1e-6));
     is_near(
         ndvi[[259, 1299]],
@@ -95,16 +97,19 @@ fn every_format_holds_the_same_across_tiles_and_a_result_is_a_scene_again() {
         1e-6,
     );
 
-    let report = desk.json("spectral composite . -o c.png");
+    let report = sandbox.json("spectral composite . -o c.png");
     assert_eq!(report["bands"], serde_json::json!(["B4", "B3", "B2"]));
-    desk.succeeds("spectral composite . -o c.tif");
-    assert!(desk.load("c.png") == desk.load("c.tif") && desk.load("c.png") == desk.load("r.png"));
-    assert_eq!(desk.load("c.png").shape(), [4, 260, 1300]);
+    sandbox.succeeds("spectral composite . -o c.tif");
+    assert!(
+        sandbox.load("c.png") == sandbox.load("c.tif")
+            && sandbox.load("c.png") == sandbox.load("r.png")
+    );
+    assert_eq!(sandbox.load("c.png").shape(), [4, 260, 1300]);
 }
 
 #[test]
 fn an_mtl_reads_the_same_however_it_was_saved() {
-    let (desk, mtl) = landsat_8((1, 2));
+    let (sandbox, mtl) = landsat_8((1, 2));
     let utf_16 = Vec::from_iter(format!("\u{feff}{mtl}").encode_utf16().flat_map(u16::to_le_bytes));
     let texts = [
         mtl.clone() + &"\0".repeat(60_000),
@@ -114,18 +119,18 @@ fn an_mtl_reads_the_same_however_it_was_saved() {
         mtl.replace("\"L_B", "\"../elsewhere/L_B").replace("\nEND\n", ""),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf_16]) {
-        fs::write(desk.path("L_MTL.txt"), bytes).unwrap();
-        is_near(product(&desk, "reflectance L_MTL.txt --bands 4")[[0, 1]], 0.099657, 1e-6);
+        fs::write(sandbox.path("L_MTL.txt"), bytes).unwrap();
+        is_near(product(&sandbox, "reflectance L_MTL.txt --bands 4")[[0, 1]], 0.099657, 1e-6);
     }
 }
 
 #[test]
 fn old_files_are_calibrated_by_their_limits_in_both_spellings() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for name in ["B3", "B6", "B61", "B62"] {
         let counts = Raster::new(array![[0_u8, 140, 255]])
             .with_metadata(Metadata::default().with_nodata(255.0));
-        pellicle::write(desk.path(&format!("{name}.TIF")), &counts).unwrap();
+        pellicle::write(sandbox.path(&format!("{name}.TIF")), &counts).unwrap();
     }
     let since_2012 = "FILE_NAME_BAND_# = \"B#.TIF\"\nRADIANCE_MAXIMUM_BAND_# = 15.303\nRADIANCE_MINIMUM_BAND_# = 1.238\n\
         QUANTIZE_CAL_MAX_BAND_# = 255\nQUANTIZE_CAL_MIN_BAND_# = 1\nRADIANCE_MULT_BAND_# = 0.055\nRADIANCE_ADD_BAND_# = 1.18243";
@@ -167,15 +172,15 @@ fn old_files_are_calibrated_by_their_limits_in_both_spellings() {
             "SPACECRAFT_ID = \"{spacecraft}\"\nSENSOR_ID = \"{sensor}\"\n{date} = 1988-08-14\nSUN_ELEVATION = 30\n"
         );
         fs::write(
-            desk.path("MTL.txt"),
+            sandbox.path("MTL.txt"),
             group("L1_METADATA_FILE", &(head + &bands)) + "END\n\0\0\0",
         )
         .unwrap();
-        let red = product(&desk, "reflectance MTL.txt");
+        let red = product(&sandbox, "reflectance MTL.txt");
         is_near(red[[0, 1]], PI * radiance * distance * distance / (e0 * 0.5), 1e-8);
         assert!(red[[0, 0]].is_nan() && red[[0, 2]].is_nan());
         is_near(
-            product(&desk, &format!("temperature MTL.txt --band {thermal}"))[[0, 1]],
+            product(&sandbox, &format!("temperature MTL.txt --band {thermal}"))[[0, 1]],
             k2 / (k1 / radiance + 1.0).ln(),
             1e-3,
         );
@@ -184,9 +189,9 @@ fn old_files_are_calibrated_by_their_limits_in_both_spellings() {
 
 #[test]
 fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for name in ["SR_B4", "ST_B10", "B4"] {
-        desk.save(
+        sandbox.save(
             &format!("{name}.TIF"),
             array![[0_u16, if name == "B4" { 9000 } else { 44_000 }]],
         );
@@ -229,7 +234,7 @@ fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
         let mut all = groups.map(|(name, all)| group(name, &fields(all).join(between)));
         all.rotate_left(first);
         let text = group("LANDSAT_METADATA_FILE", &all.join(between));
-        fs::write(desk.path(name), if between == "," { format!("{{{text}}}") } else { text })
+        fs::write(sandbox.path(name), if between == "," { format!("{{{text}}}") } else { text })
             .unwrap();
     };
     let element = |name: &str, inside: &str| format!("<{name}>{inside}</{name}>");
@@ -246,29 +251,29 @@ fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
             ",",
         );
         is_near(
-            product(&desk, &format!("reflectance {mtl}"))[[0, 1]],
+            product(&sandbox, &format!("reflectance {mtl}"))[[0, 1]],
             2.75e-5 * 44_000.0 - 0.2,
             1e-6,
         );
         is_near(
-            product(&desk, &format!("temperature {mtl}"))[[0, 1]],
+            product(&sandbox, &format!("temperature {mtl}"))[[0, 1]],
             0.003_418_02 * 44_000.0 + 149.0,
             1e-3,
         );
-        is_refused(&desk, &format!("reflectance {mtl} --rayleigh"), "corrected already");
+        is_refused(&sandbox, &format!("reflectance {mtl} --rayleigh"), "corrected already");
         is_refused(
-            &desk,
+            &sandbox,
             &format!("reflectance {mtl} --bands 8"),
             "has no band \"8\": use one of B4, B10",
         );
     }
-    let level_1 = fs::read_to_string(desk.path("MTL.txt"))
+    let level_1 = fs::read_to_string(sandbox.path("MTL.txt"))
         .unwrap()
         .replace("L2SP", "L1TP")
         .replace("SR_B4", "B4");
-    fs::write(desk.path("MTL.txt"), level_1).unwrap();
+    fs::write(sandbox.path("MTL.txt"), level_1).unwrap();
     is_near(
-        product(&desk, "reflectance MTL.txt --bands 4")[[0, 1]],
+        product(&sandbox, "reflectance MTL.txt --bands 4")[[0, 1]],
         (2e-5 * 9000.0 - 0.1) / 0.5,
         1e-6,
     );
@@ -276,11 +281,11 @@ fn collection_2_keeps_its_levels_apart_in_text_xml_and_json() {
 
 #[test]
 fn bands_of_different_resolution_meet_on_the_finest_grid() {
-    let (desk, _) = landsat_8((150, 700));
-    let red = product(&desk, "reflectance . --bands 4");
+    let (sandbox, _) = landsat_8((150, 700));
+    let red = product(&sandbox, "reflectance . --bands 4");
     for size in [(300, 1400), (299, 1399)] {
-        desk.save("L_B8.TIF", Array2::from_elem(size, 7000_u16));
-        let both = product(&desk, "reflectance . --bands 4,8");
+        sandbox.save("L_B8.TIF", Array2::from_elem(size, 7000_u16));
+        let both = product(&sandbox, "reflectance . --bands 4,8");
         assert_eq!(both.shape(), [2, size.0, size.1]);
         assert!(
             [(2, 3), (257, 1025), (298, 1398)]
@@ -289,32 +294,38 @@ fn bands_of_different_resolution_meet_on_the_finest_grid() {
         );
     }
     assert!(
-        desk.succeeds("spectral index . --bands 8,4 -o i.tif")
+        sandbox
+            .succeeds("spectral index . --bands 8,4 -o i.tif")
             .stderr
             .contains("finest, of 299 x 1399")
     );
     for size in [(300, 1000), (150, 699)] {
-        desk.save("L_B8.TIF", Array2::from_elem(size, 7000_u16));
-        is_refused(&desk, "index . --bands 4,8", "does not cover the ground");
+        sandbox.save("L_B8.TIF", Array2::from_elem(size, 7000_u16));
+        is_refused(&sandbox, "index . --bands 4,8", "does not cover the ground");
     }
 }
 
 #[test]
 fn bad_input_is_named() {
-    let (desk, mtl) = landsat_8((2, 2));
-    is_refused(&desk, "reflectance . --bands 4,12", "Landsat 8 or 9 has no band \"12\"");
-    is_refused(&desk, "index . --index nbr", "has no swir2 band");
-    is_refused(&desk, "reflectance . --bands 10", "B10 is thermal");
-    is_refused(&desk, "temperature . --band 4", "B4 is not thermal");
-    is_refused(&desk, "composite . --bands 4,3", "three bands");
-    is_refused(&desk, "composite . --range 1,0", "no range");
-    is_refused(&desk, "index . --green 3", "plays no part in ndvi");
-    is_refused(&desk, "index . --offset 3", "leave out --scale, --offset");
-    is_refused(&desk, "index . --backend rtl", "no rtl backend");
-    is_refused(&desk, "index . --rayleigh --view-zenith 5", "--view-azimuth");
-    is_refused(&desk, "index . --sun-zenith nan", "NaN is out of range");
-    crate::bad_input::is_refused(&desk, "spectral index . -o L_B2.TIF", 2, "overwrite an input");
-    crate::bad_input::is_refused(&desk, "spectral reflectance . -o out.png", 1, "is a `composite`");
+    let (sandbox, mtl) = landsat_8((2, 2));
+    is_refused(&sandbox, "reflectance . --bands 4,12", "Landsat 8 or 9 has no band \"12\"");
+    is_refused(&sandbox, "index . --index nbr", "has no swir2 band");
+    is_refused(&sandbox, "reflectance . --bands 10", "B10 is thermal");
+    is_refused(&sandbox, "temperature . --band 4", "B4 is not thermal");
+    is_refused(&sandbox, "composite . --bands 4,3", "three bands");
+    is_refused(&sandbox, "composite . --range 1,0", "no range");
+    is_refused(&sandbox, "index . --green 3", "plays no part in ndvi");
+    is_refused(&sandbox, "index . --offset 3", "leave out --scale, --offset");
+    is_refused(&sandbox, "index . --backend rtl", "no rtl backend");
+    is_refused(&sandbox, "index . --rayleigh --view-zenith 5", "--view-azimuth");
+    is_refused(&sandbox, "index . --sun-zenith nan", "NaN is out of range");
+    crate::bad_input::is_refused(&sandbox, "spectral index . -o L_B2.TIF", 2, "overwrite an input");
+    crate::bad_input::is_refused(
+        &sandbox,
+        "spectral reflectance . -o out.png",
+        1,
+        "is a `composite`",
+    );
     for (text, cause) in [
         (
             mtl[..mtl.find("0.100000").unwrap() + 2].into(),
@@ -328,21 +339,22 @@ fn bad_input_is_named() {
         (format!("SUN_ELEVATION = 12\n{mtl}"), "SUN_ELEVATION as both 12 and 58.99675180"),
         (mtl.replace("LANDSAT_8", "LANDSAT_10"), "none of Landsat 4 to 9"),
     ] {
-        fs::write(desk.path("bad.txt"), text).unwrap();
-        is_refused(&desk, "index bad.txt", cause);
+        fs::write(sandbox.path("bad.txt"), text).unwrap();
+        is_refused(&sandbox, "index bad.txt", cause);
     }
-    fs::write(desk.path("night.txt"), mtl.replace("58.99675180", "-12.5")).unwrap();
-    is_near(product(&desk, "temperature night.txt")[[0, 1]], 300.385, 1e-3);
-    let checks = desk.json("verify spectral night.txt")["checks"].take();
+    fs::write(sandbox.path("night.txt"), mtl.replace("58.99675180", "-12.5")).unwrap();
+    is_near(product(&sandbox, "temperature night.txt")[[0, 1]], 300.385, 1e-3);
+    let checks = sandbox.json("verify spectral night.txt")["checks"].take();
     assert!(checks[0]["job"] == "temperature" && checks[1]["difference"].is_null(), "{checks}");
 
-    fs::remove_file(desk.path("L_B5.TIF")).unwrap();
-    is_refused(&desk, "index L_MTL.txt", "band B5: cannot read L_B5.TIF: there is no such file");
+    fs::remove_file(sandbox.path("L_B5.TIF")).unwrap();
+    is_refused(&sandbox, "index L_MTL.txt", "band B5: cannot read L_B5.TIF: there is no such file");
     assert!(
-        desk.succeeds("spectral reflectance . -o r.tif")
+        sandbox
+            .succeeds("spectral reflectance . -o r.tif")
             .stderr
             .starts_with("warning: left out band B5")
     );
-    fs::write(desk.path("L_B5.TIF"), "not a picture").unwrap();
-    is_refused(&desk, "reflectance .", "L_B5.TIF: it is damaged");
+    fs::write(sandbox.path("L_B5.TIF"), "not a picture").unwrap();
+    is_refused(&sandbox, "reflectance .", "L_B5.TIF: it is damaged");
 }

@@ -8,12 +8,12 @@ use pellicle::ndarray::ArrayD;
 
 pub use landsat::landsat_8;
 
-use crate::Desk;
+use crate::Sandbox;
 
 /// The file that `spectral LINE` writes.
-fn product(desk: &Desk, line: &str) -> ArrayD<f32> {
-    desk.succeeds(&format!("spectral {line} -o product.tif"));
-    desk.load("product.tif").try_into().unwrap()
+fn product(sandbox: &Sandbox, line: &str) -> ArrayD<f32> {
+    sandbox.succeeds(&format!("spectral {line} -o product.tif"));
+    sandbox.load("product.tif").try_into().unwrap()
 }
 
 #[track_caller]
@@ -22,6 +22,6 @@ fn is_near(found: f32, expected: f64, tolerance: f64) {
 }
 
 #[track_caller]
-fn is_refused(desk: &Desk, line: &str, cause: &str) {
-    crate::bad_input::is_refused(desk, &format!("spectral {line} -o out.npy"), 1, cause);
+fn is_refused(sandbox: &Sandbox, line: &str, cause: &str) {
+    crate::bad_input::is_refused(sandbox, &format!("spectral {line} -o out.npy"), 1, cause);
 }
