@@ -45,7 +45,7 @@ KERNEL(THREADS) arm_accumulate(const double *more, double *f, Shape shape) {
 
 // One level in floating point.
 
-// A target of +0 marks a missing edge, as beyond the image; a true zero is held as -0.
+// A target of +0 marks a missing edge, as outside the image. A true zero is stored as -0.
 constexpr float NO_EDGE = 0.0f;
 
 // The targets are rho / (1 + lambda), which is what (9) needs.

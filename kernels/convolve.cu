@@ -3,8 +3,8 @@
 
 constexpr int ROWS_A_THREAD = 8;
 
-// Adds the terms of some columns of the kernel. `window` is the image, larger than the result by the
-// kernel less one. A thread slides down it, so that each pixel that it reads serves all its rows.
+// Adds the terms of some columns of the kernel. `window` is the image, larger than the result by the kernel's size
+// minus one. A thread slides down it, and reuses each pixel for all its rows.
 template <class Word>
 DEVICE void correlate(const Word *__restrict__ window, const Word *__restrict__ weights, Word *sums, Shape shape,
                       Shape kernel, int first_column, int end_column) {

@@ -1,20 +1,20 @@
 // Richardson-Lucy between its transforms: `richardson_lucy/reference.rs` of pellicle-deconv, in float.
 #include "basics.cuh"
 
-// As in `axis.rs`: places in the grid.
+// Positions in the FFT grid, as in `axis.rs`. `lit_end` is the end of `extended` there.
 struct Axis {
     int image_start, image_end, object_start, object_end, lit_end, grid, is_wrapped;
 
     DEVICE int length() const { return object_end - object_start; }
     DEVICE bool is_seen(int place) const { return image_start <= place && place < image_end; }
 
-    // The index in the object whose value a lit place has.
+    // The index in the object from which a position takes its value: `source_of` in `axis.rs`.
     DEVICE int home(int place) const {
         if (is_wrapped) return ((place - object_start) % length() + length()) % length();
         return lesser(greater(place - object_start, 0), length() - 1);
     }
 
-    // Calls `step` for each place that has this home.
+    // Calls `step` for each position that takes its value from this index.
     template <class Step> DEVICE void with_places(int index, Step step) const {
         int place = object_start + index;
         int first = is_wrapped ? place % length() : index == 0 ? 0 : place;

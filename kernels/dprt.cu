@@ -36,8 +36,8 @@ DEVICE void add_to(void *sums, int, i64 at, double value) { ((double *)sums)[at]
 // How far apart the pixels of a word are.
 DEVICE int apart(int n, int lanes) { return (n + lanes - 1) / lanes; }
 
-// The rows of `image` less `least`, padded with zeros to N, as words of lanes of `lane_bytes`.
-// `is_inverse` takes row -i for row i, which turns each direction round.
+// Packs the rows of `image` minus `least`, zero-padded to N, into words with lanes of `lane_bytes`. `is_inverse` reads
+// row -i for row i, which reverses each direction.
 KERNEL(THREADS) dprt_pack(const void *image, void *words, Shape shape, Format format, int n, int lane_bytes, i64 least,
                           int is_inverse) {
     int word = thread_number(), row = blockIdx.y, lanes = greater(4 / lane_bytes, 1);
@@ -55,11 +55,11 @@ KERNEL(THREADS) dprt_pack(const void *image, void *words, Shape shape, Format fo
     else ((u32 *)words)[at] = packed;
 }
 
-// The sums of the lanes of some words. Those of bytes hold 257 rows.
+// Accumulators for the lanes of a word. Those for bytes can sum 257 rows without overflow.
 struct Bytes {
     using Word = u32;
     static constexpr int LANES = 4;
-    // The even lanes are what is left of all when the odd ones are taken away.
+    // The sums of the even lanes are `all` minus the sums of the odd lanes.
     u32 all = 0, odd = 0;
 
     DEVICE void add(u32 word) { all += word, odd += __byte_perm(word, 0, 0x4341); }

@@ -13,7 +13,7 @@ constexpr int VALID = 1, SATURATED = 2, ESTIMATE_AT = 2, CARRY_AT = 16;
 constexpr double TURN = 1 << PHASE_BITS;
 constexpr int FULL_WEIGHT = (1 << WEIGHT_BITS) - 1, CARRY_MASK = (1 << CARRY_BITS) - 1;
 
-// `value` in `BITS` signed bits. If that changes it, `state` is marked.
+// Saturates `value` to `BITS` signed bits, and flags `state` if that changes it.
 template <int BITS, class T> DEVICE int clamp(T value, int &state) {
     T held = lesser(greater(value, -(T(1) << (BITS - 1))), (T(1) << (BITS - 1)) - 1);
     if (held != value) state |= SATURATED;
@@ -61,7 +61,7 @@ DEVICE int target(u32 later, u32 earlier) {
     return int((later - earlier) << (32 - PHASE_BITS)) >> (32 - PHASE_BITS);
 }
 
-// From the states of an edge's two pixels, before it is held to its width.
+// The misfit of an edge from the states of its two pixels, before saturation.
 DEVICE int misfit(int target, int later, int earlier) {
     return target - (estimate(later) - estimate(earlier));
 }
@@ -83,7 +83,7 @@ DEVICE int residual(int &state, int b, Around<int> w, Around<int> d) {
     return clamp<SOURCE_BITS>(round_shift(sum(state, b, w, {}, d), SOURCE_SHIFT), state);
 }
 
-// The state after (9). A source that is a phase keeps the carry; otherwise a half stands for it.
+// The state after ARM's update (9). A phase source stores the carry; otherwise the carry is a half.
 DEVICE int relaxed(int state, int &source, bool has_phase, Around<int> w, Around<int> target, Around<int> d) {
     i64 total = sum(state, has_phase ? 0 : source, w, target, d);
     auto [mantissa, exponent] = reciprocal(w.above + w.below + w.left + w.right);
@@ -98,7 +98,7 @@ struct Gains {
     int misfit, target;
 };
 
-// (10).
+// ARM's weight update (10).
 DEVICE int reweighed(int misfit, int target, Gains gains) {
     auto square = [](int value, int gain) {
         int term = clamp<TERM_BITS>(value * gain >> (PHASE_BITS + GAIN_FRACTION - TERM_FRACTION));

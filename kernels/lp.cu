@@ -19,7 +19,7 @@ struct Pair {
 DEVICE int fold(int index, int length) { return index % 2 ? length - 1 - index / 2 : index / 2; }
 DEVICE int folded_at(Shape shape, int i, int j) { return shape.at(fold(i, shape.rows), fold(j, shape.columns)); }
 
-// A kernel that adds something up has at most THREADS blocks. Each leaves a part, and whoever needs the sum adds those.
+// A reduction has at most THREADS blocks. Each writes a partial sum, and the consumer adds them.
 template <class Step> DEVICE void each_of_part(Shape shape, Step step) {
 #pragma unroll 1
     for (int at = thread_number(); at < shape.pixels(); at += gridDim.x * THREADS) {
@@ -81,7 +81,7 @@ KERNEL(THREADS) lp_divide(Pair *spectrum, const Pair *twiddles, Shape shape) {
         int mirror = (m ? shape.rows - m : 0) * half + n;
         Pair u = twiddles[m], v = twiddles[shape.rows + n];
         Pair a = spectrum[at] * (u * v).conjugate(), b = spectrum[mirror] * (u * v.conjugate());
-        // 2 - 2 cos(2x) is 4 sin(x)^2, which keeps its digits; and at the mirrored index it is 4 cos(x)^2.
+        // 2 - 2 cos(2x) is computed as 4 sin(x)^2 for precision. At the mirrored index it is 4 cos(x)^2.
         auto divided = [&](float term, float x, float y) {
             float eigenvalue = 4 * (x * x + y * y);
             return eigenvalue > 0 ? term / (2 * eigenvalue * shape.pixels()) : 0.0f;
@@ -101,7 +101,7 @@ KERNEL(THREADS) lp_product(const float *r, const float *folded, double *products
     if (threadIdx.x == 0) products[blockIdx.x] = sum;
 }
 
-// p = z + beta p, and q = A p. The neighbours' p is worked out afresh, which saves a launch.
+// p = z + beta p, and q = A p. The neighbours' p is recomputed, which saves a launch.
 KERNEL(THREADS, 1) lp_turn(const float *folded, const float *p, float *next_p, const float *down, const float *across,
                         float *q, const double *products, History *history, double *curvatures, Shape shape,
                         int step) {

@@ -30,7 +30,7 @@ struct Fixed {
     DEVICE static int relaxed(int own, int b, Around<int> w, Around<int> d) {
         return fixed::relaxed(own, b, false, w, {}, d);
     }
-    // It may mark `own`.
+    // It may set the saturation flag of `own`.
     DEVICE static void add_residual(i64 &sum, int &own, int b, Around<int> w, Around<int> d) {
         sum += fixed::residual(own, b, w, d);
     }
@@ -45,7 +45,7 @@ struct Fixed {
     DEVICE static void count_saturated(int state, u64 *count) { fixed::count_saturated(state, count); }
 };
 
-// Calls `step(i, j)` for the 2 x 2 block from that pixel, in the order in which the processor adds.
+// Calls `step(i, j)` for the 2 x 2 block from that pixel, in the order in which the CPU adds.
 template <class Step> DEVICE void each_in_block(int top, int left, Step step) {
     step(top, left), step(top, left + 1), step(top + 1, left + 1), step(top + 1, left);
 }
@@ -59,8 +59,8 @@ DEVICE void coarsen(const Word *down, const Word *across, Shape shape, int i, in
     coarse_across = A::coarsened(shape.get(across, 2 * i, 2 * j), shape.get(across, 2 * i + 1, 2 * j));
 }
 
-// All that a fine level does between two visits to the next: it takes the `correction` if there is
-// one, sweeps once or twice, and hands down its residual if there is a `coarse_b`.
+// All of a fine level's work between two visits to the next: it adds the `correction` if there is one, sweeps once or
+// twice, and restricts its residual if there is a `coarse_b`.
 template <class A, class Word>
 DEVICE void visit(Board<Word> &board, const Word *down, const Word *across, const Word *bs, const Word *ds, Word *new_d,
                   const Word *correction, Word *coarse_d, Word *coarse_b, u64 *saturated, Shape shape, int sweeps) {
@@ -147,7 +147,7 @@ template <class A, class Word = typename A::Word> struct Level {
 
     DEVICE void restrict() const {
         Level coarse = coarser();
-        // Neighbours are still reading a pixel when it saturates, so its mark waits here.
+        // Neighbours are still reading a pixel when it saturates, so its flag is deferred here.
         u32 marks = 0;
         auto bit = [](int block, int i, int j) { return 1u << (block / TAIL_THREADS * 4 + i % 2 * 2 + j % 2); };
         static_assert((TAIL_PIXELS + 1) / 2 <= 8 * TAIL_THREADS);

@@ -8,7 +8,7 @@ struct Map {
     float a_column, a_row, start;
 };
 
-// Along one axis: the pixel at or below a place, and the fraction past it, which is NaN outside the image.
+// Along one axis: the pixel at or below a position, and the fraction past it, which is NaN outside the image.
 struct Taps {
     int below, last;
     float t;
@@ -19,7 +19,7 @@ struct Taps {
         below = turns::whole(whole), t = fabsf(place - inside) <= SLACK ? inside - whole : masked();
     }
 
-    // On a pixel, its masked neighbours do no harm.
+    // Cubic interpolation. At t = 0, NaN neighbours are ignored.
     template <class Value> DEVICE float cubic(Value value) const {
         auto tap = [&](int by) { return value(lesser(greater(below + by, 0), last)); };
         float a = tap(-1), b = tap(0), c = tap(1), d = tap(2);

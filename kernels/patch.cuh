@@ -1,9 +1,8 @@
-// Several red-black sweeps for each trip to memory.
+// Several red-black sweeps for each pass over global memory.
 //
-// A thread holds a patch of pixels in registers, with the ring of their neighbours and every edge
-// that touches them. After a half-sweep the threads of a block exchange what they changed. The
-// outermost have nobody to ask, so each half-sweep spoils one more ring of the block, and only the
-// tile within the halo is kept.
+// A thread keeps a patch of pixels in registers, with the ring of their neighbours and every edge that touches them.
+// After a half-sweep, the threads of a block exchange the pixels that changed. Blocks do not exchange, so each
+// half-sweep invalidates one more outer ring of the block, and only the tile inside the halo is stored.
 #pragma once
 #include "basics.cuh"
 
@@ -58,7 +57,7 @@ struct Place {
     }
 };
 
-// Shared memory for the exchange. The columns of a patch lie apart, so that no bank is hit twice.
+// Shared memory for the exchange. A patch's columns are stored apart to avoid bank conflicts.
 template <class T> struct Board {
     T values[PATCHES_DOWN * PATCH_ROWS][PATCH_COLUMNS][PATCHES_ACROSS];
 
@@ -81,8 +80,8 @@ template <class T> struct Patch {
         each([&](int i, int j) { (*this)(i, j) = place.get(image, i, j); });
     }
 
-    // Sets the pixels of one colour to `value(i, j)`. The colours must take turns: the barrier of
-    // one is what lets the other be written again.
+    // Sets the pixels of one colour to `value(i, j)`. The colours must alternate, since the barrier of one makes it
+    // safe to write the other again.
     template <int COLOUR, class Value> DEVICE void half_sweep(Board<T> &board, Place place, Value value) {
         each_in_patch([&](int i, int j) {
             if (((i + j) & 1) == COLOUR) board(place.row + i, place.column + j) = (*this)(i, j) = value(i, j);
@@ -100,7 +99,7 @@ template <class T> struct Patch {
     }
 };
 
-// A value for each edge that touches a patch. A pixel holds the edges from above and from the left.
+// A value for each edge that touches a patch. A pixel stores the edges from above and from the left.
 template <class T> struct Edges {
     T values[2][PATCH_ROWS + 1][PATCH_COLUMNS + 1];
 

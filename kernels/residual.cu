@@ -1,5 +1,5 @@
-// Steps 2 and 4 of `relax`, and the costs for step 3. They follow `relax/cpu/residual.rs` of
-// pellicle-unwrap operation for operation; `relax/mod.rs` explains the constants.
+// The residual map of `relax`, the costs of cutting its edges, and the final choice of cycles. They follow
+// `relax/cpu/residual.rs` of pellicle-unwrap operation for operation; `relax/mod.rs` explains the constants.
 #include "sheet.cuh"
 
 using namespace turns;

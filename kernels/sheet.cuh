@@ -1,18 +1,18 @@
-// The local steps of `relax`, a tile at a time: `tiles.rs` of pellicle-unwrap, in shared memory.
+// The stencil operations of `relax`, tile by tile in shared memory, like `tiles.rs` of pellicle-unwrap.
 //
-// A sheet is one quantity over a tile and its halo, as a flat run of rows. A shift brings nonsense
-// in at the rim, so a step is right on the tile as long as its shifts add up to at most the halo.
+// A sheet is one quantity over a tile and its halo, as a flat row-major array. Each shift invalidates one more ring, so
+// a result is valid on the tile as long as its shifts add up to at most the halo.
 #pragma once
 #include "turns.cuh"
 
 constexpr int TILE_SIDE = 32, SHEET_HALO = 6;
 constexpr int SHEET_SIDE = TILE_SIDE + 2 * SHEET_HALO, SHEET_AREA = SHEET_SIDE * SHEET_SIDE;
 
-// The row and the column, in the image, of a place on this block's sheets.
+// The row and the column, in the image, of a position on this block's sheets.
 DEVICE int row_of(int k) { return int(blockIdx.y) * TILE_SIDE - SHEET_HALO + k / SHEET_SIDE; }
 DEVICE int column_of(int k) { return int(blockIdx.x) * TILE_SIDE - SHEET_HALO + k % SHEET_SIDE; }
 
-// Calls `step(k)` for each place. It may write any sheet there, but not one that it reads elsewhere.
+// Calls `step(k)` for each position. It may write any sheet there, but not one that it reads elsewhere.
 template <class Step> DEVICE void each_on_sheet(Step step) {
 #pragma unroll 1
     for (int k = threadIdx.x; k < SHEET_AREA; k += THREADS) step(k);
@@ -29,7 +29,7 @@ template <class Step> DEVICE void each_in_tile(Shape shape, Step step) {
     __syncthreads();
 }
 
-// The place `by` pixels on along `axis`.
+// The position `by` pixels on along `axis`.
 DEVICE int shifted(int k, int axis, int by) {
     int to = k + by * (axis == 0 ? SHEET_SIDE : 1);
     return by < 0 ? greater(to, 0) : lesser(to, SHEET_AREA - 1);

@@ -1,4 +1,4 @@
-// Step 1 of `relax`: the equations of the surface. It follows `relax/cpu/slopes.rs` of
+// The local slopes of `relax`, and the equations of its smooth surface. It follows `relax/cpu/slopes.rs` of
 // pellicle-unwrap operation for operation; `relax/mod.rs` explains the constants.
 #include "sheet.cuh"
 
@@ -7,7 +7,7 @@ using namespace turns;
 constexpr int SLOPE_WINDOW = 9;
 constexpr float LEVELLING = 0.05, MIN_WEIGHT = 1e-3;
 
-// Either the `coherence` is given, or the `agreement` is wanted in its place.
+// Either the `coherence` is given, or the `agreement` is wanted in its position.
 KERNEL(THREADS) relax_slopes(const float *phase, const float *coherence, float *down, float *across, float *b,
                              float *agreement, Shape shape) {
     __shared__ Sheet g, trust, re, im, spare;

@@ -1,4 +1,4 @@
-// Multispectral products: `tuned/` of pellicle-spectral, operation for operation.
+// Multispectral products: `optimised/` of pellicle-spectral, operation for operation.
 #include "turns.cuh"
 
 constexpr float LARGEST = 3.40282347e38f, LN_2 = 0.693147181f, LOG2_E = 1.44269504f, PI = 3.14159265f;

@@ -1,4 +1,4 @@
-// The steps of the relaxation core, on a frame that is held as one image for each word of a pixel.
+// The steps of the relaxation core, on a frame stored as one image for each word of a pixel.
 #include "fixed.cuh"
 
 using namespace fixed;

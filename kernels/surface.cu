@@ -1,4 +1,4 @@
-// Around the W-cycles of `relax`: into fixed point, whether a round has settled, and out again.
+// Support for the W-cycles of `relax`: conversion to and from fixed point, and the convergence test.
 #include "fixed.cuh"
 
 // In place: the words go in as floats.
@@ -18,7 +18,7 @@ KERNEL(THREADS) surface_from_fixed(const int *states, float *heights, u64 *satur
     });
 }
 
-// Each warp sums this many pixels, and the host adds their sums in order, so every run gives the same.
+// Each warp sums this many pixels, and the host adds the sums in order, so the result is deterministic.
 constexpr int PIXELS_A_SUM = 4096;
 
 // Calls `add(sums, weight, r, s)` for the edges of this warp's pixels, and stores the `sums`.

@@ -10,7 +10,7 @@ DEVICE float masked() { return __int_as_float(0x7fc00000); }
 DEVICE float only_if(bool condition, float value) { return condition ? value : 0.0f; }
 DEVICE float square(float value) { return value * value; }
 
-// Coherence is held within this, so that no pixel counts for nothing or for all.
+// Coherence is clamped to this range, so that no pixel has zero or unbounded weight.
 DEVICE float clamped(float coherence) { return lesser(greater(coherence, 0.05f), 0.95f); }
 
 namespace turns {

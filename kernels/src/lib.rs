@@ -1,9 +1,9 @@
-//! The PTX of the `.cu` files beside this folder, and what their launches must know of them.
-//! `kernels/build` makes the PTX.
+//! The PTX of the `.cu` files beside this folder, and the constants that their launches need.
+//! `kernels/build` generates the PTX.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
-/// No two have a kernel of one name.
+/// The PTX modules. Kernel names are unique across them.
 pub const MODULES: &[&str] = &[
     include_str!("../ptx/arm.ptx"),
     include_str!("../ptx/convolve.ptx"),
@@ -19,7 +19,7 @@ pub const MODULES: &[&str] = &[
     include_str!("../ptx/surface.ptx"),
 ];
 
-/// Threads that run in step.
+/// The threads in a warp.
 pub const WARP: usize = 32;
 
 /// `patch.cuh`: the rows and columns that a block keeps.

@@ -1,8 +1,8 @@
 //! Richardson-Lucy deconvolution, after Domanski et al.
 //!
-//! [`richardson_lucy`] iterates on one volume, [`tiles`] cuts an image into volumes that can be
-//! deconvolved apart, and [`cluster`] says which worker gets which. A 2-D image is a volume of one
-//! plane.
+//! [`richardson_lucy`] iterates on one volume, at four FFTs per iteration. [`tiles`] splits an
+//! image into volumes that can be deconvolved independently, and [`psf`] prepares point spread
+//! functions. A 2-D image is a volume of one plane.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 

@@ -1,4 +1,5 @@
-//! Exact convolution and correlation: which part of the result is wanted, and how wide it is.
+//! Exact convolution and correlation: the shape and value range of the result, and backend
+//! dispatch.
 
 use std::ops::RangeInclusive;
 
@@ -73,7 +74,7 @@ impl<'a> Convolution<'a> {
         (self.spans[0].1, self.spans[1].1)
     }
 
-    /// The place in the image of the result's first pixel: under the middle of the kernel, or
+    /// The position in the image of the result's first pixel: under the middle of the kernel, or
     /// under its origin if the image wraps.
     pub fn origin(&self) -> (isize, isize) {
         let place = |axis: usize| {
@@ -82,7 +83,7 @@ impl<'a> Convolution<'a> {
         if self.wraps { (0, 0) } else { (place(0), place(1)) }
     }
 
-    /// The result, in a type of 32 or 64 bits that holds [`convolution_range`].
+    /// Computes the result in a 32-bit or 64-bit type that can represent [`convolution_range`].
     pub fn run<S: Integer>(
         &self,
         backend: Backend,
@@ -98,7 +99,8 @@ impl<'a> Convolution<'a> {
         }
     }
 
-    /// The same result, for a backend whose time grows with the kernel's area.
+    /// Swaps the operands if that makes the kernel smaller, for a backend whose time grows with its
+    /// area.
     fn with_the_smaller_as_kernel(self) -> Self {
         let commutes = !self.wraps && self.image.len() < self.kernel.len();
         if commutes { Self { image: self.kernel, kernel: self.image, ..self } } else { self }

@@ -51,7 +51,7 @@ fn totals_agree<F: Copy + Into<f64>>(transform: ArrayView2<F>) -> bool {
     most - least <= tolerance * scale
 }
 
-/// A transform and its inverse each grow a value by at most N^3, far less than is left above this.
+/// The forward and inverse transforms each scale a value by at most N^3, so this cannot overflow.
 const LARGEST: f64 = 1e290;
 
 fn check_values<F: Copy + Into<f64>>(values: ArrayView2<F>) -> Result<(), Error> {

@@ -57,7 +57,7 @@ macro_rules! integers {
 }
 integers!(u8 => u32, u16 => u32, u32 => u64, u64 => u64, i8 => i32, i16 => i32, i32 => i64, i64 => i64);
 
-/// The least range that holds every value, and 0, which pads them.
+/// The smallest range that contains every value and the padding value 0.
 pub fn range_of<T: Integer>(values: ArrayView2<T>) -> RangeInclusive<i128> {
     const PIECE: usize = 1 << 17;
     let (isa, zero) = (Isa::best(), || (T::default(), T::default()));

@@ -1,7 +1,11 @@
-//! The discrete periodic Radon transform, its inverse, and exact convolution through it.
+//! The discrete periodic Radon transform (DPRT), its inverse, and exact convolution through it.
 //!
-//! `reference.rs` has the formulas, and `cpu/` and `cuda/` the same made fast. The files beside
-//! them check the input and hand it to a [`Backend`].
+//! For a prime N, the DPRT sums an N x N image along N + 1 directions of periodic lines. That takes
+//! about N^3 additions, or O(N^2 log N) by FFT. It turns a 2-D circular convolution into N + 1 1-D
+//! ones.
+//!
+//! `reference.rs` has the formulas, and `cpu/` and `cuda/` the optimised versions. The files beside
+//! them check the input and pass it to a [`Backend`].
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -32,7 +36,7 @@ pub use transform::{Inverse, forward, inverse, side_of_image, side_of_transform}
 /// The largest N: the first prime that holds an image of 16384 x 16384.
 pub const MAX_N: usize = 16_411;
 
-/// What does the work.
+/// The backend that runs the computation.
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
     /// The formula, on one thread.
@@ -41,11 +45,11 @@ pub enum Backend<'a> {
     Cpu(Isa),
     /// A GPU.
     Cuda(&'a Gpu),
-    /// A core.
+    /// A hardware core.
     Rtl(&'a dyn Datapath),
 }
 
-/// Samples, and the range that a core for them must take.
+/// Samples, and the value range that the core must accept.
 pub type Operand<'a> = (ArrayView2<'a, i64>, RangeInclusive<i64>);
 
 /// The transform in hardware. `pixels` is the range of the image, for the width of the core.
@@ -66,7 +70,8 @@ pub trait Datapath {
         progress: Progress,
     ) -> Result<Array2<i64>, Error>;
 
-    /// The prime side of the core for a convolution that a side of `whole` would do in one piece.
+    /// The prime side of the core to use, for a convolution that would fit in one block of side
+    /// `whole`.
     fn convolution_side(&self, whole: usize) -> Result<usize, Error>;
 
     /// The circular convolution of two squares of that side, modulo 2^64.

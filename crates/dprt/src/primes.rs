@@ -1,6 +1,6 @@
-//! The little number theory that the transform needs.
+//! Primes and modular inverses.
 
-/// The least prime that is at least `n`.
+/// The smallest prime that is at least `n`.
 pub fn next_prime(n: usize) -> usize {
     let is_prime = |p: &usize| (2..=p.isqrt()).all(|divisor| !p.is_multiple_of(divisor));
     (n.max(2)..).find(is_prime).expect("there is no largest prime")

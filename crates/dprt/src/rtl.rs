@@ -1,6 +1,6 @@
-//! A convolution of any size, from a core's circular ones of N x N.
+//! A convolution of any size from a hardware core's N x N circular convolutions (overlap-save).
 //!
-//! The kernel is cut into blocks and the result into tiles. Each pair is one frame, of which the
+//! The kernel is split into blocks and the result into tiles. Each pair is one frame, of which the
 //! part that did not wrap around is kept.
 
 use ndarray::{Array2, ArrayView2, Zip, s};

@@ -68,16 +68,16 @@ pub fn forward<P: Integer>(
     Ok(sums.mapv(P::Sum::wrapped))
 }
 
-/// What [`inverse`] found.
+/// The result of [`inverse`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Inverse {
-    /// The image whose exact transform the input is, where bytes were enough to find it.
+    /// The exact image, found by the fast method for unsigned bytes.
     Bytes(Array2<u8>),
-    /// Likewise.
+    /// The exact image, found by the fast method for signed bytes.
     SignedBytes(Array2<i8>),
     /// The image whose exact transform the input is.
     Integers(Array2<i64>),
-    /// The input is the transform of no image of integers; this is the formula's value.
+    /// The input is not the transform of any integer image; this is the formula's value.
     Inexact(Array2<f64>),
 }
 
@@ -95,8 +95,9 @@ impl Inverse {
 
 /// The N x N image of `transform`.
 ///
-/// A core cannot tell an exact transform from any other input, so for [`Backend::Rtl`] the
-/// processor finds that out first, with the image's range, and gives an inexact result itself.
+/// A hardware core cannot detect an inexact transform. So for [`Backend::Rtl`], the CPU first
+/// checks exactness and finds the image's range. If the input is inexact, the CPU's result is
+/// returned.
 pub fn inverse<S: Integer>(
     transform: ArrayView2<S>,
     backend: Backend,

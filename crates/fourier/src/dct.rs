@@ -1,4 +1,4 @@
-//! The DCT by an FFT of the same length (Makhoul, 1980).
+//! The DCT-II by an FFT of the same length (Makhoul, 1980), in O(N log N).
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::{Fft, Real};
 /// It takes two rows at once, as the two parts of one complex row.
 pub struct Dct<T> {
     plans: [Arc<dyn Fft<T>>; 2],
-    /// Of `pi k / 2N`.
+    /// The cosines and sines of `pi k / 2N`.
     cosines: Vec<T>,
     sines: Vec<T>,
     isa: Isa,
@@ -28,7 +28,7 @@ impl<T: Real> Dct<T> {
         Self { plans: T::plans(length), cosines: table(f64::cos), sines: table(f64::sin), isa }
     }
 
-    /// What one thread works in.
+    /// Allocates scratch space for one thread.
     pub fn scratch(&self) -> Vec<Complex<T>> {
         let [forward, inverse] = self.plans.each_ref().map(|plan| plan.get_inplace_scratch_len());
         vec![Complex::default(); 2 * self.sines.len() + forward.max(inverse)]

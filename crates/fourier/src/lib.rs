@@ -1,6 +1,6 @@
-//! FFT and DCT plans, of any length. No other crate knows `rustfft`.
+//! FFT and DCT plans of any length. This is the only crate that uses `rustfft`.
 //!
-//! A plan is made once and shared between threads; each thread brings its own scratch.
+//! A plan is made once and shared between threads; each thread has its own scratch space.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 

@@ -1,4 +1,4 @@
-//! The DFT of a complex image.
+//! The 2-D DFT of a complex image, by row and column FFTs.
 
 use std::sync::Arc;
 
@@ -7,13 +7,14 @@ use transpose::transpose;
 
 use crate::{Fft, Real};
 
-/// The least length from `length` on with no prime factor but 2 and 3, which are the fastest.
+/// The smallest length of at least `length` whose only prime factors are 2 and 3, which are
+/// fastest.
 pub fn smooth_length(length: usize) -> usize {
     let threes = std::iter::successors(Some(1), |&power| (power < length).then_some(3 * power));
     threes.map(|three| three * length.div_ceil(three).next_power_of_two()).min().unwrap_or(1)
 }
 
-/// For images of one shape, row after row, in place.
+/// An in-place 2-D FFT for row-major images of one shape.
 pub struct Fft2<T> {
     shape: (usize, usize),
     along_rows: [Arc<dyn Fft<T>>; 2],
@@ -31,7 +32,7 @@ impl<T: Real> Fft2<T> {
         self.shape
     }
 
-    /// What one thread works in.
+    /// Allocates scratch space for one thread.
     pub fn scratch(&self) -> Vec<Complex<T>> {
         let plans = self.along_rows.iter().chain(&self.along_columns);
         let most = plans.map(|plan| plan.get_inplace_scratch_len()).fold(0, usize::max);

@@ -12,9 +12,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for source in paths {
         let name = source.file_name().ok_or("a source is no file")?;
         let options = CompileOptions {
-            // The oldest that a driver of CUDA 12 runs.
+            // The oldest architecture that a CUDA 12 driver supports.
             arch: Some("compute_50"),
-            // Each operation is then rounded as the processor rounds it.
+            // Without fused multiply-add, each operation rounds as it does on the CPU.
             fmad: Some(false),
             options: ["--std=c++20", "--device-as-default-execution-space"]
                 .map(String::from)

@@ -1,4 +1,5 @@
-//! A started device and its loaded kernels. Both are slow to get, so the process keeps them.
+//! An initialised device and its loaded kernels. Both are slow to create, so they are cached for
+//! the life of the process.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
@@ -29,7 +30,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Makes it this thread's, as every call about the device needs.
+    /// Makes the context current on this thread, as every device call requires.
     pub fn bind(self) -> Result<&'static Driver, Error> {
         // SAFETY: the driver gave the handle.
         self.driver.check(unsafe { (self.driver.cuCtxSetCurrent)(self.handle) })?;

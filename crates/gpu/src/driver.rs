@@ -1,4 +1,4 @@
-//! Whether there is a driver, and which devices it has.
+//! Loads the CUDA driver and lists its devices.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_int};
@@ -7,35 +7,35 @@ use std::sync::OnceLock;
 use crate::Error;
 use crate::api::{Driver, NO_DEVICE, STUB_LIBRARY};
 
-/// That of the PTX, as the driver counts: 1000 times the major number, and 10 times the minor.
+/// The CUDA version that the PTX needs, encoded as 1000 * major + 10 * minor.
 const MIN_CUDA: i32 = 12_000;
 const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
-/// How the stand-in driver of the tests names its devices.
+/// The prefix of the device names of the tests' CUDA emulator.
 const EMULATED: &str = "emulated";
 /// Values of `CUdevice_attribute`.
 const MEMORY_CLOCK_RATE: c_int = 36;
 const GLOBAL_MEMORY_BUS_WIDTH: c_int = 37;
 const MEMORY_POOLS_SUPPORTED: c_int = 115;
 
-/// A device.
+/// The properties of a device.
 #[derive(Clone, Debug)]
 pub struct Description {
-    /// As the driver gives it.
+    /// The name that the driver reports.
     pub name: String,
     /// The same in every process, whatever its number there. A MIG instance has its own.
     pub uuid: u128,
-    /// Whether it is the stand-in of the tests, whose times say nothing of any GPU.
+    /// Whether this is the tests' emulator, whose timings say nothing about a real GPU.
     pub is_emulated: bool,
-    /// Its memory.
+    /// The size of its memory.
     pub bytes: usize,
-    /// The most that its memory can move, by its clock and the width of its bus.
+    /// Its peak memory bandwidth, from the memory clock and the bus width.
     pub bytes_a_second: f64,
     pub(crate) handle: c_int,
-    /// Whether it allocates in the order of a stream.
+    /// Whether it supports stream-ordered allocation.
     pub(crate) has_pools: bool,
 }
 
-/// The devices by their numbers; there is at least one. None is started.
+/// Lists the devices by number, without initialising any. Fails if there is none.
 pub fn devices() -> Result<Vec<Description>, Error> {
     let (driver, mut count) = (start_driver()?, 0);
     // SAFETY: it writes one integer.
@@ -112,7 +112,7 @@ fn describe(driver: &Driver, number: c_int) -> Result<Description, Error> {
         name,
         uuid: u128::from_be_bytes(uuid),
         bytes,
-        // Both edges of the clock.
+        // Double data rate: two transfers per clock.
         bytes_a_second: 2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0,
         handle,
         has_pools: attribute(MEMORY_POOLS_SUPPORTED) > 0,

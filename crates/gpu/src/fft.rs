@@ -53,7 +53,7 @@ fn check(status: c_int) -> Result<(), Error> {
     }
 }
 
-/// As cuFFT counts: 1000 times the major number, 100 times the minor, and the patch.
+/// The cuFFT version, encoded as 1000 * major + 100 * minor + patch.
 pub fn fft_version() -> Result<i32, Error> {
     let mut version = 0;
     // SAFETY: it writes one integer.
@@ -61,8 +61,8 @@ pub fn fft_version() -> Result<i32, Error> {
     Ok(version)
 }
 
-/// The DFT of a real image or volume, as the first `columns / 2 + 1` values of each row; and its inverse,
-/// times the number of pixels. Either may spoil its input.
+/// The DFT of a real image or volume, as the first `columns / 2 + 1` values of each row, and its
+/// unnormalised inverse. Either may overwrite its input.
 pub struct RealFft<'g> {
     /// The rows of all planes, and the columns.
     shape: (usize, usize),

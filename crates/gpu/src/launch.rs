@@ -1,4 +1,4 @@
-//! Starting a kernel.
+//! Kernel launches.
 
 use crate::api::STREAM;
 use crate::ptx::Kind;
@@ -36,9 +36,9 @@ impl Grid {
 /// A value for a parameter of a kernel.
 pub struct Argument {
     kind: Kind,
-    /// A narrower value lies first.
+    /// The value. A narrower type occupies the low bytes.
     word: u64,
-    /// What it points to.
+    /// The size of the buffer that it points to, or 0.
     bytes: usize,
 }
 
@@ -79,10 +79,11 @@ impl From<Option<&Buffer<'_>>> for Argument {
 }
 
 impl Gpu {
-    /// Queues a kernel. That its buffers are large enough is for the tests under the emulator to show.
+    /// Queues a kernel. Buffer sizes are not checked here; the tests under the emulator check them.
     ///
     /// # Panics
-    /// There is no such kernel, or its parameters are others.
+    ///
+    /// If there is no such kernel, or the arguments do not match its parameters.
     #[allow(unsafe_code)]
     pub fn launch(
         &self,
@@ -92,7 +93,7 @@ impl Gpu {
     ) -> Result<(), Error> {
         let kernel = match self.device.loaded(name) {
             Some(kernel) => kernel,
-            // Waiting first keeps the compiling out of the last kernel's time.
+            // Wait first, so that compilation is not counted in the previous kernel's time.
             None => self.wait().and_then(|()| self.device.load(name))?,
         };
         let kinds = arguments.iter().map(|argument| &argument.kind);

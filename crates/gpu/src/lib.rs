@@ -1,8 +1,9 @@
-//! Finds an NVIDIA GPU, and runs the kernels of [`kernels`] on it. No other crate knows cudarc.
+//! Finds an NVIDIA GPU and runs the kernels of [`kernels`] on it. This is the only crate that uses
+//! cudarc.
 //!
 //! A job [opens](Gpu::open) a device, [allocates](Gpu::allocate) all its memory at once, and then
-//! [launches](launch!) kernels by name. They run in order, while the host goes on; reading a
-//! [`Buffer`] waits for them.
+//! [launches](launch!) kernels by name. They run in order, asynchronously; reading a [`Buffer`]
+//! waits for them.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -29,7 +30,7 @@ use pellicle_runtime::Isa;
 use timeline::Timeline;
 pub use timeline::{KernelUsage, Usage};
 
-/// What does the work of an algorithm that has no core.
+/// The backend of an algorithm that has no hardware core.
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
     /// The formula, in `f64`.
@@ -40,7 +41,7 @@ pub enum Backend<'a> {
     Cuda(&'a Gpu),
 }
 
-/// A device, as one job uses it.
+/// A device, as used by one job.
 pub struct Gpu {
     device: Arc<Device>,
     timeline: Mutex<Timeline>,
@@ -53,7 +54,7 @@ impl Gpu {
         Ok(Self { timeline: Mutex::new(Timeline::new(device.context)), device })
     }
 
-    /// Which it is.
+    /// The device's properties.
     pub fn description(&self) -> &Description {
         &self.device.description
     }
@@ -70,7 +71,7 @@ impl Gpu {
     }
 }
 
-/// What these locks guard is whole between any two statements, so a panic spoils nothing.
+/// Ignores poisoning: the guarded data is consistent between any two statements.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

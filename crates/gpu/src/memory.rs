@@ -10,10 +10,10 @@ use pellicle_runtime::zeroed;
 use crate::api::{Driver, OUT_OF_MEMORY, STREAM};
 use crate::{Error, Gpu, lock};
 
-/// An array on the device, of whatever its kernels take it for. It starts with any contents.
+/// An untyped, uninitialised array on the device.
 pub struct Buffer<'g> {
     gpu: &'g Gpu,
-    /// `None` in a plan that is only counted.
+    /// `None` during the dry run that counts bytes.
     address: Option<u64>,
     bytes: usize,
 }
@@ -21,16 +21,16 @@ pub struct Buffer<'g> {
 /// See [`Gpu::allocate`].
 pub struct Allocator<'g> {
     gpu: &'g Gpu,
-    /// `None` while it only counts.
+    /// `None` during the dry run that counts bytes.
     driver: Option<&'static Driver>,
     bytes: usize,
-    /// Of the last allocation. After a failure, no more are tried.
+    /// The status of the last allocation. After a failure, no more are tried.
     status: c_int,
 }
 
 impl Gpu {
-    /// All the memory of a job. `plan` runs twice, the first time only to count, so that a job
-    /// which does not fit is refused before it has taken anything.
+    /// Allocates all the memory of a job. `plan` runs twice, first as a dry run that counts bytes,
+    /// so that a job which does not fit fails before it has allocated anything.
     pub fn allocate<'g, T>(&'g self, plan: impl Fn(&mut Allocator<'g>) -> T) -> Result<T, Error> {
         let mut counter = Allocator { gpu: self, driver: None, bytes: 0, status: 0 };
         plan(&mut counter);
@@ -40,7 +40,7 @@ impl Gpu {
         let mut allocator = Allocator { gpu: self, driver: Some(driver), bytes: 0, status: 0 };
         let memory = plan(&mut allocator);
         if allocator.status == OUT_OF_MEMORY {
-            // Another program was quicker, or what is free is in pieces.
+            // Another program took the memory first, or the free memory is fragmented.
             return Err(Error::Memory { needed, free: allocator.bytes });
         }
         driver.check(allocator.status)?;
@@ -49,7 +49,7 @@ impl Gpu {
 
     /// Fails unless this many bytes are free.
     pub fn check_room(&self, needed: usize) -> Result<(), Error> {
-        // What earlier jobs freed is given back to the device only at a wait.
+        // Memory that earlier jobs freed returns to the device only on synchronisation.
         self.wait()?;
         let (mut free, mut total) = (0, 0);
         // SAFETY: it writes two sizes.
@@ -73,7 +73,7 @@ impl Gpu {
 }
 
 impl<'g> Allocator<'g> {
-    /// Room for `len` values, at least one.
+    /// Allocates `len` values, which must be at least one.
     pub fn take<T: Pod>(&mut self, len: usize) -> Buffer<'g> {
         let bytes = len.saturating_mul(size_of::<T>());
         let mut address = None;
@@ -119,14 +119,14 @@ impl Buffer<'_> {
         })
     }
 
-    /// Its contents, once all that was launched is done.
+    /// Downloads the contents, after all launched kernels have finished.
     pub fn read<T: Pod>(&self) -> Result<Vec<T>, Error> {
         let mut values = zeroed(self.bytes / size_of::<T>());
         self.read_into(&mut values)?;
         Ok(values)
     }
 
-    /// The same, into room that is already there.
+    /// Downloads the contents into an existing slice.
     pub fn read_into<T: Pod>(&self, values: &mut [T]) -> Result<(), Error> {
         assert_eq!(size_of_val(values), self.bytes);
         let host = values.as_mut_ptr().cast();

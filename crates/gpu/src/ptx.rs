@@ -1,9 +1,9 @@
-//! What the shipped PTX declares of each kernel.
+//! Parses the kernel signatures from the shipped PTX.
 
 pub struct Entry {
     pub name: &'static str,
     pub parameters: Vec<Kind>,
-    /// Of a block: the kernel's launch bound.
+    /// Threads per block: the kernel's launch bound.
     pub threads: usize,
 }
 
@@ -11,7 +11,7 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Int,
-    /// A pointer too.
+    /// A 64-bit integer or a pointer.
     Long,
     Float,
     Double,
@@ -52,8 +52,9 @@ mod tests {
         assert!(names.len() > MODULES.len() && names.windows(2).all(|pair| pair[0] != pair[1]));
     }
 
-    /// The emulator runs the source and not the PTX, so its equal bits hold for a GPU only if the
-    /// PTX rounds each operation on its own, and to the nearest. Without `.rn` they may be fused.
+    /// The emulator runs the source, not the PTX. So its bit-exact results carry over to a GPU only
+    /// if the PTX rounds each operation separately and to nearest. Without `.rn`, operations may be
+    /// fused.
     #[test]
     fn floating_point_is_neither_fused_nor_approximate() {
         let operations = MODULES.iter().flat_map(|ptx| ptx.split_whitespace());

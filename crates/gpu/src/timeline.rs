@@ -1,4 +1,4 @@
-//! What a job launched and moved, and how long each took by the device's own clock.
+//! Profiles a job's launches and transfers. Kernels are timed with CUDA events.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
@@ -15,29 +15,29 @@ pub struct Usage {
     pub kernels: BTreeMap<&'static str, KernelUsage>,
     /// Between the host and the device, both ways.
     pub transfer_bytes: usize,
-    /// For those.
+    /// The time of those transfers.
     pub transfer_seconds: Option<f64>,
 }
 
 /// All launches of one kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct KernelUsage {
-    /// How many.
+    /// The number of launches.
     pub launches: usize,
-    /// The arrays that they were given, each counted once a launch.
+    /// The total size of the buffer arguments, summed over the launches.
     pub bytes: usize,
-    /// With the gaps after them in which the device waited for the next launch.
+    /// The total time, including the gaps in which the device waited for the next launch.
     pub seconds: Option<f64>,
 }
 
 impl Usage {
-    /// Of all kernels.
+    /// The total time of all kernels.
     pub fn kernel_seconds(&self) -> Option<f64> {
         self.kernels.values().filter_map(|kernel| kernel.seconds).reduce(|a, b| a + b)
     }
 }
 
-/// A moment in the default stream.
+/// A CUDA event in the default stream.
 struct Event {
     context: Context,
     handle: Handle,
@@ -54,7 +54,7 @@ impl Event {
         Ok(event)
     }
 
-    /// Both must have passed.
+    /// Both events must have completed.
     fn seconds_until(&self, end: &Self) -> Result<f64, Error> {
         let mut milliseconds = 0.0;
         // SAFETY: both events exist, and it writes one float.
@@ -76,7 +76,7 @@ pub struct Timeline {
     context: Context,
     /// Where each run of one kernel starts, since the last wait.
     marks: Vec<(&'static str, Event)>,
-    /// What the launches since then were given.
+    /// The size of the buffer arguments of the launches since the last wait.
     queued_bytes: usize,
     usage: Usage,
 }
@@ -86,9 +86,9 @@ impl Timeline {
         Self { context, marks: Vec::new(), queued_bytes: 0, usage: Usage::default() }
     }
 
-    /// Before a launch.
+    /// Records a launch that is about to be made.
     pub fn enter(&mut self, name: &'static str, bytes: usize) -> Result<(), Error> {
-        // A long job may never wait of itself. Its progress, and Ctrl-C, would run ahead of the GPU.
+        // Limit the queued work, or progress reports and Ctrl-C would run far ahead of the GPU.
         const MAX_MARKS: usize = 4096;
         const MAX_BYTES: usize = 1 << 34;
         if self.marks.len() >= MAX_MARKS || self.queued_bytes >= MAX_BYTES {

@@ -1,4 +1,4 @@
-//! Linear fits of a few unknowns.
+//! Weighted linear least squares for a few unknowns, by the normal equations.
 
 /// The normal equations so far.
 pub struct Fit<const N: usize> {
@@ -24,14 +24,14 @@ impl<const N: usize> Fit<N> {
         std::array::from_fn(|k| self.matrix[k][k])
     }
 
-    /// An unknown is `None`, and is taken as 0, if the terms before its own explain all but
-    /// `least_share` of that.
+    /// Solves the equations. An unknown is `None`, and is treated as 0, if the earlier terms
+    /// explain all but `min_fraction` of its term's sum of squares.
     pub fn solve(self, least_share: f64) -> [Option<f64>; N] {
         let least = self.sizes().map(|size| least_share * size);
         self.solve_above(least)
     }
 
-    /// The same, with the size that must be left of each term.
+    /// Like [`Self::solve`], with an absolute threshold for each pivot.
     pub fn solve_above(self, least: [f64; N]) -> [Option<f64>; N] {
         let Self { mut matrix, mut sums } = self;
         let mut is_known = [false; N];

@@ -1,10 +1,10 @@
-//! Sums over the pixels around each.
+//! Box filters: sums and means over a square window.
 
 use std::ops::AddAssign;
 
 use ndarray::{Array2, ArrayView2, Axis, Slice};
 
-/// The sum over the pixels within `reach` along each axis that the image has.
+/// The sum over the pixels within `radius` along each axis, truncated at the border.
 pub fn window_sum<T>(image: ArrayView2<T>, reach: usize) -> Array2<T>
 where
     T: Copy + AddAssign,
@@ -23,7 +23,7 @@ where
     along(along(image, Axis(0)).view(), Axis(1))
 }
 
-/// The mean over the same pixels, less those that are NaN.
+/// The mean over the same window, ignoring NaN.
 pub fn window_mean(image: &Array2<f32>, reach: usize) -> Array2<f32> {
     let known = image.mapv(|value| if value.is_nan() { 0.0 } else { value });
     let counts = image.mapv(|value| f32::from(!value.is_nan()));

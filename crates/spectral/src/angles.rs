@@ -2,12 +2,12 @@
 
 use ndarray::ArcArray2;
 
-/// Degrees on a grid over the scene; a constant is a grid of one node.
+/// An angle in degrees, on a grid over the scene. A constant is a grid of one node.
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// None is NaN.
+    /// The values at the nodes, which must not be NaN.
     pub nodes: ArcArray2<f64>,
-    /// Down and across: where pixel 0 lies among the nodes, and the step from pixel to pixel.
+    /// For rows and for columns: the grid coordinate of pixel 0, and its increment per pixel.
     pub places: [[f64; 2]; 2],
 }
 
@@ -17,7 +17,7 @@ impl Field {
         Self { nodes: ArcArray2::from_elem((1, 1), degrees), places: [[0.0; 2]; 2] }
     }
 
-    /// Bilinear in `term` of the nodes. Beyond the last node it holds still.
+    /// Interpolates `term` of the nodes bilinearly. It is constant beyond the outermost nodes.
     fn at(&self, pixel: [usize; 2], term: fn(f64) -> f64) -> f64 {
         let [(top, bottom, down), (left, right, across)] = [0, 1].map(|axis| {
             let ([first, step], last) = (self.places[axis], self.nodes.shape()[axis] - 1);
@@ -29,7 +29,7 @@ impl Field {
         between(column(left), column(right), across)
     }
 
-    /// As a vector, so that 350 and 10 degrees meet at north.
+    /// Interpolates an azimuth as a vector, so that the mean of 350 and 10 degrees is north.
     fn direction_at(&self, pixel: [usize; 2]) -> [f64; 2] {
         [east, north].map(|term| self.at(pixel, term))
     }
@@ -43,7 +43,7 @@ pub(crate) fn north(azimuth: f64) -> f64 {
     azimuth.to_radians().cos()
 }
 
-/// As seen from the ground.
+/// The directions of the sun and the sensor, as seen from the ground.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Angles {
@@ -83,7 +83,7 @@ impl Angles {
 }
 
 impl View {
-    /// NaN with the sun below the horizon.
+    /// The cosine of the solar zenith angle; NaN if the sun is below the horizon.
     pub(crate) fn mu_s(self) -> f64 {
         if self.sun_zenith < 90.0 { self.sun_zenith.to_radians().cos() } else { f64::NAN }
     }

@@ -1,4 +1,4 @@
-//! A part of a scene: where it lies, and what the sensor counted there.
+//! A block of a scene: its position, and its raw counts (digital numbers).
 
 use std::ops::{Deref, Range};
 
@@ -7,21 +7,21 @@ use ndarray::{ArcArray2, Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Ix2,
 /// Evenly spaced rows, or columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Line {
-    /// The first.
+    /// The first row or column.
     pub first: usize,
-    /// From one to the next.
+    /// The spacing.
     pub step: usize,
-    /// How many.
+    /// The number of rows or columns.
     pub len: usize,
 }
 
 impl Line {
-    /// Every one in `range`, or fewer.
+    /// Every `step`th position in `range`.
     pub fn over(range: Range<usize>, step: usize) -> Self {
         Self { first: range.start, step, len: range.len().div_ceil(step) }
     }
 
-    /// Where number `index` lies.
+    /// The position of element `index`.
     pub fn at(self, index: usize) -> usize {
         self.first + index * self.step
     }
@@ -31,14 +31,14 @@ impl Line {
         self.first..self.at(self.len - 1) + 1
     }
 
-    /// The numbers of those that lie in `range`.
+    /// The indices of the elements that lie in `range`.
     pub fn within(self, range: Range<usize>) -> Range<usize> {
         let before =
             |place: usize| place.saturating_sub(self.first).div_ceil(self.step).min(self.len);
         before(range.start)..before(range.end)
     }
 
-    /// Those of these numbers.
+    /// The elements with these indices.
     pub fn part(self, numbers: Range<usize>) -> Self {
         Self { first: self.at(numbers.start), len: numbers.len(), ..self }
     }
@@ -64,7 +64,7 @@ impl Area {
         (self.rows.len, self.columns.len)
     }
 
-    /// Their product.
+    /// The number of pixels.
     pub fn pixels(self) -> usize {
         self.rows.len * self.columns.len
     }
@@ -75,8 +75,8 @@ impl Area {
 pub enum Plane<'a, T> {
     /// Read from a file, perhaps with other planes.
     Shared(ArcArray2<T>),
-    /// The caller's own.
-    // With its element spelt out, without which its lifetime could not be shortened.
+    /// Borrowed from the caller.
+    // The element type is spelt out so that the lifetime is covariant.
     Lent(ArrayBase<ViewRepr<&'a T>, Ix2, T>),
 }
 
@@ -107,7 +107,8 @@ pub enum Counts<'a> {
     F32(Plane<'a, f32>),
 }
 
-/// The expression gets the array; after `=> same`, it gives counts of that type.
+/// Evaluates an expression on the array, whatever its type. With `=> same`, the result is wrapped
+/// in the same variant.
 macro_rules! with_counts {
     ($counts:expr, $array:pat => same $body:expr) => {
         match $counts {
@@ -130,12 +131,12 @@ pub(crate) use with_counts;
 
 #[allow(clippy::useless_conversion, reason = "of the four types, one is f32 already")]
 impl Counts<'_> {
-    /// The memory that it shows.
+    /// The size of the samples, in bytes.
     pub fn bytes(&self) -> usize {
         with_counts!(self, array => array.len() * size_of_val(&array[(0, 0)]))
     }
 
-    /// One of them.
+    /// One sample, as `f32`.
     pub fn get(&self, row: usize, column: usize) -> f32 {
         with_counts!(self, array => array[(row, column)].into())
     }
@@ -145,7 +146,7 @@ impl Counts<'_> {
         with_counts!(self, array => same Plane::Lent(array.slice(ndarray::s![rows, columns])))
     }
 
-    /// To be kept: what is lent is copied.
+    /// Converts to owned data, copying it if it is borrowed.
     pub fn into_shared(self) -> Counts<'static> {
         with_counts!(self, plane => same match plane {
             Plane::Shared(array) => Plane::Shared(array),

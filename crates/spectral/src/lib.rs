@@ -1,6 +1,7 @@
-//! Multispectral products: from a sensor's counts to reflectance, an index, kelvin or colours.
+//! Multispectral products: from a sensor's counts to reflectance, an index, temperature or colours.
 //!
-//! A pixel needs no other, so a [`Pass`] takes a scene in blocks of any size and on any threads.
+//! Pixels are independent, so a [`Pass`] processes a scene in one pass, in blocks of any size and
+//! on any threads.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -19,28 +20,30 @@ pub use pellicle_gpu::Backend;
 pub use recipe::{Channel, Difference, Law, Paint, Recipe};
 use tuned::Terms;
 
-/// A recipe, made ready for every backend.
+/// A [`Recipe`] with its constants precomputed for every backend.
 pub struct Pass {
     recipe: Recipe,
     terms: Terms,
 }
 
 impl Pass {
-    /// Works out all that does not change from pixel to pixel.
+    /// Precomputes everything that does not vary from pixel to pixel.
     pub fn new(recipe: Recipe) -> Self {
         Self { terms: Terms::of(&recipe), recipe }
     }
 
-    /// What it does.
+    /// The per-pixel operations.
     pub fn recipe(&self) -> &Recipe {
         &self.recipe
     }
 
-    /// From the `counts` of each channel in an `area` of the scene, to the [planes](Recipe::planes) of
-    /// `words`, whose rows are contiguous. Each is the bits of an `f32`, or in a picture the bytes of red, green, blue and alpha.
+    /// Converts the `counts` of each channel in an `area` of the scene into the
+    /// [planes](Recipe::planes) of `words`, whose rows must be contiguous. Each word is the bits of
+    /// an `f32`, or RGBA bytes for a picture.
     ///
     /// # Errors
-    /// The GPU fails.
+    ///
+    /// If the GPU fails.
     pub fn run(
         &self,
         counts: &[Counts],

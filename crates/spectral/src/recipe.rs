@@ -1,44 +1,45 @@
-//! What is done to each pixel.
+//! The description of the operations applied to each pixel.
 
 use std::sync::Arc;
 
 use crate::{Angles, Atmosphere};
 
-/// From counts to a product.
+/// The per-pixel operations that turn counts into a product.
 #[derive(Clone)]
 pub struct Recipe {
     /// One for each band that is read.
     pub channels: Vec<Channel>,
-    /// Of the sun and the sensor.
+    /// The angles of the sun and the sensor.
     pub angles: Angles,
-    /// The one value of a pixel is (a - b) / (a + b) of its two channels.
+    /// If set, the output is the normalised difference (a - b) / (a + b) of the two channels.
     pub difference: Option<Difference>,
-    /// Its values, one or three, become a colour.
+    /// If set, the one or three values of a pixel are mapped to a colour.
     pub paint: Option<Paint>,
 }
 
 impl Recipe {
-    /// Of a pixel, before it is painted.
+    /// The number of values per pixel, before colour mapping.
     pub fn values(&self) -> usize {
         if self.difference.is_some() { 1 } else { self.channels.len() }
     }
 
-    /// Of the result.
+    /// The number of output planes.
     pub fn planes(&self) -> usize {
         if self.paint.is_some() { 1 } else { self.values() }
     }
 }
 
-/// What the two values of a normalised difference are. It is NaN where their sum is 0.
+/// The kind of input of a normalised difference. The result is NaN where a + b is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Difference {
-    /// A negative one is noise or too much correction, and counts as 0. The result lies from -1 to 1.
+    /// Reflectances. A negative one is noise or overcorrection and counts as 0, so the result is in
+    /// -1..1.
     OfReflectance,
-    /// Any numbers, as they are.
+    /// Signed values, used unchanged.
     Signed,
 }
 
-/// From a band's counts to what it measures.
+/// The calibration of one band, from counts to a physical quantity.
 #[derive(Clone)]
 pub struct Channel {
     /// The signal is `gain (count - zero)`. Unlike a gain and a bias, this loses no digits near 0.
@@ -47,13 +48,13 @@ pub struct Channel {
     pub zero: f64,
     /// Counts that mean no data; NaN for none.
     pub fills: [f32; 2],
-    /// What the signal is.
+    /// The quantity that the signal represents.
     pub law: Law,
-    /// To be corrected for.
+    /// The atmosphere to correct for, if any.
     pub atmosphere: Option<Arc<Atmosphere>>,
 }
 
-/// What a signal is.
+/// The quantity that a calibrated signal represents.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Law {
     /// The value itself.
@@ -64,16 +65,16 @@ pub enum Law {
     Planck([f64; 2]),
 }
 
-/// From values to a colour. A pixel that lacks one is clear.
+/// The mapping from values to colours. A pixel with a missing value is transparent.
 #[derive(Clone)]
 pub struct Paint {
-    /// For each value, what becomes the first shade and the last.
+    /// For each value, the inputs that map to the first and the last colour.
     pub ranges: Vec<[f64; 2]>,
-    /// A level from 0 to 1 is raised to its inverse.
+    /// A level from 0 to 1 is raised to the power 1 / gamma.
     pub gamma: f64,
-    /// Past its range, a value starts again from the other end.
+    /// Whether values outside the range wrap around.
     pub is_cyclic: bool,
-    /// Of three values, each takes its own primary.
+    /// The colour table. With three values, each selects its own primary.
     pub shades: Box<[[u8; 3]; 256]>,
 }
 

@@ -1,9 +1,11 @@
 //! Two-dimensional phase unwrapping, by red-black relaxation and by minimum Lp norm.
 //!
-//! Phase is counted in turns throughout, so that wrapping is the loss of a whole number. A method
-//! finds the whole cycles to add to each pixel. [`arm()`] and [`relax()`] each have a `reference`,
-//! a `cpu`, a `cuda` and a `fixed` module, over the one `sweep`; [`Lp`] has the first three. The
-//! steps that work in integers (`flow`, `regions`) are the same for every backend.
+//! Phase is measured in turns throughout, so wrapping subtracts an integer. A method finds the
+//! whole cycles to add to each pixel. An island is a connected region of unmasked pixels.
+//!
+//! [`arm()`] and [`relax()`] each have a `reference`, a `cpu`, a `cuda` and a `fixed` module, built
+//! on the shared `sweep`; [`Lp`] has the first three. The integer steps (`flow`, `regions`) are the
+//! same for every backend.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -36,7 +38,7 @@ pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
 pub use sweep::Order;
 pub use sweep::fixed::{Datapath, Fixed, Frame, Sweeper};
 
-/// What does the work.
+/// The backend that runs the computation.
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
     /// The formulas, in `f64`.
@@ -45,12 +47,12 @@ pub enum Backend<'a> {
     Cpu(Isa),
     /// A GPU, with the operations of [`Self::Cpu`].
     Cuda(&'a Gpu),
-    /// Sweeps in fixed point, and around them the routines of [`Self::Cpu`] or integers.
+    /// Fixed-point sweeps. The other steps use integers or the routines of [`Self::Cpu`].
     Fixed(Fixed<'a>),
 }
 
 impl Backend<'_> {
-    /// For the steps that all backends share.
+    /// The instruction set for the steps that all backends share.
     fn isa(self) -> Isa {
         match self {
             Self::Reference(_) | Self::Cuda(_) => Isa::best(),
@@ -69,7 +71,7 @@ pub struct Solution {
     pub residues: usize,
     /// Multigrid cycles for `relax`, nested solves for `arm`, and weighted solves for `lp`.
     pub rounds: usize,
-    /// For `lp`: the steps of conjugate gradients, in all rounds.
+    /// For `lp`: the total number of conjugate gradient iterations.
     pub iterations: usize,
     /// Whether another round would have changed next to nothing.
     pub converged: bool,

@@ -1,4 +1,4 @@
-//! How many residues there are, and where.
+//! Counts the residues, and measures their local density.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ const BLOCK: usize = 8;
 
 pub struct Residues {
     pub count: usize,
-    /// For each block, the share of loops that are residues in it and the eight around it.
+    /// For each block, the fraction of loops that are residues in it and the eight around it.
     density: Array2<f32>,
 }
 
@@ -41,17 +41,17 @@ impl Residues {
         }
     }
 
-    /// The share of residues among the loops of about 24 x 24 pixels around this one.
+    /// The fraction of residues among the loops of about 24 x 24 pixels around this one.
     pub fn density(&self, (row, column): (usize, usize)) -> f32 {
         self.density[[row / BLOCK, column / BLOCK]]
     }
 
-    /// The same for each block of 8 x 8, row after row.
+    /// The same for each block of 8 x 8, in row-major order.
     pub fn of_blocks(&self) -> &[f32] {
         self.density.as_slice().expect("standard layout")
     }
 
-    /// The same along part of a row that starts a block.
+    /// The densities along part of a row. `first_column` must start a block.
     pub fn densities(&self, row: usize, first_column: usize, densities: &mut [f32]) {
         let blocks = self.density.row(row / BLOCK).to_slice().expect("standard layout");
         let mut blocks = blocks[first_column / BLOCK..].iter();

@@ -7,10 +7,10 @@ pub const MAX_SIDE: usize = 1 << 20;
 pub const MAX_PIXELS: usize = 1 << 30;
 /// The largest input phase, beyond which `f32` holds too little of its fraction.
 pub const MAX_TURNS: f32 = 4096.0;
-/// Coherence is held within this, so that no pixel counts for nothing or for all.
+/// Coherence is clamped to this range, so that no pixel has zero or unbounded weight.
 pub const COHERENCE: [f64; 2] = [0.05, 0.95];
 
-/// What is to be unwrapped, row after row.
+/// The input of unwrapping. Images are in row-major order.
 #[derive(Clone, Copy, Debug)]
 pub struct Scene<'a> {
     /// Rows and columns, within the limits and not 0.
@@ -33,7 +33,7 @@ impl Scene<'_> {
     }
 }
 
-/// Within [`COHERENCE`]; NaN counts as the least.
+/// Clamps to [`COHERENCE`]. NaN becomes the minimum.
 #[inline(always)]
 pub fn clamped(coherence: f32) -> f32 {
     min(max(coherence, COHERENCE[0] as f32), COHERENCE[1] as f32)

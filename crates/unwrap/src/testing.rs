@@ -1,8 +1,8 @@
-//! Scenes for the tests that hold a GPU to the processor.
+//! Random scenes for the tests that compare a GPU with the CPU.
 
 use crate::Scene;
 
-/// Thin ones, and those on either side of a tile of each kind and of the multigrid's last launch.
+/// Thin shapes, and shapes just below and above each tile size and the multigrid's last launch.
 pub const SHAPES: &[(usize, usize)] = &[
     (1, 2),
     (2, 2),

@@ -1,8 +1,8 @@
-//! Local steps as whole-array arithmetic on tiles that stay in the cache.
+//! Stencil operations as whole-array arithmetic on tiles that stay in the cache.
 //!
-//! A [`Sheet`] is one quantity over a tile and a halo around it, as a flat run of rows, so that a
-//! neighbour is a shifted slice. A shift brings nonsense in at the rim, a pixel for each pixel
-//! shifted; a step is right on the tile as long as its shifts add up to at most [`HALO`].
+//! A [`Sheet`] stores one quantity over a tile and its halo as a flat row-major array, so a
+//! neighbour is a shifted slice. Each shift by one pixel invalidates one more ring of the halo. A
+//! result is valid on the tile as long as its shifts add up to at most [`HALO`].
 
 use std::cell::RefCell;
 use std::ops::{Deref, Range};
@@ -58,12 +58,12 @@ pub struct Tile {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     stride: usize,
-    /// Dropped sheets. The last one is used first, as it is still in the cache.
+    /// A pool of freed buffers. The latest is reused first, since it is still in the cache.
     spare: RefCell<Vec<Vec<f32>>>,
 }
 
 impl Tile {
-    /// A sheet of any values.
+    /// A sheet with arbitrary contents.
     pub fn blank(&self) -> Sheet<'_> {
         let room = (BAND + 4 * HALO) * self.stride + 3 * LINE;
         let storage = self.spare.borrow_mut().pop().unwrap_or_else(|| vec![0.0; room]);
@@ -108,7 +108,7 @@ impl Tile {
         })
     }
 
-    /// Each of the tile's rows, with its place in `band`.
+    /// Each of the tile's rows, with its position in `band`.
     pub fn rows_of<'b, T>(&self, band: &'b mut [T]) -> impl Iterator<Item = (usize, &'b mut [T])> {
         let places = band.chunks_mut(self.shape.1).map(|row| &mut row[self.columns.clone()]);
         self.rows.clone().zip(places)
@@ -136,7 +136,7 @@ impl<'t> Sheet<'t> {
         self.offset([(by, 0), (0, by)][axis])
     }
 
-    /// The values so many rows down and columns across.
+    /// The values this many rows down and columns across.
     pub fn offset(&self, (down, across): (isize, isize)) -> &[f32] {
         let step = down * self.tile.stride.cast_signed() + across;
         &self.storage[self.start.wrapping_add_signed(step)..][..self.len()]

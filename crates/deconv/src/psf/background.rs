@@ -1,8 +1,9 @@
-//! The camera's level and noise, in the image of a bead.
+//! Background subtraction for a PSF that was measured from a bead.
 //!
-//! They are measured near the focus and far from the bead, since other planes have its haze there.
-//! Subtracting the level is not enough: the positive half of the noise, over a million voxels, would
-//! outweigh the bead. So only what stands above the noise and touches the bead is kept.
+//! The camera's offset and noise are measured near the focal plane and far from the bead, since
+//! other planes contain out-of-focus light. Subtracting the offset is not enough: the positive half
+//! of the noise, over a million voxels, would outweigh the bead. So only the voxels that are above
+//! the noise and connected to the bead are kept.
 
 use std::collections::VecDeque;
 
@@ -10,25 +11,24 @@ use ndarray::{Array3, ArrayView3, ArrayViewMut3, Axis, s};
 
 use crate::Shape;
 
-/// With a shorter side, no sample is far enough from the peak to judge by.
+/// With a shorter side, no sample is far enough from the peak to measure the background.
 const MIN_SIDE: usize = 7;
-/// The share of a plane in each of the two outermost rings.
+/// The fraction of a plane in each of the two outermost rings.
 const RING: f64 = 0.15;
 /// The standard errors by which a neighbourhood must be above the level.
 const SIGNIFICANT: f64 = 3.0;
-/// A background with less than this share of the light is left in.
+/// A background with less than this fraction of the light is left in.
 const HARMLESS: f64 = 0.01;
 
-/// Takes the background from `taps`, whose greatest is 1, if there is one, and gives its level and its
-/// noise.
-/// With `keeps_twin`, a dimmer lobe that lies opposite the peak is part of the bead.
+/// Subtracts the background, if there is one, and returns its level and noise. The maximum of
+/// `taps` is 1. With `keeps_twin`, a dimmer lobe opposite the peak counts as part of the bead.
 pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Option<(f64, f64)> {
     let (_, rows, columns) = taps.dim();
     if rows.min(columns) < MIN_SIDE {
         return None;
     }
     let Far { level, step, spread, noise, count } = Far::of(taps.view(), peak);
-    // A PSF's own tail falls from one ring to the next, or has a pattern.
+    // The tail of a PSF is not flat: it falls from one ring to the next, or has a pattern.
     let is_flat = step.abs() <= 0.01 * level.abs() + (0.1 + 4.0 * (2.0 / count).sqrt()) * noise
         && spread <= 0.01 * level.abs() + 1.5 * noise;
     let light = taps.fold(0.0, |light, tap| light + tap.max(0.0));
@@ -44,14 +44,14 @@ pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Op
     Some((level, noise))
 }
 
-/// Of the samples that are farthest from the peak, in its plane and the next.
+/// Statistics of the samples farthest from the peak, in its plane and the adjacent ones.
 struct Far {
     level: f64,
-    /// From the outer ring's mean to the inner one's.
+    /// The inner ring's mean minus the outer ring's.
     step: f64,
     /// The outer ring's standard deviation.
     spread: f64,
-    /// The part of that which is neither smooth nor symmetric, as a computed PSF's is.
+    /// The part of `spread` that is noise. A computed PSF has none, being smooth or symmetric.
     noise: f64,
     count: f64,
 }
@@ -85,7 +85,7 @@ impl Far {
     }
 }
 
-/// With hot pixels left out.
+/// The mean and standard deviation, trimmed to exclude hot pixels.
 fn mean_and_deviation(mut values: Vec<f64>) -> (f64, f64) {
     values.sort_by(f64::total_cmp);
     let outliers = values.len() / 200;

@@ -1,9 +1,9 @@
-//! Where in a PSF its source lies, to a fraction of a sample.
+//! Finds the position of a PSF's point source, to a fraction of a sample.
 //!
-//! The source of one lobe lies at the centroid of its light under a Gaussian window, which is moved
-//! until it is centred there itself. For a symmetric lobe that is exact, whatever its floor, its haze or
-//! its cropping. Several lobes do not show their source, so it is taken to be the middle of the array,
-//! if they lie round that.
+//! For a single lobe, this is the intensity centroid under a Gaussian window, iterated until the
+//! window is centred on the centroid. That is exact for a symmetric lobe, whatever its offset, haze
+//! or cropping. Several lobes do not reveal the source, so the middle of the array is used,
+//! provided that the lobes surround it.
 
 use ndarray::{Array3, ArrayView3, Axis, Slice};
 
@@ -14,19 +14,19 @@ use crate::{Error, Shape};
 /// A place along z, y and x, in samples.
 pub type Point = [f64; 3];
 
-/// A centre this near a sample is that sample, so that a centred PSF is not interpolated.
+/// A centre this close to a sample is rounded to it, so that a centred PSF is not interpolated.
 const TOLERANCE: f64 = 0.02;
-/// A narrower window would see the sampling more than the lobe.
+/// The minimum standard deviation of the window. A narrower one is dominated by the sampling.
 const MIN_WINDOW: f64 = 1.2;
-/// A lobe is lopsided if a window twice as wide moves its centroid by this many samples.
+/// A lobe is skewed if doubling the window's width moves its centroid by this many samples.
 const LOPSIDED: f64 = 0.05;
-/// A Gaussian's full width at half its height, in standard deviations.
+/// A Gaussian's full width at half maximum, in standard deviations.
 const FWHM: f64 = 2.355;
-/// Of the peak: less noise is neither a lobe nor a skew.
+/// Noise below this fraction of the peak is ignored.
 const MIN_NOISE: f64 = 0.01;
-/// Of the lobes' extent: how far, past one sample, their centre may lie from the middle of the array.
+/// The lobes' centre may be one sample plus this fraction of their extent from the array's middle.
 const LEEWAY: f64 = 0.08;
-/// The samples by which noise as large as the peak could skew a lobe.
+/// The skew, in samples, that noise as large as the peak could cause.
 const SKEW_PER_NOISE: f64 = 12.0;
 const MAX_STEPS: usize = 200;
 /// In a smaller array, the dimmest sample is still part of the lobe.
@@ -37,7 +37,8 @@ pub struct Centre {
     pub is_middle_of_array: bool,
 }
 
-/// `origin` is the source of a PSF that came in FFT order, and `noise` that of a removed background.
+/// `origin` is the source position of a PSF that came in FFT order. `noise` is the noise of the
+/// background, if one was removed.
 pub fn find(
     taps: ArrayView3<f64>,
     origin: [Option<usize>; 3],
@@ -62,7 +63,7 @@ pub fn find(
     let is_centred = is_within(place, centroid, if are_faint { [0.5; 3] } else { leeway })
         || is_within(place, between, leeway)
         || is_within(place, all.middle(), leeway);
-    // Its maker may have put one of the lobes there, or any part of a streak.
+    // The PSF may have been centred on one of its lobes, or on any part of a streak.
     let is_on_light = light[place.map(|at| at as usize)] > lobes::above_noise(0.1, noise)
         || are_joined && (0..3).all(|axis| all.spans(axis, place));
     let is_symmetric = are_joined && !are_faint && is_within(centroid, all.middle(), [0.5; 3]);
@@ -83,8 +84,8 @@ pub fn find(
     }
 }
 
-/// Brings the floor to 0 and the peak to 1, and gives the noise on that scale, or 0 if it is harmless.
-/// Noisy light is smoothed, which may move its brightest sample.
+/// Scales the minimum to 0 and the peak to 1. Returns the noise on that scale, or 0 if it is
+/// negligible. A noisy PSF is smoothed, which may move its brightest sample.
 fn level_out(light: &mut Array3<f64>, brightest: &mut Shape, known_noise: f64) -> f64 {
     let (_, rows, columns) = light.dim();
     let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));
@@ -109,8 +110,8 @@ fn level_out(light: &mut Array3<f64>, brightest: &mut Shape, known_noise: f64) -
     left * noise / (peak - floor)
 }
 
-/// The middle of an even side lies between two samples, but much software takes one of them. The points
-/// about which the lobes are symmetric may show which.
+/// The middle of an even side lies between two samples, but much software uses one of the two. The
+/// lobes' centres of symmetry may show which convention applies.
 fn middle_of_array(shape: Shape, symmetries: &[Point]) -> Point {
     let middle = shape.map(|length| (length - 1) as f64 / 2.0);
     let is_even = shape.map(|length| length.is_multiple_of(2));
@@ -125,7 +126,7 @@ fn middle_of_array(shape: Shape, symmetries: &[Point]) -> Point {
         .map(|axis| middle[axis] + if is_even[axis] { shown[axis].unwrap_or(usual) } else { 0.0 })
 }
 
-/// `is_alone` if all the light is the lobe's own.
+/// The centre of a single lobe. `is_alone` means that all the light belongs to that lobe.
 fn of_one_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool) -> Point {
     let lit = [0, 1, 2].map(|axis| bounds(&profile(light.view(), axis), 0.0));
     let top = lobes::around(light.view(), brightest, 0.5);
@@ -137,10 +138,10 @@ fn of_one_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool
     [0, 1, 2].map(|axis| {
         let (length, skew) = (light.len_of(Axis(axis)), (wide[axis] - narrow[axis]).abs());
         if skew > LOPSIDED + SKEW_PER_NOISE * noise {
-            // Its maker may have centred it on its peak, on its centroid, or anywhere between.
+            // The PSF may have been centred on its peak, on its centroid, or anywhere between.
             let mut centres = vec![summit(light, brightest, axis), wide[axis], bright[axis]];
             let margin = (2.0 * skew).min(0.5);
-            // A wide-field PSF has as much light in each plane, wherever its focus is.
+            // A wide-field PSF has the same total intensity in every plane, wherever its focus is.
             if axis > 0 && is_alone {
                 centres.push(mean_index(&profile(light.view(), axis)));
             }
@@ -162,7 +163,7 @@ fn mean_index(weights: &[f64]) -> f64 {
     moment / weights.iter().sum::<f64>()
 }
 
-/// The top of the parabola through the brightest sample and its two neighbours.
+/// The vertex of the parabola through the brightest sample and its two neighbours.
 fn summit(light: &Array3<f64>, brightest: Shape, axis: usize) -> f64 {
     let [before, after] = [-1, 1].map(|step| {
         let mut next = brightest;
@@ -206,10 +207,11 @@ fn windowed_centroid(
     centre
 }
 
-/// Its first index and its weights. Where a PSF was cropped on one side, it is cut off on both.
+/// Returns the window's first index and its weights. If the PSF was cropped on one side, the window
+/// is truncated on both.
 fn window([first, last]: [usize; 2], centre: f64, deviation: f64) -> (usize, Vec<f64>) {
     let to_edge = (centre - first as f64).min(last as f64 - centre);
-    // A few samples are all lobe, and were not cropped.
+    // A PSF of only a few samples is assumed not to have been cropped.
     let least = if last - first < 4 { 2.0 } else { 0.0 };
     let reach = to_edge.clamp(least, 4.0 * deviation) + 1.0;
     let start = first.max((centre - reach).ceil() as usize);

@@ -1,25 +1,26 @@
-//! Whether a PSF is one lobe, or several: a double helix, a ring, a curved streak.
+//! Decides whether a PSF has one lobe or several, like a double helix, a ring or a curved streak.
 //!
-//! It is cut at several heights. Light that is then apart from the peak, or a hollow in the middle of
-//! the rest, makes it several. Side lobes that lie round the peak, or above and below it, do not.
-//! Nor does noise.
+//! The PSF is thresholded at several levels. It has several lobes if a region is then disconnected
+//! from the peak, or if the peak's region has a hollow at its centroid. Noise does not count, nor
+//! do side lobes that surround the peak or lie on the axis above and below it.
 
 use ndarray::{Array3, ArrayView3, Slice, indices};
 
 use super::centre::Point;
 use crate::Shape;
 
-/// Of the peak. The lowest is above the side lobes of an ideal lens; higher ones would cut into noise.
+/// Thresholds, as fractions of the peak. The lowest is above the side lobes of an ideal lens; still
+/// higher ones would pick up noise.
 const LEVELS: [f64; 12] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7];
-/// Of the peak: the height of a lobe over the level, or the depth of a hollow under it.
+/// The minimum height of a lobe above the threshold, or depth of a hollow, relative to the peak.
 const MIN_RELIEF: f64 = 0.08;
 /// The same, in standard deviations of the noise.
 const SIGNIFICANT: f64 = 5.0;
-/// Of the peak: with no other lobe as bright, the main one stands out.
+/// Other lobes are faint if they stay below this fraction of the peak.
 const FAINT: f64 = 0.5;
-/// Of the main lobe's light: the least that others must have.
+/// Other lobes count only if they have this fraction of the main lobe's light.
 const MIN_SHARE: f64 = 0.03;
-/// Of the peak: the most that spherical aberration gives to side lobes along the axis.
+/// The brightest axial side lobe that spherical aberration produces, relative to the peak.
 const MAX_AXIAL_LOBE: f64 = 0.45;
 
 pub enum Lobes {
@@ -34,11 +35,11 @@ pub struct Several {
     pub all: Region,
     /// Whether the others are far dimmer than the main one.
     pub are_faint: bool,
-    /// Whether they are one body, as a ring or a streak is.
+    /// Whether they form one connected region, as a ring or a streak does.
     pub are_joined: bool,
 }
 
-/// Some samples, each weighted by its height over a level.
+/// The moments and bounding box of some samples, each weighted by its height above a threshold.
 pub struct Region {
     light: f64,
     moments: Point,
@@ -78,7 +79,7 @@ impl Region {
     }
 }
 
-/// The lowest level from `level` up that noise hardly reaches.
+/// Raises the threshold `level` until noise rarely exceeds it.
 pub fn above_noise(level: f64, noise: f64) -> f64 {
     (4.0 * noise).clamp(level, 0.5)
 }
@@ -91,7 +92,7 @@ fn above(light: ArrayView3<f64>, level: f64) -> Region {
     region
 }
 
-/// `whole` is 1 at `brightest`, and `noise` is its standard deviation.
+/// Classifies the PSF `whole`, which is 1 at `brightest` and has noise of this standard deviation.
 pub fn of(whole: ArrayView3<f64>, brightest: Shape, noise: f64) -> Lobes {
     let all = above(whole, LEVELS[0]);
     let light = whole.slice_each_axis(|axis| {
@@ -134,7 +135,7 @@ pub fn of(whole: ArrayView3<f64>, brightest: Shape, noise: f64) -> Lobes {
     Lobes::One
 }
 
-/// The samples above `level` that touch `peak`.
+/// The samples above `level` that are connected to `peak`.
 pub fn around(light: ArrayView3<f64>, peak: Shape, level: f64) -> Region {
     flood(light, peak, level).0
 }
@@ -146,7 +147,7 @@ fn flood(light: ArrayView3<f64>, peak: Shape, level: f64) -> (Region, Array3<boo
     is_reached[peak] = true;
     while let Some(at) = frontier.pop_front() {
         region.add(at, light[at] - level);
-        // Corners touch too, or a thin slanted streak would fall apart.
+        // Diagonal neighbours are connected too, or a thin slanted streak would fall apart.
         for step in indices([3; 3]).into_iter().map(Shape::from) {
             let next = [0, 1, 2].map(|axis| (at[axis] + step[axis]).wrapping_sub(1));
             if light.get(next).is_some_and(|&tap| tap > level) && !is_reached[next] {

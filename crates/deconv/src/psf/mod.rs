@@ -1,4 +1,4 @@
-//! Point spread functions: made ready from what users bring, or from a [`model`].
+//! Point spread functions, prepared from the user's image or computed from a [`model`].
 
 mod background;
 mod centre;
@@ -15,16 +15,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Shape};
 
-/// The most samples of a PSF.
+/// The maximum number of samples in a PSF.
 pub const MAX_SAMPLES: usize = 1 << 27;
-/// The most that [`Psf::prepare`] allocates for each.
+/// The peak memory of [`Psf::prepare`], in bytes per sample.
 pub const PREPARING_BYTES: usize = 32;
-/// The share of the light that may be trimmed from each face, which `f32` would not notice.
+/// The fraction of the light that may be trimmed from each face, which `f32` would not notice.
 const TRIMMED: f64 = 1e-8;
-/// The share of the light that may lie past each end of [`Psf::radius`].
+/// The fraction of the light that may lie past each end of [`Psf::radius`].
 const STRAY: f64 = 1e-3;
 
-/// Taps that are not negative and add up to 1, and the one that lies on the source.
+/// A PSF: non-negative taps that sum to 1, and the index of the tap at the point source.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Psf {
     taps: Vec<f64>,
@@ -35,32 +35,32 @@ pub struct Psf {
 /// How a PSF's source is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Centring {
-    /// It is the middle sample, or the lower of two. The background stays too.
+    /// The middle sample, or the lower of the two middle ones. The background is not removed.
     AsIs,
-    /// At its peak, to the nearest sample, as for a journal of format 1.
+    /// The sample nearest to the peak, as journals of format 1 require.
     NearestSample,
-    /// To a fraction of a sample, with regard to FFT order and to several lobes.
+    /// To a fraction of a sample, allowing for FFT order and for several lobes.
     Subsample,
 }
 
-/// What is to be done to a PSF, besides scaling it.
+/// How a PSF is prepared, besides being normalised.
 #[derive(Clone, Copy, Debug)]
 pub struct Preparation {
     /// Where its source is taken to be.
     pub centring: Centring,
-    /// Along each axis, the image's voxel in the PSF's, where both are known.
+    /// The image's voxel size divided by the PSF's, along each axis where both are known.
     pub voxel_ratios: [Option<f64>; 3],
-    /// The most that resampling may give.
+    /// The maximum number of samples after resampling.
     pub most_samples: usize,
 }
 
 impl Psf {
-    /// Of one tap, which blurs nothing.
+    /// A single tap, which blurs nothing.
     pub fn point() -> Self {
         Self { taps: vec![1.0], shape: [1; 3], centre: [0; 3] }
     }
 
-    /// With a line on each change that was made.
+    /// Cleans, centres, resamples and normalises `taps`. Also returns a note on each change made.
     pub fn prepare(mut taps: Array3<f64>, how: Preparation) -> Result<(Self, Vec<String>), Error> {
         let refuse = |why: &str| Err(Error::Input(why.into()));
         if taps.iter().any(|tap| !tap.is_finite()) {
@@ -118,7 +118,7 @@ impl Psf {
         Ok((Self { taps: taps.iter().map(|tap| tap / sum).collect(), shape, centre }, notes))
     }
 
-    /// In standard layout.
+    /// The taps, in standard layout.
     pub fn taps(&self) -> ArrayView3<'_, f64> {
         ArrayView3::from_shape(self.shape, &self.taps).expect("as many as the shape has")
     }
@@ -133,7 +133,8 @@ impl Psf {
         self.centre
     }
 
-    /// The share of the light that reaches the darkest corner of an image with darkness around it.
+    /// The fraction of the light that reaches the darkest corner of an image with darkness around
+    /// it.
     pub fn in_darkest_corner(&self) -> f64 {
         let corner = |sides: usize| {
             let half = |axis: ndarray::AxisDescription| match (
@@ -148,8 +149,8 @@ impl Psf {
         (0..8).map(corner).fold(1.0, f64::min)
     }
 
-    /// How far it spreads light across the image: past nearly all of it, and at least three standard
-    /// deviations, which for a disc or a line is more.
+    /// The lateral radius: it encloses nearly all the light, and is at least three standard
+    /// deviations, which is the larger of the two for a disc or a line.
     pub fn radius(&self) -> f64 {
         let along = |along: usize| {
             let (profile, centre) = (profile(self.taps(), along), self.centre[along]);
@@ -171,7 +172,7 @@ fn profile(taps: ArrayView3<f64>, along: usize) -> Vec<f64> {
     taps.axis_iter(Axis(along)).map(|face| face.sum()).collect()
 }
 
-/// The first and the last index, once up to `share` is left off each end.
+/// The first and last index that remain after up to `share` is trimmed from each end.
 fn bounds(profile: &[f64], share: f64) -> [usize; 2] {
     let left_off = |values: &mut dyn Iterator<Item = &f64>| {
         let mut sum = 0.0;
@@ -184,7 +185,7 @@ fn bounds(profile: &[f64], share: f64) -> [usize; 2] {
     [left_off(&mut profile.iter()), profile.len() - 1 - left_off(&mut profile.iter().rev())]
 }
 
-/// Some may lie outside the array.
+/// The six face neighbours of a voxel. Some may lie outside the array.
 pub(crate) fn neighbours(voxel: Shape) -> impl Iterator<Item = Shape> {
     [(0, -1), (0, 1), (1, -1), (1, 1), (2, -1), (2, 1)].into_iter().map(move |(along, step)| {
         let mut next = voxel;
@@ -193,7 +194,7 @@ pub(crate) fn neighbours(voxel: Shape) -> impl Iterator<Item = Shape> {
     })
 }
 
-/// Moves the source onto a sample, and gives that sample.
+/// Moves the source onto a sample, and returns that sample.
 fn centre_on_a_sample(
     taps: &mut Array3<f64>,
     centring: Centring,
@@ -233,15 +234,15 @@ fn centre_on_a_sample(
     Ok(place.map(|at| at.ceil() as usize))
 }
 
-/// Removes the background and gives its noise, or tells of one that may be there. `peak` is the scale
-/// that `taps` had.
+/// Removes the background and returns its noise, or adds a note if one may remain. `peak` is the
+/// value by which `taps` was divided.
 fn see_to_background(
     taps: &mut Array3<f64>,
     mut peak: f64,
     is_subsample: bool,
     notes: &mut Vec<String>,
 ) -> f64 {
-    // Zeros that pad a bead, or that came in as it was shifted, were not measured.
+    // Zeros that come from padding or shifting the bead's image are not measurements.
     let sizes = taps.abs();
     let [z, y, x] = [0, 1, 2].map(|along| bounds(&profile(sizes.view(), along), 0.0));
     drop(sizes);

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use crate::Shape;
 
-/// Samples of the radial profile, and of a pixel, in the radius of the Airy disc.
+/// Samples per Airy radius, for the radial profile and for integrating over a pixel.
 const PROFILE_SAMPLES: f64 = 64.0;
 const PIXEL_SAMPLES: f64 = 24.0;
 
-/// An objective and its light.
+/// The objective and the wavelength.
 #[derive(Clone, Copy, Debug)]
 pub struct Optics {
     /// The numerical aperture.
@@ -35,17 +35,18 @@ impl Optics {
         self.lateral() * self.aperture / self.index
     }
 
-    /// The first dark ring.
+    /// The radius of the first dark ring.
     pub fn airy_radius(self) -> f64 {
         3.8317 / self.lateral()
     }
 
-    /// The first dark point on the axis.
+    /// The distance from the focus to the first zero on the axis.
     pub fn depth_of_focus(self) -> f64 {
         2.0 * TAU / self.axial()
     }
 
-    /// Of the Gaussian that has the curvature of [`born_wolf`] at the focus: along z, y and x.
+    /// The standard deviations along z, y and x of the Gaussian that has the curvature of
+    /// [`born_wolf`] at the focus.
     pub fn deviations(self) -> [f64; 3] {
         let across = 2f64.sqrt() / self.lateral();
         [24f64.sqrt() / self.axial(), across, across]
@@ -61,7 +62,7 @@ fn with_sum_of_one(values: Array3<f64>) -> Array3<f32> {
     values.mapv(|value| (value / sum) as f32)
 }
 
-/// A pixel takes in all the light that falls on it, and a plane lies at one depth.
+/// A Gaussian PSF, integrated over the area of each pixel and sampled at one depth per plane.
 pub fn gaussian(optics: Optics, voxel: [f64; 3], shape: Shape) -> Array3<f32> {
     let [z, y, x] = [0, 1, 2].map(|along| {
         let step = voxel[along] / (2f64.sqrt() * optics.deviations()[along]);
@@ -120,7 +121,8 @@ pub fn born_wolf(
     Ok(with_sum_of_one(psf))
 }
 
-/// At one `v`, for each `u`, by Simpson's rule with a step of at most half a radian of phase.
+/// The intensity at one `v` for each `u`, by Simpson's rule with phase steps of at most half a
+/// radian.
 fn intensities(v: f64, defocuses: &[f64]) -> Vec<f64> {
     let intervals = 2 * (16 + (v + defocuses[0].abs()) as usize);
     let spacing = defocuses.get(1).map_or(0.0, |second| second - defocuses[0]);

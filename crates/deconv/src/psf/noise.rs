@@ -1,25 +1,26 @@
-//! What a camera adds to the image of a bead, beside its level: noise, and hot pixels.
+//! Estimates and reduces the camera's noise and hot pixels in the image of a bead.
 
 use ndarray::{Array3, ArrayView3, ArrayViewMut3, Axis, indices};
 
 use super::shape_of;
 use crate::Shape;
 
-/// A Gaussian's standard deviation, in medians of its absolute value.
+/// A Gaussian's standard deviation divided by its median absolute deviation.
 const DEVIATION_PER_MEDIAN: f64 = 1.4826;
 /// The fourth difference, whose weights' squares add up to 70.
 const DIFFERENCE: [f64; 5] = [1.0, -4.0, 6.0, -4.0, 1.0];
-/// Of the peak: the samples whose noise could be taken for a lobe.
+/// Noise is measured on samples above this fraction of the peak, where it could pass for a lobe.
 const LIT: f64 = 0.05;
-/// Fewer samples are a narrow lobe, whose own shape is as rough as noise.
+/// With fewer samples, the lobe is so narrow that its own shape is as rough as noise.
 const MIN_SAMPLES: usize = 16;
-/// A hot pixel is this many times its neighbours, above the level, and this many deviations.
+/// A hot pixel exceeds the background by this many times as much as its neighbours do, and by
+/// `HOT_DEVIATIONS` standard deviations.
 const HOT: f64 = 5.0;
 const HOT_DEVIATIONS: f64 = 10.0;
-/// Of the bead's peak: with less level and noise, the PSF was computed.
+/// A PSF whose background and noise are below this fraction of its peak was computed, not measured.
 const MIN_BACKGROUND: f64 = 1e-4;
 
-/// Of values that are not empty.
+/// The median. `values` must not be empty.
 pub fn median(values: &mut [f64]) -> f64 {
     *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
 }
@@ -27,7 +28,7 @@ pub fn median(values: &mut [f64]) -> f64 {
 /// The standard deviation of the noise within the light, whose peak is 1.
 pub fn within(light: ArrayView3<f64>) -> f64 {
     let windows = light.windows((1, 5, 5)).into_iter();
-    // The rim of a disc and a thin streak are steep, and are no noise.
+    // The rim of a disc and a thin streak are steep, but are not noise.
     let is_inside = |near: &ArrayView3<f64>| {
         near[(0, 2, 2)] > LIT
             && indices((3, 3)).into_iter().all(|(i, j)| near[(0, i + 1, j + 1)] > LIT)
@@ -40,7 +41,8 @@ pub fn within(light: ArrayView3<f64>) -> f64 {
     if rough.len() < MIN_SAMPLES { 0.0 } else { DEVIATION_PER_MEDIAN * median(&mut rough) }
 }
 
-/// Smooths each plane with the weights 1, 2, 1 both ways, and gives the share of the noise that is left.
+/// Smooths each plane with the weights 1, 2, 1 both ways, and returns the fraction of the noise
+/// that is left.
 pub fn smooth(light: &mut Array3<f64>) -> f64 {
     for axis in [1, 2] {
         for mut line in light.lanes_mut(Axis(axis)) {
@@ -66,7 +68,8 @@ pub fn mend_hot_pixels(mut taps: ArrayViewMut3<f64>) -> usize {
     let (mut hot, mut bead, mut peak) = (Vec::new(), 0.0, [0; 3]);
     for (at, &tap) in taps.indexed_iter().filter(|(_, tap)| **tap - level > HOT_DEVIATIONS * noise)
     {
-        // In its own plane only, since a hot pixel is hot in all of them. Two neighbours may be hot too.
+        // Compare within the plane only, since a hot pixel is hot in every plane. Up to two
+        // neighbours may be hot too.
         let (beside, count) = in_plane(taps.view(), at.into());
         if count >= 3 && tap - level > HOT * (beside[2] - level) {
             hot.push((Shape::from(at), beside[count / 2]));

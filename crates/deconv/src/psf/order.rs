@@ -1,4 +1,5 @@
-//! A PSF in FFT order, which has its source at index 0 and its other half at the end of each axis.
+//! Detects and undoes FFT order, in which the source is at index 0 and the PSF wraps around each
+//! axis.
 
 use std::f64::consts::TAU;
 
@@ -6,15 +7,15 @@ use ndarray::{Array3, ArrayView3, Axis};
 
 use super::{peak, shape_of};
 
-/// The least mean cosine of the light's place round an axis, where 1 is all of it at index 0.
+/// The minimum mean of cos(2 pi index / length) over the light. It is 1 if all light is at index 0.
 const GATHERED: f64 = 0.55;
-/// Of the peak: by how much an end must be brighter than the middle to count as lit.
+/// An end of the axis is lit if it exceeds the middle by this fraction of the peak.
 const LIT: f64 = 1e-3;
 
-/// How the light lies along one axis.
+/// How the light is distributed along one axis.
 struct Spread {
     mean_cosine: f64,
-    /// The brightest sample of the middle face, as a share of the peak.
+    /// The brightest sample of the middle face, as a fraction of the peak.
     middle: f64,
     is_lit_at_both_ends: bool,
     peaks_at_an_end: bool,
@@ -51,7 +52,7 @@ impl Spread {
         self.mean_cosine > GATHERED && self.middle < 0.8
     }
 
-    /// Clearly enough that no other axis need agree.
+    /// Whether this axis alone is enough evidence of FFT order.
     fn wraps(&self) -> bool {
         self.is_at_the_ends() && self.is_lit_at_both_ends && self.peaks_at_an_end
     }
@@ -64,7 +65,8 @@ impl Spread {
     }
 }
 
-/// Rolls each axis that is in FFT order by half its length, and gives where its index 0 went.
+/// Rolls each axis that is in FFT order by half its length, and returns the new position of index
+/// 0.
 pub fn restore(taps: &mut Array3<f64>) -> [Option<usize>; 3] {
     let (light, _) = peak::without_hot_pixels(taps.view());
     let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));

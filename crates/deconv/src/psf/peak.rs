@@ -5,14 +5,16 @@ use ndarray::{Array3, ArrayView3};
 use super::{neighbours, profile};
 use crate::Shape;
 
-/// A sample this many times all its neighbours is a hot pixel, unless it is all there is.
+/// A sample this many times as bright as all its neighbours is a hot pixel, unless it is the whole
+/// PSF.
 const HOT: f64 = 5.0;
-/// Of the peak: the samples whose centroid is the centre. One would not do for a disc or a ring.
+/// The centre is the centroid of the samples above this fraction of the peak. The brightest sample
+/// alone would be wrong for a disc or a ring.
 const TOP: f64 = 0.8;
-/// Of the peak: the samples that are more than haze.
+/// Samples below this fraction of the peak are haze.
 const BRIGHT: f64 = 0.1;
 
-/// With each hot pixel as its brightest neighbour.
+/// Replaces each hot pixel by its brightest neighbour.
 fn cooled(taps: ArrayView3<f64>) -> Array3<f64> {
     let floor = taps.fold(f64::MAX, |floor, &tap| floor.min(tap)).max(0.0);
     let cooled = Array3::from_shape_fn(taps.dim(), |at| {
@@ -20,7 +22,7 @@ fn cooled(taps: ArrayView3<f64>) -> Array3<f64> {
             neighbours(at.into()).filter_map(|next| taps.get(next)).fold(floor, |a, &b| a.max(b));
         if taps[at] - floor > HOT * (beside - floor) { beside } else { taps[at] }
     });
-    // What is left of a point source is only noise, with no shape.
+    // If only noise remains, the supposed hot pixel was the PSF itself.
     let [own, left] = [taps, cooled.view()].map(|taps| greatest(taps) - floor);
     if left > 0.02 * own { cooled } else { taps.to_owned() }
 }
@@ -41,8 +43,8 @@ pub fn without_hot_pixels(taps: ArrayView3<f64>) -> (Array3<f64>, Shape) {
     (cooled, brightest.into())
 }
 
-/// The middle, if the PSF is centred there by its peak or by its light, and else the centroid of its top.
-/// Journals of format 1 were begun with this, so it must not change.
+/// Returns `middle` if the peak or the centroid is there, and otherwise the centroid of the
+/// brightest samples. Resuming a journal of format 1 depends on this, so it must not change.
 pub fn nearest_to_centre(taps: ArrayView3<f64>, middle: Shape) -> Shape {
     // The middle eight of an even PSF differ by rounding alone; more are a plateau.
     let nearly = greatest(taps) * (1.0 - 1e-6);
@@ -62,7 +64,7 @@ fn centroid(weights: &Array3<f64>) -> Shape {
     [0, 1, 2].map(|along| {
         let profile = profile(weights.view(), along);
         let moment: f64 = profile.iter().enumerate().map(|(at, share)| at as f64 * share).sum();
-        // A tie goes down, as the middle does.
+        // A tie rounds down, as the middle index does.
         (moment / profile.iter().sum::<f64>() - 1e-6).round() as usize
     })
 }

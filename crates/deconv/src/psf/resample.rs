@@ -1,4 +1,4 @@
-//! A PSF on voxels of another size.
+//! Resamples a PSF to the image's voxel size.
 
 use ndarray::{Array3, Axis};
 
@@ -12,8 +12,9 @@ pub fn is_needed(ratio: f64) -> bool {
     (ratio - 1.0).abs() > SAME_WITHIN
 }
 
-/// With voxels `ratio` times as long, and the new index of `centre`. A longer voxel takes the mean of
-/// what it covers; for a shorter one, the same rule interpolates linearly.
+/// Resamples one axis to voxels `ratio` times as long, and returns the new index of `centre` too. A
+/// longer voxel is the mean of what it covers; for a shorter one, the same rule interpolates
+/// linearly.
 pub fn along(
     taps: &Array3<f64>,
     along: usize,

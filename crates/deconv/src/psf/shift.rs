@@ -1,9 +1,9 @@
-//! A PSF moved by a fraction of a sample.
+//! Shifts a PSF by a fraction of a sample, conserving its total and keeping it non-negative.
 //!
-//! Each sample hands some of its light to the next. How much comes from a polynomial through the
-//! running sum of the taps, which keeps a smooth PSF's width; linear interpolation would add up to a
-//! quarter of a sample squared to its variance. No sample gives more than it has, so nothing rings or
-//! turns negative, and the centroid moves by exactly the fraction.
+//! Part of each sample's intensity moves to the next sample. The amount comes from polynomial
+//! interpolation of the cumulative sum, which preserves the width of a smooth PSF; linear
+//! interpolation would add up to 0.25 square samples to its variance. The amount is clamped to the
+//! sample's value, so nothing rings, and the centroid moves by exactly the fraction.
 
 use ndarray::{Array3, Axis, Zip};
 
@@ -11,7 +11,7 @@ use ndarray::{Array3, Axis, Zip};
 const REACH: usize = 4;
 const STENCIL: usize = 2 * REACH + 1;
 
-/// Moved towards higher indices by `fraction`, between 0 and 1, and so one sample longer.
+/// Shifts towards higher indices by `fraction`, between 0 and 1. The result is one sample longer.
 pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
     let weights = weights(fraction);
     let mut shape = taps.raw_dim();
@@ -27,7 +27,7 @@ pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
                 let light: f64 = near.iter().zip(weights).map(|(tap, weight)| tap * weight).sum();
                 *handed = light.clamp(0.0, near[REACH]);
             }
-            // What the clamping changed is made up by all samples in proportion.
+            // Spread the clamping error over all samples in proportion.
             let (all, moved) = (from.sum(), handed.iter().sum::<f64>());
             let wanted = fraction * all;
             for (at, (&tap, &light)) in from.iter().zip(&handed).enumerate() {
@@ -46,7 +46,7 @@ pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
     shifted
 }
 
-/// Of a sample and its neighbours, for the light in the last `fraction` of that sample.
+/// The weights of a sample and its neighbours that give the light in the last `fraction` of it.
 fn weights(fraction: f64) -> [f64; STENCIL] {
     // The running sum is known at the samples' edges, and the sample's far edge is number REACH + 1.
     let place = (REACH + 1) as f64 - fraction;

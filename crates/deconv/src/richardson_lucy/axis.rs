@@ -1,4 +1,4 @@
-//! Along one axis: where the image and the object lie in the grid that is convolved.
+//! The layout of the image and the estimated object along one axis of the FFT grid.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use super::Sides;
 use crate::Shape;
 use crate::psf::Psf;
 
-/// In depth, a margin as wide as the PSF can be several times the stack. So it gets one plane for
-/// this many, and the object continues past it as its outermost plane.
+/// In depth, a margin as wide as the PSF can be several times the size of the stack. So the margin
+/// has one plane for this many image planes, and its outermost plane is replicated beyond it.
 const PLANES_FOR_ONE_OF_MARGIN: usize = 8;
 
-/// What lies beyond one end of the image.
+/// The boundary condition at one end of the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Side {
-    /// More of the object, which is estimated too.
+    /// The object continues, and is estimated there too.
     Open,
-    /// Darkness.
+    /// The object is zero.
     Zero,
-    /// The other end. Both sides have it or neither.
+    /// The image is periodic. This applies to both ends or to neither.
     Wrapped,
 }
 
@@ -30,12 +30,12 @@ pub struct Axis {
     /// The PSF's length, and its centre.
     pub taps: usize,
     pub centre: usize,
-    /// Places in the grid. The object is the image with its margins.
+    /// Positions in the grid. The object is the image with its margins.
     pub image: Range<usize>,
     pub object: Range<usize>,
-    /// The object with its echoes: places outside it that repeat one of its own.
+    /// The object plus its ghost cells, which are outside it and copy one of its values.
     pub lit: Range<usize>,
-    /// Long enough that nothing wraps round into the image.
+    /// The FFT length, which is long enough that nothing wraps around into the image.
     pub grid: usize,
 }
 
@@ -64,7 +64,7 @@ pub fn axes(shape: Shape, psf: &Psf, sides: Sides) -> [Axis; 3] {
 }
 
 impl Axis {
-    /// The place of the object whose value a lit place has.
+    /// The position in the object from which a position in `extended` takes its value.
     pub fn home(&self, place: usize) -> usize {
         let Range { start, end } = self.object;
         match self.sides[0] {
@@ -73,17 +73,17 @@ impl Axis {
         }
     }
 
-    /// Each echo, with its home.
+    /// Each ghost cell, with the position that it copies.
     pub fn echoes(&self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.object.start).chain(self.object.end..self.lit.end).map(|at| (at, self.home(at)))
     }
 
-    /// The index of the image's sample that is nearest to a place.
+    /// The index of the image's sample that is nearest to a position.
     pub fn nearest(&self, place: usize) -> usize {
         place.clamp(self.image.start, self.image.end - 1) - self.image.start
     }
 
-    /// Where a tap lies in a grid of `length`, and whether it went round an odd number of times.
+    /// The position of a tap in a grid of `length`, and whether it wrapped an odd number of times.
     pub fn place_of_tap(&self, tap: usize, length: usize) -> (usize, bool) {
         let (offset, length) = (tap as isize - self.centre as isize, length as isize);
         (offset.rem_euclid(length) as usize, offset.div_euclid(length) % 2 != 0)

@@ -1,5 +1,5 @@
-//! The iteration on a GPU, by `deconvolve.cu` in `kernels/` and cuFFT. The image goes there once, and
-//! only the result comes back.
+//! Richardson-Lucy on a GPU, with `kernels/deconvolve.cu` and cuFFT. The image is uploaded once,
+//! and only the result is downloaded.
 
 use ndarray::{Array3, ArrayView3};
 use pellicle_gpu::{Buffer, Gpu, Grid, RealFft, launch};
@@ -77,7 +77,7 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
     Ok(problem.result(estimate, |value| value))
 }
 
-/// Leaves the PSF in the grid.
+/// Adds the remedy to an out-of-memory error.
 fn with_way_out(error: pellicle_gpu::Error) -> Error {
     match error {
         pellicle_gpu::Error::Memory { .. } => {

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! The weight `w` is 1 in the textbook. Past an [open](Side::Open) side the object is estimated too,
-//! and `w` is the share of a voxel's light that the image sees (Bertero and Boccacci 2005).
+//! and `w` is the fraction of a voxel's light that the image sees (Bertero and Boccacci 2005).
 
 mod axis;
 mod cpu;
@@ -25,49 +25,51 @@ use serde::{Deserialize, Serialize};
 use crate::psf::Psf;
 use crate::{Error, Shape};
 
-/// The widest range from peak to background for an FFT in `f64`. A wider one is done in layers.
+/// The widest ratio of peak to background for an FFT in `f64`. A wider range is split into
+/// brightness layers, which are deconvolved one after another.
 const MAX_F64_RANGE: f32 = 1e11;
-/// The range of each layer.
+/// The dynamic range of each brightness layer.
 const LAYER: f32 = 1e9;
-/// A voxel that the image sees less of is updated only in part, since an FFT gives it only noise.
+/// A voxel with a smaller weight is only partly updated, since its update is mostly FFT rounding.
 const MIN_WEIGHT: f32 = 1e-3;
-/// Extrapolation leaves at least this share of a voxel, since a zero would stay one for ever.
+/// Extrapolation keeps at least this fraction of a voxel's value, since a zero would stay zero.
 const MIN_KEPT: f32 = 0.25;
-/// Of the image's peak. A voxel that falls below it becomes 0, before it is a slow subnormal.
+/// A voxel below this fraction of the image's peak is flushed to 0, to avoid slow subnormals.
 const NEGLIGIBLE: f32 = 1e-20;
 
-/// What is the same in every tile.
+/// The iteration settings, which all tiles share.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Iterations {
-    /// How many.
+    /// The number of iterations.
     pub count: usize,
-    /// Whether each starts further along the last step (Biggs and Andrews 1997).
+    /// Whether to extrapolate along the last step (Biggs and Andrews 1997).
     pub accelerate: bool,
-    /// Whether the first starts from an even grey, and not from the image.
+    /// Whether the first estimate is a constant instead of the image.
     pub flat_start: bool,
 }
 
 impl Iterations {
-    /// The share of iteration `index`'s step that is added again. It is fixed, where Biggs and
-    /// Andrews take it from the data, so that tiles agree.
+    /// The extrapolation factor after iteration `index`. Biggs and Andrews estimate it from the
+    /// data; here it is a fixed sequence, so that neighbouring tiles agree.
     fn momentum(self, index: usize) -> f32 {
         let is_last = index + 1 == self.count;
         if self.accelerate && !is_last { (index + 1) as f32 / (index + 4) as f32 } else { 0.0 }
     }
 
-    /// About how many plain ones do as much.
+    /// Roughly the number of unaccelerated iterations that has the same effect.
     pub(crate) fn as_plain(self) -> f64 {
         let count = self.count as f64;
         if self.accelerate { count * (count + 7.0) / 8.0 } else { count }
     }
 }
 
-/// What lies beyond the first and the last plane, row and column.
+/// The boundary conditions at both ends of each axis.
 pub type Sides = [[Side; 2]; 3];
 
-/// Deconvolves `image`, which has no negative value, and NaN where it has none.
+/// Deconvolves `image`, which must not be negative. NaN marks missing samples.
 ///
-/// An image whose range is too wide for `f32` is done in `f64` on the CPU, whatever the backend.
+/// An image whose dynamic range is too wide for `f32` is processed in `f64` on the CPU, whatever
+/// the backend.
 pub fn richardson_lucy(
     image: ArrayView3<f32>,
     psf: &Psf,
@@ -81,7 +83,7 @@ pub fn richardson_lucy(
     };
     let (mut sharp, mut right_above) = solve(image, progress)?;
     let mut remaining = progress;
-    // Only the bright part of that may be right. The rest is done again, with that part unmeasured.
+    // Only the bright part of the result is accurate. Repeat with that part marked as missing.
     while let Some(bright) = right_above {
         remaining = remaining.part(1, 2);
         let rest = image.mapv(|sample| if sample > bright { f32::NAN } else { sample });
@@ -96,8 +98,8 @@ pub fn richardson_lucy(
     Ok(sharp)
 }
 
-/// If the range is too wide even for `f64`, this takes half of `progress`, and also gives the level
-/// above which its result is right.
+/// Deconvolves one brightness layer. If the range is too wide even for `f64`, this uses half of
+/// `progress`, and also returns the level above which the result is accurate.
 fn solve_layer(
     problem: Option<Problem>,
     shape: (usize, usize, usize),
@@ -116,7 +118,7 @@ fn solve_layer(
     Ok((sharp, is_layered.then(|| problem.unscaled(problem.peak) / LAYER)))
 }
 
-/// What decides how much memory [`richardson_lucy`] takes, beside the shapes.
+/// The backend for which [`bytes`] estimates the memory of [`richardson_lucy`].
 #[derive(Clone, Copy, Debug)]
 pub enum Footprint {
     /// [`Backend::Reference`].
@@ -125,7 +127,7 @@ pub enum Footprint {
     Threads(usize),
 }
 
-/// The most that [`richardson_lucy`] allocates, with its result.
+/// The peak memory of [`richardson_lucy`], including its result.
 pub fn bytes(
     shape: Shape,
     psf: &Psf,
@@ -140,7 +142,7 @@ pub fn bytes(
     }
 }
 
-/// In `f64`, since a header can promise sizes whose product no integer holds.
+/// The product in `f64`, since a file header can claim sizes that overflow any integer.
 pub(crate) fn product(lengths: impl IntoIterator<Item = usize>) -> f64 {
     lengths.into_iter().map(|length| length as f64).product()
 }

@@ -1,4 +1,4 @@
-//! What every backend starts from.
+//! The scaled image, first estimate and grid layout that all backends start from.
 
 use ndarray::{Array3, ArrayView1, ArrayView3, ArrayViewMut1, Axis as Along, CowArray, Ix3, s};
 use pellicle_runtime::turns::min;
@@ -8,25 +8,26 @@ use super::range::{faint_background, survey};
 use super::{Iterations, Side, Sides};
 use crate::psf::Psf;
 
-/// Of the peak. No blurred value counts as less, since there an `f32` FFT gives only noise.
+/// The lower limit of a blurred value, relative to the peak. Below it, an `f32` FFT gives only
+/// noise.
 const MIN_BLUR: f32 = 1e-7;
-/// The same of a faint background, and of the peak in `f64`.
+/// The same limit relative to a faint background, and relative to the peak in `f64`.
 const MIN_BLUR_OF_BACKGROUND: f32 = 1e-4;
 const MIN_BLUR_IN_F64: f32 = 1e-15;
-/// Under this share of the light, the ratio at a dark edge is so large that its rounding shows.
+/// If a corner gets less of the light than this, the ratio there is so large that rounding shows.
 const MIN_LIT: f64 = 1e-4;
 
 pub struct Problem<'a> {
     pub image: ArrayView3<'a, f32>,
     /// The image with its gaps filled.
     start: CowArray<'a, f32, Ix3>,
-    /// The work is done on values times this, a power of two that brings the peak near 1.
+    /// A power of two that brings the peak near 1. All values are multiplied by it.
     pub scale: f32,
-    /// After scaling.
+    /// The brightest sample, after scaling.
     pub peak: f32,
-    /// The least that a blurred value counts as, after scaling.
+    /// The lower limit of a blurred value, after scaling.
     pub floor: f32,
-    /// The peak over the background, if that is too much for `f32`.
+    /// The ratio of peak to background, if it is too wide for `f32`.
     pub wide_range: Option<f32>,
     /// Whether the transforms must be in `f64`.
     pub needs_f64: bool,
@@ -88,7 +89,7 @@ impl<'a> Problem<'a> {
         self.place(samples, ends, line);
     }
 
-    /// The same with the image, which is 0 in the margins.
+    /// Fills `line` with a row of the scaled image, which is 0 in the margins.
     pub fn image_row(&self, plane: usize, row: usize, line: &mut [f32]) {
         let [depth, rows, _] = &self.axes;
         let samples = self.image.slice(s![depth.nearest(plane), rows.nearest(row), ..]);

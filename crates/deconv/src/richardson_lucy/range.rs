@@ -1,7 +1,7 @@
-//! How far an image's background lies below its peak.
+//! Measures the dynamic range of an image: how far its background lies below its peak.
 //!
-//! An FFT spreads the rounding of its largest value over all the others. Past a certain range, `f32`
-//! would leave nothing of the background.
+//! An FFT spreads the rounding error of its largest value over all the others. Beyond a certain
+//! range, that error in `f32` would swamp the background.
 
 use ndarray::{ArrayView1, ArrayView3, Axis, s};
 use pellicle_runtime::turns::max;
@@ -12,12 +12,13 @@ use crate::psf::neighbours;
 
 /// The widest range for `f32`. All 16-bit counts are within it.
 pub const MAX_F32_RANGE: f32 = (1 << 16) as f32;
-/// One in this many of the samples with light must be as dim as the background. Noise always has a few.
+/// At least one in this many positive samples must be as dim as the background. Noise always makes
+/// a few samples dim.
 const BACKGROUND_SHARE: usize = 16;
 
 /// The brightest sample, and whether any is NaN.
 pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
-    // As integers, since those comparisons vectorise.
+    // Compare the bits as integers, since those comparisons vectorise.
     let of_line = |line: ArrayView1<f32>| {
         line.fold((0, 0), |(peak, top): (i32, i32), &value| {
             let (known, any) = (max(value, 0.0).to_bits(), value.abs().to_bits());
@@ -29,7 +30,7 @@ pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
     (f32::from_bits(peak.cast_unsigned()), f32::from_bits(top.cast_unsigned()).is_nan())
 }
 
-/// The dimmest and the brightest of the samples with light, in an image that has no negative ones.
+/// The smallest and largest positive sample of a non-negative image.
 pub fn lit_range(image: ArrayView3<f32>) -> [f32; 2] {
     let none = (f32::MAX.to_bits().cast_signed(), 0);
     let of_line = |line: ArrayView1<f32>| {
@@ -69,7 +70,8 @@ pub fn faint_background(image: ArrayView3<f32>, peak: f32) -> Option<f32> {
 
     let octave = |value: f32| (value.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as usize;
     let mut octaves = [0; 256];
-    // The tail of a computed spot falls for ever, and is no background: it has no local maximum.
+    // The tail of a computed spot decays monotonically and is not background, so require a local
+    // maximum.
     let mut dimmest_summit = limit;
     for (at, &value) in image.indexed_iter() {
         if (f32::MIN_POSITIVE..limit).contains(&value) {

@@ -1,4 +1,4 @@
-//! The formula, in `f64`.
+//! The reference implementation: the formula, in `f64`.
 
 use ndarray::{Array3, ArrayView3, Axis as Along, Zip, s};
 use num_complex::Complex64;
@@ -105,7 +105,7 @@ impl Blur {
     }
 }
 
-/// The index in the object of a lit place.
+/// The object's index for a position in the extended grid.
 fn home(axes: &[Axis; 3], (z, y, x): (usize, usize, usize)) -> [usize; 3] {
     [(0, z), (1, y), (2, x)].map(|(along, at)| axes[along].home(at) - axes[along].object.start)
 }

@@ -1,5 +1,5 @@
-//! The share of each voxel's light that the image sees. It is summed from the PSF in `f64`: by FFT,
-//! the small ones would be noise.
+//! The normalisation weights: the fraction of each voxel's light that falls inside the image. They
+//! are summed directly from the PSF in `f64`, since an FFT would turn the small ones into noise.
 
 use std::ops::Range;
 
@@ -9,15 +9,15 @@ use super::Side;
 use super::axis::Axis;
 use crate::psf::Psf;
 
-/// Those of one plane of the object.
+/// The weights of one plane of the object.
 pub struct Weights<'a> {
     axes: &'a [Axis; 3],
-    /// The sum of the PSF's taps above and to the left of each corner.
+    /// The summed-area table of the PSF's taps.
     sums: Array2<f64>,
 }
 
 impl Axis {
-    /// The taps through which the light of a place is seen. Only an open side loses any.
+    /// The taps that carry light from a position into the image. Only an open side loses any.
     pub fn seen_taps(&self, place: usize) -> Range<usize> {
         let tap = |end: usize, seen: usize, otherwise| match self.sides[end] {
             Side::Open => (seen + self.centre).saturating_sub(place).min(self.taps),

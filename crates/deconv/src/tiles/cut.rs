@@ -1,4 +1,4 @@
-//! Along the rows or the columns: where tiles lie, their guard bands, and where each PSF holds.
+//! The tiling of one image axis: tile positions, guard bands, and the region of each PSF.
 
 use std::ops::Range;
 
@@ -6,22 +6,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::richardson_lucy::Side;
 
-/// One side of an image, in tiles.
+/// The tiling of one axis of an image.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Cut {
-    /// In pixels.
+    /// The length of the axis, in pixels.
     pub length: usize,
-    /// They differ by a pixel at most.
+    /// The number of tiles. Their sizes differ by at most one pixel.
     pub tiles: usize,
-    /// The pixels on each side of a tile that are deconvolved with it, and dropped.
+    /// The pixels on each side of a tile that are deconvolved with it and then discarded.
     pub guard: usize,
-    /// What lies beyond the image.
+    /// The boundary condition of the image.
     pub edge: Side,
-    /// The PSFs along it, each of which was measured in the middle of an equal part.
+    /// The number of PSFs along this axis. Each was measured at the centre of an equal segment.
     pub nodes: usize,
 }
 
-/// Some pixels with their guard bands. Those of a periodic image may go round its end.
+/// A range of pixels with its guard bands. In a periodic image, it may wrap around.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
     pub start: usize,
@@ -30,7 +30,7 @@ pub struct Span {
 }
 
 impl Cut {
-    /// The pixels whose result a tile gives.
+    /// The pixels of a tile without its guard bands.
     pub fn core(&self, tile: usize) -> Range<usize> {
         let start = |tile| (tile as u128 * self.length as u128 / self.tiles as u128) as usize;
         start(tile)..start(tile + 1)
@@ -55,26 +55,26 @@ impl Cut {
         }
     }
 
-    /// The one or two stretches of the image that make up a span, with where each starts in it.
+    /// The one or two ranges of the image that make up a span, each with its offset in the span.
     pub(super) fn pieces(&self, span: Span) -> impl Iterator<Item = (usize, Range<usize>)> {
         let first = span.start..self.length.min(span.start + span.length);
         let pieces = [(0, first.clone()), (first.len(), 0..span.length - first.len())];
         pieces.into_iter().filter(|(_, piece)| !piece.is_empty())
     }
 
-    /// Where a stretch of the image lies in a span that holds it.
+    /// The position of an image range within a span that contains it.
     pub(super) fn within(&self, span: Span, stretch: &Range<usize>) -> Range<usize> {
         let start = (stretch.start + self.length - span.start) % self.length;
         start..start + stretch.len()
     }
 
-    /// The share that a PSF has in a pixel's result. It falls linearly to 0 at the next PSFs.
+    /// The blending weight of a PSF at a pixel. It falls linearly to 0 at the neighbouring PSFs.
     pub(super) fn weight(&self, node: usize, pixel: usize) -> f32 {
         let place = (pixel as f64 + 0.5) / self.length as f64 * self.nodes as f64 - 0.5;
         (1.0 - (place.clamp(0.0, (self.nodes - 1) as f64) - node as f64).abs()).max(0.0) as f32
     }
 
-    /// Each PSF that has a share in `core`, with the part where it has.
+    /// Each PSF that contributes to `core`, with the range in which it does.
     pub(super) fn parts(&self, core: &Range<usize>) -> Vec<(usize, Range<usize>)> {
         let middle = |node: usize| (2 * node + 1) * self.length / (2 * self.nodes);
         let part = |node: usize| {

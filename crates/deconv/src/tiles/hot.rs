@@ -1,8 +1,8 @@
-//! Hot samples: those that are far brighter than the background, and too sharp to have come through
-//! the PSF. Dead pixels and columns, cosmic rays and fill values are such.
+//! Detects hot samples, which are far brighter than the background and too sharp to have been
+//! blurred by the PSF: defective pixels and columns, cosmic rays and fill values.
 //!
-//! The iteration would take all the light within the PSF's reach to explain one. So they count as
-//! unmeasured, and go to the result as they are.
+//! To explain one, the iteration would draw in all the light within the PSF's radius. So they are
+//! treated as missing, and copied unchanged to the result.
 
 use ndarray::{Array2, ArrayView3, ArrayViewMut3, indices};
 
@@ -11,18 +11,18 @@ use crate::Shape;
 use crate::psf::Psf;
 use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, lit_range};
 
-/// Of a PSF's peak: the taps beside it that must show in the image of any bright point.
+/// Taps near the PSF's peak and above this fraction of it must show in the image of a bright point.
 const MIN_TAP: f64 = 0.01;
-/// How far from the peak those may be.
+/// The maximum distance of those taps from the peak.
 const REACH: usize = 2;
-/// Of a sample: with less than this at one of those taps, it is not the image of a point. The margin
-/// under [`MIN_TAP`] is for a PSF that is wider than the true one.
+/// A sample is not the image of a point if a neighbour at one of those taps is below this fraction
+/// of it. This is lower than [`MIN_TAP`] to allow for a PSF that is wider than the true one.
 const CLIFF: f32 = 1e-4;
 /// The largest 32-bit counts, with which photon-counting detectors mark whole gaps between modules.
 const MARKERS: [f32; 2] = [i32::MAX as f32, u32::MAX as f32];
 
-/// Negates the hot samples of an image that has no negative ones. False if it has none, and its range
-/// is ordinary.
+/// Marks the hot samples of a non-negative image by negating them. Returns false if there are none
+/// and the dynamic range fits `f32`.
 pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
     let [dimmest, peak] = lit_range(image.view());
     if peak <= spikes::MIN_RATIO * dimmest {
@@ -43,14 +43,14 @@ pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
     background.is_some() || !spikes.is_empty()
 }
 
-/// So far above the background, a defect of any shape can be told from light.
+/// This far above the background, a defect of any shape can be distinguished from real light.
 fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f32) {
     let bright = MAX_F32_RANGE * background;
     let cores: Vec<_> = psfs.iter().map(core).collect();
     let is_marker = |value: f32| MARKERS.iter().any(|marker| (value / marker - 1.0).abs() < 1e-6);
 
-    // A true source may have sharp edges, as a disc has, so it vouches for all dimmer samples that its
-    // PSF reaches. This is the brightest one in each cell of the PSF's size.
+    // A true source may have sharp edges, as a disc has, so dimmer samples within reach of its PSF
+    // are accepted. Find the brightest true source in each cell of the PSF's size.
     let side = psfs.iter().flat_map(|psf| [psf.shape()[1], psf.shape()[2]]).fold(1, usize::max);
     let (_, rows, columns) = image.dim();
     let mut sources = Array2::<f32>::zeros((rows / side + 3, columns / side + 3));
@@ -85,7 +85,7 @@ fn core(psf: &Psf) -> Vec<[isize; 3]> {
     steps.filter(is_bright).collect()
 }
 
-/// It may lie outside the array.
+/// `at + step`, which may lie outside the array.
 fn stepped(at: Shape, step: [isize; 3]) -> Shape {
     [0, 1, 2].map(|axis| at[axis].wrapping_add_signed(step[axis]))
 }
@@ -94,7 +94,8 @@ fn stepped(at: Shape, step: [isize; 3]) -> Shape {
 fn is_blurred(image: ArrayView3<f32>, at: Shape, core: &[[isize; 3]]) -> bool {
     let beside = |step: &[isize; 3]| image.get(stepped(at, *step)).copied();
     let is_dark = |value: f32| value < CLIFF * image[at];
-    // Of a point beyond an edge, only a rim may show. It falls along the edge, as a dead column does not.
+    // A point beyond the border may show only as a rim. Its brightness varies along the border,
+    // unlike that of a defective column.
     let is_rim = |axis: usize| {
         let along = core.iter().filter(|step| step[axis] == 0 && **step != [0; 3]);
         let mut along = along.filter_map(beside).peekable();
@@ -105,7 +106,7 @@ fn is_blurred(image: ArrayView3<f32>, at: Shape, core: &[[isize; 3]]) -> bool {
     !core.iter().filter_map(beside).any(is_dark) || (0..3).any(is_rim)
 }
 
-/// Turns the [marked](mark) samples into gaps, and gives their places and values.
+/// Replaces the [marked](mark) samples by NaN, and returns their indices and values.
 pub fn take(mut image: ArrayViewMut3<f32>) -> Vec<(usize, f32)> {
     let samples = image.as_slice_mut().expect("it is in standard layout");
     // Nearly always there is none, and a search with no early exit vectorises.

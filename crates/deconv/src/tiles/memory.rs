@@ -1,4 +1,4 @@
-//! The memory that a tile takes, and the largest tile for some memory.
+//! Estimates the memory of a tile, and finds the largest tile that fits a budget.
 
 use super::Job;
 use super::cut::{Cut, Span};
@@ -8,7 +8,7 @@ use crate::richardson_lucy::{Footprint, bytes, product};
 pub const MIN_TILE: usize = 8;
 
 impl Cut {
-    /// One of each length and pair of sides, among the tiles or among their parts.
+    /// The longest span for each pair of boundary conditions, among the tiles or among their parts.
     fn distinct_spans(&self, of_parts: bool) -> Vec<Span> {
         let mut spans = Vec::new();
         for core in (0..self.tiles).map(|tile| self.core(tile)) {
@@ -25,12 +25,12 @@ impl Cut {
 }
 
 impl Job {
-    /// Cuts the image into as few tiles as have at most this side.
+    /// Splits the image into the fewest tiles whose sides are at most `side`.
     pub fn cut_into(&mut self, side: usize) {
         self.cuts.iter_mut().for_each(|cut| cut.tiles = cut.length.div_ceil(side));
     }
 
-    /// The most that one tile takes, from being read to being written.
+    /// The peak memory of one tile, from reading to writing.
     pub fn tile_bytes(&self, footprint: Footprint) -> f64 {
         let (planes, bands) = (self.stacks[0].planes.len(), self.stacks[0].psfs.len());
         let longest = |cut: &Cut| cut.distinct_spans(false).iter().map(|span| span.length).max();
@@ -47,13 +47,14 @@ impl Job {
                 most = most.max(bytes(shape, psf, self.sides(spans), self.iterations, footprint));
             }
         }
-        // A part that goes round the image is copied, and several parts are added up.
+        // A part that wraps around the image is copied, and several parts are accumulated.
         let has_parts = bands > 1 || self.cuts.iter().any(|cut| cut.nodes > 1);
-        // The allocator may keep as much again as was read, from the file's own type or from the result.
+        // The allocator may retain a second buffer of the tile's size, from type conversion or the
+        // result.
         2.0 * read + most + if has_parts { read + core } else { 0.0 }
     }
 
-    /// Cuts the image into the largest tiles that fit, or else into the smallest that are of use.
+    /// Splits the image into the largest tiles that fit, or else into the smallest useful ones.
     pub fn cut_to_fit(&mut self, does_fit: impl Fn(&Self) -> bool) {
         let mut fits = MIN_TILE.max(self.cuts[0].guard / 2);
         let mut too_large = self.cuts[0].length.max(self.cuts[1].length) + 1;

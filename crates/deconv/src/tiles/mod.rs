@@ -1,7 +1,7 @@
-//! An image in tiles, each of which is deconvolved alone, with a guard band.
+//! Splits an image into tiles, each of which is deconvolved independently with a guard band.
 //!
-//! With a grid of PSFs, a pixel's result is the bilinear blend of its results under the four nearest.
-//! That does not depend on the tiles, and has no seam.
+//! With a grid of PSFs, a pixel's result is the bilinear blend of its results under the four
+//! nearest PSFs. The blend does not depend on the tiling, and has no seams.
 
 mod cut;
 mod hot;
@@ -24,8 +24,9 @@ use crate::Error;
 use crate::psf::Psf;
 use crate::richardson_lucy::{Backend, Iterations, Sides, product, richardson_lucy};
 
-/// The guard band that hides the seams. An edge's effect spreads as by diffusion; the factor keeps the
-/// seams of bright beads, under a disc or a line, within 1% of the mean.
+/// The width of guard band that hides the seams. Edge effects spread like diffusion, with the
+/// square root of the iterations. The factor keeps the seams of bright beads, blurred by a disc or
+/// a line, within 1% of the mean.
 pub fn guard_for(psfs: &[Psf], iterations: Iterations) -> usize {
     let radius = psfs.iter().map(Psf::radius).fold(0.0, f64::max);
     (radius * (1.0 + 0.75 * iterations.as_plain().sqrt())).ceil() as usize
@@ -34,33 +35,33 @@ pub fn guard_for(psfs: &[Psf], iterations: Iterations) -> usize {
 /// The planes that are read and written together: a volume, or one for each band of a colour image.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Stack {
-    /// As the image numbers them, by depth and then by band.
+    /// The image's plane numbers, ordered by depth and then by band.
     pub planes: Vec<usize>,
-    /// For each band, its PSF, or the first of its grid of them.
+    /// For each band, the index of its PSF, or of the first PSF of its grid.
     pub psfs: Vec<usize>,
 }
 
-/// All that a worker must know.
+/// Everything that a worker needs to deconvolve any tile.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Job {
-    /// At least one. All have as many planes and bands.
+    /// At least one stack. All have the same numbers of planes and bands.
     pub stacks: Vec<Stack>,
-    /// Of the rows, and of the columns.
+    /// The tilings of the rows and of the columns.
     pub cuts: [Cut; 2],
-    /// A grid of them lies row after row.
+    /// All PSFs. A grid of them is stored in row-major order.
     pub psfs: Vec<Psf>,
     /// What is done to each tile.
     pub iterations: Iterations,
     /// What the camera adds to every sample.
     pub offset: f32,
-    /// The stored value that the image is to be read with as missing, beside its file's own.
+    /// A stored value that means missing data, in addition to the file's own nodata value.
     pub nodata: Option<f64>,
 }
 
 /// Some rows and columns of some planes.
 #[derive(Clone, Debug)]
 pub struct Window<'a> {
-    /// In the order of the array.
+    /// The plane numbers, in the order of the array.
     pub planes: &'a [usize],
     /// In the image.
     pub rows: Range<usize>,
@@ -68,31 +69,31 @@ pub struct Window<'a> {
     pub columns: Range<usize>,
 }
 
-/// The image and its result, by windows. Arrays are in standard layout.
+/// Reads the image and writes the result, by windows. Arrays are in standard layout.
 pub trait Storage: Sync {
-    /// Of the image, with NaN for what is missing.
+    /// Reads a window of the image, with NaN for missing samples.
     fn read(&self, window: &Window) -> Result<Array3<f32>, Error>;
-    /// Of the result.
+    /// Writes a window of the result.
     fn write(&self, window: &Window, values: Array3<f32>) -> Result<(), Error>;
 }
 
-/// What was found among the samples.
+/// Counts of the kinds of sample in an image.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Census {
     /// NaN, infinite or nodata.
     pub missing: u64,
     /// Below the offset.
     pub negative: u64,
-    /// Above it.
+    /// Above the offset.
     pub positive: u64,
-    /// Too bright and too sharp to be light.
+    /// Too bright and too sharp to be real light.
     pub hot: u64,
-    /// The tiles that have those, with their guard bands, or a range too wide for `f32`.
+    /// Tiles that have hot samples, guard bands included, or a range too wide for `f32`.
     pub wide_tiles: u64,
 }
 
 impl Census {
-    /// Of both.
+    /// The sum of two sets of counts.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -109,14 +110,14 @@ fn count(values: &[f32], is_one: impl Fn(f32) -> bool) -> u64 {
     values.iter().map(|&value| u64::from(is_one(value))).sum()
 }
 
-/// Of an array in standard layout. A journal holds these, so they must not change.
+/// The checksum of an array in standard layout. Journals store these, so it must not change.
 pub fn checksum(seed: u64, values: &Array3<f32>) -> u64 {
     let values = values.as_slice().expect("it is in standard layout");
     XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(values))
 }
 
 impl Job {
-    /// Those of all stacks.
+    /// The number of tiles in all stacks.
     pub fn tiles(&self) -> usize {
         self.stacks.len() * self.cuts[0].tiles * self.cuts[1].tiles
     }
@@ -161,7 +162,7 @@ impl Job {
         self.parts(&self.core(tile)).iter().map(voxels).sum()
     }
 
-    /// A tile with its guard bands.
+    /// Reads a tile with its guard bands.
     pub fn read(&self, tile: usize, storage: &dyn Storage) -> Result<Array3<f32>, Error> {
         let core = self.core(tile);
         let read =
@@ -192,8 +193,8 @@ impl Job {
         Ok(joined.expect("a span is not empty").into())
     }
 
-    /// Takes the offset from a tile that has been [read](Self::read), and leaves light, NaN, or a
-    /// hot sample negated. Gives the census of its core.
+    /// Subtracts the offset from a tile that has been [read](Self::read). Afterwards each sample is
+    /// non-negative, NaN if missing, or negated if hot. Returns the counts for the tile's core.
     pub fn clean(&self, tile: usize, pixels: &mut Array3<f32>) -> Census {
         let (core, offset) = (self.core(tile), self.offset);
         let [down, across] = self.spans(&core);
@@ -218,7 +219,7 @@ impl Job {
             pixels.as_slice_mut().expect("it is in standard layout").par_chunks_mut(across.length);
         let mut census = lines.enumerate().map(clean_line).reduce(Census::default, Census::and);
 
-        // scikit-image, for which the flat start is, takes every sample for light.
+        // The flat start exists to match scikit-image, which does not detect hot samples.
         let psfs = if self.iterations.flat_start { &[][..] } else { &self.stack(tile).psfs };
         let nodes = self.cuts[0].nodes * self.cuts[1].nodes;
         for (band, &first) in psfs.iter().enumerate() {
@@ -232,7 +233,7 @@ impl Job {
         census
     }
 
-    /// The core of the result, from a tile that has been [cleaned](Self::clean).
+    /// Deconvolves a tile that has been [cleaned](Self::clean), and returns its core.
     pub fn deconvolve(
         &self,
         tile: usize,

@@ -1,6 +1,7 @@
-//! Hot samples that `f32` can hold: a pixel, a pair, or a line, a thousand times what lies round it.
+//! Detects spikes: hot pixels, pairs or lines that are within the range of `f32`, but a thousand
+//! times as bright as their surroundings.
 //!
-//! Each is judged by the samples near it in its own plane, so the tiles do not matter.
+//! The test uses only nearby samples in the same plane, so it does not depend on the tiling.
 
 use ndarray::{ArrayView2, ArrayView3, Axis, s};
 use rayon::prelude::*;
@@ -8,15 +9,16 @@ use rayon::prelude::*;
 use crate::Shape;
 use crate::psf::Psf;
 
-/// The least that a spike is, in medians of the samples with light round it. Photons are not that bright.
+/// The minimum ratio of a spike to the median of the positive samples around it. Single photons are
+/// not that bright.
 pub const MIN_RATIO: f32 = 1e3;
-/// How far those samples may be.
+/// The radius of that neighbourhood.
 const REACH: usize = 4;
-/// Of a spike: the most that lies on both sides of it.
+/// The samples on both sides of a spike are below this fraction of it.
 const CLIFF: f64 = 0.005;
-/// Of a PSF's peak: with less beside it, the image of a point may be a spike.
+/// If a tap beside the PSF's peak is below this fraction of it, a real point may look like a spike.
 const MIN_BESIDE: f64 = 0.15;
-/// Of a PSF's peak: the taps of which none may be a spike.
+/// No tap above this fraction of the PSF's peak may look like a spike.
 const BRIGHT: f64 = 0.1;
 
 /// Whether the image of a point has no spikes.
@@ -31,7 +33,7 @@ pub fn is_smooth(psf: &Psf) -> bool {
         && !bright.any(|((z, y, x), _)| is_sharp(|[y, x]| tap([z, y, x]), [y, x]))
 }
 
-/// In an image with no negative sample, and none with less light than `dimmest`.
+/// Finds the spikes in a non-negative image whose smallest positive sample is `dimmest`.
 pub fn find(image: ArrayView3<f32>, dimmest: f32) -> Vec<Shape> {
     let rows = image.len_of(Axis(1));
     let of_line = |line: usize| {
@@ -56,8 +58,9 @@ fn row(plane: ArrayView2<'_, f32>, y: usize) -> &[f32] {
     plane.index_axis_move(Axis(0), y).to_slice().expect("its rows are in standard layout")
 }
 
-/// For each sample of a row, how many of the eight that lie two and three steps along its diagonals are
-/// above its cliff. Noise about 0 has many sharp samples, and this rules out nearly all at little cost.
+/// For each sample of a row, counts how many of the eight samples two and three steps along its
+/// diagonals exceed [`EDGE_RATIO`] of it. Noise around 0 has many sharp samples, and this rejects
+/// nearly all of them cheaply.
 fn lit_diagonals(plane: ArrayView2<f32>, y: usize) -> Vec<u32> {
     let own = row(plane, y);
     let mut counts = vec![0; own.len()];
@@ -87,7 +90,7 @@ fn is_spike(plane: ArrayView2<f32>, [y, x]: [usize; 2]) -> bool {
     let near = plane.slice(s![top..bottom, left..right]);
     let (mut dim, mut lit) = (0, 0);
     for ((i, j), &other) in near.indexed_iter().filter(|(_, other)| **other > 0.0) {
-        // The fringe of a true source may be ragged.
+        // The edge of a true source may be ragged.
         if other > 2.0 * value && !is_sharp(sample, [top + i, left + j]) {
             return false;
         }
@@ -97,7 +100,7 @@ fn is_spike(plane: ArrayView2<f32>, [y, x]: [usize; 2]) -> bool {
     2 * dim > lit
 }
 
-/// Whether the light at a sample is at most two samples wide. `sample` gives NaN for what is not known.
+/// Whether the feature at `at` is at most two samples wide. `sample` returns NaN where unknown.
 fn is_sharp(sample: impl Fn([usize; 2]) -> f64, at: [usize; 2]) -> bool {
     let cliff = CLIFF * sample(at);
     let flanks = [0, 1].map(|axis| {

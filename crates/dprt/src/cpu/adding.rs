@@ -1,9 +1,9 @@
-//! Ray sums of bytes by adding: one unaligned vector load for each vector of additions.
+//! Ray sums of bytes by direct addition: N^3 additions, with one unaligned load per vector of them.
 //!
-//! The sums of a tile of four vectors stay in registers while a group of rows is added. From one
-//! direction to the next, the windows into those rows drift apart by less than a byte for each row
-//! of the group. So if every direction picks the tile whose window into the group's first row lies
-//! at the same place, a block of directions reads from the first-level cache.
+//! A tile of four vectors of sums stays in registers while a group of rows is added. From one
+//! direction to the next, the window into each row moves by less than one byte per row of the
+//! group. So each direction starts with the tile that reads the same part of the group's first row,
+//! and a block of directions then reads from the L1 cache.
 
 use pellicle_runtime::{Isa, VectorKernel};
 use rayon::prelude::*;
@@ -11,13 +11,13 @@ use rayon::prelude::*;
 use super::rays::Rows;
 use crate::Integer;
 
-/// Directions done together, and the work that a thread takes at a time.
+/// The number of directions in one block, which is also one thread's task.
 pub const DIRECTIONS: usize = 64;
 const GROUP_ROWS: usize = 32;
 const TILE_VECTORS: usize = 4;
 const CACHE_LINE: usize = 64;
 
-/// Rows of bytes, each followed by its own start, so that no window has to wrap.
+/// Rows of bytes, each extended periodically so that no window has to wrap.
 pub struct BytePlane {
     bytes: Vec<u8>,
     stride: usize,
@@ -28,7 +28,7 @@ pub struct BytePlane {
 impl BytePlane {
     pub fn new<T: Integer>(x: &Rows<T>, isa: Isa, byte: impl Fn(T) -> u8 + Sync) -> Self {
         let n = x.n;
-        // An odd number of lines spreads a group over the sets of the cache.
+        // An odd number of cache lines per row spreads a group over the cache's sets.
         let stride = (n + TILE_VECTORS * isa.bytes()).next_multiple_of(CACHE_LINE) | CACHE_LINE;
         let mut bytes = vec![0; stride * x.rows.len()];
         bytes.par_chunks_mut(stride).zip(&x.rows).with_min_len(GROUP_ROWS).for_each(|(to, row)| {
@@ -59,7 +59,7 @@ impl BytePlane {
         let reduce = |column: usize| column.min(column.wrapping_sub(n));
         let groups = self.bytes[top * stride..].chunks(GROUP_ROWS * stride);
         for (i, group) in (top..top.saturating_add(rows)).step_by(GROUP_ROWS).zip(groups) {
-            // For each direction, how far row i has turned, and the tile to do next.
+            // For each direction: the rotation of row i, and the next tile.
             let mut places = [(0, 0); DIRECTIONS];
             let mut turn = first * i % n;
             for place in &mut places {
@@ -91,8 +91,8 @@ trait Tile: Copy {
     fn add(&mut self, window: &[u8]);
 }
 
-/// Sums pairs of bytes as 16-bit words, and their high bytes apart. That takes no shuffle, and
-/// the low bytes' sums are the difference.
+/// Sums pairs of bytes as 16-bit words, and the high bytes separately. The sums of the low bytes
+/// follow by subtraction, so no shuffle is needed.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct WordTile<const BYTES: usize> {

@@ -1,7 +1,7 @@
-//! How a convolution of any size is cut into circular ones of a prime size N.
+//! Splits a convolution of any size into circular convolutions of prime size N (overlap-save).
 //!
-//! A circular convolution with a block of the kernel k wide is the true one in N - k + 1 places.
-//! Each costs N^3, so N is best at about three times the kernel's width.
+//! With a kernel block of width k, N - k + 1 outputs per axis equal the linear convolution. Each
+//! circular convolution costs N^3, so the best N is about three times the kernel's width.
 
 use crate::next_prime;
 
@@ -17,7 +17,7 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// The cheapest cut, when rows are worked on `lanes` words at a time.
+    /// The cheapest split, when rows are processed `lanes` words at a time.
     pub fn plan(result: [usize; 2], kernel: [usize; 2], lanes: usize) -> Self {
         let whole = next_prime((result[0] + kernel[0]).max(result[1] + kernel[1]).min(MAX_SIDE));
         let odd_primes = std::iter::successors(Some(3), |&n| Some(next_prime(n + 1)));

@@ -1,7 +1,8 @@
-//! The inverse for images of bytes, whose transforms are three bytes wide.
+//! A fast inverse for 8-bit images, whose transforms are three bytes wide.
 //!
-//! An odd N has an inverse modulo 256, so the low bytes of the transform give the image. They give
-//! some image for any other input too, so the answer is transformed again and compared.
+//! An odd N is invertible modulo 256, so the low bytes of the transform determine the image. Any
+//! other input yields some image too, so the result is transformed again and compared with the
+//! input.
 
 use ndarray::ArrayView2;
 use pellicle_runtime::{Cancelled, Isa, Progress};
@@ -12,8 +13,8 @@ use super::rays::{Rows, adds_bytes};
 use super::{table, total};
 use crate::{Integer, Inverse, reciprocal};
 
-/// `None` unless `transform` is exactly that of an image of bytes from `least` up, and this is the
-/// fast way to it.
+/// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `least` up,
+/// and this method is the faster one.
 pub fn inverse_of_bytes<S: Integer>(
     transform: ArrayView2<S>,
     least: i64,
@@ -38,7 +39,7 @@ pub fn inverse_of_bytes<S: Integer>(
     }))
 }
 
-/// The formula's image less `least`, modulo 256.
+/// The inverse formula's image minus `least`, modulo 256.
 fn above_least<S: Integer>(
     transform: ArrayView2<S>,
     least: i64,

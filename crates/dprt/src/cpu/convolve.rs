@@ -1,7 +1,7 @@
 //! Convolution as the inverse transform of the 1-D circular convolutions of the projections.
 //!
-//! All of it wraps in the result's own type. That is exact, since the result fits and the odd N
-//! has an inverse there, however large the sums on the way.
+//! All arithmetic wraps in the result's type. That is exact however large the intermediate sums
+//! are, since the result fits the type and an odd N is invertible modulo a power of two.
 
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use pellicle_runtime::{Cancelled, Isa, Progress, Tally, VectorKernel, require_memory};
@@ -63,7 +63,7 @@ pub fn convolve<S: Integer>(
     Ok(result)
 }
 
-/// Rows of N words, each stored with its own start after it, so that no window has to wrap.
+/// Rows of N words, each extended periodically so that no window has to wrap.
 struct Ring<'a> {
     n: usize,
     isa: Isa,

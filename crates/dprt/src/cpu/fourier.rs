@@ -30,7 +30,7 @@ pub fn error_per_norm(n: usize) -> f64 {
     3.0 * one_transform * (2.0 * n).sqrt()
 }
 
-/// Reads x through `load(row, value)`, and gives each ray sum to `store(direction, place, sum)`.
+/// Reads x through `load(row, value)`, and returns each ray sum to `store(direction, place, sum)`.
 pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     x: &Rows<T>,
     load: impl Fn(usize, T) -> f64 + Sync,
@@ -42,7 +42,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     let [dft, inverse_dft] = f64::plans(n);
     let tally = progress.tally(x.rows.len() + 2 * (n / 2 + 1) + n);
 
-    // Frequencies down, and the image's rows, later the directions, across.
+    // Frequencies run down. Image rows, and later directions, run across.
     let shape = (n / 2 + 1, n);
     let mut spectra = Array2::from_shape_vec(shape, zeroed(shape.0 * n)).expect("this many");
 
@@ -103,7 +103,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
     )
 }
 
-/// A batch of real rows, two to a complex one.
+/// A batch of real rows, packed two per complex row.
 struct Workspace {
     fft: Arc<dyn Fft<f64>>,
     n: usize,

@@ -1,7 +1,8 @@
-//! The transform on all cores, with vector instructions.
+//! The transform on the CPU, with threads and SIMD.
 //!
-//! Both directions come down to the ray sums `P(m, d) = sum_i x(i, d + m i)`. [`adding`] does the
-//! N^3 additions a byte at a time, and [`fourier`] takes N^2 log N; [`rays`] picks the cheaper.
+//! The forward and inverse transforms both reduce to the ray sums `P(m, d) = sum_i x(i, d + m i)`.
+//! [`adding`] does the N^3 additions a byte at a time, [`fourier`] takes O(N^2 log N), and [`rays`]
+//! picks the cheaper.
 
 mod adding;
 pub(crate) mod blocks;
@@ -61,7 +62,7 @@ pub fn divide_ray_sums<S: Integer>(
     totals_agree: bool,
 ) -> Inverse {
     let n = transform.ncols();
-    // Times 1 / N modulo 2^64, the multiples of N, and no other numbers, become this small.
+    // Multiplying by 1 / N modulo 2^64 gives a result this small only for multiples of N.
     let (one_over_n, largest) = (reciprocal(n) as i64, i64::MAX as u64 / n as u64);
     let s: i64 = total(transform.row(0));
     let divide_row = |(i, row): (usize, &mut [i64])| {

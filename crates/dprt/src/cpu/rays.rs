@@ -1,4 +1,4 @@
-//! Exact ray sums of integers, by whichever route is cheaper.
+//! Exact ray sums of integers, by direct addition or by FFT, whichever is cheaper.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ use super::adding::{BytePlane, DIRECTIONS};
 use super::{fourier, total};
 use crate::Integer;
 
-/// The x of the ray sums: N x N, with zeros below and to the right of these rows.
+/// The input x of the ray sums: these rows, padded with zeros below and to the right to N x N.
 pub struct Rows<'a, T> {
     pub rows: Vec<&'a [T]>,
     pub n: usize,
@@ -32,8 +32,8 @@ impl<'a, T> Rows<'a, T> {
     }
 }
 
-/// How many rows of bytes can be added in the time of one pass of the Fourier route. Both take
-/// about N^2 times that, so it hardly depends on N. Measured; see `docs/performance.md`.
+/// The number of byte rows that can be added in the time of one pass of the FFT method. Both costs
+/// grow about as N^2, so it hardly depends on N. Measured; see `docs/performance.md`.
 pub fn break_even(isa: Isa) -> usize {
     match isa.bytes() {
         64 => 2200,
@@ -42,7 +42,7 @@ pub fn break_even(isa: Isa) -> usize {
     }
 }
 
-/// Whether an N x N image of bytes is transformed by adding, and not by the Fourier route.
+/// Whether an N x N image of bytes is transformed by direct addition rather than by FFT.
 pub fn adds_bytes(n: usize, isa: Isa) -> bool {
     n <= break_even(isa)
 }
@@ -69,7 +69,7 @@ fn bits_of(range: &RangeInclusive<i64>) -> u32 {
     u64::BITS - range.end().abs_diff(*range.start()).leading_zeros()
 }
 
-/// Every type goes through the one kernel for bytes: less its minimum, a byte at a time.
+/// Uses the byte kernel for every type: subtracts the minimum, then adds one byte plane at a time.
 fn by_adding<T: Integer, S: Integer>(
     x: &Rows<T>,
     range: RangeInclusive<i64>,
@@ -93,9 +93,9 @@ fn by_adding<T: Integer, S: Integer>(
     Ok(())
 }
 
-/// A split of x into pieces small enough for the Fourier route to round to the right integers.
+/// A split of x into digits small enough that the FFT method rounds to the exact integers.
 struct Digits {
-    /// Taken from each row first. A constant row adds that constant to every ray.
+    /// Subtracted from each row first. A constant row adds that constant to every ray.
     offsets: Vec<i64>,
     count: usize,
     /// The width of each digit but the last, which takes the rest and the sign.
@@ -160,7 +160,7 @@ mod tests {
 
     use super::*;
 
-    /// The routes differ in all but their answer, and small sizes never pick the second.
+    /// The two methods share no code, and small sizes never select the FFT.
     #[test]
     fn both_routes_agree_at_every_width() {
         let mut random = fastrand::Rng::with_seed(1);

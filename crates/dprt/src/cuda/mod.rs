@@ -1,5 +1,5 @@
-//! The transform on a GPU. As on the processor, both directions come down to ray sums;
-//! `kernels/dprt.cu` says how they are added.
+//! The transform on a GPU. As on the CPU, the forward and inverse transforms both reduce to ray
+//! sums, which `kernels/dprt.cu` computes in N^3 additions.
 
 mod convolve;
 mod rays;
@@ -16,9 +16,9 @@ use rays::{Direction, Image, Lanes, Rays};
 use crate::cpu::{divide_ray_sums, float_total, table, total};
 use crate::{Error, Integer, Inverse, reciprocal};
 
-/// A longer job is cut into launches of about this many, between which it can be cancelled.
+/// A long job is split into launches of about this many additions, so that it can be cancelled.
 fn additions_a_launch(gpu: &Gpu) -> usize {
-    // Few enough for the tests to be cut too.
+    // Small under the emulator, so that the tests are split too.
     if gpu.description().is_emulated { 1 << 27 } else { 1 << 36 }
 }
 

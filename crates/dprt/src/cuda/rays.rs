@@ -12,7 +12,7 @@ use pellicle_runtime::Progress;
 use super::additions_a_launch;
 use crate::{Error, Integer};
 
-/// An array on the device, in the type that it came in.
+/// An array on the device, in its original sample type.
 pub struct Image<'g> {
     pub samples: Buffer<'g>,
     pub shape: (usize, usize),
@@ -31,7 +31,7 @@ impl<'g> Image<'g> {
     }
 }
 
-/// What the words that the threads add are made of.
+/// The type of the lanes that are packed into each word.
 #[derive(Clone, Copy)]
 pub enum Lanes {
     Integers { bytes: usize },
@@ -39,7 +39,7 @@ pub enum Lanes {
 }
 
 impl Lanes {
-    /// The narrowest, for values less the least of them.
+    /// The narrowest lanes that fit `range` once its minimum is subtracted.
     pub fn holding(range: &RangeInclusive<i64>) -> Self {
         let bits = range.end().abs_diff(*range.start()).checked_ilog2().unwrap_or(0) + 1;
         Self::Integers { bytes: bits.div_ceil(8).next_power_of_two() as usize }
@@ -64,7 +64,7 @@ pub enum Direction {
     Inverse,
 }
 
-/// Room for the N + 1 rows of a transform in `S`, and for the work.
+/// Device buffers for the N + 1 rows of a transform in `S`, and for the packed input.
 pub struct Rays<'g, S> {
     gpu: &'g Gpu,
     n: usize,
@@ -123,7 +123,7 @@ impl<'g, S: Pod> Rays<'g, S> {
         Ok(())
     }
 
-    /// What [`Self::sum`] gave.
+    /// Downloads the N x N result of [`Self::sum`].
     pub fn square(&self) -> Result<Vec<S>, Error> {
         let mut sums = self.sums.read()?;
         sums.truncate(self.n * self.n);

@@ -4,7 +4,7 @@ use super::pair::Complex;
 use super::vector::Vector;
 
 const SIN_THIRD: f32 = 0.866_025_4;
-/// Of one and of two fifths of a turn.
+/// The cosines and sines of 2 pi / 5 and 4 pi / 5.
 const COS_FIFTHS: [f32; 2] = [0.309_017, -0.809_017];
 const SIN_FIFTHS: [f32; 2] = [0.951_056_54, 0.587_785_24];
 

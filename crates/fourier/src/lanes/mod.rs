@@ -1,8 +1,8 @@
-//! Transforms for convolution, of eight lines at once: one in each lane of a vector.
+//! Mixed-radix FFTs for convolution, of eight lines at once: one in each SIMD lane.
 //!
-//! A product of spectra does not care for their order, so nothing here sorts one: the forward
-//! transform decimates in frequency, and the inverse in time. Every set of instructions gives the
-//! same bits.
+//! A pointwise product of spectra works in any order, so there is no digit-reversal pass: the
+//! forward transform decimates in frequency, and the inverse in time. The cost is O(N log N), and
+//! every instruction set gives identical results.
 
 mod butterfly;
 mod pair;
@@ -18,10 +18,10 @@ use vector::{Kernel, Vector};
 
 /// The lines that are transformed together.
 pub const LANES: usize = 8;
-/// A stretch this long stays in the first cache, with its twiddles.
+/// A block of this many pairs fits in the L1 cache with its twiddles.
 const CACHED_PAIRS: usize = 320;
 
-/// The least length from `length` on that a [`LaneFft`] can have.
+/// The smallest length of at least `length` that a [`LaneFft`] supports.
 pub fn fast_length(length: usize) -> usize {
     (length.max(1)..).find(|&length| radices(length).is_some()).expect("there is a power of two")
 }
@@ -39,10 +39,10 @@ fn radices(mut length: usize) -> Option<Vec<usize>> {
     (length == 1).then_some(radices)
 }
 
-/// A transform in place, which turns convolution into a product.
+/// An in-place FFT whose spectrum is in digit-reversed order.
 pub struct LaneFft {
     isa: Isa,
-    /// What the places are multiplied by first; empty for a plain DFT.
+    /// The factors by which the input is multiplied first; empty for a plain DFT.
     twist: Vec<[f32; 2]>,
     stages: Vec<Stage>,
 }
@@ -60,7 +60,8 @@ fn root(turns: f64) -> [f32; 2] {
 }
 
 impl LaneFft {
-    /// For cyclic convolution over a [`fast_length`] of places, each `width` pairs of lines wide.
+    /// For cyclic convolution over a [`fast_length`] of positions, each `width` pairs of lines
+    /// wide.
     pub fn cyclic(isa: Isa, length: usize, width: usize) -> Self {
         let mut rest = length;
         let stage = |radix| {
@@ -76,20 +77,20 @@ impl LaneFft {
         Self { isa, twist: Vec::new(), stages }
     }
 
-    /// For real lines of twice this [`fast_length`], with their second halves as the imaginary
-    /// parts. What wraps round in their convolution changes its sign. Unlike a real DFT, this needs
-    /// no pass that pairs each frequency with its opposite.
+    /// For negacyclic convolution of real lines of twice this [`fast_length`]: what wraps around
+    /// changes sign. The second half of a line is stored as the imaginary parts. Unlike a real DFT,
+    /// this needs no pass that pairs each frequency with its negative.
     pub fn negacyclic(isa: Isa, half: usize) -> Self {
         let twist = (0..half).map(|place| root(place as f64 / (4 * half) as f64)).collect();
         Self { twist, ..Self::cyclic(isa, half, 1) }
     }
 
-    /// From places to frequencies.
+    /// The forward transform.
     pub fn forward(&self, lines: &mut [Pair]) {
         Transform::<false>(self, lines).run_with(self.isa);
     }
 
-    /// Back, times the number of complex places.
+    /// The inverse transform, unnormalised: it scales by the complex length.
     pub fn inverse(&self, lines: &mut [Pair]) {
         Transform::<true>(self, lines).run_with(self.isa);
     }

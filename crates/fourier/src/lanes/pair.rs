@@ -18,7 +18,7 @@ pub struct Pair {
     pub im: [f32; LANES],
 }
 
-/// As many places along the lines as there are lines.
+/// An 8 x 8 block: [`LANES`] consecutive samples of each line.
 pub type Square = [Pair; LANES];
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,8 @@ impl<V: Vector> Complex<V> {
         Self::load(&Pair { re: [re; LANES], im: [im; LANES] })
     }
 
-    /// With the parts swapped before and after it, a DFT is its inverse, and a product is one with
-    /// the conjugate.
+    /// Swapping the real and imaginary parts before and after turns a DFT into its inverse, and a
+    /// multiplication into one by the conjugate.
     #[inline(always)]
     pub fn swapped_if(self, condition: bool) -> Self {
         if condition { Self { re: self.im, im: self.re } } else { self }
@@ -97,7 +97,7 @@ impl<V: Vector> Mul<f32> for Complex<V> {
     }
 }
 
-/// Copies each square, with its lines and its places swapped.
+/// Copies each 8 x 8 block, transposed.
 pub fn transpose<'a>(isa: Isa, squares: impl Iterator<Item = (&'a Square, &'a mut Square)>) {
     struct Transpose<I>(I);
     impl<'a, I: Iterator<Item = (&'a Square, &'a mut Square)>> Kernel for Transpose<I> {

@@ -1,8 +1,8 @@
-//! How well neighbouring phases agree, as they are and with their fringes taken out.
+//! Local phase agreement, measured with and without compensation for the local fringe slope.
 //!
-//! A pixel's agreement is |sum of the unit phasors in its window|^2. In noise its mean is their
-//! number. Unlike the coherence it does not depend on the amplitudes, whose texture makes the number
-//! of effective looks differ from place to place.
+//! A pixel's agreement is |sum of the unit phasors in its window|^2. In noise, its mean is the
+//! number of phasors. Unlike coherence, it does not depend on the amplitudes, whose texture makes
+//! the effective number of looks vary across the image.
 
 use std::array::from_fn;
 
@@ -20,7 +20,7 @@ const MAX_BLOCK: usize = 2 * MAX_WINDOW;
 const LANES: usize = 8;
 const BLOCK_LANES: usize = LANES + MAX_WINDOW - 1;
 
-/// Keeps 0 from being divided by.
+/// Prevents division by zero.
 const TINY: f32 = f32::MIN_POSITIVE;
 
 type Block = [[f32; BLOCK_LANES]; MAX_BLOCK];
@@ -29,22 +29,22 @@ type Block = [[f32; BLOCK_LANES]; MAX_BLOCK];
 #[derive(Clone, Copy, Default)]
 pub struct Cell {
     pub plain: f32,
-    /// With the slope of the 3 x 3 cells around it taken out.
+    /// The agreement after the slope of the surrounding 3 x 3 cells is removed.
     pub compensated: f32,
-    /// Of the phasors in their windows.
+    /// The number of phasors in their windows.
     pub count: f32,
-    /// A bit for each pixel, row after row, whose compensated agreement is weak.
+    /// A bit for each pixel, in row-major order, whose compensated agreement is weak.
     pub weak: u64,
 }
 
 /// An interferogram, in cells of `window + 1` pixels a side.
 pub struct Agreement<'a> {
     pub product: ArrayView2<'a, Complex32>,
-    /// What the slopes are taken from.
+    /// The image from which the slopes are estimated.
     pub filtered: ArrayView2<'a, Complex32>,
     /// 3 or [`MAX_WINDOW`].
     pub window: usize,
-    /// A weak agreement is under this for each phasor.
+    /// A pixel is weak if its agreement per phasor is below this.
     pub max_weak: f32,
 }
 
@@ -134,7 +134,7 @@ impl Agreement<'_> {
     }
 }
 
-/// Over each window whose first row is `top`.
+/// The sum over each window whose first row is `top`.
 #[inline(always)]
 fn sums<const WINDOW: usize>(block: &Block, top: usize) -> [f32; LANES] {
     let mut columns = block[top];
@@ -165,14 +165,14 @@ fn map_wanted<T: Copy + Send>(
     values
 }
 
-/// The two parts of the unit phasors of a few rows; 0 where there is no data, and around the image.
+/// The real and imaginary parts of the unit phasors of a few rows; 0 where missing or outside.
 struct Strip {
     parts: [Vec<f32>; 2],
     stride: usize,
 }
 
 impl Strip {
-    /// So many `rows`, from `reach` above `top` and `reach` left of the image.
+    /// Loads `rows` rows, starting `radius` above `top` and `radius` left of the image.
     fn of(image: ArrayView2<Complex32>, top: usize, reach: usize, rows: usize) -> Self {
         let stride = image.ncols() + BLOCK_LANES;
         let [mut re, mut im] = [(); 2].map(|()| vec![0.0; rows * stride]);

@@ -1,7 +1,9 @@
-//! The centre of an image's spectrum, as the phase of a wave at that frequency.
+//! Estimates the centre of an image's spectrum (in azimuth, the Doppler centroid) as a carrier
+//! phase.
 //!
-//! Interpolation must leave the gap in the spectrum where it is, so the carrier is taken out before
-//! and put back after. In Sentinel-1's bursts the centre sweeps through the band, row by row.
+//! Interpolation must preserve the gap in the spectrum, so the image is demodulated before
+//! resampling and remodulated afterwards. In Sentinel-1 bursts, the centre sweeps through the band
+//! from row to row.
 
 use std::f64::consts::TAU;
 
@@ -15,26 +17,28 @@ use super::survey::Survey;
 
 /// The rows on either side over which the centre is averaged.
 const REACH: usize = 8;
-/// With the carrier out, neighbours correlate by this much in a flat spectrum with a gap of a ninth.
+/// The lag-one correlation, after demodulation, of a flat spectrum with a gap of a ninth of the
+/// band.
 const MIN_LAG: f64 = 0.12;
 
-/// How the centre is taken.
+/// How the spectrum's centre is estimated.
 #[derive(Clone, Copy, Debug)]
 pub enum Centre {
     /// Measured, for each row.
     Following,
     /// Measured, for the whole image.
     Steady,
-    /// At 0. A measurement misleads if the spectrum is flat, or was once resampled about 0.
+    /// Assumed to be 0. A measurement misleads if the spectrum is flat, or was once resampled about
+    /// 0.
     Zero,
 }
 
 #[derive(Clone, Debug)]
 pub struct Carrier {
-    /// In turns, at each row and one more.
+    /// The carrier's phase in turns, at each row and one past the last.
     of_rows: Vec<f64>,
     turns_a_column: f64,
-    /// Those that the kernel needs along each axis.
+    /// The number of interpolation taps needed along each axis.
     pub taps: [usize; 2],
 }
 
@@ -69,7 +73,7 @@ impl Carrier {
         Self { of_rows: [0.0].into_iter().chain(sums).collect(), turns_a_column, taps }
     }
 
-    /// In turns.
+    /// The carrier's phase, in turns.
     #[inline(always)]
     pub fn at(&self, row: f64, column: f64) -> f64 {
         let below = (row as i32).clamp(0, self.of_rows.len() as i32 - 2);
@@ -77,7 +81,7 @@ impl Carrier {
         here + (next - here) * (row - f64::from(below)) + self.turns_a_column * column
     }
 
-    /// What takes it out of a sample, as the product of one for the row and one for the column.
+    /// The phasor that demodulates a sample. It separates into a row factor and a column factor.
     pub fn undoing(&self, row: isize, column: isize) -> Complex32 {
         let phasor = Complex64::cis(-TAU * self.at(row as f64, column as f64));
         Complex32::new(phasor.re as f32, phasor.im as f32)

@@ -1,4 +1,7 @@
 //! The adaptive filter of Goldstein and Werner (1998).
+//!
+//! The spectrum of each overlapping patch is weighted by its own smoothed magnitude to the power
+//! alpha, which strengthens the dominant fringes. Each patch costs two 32 x 32 FFTs.
 
 use ndarray::{Array2, Zip};
 use num_complex::Complex32;
@@ -15,7 +18,8 @@ pub fn tent(index: usize) -> f64 {
     1.0 - ((index as f64 + 0.5) / STEP as f64 - 1.0).abs()
 }
 
-/// `alpha` is from 0, which changes nothing, to 1. What is missing stays so.
+/// Filters `image`. `alpha` ranges from 0, which changes nothing, to 1. Missing pixels stay
+/// missing.
 pub fn goldstein(
     image: &Array2<Complex32>,
     alpha: f64,

@@ -32,10 +32,10 @@ pub use warp::Warp;
 
 use crate::{Error, Shape};
 
-/// The pixels of one image that are held at once, about.
+/// The approximate number of pixels of one image that are in memory at once.
 const BLOCK_PIXELS: usize = 1 << 21;
 
-/// What does the work.
+/// The backend that runs the computation.
 #[derive(Clone, Copy)]
 pub enum Backend {
     /// The formulas, in `f64`.
@@ -48,7 +48,7 @@ pub enum Backend {
 pub struct Source<'a, T> {
     /// Its rows and columns.
     pub shape: Shape,
-    /// Gives the samples of some rows, at least one.
+    /// Returns the samples of some rows, at least one.
     pub read: Box<ReadRows<'a, T>>,
 }
 
@@ -58,7 +58,7 @@ type ReadRows<'a, T> = dyn Fn(Range<usize>) -> Result<Vec<T>, Error> + Sync + 'a
 pub type Slc<'a> = Source<'a, Complex32>;
 
 impl<T> Source<'_, T> {
-    /// Those of `rows` that the image has.
+    /// Reads those of `rows` that are inside the image.
     fn block(&self, rows: Range<isize>) -> Result<Block<T>, Error> {
         let [first, end] =
             [rows.start, rows.end].map(|row| row.clamp(0, self.shape.0 as isize) as usize);
@@ -66,7 +66,7 @@ impl<T> Source<'_, T> {
         Ok(Block { first, columns: self.shape.1, samples })
     }
 
-    /// `rows` in blocks that are each a multiple of `unit`, but perhaps the last.
+    /// Splits `rows` into blocks. All but the last are a multiple of `unit` long.
     fn spans(&self, rows: Range<usize>, unit: usize) -> Vec<Range<usize>> {
         let step = BLOCK_PIXELS.div_ceil(self.shape.1).next_multiple_of(unit);
         rows.clone().step_by(step).map(|first| first..rows.end.min(first + step)).collect()
@@ -89,7 +89,7 @@ impl<T> Block<T> {
 }
 
 impl Block<Complex32> {
-    /// 0 outside.
+    /// The sample at a position, or 0 outside the block.
     #[inline(always)]
     fn at(&self, row: isize, column: isize) -> Complex32 {
         self.row(row).and_then(|row| row.get(column as usize)).copied().unwrap_or_default()

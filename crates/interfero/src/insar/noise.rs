@@ -1,9 +1,9 @@
-//! Where an interferogram is pure noise.
+//! Finds the areas of an interferogram that are pure noise.
 //!
-//! The filtered phase cannot say, since Goldstein's filter makes fringes of noise. Nor can the
-//! coherence alone: dense fringes lower it, and texture raises that of noise. So where it is low,
-//! the [agreement](super::agreement) of the unfiltered phases is averaged over many pixels and
-//! compared with that of noise.
+//! The filtered phase is no guide, since the Goldstein filter makes fringes out of noise. Nor is
+//! the coherence alone: dense fringes lower it, and texture raises that of noise. So where
+//! coherence is low, the [agreement](super::agreement) of the unfiltered phases is averaged over
+//! many pixels and compared with that of noise.
 
 use ndarray::{Array2, ArrayView2, s};
 use num_complex::Complex32;
@@ -12,36 +12,37 @@ use super::agreement::{Agreement, Cell, MAX_WINDOW};
 use crate::Shape;
 use crate::windows::window_sum;
 
-/// In units of what noise has on average: the mean agreement of an area that is noise. A slope that
-/// is fitted to noise raises it.
+/// An area is noise if its mean agreement is below these multiples of the value expected for noise.
+/// The compensated limit is higher because fitting a slope to noise raises the agreement.
 const MAX_PLAIN: f32 = 1.6;
 const MAX_COMPENSATED: f32 = 2.0;
-/// Likewise, a weak pixel's own agreement or squared coherence.
+/// A pixel is weak if its agreement or squared coherence is below this multiple of that of noise.
 const MAX_WEAK: f32 = 3.0;
-/// Likewise, the mean agreement of ground on which hardly a pixel is weak by chance.
+/// Above this multiple of the agreement of noise, hardly any pixel is weak by chance.
 const MIN_STRONG: f32 = 12.0;
 /// Fringes are dense if taking them out raises the agreement by this factor.
 const MIN_GAIN: f32 = 1.3;
 /// However few the looks, a squared coherence over this is not called noise.
 const MAX_NOISE: f32 = 0.4;
-/// The share of the correlation of neighbouring products that their phases keep, about.
+/// The approximate fraction of the correlation of neighbouring products that remains in their
+/// phases.
 const PHASE_CORRELATION: f32 = 0.75;
-/// The cells by which an area of noise may reach past where its mean shows it.
+/// An area of noise may extend this many cells beyond where the mean detects it.
 const MARGIN: usize = 2;
 
-/// An interferogram, in which noise is to be found.
+/// The inputs of [`Noise::find`].
 pub struct Evidence<'a, 'b> {
-    /// 0 where data is missing.
+    /// The unfiltered interferogram; 0 where data is missing.
     pub product: ArrayView2<'a, Complex32>,
-    /// The product again, if it was not filtered.
+    /// The filtered interferogram, or `product` if there was no filtering.
     pub filtered: ArrayView2<'a, Complex32>,
-    /// 0 where the product is.
+    /// The coherence; 0 where `product` is 0.
     pub coherence: ArrayView2<'a, f32>,
     /// The side of the coherence's window.
     pub window: usize,
     /// The samples in a pixel.
     pub looks: usize,
-    /// How many independent looks a square of pixels with this side is worth.
+    /// The effective number of looks in a square of pixels with this side.
     pub independent_looks: &'b dyn Fn(usize) -> f64,
 }
 
@@ -49,7 +50,7 @@ pub struct Evidence<'a, 'b> {
 enum Area {
     Noise,
     Ground,
-    /// Ground whose fringes spoil the coherence, and with it the labels.
+    /// Signal whose dense fringes lower the coherence, which makes the component labels unreliable.
     Fringes {
         weak: u64,
         is_strong: bool,
@@ -69,7 +70,7 @@ pub struct Noise<'a> {
 }
 
 impl<'a> Noise<'a> {
-    /// The time goes mostly into the areas whose coherence is low.
+    /// Classifies the cells. Most of the time is spent where the coherence is low.
     pub fn find(evidence: &Evidence<'a, '_>) -> Self {
         let Evidence { product, filtered, coherence, looks, .. } = *evidence;
         let worth = |side: usize| (evidence.independent_looks)(side) as f32;
@@ -107,10 +108,10 @@ impl<'a> Noise<'a> {
     }
 
     /// Calls `visit` with the column of each pixel of `row` that is noise. `labels` are the row's
-    /// components.
+    /// connected components.
     ///
-    /// The rim of an area of noise and a thin strip of it do not show in the mean. So a pixel is also
-    /// noise on two of three signs: it is near such an area, it is weak, and it has no label.
+    /// The mean misses the edge of a noisy area, and thin strips of noise. So a pixel is also noise
+    /// if two of these are true: it is near such an area, it is weak, and it has no label.
     pub fn for_each_in_row(&self, row: usize, labels: &[u32], mut visit: impl FnMut(usize)) {
         let values = self.coherence.row(row).to_slice().expect("standard layout");
         let cells = self.areas.row(row / self.side).into_iter().zip(self.near.row(row / self.side));
@@ -136,7 +137,7 @@ impl<'a> Noise<'a> {
     }
 }
 
-/// Its sum over each cell of this `side`, and the pixels that have data.
+/// The sum of the squared coherence in each cell of this `side`, and the number of valid pixels.
 fn squared_coherence(coherence: ArrayView2<f32>, side: usize) -> (Array2<f32>, Array2<f32>) {
     let cells = (coherence.nrows().div_ceil(side), coherence.ncols().div_ceil(side));
     let (mut sums, mut counts) = (Array2::<f32>::zeros(cells), Array2::<f32>::zeros(cells));

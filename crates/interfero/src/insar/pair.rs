@@ -1,4 +1,4 @@
-//! The pass that resamples, multiplies, flattens and sums the looks.
+//! Forms the interferogram in one pass: resampling, conjugate product, flattening and multilooking.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -13,26 +13,26 @@ use super::{Backend, Block, Registration, Slc, Source, cpu, reference, signed};
 use crate::windows::window_sum;
 use crate::{Error, Shape};
 
-/// Two images, and all that is known of them.
+/// Two SLC images, with their registration and the phase to remove.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
-    /// The result is on its grid.
+    /// The reference image, which defines the result's grid.
     pub reference: &'a Slc<'a>,
-    /// Of the same shape, unless it has a registration.
+    /// The secondary image. Without a registration, it must have the reference's shape.
     pub secondary: &'a Slc<'a>,
     /// How to resample the secondary.
     pub registration: Option<&'a Registration>,
     /// Radians to remove, on the reference's grid; NaN where they are not known.
     pub phase: Option<&'a Source<'a, f32>>,
-    /// What does the work.
+    /// The backend that runs the computation.
     pub backend: Backend,
 }
 
-/// u1 conj(u2), flattened, as means over the looks.
+/// The flattened, multilooked interferogram u1 conj(u2).
 pub struct Interferogram {
     /// 0 where either image is missing.
     pub product: Array2<Complex32>,
-    /// The mean of the radians that were removed.
+    /// The mean phase that flattening removed, in radians.
     pub removed: Array2<f32>,
     /// The means of |u1|^2 and of |u2|^2, in the same pixels.
     powers: [Array2<f32>; 2],
@@ -41,7 +41,7 @@ pub struct Interferogram {
 /// The rows that a block of the result is made from.
 pub(super) struct Inputs<'a> {
     pub reference: Block<Complex32>,
-    /// For the tuned path, with its carrier taken out.
+    /// Already demodulated for the CPU backend.
     pub secondary: Block<Complex32>,
     pub registration: Option<&'a Registration>,
     pub phase: Option<Block<f32>>,
@@ -53,8 +53,8 @@ pub(super) struct Inputs<'a> {
 pub(super) type Sums = [f32; 4];
 
 impl Pair<'_> {
-    /// `ramp` is removed too: its cycles for each row and for each column, from 0 at the first pixel.
-    /// Rows and columns that do not fill a look are dropped.
+    /// Forms the interferogram, and also removes `ramp`, in cycles per row and per column from the
+    /// first pixel. Rows and columns that do not fill a look are dropped.
     pub fn interferogram(
         &self,
         looks: Shape,
@@ -129,7 +129,7 @@ impl Pair<'_> {
 }
 
 impl Inputs<'_> {
-    /// For each pixel of the result's row whose looks start at `first`.
+    /// The mean removed phase of each pixel in the output row whose looks start at `first`.
     fn removed(&self, first: usize) -> Vec<f32> {
         let (down, across) = self.looks;
         let middle = |first: usize, looks: usize| first as f64 + (looks - 1) as f64 / 2.0;
@@ -151,8 +151,8 @@ impl Inputs<'_> {
 }
 
 impl Interferogram {
-    /// The product, the radians that were removed, and the coherence over `window` x `window` pixels
-    /// of the result, an odd number. That is 0 where the product is.
+    /// Returns the product, the removed phase, and the coherence over `window` x `window` output
+    /// pixels. `window` is odd. The coherence is 0 where the product is 0.
     pub fn with_coherence(self, window: usize) -> (Array2<Complex32>, Array2<f32>, Array2<f32>) {
         let Self { product, removed, powers } = self;
         let [a, b] = powers.map(|powers| window_sum(powers.view(), window / 2));

@@ -1,20 +1,21 @@
-//! The frequency at which an image's spectrum peaks, between the lines of its DFT.
+//! Refines the frequency of a spectral peak to a fraction of a DFT bin, by coordinate ascent.
 
 use std::f64::consts::TAU;
 
 use ndarray::{ArrayView2, Axis};
 use num_complex::{Complex32, Complex64};
 
-/// A peak is nearly round, so a few turns at each axis settle it.
+/// A peak is nearly round, so a few rounds over the two axes are enough.
 const TURNS: usize = 3;
 const HALVINGS: usize = 14;
 
-/// `index` of a DFT of `length`, counted from the nearer end.
+/// The signed frequency of bin `index` in a DFT of `length`.
 pub fn centred(index: usize, length: usize) -> isize {
     index as isize - if 2 * index >= length { length as isize } else { 0 }
 }
 
-/// Cycles a sample along each axis, within about a line of `start`; and the sum's size there.
+/// Returns the peak's frequency in cycles per sample along each axis, and its magnitude. `start`
+/// must be within about one bin.
 pub fn refine(image: ArrayView2<Complex32>, start: [f64; 2]) -> ([f64; 2], f64) {
     let (mut frequency, mut height) = (start, 0.0);
     for axis in (0..2).cycle().take(2 * TURNS) {

@@ -1,4 +1,4 @@
-//! The plane of phase that most of an interferogram follows: the peak of its spectrum.
+//! Estimates the dominant linear phase ramp of an interferogram from the peak of its spectrum.
 
 use ndarray::{Array2, ArrayView2, s};
 use num_complex::Complex32;
@@ -11,14 +11,15 @@ use super::Pair;
 use super::peak::{centred, refine};
 use crate::{Error, Shape};
 
-/// A large image is summed over looks to about this side, but over no more than `MAX_LOOKS`.
+/// A large image is multilooked down to about this side, by at most `MAX_LOOKS` per axis.
 const SIDE: usize = 512;
 const MAX_LOOKS: usize = 8;
-/// Looks would blur dense fringes, so those are first found in tiles from a few bands of rows.
+/// Multilooking would blur dense fringes, so a coarse ramp is first found in tiles from a few
+/// bands.
 const TILE: usize = 128;
 const BANDS: usize = 4;
 
-/// Its cycles for each row and for each column.
+/// Returns the ramp in cycles per row and per column.
 pub fn estimate_ramp(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
     let (rows, columns) = pair.reference.shape;
     let looks = [rows, columns].map(|side| (side / SIDE).clamp(1, MAX_LOOKS));
@@ -51,12 +52,12 @@ fn rough(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
     Ok(strongest(&sums, fft.shape()))
 }
 
-/// So that no bright target outweighs the rest.
+/// Normalises to unit magnitude, so that no bright target outweighs the rest.
 fn unit(z: Complex32) -> Complex32 {
     z / length(z.re, z.im).max(f32::MIN_POSITIVE)
 }
 
-/// With `image` padded by zeros.
+/// The power spectrum of `image`, padded with zeros.
 fn power(fft: &Fft2<f32>, image: ArrayView2<Complex32>) -> Vec<f32> {
     let mut padded = Array2::zeros(fft.shape());
     padded.slice_mut(s![..image.nrows(), ..image.ncols()]).assign(&image);

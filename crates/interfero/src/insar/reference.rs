@@ -1,4 +1,4 @@
-//! Each step as its formula.
+//! The reference implementation: each step as its formula, in `f64`.
 
 use std::f64::consts::TAU;
 
@@ -46,7 +46,7 @@ fn resampled(image: &Block<Complex32>, registration: &Registration, i: f64, j: f
     if image.at((y + 0.5).floor() as isize, (x + 0.5).floor() as isize) == Complex32::ZERO {
         return Complex64::ZERO;
     }
-    // The carrier is a sum over the axes, so the kernel that follows it is still a product.
+    // The carrier's phase is a sum over the axes, so the modulated kernel is still separable.
     let taps = |place: f64, taps: usize, turns: &dyn Fn(f64) -> f64| {
         let indices = place.floor() as isize - sinc::before(taps)..;
         let tap = |(index, weight)| {
@@ -67,7 +67,7 @@ fn resampled(image: &Block<Complex32>, registration: &Registration, i: f64, j: f
     down.iter().map(|&(row, weight)| weight * along(row)).sum()
 }
 
-/// Each patch's spectrum Z is multiplied by (the 3 x 3 mean of |Z|, over its greatest)^alpha.
+/// Multiplies each patch's spectrum Z by (S / max S)^alpha, where S is the 3 x 3 mean of |Z|.
 pub fn goldstein(image: &Array2<Complex32>, alpha: f64) -> Array2<Complex32> {
     let (fft, mut sums) = (Fft2::new((PATCH, PATCH)), Array2::<Complex64>::zeros(image.dim()));
     for (i, j) in

@@ -1,17 +1,19 @@
-//! The kernel that resamples the secondary.
+//! The windowed sinc kernel that resamples the secondary.
 
 use std::f64::consts::PI;
 
-/// Its taps along an axis whose spectrum has a gap around the edge of the band, and along one with none.
+/// The number of taps for an axis whose spectrum has a gap at the band edge, and for one with no
+/// gap.
 pub const SHORT: usize = 16;
 pub const LONG: usize = 64;
 
-/// The first tap lies this far before the pixel at or below the place.
+/// The first tap lies this far before the pixel at or below the position.
 pub fn before(taps: usize) -> isize {
     taps as isize / 2 - 1
 }
 
-/// For a place `fraction` past a pixel. The window is light, since radar fills most of its band.
+/// The weights for a position `fraction` past a pixel. The taper is mild, since radar data fills
+/// most of its band.
 pub fn weights(taps: usize, fraction: f64) -> Vec<f64> {
     let weights = (0..taps).map(|tap| {
         let distance = PI * (fraction + before(taps) as f64 - tap as f64);

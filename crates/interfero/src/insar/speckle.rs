@@ -1,4 +1,4 @@
-//! What a few rows say of an image's speckle, and the constant fill that stands out from it.
+//! Estimates an image's speckle correlation from a few rows, and masks constant fill values.
 
 use num_complex::{Complex32, Complex64};
 use rayon::prelude::*;
@@ -9,10 +9,10 @@ use crate::{Error, Shape};
 const PLACES: usize = 5;
 /// Neighbours further apart than this are taken to be independent.
 const MAX_LAG: usize = 2;
-/// Speckle never has so many equal samples in a row.
+/// Speckle never has this many consecutive equal samples.
 const MIN_FILL_RUN: usize = 8;
 
-/// How the samples of an image vary.
+/// The speckle statistics of an image.
 #[derive(Clone, Copy, Debug)]
 pub struct Speckle {
     /// The squared correlation of samples that are 1 or more rows apart, and columns apart.
@@ -48,7 +48,7 @@ impl Speckle {
         })
     }
 
-    /// How many independent looks so many rows and columns of samples are worth.
+    /// The effective number of looks in a window of this many rows and columns.
     pub fn independent_looks(&self, (rows, columns): Shape) -> f64 {
         let along = |samples: usize, correlations: [f64; MAX_LAG]| {
             let pairs = |lag: usize| 2.0 * samples.saturating_sub(lag) as f64;
@@ -59,7 +59,7 @@ impl Speckle {
         along(rows, self.correlations[0]) * along(columns, self.correlations[1])
     }
 
-    /// `image`, in which the runs of one value are missing if the rest is speckle.
+    /// If `image` has speckle, marks its runs of one constant value as missing.
     pub fn without_fill(self, image: Slc) -> Slc {
         if !self.is_present {
             return image;
@@ -84,9 +84,9 @@ fn has_contrast(a: Complex32, b: Complex32) -> bool {
     a.min(b) > 0.0 && a.max(b) > 1.5 * a.min(b)
 }
 
-/// True if there was any.
+/// Zeroes the long constant runs of `row`. Returns whether there were any.
 fn clear_fill(row: &mut [Complex32]) -> bool {
-    // A run that is long enough holds two neighbouring multiples of this.
+    // A run that is long enough contains two consecutive multiples of this.
     const STRIDE: usize = MIN_FILL_RUN / 2;
     let (mut at, mut has_fill) = (0, false);
     while at + STRIDE < row.len() {
@@ -104,7 +104,7 @@ fn clear_fill(row: &mut [Complex32]) -> bool {
     has_fill
 }
 
-/// Of squared correlations, weighted by their samples.
+/// A mean of squared correlations, weighted by their sample counts.
 #[derive(Clone, Copy, Default)]
 struct Mean {
     sum: f64,

@@ -1,4 +1,4 @@
-//! One pass over an image, for all that coregistration needs to know of it as a whole.
+//! The whole-image statistics that coregistration needs, gathered in one pass.
 
 use ndarray::{Array2, s};
 use num_complex::{Complex32, Complex64};
@@ -57,7 +57,8 @@ impl Survey {
     }
 }
 
-/// Scaled by the power, so that a row with a bright target counts no more than another.
+/// The lag-one correlation, normalised by power so that a row with a bright target does not
+/// dominate.
 fn lag(here: &[Complex32], next: &[Complex32], isa: Isa) -> Complex64 {
     let sum = Complex64::new(
         sum_of_pairs(isa, next, here, |a, b| a.re * b.re + a.im * b.im),

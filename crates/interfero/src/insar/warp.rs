@@ -7,7 +7,7 @@ use std::ops::Range;
 pub struct Warp(pub [[f64; 6]; 2]);
 
 impl Warp {
-    /// What the coefficients multiply.
+    /// The monomials that the coefficients multiply.
     pub(super) fn terms([row, column]: [f64; 2]) -> [f64; 6] {
         [1.0, row, column, row * row, row * column, column * column]
     }
@@ -24,7 +24,7 @@ impl Warp {
         [[down[0] + row, down[1], down[2]], [across[0], across[1] + 1.0, across[2]]]
     }
 
-    /// The secondary's rows that lie within `reach` of these of the reference.
+    /// The secondary's rows within `radius` of where these rows of the reference map to.
     pub(super) fn rows_for(
         &self,
         rows: &Range<usize>,

@@ -1,4 +1,4 @@
-/// A map of points (x, y), where x is the column.
+/// An affine map of points (x, y), where x is the column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Affine {
     /// By rows.
@@ -8,10 +8,10 @@ pub struct Affine {
 }
 
 impl Affine {
-    /// Moves nothing.
+    /// The identity map.
     pub const IDENTITY: Self = Self { matrix: [[1.0, 0.0], [0.0, 1.0]], offset: [0.0; 2] };
 
-    /// Where it takes a point.
+    /// Maps a point.
     pub fn apply(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|k| self.matrix[k][0] * x + self.matrix[k][1] * y + self.offset[k])
     }
@@ -27,21 +27,21 @@ impl Affine {
             .then_some(Self { matrix, offset })
     }
 
-    /// `first`, and then this.
+    /// The composition that applies `first` and then `self`.
     pub fn after(&self, first: &Self) -> Self {
         let row =
             |[x, y]: [f64; 2]| [0, 1].map(|k| x * first.matrix[0][k] + y * first.matrix[1][k]);
         Self { matrix: self.matrix.map(row), offset: self.apply(first.offset) }
     }
 
-    /// The index of the pixel nearest to where it takes a point, if an image of this shape has one.
+    /// The index of the pixel nearest to the mapped point, if it is inside an image of this shape.
     pub(super) fn nearest(&self, point: [f64; 2], (rows, columns): crate::Shape) -> Option<usize> {
         let [x, y] = self.apply(point).map(|part| part + 0.5);
         let is_seen = (0.0..columns as f64).contains(&x) && (0.0..rows as f64).contains(&y);
         is_seen.then(|| y as usize * columns + x as usize)
     }
 
-    /// For x and for y: the steps for a column and for a row, and the start.
+    /// The coefficients in `f32`. For x and for y: per column, per row, and the offset.
     pub(super) fn narrowed(&self) -> [[f32; 3]; 2] {
         [0, 1]
             .map(|k| [self.matrix[k][0], self.matrix[k][1], self.offset[k]].map(|term| term as f32))

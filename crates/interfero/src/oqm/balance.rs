@@ -1,6 +1,7 @@
-//! What evens out the cameras' gains: the root of the mean signal over a camera's own.
+//! Equalises the cameras' gains by the factor sqrt(mean signal / this camera's signal).
 //!
-//! The ratio is taken around the nodes of a coarse grid, so that it follows vignetting but not noise.
+//! The ratio is averaged around the nodes of a coarse grid, so that it follows vignetting but not
+//! noise.
 
 use ndarray::Array2;
 use pellicle_runtime::zeroed;
@@ -12,7 +13,7 @@ use crate::Shape;
 /// The pixels from one node to the next, and from one sample to the next.
 const CELL: usize = 48;
 const STRIDE: usize = 5;
-/// The share of a usual cell's light that each node gets from the whole image, for where it is dark.
+/// Each node also gets this fraction of an average cell's light, which stabilises dark areas.
 const PRIOR: f64 = 0.1;
 
 pub fn balances(shape: Shape, maps: &[Affine; 4], exposures: &[Exposure; 4]) -> Vec<f32> {
@@ -58,7 +59,7 @@ fn at_nodes(
     })
 }
 
-/// Bilinear, to every pixel.
+/// Interpolates the nodes bilinearly to every pixel.
 fn spread(nodes: &Array2<f32>, columns: usize, image: &mut [f32]) {
     let between = |a: f32, b: f32, step: usize| a + (b - a) * (step as i32 as f32 / CELL as f32);
     for (i, row) in image.chunks_mut(columns).enumerate() {

@@ -1,4 +1,5 @@
-//! The field of `reference.rs` in `f32`: a pass for the terms, and one that gathers them.
+//! The field on the CPU, in `f32`: one pass computes each camera's term, and one resamples and
+//! combines them.
 
 use pellicle_runtime::turns::{angle, length, max, min, round, whole};
 use pellicle_runtime::{Isa, each, only_if, zeroed};
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 use super::{Exposure, Field, Rig, SLACK};
 use crate::Shape;
 
-/// A stretch is rounded up to whole vectors, and the next one overwrites what is too much.
+/// A run of pixels is rounded up to whole vectors, and the next run overwrites the excess.
 const LANES: usize = 8;
 /// The rows and columns that repeat the border: one before it, and two after.
 const PADDING: usize = 3;
@@ -16,7 +17,7 @@ const BAND: usize = 16;
 
 pub struct Cpu {
     isa: Isa,
-    /// Those of each camera in turn, padded.
+    /// The padded terms of each camera in turn.
     terms: Vec<f32>,
 }
 
@@ -76,13 +77,13 @@ impl Cpu {
     }
 }
 
-/// One camera's terms on the common frame. For long stretches of a row, the taps of neighbouring pixels
-/// are neighbours too, and so load as vectors.
+/// Resamples one camera's terms to the common frame. For long runs of a row, adjacent pixels have
+/// adjacent taps, which load as vectors.
 struct Gatherer<'a> {
     terms: &'a [f32],
     shape: Shape,
     map: [[f32; 3]; 2],
-    /// In the order in which the camera has them, which is backwards behind a mirror.
+    /// The column numbers in the camera's order, which is reversed behind a mirror.
     columns: Vec<f32>,
     isa: Isa,
 }
@@ -158,7 +159,8 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// Along one axis: the pixel at or below each place, and the fraction past it, which is NaN outside.
+    /// Along one axis: the pixel at or below each position, and the fraction past it, which is NaN
+    /// outside.
     fn locate(&self, map: [f32; 3], row: usize, length: usize, [below, fraction]: [&mut [f32]; 2]) {
         let (start, last, count) =
             (map[1] * row as f32 + map[2], (length - 1) as f32, self.columns.len());
@@ -174,7 +176,7 @@ impl<'a> Gatherer<'a> {
     }
 }
 
-/// At `t` past the second value. On a pixel, its masked neighbours do no harm.
+/// Cubic interpolation at `t` past the second value. At t = 0, NaN neighbours are ignored.
 #[inline(always)]
 fn cubic(t: f32, [a, b, c, d]: [f32; 4]) -> f32 {
     let outer = ((1.0 - 0.5 * t) * t - 0.5) * t * a + (0.5 * t - 0.5) * t * t * d;

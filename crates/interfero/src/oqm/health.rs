@@ -1,20 +1,21 @@
-//! Signs that the images are not what their names say.
+//! Consistency checks that detect swapped or mislabelled camera images.
 
 use super::{Exposure, Rig};
 
-/// About how many pixels are looked at.
+/// The approximate number of pixels sampled.
 const SAMPLES: usize = 4000;
-/// A camera's mean signal may be this share of the brightest one's, since the gains are balanced.
+/// A camera's mean signal may be as low as this fraction of the brightest, since gains are
+/// balanced.
 const MIN_GAIN: f64 = 0.05;
-/// Of the power of E. One camera that sees no fringes gives a third.
+/// The maximum imbalance, relative to the power of E. One camera with no fringes gives a third.
 const MAX_IMBALANCE: f64 = 0.15;
 
-/// What is amiss.
+/// A problem found in the input images.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
     /// This camera's signal image is far darker than another's.
     NoSignal(usize),
-    /// The four terms are not those of one field a quarter turn apart.
+    /// The four terms are not in quadrature.
     NoQuadrature,
 }
 
@@ -38,7 +39,7 @@ pub fn doubt(rig: &Rig, exposures: &[Exposure; 4]) -> Option<Doubt> {
         let (x, y) = (x * stride, y * stride);
         let (Some(here), Some(next)) = (seen(x, y), seen(x + 1, y)) else { continue };
         signals.iter_mut().zip(here).for_each(|(sum, [_, signal])| *sum += signal);
-        // Products of neighbours, to which noise adds nothing.
+        // Multiply neighbouring pixels, so that uncorrelated noise averages out.
         let (here, next) = (parts(here), parts(next));
         field += here[0] * next[0] + here[1] * next[1];
         imbalance += here[2] * next[2];

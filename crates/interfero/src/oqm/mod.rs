@@ -1,13 +1,15 @@
-//! The field of an optical quadrature microscope (Mistry et al., 2009).
+//! The complex field of an optical quadrature microscope (Mistry et al., 2009).
 //!
-//! Four cameras see one field a quarter turn apart. With the dark image taken from the others,
+//! Four cameras record one field with phase shifts of 90 degrees. With the dark image subtracted
+//! from the mixed, signal and reference images M, S and R,
 //!
 //! ```text
 //! E = 1/4 sum_n i^n b_n (M_n - S_n - R_n) / sqrt(R_n)
 //! ```
 //!
-//! where b balances the cameras' gains. Each term is formed on its camera's own pixels, where fixed
-//! patterns cancel exactly, and is then gathered into the common frame by cubic interpolation.
+//! where b balances the cameras' gains. Each term is computed on its camera's own pixels, where
+//! fixed patterns cancel exactly, and is then resampled to the common frame by cubic interpolation.
+//! A frame costs two passes over the pixels.
 
 mod affine;
 mod balance;
@@ -25,10 +27,10 @@ pub use target::{Match, match_target};
 
 use crate::{Error, Shape};
 
-/// How far past its outermost pixels a camera still sees, so that rounding masks no border.
+/// The tolerance beyond a camera's outermost pixels, so that rounding does not mask the border.
 const SLACK: f64 = 1e-3;
 
-/// One camera's images for one frame, row after row.
+/// One camera's images for one frame, in row-major order.
 #[derive(Clone, Copy)]
 pub struct Exposure<'a> {
     /// Mixed, signal, reference and dark.
@@ -37,22 +39,22 @@ pub struct Exposure<'a> {
     pub are_new: [bool; 4],
 }
 
-/// E, row after row; NaN where some camera has no reference light, or does not see.
+/// The field E in row-major order; NaN where a camera has no reference light or no coverage.
 pub struct Field {
-    /// Its angle; NaN also where it is 0.
+    /// Its phase in turns; also NaN where the amplitude is 0.
     pub turns: Vec<f32>,
-    /// Its length.
+    /// Its magnitude.
     pub amplitude: Vec<f32>,
 }
 
 impl Field {
-    /// Room for one.
+    /// Allocates a field of this shape.
     pub fn new((rows, columns): Shape) -> Self {
         Self { turns: zeroed(rows * columns), amplitude: zeroed(rows * columns) }
     }
 }
 
-/// What stays from frame to frame.
+/// The calibration, which is constant from frame to frame.
 struct Rig {
     shape: Shape,
     /// From the common frame to each camera's.
@@ -68,7 +70,7 @@ impl Rig {
     }
 }
 
-/// The cameras, with all that is worked out or allocated just once.
+/// The four cameras, with their calibration and reusable buffers.
 pub struct Microscope<'a> {
     rig: Rig,
     worker: Worker<'a>,
@@ -97,7 +99,7 @@ impl<'a> Microscope<'a> {
         Ok(Self { rig, worker })
     }
 
-    /// What looks wrong with one frame's images, if anything does.
+    /// Checks one frame's images for signs that they are mislabelled.
     pub fn doubt(&self, exposures: &[Exposure; 4]) -> Option<Doubt> {
         health::doubt(&self.rig, exposures)
     }

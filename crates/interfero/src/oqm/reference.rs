@@ -1,4 +1,4 @@
-//! The field as its formula.
+//! The reference implementation: the formula, in `f64`.
 
 use std::f64::consts::TAU;
 
@@ -27,7 +27,8 @@ pub fn field(rig: &Rig, exposures: &[Exposure; 4], field: &mut Field) {
     }
 }
 
-/// NaN outside the image, or if a pixel that has any weight is. The border is repeated.
+/// Cubic interpolation with a replicated border. NaN outside the image, or if a contributing pixel
+/// is NaN.
 fn gather(image: &Array2<f64>, [x, y]: [f64; 2]) -> f64 {
     let taps = |place: f64, length: usize| {
         let last = length as f64 - 1.0;
@@ -45,7 +46,7 @@ fn gather(image: &Array2<f64>, [x, y]: [f64; 2]) -> f64 {
     taps(y, image.nrows()).map(|(i, weight)| weight * along_row(i)).sum()
 }
 
-/// Keys's kernel.
+/// The cubic convolution kernel of Keys.
 fn cubic(distance: f64) -> f64 {
     match distance.abs() {
         t if t < 1.0 => 1.5 * t.powi(3) - 2.5 * t.powi(2) + 1.0,

@@ -1,28 +1,30 @@
-//! What air alone does to a band: it scatters light into the path, and out of it, and absorbs some.
+//! Rayleigh scattering and gas absorption in one band: path reflectance, transmittance and
+//! spherical albedo.
 
 mod scattering;
 
 use crate::View;
 
-/// In hPa.
+/// The standard pressure at sea level, in hPa.
 pub const SEA_LEVEL: f64 = 1013.25;
-/// In degrees. Lower than this, flat layers are no model of the air, and nothing is corrected.
+/// The largest zenith angle that is corrected, in degrees. Beyond it, a plane-parallel model fails.
 pub const LOWEST_ZENITH: f64 = 85.0;
 /// The table has a node for each degree of either zenith, and one to spare.
 pub(crate) const NODES: usize = LOWEST_ZENITH as usize + 2;
 
-/// Of the molecules above sea level, at a wavelength in micrometres (Hansen and Travis, 1974).
+/// The Rayleigh optical depth at sea level, for a wavelength in micrometres (Hansen and Travis,
+/// 1974).
 pub fn optical_depth(wavelength: f64) -> f64 {
     let l = wavelength;
     0.008569 * l.powi(-4) * (1.0 + 0.0113 * l.powi(-2) + 0.00013 * l.powi(-4))
 }
 
-/// The air, in one band.
+/// The atmosphere's model for one band.
 #[derive(Debug)]
 pub struct Atmosphere {
     pub(crate) tau: f64,
     pub(crate) tau_gas: f64,
-    /// The share of the ground's light that the air sends back down.
+    /// The spherical albedo: the fraction of the ground's light that is scattered back down.
     pub(crate) albedo: f64,
     /// By sun and view zenith, the terms in 1, cos phi and cos 2 phi of the path reflectance, times
     /// mu_s mu_v, which makes them nearly flat.
@@ -37,7 +39,8 @@ impl Atmosphere {
         Self { tau, tau_gas, albedo, table: scattering::table(tau) }
     }
 
-    /// What a sensor sees over black ground, with no gas; NaN for a sun or a sensor too low.
+    /// The reflectance over black ground without absorption; NaN if the sun or the sensor is too
+    /// low.
     pub fn path_reflectance(&self, view: View) -> f64 {
         let View { sun_zenith, view_zenith, cos_phi } = view;
         if sun_zenith > LOWEST_ZENITH || view_zenith > LOWEST_ZENITH {
@@ -52,7 +55,7 @@ impl Atmosphere {
         (row(0) + sun_zenith.fract() * (row(1) - row(0))) / (view.mu_s() * view.mu_v())
     }
 
-    /// Down and up, direct and diffuse.
+    /// The two-way transmittance, direct plus diffuse.
     pub(crate) fn transmittance(&self, view: View) -> f64 {
         let tau = self.tau;
         let t =

@@ -1,19 +1,22 @@
-//! Multiple scattering with polarisation over black ground, by successive orders.
+//! Polarised multiple Rayleigh scattering over black ground, by successive orders of scattering.
 //!
-//! Light that travels along n is a symmetric tensor across n, whose trace is its intensity. A molecule
-//! is a dipole: with M the mean of that tensor over all directions, it sends `P S P` along n, where
-//! `P = I - n n'` and `S = 3/2 D M + (1 - D) tr(M) I / 2`, and D is the share of the scattering that is
-//! not depolarised. With z up and the sun towards x, M has four free parts. So the light of a layer is
-//! four numbers, and all directions go into a kernel between layers.
+//! Light that travels along n is represented by a symmetric tensor perpendicular to n, whose trace
+//! is the intensity. Let M be the mean of that tensor over all directions. A molecule, being a
+//! dipole, radiates `P S P` along n, where `P = I - n n'`, `S = 3/2 D M + (1 - D) tr(M) I / 2`, and
+//! D is the fraction of the scattering that is not depolarised.
+//!
+//! With z up and the sun towards x, M has four independent components. So the state of a layer is
+//! four numbers, the integral over directions is precomputed for each distance between layers, and
+//! one order costs O(layers^2).
 
 use super::NODES;
 
 const DEPOLARISATION: f64 = 0.0279;
 const D: f64 = (1.0 - DEPOLARISATION) / (1.0 + DEPOLARISATION / 2.0);
-/// Twice as many change no node by over 0.14%, up to a depth of 0.5.
+/// Doubling these changes no node by more than 0.14%, up to an optical depth of 0.5.
 const LAYERS: usize = 48;
 const COSINES: usize = 128;
-/// Orders are added until one is this small beside the first.
+/// Orders are added until one is this small relative to the first.
 const SETTLED: f64 = 1e-6;
 
 /// The parts (xx + yy) / 2, zz, xz and (xx - yy) / 2 of a tensor.
@@ -21,7 +24,7 @@ type Tensor = [f64; 4];
 
 /// The integral from 0 to 1, with most of its points near 0, where the integrands here change fastest.
 pub fn over_cosines(integrand: impl Fn(f64) -> f64) -> f64 {
-    // Two points of Gauss in each interval of the root of mu.
+    // Two-point Gauss quadrature on equal intervals of sqrt(mu).
     let point = |index: usize| {
         let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
         let root = ((index / 2 * 2 + 1) as f64 + side / 3f64.sqrt()) / COSINES as f64;
@@ -47,7 +50,7 @@ pub fn table(tau: f64) -> Vec<[f64; 3]> {
 struct Beam {
     sine: f64,
     mu: f64,
-    /// What gets through, as a mean over the layer.
+    /// The direct transmittance, averaged over each layer.
     shares: [f64; LAYERS],
 }
 
@@ -60,8 +63,8 @@ impl Beam {
     }
 }
 
-/// What S in one layer adds to M in another. The mean of `P S P` round the vertical keeps each part to
-/// itself, but for the first two, which also feed each other: that is the fifth number.
+/// The contribution of S in one layer to M in another. Averaged over azimuth, `P S P` maps each
+/// component to itself, and also couples the first two. The fifth number is that coupling.
 fn between_layers(depth: f64, apart: usize) -> [f64; 5] {
     let carried = |slant: f64| {
         let stopped = -(-slant).exp_m1();

@@ -1,4 +1,5 @@
-//! One pass over memory: each stretch of a row goes through all steps while it is in the first cache.
+//! The CPU backend, in one pass over memory: each chunk of a row goes through all steps while it is
+//! in the L1 cache.
 
 use ndarray::{ArrayViewMut3, Axis};
 use pellicle_runtime::{Isa, each, update};
@@ -14,7 +15,8 @@ pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut
     let mut sky = Sky::default();
     let mut values = vec![[0.0; STRETCH]; terms.bands.len()];
     let (rows, stretches) = (area.rows.len, area.columns.len.div_ceil(STRETCH));
-    // Along the rows is kinder to memory, but the sky of a stretch is worth keeping.
+    // Row order suits the cache, but with varying angles, column order reuses a chunk's
+    // interpolation weights.
     let has_sky = !terms.grids.is_empty();
     for step in 0..rows * stretches {
         let (row, stretch) =
@@ -55,7 +57,7 @@ pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut
     }
 }
 
-/// Where the angles play no part or are constant, this is the value already.
+/// Loads and calibrates counts. If the angles are unused or constant, this is the final value.
 #[allow(clippy::useless_conversion, reason = "of the four types, one is f32 already")]
 fn load(
     band: Band,
@@ -66,7 +68,7 @@ fn load(
     isa: Isa,
 ) {
     let goes_on = band.planck[0] > 0.0 || band.is_sunlit + band.has_table > 0;
-    // A difference sees to what is not finite.
+    // The normalised difference handles non-finite values itself.
     let is_enough = terms.difference.is_some() && band.albedo == 0.0 && band.path == 0.0;
     with_counts!(counts, array => {
         let counts = &array.row(row).to_slice().expect("a row is contiguous")[left..];
@@ -117,10 +119,10 @@ fn paint(terms: &Terms, values: &[[f32; STRETCH]], words: &mut [u32], isa: Isa) 
     );
 }
 
-/// The angles along one stretch.
+/// The sun and view geometry along one chunk of a row.
 #[derive(Default)]
 struct Sky {
-    /// For each grid and each column, the node before it and the share of the way to the next.
+    /// For each grid and each column, the node before it and the fraction of the way to the next.
     taps: Vec<Vec<(u32, f32)>>,
     /// For each grid and each column.
     angles: Vec<Vec<f32>>,

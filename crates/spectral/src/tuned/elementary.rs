@@ -1,10 +1,11 @@
-//! Functions with no branch and no library call, so that they vectorise and are equal on a GPU.
+//! Elementary functions without branches or library calls, so that they vectorise and match the
+//! GPU's.
 
 use std::f32::consts::{LN_2, LOG2_E, PI};
 
 use pellicle_runtime::turns::{max, min, polynomial, round, whole};
 
-/// Of an exponent that is held within 80 of 0.
+/// The exponential, with `x` clamped to -80..80.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
     let x = min(max(x, -80.0), 80.0);
@@ -13,10 +14,10 @@ pub fn exp(x: f32) -> f32 {
     polynomial(rest, series) * f32::from_bits(((whole(x * LOG2_E) + 127) << 23).cast_unsigned())
 }
 
-/// Of a number from 1 up.
+/// The natural logarithm, for `x` of at least 1.
 #[inline(always)]
 pub fn ln(x: f32) -> f32 {
-    /// The bits of the root of a half. The mantissa is taken from there to twice that.
+    /// The bits of sqrt(1/2). The mantissa is reduced to the range from sqrt(1/2) to sqrt(2).
     const LEAST: u32 = 0x3f35_04f3;
     let exponent = x.to_bits().wrapping_sub(LEAST) >> 23;
     let mantissa = f32::from_bits(x.to_bits().wrapping_sub(exponent << 23));
@@ -25,7 +26,8 @@ pub fn ln(x: f32) -> f32 {
     exponent.cast_signed() as f32 * LN_2 + z * polynomial(z * z, series)
 }
 
-/// Of a zenith up to 90 degrees. As the sine of the elevation, it keeps its digits near the horizon.
+/// The cosine of a zenith angle up to 90 degrees, computed as the sine of the elevation to stay
+/// accurate near the horizon.
 #[inline(always)]
 pub fn cosine(zenith: f32) -> f32 {
     let x = (90.0 - zenith) * (PI / 180.0);

@@ -1,4 +1,5 @@
-//! The recipe in `f32`, laid out as `spectral.cu` reads it, for the processor and the GPU alike.
+//! The optimised backends, and the `f32` constants that they share, laid out as `spectral.cu` reads
+//! them.
 
 pub mod cpu;
 pub mod cuda;
@@ -10,7 +11,8 @@ use bytemuck::{Pod, Zeroable};
 use crate::angles::{east, north};
 use crate::{Angles, Channel, Difference, Field, Law, Paint, Recipe, View};
 
-/// The colours of a paint, by the root of the level, so that a gamma loses no shade near black.
+/// The size of the colour table. It is indexed by sqrt(level), so that gamma loses no shades near
+/// black.
 const RAMP: usize = 4096;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -19,21 +21,21 @@ struct Band {
     zero: f32,
     gain: f32,
     fills: [f32; 2],
-    /// Of a thermal band; otherwise 0.
+    /// K1 and K2 of a thermal band; otherwise 0.
     planck: [f32; 2],
-    /// Where the angles are constant, the gain has them in it, and `y = signal - path`.
+    /// With constant angles, they are folded into the gain, and `y = signal - path`.
     path: f32,
     albedo: f32,
     tau: f32,
     tau_gas: f32,
-    /// Where they vary: whether the signal is divided by mu_s,
+    /// With varying angles: whether the signal is divided by mu_s.
     is_sunlit: u32,
-    /// and whether it has a table, and where that starts.
+    /// With varying angles: whether the band has a path reflectance table, and its offset.
     has_table: u32,
     table: u32,
 }
 
-/// One term of an angle.
+/// The grid of one zenith angle, or of one component of an azimuth.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Grid {
@@ -54,12 +56,12 @@ struct Stretch {
 pub struct Terms {
     bands: Vec<Band>,
     tables: Vec<[f32; 3]>,
-    /// None if the angles are constant. Else the sun's zenith; and with tables, the sensor's zenith and
-    /// the east and north of the sun's azimuth and of the sensor's.
+    /// Empty if the angles are constant. Otherwise the solar zenith, followed, if there are tables,
+    /// by the view zenith and the east and north components of the solar and view azimuths.
     grids: Vec<Grid>,
     nodes: Vec<f32>,
     difference: Option<Difference>,
-    /// None unless it paints.
+    /// Empty unless the output is a picture.
     stretches: Vec<Stretch>,
     is_cyclic: bool,
     ramp: Vec<u32>,

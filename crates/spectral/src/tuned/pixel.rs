@@ -7,7 +7,7 @@ use super::{Band, Grid, RAMP, Stretch};
 use crate::LOWEST_ZENITH;
 use crate::atmosphere::NODES;
 
-/// With one NaN for all that is not finite.
+/// Replaces every non-finite value by the same NaN.
 #[inline(always)]
 fn finite(value: f32) -> f32 {
     if value.abs() <= f32::MAX { value } else { f32::NAN }
@@ -23,7 +23,7 @@ pub fn between(a: f32, b: f32, share: f32) -> f32 {
     a + share * (b - a)
 }
 
-/// The node at or before a place, and the share of the way to the next. NaN is 0.
+/// The node at or before a position, and the fraction of the way to the next. NaN is 0.
 #[inline(always)]
 pub fn tap(place: f32, last: f32) -> (u32, f32) {
     let inside = min(max(place, 0.0), last);
@@ -44,7 +44,7 @@ pub fn mu(zenith: f32) -> f32 {
     if zenith < 90.0 { cosine(zenith) } else { f32::NAN }
 }
 
-/// From the east and the north of two directions.
+/// The cosine of the angle between two directions, from their east and north components.
 #[inline(always)]
 pub fn cos_phi([a, b]: [f32; 2], [c, d]: [f32; 2]) -> f32 {
     let length = ((a * a + b * b) * (c * c + d * d)).sqrt();
@@ -90,7 +90,7 @@ impl Cell {
 impl Band {
     #[inline(always)]
     pub fn signal(&self, count: f32) -> f32 {
-        // All ones is a NaN, and this is half the work of choosing one.
+        // A word of all ones is a NaN, and setting it takes half the work of a select.
         let is_fill = (count == self.fills[0]) | (count == self.fills[1]);
         f32::from_bits(
             ((count - self.zero) * self.gain).to_bits() | 0_u32.wrapping_sub(is_fill.into()),
@@ -103,13 +103,13 @@ impl Band {
         if radiance > 0.0 { finite(k2 / ln(k1 / radiance + 1.0)) } else { f32::NAN }
     }
 
-    /// Under constant angles.
+    /// The surface reflectance, for constant angles.
     #[inline(always)]
     pub fn value(&self, signal: f32) -> f32 {
         self.ground(signal - self.path)
     }
 
-    /// The same with no albedo, where it would divide by 1.
+    /// The same for a spherical albedo of 0, which needs no division.
     #[inline(always)]
     pub fn uncorrected(&self, signal: f32) -> f32 {
         finite(signal - self.path)
@@ -146,15 +146,15 @@ pub fn difference(a: f32, b: f32) -> f32 {
     finite((a - b) / (a + b))
 }
 
-/// A negative reflectance counts as 0. Unlike a maximum with 0, x + |x| leaves what is not finite
-/// so; its factor of 2 cancels.
+/// The normalised difference with negative reflectances as 0. Unlike max(x, 0), x + |x| keeps
+/// non-finite values non-finite; its factor of 2 cancels.
 #[inline(always)]
 pub fn index(a: f32, b: f32) -> f32 {
     difference(a + a.abs(), b + b.abs())
 }
 
 impl Stretch {
-    /// A place in the ramp; past its end for no value.
+    /// The index in the colour table, or one past its end for NaN.
     #[inline(always)]
     pub fn shade(self, value: f32, is_cyclic: bool) -> u32 {
         let level = (value - self.low) * self.scale;

@@ -1,7 +1,8 @@
-//! (10), (9) on red and (9) on black in one pass down the rows, each a row behind the last.
+//! One ARM level on the CPU. Each sweep is one pass down the rows, which fuses the weight update
+//! (10) and the red and black half-sweeps (9), each one row behind the last.
 //!
-//! The weights follow from the last sweep's delta, so they never leave the cache. Threads take
-//! bands of rows, and each works out the red row above and below its band again for itself.
+//! The weights are recomputed from the previous sweep's delta, so they never leave the cache.
+//! Threads take bands of rows, and each recomputes the red row above and below its band.
 
 use std::iter::repeat_n;
 
@@ -62,7 +63,7 @@ pub fn correction(
     Ok(Array2::from_shape_fn(shape, |(row, column)| values[row * shape.1 + column].into()))
 }
 
-/// A target of +0 marks a missing edge, as the padding has it; a true zero is held as -0.
+/// A target of +0 marks a missing edge, as in the padding. A true zero is stored as -0.
 const NO_EDGE: f32 = 0.0;
 
 fn checker_of<'a>(
@@ -80,7 +81,7 @@ fn checker_of<'a>(
     planes
 }
 
-/// The last few rows of what a pass works out on its way.
+/// Ring buffers for the last few rows of a pass's intermediate results.
 struct Window<'a> {
     squared_weights: Edges<'a>,
     red: Plane<'a>,
@@ -131,7 +132,7 @@ impl Pass<'_> {
         }
     }
 
-    /// (10), squared, for the edges that the pixels of `row` hold; `row` may be one past the last.
+    /// The squared weights (10) of the edges stored at `row`, which may be one past the last.
     fn weigh(&self, w: &mut Edges, row: usize) {
         let Self { lambda, one_over_mu, .. } = *self;
         for colour in [RED, BLACK] {

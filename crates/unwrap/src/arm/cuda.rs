@@ -1,4 +1,5 @@
-//! All of `solve` on a GPU, by `kernels/arm.cu`: the phase goes in, and f comes out.
+//! The whole ARM solver on a GPU, with `kernels/arm.cu`. Only the phase and the estimate f are
+//! transferred.
 
 use ndarray::Array2;
 use pellicle_gpu::kernels::{PATCH_TILE, SWEEPS_A_TRIP};
@@ -124,7 +125,7 @@ mod tests {
     use crate::testing::{Drawn, SHAPES};
     use crate::{Fixed, Sweeper, arm};
 
-    /// Whole cycles would hide a wrong low bit.
+    /// Compares the estimates bit for bit, since rounding to cycles would hide a wrong low bit.
     #[test]
     fn the_estimate_equals_the_processor_s() {
         let model = Fixed { sweeper: Sweeper::Reference, widths: Widths::CORE, isa: Isa::best() };

@@ -1,4 +1,4 @@
-//! The settings that fit a scene, for a caller who gives no levels.
+//! Chooses ARM's settings from the scene, when the caller gives no number of levels.
 
 use pellicle_runtime::Progress;
 
@@ -6,13 +6,14 @@ use super::verdict::cuts;
 use super::{ArmSettings, arm, levels_that_fit};
 use crate::{Backend, Error, Scene, Solution};
 
-/// Noise needs one or two cuts for each residue. Many more are a tear.
+/// Noise needs one or two cut edges per residue. Many more indicate a false discontinuity.
 pub const MAX_CUTS_A_RESIDUE: usize = 4;
 
-/// As [`arm()`], with the levels that fit `scene` if those are fewer than `settings` has.
+/// Like [`arm()`], but reduces the number of levels if `scene` is too steep for them.
 ///
-/// The published weights take a slope for a cliff long before it aliases. So if `may_reweight`,
-/// nearly uniform ones are tried too: first on a steep scene, and otherwise if the result is torn.
+/// The published weights mistake a slope for a discontinuity long before it aliases. So if
+/// `may_reweight` is set, nearly uniform weights are tried too: first on a steep scene, and
+/// otherwise only if the first result has too many cuts.
 pub fn fitted_arm(
     scene: &Scene,
     settings: &ArmSettings,

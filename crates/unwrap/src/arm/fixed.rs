@@ -1,4 +1,4 @@
-//! One level in fixed point.
+//! One ARM level in fixed point.
 
 use ndarray::Array2;
 use pellicle_fixed::{Action, Gains, Pixel, Program, Step};

@@ -1,6 +1,8 @@
-//! Accumulation of residual maps, after Hernandez-Lopez, Rivera and others.
+//! Accumulation of residual maps (ARM), after Hernandez-Lopez, Rivera and others.
 //!
-//! With g the wrapped phase and f the estimate, one level finds a correction delta:
+//! ARM repeatedly unwraps the residual between the wrapped phase g and the estimate f, and adds the
+//! result to f. With W for wrapping, one multigrid level finds a correction delta by sweeps of the
+//! paper's equations:
 //!
 //! ```text
 //! rho_rs  = W(g_r - g_s - f_r + f_s)
@@ -8,7 +10,8 @@
 //! w_rs    = mu / (mu + (rho_rs - delta_r + delta_s)^2 + lambda (delta_s - delta_r)^2)        (10)
 //! ```
 //!
-//! The backend does those sweeps. The multigrid around them is here, and for a GPU in `cuda.rs`.
+//! The cost is O(pixels x sweeps x levels). The backend does the sweeps. The multigrid around them
+//! is here, and for a GPU in `cuda.rs`.
 
 mod cpu;
 mod cuda;
@@ -31,17 +34,17 @@ pub use steepness::levels_that_fit;
 use crate::sweep::reference::edges;
 use crate::{Backend, Error, Fixed, Order, Scene, Solution, Sweeper};
 
-/// The share of a level's multigrid that the coarser levels take.
+/// The fraction of a level's multigrid that the coarser levels take.
 const COARSER_WORK: f64 = 0.25;
 
 /// The paper's parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ArmSettings {
-    /// N: how often the image is halved, and how many solves are nested.
+    /// N: the number of times that the image is halved, which is also the number of nested solves.
     pub levels: usize,
     /// T: sweeps on each level.
     pub sweeps: usize,
-    /// How much a smooth correction is preferred.
+    /// The regularisation weight, which favours a smooth correction.
     pub lambda: f64,
     /// The squared misfit, in radians, at which an edge has half its weight.
     pub mu: f64,
@@ -83,7 +86,7 @@ pub fn arm(
     Ok(verdict::solution(scene, f, settings.rounds(), saturated, backend.isa()))
 }
 
-/// The backends whose multigrid the host does.
+/// The backends whose multigrid runs on the host.
 #[derive(Clone, Copy)]
 enum Sweeps<'a> {
     Reference(Order),
@@ -101,7 +104,7 @@ fn solve(
     let g = scene.widened(scene.phase);
     let (mut f, mut saturated) = (Array2::zeros(scene.shape), 0);
     for round in 0..settings.rounds() {
-        // From the original g: the paper's loop, as printed, takes it from the last residual.
+        // Use the original g. The paper's loop, as printed, uses the previous residual instead.
         let residual = (&g - &f).mapv_into(wrap);
         let progress = progress.part(round, settings.rounds());
         f += &multigrid(&residual, settings.levels, settings, sweeps, &mut saturated, progress)?;

@@ -1,4 +1,4 @@
-//! Between the levels of the multigrid. NaN marks a masked pixel of a phase.
+//! Restriction and prolongation between multigrid levels. NaN marks a masked pixel of a phase.
 
 use ndarray::Array2;
 use pellicle_runtime::turns::series::{angle, cos, sin};

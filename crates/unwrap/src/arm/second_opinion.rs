@@ -1,6 +1,7 @@
-//! Checks a doubtful result against that of `relax`.
+//! Cross-checks a doubtful ARM result against the result of `relax`.
 //!
-//! A steep scene bears few levels, and without them the sweeps may end far from the solution.
+//! A steep scene allows few multigrid levels, and without them the sweeps may stop far from the
+//! solution.
 
 use std::collections::HashMap;
 
@@ -10,11 +11,11 @@ use super::fitted::MAX_CUTS_A_RESIDUE;
 use super::verdict::cuts;
 use crate::{Backend, Error, Scene, Solution, relax};
 
-/// The share of the pixels in which two sound results of a noisy scene may differ.
+/// The fraction of pixels in which two valid results for a noisy scene may differ.
 const MAX_DISAGREEMENT: f64 = 0.25;
 
-/// `solution`, unless it is shown to be wrong. A scene with no residues then has one right answer,
-/// which is given, and any other gives `None`.
+/// Returns `solution` unless the cross-check shows it to be wrong. In that case, returns the exact
+/// answer if the scene needs no cuts, and otherwise `None`.
 pub fn checked_arm(
     scene: &Scene,
     solution: Solution,
@@ -32,14 +33,14 @@ pub fn checked_arm(
     if other_cuts == 0 {
         return Ok(Some(other));
     }
-    // A few residues cannot explain a tear, however few pixels lie beyond it.
+    // A few residues cannot explain a long cut, however few pixels lie beyond it.
     let is_torn = own_cuts > MAX_CUTS_A_RESIDUE * other_cuts.max(solution.residues);
     let is_wrong = is_torn
         || (own_cuts > other_cuts && disagreement(scene, &solution, &other) > MAX_DISAGREEMENT);
     Ok((!is_wrong).then_some(solution))
 }
 
-/// The share of the valid pixels that are not the commonest number of cycles apart.
+/// The fraction of valid pixels where the results differ by other than their most common offset.
 fn disagreement(scene: &Scene, a: &Solution, b: &Solution) -> f64 {
     let mut counts = HashMap::<i32, usize>::new();
     for ((a, b), phase) in a.cycles.iter().zip(&b.cycles).zip(scene.phase) {

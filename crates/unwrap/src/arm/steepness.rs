@@ -1,4 +1,5 @@
-//! Halving doubles a slope, and past half a cycle a pixel no number of sweeps recovers it.
+//! Limits the number of multigrid levels. Halving an image doubles its slopes, and a slope above
+//! half a cycle per pixel aliases, which no number of sweeps can undo.
 
 use pellicle_runtime::turns::{angle, cos, length, sin};
 use rayon::prelude::*;
@@ -6,10 +7,10 @@ use rayon::prelude::*;
 use crate::Scene;
 
 const BLOCK: usize = 12;
-/// A block whose differences agree less than this has no slope that can be told.
+/// The minimum mean resultant length of a block's phase differences for its slope to be measurable.
 const MIN_AGREEMENT: f32 = 0.3;
 
-/// The most halvings that leave all but 1% of the image under half a cycle a pixel.
+/// The most halvings that leave all but 1% of the image under half a cycle per pixel.
 pub fn levels_that_fit(scene: &Scene) -> usize {
     let (rows, columns) = scene.shape;
     let slope = |top: usize, left: usize, (down, across): (usize, usize)| {

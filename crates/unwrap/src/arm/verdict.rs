@@ -1,4 +1,4 @@
-//! From the estimate f to whole cycles, and whether they can be trusted.
+//! Rounds the estimate f to whole cycles, and checks convergence.
 
 use pellicle_runtime::Isa;
 use pellicle_runtime::turns::exact::{angle, cos, sin, wrap};
@@ -14,7 +14,7 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     let is_valid = |misfit: &f64| !misfit.is_nan();
     let valid = || (0..g.len()).into_par_iter().map(misfit).filter(is_valid);
 
-    // Rows are added in order, whatever thread took them.
+    // Add the rows in order, so that the result does not depend on the threads.
     let add = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
     let of_row = |row: usize| {
         let misfits = (row * columns..(row + 1) * columns).map(misfit).filter(is_valid);
@@ -28,7 +28,8 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     let mut cycles: Vec<i32> = (0..g.len()).into_par_iter().map(nearest).collect();
     centre(&mut cycles, scene, isa);
 
-    // A cut is at most a side long for each residue. Any more is a slope that was taken for a cliff.
+    // Each residue needs a cut of at most one image side. More means a slope was mistaken for a
+    // discontinuity.
     let residues = Residues::of(scene, isa).count;
     let is_torn = cuts(scene, &cycles) > residues * rows.max(columns);
     let converged = 1000 * unsettled <= valid().count() && !is_torn;

@@ -1,8 +1,8 @@
-//! The regions of a result that are each consistent in themselves.
+//! Connected components: the regions of a result that are each unwrapped consistently.
 //!
-//! They are judged from the result and the coherence alone, so the rule is the same for every
-//! method and backend. The trusted pixels are labelled without those near a valley of the
-//! coherence, and the regions then grow back until they meet.
+//! They depend only on the result and the coherence, so the rule is the same for every method and
+//! backend. Reliable pixels are labelled, except those near a valley of low coherence. The regions
+//! then grow into the excluded pixels until they meet. The cost is about linear in the pixels.
 
 mod regrow;
 mod trust;
@@ -25,13 +25,13 @@ const BYTES_A_PIXEL: usize = 11;
 /// Labelled regions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Components {
-    /// From 1 for the largest; 0 where the result is masked or not to be trusted.
+    /// Labels from 1, largest region first; 0 where the result is masked or unreliable.
     pub labels: Array2<u32>,
     /// The highest label.
     pub count: usize,
 }
 
-/// Labels the connected regions of the pixels that can be trusted.
+/// Labels the connected regions of reliable pixels.
 pub fn components(
     scene: &Scene,
     solution: &Solution,

@@ -1,4 +1,4 @@
-//! Gives the pixels near the valleys back to the regions that reach them first.
+//! Region growing: assigns each pixel near a coherence valley to the region that reaches it first.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -6,22 +6,22 @@ use std::collections::{BTreeMap, BinaryHeap};
 use super::valleys::{MARGIN, Valleys};
 use crate::regions::{Forest, Runs};
 
-/// In the image of owners, which otherwise holds a region's number plus 1, or 0 for none.
+/// Marks an unassigned pixel in `owners`, which otherwise stores a region's number plus 1, or 0.
 const UNCLAIMED: u32 = u32::MAX;
-/// Regions that meet at a lesser mean [relative depth](Valleys::relative_depth) were parted by the
-/// margins of valleys and not by a valley, as on a bridge between two lakes.
+/// Regions that meet at a smaller mean [relative depth](Valleys::relative_depth) are merged. Only
+/// the margins of valleys separated them, as on a narrow strip between two valleys.
 const MIN_SEAM_DEPTH: f32 = 0.8;
-/// The steps that take a region across a margin, even a diagonal one. More would take it through a
-/// gap in a valley and along the far side.
+/// Enough steps to cross a margin, even diagonally. More would let a region leak through a gap in a
+/// valley and spread along the far side.
 const MAX_STEPS: usize = 4 * MARGIN + 1;
 
-/// Gives each pixel of `set_aside` that some region of `runs` gets, with that region. Where two
-/// regions meet outside a valley, they are made one in `region`.
+/// Grows the regions of `runs` into `excluded`, and returns each pixel reached with its region.
+/// Regions that meet outside a valley are merged in `region`.
 ///
-/// A margin that no region reaches, such as the strip between two strands of a rupture, is a region
-/// of its own. It is added to `region`, after those of the runs.
+/// A margin that no region reaches, such as the strip between two strands of a rupture, becomes a
+/// new region, appended to `region`.
 ///
-/// `owners` is an image of zeros to work in. Only its pixels in `runs` are left changed.
+/// `owners` is a zeroed scratch image. Only its pixels in `runs` are left changed.
 pub fn regrow(
     runs: &Runs,
     set_aside: &[u32],
@@ -35,7 +35,7 @@ pub fn regrow(
     let shape = valleys.shape();
     let depth = |pixel: u32| valleys.relative_depth(place(pixel, shape));
     runs.paint(owners, |run, pixels| pixels.fill(region[run] as u32 + 1));
-    // The floors come last, so that the regions meet there however wide the margins are.
+    // Fill the valley floors last, so that the regions meet there however wide the margins are.
     let (floors, margins): (Vec<u32>, Vec<u32>) =
         set_aside.iter().partition(|&&at| depth(at) > 1.0);
     spread(&margins, MAX_STEPS, shape, owners);
@@ -83,7 +83,7 @@ pub fn regrow(
     set_aside.iter().filter_map(claim).collect()
 }
 
-/// Gives each of `pixels` the nearest owner that can reach it through them in so many `steps`.
+/// Assigns each of `pixels` to the nearest owner that can reach it through them within `steps`.
 fn spread(pixels: &[u32], steps: usize, shape: (usize, usize), owners: &mut [u32]) {
     pixels.iter().for_each(|&pixel| owners[pixel as usize] = UNCLAIMED);
     let adjacent_owner = |&pixel: &u32| {
@@ -94,7 +94,7 @@ fn spread(pixels: &[u32], steps: usize, shape: (usize, usize), owners: &mut [u32
     grow(&mut queue, steps - 1, shape, owners);
 }
 
-/// Gives the pixels of `queue` their owners, and then the unclaimed ones within so many `steps`.
+/// Breadth-first search: assigns the pixels of `queue`, then unclaimed pixels within `steps`.
 fn grow(queue: &mut Vec<(u32, u32)>, steps: usize, shape: (usize, usize), owners: &mut [u32]) {
     queue.iter().for_each(|&(pixel, owner)| owners[pixel as usize] = owner);
     let mut front = 0..queue.len();
@@ -119,7 +119,7 @@ fn place(pixel: u32, (_, columns): (usize, usize)) -> (usize, usize) {
     ((pixel / columns as u32) as usize, (pixel % columns as u32) as usize)
 }
 
-/// The pixel itself stands for one that the image lacks.
+/// The four neighbours. The pixel itself replaces any that is outside the image.
 fn neighbours(pixel: u32, shape: (usize, usize)) -> [u32; 4] {
     let (row, column) = place(pixel, shape);
     let stride = shape.1 as u32;
@@ -143,14 +143,15 @@ impl Seams {
         }
     }
 
-    /// The mean depth of a seam that is too shallow to part its regions, in bits that sort as it does.
+    /// The mean depth of a seam that is too shallow to separate its regions, as bits that sort in
+    /// order.
     fn shallow(&self, a: usize, b: usize) -> Option<u32> {
         let (depths, count) = self.0.get(&a)?.get(&b)?;
         (depths / count < MIN_SEAM_DEPTH).then(|| (depths / count).to_bits())
     }
 
-    /// The shallowest seam goes first. Its regions then have one seam with each neighbour, so that
-    /// a small region at a gap in a valley cannot join the two sides.
+    /// Merges regions, shallowest seam first. The seams of merged regions are combined, so that a
+    /// small region at a gap in a valley cannot join the two sides.
     fn join_shallow(mut self, regions: usize) -> Forest {
         let pairs =
             self.0.iter().flat_map(|(&a, seams)| seams.range(a..).map(move |(&b, _)| (a, b)));

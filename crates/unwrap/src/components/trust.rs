@@ -1,4 +1,4 @@
-//! The pixels whose differences to their neighbours can be believed.
+//! Finds the reliable pixels: those whose unwrapped differences agree with the local slope.
 
 use pellicle_runtime::turns::{angle, cos, length, sin};
 use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, update, zeroed};
@@ -8,13 +8,13 @@ use crate::Scene;
 use crate::tiles::{BAND, Tile, for_each_tile, sheet};
 
 const WINDOW: usize = 9;
-/// How well the differences in a window must agree. Those of pure noise give about 0.1.
+/// The minimum mean resultant length of the differences in a window. Pure noise gives about 0.1.
 const MIN_AGREEMENT: f32 = 0.45;
 /// The most, in turns, by which a difference may stray from its window's slope.
 const MAX_MISFIT: f32 = 0.4;
-/// Of the squared coherence times the looks, which is about the ratio of signal to noise.
+/// The minimum of squared coherence times looks, which approximates the signal-to-noise ratio.
 const MIN_SIGNAL: f32 = 0.1;
-/// However many looks are claimed, estimates in filtered noise reach this.
+/// Coherence estimates in filtered noise reach this, whatever the nominal number of looks.
 const MIN_COHERENCE: f32 = 0.2;
 
 pub fn trusted(
@@ -31,7 +31,7 @@ pub fn trusted(
     Ok(trusted)
 }
 
-/// Both pixels of an edge that strays are in doubt, so no cut runs through a region.
+/// Rejects both pixels of an edge that deviates, so that no cut runs through a region.
 fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
     let (g, k) = (tile.load(scene.phase, f32::NAN), tile.load_integers(cycles));
     let [(down, down_margin), (across, across_margin)] = [0, 1].map(|axis| {

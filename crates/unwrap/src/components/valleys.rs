@@ -1,9 +1,9 @@
-//! Long, narrow valleys of the coherence, such as the trace of a rupture.
+//! Detects long, narrow valleys of low coherence, such as the trace of a fault rupture.
 //!
-//! A step of about a whole cycle leaves no mark in the phase, and one pixel of the trace that
-//! passes for coherent would join its two sides. So the coherence is averaged along short lines in
-//! every direction, which brings out a valley that no single pixel shows. That is done on cells of
-//! 2 x 2 pixels, at a quarter of the cost.
+//! A step of about a whole cycle is invisible in the phase, and one coherent-looking pixel on the
+//! trace would join its two sides. So the coherence is averaged along short lines in 12 directions,
+//! which reveals a valley that no single pixel shows. This runs on cells of 2 x 2 pixels, at a
+//! quarter of the cost.
 
 use std::f32::consts::PI;
 
@@ -17,16 +17,16 @@ use crate::tiles::{BAND, Tile, for_each_tile, sheet};
 
 /// The side, in cells, of the surroundings that a cell is compared with.
 const SURROUNDINGS: usize = 7;
-/// A cell counts as no deeper than this, so that a dark spot makes no line.
+/// A cell's depth is clamped to this, so that one dark spot does not make a line.
 const MAX_CELL_DEPTH: f32 = 0.15;
 const DIRECTIONS: usize = 12;
 /// The cells of a line.
 const LINE_LENGTH: usize = 13;
-/// The mean depth of a line in a valley. At 4 looks the noise of the estimate gives about 0.03.
+/// The minimum mean depth of a line in a valley. At 4 looks, estimation noise gives about 0.03.
 const MIN_DEPTH: f32 = 0.05;
-/// The cells that a valley spans, down or across.
+/// The minimum height or width of a valley, in cells.
 const MIN_EXTENT: usize = 16;
-/// The cells around a valley that are set aside with it, which closes its gaps.
+/// The margin, in cells, that is excluded with a valley to close its gaps.
 pub const MARGIN: usize = 3;
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl Valleys {
         Ok(Self { shape: scene.shape, depths, floors })
     }
 
-    /// Takes the pixels in and near the valleys out of `trusted`, and gives those that were in it.
+    /// Clears `reliable` in and near the valleys, and returns the pixels that changed.
     pub fn set_aside(&self, trusted: &mut [bool]) -> Vec<u32> {
         let (rows, columns) = self.shape;
         let widened = |first: usize, end: usize, pixels: usize| {
@@ -81,12 +81,12 @@ impl Valleys {
         pixels
     }
 
-    /// Of the image.
+    /// The shape of the image.
     pub fn shape(&self) -> (usize, usize) {
         self.shape
     }
 
-    /// The depth at a pixel, as a share of the least that a valley has.
+    /// The depth at a pixel, divided by [`MIN_DEPTH`].
     pub fn relative_depth(&self, (row, column): (usize, usize)) -> f32 {
         let cells = (self.shape.0 / 2, self.shape.1 / 2);
         let cell = ((row / 2).min(cells.0 - 1), (column / 2).min(cells.1 - 1));

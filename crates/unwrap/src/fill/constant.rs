@@ -1,4 +1,4 @@
-//! The connected regions that have exactly one value.
+//! Finds connected regions of exactly one value, by scanline flood fill.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::regions::first_from;
 
-/// Equal pixels in a line along the border, which may be a region however thin it is.
+/// A run of this many equal pixels along the border seeds a region, however thin it is.
 pub const MIN_STRETCH: usize = 32;
 const MIN_PIXELS: usize = 16;
 
@@ -18,8 +18,8 @@ pub struct Constant {
 }
 
 impl Constant {
-    /// Those that hold a square of 3 x 3 about an odd row, or a stretch of the border. `phase` is
-    /// worked in, and left as it was.
+    /// Finds the regions that contain a 3 x 3 square centred on an odd row, or a long run on the
+    /// border. `phase` is used as scratch, and restored.
     pub fn find_all(phase: &mut [f32], shape: (usize, usize)) -> Vec<Self> {
         let mut regions = Vec::new();
         for seed in stretches(phase, shape).into_iter().chain(squares(phase, shape)) {
@@ -32,7 +32,7 @@ impl Constant {
         regions
     }
 
-    /// The region around `seed`, which is left as NaN.
+    /// Flood-fills the region around `seed` with NaN, and returns it.
     fn flood(phase: &mut [f32], columns: usize, seed: usize) -> Self {
         let value = phase[seed];
         let take = |phase: &mut [f32], pixel: usize| {
@@ -77,7 +77,8 @@ impl Constant {
         self.spans.iter().map(of_span).sum()
     }
 
-    /// Calls `visit` with each valid pixel that touches it, and the rows and columns of a step away.
+    /// Calls `visit` with each valid pixel that touches the region, and the outward direction
+    /// there.
     pub fn for_each_neighbour(
         &self,
         phase: &[f32],
@@ -115,7 +116,7 @@ fn rows_beside(
     above.into_iter().chain(below)
 }
 
-/// A pixel of each long stretch of one value on the border.
+/// One pixel of each long constant run on the border.
 fn stretches(phase: &[f32], (rows, columns): (usize, usize)) -> Vec<usize> {
     let last_row = (rows - 1) * columns;
     let sides =
@@ -129,7 +130,7 @@ fn stretches(phase: &[f32], (rows, columns): (usize, usize)) -> Vec<usize> {
     seeds
 }
 
-/// A pixel of each row of constant squares of 3 x 3 about an odd row.
+/// One pixel of each run of constant 3 x 3 squares centred on an odd row.
 fn squares(phase: &[f32], (rows, columns): (usize, usize)) -> Vec<usize> {
     let of_row = |row: usize| {
         let lines = [row - 1, row, row + 1].map(|row| &phase[row * columns..][..columns]);

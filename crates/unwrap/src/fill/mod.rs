@@ -1,9 +1,10 @@
-//! Constants that stand for missing data where no nodata value says so, as around a geocoded frame
-//! or in a lake.
+//! Detects fill: constant values that stand for missing data without a nodata value, as around a
+//! geocoded frame or in a lake.
 //!
-//! They look like perfectly coherent ground, and would tie together shores that are cycles apart.
-//! A constant is fill if the phase beside it is noisy, since true ground would be noisy too. Beside
-//! clean phase it is fill if its shore, unwrapped without it, is not level.
+//! Fill looks like perfectly coherent ground, and would join areas that are cycles apart. A
+//! constant region is fill if the phase beside it is noisy, since real ground would be noisy too.
+//! Beside clean phase, it is fill if its boundary is not level when the image is unwrapped without
+//! it.
 
 mod constant;
 mod shore;
@@ -19,15 +20,16 @@ use crate::residues::Residues;
 use constant::{Constant, MIN_STRETCH};
 use shore::{MEETING, Shore};
 
-/// The pixels of a region, and of its shore, that may be fill although the phase is clean.
+/// The minimum sizes of a region and of its boundary for it to be fill beside clean phase.
 const MIN_PIXELS: usize = 100;
 const MIN_SHORE: usize = 32;
-/// In turns. The steep rim of a cell has up to 0.25, and a frame whose edge was filtered 0.7.
+/// The maximum standard deviation of a level boundary, in turns. The steep rim of a cell has up to
+/// 0.25, and a frame whose edge was filtered has 0.7.
 const MAX_SHORE_DEVIATION: f64 = 0.4;
 
 /// The regions of an image that are fill, or may be.
 pub struct Fill {
-    /// The residues of the image with them in it.
+    /// The number of residues before the fill was masked.
     pub residues: usize,
     shape: (usize, usize),
     groups: Vec<Group>,
@@ -75,11 +77,13 @@ impl Fill {
         (!fill.groups.is_empty()).then_some(fill)
     }
 
-    /// Given the `cycles` of the image without the fill, puts back what has a level shore on each
-    /// island. True if there is any, so that the image must be solved again.
+    /// Given the `cycles` of the image without the fill, restores the regions whose boundary is
+    /// level on each island. Returns true if any were restored, in which case the image must be
+    /// solved again.
     ///
-    /// Beside clean phase that is true background, and no longer fill. Beside noisy phase it is
-    /// background that was blanked, which is put back only to tie together what it surrounds.
+    /// Beside clean phase, such a region is real background and no longer counts as fill. Beside
+    /// noisy phase, it is blanked background, which is restored only to connect the islands that it
+    /// surrounds.
     pub fn put_back_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
         let (rows, columns) = self.shape;
         let surrounds = |group: &Group| group.on_border > rows + columns;
@@ -110,8 +114,8 @@ impl Fill {
         self.regions().for_each(|region| region.paint(phase, f32::NAN));
     }
 
-    /// Gives the fill its values again and no cycles, and moves the rest to meet it where most of
-    /// the shore can.
+    /// Restores the fill's values with zero cycles, and offsets the rest of the image to be
+    /// continuous with it along as much of the boundary as possible.
     pub fn put_back(&self, phase: &mut [f32], cycles: &mut [i32]) {
         let mut votes = BTreeMap::<i32, usize>::new();
         for group in &self.groups {
@@ -165,7 +169,8 @@ impl Group {
     }
 }
 
-/// Whether the heights of a shore, each with its island, lie close to their island's mean.
+/// Whether the unwrapped phases on a boundary, each given with its island, are near their island's
+/// mean.
 fn is_level(heights: &[(usize, f64)]) -> bool {
     let mut moments = BTreeMap::<usize, [f64; 3]>::new();
     for &(island, height) in heights {

@@ -1,14 +1,15 @@
-//! What the phase is like beside a constant region.
+//! Statistics of the phase along the boundary of a constant region.
 
 use pellicle_runtime::turns::wrap;
 
 use super::constant::Constant;
 
-/// A shore within this many turns of the constant runs on into it.
+/// A boundary pixel within this many turns of the constant is continuous with it.
 pub const MEETING: f32 = 0.125;
-/// A probe is five pixels in a line inland. It leaves out these first, where a rim is steepest.
+/// A probe is five pixels on a line away from the region. It skips this many, where a rim is
+/// steepest.
 const RIM: isize = 2;
-/// The fourth difference, in turns, that noise reaches and the rounding of bytes does not.
+/// A fourth difference, in turns, that noise reaches but 8-bit quantisation does not.
 const MIN_ROUGHNESS: f32 = 0.016;
 const MIN_PROBES: usize = 12;
 
@@ -16,14 +17,14 @@ const MIN_PROBES: usize = 12;
 pub struct Shore {
     /// The valid pixels that touch the region.
     pub pixels: Vec<usize>,
-    /// How many of them [meet](MEETING) it.
+    /// How many of them are [continuous](MAX_CONTINUOUS_STEP) with it.
     meeting: usize,
-    /// The least step from the region to one of them, and how many have just that step.
+    /// The smallest step from the region to one of them, and how many have exactly that step.
     least_step: Option<(f32, usize)>,
     probes: usize,
     /// The probes whose curvature changes sign twice, as half of them do in noise.
     zigzags: usize,
-    /// The probes of one value.
+    /// The number of probes whose pixels are all equal.
     flats: usize,
 }
 
@@ -74,13 +75,13 @@ impl Shore {
         self.flats += other.flats;
     }
 
-    /// Ground that was measured with this noise cannot be constant.
+    /// Whether the boundary is so noisy that a real measurement could not be constant.
     pub fn is_noisy(&self) -> bool {
         self.probes >= MIN_PROBES && 5 * self.zigzags >= self.probes
     }
 
-    /// Whether the region is what rounding makes of gentle ground, or smooth ground runs on into it,
-    /// or it lies among other constant regions.
+    /// Whether the region is a real plateau: a quantisation step of a gentle slope, continuous with
+    /// smooth ground, or among other constant regions.
     pub fn is_of_a_terrace(&self) -> bool {
         let is_rounded = self.least_step.is_some_and(|(step, count)| {
             step < MEETING && count > 2 && 6 * count >= self.pixels.len()

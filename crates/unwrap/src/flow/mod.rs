@@ -1,14 +1,16 @@
-//! The cheapest cuts that cancel all residues: a minimum-cost flow, found exactly.
+//! Exact minimum-cost flow, by successive shortest paths: the cheapest cuts that cancel all
+//! residues.
 //!
-//! A node is the corner at the top left of a pixel, and its charge is the sum of the steps around
-//! it. Carrying a unit of charge across an edge changes that edge's step by a cycle. Residues are
-//! few and mostly near their partners, so each finds its own by a search that stops at the first.
-//! Any order of such shortest paths ends in a cheapest flow, which allows two things:
+//! A node is the top-left corner of a pixel, and its charge is the sum of the steps around it.
+//! Moving a unit of charge across an edge changes that edge's step by one cycle. Each residue runs
+//! a search that stops at the first opposite charge. Residues are few and mostly in close pairs, so
+//! most searches are short. Any order of augmentation gives an optimal flow, which allows two
+//! shortcuts:
 //!
-//! - Searches that stay within a strip of rows run side by side. The strips depend on the image
-//!   alone, so the threads do not change the result.
-//! - A search ends at a masked pixel, where crossing is free, instead of flooding the mask. What a
-//!   lake has gathered is carried away afterwards, the smallest lake first.
+//! - Searches that stay within a strip of rows run in parallel. The strips depend only on the
+//!   image, so the number of threads does not change the result.
+//! - A search ends at a masked pixel, where crossing is free, instead of exploring the whole mask.
+//!   The charge that each hole in the mask has collected is routed afterwards, smallest hole first.
 
 mod queue;
 mod search;
@@ -27,11 +29,12 @@ use crate::regions::{Run, Runs, Touch};
 
 const FIRST_STRIP_ROWS: usize = 128;
 
-/// The edges along one axis, each at its later pixel. One with a masked end is all zeros.
+/// The edges along one axis, each stored at its second pixel. An edge with a masked end is all
+/// zeros.
 pub struct Arcs {
-    /// The cycles of the pixel less those of the one before it, if there is no cut.
+    /// The pixel's cycles minus those of the pixel before it, if there is no cut.
     pub steps: Vec<i8>,
-    /// What it costs to raise that by one, and to lower it.
+    /// The costs of raising and of lowering that step by one.
     pub costs: Vec<[u16; 2]>,
 }
 
@@ -45,7 +48,7 @@ impl Arcs {
 pub struct Flow<'a> {
     arcs: &'a [Arcs; 2],
     columns: usize,
-    /// A row more than there are pixels. The right border shares the nodes of the left.
+    /// One row more than the image. The right border shares the nodes of the left border.
     nodes: Vec<Node>,
 }
 
@@ -63,7 +66,8 @@ impl<'a> Flow<'a> {
 
         let heights = std::iter::successors(Some(FIRST_STRIP_ROWS), |height| Some(4 * height));
         let cuts = heights.take_while(|&height| height < rows);
-        // Each height twice, the second time astride the borders of the first.
+        // Use each strip height twice, the second time offset by half to straddle the first
+        // borders.
         let mut passes =
             Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
         passes.push((rows + 2, rows + 2));
@@ -75,16 +79,16 @@ impl<'a> Flow<'a> {
         Ok(flow)
     }
 
-    /// The cycles of `pixel` less those of the one before it.
+    /// The cycles of `pixel` minus those of the pixel before it.
     pub fn step(&self, axis: usize, pixel: usize) -> i32 {
         i32::from(self.arcs[axis].steps[pixel]) + i32::from(self.nodes[pixel].added[axis])
     }
 
-    /// Marks the border and the mask as sinks, and gives the other nodes that have a charge.
+    /// Marks the border and the mask as sinks, and returns the other nodes that have a charge.
     fn place_charges(&mut self, masked: &Runs, rows: usize, isa: Isa) -> Vec<usize> {
         let ([down, across], columns) = (self.arcs, self.columns);
         let of_row = |(row, nodes): (usize, &mut [Node])| {
-            // Written before it is read, or each page would be mapped twice.
+            // Write before reading, or each page would fault twice.
             nodes.fill(Node::zeroed());
             let sink = |nodes: &mut [Node]| nodes.iter_mut().for_each(|node| node.charge = SINK);
             if row == 0 || row >= rows {

@@ -1,14 +1,14 @@
-//! The nodes that a search has reached, nearest first.
+//! The priority queue of Dijkstra's search.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 #[derive(Default)]
 pub struct Queue {
-    /// The distance of the last node taken.
+    /// The distance of the last node popped.
     radius: u32,
-    /// The nodes at just that distance. Earlier searches leave plateaus, so most nodes are, and
-    /// they need no sorting.
+    /// A FIFO of the nodes at exactly that distance. Earlier searches leave many arcs of zero
+    /// reduced cost, so most nodes go here and need no sorting.
     at_radius: VecDeque<u32>,
     /// Distances in the high half, and nodes in the low.
     farther: BinaryHeap<Reverse<u64>>,

@@ -1,6 +1,7 @@
-//! Shortest paths from a charge to the nearest opposite one, by Dijkstra's search.
+//! Dijkstra's search for the shortest path from a charge to the nearest opposite charge.
 //!
-//! Undoing a cut has a negative cost. Each node's potential is added to the costs so that none is.
+//! Undoing a cut has a negative cost, so the search uses reduced costs, which node potentials keep
+//! non-negative.
 
 use bytemuck::Zeroable;
 use pellicle_runtime::{Cancelled, Progress, Tally};
@@ -8,14 +9,14 @@ use pellicle_runtime::{Cancelled, Progress, Tally};
 use super::Arcs;
 use super::queue::Queue;
 
-/// The charge of a node that takes any, of either sign.
+/// Marks a node that absorbs any amount of charge of either sign.
 pub const SINK: i8 = i8::MAX;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct Node {
-    /// Never more than the cost of a straight cut to the border, whose own stays 0.
+    /// Bounded by the cost of a straight cut to the border, whose potential stays 0.
     potential: i32,
-    /// One more than the distance from the search's start; 0 if it has not come here.
+    /// The distance from the search's source plus 1, or 0 if not reached.
     reached_at: u32,
     /// The cycles added to the steps into this node's pixel.
     pub added: [i16; 2],
@@ -28,7 +29,7 @@ pub struct Node {
 struct Move {
     to: isize,
     axis: usize,
-    /// Where the edge is held.
+    /// The offset of the node at which the edge is stored.
     edge: isize,
     /// What a positive charge does to the edge's step.
     change: i16,
@@ -49,9 +50,9 @@ impl<'a> Search<'a> {
         Self { arcs, columns, nodes, start, queue: Queue::default(), reached: Vec::new() }
     }
 
-    /// Carries away the charges of `residues`, except where the search would leave these rows.
+    /// Cancels the charges of `residues`, except where the search would leave these rows.
     pub fn drain(&mut self, residues: &[usize], tally: &Tally) -> Result<(), Cancelled> {
-        // Near partners first: a long search then finds few loose ends to tidy.
+        // Pair close residues first, so that the long searches have little left to do.
         for budget in [64, 2048, usize::MAX] {
             for residue in residues {
                 let source = residue - self.start;
@@ -69,7 +70,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Turns a lake's sinks into plain nodes, and carries away the charge that they have together.
+    /// Turns a hole's sinks into ordinary nodes, and routes their net charge out of the hole.
     pub fn drain_lake(
         &mut self,
         nodes: impl Iterator<Item = usize>,
@@ -105,8 +106,9 @@ impl<'a> Search<'a> {
         ]
     }
 
-    /// Carries a charge of `sign` from `source` to the nearest node that takes it. False, with
-    /// nothing changed, if the search leaves these rows or reaches more than `budget` nodes.
+    /// Augments the flow by one charge of `sign`, from `source` to the nearest node that absorbs
+    /// it. Returns false, with nothing changed, if the search leaves these rows or exceeds `budget`
+    /// nodes.
     fn carry(&mut self, source: usize, sign: i16, budget: usize) -> bool {
         let end = self.search(source, sign, budget);
         let radius = end.map_or(0, |end| self.nodes[end].reached_at);
@@ -154,7 +156,7 @@ impl<'a> Search<'a> {
                 };
                 let drop = i64::from(node.potential) - i64::from(self.nodes[to].potential);
                 let distance = (i64::from(distance) + cost + i64::from(sign) * drop) as u32;
-                // Not reached is 0, which wraps to the farthest.
+                // An unreached node has 0, which wraps to the largest distance.
                 if distance <= self.nodes[to].reached_at.wrapping_sub(1) {
                     self.reach(to, distance, number as u8);
                 }

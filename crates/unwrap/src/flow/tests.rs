@@ -1,7 +1,7 @@
 use super::*;
 use crate::regions::integrate;
 
-/// Dense residues, lakes of many sizes, and enough rows for strips.
+/// Dense residues, holes of many sizes, and enough rows for strips.
 fn random_network(seed: u64) -> (Vec<f32>, (usize, usize), [Arcs; 2]) {
     let mut random = fastrand::Rng::with_seed(seed);
     let (rows, columns) = (random.usize(2..300), random.usize(2..24));
@@ -23,7 +23,7 @@ fn random_network(seed: u64) -> (Vec<f32>, (usize, usize), [Arcs; 2]) {
     (phase, (rows, columns), arcs)
 }
 
-/// A flow is cheapest if no closed path of changes saves anything; Bellman and Ford's test.
+/// A flow is optimal if its residual graph has no negative cycle, which Bellman-Ford detects.
 fn has_a_cheaper_loop(flow: &Flow, (rows, columns): (usize, usize)) -> bool {
     let mut changes = Vec::new();
     for (row, column, axis) in ndarray::indices((rows + 1, columns + 1, 2)) {

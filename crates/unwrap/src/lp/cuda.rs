@@ -19,7 +19,7 @@ pub struct Cuda<'g> {
     in_parts: Grid,
     fft: RealFft<'g>,
     memory: Memory<'g>,
-    /// Of this round.
+    /// The iterations of this round so far.
     steps: usize,
     estimate: Vec<f32>,
 }
@@ -39,9 +39,9 @@ struct Memory<'g> {
     folded: Buffer<'g>,
     spectrum: Buffer<'g>,
     twiddles: Buffer<'g>,
-    /// The parts of r . z.
+    /// The partial sums of r . z.
     products: Buffer<'g>,
-    /// The parts of p . q.
+    /// The partial sums of p . q.
     curvatures: Buffer<'g>,
     history: Buffer<'g>,
     outcomes: Buffer<'g>,

@@ -1,9 +1,11 @@
-//! Minimum Lp norm (Ghiglia and Romero, 1996): least squares, reweighted by its own misfit.
+//! Minimum Lp norm unwrapping (Ghiglia and Romero, 1996), by iteratively reweighted least squares.
 //!
-//! With rho the wrapped differences of g, and e = rho - (f_r - f_s), each round minimises the sum
-//! of w e^2 over the edges. The first has w = q, the quality; the others have
-//! w = q eps / (|e|^(2 - p) + eps). A round is conjugate gradients, preconditioned by the unweighted
-//! problem, which a DCT solves exactly.
+//! Let e = rho - (f_r - f_s) be the wrapped difference of g minus the difference of the estimate f.
+//! Each round minimises the sum of w e^2 over the edges. The first round has w = q, the quality,
+//! and later rounds have w = q eps / (|e|^(2 - p) + eps).
+//!
+//! A round runs conjugate gradients, preconditioned by the unweighted problem, which a DCT solves
+//! exactly. So an iteration costs O(n log n) for n pixels.
 
 mod cpu;
 mod cuda;
@@ -19,16 +21,16 @@ use crate::residues::Residues;
 use crate::scene::clamped;
 use crate::{Backend, Error, Scene, Solution};
 
-/// With e in radians.
+/// The eps of the weights, for e in radians.
 const EPSILON: f64 = 0.01;
-/// A solve has converged when r . z has fallen to this share of its first value.
+/// A solve has converged when r . z has fallen to this fraction of its first value.
 const TOLERANCE: f64 = 1e-8;
-/// The steps of a round, which need not converge since the weights will change. The one round of least
-/// squares goes on in more batches.
+/// The iterations per round. A round need not converge, since the weights will change. Least
+/// squares has only one round, which continues for more batches.
 const BATCH: usize = 20;
 const MAX_BATCHES: usize = 100;
-/// The variance of a round's update below which no more cycles change. Noise keeps a few residues
-/// in the residual for far longer.
+/// When the variance of a round's update is below this, no more cycles change. Waiting for the
+/// residual to lose its last residues would take far longer in noise.
 const SETTLED: f64 = 0.02 * 0.02 * SQUARE_RADIAN;
 
 /// What is minimised.
@@ -48,7 +50,7 @@ struct Weighting {
 }
 
 impl Weighting {
-    /// Whatever e is, w = q / 2.
+    /// Gives w = q / 2 for any e.
     const UNIFORM: Self = Self { exponent: 0.0, epsilon: 1.0 };
 
     fn of(p: f64) -> Self {
@@ -56,7 +58,7 @@ impl Weighting {
     }
 }
 
-/// What a backend does. It holds f and all that it works in.
+/// The operations of a backend, which owns the estimate f and its work buffers.
 trait Solver: Send {
     /// Takes a new image, and sets f to 0.
     fn load(&mut self, scene: &Scene) -> Result<(), Error>;
@@ -64,7 +66,7 @@ trait Solver: Send {
     /// Starts a round, with the weights of the present f.
     fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error>;
 
-    /// At most `count` more steps. Gives how many it took, which is fewer if it has converged.
+    /// Runs at most `count` iterations. Returns how many ran, which is fewer if it converged.
     fn iterate(&mut self, count: usize, progress: Progress) -> Result<usize, Error>;
 
     fn outcome(&mut self, scene: &Scene) -> Result<Outcome, Error>;
@@ -72,9 +74,9 @@ trait Solver: Send {
     fn estimate(&mut self) -> Result<&[f32], Error>;
 }
 
-/// Of a round, over the valid pixels.
+/// The statistics of a round, over the valid pixels.
 struct Outcome {
-    /// Those of g - f.
+    /// The number of residues of g - f.
     residues: usize,
     /// The sums of 1, of the update to f, and of its square.
     moments: [f64; 3],
@@ -84,12 +86,12 @@ struct Outcome {
 pub struct Lp<'a> {
     norm: Norm,
     backend: Backend<'a>,
-    /// Made when an image first has a residue.
+    /// Created for the first image that has a residue.
     solver: Option<Box<dyn Solver + 'a>>,
 }
 
 impl<'a> Lp<'a> {
-    /// It takes no memory yet.
+    /// Creates the solver. Memory is allocated on first use.
     pub fn new(norm: Norm, backend: Backend<'a>) -> Self {
         Self { norm, backend, solver: None }
     }
@@ -156,7 +158,7 @@ impl<'a> Lp<'a> {
     }
 }
 
-/// q of a pixel; an edge takes the lesser of its two.
+/// The quality q of a pixel. An edge uses the smaller of its two pixels' values.
 #[inline(always)]
 fn quality(coherence: f32) -> f32 {
     clamped(coherence) * clamped(coherence)

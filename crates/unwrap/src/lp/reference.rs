@@ -1,4 +1,4 @@
-//! Each step as its formula. g is NaN where it is masked.
+//! The reference implementation: each step as its formula. g is NaN where it is masked.
 
 use std::f64::consts::PI;
 
@@ -17,7 +17,7 @@ pub struct Reference {
     /// Along each axis.
     dcts: [Dct<f64>; 2],
     f: Image,
-    /// At the start of the round.
+    /// f at the start of the round.
     earlier: Image,
     w: Edges,
     r: Image,

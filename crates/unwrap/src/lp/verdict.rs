@@ -1,4 +1,4 @@
-//! From the estimate f to whole cycles. Islands get their offsets as in `relax`.
+//! Rounds the estimate f to whole cycles. Islands get their offsets as in `relax`.
 
 use pellicle_runtime::turns::{angle, cos, sin, whole};
 use pellicle_runtime::{Isa, sum_of_pairs, zeroed};
@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use crate::Scene;
 use crate::regions::{Runs, Touch, centre, integrate};
 
-/// Sums the wrapped differences of g - f, which has no residues, and adds f; or those of g alone.
-/// `None` if they do not add up around some hole.
+/// Integrates the wrapped differences of g - f, which has no residues, and adds f. Without f,
+/// integrates those of g. Returns `None` if they do not sum to zero around some hole in the mask.
 pub fn summed(scene: &Scene, f: Option<&[f32]>, isa: Isa) -> Option<Vec<i32>> {
     let residual = |pixel: usize| scene.phase[pixel] - f.map_or(0.0, |f| f[pixel]);
     joined(scene, isa, |r, s| -whole(residual(r) - residual(s)))

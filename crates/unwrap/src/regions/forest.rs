@@ -1,7 +1,7 @@
-//! Disjoint sets whose members stand a known number of cycles apart.
+//! Union-find with offsets: the members of a set differ by known numbers of cycles.
 
 pub struct Forest {
-    /// Each member's parent, and the cycles by which it stands above that.
+    /// Each member's parent, and its offset in cycles from that parent.
     links: Vec<(u32, i32)>,
 }
 
@@ -10,7 +10,7 @@ impl Forest {
         Self { links: (0..members as u32).map(|member| (member, 0)).collect() }
     }
 
-    /// The first member of this one's set, and the cycles by which this one stands above it.
+    /// The root, which is the lowest member of the set, and this member's offset from it.
     pub fn find(&mut self, mut member: usize) -> (usize, i32) {
         let mut height = 0;
         loop {
@@ -25,7 +25,7 @@ impl Forest {
         }
     }
 
-    /// Puts `b` `rise` cycles above `a`. False if they are already joined at another height.
+    /// Joins the sets so that `b` is `rise` cycles above `a`. Returns false on a contradiction.
     pub fn join(&mut self, a: usize, b: usize, rise: i32) -> bool {
         let ((a, a_height), (b, b_height)) = (self.find(a), self.find(b));
         let rise = a_height + rise - b_height;

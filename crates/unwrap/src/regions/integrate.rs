@@ -1,4 +1,5 @@
-//! From the steps in cycles between neighbours to the cycles of each pixel.
+//! Integrates the cycle differences between neighbours into the cycles of each pixel, in about
+//! linear time.
 
 use pellicle_runtime::{Isa, update, zeroed};
 use rayon::prelude::*;
@@ -6,11 +7,12 @@ use rayon::prelude::*;
 use super::{Forest, Runs, Touch, islands};
 use crate::Scene;
 
-/// Sums `step(axis, pixel)`, the cycles of a pixel less those of the one before it, over the valid
-/// pixels. Islands are then moved so that `phase(pixel)` plus their cycles runs on across the gaps.
+/// Integrates `step(axis, pixel)`, a pixel's cycles minus those of the pixel before it, over the
+/// valid pixels. Islands are then offset so that `phase(pixel)` plus the cycles is continuous
+/// across the gaps.
 ///
-/// The steps add up to zero around every loop of four valid pixels. `None` if they do not around
-/// some hole in the mask.
+/// The steps must sum to zero around every loop of four valid pixels. Returns `None` if they do not
+/// sum to zero around some hole in the mask.
 pub fn integrate(
     scene: &Scene,
     step: impl Fn(usize, usize) -> i32 + Sync,
@@ -54,7 +56,7 @@ pub fn integrate(
     Some(cycles)
 }
 
-/// Takes from all `cycles` the whole number nearest to their mean over the valid pixels.
+/// Subtracts from `cycles` their rounded mean over the valid pixels.
 pub fn centre(cycles: &mut [i32], scene: &Scene, isa: Isa) {
     const CHUNK: usize = 1 << 14;
     let totals =

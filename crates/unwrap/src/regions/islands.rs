@@ -1,20 +1,22 @@
-//! The offsets of islands, which the phase alone leaves open.
+//! Estimates the cycle offsets between islands, which the wrapped phase does not determine.
 //!
-//! Wherever a row or a column crosses a gap between two islands, the slope at its shores says how
-//! much the phase should rise across it. Narrow gaps count most, and the best-attested pairs of
-//! islands are joined first. Those then vote as one, so that no islet decides between two coasts.
+//! Wherever a row or column crosses a gap between two islands, the slope on both sides is
+//! extrapolated across the gap to estimate the offset. Each estimate is weighted by about the
+//! length over which its slope was measured, divided by the squared width of the gap. The pair with
+//! the most weight is joined first, and its estimates are then pooled, so that a tiny island cannot
+//! decide the offset between two large ones.
 
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Forest, Runs};
 use crate::Scene;
 
-/// The pixels inland over which a shore's slope is taken.
+/// The slope on each side of a gap is measured over this many pixels.
 const SHORE: usize = 8;
-/// A slope is carried across at most this much of a gap.
+/// A slope is extrapolated over at most this many pixels of a gap.
 const REACH: usize = 128;
 
-/// The cycles to add to each island, at its number. `island` has the number of each run's.
+/// The cycles to add to each island, indexed by its number. `island` gives each run's island.
 pub fn heights(
     scene: &Scene,
     runs: &Runs,
@@ -45,12 +47,13 @@ pub fn heights(
     (0..island.len()).map(|island| forest.find(island).1).collect()
 }
 
-/// For each island and each neighbour: the weighted cycles that it is too low, and the weights.
+/// For each pair of neighbouring islands: the weighted sum of the offset estimates, and the total
+/// weight.
 #[derive(Default)]
 struct Votes(BTreeMap<usize, BTreeMap<usize, (f64, f64)>>);
 
 impl Votes {
-    /// Gives the pair's weight so far, in bits that sort as it does.
+    /// Adds an estimate. Returns the pair's total weight, as bits that sort in order.
     fn add(&mut self, from: usize, to: usize, (too_low, weight): (f64, f64)) -> u64 {
         let (sum, total) = self.0.entry(from).or_default().entry(to).or_default();
         (*sum, *total) = (*sum + too_low, *total + weight);

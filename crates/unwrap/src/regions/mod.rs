@@ -1,4 +1,4 @@
-//! Connected regions of an image, and whole cycles summed over them.
+//! Connected regions of an image, and the integration of whole cycles over them.
 
 mod forest;
 mod integrate;

@@ -1,4 +1,4 @@
-//! A set of pixels as runs along the rows. There are few, so what is serial on them is cheap.
+//! A run-length encoded set of pixels. Runs are few, so serial algorithms on them are cheap.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ pub enum Touch {
 pub struct Runs {
     /// From the top left.
     pub all: Vec<Run>,
-    /// Where each row's runs start, and after them the end.
+    /// The index of each row's first run, followed by the total.
     starts: Vec<usize>,
     columns: usize,
 }
@@ -75,7 +75,7 @@ impl Runs {
         self.starts[row]..self.starts[row + 1]
     }
 
-    /// The number of the run that holds this pixel, which one must.
+    /// The index of the run that contains this pixel, which must be in the set.
     pub fn at(&self, row: usize, column: usize) -> usize {
         let numbers = self.in_row(row);
         numbers.start + self.all[numbers].partition_point(|run| run.columns().end <= column)

@@ -1,4 +1,4 @@
-//! The offsets of the frames of a time series, which the phase of each alone leaves open.
+//! Temporal unwrapping: chooses each frame's cycle offset so that a time series is continuous.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::{Runs, Touch};
 
-/// How many pixels would add each number of cycles.
+/// For each offset in cycles, the number of pixels that favour it.
 type Votes = BTreeMap<i32, usize>;
 
-/// Ties each frame's cycles to those before it.
+/// Aligns each frame's cycles with the earlier frames.
 pub struct Series {
     columns: usize,
-    /// The unwrapped turns that each pixel last had; NaN if it has had none.
+    /// Each pixel's last unwrapped phase in turns, or NaN if it has never been valid.
     last: Vec<f32>,
 }
 
@@ -23,9 +23,9 @@ impl Series {
         Self { columns, last: vec![f32::NAN; rows * columns] }
     }
 
-    /// Moves each island of this frame by the whole cycles that bring most of its pixels within half
-    /// a cycle of what they last were. A new island moves with the frame. With nothing to go by, most
-    /// of the frame is brought within half a cycle of 0.
+    /// Offsets each island by the whole cycles that bring most of its pixels within half a cycle of
+    /// their previous values. A new island takes the offset of the whole frame. With no history,
+    /// most of the frame is brought within half a cycle of 0.
     pub fn follow(&mut self, phase: &[f32], cycles: &mut [i32]) {
         let runs = Runs::valid(phase, self.columns);
         let (island, _) = runs.regions(Touch::Sides);

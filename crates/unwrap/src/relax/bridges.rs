@@ -1,7 +1,8 @@
-//! The narrow gaps of a speckled mask, as a threshold on the coherence leaves them.
+//! Fills the narrow gaps of a speckled mask, such as a coherence threshold produces.
 //!
-//! They cut the image into threads with no loops, along which one noisy step would move all that
-//! lies beyond. So they get the mean phase of their neighbours, and no coherence.
+//! The gaps split the image into thin paths without loops, where one noisy step would offset
+//! everything beyond it. So they are filled with the mean phase of their neighbours, at zero
+//! coherence.
 
 use pellicle_runtime::turns::{angle, cos, sin, wrap};
 use rayon::prelude::*;
@@ -9,9 +10,9 @@ use rayon::prelude::*;
 use crate::Scene;
 use crate::regions::{Run, Runs};
 
-/// The pixels around a gap that give it its phase. Along a row, it is at most twice as wide.
+/// The radius of the window that is averaged. A gap is at most twice this wide along a row.
 const REACH: usize = 2;
-/// A mask with fewer gaps a pixel than this is not speckled.
+/// A mask with fewer gaps per pixel than this is not speckled.
 const MIN_GAPS: f64 = 0.002;
 
 pub struct Bridged {

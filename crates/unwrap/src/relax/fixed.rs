@@ -1,7 +1,7 @@
-//! Step 1 in fixed point: W-cycles in integers around the backend's sweeps.
+//! The smooth surface in fixed point: integer W-cycles around the backend's sweeps.
 //!
-//! Each level counts its estimates in units twice as large as the finer one's, and takes the mean
-//! of two weights. A misfit and a weight then need the same width on every level.
+//! Each level's estimates have twice the unit of the finer level's, and its weights are the mean of
+//! two finer weights. So misfits and weights need the same word width on every level.
 
 use pellicle_fixed::{
     Action, ESTIMATE_BITS, Pixel, Program, SOURCE_BITS, SOURCE_SHIFT, Step, Widths, clamp,
@@ -14,10 +14,11 @@ use super::{COARSE_SHARE, LEVELLING, MIN_WEIGHT, Surface, anchor, cpu, level_sha
 use crate::sweep::fixed::Frame;
 use crate::{Error, Fixed, Scene};
 
-/// No weight of the finest level is greater.
+/// An upper bound on the weights of the finest level.
 const MAX_WEIGHT: f64 = 1.0 + LEVELLING + MIN_WEIGHT;
-/// A coarse right-hand side is this share of four residuals, in 2^-16: it is divided by the 2 of
-/// the units, and by the 2 [`COARSE_SHARE`] that the mean of the weights leaves out.
+/// The factor from a sum of four residuals to the coarse right-hand side, in units of 2^-16. It
+/// divides by 2 for the change of unit, and by 2 [`COARSE_SHARE`], which the mean of the weights
+/// omits.
 const RESIDUAL_SHARE: i64 = (65_536.0 / (4.0 * COARSE_SHARE)) as i64;
 
 const SWEEP: Step = Step { action: Action::SweepLinear, reversed: false, frozen: true };
@@ -54,13 +55,13 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
     Ok(Surface { heights, agreement, rounds, converged, saturated })
 }
 
-/// What takes a weight, and b, from floating point to the finest level's integers.
+/// The scale factors that convert a weight and b to the finest level's integers.
 pub fn scales(widths: Widths) -> [f64; 2] {
     let weight = f64::from(widths.full_weight()) / MAX_WEIGHT;
     [weight, weight * widths.turn() / f64::from(1 << SOURCE_SHIFT)]
 }
 
-/// In square turns, from the weighted squares of estimates and the total of the weights.
+/// The weighted mean square in square turns, from integer sums of weighted squares and of weights.
 pub fn mean_square(squares: u128, total: u128, widths: Widths) -> f64 {
     squares as f64 / total.max(1) as f64 / widths.turn().powi(2)
 }
@@ -78,9 +79,9 @@ fn coarsened(fine: &Frame, shape: (usize, usize)) -> Frame {
     })
 }
 
-/// `count` W-cycles on the first of `levels`. The sweep that ends one and the sweep that starts
-/// the next are one program, so that a core can do them in one trip. Gives how many pixels of the
-/// coarser levels saturated, visit by visit.
+/// Runs `count` W-cycles on the first of `levels`. The last sweep of one cycle and the first of the
+/// next form one program, so that a hardware core can do them in one pass. Returns the number of
+/// saturated pixels on the coarser levels, summed over the visits.
 fn cycles(
     levels: &mut [Frame],
     count: usize,
@@ -112,7 +113,7 @@ fn cycles(
     Ok(saturated)
 }
 
-/// Gives `coarse` the residuals of `fine`, and starts it from 0.
+/// Restricts the residuals of `fine` to `coarse`, and zeroes its estimates.
 fn restrict(fine: &Frame, coarse: &mut Frame) {
     coarse.update(|(i, j), pixel| {
         let residual = |di, dj| i64::from(fine.get((2 * i + di, 2 * j + dj)).source);

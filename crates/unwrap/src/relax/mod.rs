@@ -1,17 +1,19 @@
-//! The default method: relax a smooth surface, then find the whole cycles of what is left.
+//! The default method: fit a smooth surface, then unwrap the remainder by minimum-cost flow.
 //!
-//! 1. **Surface.** Local slopes are integrated by weighted least squares, in multigrid cycles of
-//!    red-black sweeps. That coarsens the equations and not the phase, so nothing aliases.
-//! 2. **Residual map.** The phase less the surface has no fringes, so it can be averaged. That is
-//!    done only where residues are as dense as noise makes them; a cliff's lie along a line.
-//! 3. **Cuts.** A cut across an edge is cheap where the residual map is rough, and dear where it is
-//!    smooth. The cheapest cuts that cancel all residues are found exactly, so there is no local
-//!    minimum to fall into.
-//! 4. **Cycles.** Near residues, a pixel that stands out takes the cycle nearest to the mean of its
-//!    neighbours, unless they scatter too much to say.
+//! 1. **Surface.** Local slopes are integrated by weighted least squares, with multigrid cycles of
+//!    red-black sweeps. The equations are coarsened rather than the phase, so nothing aliases.
+//! 2. **Residual map.** The phase minus the surface has no fringes, so it can be filtered. That is
+//!    done only where residues are as dense as in noise; those of a discontinuity lie along a line.
+//! 3. **Cuts.** Cutting an edge is cheap where the residual map is rough, and expensive where it is
+//!    smooth. The cheapest cuts that cancel all residues are found exactly, with no local minima.
+//! 4. **Cycles.** Near residues, an outlier takes the cycle nearest to the mean of its neighbours,
+//!    unless their variance is too high.
 //!
-//! An image with no residues needs none of this, and is summed directly. In fixed point it goes
-//! through the steps all the same, since whoever asks for that wants to see the sweeps at work.
+//! The cuts take longer as residues become more numerous and farther apart. The other steps make a
+//! bounded number of local passes and multigrid cycles.
+//!
+//! An image with no residues is integrated directly, except in fixed point, whose purpose is to
+//! exercise the sweeps.
 
 mod bridges;
 mod cpu;
@@ -39,35 +41,35 @@ const BYTES_A_PIXEL: usize = 44;
 const SLOPE_WINDOW: usize = 9;
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
 const LEVELLING: f64 = 0.05;
-/// The weight of an edge that says nothing, which still joins the surface across a mask.
+/// The weight of an edge with no data, which keeps the surface connected across a mask.
 const MIN_WEIGHT: f64 = 1e-3;
-/// A coarse edge is this share of the two that it stands for. A half is right for smooth errors,
-/// but diverges across a tear.
+/// A coarse edge's weight is this fraction of the sum of its two fine edges. One half is right for
+/// smooth errors, but diverges across a discontinuity.
 const COARSE_SHARE: f64 = 9.0 / 16.0;
-/// The surface has settled when a round changes its slopes by less, in the weighted mean square.
+/// The surface has converged when the weighted mean square change of its slopes is below this.
 const SETTLED: f64 = 0.06 * 0.06 * SQUARE_RADIAN;
 const MAX_ROUNDS: usize = 30;
 
 const FILTER_WINDOW: usize = 5;
-/// The densities of residues at which filtering starts and is full. Pure noise has a third.
+/// The residue densities at which filtering starts and reaches full strength. Pure noise has 1/3.
 const FILTERED_DENSITY: [f64; 2] = [0.11, 0.18];
 
 const ROUGHNESS_WINDOW: usize = 3;
-/// The variance below which an edge is as smooth as any.
+/// The variance below which an edge's cost hardly rises any further.
 const MIN_VARIANCE: f64 = 0.15 * SQUARE_RADIAN;
-/// Of a phase that could be anything.
+/// The variance of a uniformly distributed phase, in square turns.
 const UNIFORM_VARIANCE: f64 = 1.0 / 12.0;
 const MAX_COST: f64 = u16::MAX as f64;
 
 const MEAN_WINDOW: usize = 5;
-/// The variance about their mean beyond which unfiltered neighbours are a cliff, and not noise.
+/// Unfiltered neighbours with a greater variance than this are a discontinuity, not noise.
 const MAX_SCATTER: f64 = 2.5 * SQUARE_RADIAN;
 
 const PEAK_WINDOW: usize = 3;
-/// In turns. An unfiltered pixel nearer than this to the mean of those it touches is no stray.
+/// An unfiltered pixel is an outlier only if it is this many turns from its 3 x 3 mean.
 const MIN_PEAK: f64 = 0.3;
 
-/// What step 1 gives.
+/// The smooth surface, and how its solver ended.
 struct Surface {
     heights: Vec<f32>,
     /// How well the slopes around each pixel agree, as a coherence; empty if the scene has its own.
@@ -77,7 +79,7 @@ struct Surface {
     saturated: u64,
 }
 
-/// What steps 2 to 4 work from.
+/// The inputs of the steps that follow the surface.
 struct Problem<'a> {
     scene: &'a Scene<'a>,
     residues: &'a Residues,
@@ -138,13 +140,14 @@ fn level_shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> 
     })
 }
 
-/// The pixel of a coarse level at which its correction is taken to be 0. Nothing else fixes the
-/// surface's offset, and rounding makes that drift: on a long image, until the slopes are lost.
+/// The pixel of a coarse level at which the correction is pinned to 0. Nothing else fixes the
+/// surface's offset, and on a long image rounding would make it drift until the slopes lose their
+/// precision.
 fn anchor((rows, columns): (usize, usize)) -> (usize, usize) {
     (rows / 2, columns / 2)
 }
 
-/// Runs `round`, which gives the mean square change of the slopes, until that has settled.
+/// Repeats `round`, which returns the mean square change of the slopes, until it converges.
 fn settle<E: From<Cancelled>>(
     progress: Progress,
     mut round: impl FnMut(Progress) -> Result<f64, E>,

@@ -1,4 +1,4 @@
-//! Each step as its formula. g is NaN where it is masked.
+//! The reference implementation: each step as its formula. g is NaN where it is masked.
 
 use ndarray::{Array2, s};
 use pellicle_runtime::turns::exact::{angle, cos, sin, wrap};
@@ -11,7 +11,7 @@ use crate::sweep::reference::{Edges, Pixel, edges, sum_over_links, sweep};
 
 type Image = Array2<f64>;
 
-/// Step 1.
+/// Estimates the local slopes, and integrates them into a smooth surface by weighted least squares.
 pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surface, Cancelled> {
     let (shape, g) = (scene.shape, scene.widened(scene.phase));
     let q = scene.coherence.map_or(Image::ones(shape), |coherence| quality(scene, coherence));
@@ -75,7 +75,8 @@ fn cycle(d: &mut Image, w: &Edges, b: &Image, order: Order) {
     sweep(d, order, |s| s.weight(w), |r| b[r]);
 }
 
-/// Step 2, and the costs for step 3.
+/// Returns the filtered, wrapped difference between phase and surface, and the costs of cutting its
+/// edges.
 pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
     let Problem { scene, residues, .. } = problem;
     let (shape, f, q) =
@@ -113,7 +114,7 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
             valid[axis].indexed_iter().enumerate().filter(|(_, (_, v))| **v > 0.0)
         {
             let s = (r.0 + axis - 1, r.1 - axis);
-            // With no residue near, the shortest step of the phase itself is right.
+            // With no residue nearby, the wrapped difference of the phase itself is correct.
             let trend = if residues.density(r) > 0.0 { 0.0 } else { f[r] - f[s] };
             let step = -(map[r] - map[s] + trend).round_ties_even();
             let misfit = map[r] - map[s] + step;
@@ -129,7 +130,8 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
     (narrowed(&map), arcs)
 }
 
-/// Step 4.
+/// Chooses each pixel's cycles from the unwrapped residual map, and corrects outliers near
+/// residues.
 pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     let Problem { scene, residues, .. } = problem;
     let (g, f) = (scene.widened(scene.phase), scene.widened(problem.surface));
@@ -149,7 +151,7 @@ pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     g.indexed_iter().map(cycles_of).collect()
 }
 
-/// From 0 for the pixel alone to 1 for the mean of its window.
+/// The strength of the filter, from 0 for the pixel alone to 1 for the mean of its window.
 fn filtering(residues: &Residues, r: Pixel) -> f64 {
     let [start, full] = FILTERED_DENSITY;
     ((f64::from(residues.density(r)) - start) / (full - start)).clamp(0.0, 1.0)

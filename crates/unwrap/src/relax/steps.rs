@@ -1,4 +1,4 @@
-//! Which code does steps 1, 2 and 4 for each backend.
+//! Dispatches the surface, the residual map and the choice of cycles to the selected backend.
 
 use pellicle_runtime::{Isa, Progress};
 

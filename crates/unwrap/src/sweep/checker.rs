@@ -1,4 +1,4 @@
-//! An image held as its red and its black pixels, so that a half-sweep fills every vector lane.
+//! Stores an image as separate red and black planes, so that a half-sweep fills every SIMD lane.
 
 use pellicle_runtime::{Isa, each, zeroed};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ pub fn first_column(row: usize, colour: usize) -> usize {
     (row + colour) % 2
 }
 
-/// Memory for many planes in one piece, so that the small ones too lie on huge pages.
+/// One allocation for many planes, so that the small ones are on huge pages too.
 pub struct Arena<'a>(&'a mut [f32]);
 
 impl<'a> Arena<'a> {
@@ -44,7 +44,7 @@ impl<'a> Arena<'a> {
 
 pub const RING_ROWS: usize = 4;
 
-/// The values of one colour in a row: whole vectors.
+/// The number of values of one colour in a row, rounded up to whole vectors.
 pub fn row_len(columns: usize) -> usize {
     columns.div_ceil(2).next_multiple_of(LINE)
 }
@@ -112,7 +112,7 @@ impl Plane<'_> {
     }
 }
 
-/// An even share for each thread, unless that is less than handing it over costs.
+/// An equal number of rows for each thread, unless that is too little work to be worth a task.
 pub fn rows_a_task(rows: usize, len: usize) -> usize {
     const MIN_VALUES: usize = 8192;
     match rows * len < 2 * MIN_VALUES {
@@ -144,7 +144,7 @@ pub fn take_alternate(values: &[f32], first: usize, half: &mut [f32], isa: Isa) 
     half[pairs.len()..][..last.len()].copy_from_slice(last);
 }
 
-/// A row of the image, as it lies there.
+/// Interleaves the red and black values of `row` back into image order.
 pub fn join_row(planes: &Checker, row: usize, values: &mut [f32], isa: Isa) {
     let [even, odd] = columns_of(planes, row);
     let (pairs, last) = values.as_chunks_mut::<2>();

@@ -1,14 +1,14 @@
-//! The sweep that both methods share.
+//! The Gauss-Seidel sweep that `arm` and `relax` share. It costs a few operations per pixel.
 //!
 //! Each edge between two neighbours r and s has a weight w and a target for the difference across
-//! it. Minimising `sum w (target - d_r + d_s)^2` a pixel at a time gives
+//! it. Minimising `sum w (target - d_r + d_s)^2` one pixel at a time gives
 //!
 //! ```text
 //! d_r = (b_r + sum_s w_rs d_s) / sum_s w_rs,    b_r = sum_s w_rs target_rs
 //! ```
 //!
-//! A pixel is red where `row + column` is even, so all its neighbours are black. A pixel holds the
-//! edges from the pixels before it: from above on axis 0, and from the left on axis 1.
+//! A pixel is red where `row + column` is even, so all its neighbours are black. Each pixel stores
+//! the edges from the pixels before it: from above on axis 0, and from the left on axis 1.
 
 pub mod checker;
 pub mod cpu;

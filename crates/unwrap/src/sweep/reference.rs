@@ -21,7 +21,7 @@ impl Link {
         weights[self.axis][self.holder]
     }
 
-    /// For a difference: this pixel less its neighbour.
+    /// The edge's target for this pixel minus its neighbour.
     pub fn target(self, targets: &Edges) -> f64 {
         self.sign * self.weight(targets)
     }

@@ -1,5 +1,5 @@
-//! Memory straight from the system. An allocator would keep what each thread has freed, and the
-//! process would outgrow its limit from tile to tile.
+//! Memory mapped directly from the operating system. An allocator would keep what each thread has
+//! freed, and the process would outgrow its memory limit from tile to tile.
 
 use std::ops::{Deref, DerefMut};
 
@@ -8,10 +8,10 @@ use pellicle_fourier::lanes::Pair;
 
 use crate::Error;
 
-/// With small pages, the faults of the first touch cost as much as several iterations.
+/// With small pages, the first-touch page faults cost as much as several iterations.
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Zeros, at first.
+/// A zero-initialised buffer.
 pub struct Arena {
     pages: MmapMut,
     bytes: usize,
@@ -20,14 +20,14 @@ pub struct Arena {
 impl Arena {
     pub fn new(pairs: usize) -> Result<Self, Error> {
         let bytes = pairs * size_of::<Pair>();
-        // Linux aligns a mapping for huge pages only if it is whole ones.
+        // Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
         let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| {
             let mebibytes = bytes.div_ceil(1 << 20);
             Error::Memory(format!(
                 "too little memory: the system refused {mebibytes} MiB; give a smaller --memory"
             ))
         })?;
-        // The last one, which is only partly used, stays small pages.
+        // The partly used last huge page is left as small pages.
         #[cfg(target_os = "linux")]
         let _ = pages.advise_range(memmap2::Advice::HugePage, 0, bytes - bytes % HUGE_PAGE);
         Ok(Self { pages, bytes })

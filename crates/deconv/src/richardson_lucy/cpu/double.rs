@@ -1,8 +1,9 @@
-//! The iteration with its transforms in `f64`, for a tile whose range is too wide for `f32`.
+//! Richardson-Lucy with `f64` transforms, for a tile whose dynamic range is too wide for `f32`.
 //!
-//! It takes about as much memory as the usual one: the estimate stays in `f32`, only the object's
-//! planes are stored, and the PSF is transformed in depth as it is needed. As there, the upper half of
-//! the rows is the real part and the lower half the imaginary part, and the rows wrap negacyclically.
+//! It takes about as much memory as the `f32` version: the estimate stays in `f32`, only the
+//! object's planes are stored, and the PSF is transformed in depth on demand. As in that version,
+//! the upper half of the rows is the real part, the lower half is the imaginary part, and the
+//! transform down the rows is negacyclic.
 
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
@@ -85,7 +86,7 @@ fn arena_for(values: usize) -> Result<Arena, Error> {
     Arena::new((values * size_of::<Complex64>()).div_ceil(size_of::<Pair>()))
 }
 
-/// Turns a row of the blurred estimate into the image's ratio to it.
+/// Replaces a row of the blurred estimate by the image divided by it.
 fn divide(problem: &Problem, plane: usize, row: usize, line: &mut [f64]) {
     let [depth, rows, columns] = &problem.axes;
     if !depth.image.contains(&plane) || !rows.image.contains(&row) {
@@ -104,15 +105,15 @@ fn divide(problem: &Problem, plane: usize, row: usize, line: &mut [f64]) {
 const FORWARD: usize = 0;
 const INVERSE: usize = 1;
 
-/// Convolution with the PSF, of volumes that lie as planes of `half` rows of the grid's columns.
+/// Convolution with the PSF. Each plane of a volume is stored as `half` complex rows.
 struct Blur<'a> {
     axes: &'a [Axis; 3],
     half: usize,
     /// Along each axis, in each direction.
     plans: [[Arc<dyn Fft<f64>>; 2]; 3],
-    /// What makes a cyclic transform down the rows negacyclic.
+    /// The factors that make a cyclic transform down the rows negacyclic.
     twists: Vec<Complex64>,
-    /// Of the planes of the PSF, column by column.
+    /// The 2-D spectra of the PSF's planes, stored column by column.
     spectra: Arena,
 }
 
@@ -196,7 +197,7 @@ impl<'a> Blur<'a> {
         });
     }
 
-    /// Adds each echo of a periodic image to its home.
+    /// Adds each ghost cell of a periodic image to the position that it copies.
     fn fold_echoes(&self, plane: &mut [Complex64]) {
         let [_, rows, columns] = self.axes;
         for (echo, home) in rows.echoes() {
@@ -253,7 +254,8 @@ impl<'a> Blur<'a> {
         });
     }
 
-    /// From the object's planes to the image's, or the transpose of that.
+    /// Blurs the object's planes into the image's planes, or applies the transpose of that
+    /// operator.
     fn convolve(&self, volume: &mut [Complex64], is_transposed: bool) {
         let depth = &self.axes[0];
         let (spectra, length) = (cast_slice::<_, Complex64>(&self.spectra), depth.taps * self.half);

@@ -1,8 +1,8 @@
-//! The iteration in `f32`, in four trips through memory.
+//! Richardson-Lucy in `f32` on the CPU, in four passes over memory per iteration.
 //!
-//! A convolution transforms down the rows, in [`strips`], then across and in depth, in [`slabs`], and
-//! back the same way. The division and the update each lie between a strip's inverse transform and
-//! its next forward one.
+//! A convolution transforms down the rows, in [`strips`], then across and in depth, in [`slabs`],
+//! and back the same way. The division and the update are each fused between a strip's inverse
+//! transform and its next forward transform.
 
 mod arena;
 pub mod double;
@@ -24,7 +24,8 @@ use super::weights::Weights;
 use super::{Iterations, MIN_KEPT, MIN_WEIGHT, NEGLIGIBLE, Problem, product};
 use crate::Error;
 
-/// In pairs: the work, the image, the last estimate if it is needed, the weights, and the slabs' own.
+/// The shapes of the buffers, in [`Pair`]s: the work area, the image, the previous estimate if it
+/// is needed, the weights, and the three buffers of the slabs.
 fn shapes(
     axes @ [depth, _, columns]: &[Axis; 3],
     iterations: Iterations,
@@ -47,9 +48,9 @@ fn shapes(
 }
 
 pub fn bytes(axes: &[Axis; 3], iterations: Iterations, threads: usize) -> f64 {
-    // The estimate is as large as the work.
+    // The estimate is as large as the work area.
     let pairs = shapes(axes, iterations, threads).map(product);
-    // An image with gaps is copied. The result takes the place of what has been freed by then.
+    // An image with gaps is copied. The result reuses memory that has been freed by then.
     let filled = 4.0 * product(axes.iter().map(|axis| axis.image.len()));
     size_of::<Pair>() as f64 * (pairs[0] + pairs.iter().sum::<f64>()) + filled
 }
@@ -126,7 +127,7 @@ fn iterate(
     Ok(())
 }
 
-/// The steps on one strip of the work, which between them is transformed down its rows.
+/// The operations on one strip. Between them, the strip is kept transformed down its rows.
 struct Down<'a> {
     fft: LaneFft,
     isa: Isa,
@@ -183,8 +184,8 @@ fn floats_mut(pairs: &mut [Pair]) -> &mut [f32] {
     cast_slice_mut(pairs)
 }
 
-/// Strips away from the sides have the same weights. This gives the first column of one strip of
-/// each kind, and the kind of every strip.
+/// Strips away from the borders have the same weights. Returns the first column of each distinct
+/// strip, and for every strip the index of the distinct one that it equals.
 fn distinct_strips(columns: &Axis) -> (Vec<usize>, Vec<usize>) {
     let ends = |first| [first, first + LANES - 1].map(|column| columns.seen_taps(column));
     let mut firsts = Vec::new();
@@ -198,7 +199,7 @@ fn distinct_strips(columns: &Axis) -> (Vec<usize>, Vec<usize>) {
     (firsts, kinds)
 }
 
-/// For each plane, a strip for each of `firsts`.
+/// Computes the weights of the strips that start at `firsts`, for each plane.
 fn weigh(problem: &Problem, layout: Layout, firsts: &[usize], all: &mut [Pair]) {
     let axes @ [depth, rows, _] = &problem.axes;
     let planes = all.par_chunks_mut(firsts.len() * layout.length).zip(depth.object.clone());

@@ -1,8 +1,8 @@
-//! The middle of a convolution, on strips that have been transformed down their rows.
+//! The transforms across and in depth, on strips that have been transformed down their rows.
 //!
-//! A slab is eight of those frequencies, in all columns and planes. While it is in the cache it is
-//! transformed across and in depth, multiplied, and brought back. Planes of zeros are not
-//! transformed across, and nor are those that nobody reads.
+//! A slab is eight row frequencies of all columns and planes. While it is in the cache, it is
+//! transformed, multiplied by the PSF's spectrum and transformed back. The transform across is
+//! skipped for planes that are zero or are never read.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -25,13 +25,13 @@ pub struct Slabs<'a> {
     layout: Layout,
     across: LaneFft,
     in_depth: LaneFft,
-    /// The PSF's, in the order in which it is used.
+    /// The PSF's spectrum, in the order in which it is used.
     spectrum: &'a [Pair],
     /// For each thread: a slab, and then [`WIDTH`] columns of every plane.
     scratch: Vec<Mutex<&'a mut [Pair]>>,
 }
 
-/// The pairs of a slab's line: room for the grid, and for the last strip's unused lanes.
+/// The length of a slab's line, in pairs: the grid plus the last strip's unused lanes.
 fn line_length([_, _, columns]: &[Axis; 3]) -> usize {
     (columns.grid + LANES).next_multiple_of(WIDTH)
 }
@@ -41,7 +41,8 @@ fn slab_length([depth, _, columns]: &[Axis; 3]) -> usize {
     depth.grid * columns.grid.next_multiple_of(WIDTH)
 }
 
-/// The shapes of what [`Slabs`] takes, in pairs: the spectrum, the PSF's strips, and the scratch.
+/// The shapes of the buffers of [`Slabs`], in pairs: the spectrum, the PSF's strips and the
+/// scratch.
 pub fn shapes(axes @ [depth, _, columns]: &[Axis; 3], threads: usize) -> [[usize; 3]; 3] {
     let length = Layout::of(axes).length;
     [
@@ -52,7 +53,7 @@ pub fn shapes(axes @ [depth, _, columns]: &[Axis; 3], threads: usize) -> [[usize
 }
 
 impl<'a> Slabs<'a> {
-    /// In zeros of those [`shapes`].
+    /// The buffers must be zeroed, and have the sizes that [`shapes`] returns.
     pub fn new(
         problem: &'a Problem,
         down: &LaneFft,
@@ -131,7 +132,8 @@ impl<'a> Slabs<'a> {
         );
     }
 
-    /// Convolves the object's planes with the PSF and gives the image's, or the transpose of that.
+    /// Blurs the object's planes into the image's planes, or applies the transpose of that
+    /// operator.
     pub fn convolve<const TRANSPOSED: bool>(&self, volume: &mut [Pair]) {
         let shape = (self.axes[0].object.len(), self.layout.strips, self.layout.length / LANES);
         let squares = ArrayViewMut3::from_shape(shape, volume.as_chunks_mut().0);

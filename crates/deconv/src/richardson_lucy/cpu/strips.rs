@@ -1,7 +1,7 @@
-//! How a volume lies in memory: plane by plane, in strips of eight columns of the object.
+//! The memory layout of a volume: plane by plane, in strips of eight columns of the object.
 //!
-//! A strip has every row of the grid: the upper half as its real parts, and the lower half as its
-//! imaginary parts. So it is transformed where it lies.
+//! A strip has every row of the grid, with the upper half as real parts and the lower half as
+//! imaginary parts, so it can be transformed in place.
 
 use std::ops::Range;
 
@@ -17,9 +17,9 @@ use crate::richardson_lucy::axis::Axis;
 pub struct Layout {
     /// Half of the grid's rows.
     pub half: usize,
-    /// The pairs of a strip: `half`, in whole squares.
+    /// The length of a strip, in pairs: `half` rounded up to a multiple of [`LANES`].
     pub length: usize,
-    /// In a plane.
+    /// The number of strips in a plane.
     pub strips: usize,
 }
 
@@ -54,7 +54,8 @@ impl Layout {
     ) {
         volume.par_chunks_mut(self.plane()).zip(planes).for_each(|(strips, plane)| {
             let mut lines = vec![[0.0; LANES]; LANES * self.strips];
-            // Several rows at once, since a strip's next row is near and the next strip is far.
+            // Several rows at once, since the rows of a strip are adjacent in memory and strips are
+            // not.
             for top in rows.clone().step_by(LANES) {
                 let band = top..rows.end.min(top + LANES);
                 for (line, row) in lines.chunks_mut(self.strips).zip(band.clone()) {

@@ -4,10 +4,10 @@ use ndarray::{Array2, ArrayView2, s};
 use num_complex::Complex32;
 use pellicle_fourier::Fft2;
 
-/// Beyond this many times the mean, a value is held, so that no bright target decides alone.
+/// Amplitudes are clipped at this multiple of the mean, so that no bright target dominates.
 const MAX_BRIGHTNESS: f32 = 5.0;
 
-/// Amplitudes with a mean of 0 and a variance of 1; and 0 where they are 0, and so missing.
+/// Scales amplitudes to a mean of 0 and a variance of 1. Missing ones, which are 0, stay 0.
 pub fn standardised(mut amplitudes: Array2<f32>) -> Array2<f32> {
     let count = amplitudes.iter().filter(|&&value| value > 0.0).count().max(1) as f32;
     let most = MAX_BRIGHTNESS * amplitudes.sum() / count;
@@ -15,11 +15,11 @@ pub fn standardised(mut amplitudes: Array2<f32>) -> Array2<f32> {
     let mean = amplitudes.sum() / count;
     amplitudes.mapv_inplace(|value| if value > 0.0 { value / mean - 1.0 } else { 0.0 });
     let deviation = (amplitudes.pow2().sum() / count).sqrt();
-    // What varies less than this is level but for rounding.
+    // A smaller deviation is only rounding in a constant image.
     amplitudes * if deviation > 1e-4 { 1.0 / deviation } else { 0.0 }
 }
 
-/// The DFT of `c(s) = sum_x a(x) b(x + s)`, with both padded by zeros, over the number of pixels.
+/// The DFT of `c(s) = sum_x a(x) b(x + s)`, with both zero-padded, divided by the number of pixels.
 pub fn cross_spectrum(
     fft: &Fft2<f32>,
     a: ArrayView2<f32>,
@@ -39,13 +39,13 @@ pub fn cross_spectrum(
     })
 }
 
-/// c from its DFT.
+/// The correlation, from its DFT.
 pub fn correlation(fft: &Fft2<f32>, mut spectrum: Array2<Complex32>) -> Array2<f32> {
     fft.inverse(spectrum.as_slice_mut().expect("standard layout"), &mut fft.scratch());
     spectrum.mapv(|z| z.re)
 }
 
-/// The place and the value of the greatest, NaN aside.
+/// The position and value of the maximum, ignoring NaN.
 pub fn highest(image: ArrayView2<f32>) -> ([usize; 2], f32) {
     let higher = |best: ([usize; 2], f32), ((i, j), &value)| {
         if value > best.1 { ([i, j], value) } else { best }

@@ -1,4 +1,5 @@
-//! A polynomial through the offsets of the patches, which a minority of false ones does not move.
+//! Fits a polynomial warp to the tie points by robust least squares, which tolerates a minority of
+//! false matches. The Bayesian information criterion selects the order.
 
 use super::Quality;
 use super::patches::Tie;
@@ -7,16 +8,18 @@ use crate::least_squares::Fit;
 
 /// The terms of a shift, of an affine warp, and of a quadratic one.
 const ORDERS: [usize; 3] = [1, 3, 6];
-/// Neighbouring patches overlap, and so fit a term more easily than their number says.
+/// Tie points required per term. Neighbouring patches overlap, so they are not independent.
 const TIES_A_TERM: usize = 3;
 const ROUNDS: usize = 30;
-/// In pixels: a tie agrees within 3 times the median distance, held to this range.
+/// A tie point is an inlier within 3 times the median residual, clamped to this range in pixels.
 const AGREEMENT: [f64; 2] = [0.05, 1.0];
-/// In sides. Patches that are closer may all have matched one bright target to another.
+/// The minimum separation of independent patches, in patch sides. Closer patches may all have
+/// matched the same bright target.
 const APART: f64 = 0.75;
 const MIN_APART: usize = 3;
 
-/// `side` is that of the `patches`, and `middle` that of the reference. `None` if too few ties agree.
+/// `side` is the patch size and `middle` the centre of the reference image. Returns `None` if too
+/// few tie points agree.
 pub fn fit(
     ties: &[Tie],
     patches: usize,
@@ -26,7 +29,7 @@ pub fn fit(
     let orders = ORDERS.into_iter().filter(|&terms| ties.len() > TIES_A_TERM * (terms - 1));
     let fitted = orders.map(|terms| {
         let warp = robust(ties, terms, middle);
-        // Schwarz's criterion, with the ties counted at a half.
+        // The Bayesian information criterion, with each tie point counted as half an observation.
         let count = ties.len() as f64 / 2.0;
         let distances = distances(ties, &warp);
         let most = limit(&distances);
@@ -55,7 +58,8 @@ pub fn fit(
     is_attested.then_some((warp, Quality { patches, agreeing, apart, scatter }))
 }
 
-/// From the median shift, with Cauchy's weights on a scale that shrinks as the fit improves.
+/// Iteratively reweighted least squares from the median shift, with Cauchy weights whose scale
+/// shrinks as the fit improves.
 fn robust(ties: &[Tie], terms: usize, middle: [f64; 2]) -> Warp {
     let shift = |axis: usize| median(ties.iter().map(|tie| tie.offset[axis]).collect());
     let mut warp = Warp([0, 1].map(|axis| [shift(axis), 0.0, 0.0, 0.0, 0.0, 0.0]));
@@ -76,7 +80,7 @@ fn robust(ties: &[Tie], terms: usize, middle: [f64; 2]) -> Warp {
     warp
 }
 
-/// The same polynomial in the row and the column, as `k` is in their distances from `middle`.
+/// Converts the coefficients `k` from coordinates relative to `middle` to image coordinates.
 fn from_the_corner(k: [f64; 6], [r, c]: [f64; 2]) -> [f64; 6] {
     let at_corner = Warp::terms([-r, -c]).iter().zip(k).map(|(term, k)| term * k).sum();
     [

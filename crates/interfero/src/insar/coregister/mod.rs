@@ -1,7 +1,9 @@
-//! The warp between two images, from the correlation of their amplitudes, which fringes leave alone.
+//! Coregistration: finds the warp between two images by correlating their amplitudes, which fringes
+//! do not affect.
 //!
-//! Thumbnails give a rough offset. Patches on a grid then give whole offsets, and twice oversampled
-//! their fractions. A polynomial is fitted to those that agree.
+//! Thumbnails give a coarse offset. Patches on a grid then give integer offsets, and after 2x
+//! oversampling their fractions. A polynomial is fitted to the offsets that agree. The cost is one
+//! pass over each image plus the FFTs of a bounded number of patches.
 
 mod correlation;
 mod fit;
@@ -16,28 +18,28 @@ use super::survey::Survey;
 use super::{Slc, Warp};
 use crate::Error;
 
-/// The longest side of a thumbnail. Its cells then hide a stretch of half a per cent.
+/// The longest side of a thumbnail. At this size, a scale difference of 0.5% is about one cell.
 const THUMBNAIL: usize = 256;
 
 /// How the secondary is resampled.
 pub struct Registration {
-    /// Where to.
+    /// The map from the reference to the secondary.
     pub warp: Warp,
-    /// If the warp was estimated.
+    /// The quality of the fit, if the warp was estimated.
     pub quality: Option<Quality>,
     pub(super) carrier: Carrier,
 }
 
-/// How well a warp is attested.
+/// How well the tie points support a warp.
 #[derive(Clone, Copy, Debug)]
 pub struct Quality {
     /// The patches that were tried.
     pub patches: usize,
     /// Those that agree with the warp.
     pub agreeing: usize,
-    /// As many of those as hardly overlap.
+    /// The number of agreeing patches that barely overlap each other.
     pub apart: usize,
-    /// Their distance from it, in pixels, as a root mean square.
+    /// The RMS residual of the agreeing patches, in pixels.
     pub scatter: f64,
 }
 

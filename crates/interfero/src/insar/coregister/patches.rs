@@ -1,4 +1,4 @@
-//! The offsets of patches on a grid.
+//! Measures the offsets of patches on a grid, which become the tie points.
 
 use ndarray::{Array2, s};
 use num_complex::Complex32;
@@ -13,15 +13,15 @@ use crate::insar::peak::{centred, refine};
 use crate::insar::{Block, Slc};
 use crate::{Error, Shape};
 
-/// A side is the longest of these that fits in the overlap twice, or else the last.
+/// A patch's side is the longest of these that fits in the overlap twice, or else the last.
 const SIDES: [usize; 3] = [64, 32, 16];
 const MAX_ALONG_AN_AXIS: usize = 14;
-/// A patch is looked for this far from the guess, and two cells of the thumbnail more.
+/// The search radius around the initial offset. Two thumbnail cells are added to it.
 const MIN_REACH: usize = 8;
-/// A peak counts from this many standard deviations of what chance gives independent pixels.
+/// A correlation peak must be this many standard deviations above that of independent pixels.
 const MIN_SCORE: f32 = 5.0;
 
-/// A patch that was found in the secondary.
+/// A tie point: a patch that was found in the secondary.
 #[derive(Clone, Copy, Debug)]
 pub struct Tie {
     /// Its centre in the reference.
@@ -51,7 +51,7 @@ impl Patches {
             let side = SIDES.into_iter().find(|side| 2 * side <= overlap).unwrap_or(SIDES[2]);
             let room = overlap.checked_sub(side)?;
             let count = (2 * room / side + 1).min(MAX_ALONG_AN_AXIS);
-            // In from the ends, as the true offset there is not quite the guess.
+            // Keep away from the ends, where the true offset differs slightly from the guess.
             let start = |k: usize| first + (room * (4 * k + 1) / (4 * count - 2)) as isize;
             Some((Vec::from_iter((0..count).map(start)), side))
         };
@@ -134,7 +134,8 @@ impl Patches {
         let in_order = Array2::from_shape_fn(fft.shape(), |(i, j)| {
             spectrum[[(i + height) % (2 * height), (j + width) % (2 * width)]]
         });
-        // A shift is a frequency of the cross spectrum. It is under a pixel, which is two lines.
+        // A shift is a frequency of the cross spectrum. It is below one pixel, which is two DFT
+        // bins.
         let (frequency, sum) = refine(in_order.view(), [0.0; 2]);
         let whole = |axis: usize| (corners[1][axis] - corners[0][axis]) as f64;
         Tie {

@@ -1,4 +1,4 @@
-//! The offset between two images, to about a cell of their thumbnails.
+//! The coarse offset between two images, accurate to about one thumbnail cell.
 
 use ndarray::{Array2, Zip};
 use pellicle_fourier::{Fft2, smooth_length};
@@ -8,11 +8,11 @@ use crate::Shape;
 use crate::insar::survey::Survey;
 use crate::windows::window_mean;
 
-/// Brightness is taken against the mean within this many cells, so that the peak is sharp.
+/// Brightness is divided by its mean within this many cells, which sharpens the correlation peak.
 const REACH: usize = 4;
 const MIN_CELLS: f32 = 64.0;
 
-/// Of any size at which the images still overlap.
+/// Finds any offset at which the images still overlap.
 pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
     let [a, b] = surveys.each_ref().map(|Survey { thumbnail, .. }| {
         standardised((thumbnail / window_mean(thumbnail, REACH)).mapv(|ratio| ratio.max(0.0)))
@@ -24,7 +24,7 @@ pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
     };
     let valid = |image: &Array2<f32>| image.mapv(|value| f32::from(value != 0.0));
     let (sums, counts) = rayon::join(|| correlate(&a, &b), || correlate(&valid(&a), &valid(&b)));
-    // In standard deviations of what chance would give.
+    // Scores are in standard deviations of the correlation of unrelated images.
     let scores =
         Zip::from(&sums).and(&counts).map_collect(|sum, count| sum / count.max(MIN_CELLS).sqrt());
     let ([i, j], _) = highest(scores.view());

@@ -1,4 +1,4 @@
-//! Goldstein's filter, a row of patches to a task.
+//! The Goldstein filter on the CPU. Each task is one row of patches.
 
 use ndarray::Array2;
 use num_complex::Complex32;

@@ -1,4 +1,4 @@
-//! The steps of `reference.rs`, in `f32`.
+//! The optimised CPU versions of the steps in `reference.rs`, in `f32`.
 
 mod filter;
 mod product;
@@ -8,5 +8,5 @@ pub use filter::goldstein;
 pub use product::looked_row;
 pub use resample::Table;
 
-/// Adding this leaves a value below 2^51 no bits for a fraction.
+/// Adding this to a value below 2^51 rounds it to an integer.
 const ROUNDER: f64 = (3u64 << 51) as f64;

@@ -1,4 +1,4 @@
-//! One row of the secondary on the reference's grid: first down the columns, then along the row.
+//! Separable sinc resampling of one row of the secondary: first in azimuth, then in range.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex32;
@@ -8,7 +8,7 @@ use super::ROUNDER;
 use crate::insar::sinc::{LONG, SHORT, before, weights};
 use crate::insar::{Block, Registration};
 
-/// Places are rounded to this many to a pixel.
+/// Positions are quantised to this many steps per pixel.
 const FRACTIONS: usize = 128;
 /// The columns that share their weights down the image.
 const STRIP: usize = 16;
@@ -17,7 +17,7 @@ const SPAN: usize = 128;
 /// The zeros on either side of the row between the two passes.
 const MARGIN: usize = LONG;
 
-/// The weights for each fraction, each twice, for the two parts of a sample.
+/// The weights for each fractional position, duplicated for the real and imaginary parts.
 pub struct Table {
     taps: usize,
     weights: Vec<f32>,
@@ -30,7 +30,7 @@ impl Table {
     }
 }
 
-/// In fractions from the start of the margin. What lies outside the image is held within the margin.
+/// A position in quantisation steps from the start of the margin, clamped to the margin.
 #[inline(always)]
 fn steps(place: f64, length: usize) -> u32 {
     let held = if place > -2.0 { place } else { -2.0 };
@@ -46,21 +46,21 @@ fn split(steps: u32) -> [usize; 3] {
 }
 
 pub struct Resampler<'a> {
-    /// With its carrier taken out.
+    /// The secondary, demodulated.
     image: &'a Block<Complex32>,
     registration: &'a Registration,
     tables: &'a [Table; 2],
     isa: Isa,
-    /// After the first pass, and from the nearest row; both with margins.
+    /// The result of the first pass, and the nearest input row. Both have margins.
     line: Vec<Complex32>,
     nearest: Vec<Complex32>,
-    /// The reference's, and their places along the line.
+    /// The reference's column numbers, and their positions along `line`.
     columns: Vec<f64>,
     places: Vec<u32>,
 }
 
 impl<'a> Resampler<'a> {
-    /// For rows of so many `columns`.
+    /// For rows of this many `columns`.
     pub fn new(
         image: &'a Block<Complex32>,
         registration: &'a Registration,
@@ -73,7 +73,7 @@ impl<'a> Resampler<'a> {
         Self { image, registration, tables, isa, line, nearest, columns, places }
     }
 
-    /// Fills `samples`, still without their carrier, and adds the turns of that to `turns`.
+    /// Fills `samples`, which are still demodulated, and adds the carrier's phase to `turns`.
     pub fn row(&mut self, row: usize, samples: &mut [Complex32], turns: &mut [f64]) {
         let Self { image, registration: Registration { warp, carrier, .. }, tables, isa, .. } =
             *self;
@@ -90,7 +90,8 @@ impl<'a> Resampler<'a> {
                 for (strip, (line, nearest)) in
                     line.chunks_mut(STRIP).zip(nearest.chunks_mut(STRIP)).enumerate()
                 {
-                    // The reference's column that lies here, by two steps of Newton's with a slope of 1.
+                    // Invert the warp to find the reference's column: two Newton steps with a slope
+                    // of 1.
                     let x = (strip * STRIP) as f64 + (line.len() - 1) as f64 / 2.0;
                     let column = (0..2).fold(x, |j, _| (j + x - place(1, j)).clamp(0.0, last));
                     down(image, &tables[0], place(0, column), strip * STRIP, [line, nearest]);
@@ -136,7 +137,7 @@ impl<'a> Resampler<'a> {
                     sums[lane] += parts[lane] * weights[lane];
                 }
             }
-            // Kept whole, or the compiler would split the loop above into the two parts.
+            // Stops the compiler from splitting the loop above into real and imaginary parts.
             let sums = std::hint::black_box(sums);
             let part = |k: usize| (sums[k] + sums[k + 4]) + (sums[k + 2] + sums[k + 6]);
             if nearest[closest] == Complex32::ZERO {
@@ -148,7 +149,7 @@ impl<'a> Resampler<'a> {
     }
 }
 
-/// One strip of the row at `y`, and of the nearest one.
+/// Interpolates one strip of the row at `y`, and copies that strip of the nearest row.
 #[inline(always)]
 fn down(
     image: &Block<Complex32>,

@@ -1,4 +1,4 @@
-//! The detail of an image, at each size down to a small one.
+//! A pyramid of band-pass filtered copies of an image.
 
 use ndarray::{Array2, ArrayView2, s};
 
@@ -7,20 +7,22 @@ use crate::windows::window_mean;
 
 /// The shorter side of the smallest copy is under twice this.
 pub const MIN_SIDE: usize = 32;
-/// Detail is the mean within 1 pixel less that within this many, which drops noise and shading.
+/// The band-pass is the mean within 1 pixel minus the mean within this radius. It removes noise and
+/// shading.
 const REACH: usize = 4;
 
-/// A point of the whole image, and the detail there.
+/// A point in full-resolution coordinates, and the band-pass value there.
 pub type Sample = ([f64; 2], f64);
 
-/// The detail of a copy whose pixels are `scale` of the image's on a side.
+/// One level of the pyramid. Each of its pixels spans `scale` pixels of the image along each axis.
 pub struct Level {
     detail: Array2<f32>,
     pub scale: f64,
 }
 
 impl Level {
-    /// Bilinear, at a point of the whole image; NaN at the rim, where the means were cut off.
+    /// Interpolates bilinearly at a full-resolution point; NaN near the border, where the filter
+    /// was truncated.
     pub fn at(&self, point: [f64; 2]) -> f64 {
         let [x, y] = point.map(|part| (part + 0.5) / self.scale - 0.5);
         let within = |part: f64, length: usize| {
@@ -36,7 +38,7 @@ impl Level {
         between(row(i), row(i + 1), y - i as f64)
     }
 
-    /// About `most` of its pixels, of those within `reach` of the middle along each axis.
+    /// About `most` evenly spaced samples, within `radius` of the centre along each axis.
     pub fn samples(&self, most: usize, reach: f64) -> Vec<Sample> {
         let within = |length: usize| {
             let half = ((reach / self.scale) as usize).min(length / 2);
@@ -48,14 +50,14 @@ impl Level {
             let point = [j, i].map(|index| (index as f64 + 0.5) * self.scale - 0.5);
             Some((point, self.at(point))).filter(|(_, value)| value.is_finite())
         };
-        // Each row starts further on, so that no grid falls between the samples.
+        // Stagger the rows, so that a grid pattern cannot fall between the samples.
         let of_row = |(k, i)| {
             columns.clone().skip(k % stride).step_by(stride).filter_map(move |j| sample(i, j))
         };
         rows.step_by(stride).enumerate().flat_map(of_row).collect()
     }
 
-    /// Along x and y, at `point` and a pixel of the copy to either side, as `map` moves them.
+    /// The central-difference gradient along x and y at `point`, of this level warped by `map`.
     pub fn gradient(&self, point: [f64; 2], map: &Affine) -> [f64; 2] {
         let at = |x: f64, y: f64| {
             self.at(map.apply([point[0] + x * self.scale, point[1] + y * self.scale]))
@@ -64,7 +66,8 @@ impl Level {
             .map(|rise| rise / (2.0 * self.scale))
     }
 
-    /// Of `samples` from the other image with this one, and the number of points that both have.
+    /// The correlation of the other image's `samples` with this level, and the number of points in
+    /// common.
     pub fn correlation(&self, samples: &[Sample], map: &Affine) -> (f64, f64) {
         let pairs = samples.iter().map(|&(point, a)| (a, self.at(map.apply(point))));
         let [count, ab, aa, bb] =

@@ -1,7 +1,7 @@
-//! The map between two cameras, from their images of one target.
+//! Estimates the affine map between two cameras from their images of one calibration target.
 //!
-//! Searches over shifts and mirrorings give a few starts. Gauss-Newton steps refine each, on ever
-//! larger copies or ever more of the frame, and the best correlation wins.
+//! An exhaustive search over shifts and mirrorings gives a few initial maps. Gauss-Newton refines
+//! each, from coarse to fine or outwards from the centre, and the best correlation wins.
 
 mod level;
 mod search;
@@ -16,29 +16,31 @@ use crate::least_squares::Fit;
 
 const MAX_POINTS: usize = 40_000;
 const MAX_STEPS: usize = 30;
-/// In pixels of the copy.
+/// The convergence tolerance, in pixels of the pyramid level.
 const SETTLED: f64 = 2e-3;
 const MIN_CORRELATION: f64 = 0.5;
 /// Matches whose correlations are this close are as good as each other.
 const MARGIN: f64 = 0.02;
-/// In pixels. Maps that part by more are different ones.
+/// Maps that differ by more than this many pixels are distinct.
 const SAME: f64 = 2.0;
-/// How much of the detail must answer to each of the map's six terms. Even texture gives a sixth, and
-/// stripes, a cross or a disc give nothing for some term.
+/// The minimum fraction of the gradient energy that must constrain each of the map's six
+/// parameters. Uniform texture gives a sixth. Stripes, a cross or a disc leave some parameter
+/// unconstrained.
 const MIN_GRIP: f64 = 2e-3;
 
-/// How two images of a target lie on each other.
+/// The alignment of two images of a target.
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
     /// From the second's pixels to the first's.
     pub map: Affine,
-    /// Of their detail, once aligned.
+    /// The correlation of the band-pass filtered images after alignment.
     pub correlation: f64,
-    /// Whether a map that moves more fits as well, as on a grid.
+    /// Whether a map with a larger displacement fits equally well, as on a periodic grid.
     pub has_rivals: bool,
 }
 
-/// For two images of one shape. `None` if they show too little that is alike to fix the map.
+/// Aligns two images of one shape. Returns `None` if they have too little in common to determine
+/// the map.
 pub fn match_target(
     first: ArrayView2<f32>,
     second: ArrayView2<f32>,
@@ -50,7 +52,7 @@ pub fn match_target(
     progress.report(1, 1).map(|()| found)
 }
 
-/// Of two pyramids. Once it is cancelled, no start leads anywhere.
+/// The best match between two pyramids. After cancellation, every start fails.
 fn best_match(first: &[Level], second: &[Level], progress: Progress) -> Option<Match> {
     let (top, size) = (first.len() - 1, first[0].size());
     let on = |level: usize, reach: f64, map: Affine| {
@@ -97,14 +99,14 @@ fn best_match(first: &[Level], second: &[Level], progress: Progress) -> Option<M
     })
 }
 
-/// What the image at `point` answers to each term of a map, whose units are half the frame.
+/// The derivative of the image at `point` by each map parameter, in coordinates scaled to -1..1.
 fn responses([across, down]: [f64; 2], point: [f64; 2], size: [f64; 2]) -> [f64; 6] {
     let [u, v] = [0, 1].map(|axis| 2.0 * point[axis] / size[axis] - 1.0);
     [across, down, across * u, across * v, down * u, down * v]
 }
 
-/// `map` leads from `first` to `second`, and is fitted within `reach` of the middle. The unknowns are
-/// its change, and a gain. Gives it with its correlation.
+/// Refines `map`, from `first` to `second`, by Gauss-Newton within `radius` of the centre. The
+/// unknowns are the update to the map and a gain. Returns the map and its correlation.
 fn refine(first: &Level, second: &Level, reach: f64, mut map: Affine) -> Option<(Affine, f64)> {
     let (samples, size) = (first.samples(MAX_POINTS, reach), first.size());
     for _ in 0..MAX_STEPS {
@@ -132,12 +134,12 @@ fn refine(first: &Level, second: &Level, reach: f64, mut map: Affine) -> Option<
     (4.0 * count >= samples.len() as f64 && correlation.is_finite()).then_some((map, correlation))
 }
 
-/// Whether no change of `map` leaves the detail that both images share as it is.
+/// Whether the detail common to both images constrains all six parameters of `map`.
 fn is_fixed(first: &Level, second: &Level, map: &Affine) -> bool {
     let mut fit = Fit::new();
     for (point, _) in first.samples(MAX_POINTS, f64::INFINITY) {
         let (a, b) = (first.gradient(point, &Affine::IDENTITY), second.gradient(point, map));
-        // (a + b)^2 - (a - b)^2 is 4 a b, to which the noise of neither adds.
+        // (a + b)^2 - (a - b)^2 is 4 a b, in which independent noise averages out.
         for sign in [1.0, -1.0].into_iter().filter(|_| (a[0] + a[1] + b[0] + b[1]).is_finite()) {
             fit.add(
                 responses([a[0] + sign * b[0], a[1] + sign * b[1]], point, first.size()),

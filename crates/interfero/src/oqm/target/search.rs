@@ -1,13 +1,14 @@
-//! Maps to start from, by trying every shift.
+//! Finds initial maps by exhaustive search over shifts.
 
 use super::level::{Level, MIN_SIDE};
 use crate::oqm::Affine;
 
 const SAMPLES: usize = 1000;
-/// The pixels from the middle that [`nearest`] looks at, where a small turn is still a shift.
+/// The radius around the centre that [`nearest`] uses, in which a small rotation looks like a
+/// shift.
 pub const MIDDLE: f64 = 48.0;
 const MAX_SHIFT: i32 = 24;
-/// A peak of this share of the highest may be the true one of a grid.
+/// On a periodic grid, any peak above this fraction of the highest may be the true one.
 const AS_GOOD: f64 = 0.8;
 
 /// The best shift, of up to a quarter of each side, once the axes have these signs.
@@ -29,8 +30,8 @@ pub fn best(first: &Level, second: &Level, signs: [f64; 2]) -> Affine {
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Affine::IDENTITY, |(_, map)| map)
 }
 
-/// The least shift that fits the middle about as well as any. A fine grid needs this, since it is
-/// gone from the small copies.
+/// The smallest shift that fits the centre about as well as any. A fine grid needs this, since it
+/// vanishes from the coarse levels.
 pub fn nearest(first: &Level, second: &Level) -> Affine {
     let (samples, range) = (first.samples(SAMPLES, MIDDLE), -MAX_SHIFT..=MAX_SHIFT);
     let shifts = range.clone().flat_map(|x| range.clone().map(move |y| [x, y].map(f64::from)));

@@ -1,4 +1,4 @@
-//! The steps of `reference.rs` in `f32`, fused so that one step is four passes over the image.
+//! Minimum Lp norm on the CPU, in `f32`, fused so that one iteration is four passes over the image.
 
 mod poisson;
 mod weights;
@@ -13,7 +13,7 @@ use super::{Outcome, Solver, TOLERANCE, Weighting};
 use crate::residues::Residues;
 use crate::{Error, Scene};
 
-/// The pixels of a task, about.
+/// The approximate number of pixels per task.
 const TASK: usize = 1 << 14;
 
 pub struct Cpu {
@@ -21,20 +21,20 @@ pub struct Cpu {
     isa: Isa,
     dct: Dct<f32>,
     columns: Columns,
-    /// An even number of rows.
+    /// The pixels per task, which are an even number of rows.
     task: usize,
     f: Vec<f32>,
     earlier: Vec<f32>,
-    /// Of each pixel's edge to the one above, and to the one on its left; 0 where there is none,
-    /// and past the end.
+    /// The weights of each pixel's edges upwards and to the left; 0 where there is no edge, and
+    /// past the end.
     down: Vec<f32>,
     across: Vec<f32>,
     r: Vec<f32>,
-    /// With a row of zeros before and after.
+    /// The search direction, with a row of zeros before and after.
     p: Vec<f32>,
     /// In turn the DCT of r, that of z, z, and A p.
     work: Vec<f32>,
-    /// The length of the last step, if f and r have yet to take it.
+    /// The length of the last step, if it has not yet been applied to f and r.
     alpha: f32,
     /// r . z at the round's first step, and at its last so far.
     products: Option<[f64; 2]>,
@@ -61,7 +61,7 @@ impl Cpu {
         }
     }
 
-    /// Takes the last step, and leaves the DCT of the new r in `work`, if that is `wanted`.
+    /// Applies the pending step. If `wanted`, leaves the DCT of the new r in `work`.
     fn advance(&mut self, wanted: bool) {
         let Self { isa, ref dct, task, .. } = *self;
         let (alpha, pair) = (std::mem::take(&mut self.alpha), 2 * self.shape.1);
@@ -96,7 +96,7 @@ impl Cpu {
         });
     }
 
-    /// Leaves A p in `work`, and gives p . A p.
+    /// Leaves A p in `work`, and returns p . A p.
     fn apply(&mut self) -> f64 {
         let Self { isa, task, shape: (_, columns), ref down, ref across, ref p, .. } = *self;
         let product = |(index, q): (usize, &mut [f32])| {

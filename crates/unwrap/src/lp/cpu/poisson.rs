@@ -1,7 +1,7 @@
-//! The unweighted solve, between a DCT along the rows and its inverse.
+//! The Poisson preconditioner: the unweighted solve between a DCT along the rows and its inverse.
 //!
-//! That DCT leaves one tridiagonal system for each column. Eliminating them side by side gives what
-//! a second DCT, a division and its inverse would, in a few operations a pixel and with no transpose.
+//! The DCT leaves one tridiagonal system per column. Solving these side by side replaces a second
+//! DCT, a division and an inverse DCT, at a few operations per pixel and with no transpose.
 
 use std::f64::consts::PI;
 
@@ -23,7 +23,8 @@ impl Columns {
     pub fn new((rows, columns): (usize, usize), isa: Isa) -> Self {
         let eigenvalue = |n: usize| (2.0 * (PI * n as f64 / (2 * columns) as f64).sin()).powi(2);
         let eigenvalues = Vec::from_iter((0..columns).map(eigenvalue));
-        // A pivot is 1 and this excess, but in the last row. Apart from the 1, it keeps its digits.
+        // A pivot is 1 plus this excess, except in the last row. Storing the excess alone preserves
+        // precision.
         let mut excesses = eigenvalues.clone();
         let mut reciprocals: Vec<f32> = zeroed(rows * columns);
         let (others, last) = reciprocals.split_at_mut((rows - 1) * columns);
@@ -35,14 +36,15 @@ impl Columns {
                 (*stored, *excess) = (reciprocal as f32, eigenvalue + *excess * reciprocal);
             }
         }
-        // The first column's last pivot is 0, as the offset is free. A 0 here fixes it.
+        // The first column's last pivot is 0, since the offset is undetermined. A reciprocal of 0
+        // pins it.
         for (stored, excess) in last.iter_mut().zip(excesses).skip(1) {
             *stored = (1.0 / excess) as f32;
         }
         Self { shape: (rows, columns), reciprocals, isa }
     }
 
-    /// Turns the DCT of r into that of z. Gives r . z, by Parseval's theorem.
+    /// Turns the DCT of r into that of z. Returns r . z, by Parseval's theorem.
     pub fn solve(&self, spectra: &mut [f32]) -> f64 {
         let columns = self.shape.1;
         let width = columns.div_ceil(rayon::current_num_threads()).next_multiple_of(MIN_STRIP);
@@ -57,7 +59,7 @@ impl Columns {
         (2.0 * sum - f64::from(products[0])) / columns as f64
     }
 
-    /// Gives the product of each column with its solution.
+    /// Solves each column, and returns its dot product with its solution.
     fn eliminate(&self, mut strip: ArrayViewMut2<f32>, reciprocals: ArrayView2<f32>) -> Vec<f32> {
         let (isa, zeros) = (self.isa, vec![0.0; strip.ncols()]);
         let mut products = zeros.clone();

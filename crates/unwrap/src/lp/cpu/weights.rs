@@ -1,4 +1,4 @@
-//! The weights of a round, and the residual that it starts from.
+//! The edge weights of a round, and its initial residual.
 
 use pellicle_runtime::turns::{min, wrap};
 use pellicle_runtime::{Isa, each, only_if, update};
@@ -14,7 +14,8 @@ pub struct Weigher<'a> {
 }
 
 impl Weigher<'_> {
-    /// For the edges of the pixels from `first` on, each to the pixel `back` before it: the weights.
+    /// The weights of the edges from each pixel, starting at `first`, to the pixel `back` before
+    /// it.
     pub fn weights(&self, first: usize, back: usize, w: &mut [f32]) {
         let Self { scene, isa, weighting, .. } = *self;
         self.misfits(first, back, w);

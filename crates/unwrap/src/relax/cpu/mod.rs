@@ -1,5 +1,6 @@
-//! The steps of `reference.rs`, in `f32`: the local ones a tile at a time, and the multigrid on
-//! red and black planes. g is NaN where it is masked, and beyond the image.
+//! The optimised CPU versions of the steps in `reference.rs`, in `f32`. The local steps run tile by
+//! tile, and the multigrid on separate red and black planes. g is NaN where it is masked, and
+//! outside the image.
 
 mod multigrid;
 mod residual;

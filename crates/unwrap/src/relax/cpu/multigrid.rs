@@ -1,4 +1,4 @@
-//! W-cycles of red-black sweeps.
+//! The multigrid solver for the smooth surface: W-cycles of red-black Gauss-Seidel sweeps.
 
 use pellicle_runtime::{Isa, each, update, zeroed};
 use rayon::prelude::*;
@@ -52,7 +52,7 @@ impl<'a> Multigrid<'a> {
         }
     }
 
-    /// One cycle. Gives the weighted mean square of the change in the slopes.
+    /// One cycle. Returns the weighted mean square of the change in the slopes.
     pub fn round(&mut self) -> f64 {
         for (earlier, now) in self.earlier.iter_mut().zip(&self.levels[0].d) {
             earlier.update_rows(|row, values| values.copy_from_slice(now.row(row)));
@@ -61,7 +61,8 @@ impl<'a> Multigrid<'a> {
 
         let Self { levels, earlier, isa } = &*self;
         let Level { shape, w, d, .. } = &levels[0];
-        // Every edge has one red end. Rows are added in order, whatever thread took them.
+        // Every edge has one red end. Add the rows in order, so that the threads do not affect the
+        // sum.
         let of_row = |sums: &mut [Vec<f32>; 2], row: usize| {
             sums.iter_mut().for_each(|sums| sums.fill(0.0));
             let (now, before) = (d[BLACK].around(row, RED), earlier[BLACK].around(row, RED));
@@ -120,7 +121,7 @@ impl<'a> Level<'a> {
 
     fn new(shape: (usize, usize), arena: &mut Arena<'a>) -> Self {
         let [down, across, b, mut d] = [(); 4].map(|()| arena.checker(shape));
-        // Written before it is read, or each page would be mapped twice.
+        // Write before reading, or each page would fault twice.
         d[BLACK].update_rows(|_, d| d.fill(0.0));
         Self { shape, w: [down, across], b, d }
     }
@@ -147,9 +148,9 @@ impl<'a> Level<'a> {
         }
     }
 
-    /// A block has a pixel of each colour in each row. The sweep has left the black ones only its
-    /// rounding, but without that the residuals would not add up to zero, and a long image would
-    /// not settle.
+    /// Restricts the residual to `coarse`. After a sweep, the black residuals are only rounding
+    /// error. They are included anyway, or the residuals would not sum to zero and a long image
+    /// would not converge.
     fn restrict(&self, coarse: &mut Self, isa: Isa) {
         self.gather(&mut coarse.b, isa, |row, sums| {
             sums.fill(0.0);
@@ -167,7 +168,8 @@ impl<'a> Level<'a> {
         coarse.d[BLACK].update_rows(|_, d| d.fill(0.0));
     }
 
-    /// Only the black pixels need it, for the same reason.
+    /// Adds the coarse correction. Only black pixels need it, since the next half-sweep overwrites
+    /// the red.
     fn correct(&mut self, coarse: &Self, isa: Isa) {
         let (row, column) = anchor(coarse.shape);
         let offset = columns_of(&coarse.d, row)[column % 2][column / 2];

@@ -1,4 +1,4 @@
-//! Steps 2 and 4, and the costs for step 3.
+//! The residual map, the costs of cutting its edges, and the final choice of cycles, on the CPU.
 
 use pellicle_runtime::turns::{SQUARE_RADIAN, angle, cos, max, min, round, sin, whole, wrap};
 use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, zeroed};
@@ -94,7 +94,7 @@ fn filter<'t>(tile: &'t Tile, raw: &Sheet, q: &Sheet, density: &Sheet) -> Option
     }))
 }
 
-/// How rough the residual map is around each pixel, plus what its coherence leads one to expect.
+/// The local variance of the residual map, plus the phase variance expected from the coherence.
 fn variance<'t>(tile: &'t Tile, map: &Sheet, raw: &Sheet, q: &Sheet, looks: f32) -> Sheet<'t> {
     let around = |[down, across]: [Sheet<'t>; 2]| {
         sheet!(tile, [a = down, b = down.after(0), c = across, d = across.after(1)], a + b + c + d)

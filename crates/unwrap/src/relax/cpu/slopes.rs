@@ -1,4 +1,4 @@
-//! Step 1: the equations of the surface.
+//! Estimates the local slopes, and builds and solves the smooth surface's equations, on the CPU.
 
 use pellicle_runtime::turns::{angle, cos, length, min, sin};
 use pellicle_runtime::{Cancelled, Isa, Progress, only_if, zeroed};
@@ -48,7 +48,7 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
     Ok(Surface { heights: multigrid.heights(), agreement, rounds, converged, saturated: 0 })
 }
 
-/// The same equations row after row, for a multigrid that keeps them in another form.
+/// The surface's equations in row-major order, for the fixed-point multigrid.
 pub struct Equations {
     pub w: [Vec<f32>; 2],
     pub b: Vec<f32>,
@@ -131,6 +131,6 @@ struct Slopes<'t> {
     w: Sheet<'t>,
     /// The weight times the slope.
     pull: Sheet<'t>,
-    /// Of the window's sum of phasors.
+    /// The magnitude of the window's sum of phasors.
     length: Sheet<'t>,
 }

@@ -1,7 +1,8 @@
-//! Steps 1, 2 and 4 on a GPU, by `slopes.cu` and `residual.cu` in `kernels/`.
+//! The surface, the residual map and the choice of cycles on a GPU, with `kernels/slopes.cu` and
+//! `kernels/residual.cu`.
 //!
-//! The host needs the surface, its agreement and the residual map only to carry the phase across a
-//! mask. Where nothing is masked they stay on the device, and the host's copies are empty.
+//! The host needs the surface, its agreement and the residual map only to extrapolate across a
+//! mask. If nothing is masked, they stay on the device and the host's copies are empty.
 
 mod multigrid;
 #[cfg(test)]
@@ -24,7 +25,7 @@ pub struct Device<'g> {
     shape: (usize, usize),
     is_masked: bool,
     phase: Buffer<'g>,
-    /// The scene's, or else the agreement.
+    /// The scene's coherence, or the slope agreement if it has none.
     coherence: Buffer<'g>,
     densities: Buffer<'g>,
     steps: [Buffer<'g>; 2],

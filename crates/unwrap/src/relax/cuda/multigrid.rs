@@ -1,4 +1,5 @@
-//! W-cycles in either arithmetic, by `multigrid.cu` and `surface.cu` in `kernels/`.
+//! W-cycles on a GPU, in floating or fixed point, with `kernels/multigrid.cu` and
+//! `kernels/surface.cu`.
 
 use std::mem::swap;
 
@@ -65,13 +66,13 @@ impl<'g> Multigrid<'g> {
         }
     }
 
-    /// For the weights along each axis and for b, as floats.
+    /// The buffers for the weights along each axis and for b, as floats.
     pub fn equations(&self) -> [&Buffer<'g>; 3] {
         let Level { down, across, b, .. } = &self.levels[0];
         [down, across, b]
     }
 
-    /// Once the equations are there.
+    /// Builds the coarse levels. Call this after the equations have been written.
     pub fn start(&mut self) -> Result<(), Error> {
         let (gpu, shape) = (self.cycles.gpu, self.levels[0].shape);
         if self.cycles.is_fixed {
@@ -89,7 +90,7 @@ impl<'g> Multigrid<'g> {
         Ok(self.cycles.saturated.clear()?)
     }
 
-    /// One cycle. Gives the weighted mean square of the change in the slopes.
+    /// One cycle. Returns the weighted mean square of the change in the slopes.
     pub fn round(&mut self) -> Result<f64, Error> {
         self.earlier.copy_from(&self.levels[0].d)?;
         self.cycles.run(&mut self.levels, 1)?;
@@ -109,7 +110,7 @@ impl<'g> Multigrid<'g> {
         })
     }
 
-    /// After the last round. Gives how many pixels saturated.
+    /// Converts the result to floats after the last round. Returns how many pixels saturated.
     pub fn finish(&mut self) -> Result<u64, Error> {
         let (Cycles { gpu, is_fixed, saturated }, Level { shape, d, next, .. }) =
             (&self.cycles, &mut self.levels[0]);
@@ -133,7 +134,7 @@ impl Cycles<'_> {
         if self.is_fixed { fixed } else { float }
     }
 
-    /// `count` W-cycles on the first of `levels`. All that it does between two visits to the next
+    /// Runs `count` W-cycles on the first of `levels`. All work between two visits to the next
     /// level is one launch.
     fn run(&self, levels: &mut [Level], count: usize) -> Result<(), Error> {
         let (level, coarser) = levels.split_first_mut().expect("there is a level");

@@ -1,4 +1,5 @@
-//! Each step against the processor's, bit for bit: whole cycles would hide a wrong low bit.
+//! Compares each step with the CPU's, bit for bit, since rounding to cycles would hide a wrong low
+//! bit.
 
 use pellicle_fixed::Widths;
 use pellicle_gpu::Gpu;
@@ -10,7 +11,7 @@ use crate::residues::Residues;
 use crate::testing::{Drawn, SHAPES};
 use crate::{Backend, Fixed, Scene, Sweeper};
 
-/// Of a float; all NaNs are alike, and so are the zeros.
+/// The bits of each float, with all NaNs equal and both zeros equal.
 fn bits(values: &[f32]) -> Vec<i64> {
     let of = |value: &f32| if value.is_nan() { -1 } else { (value + 0.0).to_bits().into() };
     values.iter().map(of).collect()
@@ -44,7 +45,7 @@ fn results(scene: &Scene, backend: Backend) -> Vec<(&'static str, Vec<i64>)> {
     ]
 }
 
-/// Gives how many pixels saturated.
+/// Asserts that the GPU matches the CPU. Returns how many pixels saturated.
 fn agrees(scene: &Scene) -> i64 {
     let fixed = |sweeper| Backend::Fixed(Fixed { sweeper, widths: Widths::CORE, isa: Isa::best() });
     let expected = [Backend::Cpu(Isa::best()), fixed(Sweeper::Cpu)].map(|on| results(scene, on));
@@ -78,7 +79,8 @@ fn every_step_equals_the_processor_s() {
 
 #[test]
 fn saturation_is_counted_alike() {
-    // Two slopes that part along a masked fault, on several levels and in the last launch alone.
+    // Two slopes that diverge along a masked fault: once over several levels, once in the last
+    // launch alone.
     for shape in [(41_usize, 160), (13, 107)] {
         let fault = shape.0 / 2;
         let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {

@@ -67,7 +67,7 @@ struct Lanes {
     isa: Isa,
 }
 
-/// What the four edges of a pixel add up to.
+/// Sums over the four edges of a pixel.
 #[derive(Default)]
 struct Sums {
     pull: i64,
@@ -100,7 +100,7 @@ impl Lanes {
         );
     }
 
-    /// Gives each pixel the state and the source that `change` makes of it and its sums.
+    /// Replaces each pixel's state and source by those of `change(pixel, sums)`.
     #[inline(always)]
     fn update(
         self,
@@ -112,7 +112,7 @@ impl Lanes {
             state,
             #[inline(always)]
             move |state| {
-                // Slices of one length need no checks in the loop.
+                // Slices of equal length need no bounds checks in the loop.
                 let len = state.len();
                 let (source, weights) = (&mut source[..len], &weights[..len]);
                 let [above, left, below, right] =
@@ -192,10 +192,11 @@ impl Lanes {
     }
 }
 
-/// [`Widths::reciprocal`] with no table: a vector has a fast division, and a slow look-up.
+/// [`Widths::reciprocal`] without the table, since SIMD division is faster than a gather.
 ///
-/// A divisor is exact in `f32`, which so has its leading one and its index. No quotient is near
-/// enough to a half for the division's rounding to matter, as the test shows for every divisor.
+/// A divisor is exact in `f32`, so its bits give the leading one and the table index. No quotient
+/// is close enough to a half for the division's rounding to matter, as the test shows for every
+/// divisor.
 #[inline(always)]
 fn reciprocal(widths: Widths, divisor: u32) -> Reciprocal {
     const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;

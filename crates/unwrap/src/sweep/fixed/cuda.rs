@@ -1,4 +1,4 @@
-//! Any program on a GPU, by `kernels/steps.cu`.
+//! Runs a fixed-point program on a GPU, with `kernels/steps.cu`.
 
 use ndarray::Array2;
 use pellicle_fixed::{Gains, Pixel, Program};
@@ -43,7 +43,7 @@ impl<'g> DeviceFrame<'g> {
     }
 }
 
-/// There and back, for a frame that the host holds.
+/// Uploads a frame, runs the program, and downloads the result.
 pub fn run(
     pixels: &mut Array2<Pixel>,
     program: &Program,

@@ -1,8 +1,8 @@
-//! Pixels as flat runs of words, the red ones apart from the black.
+//! A fixed-point image as flat arrays of words, with the red and black pixels stored separately.
 //!
 //! Each row is padded with masked pixels to an odd length. The colours then alternate from the
 //! first pixel to the last, so a pixel's four neighbours lie at fixed offsets in the other colour's
-//! run, and a half-sweep is one loop with no border case.
+//! array, and a half-sweep is one loop with no border case.
 
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A frame of rows and columns, from its pixel at each place.
+    /// A frame of rows and columns, from its pixel at each position.
     pub fn new(shape: (usize, usize), pixel: impl Fn((usize, usize)) -> Pixel + Sync) -> Self {
         let len = (shape.0.div_ceil(2) + 2) * stride(shape);
         let half = |_| Half { state: zeroed(len), source: zeroed(len), weights: zeroed(len) };
@@ -40,7 +40,7 @@ impl Frame {
         frame
     }
 
-    /// Row after row.
+    /// The pixels, in standard layout.
     pub fn pixels(&self) -> Array2<Pixel> {
         Array2::from_shape_fn(self.shape, |r| self.get(r))
     }
@@ -49,7 +49,7 @@ impl Frame {
         self.shape
     }
 
-    /// One row or column past the last is masked.
+    /// One pixel. The row and the column just past the last read as masked.
     #[inline(always)]
     pub(crate) fn get(&self, (row, column): (usize, usize)) -> Pixel {
         let index = (row + 2) * stride(self.shape) + column;

@@ -14,9 +14,9 @@ use pellicle_runtime::{Isa, Progress};
 
 use crate::Error;
 
-/// A core that does the steps of a program.
+/// A hardware core that runs programs.
 pub trait Datapath {
-    /// Does `program` to `frame`, with [`Widths::CORE`].
+    /// Runs `program` on `frame`, with [`Widths::CORE`].
     fn run(
         &self,
         frame: &mut Array2<Pixel>,
@@ -25,35 +25,35 @@ pub trait Datapath {
     ) -> Result<(), Error>;
 }
 
-/// What does the steps.
+/// The backend that runs the fixed-point sweeps.
 #[derive(Clone, Copy)]
 pub enum Sweeper<'a> {
     /// The model, a pixel at a time.
     Reference,
     /// rayon's current pool, and vector instructions.
     Cpu,
-    /// A GPU, which then also does what lies between the sweeps.
+    /// A GPU, which also runs the steps between the sweeps.
     Cuda(&'a Gpu),
-    /// A core.
+    /// A hardware core.
     Rtl(&'a dyn Datapath),
 }
 
 /// A backend in fixed point.
 #[derive(Clone, Copy)]
 pub struct Fixed<'a> {
-    /// What does the steps.
+    /// The backend that runs the sweeps.
     pub sweeper: Sweeper<'a>,
-    /// A GPU and a core have only [`Widths::CORE`].
+    /// The word widths. A GPU and a hardware core support only [`Widths::CORE`].
     pub widths: Widths,
     /// For [`Sweeper::Cpu`], and for the host's routines, which all sweepers share.
     pub isa: Isa,
 }
 
-/// A coarse level with neither side this long would be a core's borders and little else.
+/// A coarse level with both sides shorter than this runs on the CPU, since it is mostly border.
 const MIN_SIDE_FOR_A_CORE: usize = 16;
 
 impl Fixed<'_> {
-    /// Does `program` to `frame`.
+    /// Runs `program` on `frame`.
     pub fn run(
         self,
         frame: &mut Frame,

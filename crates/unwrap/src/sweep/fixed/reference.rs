@@ -1,4 +1,4 @@
-//! The model that the core and the tuned path are held to.
+//! The reference model, with which the hardware core and the optimised versions are compared.
 
 use ndarray::{Array2, indices};
 use pellicle_fixed::{Action, Clamped, Pixel, Program, SOURCE_SHIFT, Widths};
@@ -63,7 +63,7 @@ impl Model {
         })
     }
 
-    /// (9), or the residual.
+    /// The pixel after ARM's update (9), or with its residual.
     fn updated(&self, frame: &Array2<Pixel>, r: Place) -> Pixel {
         let mut pixel = frame[r];
         let (mut sum, mut total) = (0, 0);
