@@ -132,9 +132,9 @@ impl<'a> Convolution<'a> {
 /// The values that a convolution of these two can reach; it saturates at the ends of `i128`.
 pub fn convolution_range(image: ArrayView2<i64>, kernel: ArrayView2<i64>) -> RangeInclusive<i128> {
     let (min, max) = range_of(image).into_inner();
-    let (least, most) = kernel.fold((0i128, 0i128), |(least, most), &weight| {
+    let (minimum, maximum) = kernel.fold((0i128, 0i128), |(minimum, maximum), &weight| {
         let (a, b) = (min * i128::from(weight), max * i128::from(weight));
-        (least.saturating_add(a.min(b)), most.saturating_add(a.max(b)))
+        (minimum.saturating_add(a.min(b)), maximum.saturating_add(a.max(b)))
     });
-    least..=most
+    minimum..=maximum
 }

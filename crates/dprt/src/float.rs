@@ -41,14 +41,14 @@ pub fn inverse_float<F: Copy + Default + Into<f64> + Sync>(
 }
 
 fn totals_agree<F: Copy + Into<f64>>(transform: ArrayView2<F>) -> bool {
-    let (mut least, mut most, mut scale) = (f64::INFINITY, f64::NEG_INFINITY, 0f64);
+    let (mut minimum, mut maximum, mut scale) = (f64::INFINITY, f64::NEG_INFINITY, 0f64);
     for direction in transform.rows() {
         let total = direction.fold(0.0, |total, &sum| total + sum.into());
-        (least, most) = (least.min(total), most.max(total));
+        (minimum, maximum) = (minimum.min(total), maximum.max(total));
         scale = scale.max(direction.fold(0.0, |size, &sum| size + sum.into().abs()));
     }
     let tolerance = if size_of::<F>() == size_of::<f32>() { 1e-6 } else { 1e-11 };
-    most - least <= tolerance * scale
+    maximum - minimum <= tolerance * scale
 }
 
 /// The forward and inverse transforms each scale a value by at most N^3, so this cannot overflow.

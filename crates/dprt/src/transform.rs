@@ -52,8 +52,8 @@ pub fn forward<P: Integer>(
 ) -> Result<Array2<P::Sum>, Error> {
     let n = side_of_image(image.dim())?;
     let (min, max) = range_of(image).into_inner();
-    let most = if min < 0 { i32::MAX.into() } else { u32::MAX.into() };
-    if min < i32::MIN.into() || max > most {
+    let maximum = if min < 0 { i32::MAX.into() } else { u32::MAX.into() };
+    if min < i32::MIN.into() || max > maximum {
         return Err(Error::Input(format!(
             "pixels from {min} to {max} need more than 32 bits: save the image as float64"
         )));
@@ -117,10 +117,12 @@ pub fn inverse<S: Integer>(
             progress,
         )?));
     }
-    let bytes = match (backend, least_of_bytes(transform)) {
-        (Backend::Cpu(isa), Some(least)) => cpu::inverse_of_bytes(transform, least, isa, progress)?,
-        (Backend::Cuda(gpu), Some(least)) => {
-            cuda::inverse_of_bytes(transform, least, gpu, progress)?
+    let bytes = match (backend, minimum_of_bytes(transform)) {
+        (Backend::Cpu(isa), Some(minimum)) => {
+            cpu::inverse_of_bytes(transform, minimum, isa, progress)?
+        }
+        (Backend::Cuda(gpu), Some(minimum)) => {
+            cuda::inverse_of_bytes(transform, minimum, gpu, progress)?
         }
         _ => None,
     };
@@ -150,10 +152,10 @@ pub fn inverse<S: Integer>(
 }
 
 /// 0 or -128, if N is odd and the sums of the rows are those of unsigned or of signed bytes.
-fn least_of_bytes<S: Integer>(transform: ArrayView2<S>) -> Option<i64> {
+fn minimum_of_bytes<S: Integer>(transform: ArrayView2<S>) -> Option<i64> {
     let n = transform.ncols();
-    [0, -128].into_iter().find(|&least: &i64| {
-        let possible = i128::from(least) * n as i128..=i128::from(least + 255) * n as i128;
+    [0, -128].into_iter().find(|&minimum: &i64| {
+        let possible = i128::from(minimum) * n as i128..=i128::from(minimum + 255) * n as i128;
         n > 2 && transform.row(n).iter().all(|&sum| possible.contains(&sum.into()))
     })
 }

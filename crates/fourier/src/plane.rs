@@ -66,7 +66,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_plane_wave_has_one_line_and_comes_back() {
+    fn a_plane_wave_has_one_bin_and_is_recovered() {
         let fft = Fft2::<f64>::new((6, 11));
         let wave = |at: usize| TAU * (2.0 * (at / 11) as f64 / 6.0 + 7.0 * (at % 11) as f64 / 11.0);
         let mut image = Vec::from_iter((0..66).map(|at| Complex::cis(wave(at))));

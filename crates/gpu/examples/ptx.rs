@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
     let folder = paths.next().ok_or("usage: ptx FOLDER FILE.cu...")?;
     for source in paths {
-        let name = source.file_name().ok_or("a source is no file")?;
+        let name = source.file_name().ok_or("a source is not a file")?;
         let options = CompileOptions {
             // The oldest architecture that a CUDA 12 driver supports.
             arch: Some("compute_50"),

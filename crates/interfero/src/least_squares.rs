@@ -26,8 +26,8 @@ impl<const N: usize> Fit<N> {
 
     /// Solves the equations. An unknown is `None`, and is treated as 0, if the earlier terms
     /// explain all but `min_fraction` of its term's sum of squares.
-    pub fn solve(self, least_share: f64) -> [Option<f64>; N] {
-        let least = self.sizes().map(|size| least_share * size);
+    pub fn solve(self, min_fraction: f64) -> [Option<f64>; N] {
+        let least = self.sizes().map(|size| min_fraction * size);
         self.solve_above(least)
     }
 

@@ -5,13 +5,13 @@ use std::ops::AddAssign;
 use ndarray::{Array2, ArrayView2, Axis, Slice};
 
 /// The sum over the pixels within `radius` along each axis, truncated at the border.
-pub fn window_sum<T>(image: ArrayView2<T>, reach: usize) -> Array2<T>
+pub fn window_sum<T>(image: ArrayView2<T>, radius: usize) -> Array2<T>
 where
     T: Copy + AddAssign,
 {
     let along = |image: ArrayView2<T>, axis: Axis| {
         let (mut sums, length) = (image.to_owned(), image.len_of(axis));
-        for by in 1..=reach.min(length - 1) {
+        for by in 1..=radius.min(length - 1) {
             let (early, late) = (Slice::from(..length - by), Slice::from(by..));
             for (to, from) in [(early, late), (late, early)] {
                 sums.slice_axis_mut(axis, to)
@@ -24,8 +24,8 @@ where
 }
 
 /// The mean over the same window, ignoring NaN.
-pub fn window_mean(image: &Array2<f32>, reach: usize) -> Array2<f32> {
+pub fn window_mean(image: &Array2<f32>, radius: usize) -> Array2<f32> {
     let known = image.mapv(|value| if value.is_nan() { 0.0 } else { value });
     let counts = image.mapv(|value| f32::from(!value.is_nan()));
-    window_sum(known.view(), reach) / window_sum(counts.view(), reach)
+    window_sum(known.view(), radius) / window_sum(counts.view(), radius)
 }

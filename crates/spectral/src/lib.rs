@@ -8,28 +8,28 @@
 mod angles;
 mod atmosphere;
 mod block;
+mod optimised;
 mod recipe;
 mod reference;
-mod tuned;
 
 pub use angles::{Angles, Field, View};
 pub use atmosphere::{Atmosphere, LOWEST_ZENITH, SEA_LEVEL, optical_depth};
 pub use block::{Area, Counts, Line, Plane};
 use ndarray::ArrayViewMut3;
+use optimised::Constants;
 pub use pellicle_gpu::Backend;
 pub use recipe::{Channel, Difference, Law, Paint, Recipe};
-use tuned::Terms;
 
 /// A [`Recipe`] with its constants precomputed for every backend.
 pub struct Pass {
     recipe: Recipe,
-    terms: Terms,
+    terms: Constants,
 }
 
 impl Pass {
     /// Precomputes everything that does not vary from pixel to pixel.
     pub fn new(recipe: Recipe) -> Self {
-        Self { terms: Terms::of(&recipe), recipe }
+        Self { terms: Constants::of(&recipe), recipe }
     }
 
     /// The per-pixel operations.
@@ -55,8 +55,8 @@ impl Pass {
         assert_eq!(words.dim(), (self.recipe.planes(), area.rows.len, area.columns.len));
         match backend {
             Backend::Reference => reference::run(&self.recipe, counts, area, words),
-            Backend::Cpu(isa) => tuned::cpu::run(&self.terms, counts, area, words, isa),
-            Backend::Cuda(gpu) => tuned::cuda::run(&self.terms, counts, area, words, gpu)?,
+            Backend::Cpu(isa) => optimised::cpu::run(&self.terms, counts, area, words, isa),
+            Backend::Cuda(gpu) => optimised::cuda::run(&self.terms, counts, area, words, gpu)?,
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ impl Residues {
         let counts = (0..shape.0).into_par_iter().flat_map_iter(|block| {
             count_in_blocks(scene, (block * BLOCK).max(1)..rows.min((block + 1) * BLOCK), isa)
         });
-        let counts = Array2::from_shape_vec(shape, counts.collect()).expect("a count a block");
+        let counts = Array2::from_shape_vec(shape, counts.collect()).expect("one count per block");
 
         let density = (0..shape.0).into_par_iter().flat_map_iter(|i| {
             let around = counts.slice(s![i.saturating_sub(1)..shape.0.min(i + 2), ..]);
@@ -36,7 +36,8 @@ impl Residues {
             })
         });
         Self {
-            density: Array2::from_shape_vec(shape, density.collect()).expect("a share a block"),
+            density: Array2::from_shape_vec(shape, density.collect())
+                .expect("one density per block"),
             count: counts.iter().map(|&[residues, _]| usize::from(residues)).sum(),
         }
     }

@@ -21,13 +21,13 @@ pub const SHAPES: &[(usize, usize)] = &[
     (150, 171),
 ];
 
-pub struct Drawn {
+pub struct RandomScene {
     shape: (usize, usize),
     phase: Vec<f32>,
     coherence: Option<Vec<f32>>,
 }
 
-impl Drawn {
+impl RandomScene {
     /// Hills whose noise grows to the right until nothing else is left. The first pixel is masked.
     pub fn new(shape: (usize, usize), seed: u64) -> Self {
         let (mut random, pixels) = (fastrand::Rng::with_seed(seed), shape.0 * shape.1);

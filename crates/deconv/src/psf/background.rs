@@ -18,7 +18,7 @@ const RING: f64 = 0.15;
 /// The standard errors by which a neighbourhood must be above the level.
 const SIGNIFICANT: f64 = 3.0;
 /// A background with less than this fraction of the light is left in.
-const HARMLESS: f64 = 0.01;
+const MIN_BACKGROUND_FRACTION: f64 = 0.01;
 
 /// Subtracts the background, if there is one, and returns its level and noise. The maximum of
 /// `taps` is 1. With `keeps_twin`, a dimmer lobe opposite the peak counts as part of the bead.
@@ -27,25 +27,27 @@ pub fn remove(mut taps: ArrayViewMut3<f64>, peak: Shape, keeps_twin: bool) -> Op
     if rows.min(columns) < MIN_SIDE {
         return None;
     }
-    let Far { level, step, spread, noise, count } = Far::of(taps.view(), peak);
+    let BorderStatistics { level, step, spread, noise, count } =
+        BorderStatistics::of(taps.view(), peak);
     // The tail of a PSF is not flat: it falls from one ring to the next, or has a pattern.
     let is_flat = step.abs() <= 0.01 * level.abs() + (0.1 + 4.0 * (2.0 / count).sqrt()) * noise
         && spread <= 0.01 * level.abs() + 1.5 * noise;
     let light = taps.fold(0.0, |light, tap| light + tap.max(0.0));
-    let matters = (level.max(0.0) + 0.4 * noise) * taps.len() as f64 > HARMLESS * light;
+    let matters =
+        (level.max(0.0) + 0.4 * noise) * taps.len() as f64 > MIN_BACKGROUND_FRACTION * light;
     if !is_flat || !matters || taps[peak] - level <= (8.0 * noise).max(0.02) {
         return None;
     }
     taps -= level;
     let shape = super::shape_of(&taps);
     let twin = keeps_twin.then(|| [0, 1, 2].map(|axis| shape[axis] - 1 - peak[axis]));
-    let kept = of_the_bead(taps.view(), noise, twin);
+    let kept = bead_mask(taps.view(), noise, twin);
     taps.zip_mut_with(&kept, |tap, &is_kept| *tap = if is_kept { tap.max(0.0) } else { 0.0 });
     Some((level, noise))
 }
 
 /// Statistics of the samples farthest from the peak, in its plane and the adjacent ones.
-struct Far {
+struct BorderStatistics {
     level: f64,
     /// The inner ring's mean minus the outer ring's.
     step: f64,
@@ -56,17 +58,17 @@ struct Far {
     count: f64,
 }
 
-impl Far {
+impl BorderStatistics {
     fn of(taps: ArrayView3<f64>, [z, y, x]: Shape) -> Self {
         let (planes, rows, columns) = taps.dim();
         let near = taps.slice(s![z.saturating_sub(1)..planes.min(z + 2), .., ..]);
-        let mut places = Vec::from_iter(ndarray::indices((rows, columns)));
-        places
+        let mut positions = Vec::from_iter(ndarray::indices((rows, columns)));
+        positions
             .sort_by_key(|&(i, j)| std::cmp::Reverse(i.abs_diff(y).pow(2) + j.abs_diff(x).pow(2)));
-        let length = (RING * places.len() as f64).ceil() as usize;
+        let length = (RING * positions.len() as f64).ceil() as usize;
         let over = |ring: usize, value: &dyn Fn(usize, usize, usize) -> f64| {
-            let places = &places[ring * length..][..length];
-            let of_plane = |k| places.iter().map(move |&(i, j)| value(k, i, j));
+            let positions = &positions[ring * length..][..length];
+            let of_plane = |k| positions.iter().map(move |&(i, j)| value(k, i, j));
             mean_and_deviation((0..near.len_of(Axis(0))).flat_map(of_plane).collect())
         };
         let [(level, spread), (inner, _)] =
@@ -93,7 +95,7 @@ fn mean_and_deviation(mut values: Vec<f64>) -> (f64, f64) {
     (values.sum() / values.len() as f64, values.std(0.0))
 }
 
-fn of_the_bead(taps: ArrayView3<f64>, noise: f64, twin: Option<Shape>) -> Array3<bool> {
+fn bead_mask(taps: ArrayView3<f64>, noise: f64, twin: Option<Shape>) -> Array3<bool> {
     let (mut sums, mut count) = (taps.to_owned(), 1.0);
     for along in (0..3).map(Axis).filter(|&along| taps.len_of(along) > 1) {
         count *= 3.0;

@@ -19,13 +19,13 @@ const TOLERANCE: f64 = 0.02;
 /// The minimum standard deviation of the window. A narrower one is dominated by the sampling.
 const MIN_WINDOW: f64 = 1.2;
 /// A lobe is skewed if doubling the window's width moves its centroid by this many samples.
-const LOPSIDED: f64 = 0.05;
+const MIN_SKEW: f64 = 0.05;
 /// A Gaussian's full width at half maximum, in standard deviations.
 const FWHM: f64 = 2.355;
 /// Noise below this fraction of the peak is ignored.
 const MIN_NOISE: f64 = 0.01;
 /// The lobes' centre may be one sample plus this fraction of their extent from the array's middle.
-const LEEWAY: f64 = 0.08;
+const CENTRE_TOLERANCE: f64 = 0.08;
 /// The skew, in samples, that noise as large as the peak could cause.
 const SKEW_PER_NOISE: f64 = 12.0;
 const MAX_STEPS: usize = 200;
@@ -33,7 +33,7 @@ const MAX_STEPS: usize = 200;
 const MIN_SIDE_FOR_FLOOR: usize = 5;
 
 pub struct Centre {
-    pub place: Point,
+    pub position: Point,
     pub is_middle_of_array: bool,
 }
 
@@ -46,33 +46,33 @@ pub fn find(
 ) -> Result<Centre, Error> {
     let shape = shape_of(&taps);
     let (mut light, mut brightest) = peak::without_hot_pixels(taps);
-    let noise = level_out(&mut light, &mut brightest, noise);
-    let at = |place| Ok(Centre { place, is_middle_of_array: false });
+    let noise = normalise(&mut light, &mut brightest, noise);
+    let at = |position| Ok(Centre { position, is_middle_of_array: false });
     let Lobes::Several(several) = lobes::of(light.view(), brightest, noise) else {
-        return at(of_one_lobe(&light, brightest, noise, noise == 0.0));
+        return at(centre_of_lobe(&light, brightest, noise, noise == 0.0));
     };
     let Several { symmetries, all, are_faint, are_joined } = several;
     let middle = middle_of_array(shape, &symmetries);
-    let place = [0, 1, 2].map(|axis| origin[axis].map_or(middle[axis], |at| at as f64));
+    let position = [0, 1, 2].map(|axis| origin[axis].map_or(middle[axis], |at| at as f64));
     let [centroid, between] = symmetries;
-    let is_within = |a: Point, b: Point, leeway: Point| {
-        (0..3).all(|axis| (a[axis] - b[axis]).abs() <= leeway[axis])
+    let is_within = |a: Point, b: Point, tolerance: Point| {
+        (0..3).all(|axis| (a[axis] - b[axis]).abs() <= tolerance[axis])
     };
-    let leeway = all.extent().map(|length| 1.0 + LEEWAY * length as f64);
+    let tolerance = all.extent().map(|length| 1.0 + CENTRE_TOLERANCE * length as f64);
     // A faint neighbour leaves the centroid near the bead, wherever that is.
-    let is_centred = is_within(place, centroid, if are_faint { [0.5; 3] } else { leeway })
-        || is_within(place, between, leeway)
-        || is_within(place, all.middle(), leeway);
+    let is_centred = is_within(position, centroid, if are_faint { [0.5; 3] } else { tolerance })
+        || is_within(position, between, tolerance)
+        || is_within(position, all.middle(), tolerance);
     // The PSF may have been centred on one of its lobes, or on any part of a streak.
-    let is_on_light = light[place.map(|at| at as usize)] > lobes::above_noise(0.1, noise)
-        || are_joined && (0..3).all(|axis| all.spans(axis, place));
+    let is_on_light = light[position.map(|at| at as usize)] > lobes::above_noise(0.1, noise)
+        || are_joined && (0..3).all(|axis| all.spans(axis, position));
     let is_symmetric = are_joined && !are_faint && is_within(centroid, all.middle(), [0.5; 3]);
-    if origin == [None; 3] && is_symmetric && !is_within(place, centroid, [1.0; 3]) {
+    if origin == [None; 3] && is_symmetric && !is_within(position, centroid, [1.0; 3]) {
         at(centroid)
     } else if origin != [None; 3] || is_centred || is_on_light && !are_faint {
-        Ok(Centre { place, is_middle_of_array: true })
+        Ok(Centre { position, is_middle_of_array: true })
     } else if are_faint {
-        at(of_one_lobe(&light, brightest, noise, false))
+        at(centre_of_lobe(&light, brightest, noise, false))
     } else if are_joined {
         at(centroid)
     } else {
@@ -86,7 +86,7 @@ pub fn find(
 
 /// Scales the minimum to 0 and the peak to 1. Returns the noise on that scale, or 0 if it is
 /// negligible. A noisy PSF is smoothed, which may move its brightest sample.
-fn level_out(light: &mut Array3<f64>, brightest: &mut Shape, known_noise: f64) -> f64 {
+fn normalise(light: &mut Array3<f64>, brightest: &mut Shape, known_noise: f64) -> f64 {
     let (_, rows, columns) = light.dim();
     let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));
     if rows.min(columns) >= MIN_SIDE_FOR_FLOOR && floor < 0.99 * light[*brightest] {
@@ -127,7 +127,7 @@ fn middle_of_array(shape: Shape, symmetries: &[Point]) -> Point {
 }
 
 /// The centre of a single lobe. `is_alone` means that all the light belongs to that lobe.
-fn of_one_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool) -> Point {
+fn centre_of_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool) -> Point {
     let lit = [0, 1, 2].map(|axis| bounds(&profile(light.view(), axis), 0.0));
     let top = lobes::around(light.view(), brightest, 0.5);
     let window = top.extent().map(|length| (length as f64 / FWHM).max(MIN_WINDOW));
@@ -137,9 +137,10 @@ fn of_one_lobe(light: &Array3<f64>, brightest: Shape, noise: f64, is_alone: bool
 
     [0, 1, 2].map(|axis| {
         let (length, skew) = (light.len_of(Axis(axis)), (wide[axis] - narrow[axis]).abs());
-        if skew > LOPSIDED + SKEW_PER_NOISE * noise {
+        if skew > MIN_SKEW + SKEW_PER_NOISE * noise {
             // The PSF may have been centred on its peak, on its centroid, or anywhere between.
-            let mut centres = vec![summit(light, brightest, axis), wide[axis], bright[axis]];
+            let mut centres =
+                vec![parabolic_peak(light, brightest, axis), wide[axis], bright[axis]];
             let margin = (2.0 * skew).min(0.5);
             // A wide-field PSF has the same total intensity in every plane, wherever its focus is.
             if axis > 0 && is_alone {
@@ -164,7 +165,7 @@ fn mean_index(weights: &[f64]) -> f64 {
 }
 
 /// The vertex of the parabola through the brightest sample and its two neighbours.
-fn summit(light: &Array3<f64>, brightest: Shape, axis: usize) -> f64 {
+fn parabolic_peak(light: &Array3<f64>, brightest: Shape, axis: usize) -> f64 {
     let [before, after] = [-1, 1].map(|step| {
         let mut next = brightest;
         next[axis] = next[axis].wrapping_add_signed(step);

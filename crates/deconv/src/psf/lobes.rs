@@ -13,13 +13,13 @@ use crate::Shape;
 /// higher ones would pick up noise.
 const LEVELS: [f64; 12] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7];
 /// The minimum height of a lobe above the threshold, or depth of a hollow, relative to the peak.
-const MIN_RELIEF: f64 = 0.08;
+const MIN_PROMINENCE: f64 = 0.08;
 /// The same, in standard deviations of the noise.
 const SIGNIFICANT: f64 = 5.0;
 /// Other lobes are faint if they stay below this fraction of the peak.
 const FAINT: f64 = 0.5;
 /// Other lobes count only if they have this fraction of the main lobe's light.
-const MIN_SHARE: f64 = 0.03;
+const MIN_LIGHT_FRACTION: f64 = 0.03;
 /// The brightest axial side lobe that spherical aberration produces, relative to the peak.
 const MAX_AXIAL_LOBE: f64 = 0.45;
 
@@ -103,21 +103,21 @@ pub fn of(whole: ArrayView3<f64>, brightest: Shape, noise: f64) -> Lobes {
         let point = [0, 1, 2].map(|axis| point[axis] + all.first[axis] as f64);
         let level = above_noise(LEVELS[0], noise);
         let all = above(whole, level);
-        let are_joined = around(light, peak, level).light > (1.0 - MIN_SHARE) * all.light;
+        let are_joined = around(light, peak, level).light > (1.0 - MIN_LIGHT_FRACTION) * all.light;
         Lobes::Several(Several { symmetries: [all.centroid(), point], all, are_faint, are_joined })
     };
-    let relief = MIN_RELIEF.max(SIGNIFICANT * noise);
+    let prominence = MIN_PROMINENCE.max(SIGNIFICANT * noise);
     for level in LEVELS {
         let (main, is_main) = flood(light, peak, level);
         let own = main.centroid();
-        if light[own.map(|at| at.round() as usize)] < level - relief {
+        if light[own.map(|at| at.round() as usize)] < level - prominence {
             return several(own, false);
         }
         let mut rest = Region::EMPTY;
         for (at, &tap) in light.indexed_iter().filter(|&(at, &tap)| tap > level && !is_main[at]) {
             rest.add(at.into(), tap - level);
         }
-        if rest.height < relief || rest.light < MIN_SHARE * main.light {
+        if rest.height < prominence || rest.light < MIN_LIGHT_FRACTION * main.light {
             continue;
         }
         let other = rest.centroid();

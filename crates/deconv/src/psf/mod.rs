@@ -22,7 +22,7 @@ pub const PREPARING_BYTES: usize = 32;
 /// The fraction of the light that may be trimmed from each face, which `f32` would not notice.
 const TRIMMED: f64 = 1e-8;
 /// The fraction of the light that may lie past each end of [`Psf::radius`].
-const STRAY: f64 = 1e-3;
+const RADIUS_TAIL: f64 = 1e-3;
 
 /// A PSF: non-negative taps that sum to 1, and the index of the tap at the point source.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -84,7 +84,7 @@ impl Psf {
         }
         let noise = match how.centring {
             Centring::AsIs => 0.0,
-            _ => see_to_background(&mut taps, peak, is_subsample, &mut notes),
+            _ => remove_background(&mut taps, peak, is_subsample, &mut notes),
         };
         let negatives = taps.iter().filter(|&&tap| tap < 0.0).count();
         if negatives > 0 {
@@ -157,7 +157,7 @@ impl Psf {
             let moment =
                 |(tap, share): (usize, &f64)| share * (tap.abs_diff(centre) as f64).powi(2);
             let deviation = profile.iter().enumerate().map(moment).sum::<f64>().sqrt();
-            let reaches = bounds(&profile, STRAY).map(|end| end.abs_diff(centre) as f64);
+            let reaches = bounds(&profile, RADIUS_TAIL).map(|end| end.abs_diff(centre) as f64);
             reaches.into_iter().fold(3.0 * deviation, f64::max)
         };
         along(1).max(along(2))
@@ -203,19 +203,19 @@ fn centre_on_a_sample(
     notes: &mut Vec<String>,
 ) -> Result<Shape, Error> {
     let middle = shape_of(taps).map(|length| (length - 1) / 2);
-    let (place, is_middle_of_array) = match centring {
+    let (position, is_middle_of_array) = match centring {
         Centring::AsIs => return Ok(middle),
         Centring::NearestSample => {
             (peak::nearest_to_centre(taps.view(), middle).map(|at| at as f64), false)
         }
         Centring::Subsample => {
             let centre = centre::find(taps.view(), origin, noise)?;
-            (centre.place, centre.is_middle_of_array)
+            (centre.position, centre.is_middle_of_array)
         }
     };
     let known = usize::from(taps.len_of(Axis(0)) == 1);
-    let nearest = place.map(|at| at.round() as usize);
-    let shifts = [0, 1, 2].map(|axis| nearest[axis] as f64 - place[axis]);
+    let nearest = position.map(|at| at.round() as usize);
+    let shifts = [0, 1, 2].map(|axis| nearest[axis] as f64 - position[axis]);
     let moved = match shifts {
         [0.0, 0.0, 0.0] => String::new(),
         _ => format!(", and shifted by {:.2?} of a sample", &shifts[known..]),
@@ -225,18 +225,18 @@ fn centre_on_a_sample(
             "it has several lobes, so it was centred on the middle of its array, at {:?}{moved}",
             &nearest[known..]
         ));
-    } else if place != middle.map(|at| at as f64) {
+    } else if position != middle.map(|at| at as f64) {
         notes.push(format!("it was centred on its peak, at {:?}{moved}", &nearest[known..]));
     }
-    for (axis, at) in place.into_iter().enumerate().filter(|(_, at)| at.fract() != 0.0) {
+    for (axis, at) in position.into_iter().enumerate().filter(|(_, at)| at.fract() != 0.0) {
         *taps = shift::along(taps, axis, at.ceil() - at);
     }
-    Ok(place.map(|at| at.ceil() as usize))
+    Ok(position.map(|at| at.ceil() as usize))
 }
 
 /// Removes the background and returns its noise, or adds a note if one may remain. `peak` is the
 /// value by which `taps` was divided.
-fn see_to_background(
+fn remove_background(
     taps: &mut Array3<f64>,
     mut peak: f64,
     is_subsample: bool,
@@ -247,7 +247,7 @@ fn see_to_background(
     let [z, y, x] = [0, 1, 2].map(|along| bounds(&profile(sizes.view(), along), 0.0));
     drop(sizes);
     let mut measured = taps.slice_mut(s![z[0]..=z[1], y[0]..=y[1], x[0]..=x[1]]);
-    let hot = if is_subsample { noise::mend_hot_pixels(measured.view_mut()) } else { 0 };
+    let hot = if is_subsample { noise::repair_hot_pixels(measured.view_mut()) } else { 0 };
     if hot > 0 {
         let left = measured.fold(f64::MIN_POSITIVE, |left: f64, &tap| left.max(tap));
         measured /= left;

@@ -58,7 +58,7 @@ pub fn smooth(light: &mut Array3<f64>) -> f64 {
 }
 
 /// Gives each hot pixel the median of its neighbours, and counts them.
-pub fn mend_hot_pixels(mut taps: ArrayViewMut3<f64>) -> usize {
+pub fn repair_hot_pixels(mut taps: ArrayViewMut3<f64>) -> usize {
     let mut values: Vec<f64> = taps.iter().copied().collect();
     let level = median(&mut values);
     values.iter_mut().for_each(|value| *value = (*value - level).abs());

@@ -8,12 +8,12 @@ use ndarray::{Array3, ArrayView3, Axis};
 use super::{peak, shape_of};
 
 /// The minimum mean of cos(2 pi index / length) over the light. It is 1 if all light is at index 0.
-const GATHERED: f64 = 0.55;
+const MIN_MEAN_COSINE: f64 = 0.55;
 /// An end of the axis is lit if it exceeds the middle by this fraction of the peak.
 const LIT: f64 = 1e-3;
 
 /// How the light is distributed along one axis.
-struct Spread {
+struct AxisProfile {
     mean_cosine: f64,
     /// The brightest sample of the middle face, as a fraction of the peak.
     middle: f64,
@@ -21,7 +21,7 @@ struct Spread {
     peaks_at_an_end: bool,
 }
 
-impl Spread {
+impl AxisProfile {
     /// `None` for an axis that is too short to tell.
     fn of(light: ArrayView3<f64>, axis: usize, floor: f64) -> Option<Self> {
         let greatest = |taps: &[f64]| taps.iter().copied().fold(0.0, f64::max);
@@ -49,7 +49,7 @@ impl Spread {
     }
 
     fn is_at_the_ends(&self) -> bool {
-        self.mean_cosine > GATHERED && self.middle < 0.8
+        self.mean_cosine > MIN_MEAN_COSINE && self.middle < 0.8
     }
 
     /// Whether this axis alone is enough evidence of FFT order.
@@ -59,8 +59,8 @@ impl Spread {
 
     /// Rows and columns are rolled together. Along `other`, two lobes may lie far from the ends.
     fn wraps_with(&self, other: &Self) -> bool {
-        let are_gathered = self.is_at_the_ends() && other.is_at_the_ends();
-        are_gathered && self.is_lit_at_both_ends
+        let are_at_the_ends = self.is_at_the_ends() && other.is_at_the_ends();
+        are_at_the_ends && self.is_lit_at_both_ends
             || self.wraps() && other.is_lit_at_both_ends && other.middle < 0.5
     }
 }
@@ -70,7 +70,7 @@ impl Spread {
 pub fn restore(taps: &mut Array3<f64>) -> [Option<usize>; 3] {
     let (light, _) = peak::without_hot_pixels(taps.view());
     let floor = light.fold(f64::MAX, |floor, &tap| floor.min(tap));
-    let [depth, rows, columns] = [0, 1, 2].map(|axis| Spread::of(light.view(), axis, floor));
+    let [depth, rows, columns] = [0, 1, 2].map(|axis| AxisProfile::of(light.view(), axis, floor));
     drop(light);
     let wraps_across = match (&rows, &columns) {
         (Some(rows), Some(columns)) => rows.wraps_with(columns) || columns.wraps_with(rows),

@@ -15,16 +15,16 @@ const TOP: f64 = 0.8;
 const BRIGHT: f64 = 0.1;
 
 /// Replaces each hot pixel by its brightest neighbour.
-fn cooled(taps: ArrayView3<f64>) -> Array3<f64> {
+fn despiked(taps: ArrayView3<f64>) -> Array3<f64> {
     let floor = taps.fold(f64::MAX, |floor, &tap| floor.min(tap)).max(0.0);
-    let cooled = Array3::from_shape_fn(taps.dim(), |at| {
+    let despiked = Array3::from_shape_fn(taps.dim(), |at| {
         let beside =
             neighbours(at.into()).filter_map(|next| taps.get(next)).fold(floor, |a, &b| a.max(b));
         if taps[at] - floor > HOT * (beside - floor) { beside } else { taps[at] }
     });
     // If only noise remains, the supposed hot pixel was the PSF itself.
-    let [own, left] = [taps, cooled.view()].map(|taps| greatest(taps) - floor);
-    if left > 0.02 * own { cooled } else { taps.to_owned() }
+    let [own, left] = [taps, despiked.view()].map(|taps| greatest(taps) - floor);
+    if left > 0.02 * own { despiked } else { taps.to_owned() }
 }
 
 fn greatest(taps: ArrayView3<f64>) -> f64 {
@@ -33,14 +33,14 @@ fn greatest(taps: ArrayView3<f64>) -> f64 {
 
 /// The taps with their hot pixels taken out, and the brightest that is left.
 pub fn without_hot_pixels(taps: ArrayView3<f64>) -> (Array3<f64>, Shape) {
-    let mut cooled = cooled(taps);
-    let brightest = cooled
+    let mut despiked = despiked(taps);
+    let brightest = despiked
         .indexed_iter()
         .max_by(|a, b| a.1.total_cmp(b.1).then(taps[a.0].total_cmp(&taps[b.0])));
     let brightest = brightest.expect("it has samples").0;
     // The peak of an undersampled PSF is as steep as a hot pixel.
-    cooled[brightest] = taps[brightest];
-    (cooled, brightest.into())
+    despiked[brightest] = taps[brightest];
+    (despiked, brightest.into())
 }
 
 /// Returns `middle` if the peak or the centroid is there, and otherwise the centroid of the
@@ -51,7 +51,7 @@ pub fn nearest_to_centre(taps: ArrayView3<f64>, middle: Shape) -> Shape {
     if taps[middle] >= nearly && taps.iter().filter(|&&tap| tap >= nearly).count() <= 8 {
         return middle;
     }
-    let mut taps = cooled(taps);
+    let mut taps = despiked(taps);
     let peak = greatest(taps.view());
     taps.mapv_inplace(|tap| if tap > BRIGHT * peak { tap } else { 0.0 });
     if centroid(&taps) == middle {

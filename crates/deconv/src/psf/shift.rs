@@ -8,8 +8,8 @@
 use ndarray::{Array3, Axis, Zip};
 
 /// The neighbours on each side that the polynomial passes through.
-const REACH: usize = 4;
-const STENCIL: usize = 2 * REACH + 1;
+const RADIUS: usize = 4;
+const STENCIL: usize = 2 * RADIUS + 1;
 
 /// Shifts towards higher indices by `fraction`, between 0 and 1. The result is one sample longer.
 pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
@@ -18,19 +18,19 @@ pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
     let length = shape[axis];
     shape[axis] += 1;
     let mut shifted = Array3::zeros(shape);
-    let mut padded = vec![0.0; length + 2 * REACH];
-    let mut handed = vec![0.0; length];
+    let mut padded = vec![0.0; length + 2 * RADIUS];
+    let mut transferred = vec![0.0; length];
     Zip::from(shifted.lanes_mut(Axis(axis))).and(taps.lanes(Axis(axis))).for_each(
         |mut to, from| {
-            padded[REACH..].iter_mut().zip(from).for_each(|(to, &tap)| *to = tap);
-            for (handed, near) in handed.iter_mut().zip(padded.windows(STENCIL)) {
+            padded[RADIUS..].iter_mut().zip(from).for_each(|(to, &tap)| *to = tap);
+            for (transferred, near) in transferred.iter_mut().zip(padded.windows(STENCIL)) {
                 let light: f64 = near.iter().zip(weights).map(|(tap, weight)| tap * weight).sum();
-                *handed = light.clamp(0.0, near[REACH]);
+                *transferred = light.clamp(0.0, near[RADIUS]);
             }
             // Spread the clamping error over all samples in proportion.
-            let (all, moved) = (from.sum(), handed.iter().sum::<f64>());
+            let (all, moved) = (from.sum(), transferred.iter().sum::<f64>());
             let wanted = fraction * all;
-            for (at, (&tap, &light)) in from.iter().zip(&handed).enumerate() {
+            for (at, (&tap, &light)) in from.iter().zip(&transferred).enumerate() {
                 let light = if moved > wanted {
                     light * (wanted / moved)
                 } else if moved < wanted {
@@ -49,12 +49,12 @@ pub fn along(taps: &Array3<f64>, axis: usize, fraction: f64) -> Array3<f64> {
 /// The weights of a sample and its neighbours that give the light in the last `fraction` of it.
 fn weights(fraction: f64) -> [f64; STENCIL] {
     // The running sum is known at the samples' edges, and the sample's far edge is number REACH + 1.
-    let place = (REACH + 1) as f64 - fraction;
+    let position = (RADIUS + 1) as f64 - fraction;
     let lagrange = |edge: usize| -> f64 {
         let others = (0..=STENCIL).filter(|&other| other != edge);
-        others.map(|other| (place - other as f64) / (edge as f64 - other as f64)).product()
+        others.map(|other| (position - other as f64) / (edge as f64 - other as f64)).product()
     };
     std::array::from_fn(|tap| {
-        f64::from(u8::from(tap <= REACH)) - (tap + 1..=STENCIL).map(lagrange).sum::<f64>()
+        f64::from(u8::from(tap <= RADIUS)) - (tap + 1..=STENCIL).map(lagrange).sum::<f64>()
     })
 }

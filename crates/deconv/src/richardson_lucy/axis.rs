@@ -11,7 +11,7 @@ use crate::psf::Psf;
 
 /// In depth, a margin as wide as the PSF can be several times the size of the stack. So the margin
 /// has one plane for this many image planes, and its outermost plane is replicated beyond it.
-const PLANES_FOR_ONE_OF_MARGIN: usize = 8;
+const PLANES_PER_MARGIN_PLANE: usize = 8;
 
 /// The boundary condition at one end of the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -34,7 +34,7 @@ pub struct Axis {
     pub image: Range<usize>,
     pub object: Range<usize>,
     /// The object plus its ghost cells, which are outside it and copy one of its values.
-    pub lit: Range<usize>,
+    pub extended: Range<usize>,
     /// The FFT length, which is long enough that nothing wraps around into the image.
     pub grid: usize,
 }
@@ -43,19 +43,19 @@ pub fn axes(shape: Shape, psf: &Psf, sides: Sides) -> [Axis; 3] {
     [0, 1, 2].map(|axis| {
         let (length, sides) = (shape[axis], sides[axis]);
         let (taps, centre) = (psf.shape()[axis], psf.centre()[axis]);
-        let widest = if axis == 0 { length.div_ceil(PLANES_FOR_ONE_OF_MARGIN) } else { taps };
+        let widest = if axis == 0 { length.div_ceil(PLANES_PER_MARGIN_PLANE) } else { taps };
         let reach = [taps - 1 - centre, centre];
-        let lit = [0, 1].map(|end| if sides[end] == Side::Zero { 0 } else { reach[end] });
+        let extended = [0, 1].map(|end| if sides[end] == Side::Zero { 0 } else { reach[end] });
         let margin =
-            [0, 1].map(|end| if sides[end] == Side::Open { lit[end].min(widest) } else { 0 });
-        let image = lit[0]..lit[0] + length;
-        let least = image.end + lit[1] + (reach[0] - lit[0]).max(reach[1] - lit[1]);
+            [0, 1].map(|end| if sides[end] == Side::Open { extended[end].min(widest) } else { 0 });
+        let image = extended[0]..extended[0] + length;
+        let least = image.end + extended[1] + (reach[0] - extended[0]).max(reach[1] - extended[1]);
         Axis {
             sides,
             taps,
             centre,
             object: image.start - margin[0]..image.end + margin[1],
-            lit: 0..image.end + lit[1],
+            extended: 0..image.end + extended[1],
             image,
             // The transform down the rows is the real one.
             grid: if axis == 1 { 2 * fast_length(least.div_ceil(2)) } else { fast_length(least) },
@@ -65,26 +65,28 @@ pub fn axes(shape: Shape, psf: &Psf, sides: Sides) -> [Axis; 3] {
 
 impl Axis {
     /// The position in the object from which a position in `extended` takes its value.
-    pub fn home(&self, place: usize) -> usize {
+    pub fn source_of(&self, position: usize) -> usize {
         let Range { start, end } = self.object;
         match self.sides[0] {
-            Side::Wrapped => start + (place + (end - start - 1) * start) % (end - start),
-            _ => place.clamp(start, end - 1),
+            Side::Wrapped => start + (position + (end - start - 1) * start) % (end - start),
+            _ => position.clamp(start, end - 1),
         }
     }
 
     /// Each ghost cell, with the position that it copies.
-    pub fn echoes(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.object.start).chain(self.object.end..self.lit.end).map(|at| (at, self.home(at)))
+    pub fn ghosts(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.object.start)
+            .chain(self.object.end..self.extended.end)
+            .map(|at| (at, self.source_of(at)))
     }
 
     /// The index of the image's sample that is nearest to a position.
-    pub fn nearest(&self, place: usize) -> usize {
-        place.clamp(self.image.start, self.image.end - 1) - self.image.start
+    pub fn nearest(&self, position: usize) -> usize {
+        position.clamp(self.image.start, self.image.end - 1) - self.image.start
     }
 
     /// The position of a tap in a grid of `length`, and whether it wrapped an odd number of times.
-    pub fn place_of_tap(&self, tap: usize, length: usize) -> (usize, bool) {
+    pub fn tap_position(&self, tap: usize, length: usize) -> (usize, bool) {
         let (offset, length) = (tap as isize - self.centre as isize, length as isize);
         (offset.rem_euclid(length) as usize, offset.div_euclid(length) % 2 != 0)
     }

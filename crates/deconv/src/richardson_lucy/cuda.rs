@@ -22,7 +22,7 @@ struct Memory<'g> {
     previous: Option<Buffer<'g>>,
     grid: Buffer<'g>,
     spectrum: Buffer<'g>,
-    of_psf: Buffer<'g>,
+    psf_spectrum: Buffer<'g>,
 }
 
 pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<f32>, Error> {
@@ -34,27 +34,28 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
         return Err(Error::Input(why.into()));
     }
     let object = axes.each_ref().map(|axis| axis.object.len());
-    let [voxels, places] = [object, shape].map(|shape| shape.iter().product::<usize>());
+    let [voxels, positions] = [object, shape].map(|shape| shape.iter().product::<usize>());
     let lines = shape[0] * shape[1] * (shape[2] / 2 + 1);
-    let fft = RealFft::of_volume(gpu, shape).map_err(with_way_out)?;
+    let fft = RealFft::of_volume(gpu, shape).map_err(with_remedy)?;
     let memory = gpu.allocate(|memory| Memory {
         axes: memory.take::<[i32; 7]>(3),
         image: memory.take::<f32>(voxels),
         weights: memory.take::<f32>(voxels),
         estimate: memory.take::<f32>(voxels),
         previous: iterations.accelerate.then(|| memory.take::<f32>(voxels)),
-        grid: memory.take::<f32>(places),
+        grid: memory.take::<f32>(positions),
         spectrum: memory.take::<[f32; 2]>(lines),
-        of_psf: memory.take::<[f32; 2]>(lines),
+        psf_spectrum: memory.take::<[f32; 2]>(lines),
     });
-    let mut memory = memory.map_err(with_way_out)?;
+    let mut memory = memory.map_err(with_remedy)?;
     upload(problem, shape, &mut memory)?;
-    let Memory { axes, image, weights, estimate, previous, grid, spectrum, of_psf } = &mut memory;
-    fft.forward(grid, of_psf)?;
+    let Memory { axes, image, weights, estimate, previous, grid, spectrum, psf_spectrum } =
+        &mut memory;
+    fft.forward(grid, psf_spectrum)?;
 
     let mut convolve = |grid: &mut Buffer, transposed: bool| {
         fft.forward(grid, spectrum)?;
-        launch!(gpu, "rl_multiply", Grid::Threads(lines, 1); &*spectrum, &*of_psf, transposed, lines)?;
+        launch!(gpu, "rl_multiply", Grid::Threads(lines, 1); &*spectrum, &*psf_spectrum, transposed, lines)?;
         fft.inverse(spectrum, grid)
     };
     let (axes, estimate, floor) = (&*axes, &*estimate, problem.floor);
@@ -64,9 +65,9 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
             gpu.wait()?;
         }
         progress.report(index, iterations.count)?;
-        launch!(gpu, "rl_spread", Grid::Threads(places, 1); estimate, &*grid, axes)?;
+        launch!(gpu, "rl_spread", Grid::Threads(positions, 1); estimate, &*grid, axes)?;
         convolve(grid, false)?;
-        launch!(gpu, "rl_ratio", Grid::Threads(places, 1); &*image, &*grid, axes, floor)?;
+        launch!(gpu, "rl_ratio", Grid::Threads(positions, 1); &*image, &*grid, axes, floor)?;
         convolve(grid, true)?;
         launch!(gpu, "rl_update", Grid::Threads(voxels, 1);
             &*grid, &*weights, estimate, previous.as_ref(), axes,
@@ -78,7 +79,7 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
 }
 
 /// Adds the remedy to an out-of-memory error.
-fn with_way_out(error: pellicle_gpu::Error) -> Error {
+fn with_remedy(error: pellicle_gpu::Error) -> Error {
     match error {
         pellicle_gpu::Error::Memory { .. } => {
             Error::Backend(format!("{error}; a smaller --memory gives smaller tiles"))
@@ -87,12 +88,13 @@ fn with_way_out(error: pellicle_gpu::Error) -> Error {
     }
 }
 
+/// Uploads the image, the first estimate and the weights, and leaves the PSF in the grid.
 fn upload(problem: &Problem, shape: [usize; 3], memory: &mut Memory) -> Result<(), Error> {
     let axes @ [depth, rows, columns] = &problem.axes;
     memory.axes.write(&[0, 1, 2].map(|along| {
-        let Axis { image, object, lit, sides, .. } = &axes[along];
+        let Axis { image, object, extended, sides, .. } = &axes[along];
         let is_wrapped = (sides[0] == Side::Wrapped).into();
-        [image.start, image.end, object.start, object.end, lit.end, shape[along], is_wrapped]
+        [image.start, image.end, object.start, object.end, extended.end, shape[along], is_wrapped]
             .map(|field| field as i32)
     }))?;
 
@@ -121,8 +123,8 @@ fn upload(problem: &Problem, shape: [usize; 3], memory: &mut Memory) -> Result<(
 
     let mut grid = Array3::<f32>::zeros(shape);
     for (tap, value) in problem.psf.taps().indexed_iter() {
-        let place = |along: usize, tap| axes[along].place_of_tap(tap, shape[along]).0;
-        grid[(place(0, tap.0), place(1, tap.1), place(2, tap.2))] +=
+        let position = |along: usize, tap| axes[along].tap_position(tap, shape[along]).0;
+        grid[(position(0, tap.0), position(1, tap.1), position(2, tap.2))] +=
             (value / product(shape)) as f32;
     }
     Ok(memory.grid.write(grid.as_slice().expect("it is in standard layout"))?)

@@ -57,7 +57,7 @@ impl Iterations {
     }
 
     /// Roughly the number of unaccelerated iterations that has the same effect.
-    pub(crate) fn as_plain(self) -> f64 {
+    pub(crate) fn unaccelerated_count(self) -> f64 {
         let count = self.count as f64;
         if self.accelerate { count * (count + 7.0) / 8.0 } else { count }
     }
@@ -81,10 +81,10 @@ pub fn richardson_lucy(
     let solve = |image: ArrayView3<f32>, progress: Progress| {
         solve_layer(Problem::new(image, psf, sides, iterations), image.dim(), backend, progress)
     };
-    let (mut sharp, mut right_above) = solve(image, progress)?;
+    let (mut sharp, mut accurate_above) = solve(image, progress)?;
     let mut remaining = progress;
     // Only the bright part of the result is accurate. Repeat with that part marked as missing.
-    while let Some(bright) = right_above {
+    while let Some(bright) = accurate_above {
         remaining = remaining.part(1, 2);
         let rest = image.mapv(|sample| if sample > bright { f32::NAN } else { sample });
         let (rest, next) = solve(rest.view(), remaining)?;
@@ -93,7 +93,7 @@ pub fn richardson_lucy(
                 *sharp = rest;
             }
         });
-        right_above = next;
+        accurate_above = next;
     }
     Ok(sharp)
 }

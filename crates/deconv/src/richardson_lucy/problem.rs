@@ -4,7 +4,7 @@ use ndarray::{Array3, ArrayView1, ArrayView3, ArrayViewMut1, Axis as Along, CowA
 use pellicle_runtime::turns::min;
 
 use super::axis::{Axis, axes};
-use super::range::{faint_background, survey};
+use super::range::{faint_background, peak_and_gaps};
 use super::{Iterations, Side, Sides};
 use crate::psf::Psf;
 
@@ -45,7 +45,7 @@ impl<'a> Problem<'a> {
         iterations: Iterations,
     ) -> Option<Self> {
         let (planes, rows, columns) = image.dim();
-        let (peak, has_gaps) = survey(image);
+        let (peak, has_gaps) = peak_and_gaps(image);
         if peak < f32::MIN_POSITIVE {
             return None;
         }
@@ -86,17 +86,17 @@ impl<'a> Problem<'a> {
             return line[..self.axes[2].object.len()].fill(self.peak / 2.0);
         }
         let ends = [0, samples.len() - 1].map(|at| samples[at] * self.scale);
-        self.place(samples, ends, line);
+        self.position(samples, ends, line);
     }
 
     /// Fills `line` with a row of the scaled image, which is 0 in the margins.
     pub fn image_row(&self, plane: usize, row: usize, line: &mut [f32]) {
         let [depth, rows, _] = &self.axes;
         let samples = self.image.slice(s![depth.nearest(plane), rows.nearest(row), ..]);
-        self.place(samples, [0.0; 2], line);
+        self.position(samples, [0.0; 2], line);
     }
 
-    fn place(&self, samples: ArrayView1<f32>, margins: [f32; 2], line: &mut [f32]) {
+    fn position(&self, samples: ArrayView1<f32>, margins: [f32; 2], line: &mut [f32]) {
         let Axis { image, object, .. } = &self.axes[2];
         let (before, rest) = line[..object.len()].split_at_mut(image.start - object.start);
         let (within, after) = rest.split_at_mut(image.len());

@@ -14,10 +14,10 @@ use crate::psf::neighbours;
 pub const MAX_F32_RANGE: f32 = (1 << 16) as f32;
 /// At least one in this many positive samples must be as dim as the background. Noise always makes
 /// a few samples dim.
-const BACKGROUND_SHARE: usize = 16;
+const BACKGROUND_ONE_IN: usize = 16;
 
 /// The brightest sample, and whether any is NaN.
-pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
+pub fn peak_and_gaps(image: ArrayView3<f32>) -> (f32, bool) {
     // Compare the bits as integers, since those comparisons vectorise.
     let of_line = |line: ArrayView1<f32>| {
         line.fold((0, 0), |(peak, top): (i32, i32), &value| {
@@ -31,7 +31,7 @@ pub fn survey(image: ArrayView3<f32>) -> (f32, bool) {
 }
 
 /// The smallest and largest positive sample of a non-negative image.
-pub fn lit_range(image: ArrayView3<f32>) -> [f32; 2] {
+pub fn positive_range(image: ArrayView3<f32>) -> [f32; 2] {
     let none = (f32::MAX.to_bits().cast_signed(), 0);
     let of_line = |line: ArrayView1<f32>| {
         line.fold(none, |(dimmest, peak): (i32, i32), &value| {
@@ -64,7 +64,7 @@ pub fn faint_background(image: ArrayView3<f32>, peak: f32) -> Option<f32> {
         (dim as usize, lit as usize)
     };
     let (dim, lit) = lines(image).map(count).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-    if dim * BACKGROUND_SHARE <= lit {
+    if dim * BACKGROUND_ONE_IN <= lit {
         return None;
     }
 
@@ -72,24 +72,24 @@ pub fn faint_background(image: ArrayView3<f32>, peak: f32) -> Option<f32> {
     let mut octaves = [0; 256];
     // The tail of a computed spot decays monotonically and is not background, so require a local
     // maximum.
-    let mut dimmest_summit = limit;
+    let mut dimmest_maximum = limit;
     for (at, &value) in image.indexed_iter() {
         if (f32::MIN_POSITIVE..limit).contains(&value) {
             octaves[octave(value)] += 1;
-            if value < dimmest_summit && is_summit(image, at.into()) {
-                dimmest_summit = value;
+            if value < dimmest_maximum && is_local_maximum(image, at.into()) {
+                dimmest_maximum = value;
             }
         }
     }
     let mut below = 0;
     let level = octaves.iter().position(|count| {
         below += count;
-        below * BACKGROUND_SHARE > lit
+        below * BACKGROUND_ONE_IN > lit
     })?;
-    let level = level.max(octave(dimmest_summit)) as u32;
-    (dimmest_summit < limit).then(|| f32::from_bits(level << (f32::MANTISSA_DIGITS - 1)))
+    let level = level.max(octave(dimmest_maximum)) as u32;
+    (dimmest_maximum < limit).then(|| f32::from_bits(level << (f32::MANTISSA_DIGITS - 1)))
 }
 
-fn is_summit(image: ArrayView3<f32>, at: Shape) -> bool {
+fn is_local_maximum(image: ArrayView3<f32>, at: Shape) -> bool {
     !neighbours(at).filter_map(|next| image.get(next)).any(|&value| value > image[at])
 }

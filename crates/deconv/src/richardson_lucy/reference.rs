@@ -69,8 +69,9 @@ impl Blur {
         let mut spectrum = Array3::zeros(axes.each_ref().map(|axis| axis.grid));
         let voxels = spectrum.len() as f64;
         for (tap, value) in psf.taps().indexed_iter() {
-            let place = |along: usize, tap| axes[along].place_of_tap(tap, axes[along].grid).0;
-            spectrum[(place(0, tap.0), place(1, tap.1), place(2, tap.2))] += value / voxels;
+            let position = |along: usize, tap| axes[along].tap_position(tap, axes[along].grid).0;
+            spectrum[(position(0, tap.0), position(1, tap.1), position(2, tap.2))] +=
+                value / voxels;
         }
         transform(&mut spectrum, FORWARD);
         Self { spectrum }
@@ -78,8 +79,8 @@ impl Blur {
 
     fn of(&self, object: ArrayView3<f64>, axes: &[Axis; 3]) -> Array3<f64> {
         let mut grid = Array3::zeros(self.spectrum.dim());
-        for place in ndarray::indices(axes.each_ref().map(|axis| axis.lit.end)) {
-            grid[place] = object[home(axes, place)].into();
+        for position in ndarray::indices(axes.each_ref().map(|axis| axis.extended.end)) {
+            grid[position] = object[source_of(axes, position)].into();
         }
         self.convolve(&mut grid, |factor| factor);
         let [z, y, x] = axes.each_ref().map(|axis| axis.image.clone());
@@ -92,22 +93,22 @@ impl Blur {
         grid.slice_mut(s![z, y, x]).zip_mut_with(&image, |to, &value| *to = Complex64::from(value));
         self.convolve(&mut grid, |factor| factor.conj());
         let mut object = Array3::zeros(axes.each_ref().map(|axis| axis.object.len()));
-        for place in ndarray::indices(axes.each_ref().map(|axis| axis.lit.end)) {
-            object[home(axes, place)] += grid[place].re;
+        for position in ndarray::indices(axes.each_ref().map(|axis| axis.extended.end)) {
+            object[source_of(axes, position)] += grid[position].re;
         }
         object
     }
 
     fn convolve(&self, grid: &mut Array3<Complex64>, factor: fn(Complex64) -> Complex64) {
         transform(grid, FORWARD);
-        grid.zip_mut_with(&self.spectrum, |value, &of_psf| *value *= factor(of_psf));
+        grid.zip_mut_with(&self.spectrum, |value, &psf_spectrum| *value *= factor(psf_spectrum));
         transform(grid, INVERSE);
     }
 }
 
 /// The object's index for a position in the extended grid.
-fn home(axes: &[Axis; 3], (z, y, x): (usize, usize, usize)) -> [usize; 3] {
-    [(0, z), (1, y), (2, x)].map(|(along, at)| axes[along].home(at) - axes[along].object.start)
+fn source_of(axes: &[Axis; 3], (z, y, x): (usize, usize, usize)) -> [usize; 3] {
+    [(0, z), (1, y), (2, x)].map(|(along, at)| axes[along].source_of(at) - axes[along].object.start)
 }
 
 const FORWARD: usize = 0;

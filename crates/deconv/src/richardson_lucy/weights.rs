@@ -18,9 +18,9 @@ pub struct Weights<'a> {
 
 impl Axis {
     /// The taps that carry light from a position into the image. Only an open side loses any.
-    pub fn seen_taps(&self, place: usize) -> Range<usize> {
+    pub fn visible_taps(&self, position: usize) -> Range<usize> {
         let tap = |end: usize, seen: usize, otherwise| match self.sides[end] {
-            Side::Open => (seen + self.centre).saturating_sub(place).min(self.taps),
+            Side::Open => (seen + self.centre).saturating_sub(position).min(self.taps),
             _ => otherwise,
         };
         tap(0, self.image.start, 0)..tap(1, self.image.end, self.taps)
@@ -30,11 +30,11 @@ impl Axis {
 impl<'a> Weights<'a> {
     pub fn of_plane(axes: &'a [Axis; 3], psf: &Psf, plane: usize) -> Self {
         let [depth, rows, columns] = axes;
-        let echoes =
-            depth.echoes().filter(|&(_, home)| home == plane && depth.sides[0] == Side::Open);
+        let ghosts =
+            depth.ghosts().filter(|&(_, source)| source == plane && depth.sides[0] == Side::Open);
         let mut counts = vec![0.0; depth.taps];
-        for place in echoes.map(|(echo, _)| echo).chain([plane]) {
-            counts[depth.seen_taps(place)].iter_mut().for_each(|count| *count += 1.0);
+        for position in ghosts.map(|(ghost, _)| ghost).chain([plane]) {
+            counts[depth.visible_taps(position)].iter_mut().for_each(|count| *count += 1.0);
         }
         let mut sums = Array2::zeros((rows.taps + 1, columns.taps + 1));
         for (taps, count) in psf.taps().outer_iter().zip(counts).filter(|&(_, count)| count > 0.0) {
@@ -47,7 +47,7 @@ impl<'a> Weights<'a> {
     }
 
     pub fn at(&self, row: usize, column: usize) -> f64 {
-        let (down, across) = (self.axes[1].seen_taps(row), self.axes[2].seen_taps(column));
+        let (down, across) = (self.axes[1].visible_taps(row), self.axes[2].visible_taps(column));
         let left_of = |tap| self.sums[(down.end, tap)] - self.sums[(down.start, tap)];
         left_of(across.end) - left_of(across.start)
     }

@@ -70,8 +70,8 @@ impl Cut {
 
     /// The blending weight of a PSF at a pixel. It falls linearly to 0 at the neighbouring PSFs.
     pub(super) fn weight(&self, node: usize, pixel: usize) -> f32 {
-        let place = (pixel as f64 + 0.5) / self.length as f64 * self.nodes as f64 - 0.5;
-        (1.0 - (place.clamp(0.0, (self.nodes - 1) as f64) - node as f64).abs()).max(0.0) as f32
+        let position = (pixel as f64 + 0.5) / self.length as f64 * self.nodes as f64 - 0.5;
+        (1.0 - (position.clamp(0.0, (self.nodes - 1) as f64) - node as f64).abs()).max(0.0) as f32
     }
 
     /// Each PSF that contributes to `core`, with the range in which it does.

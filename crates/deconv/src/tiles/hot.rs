@@ -9,22 +9,22 @@ use ndarray::{Array2, ArrayView3, ArrayViewMut3, indices};
 use super::spikes;
 use crate::Shape;
 use crate::psf::Psf;
-use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, lit_range};
+use crate::richardson_lucy::range::{MAX_F32_RANGE, faint_background, positive_range};
 
 /// Taps near the PSF's peak and above this fraction of it must show in the image of a bright point.
 const MIN_TAP: f64 = 0.01;
 /// The maximum distance of those taps from the peak.
-const REACH: usize = 2;
+const RADIUS: usize = 2;
 /// A sample is not the image of a point if a neighbour at one of those taps is below this fraction
 /// of it. This is lower than [`MIN_TAP`] to allow for a PSF that is wider than the true one.
-const CLIFF: f32 = 1e-4;
+const EDGE_RATIO: f32 = 1e-4;
 /// The largest 32-bit counts, with which photon-counting detectors mark whole gaps between modules.
-const MARKERS: [f32; 2] = [i32::MAX as f32, u32::MAX as f32];
+const GAP_VALUES: [f32; 2] = [i32::MAX as f32, u32::MAX as f32];
 
 /// Marks the hot samples of a non-negative image by negating them. Returns false if there are none
 /// and the dynamic range fits `f32`.
 pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
-    let [dimmest, peak] = lit_range(image.view());
+    let [dimmest, peak] = positive_range(image.view());
     if peak <= spikes::MIN_RATIO * dimmest {
         return false;
     }
@@ -47,7 +47,8 @@ pub fn mark(mut image: ArrayViewMut3<f32>, psfs: &[Psf]) -> bool {
 fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f32) {
     let bright = MAX_F32_RANGE * background;
     let cores: Vec<_> = psfs.iter().map(core).collect();
-    let is_marker = |value: f32| MARKERS.iter().any(|marker| (value / marker - 1.0).abs() < 1e-6);
+    let is_gap_value =
+        |value: f32| GAP_VALUES.iter().any(|gap_value| (value / gap_value - 1.0).abs() < 1e-6);
 
     // A true source may have sharp edges, as a disc has, so dimmer samples within reach of its PSF
     // are accepted. Find the brightest true source in each cell of the PSF's size.
@@ -57,7 +58,7 @@ fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f
     let cell = |(_, i, j): (usize, usize, usize)| (i / side + 1, j / side + 1);
     for (at, &value) in image.indexed_iter().filter(|(_, value)| **value > bright) {
         if value > sources[cell(at)]
-            && !is_marker(value)
+            && !is_gap_value(value)
             && cores.iter().any(|core| is_blurred(image.view(), at.into(), core))
         {
             sources[cell(at)] = value;
@@ -67,7 +68,7 @@ fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f
         let (i, j) = cell(at);
         let mut near =
             indices((3, 3)).into_iter().map(|step| sources[(i + step.0 - 1, j + step.1 - 1)]);
-        if is_marker(*value) || near.all(|source| source < *value / 2.0) {
+        if is_gap_value(*value) || near.all(|source| source < *value / 2.0) {
             *value = -*value;
         }
     }
@@ -77,8 +78,8 @@ fn mark_in_wide_range(mut image: ArrayViewMut3<f32>, psfs: &[Psf], background: f
 fn core(psf: &Psf) -> Vec<[isize; 3]> {
     let taps = psf.taps();
     let (peak, top) = taps.indexed_iter().max_by(|a, b| a.1.total_cmp(b.1)).expect("it has taps");
-    let steps = indices([2 * REACH + 1; 3]).into_iter();
-    let steps = steps.map(|step| Shape::from(step).map(|step| step as isize - REACH as isize));
+    let steps = indices([2 * RADIUS + 1; 3]).into_iter();
+    let steps = steps.map(|step| Shape::from(step).map(|step| step as isize - RADIUS as isize));
     let is_bright = |step: &[isize; 3]| {
         taps.get(stepped(peak.into(), *step)).is_some_and(|&tap| tap >= MIN_TAP * top)
     };
@@ -93,7 +94,7 @@ fn stepped(at: Shape, step: [isize; 3]) -> Shape {
 /// Whether a sample could be the brightest in the image of a point.
 fn is_blurred(image: ArrayView3<f32>, at: Shape, core: &[[isize; 3]]) -> bool {
     let beside = |step: &[isize; 3]| image.get(stepped(at, *step)).copied();
-    let is_dark = |value: f32| value < CLIFF * image[at];
+    let is_dark = |value: f32| value < EDGE_RATIO * image[at];
     // A point beyond the border may show only as a rim. Its brightness varies along the border,
     // unlike that of a defective column.
     let is_rim = |axis: usize| {

@@ -29,7 +29,7 @@ use crate::richardson_lucy::{Backend, Iterations, Sides, product, richardson_luc
 /// a line, within 1% of the mean.
 pub fn guard_for(psfs: &[Psf], iterations: Iterations) -> usize {
     let radius = psfs.iter().map(Psf::radius).fold(0.0, f64::max);
-    (radius * (1.0 + 0.75 * iterations.as_plain().sqrt())).ceil() as usize
+    (radius * (1.0 + 0.75 * iterations.unaccelerated_count().sqrt())).ceil() as usize
 }
 
 /// The planes that are read and written together: a volume, or one for each band of a colour image.

@@ -13,9 +13,9 @@ use crate::psf::Psf;
 /// not that bright.
 pub const MIN_RATIO: f32 = 1e3;
 /// The radius of that neighbourhood.
-const REACH: usize = 4;
+const RADIUS: usize = 4;
 /// The samples on both sides of a spike are below this fraction of it.
-const CLIFF: f64 = 0.005;
+const EDGE_RATIO: f64 = 0.005;
 /// If a tap beside the PSF's peak is below this fraction of it, a real point may look like a spike.
 const MIN_BESIDE: f64 = 0.15;
 /// No tap above this fraction of the PSF's peak may look like a spike.
@@ -71,7 +71,8 @@ fn lit_diagonals(plane: ArrayView2<f32>, y: usize) -> Vec<u32> {
                 for ((count, value), beside) in
                     counts[to..].iter_mut().zip(&own[to..]).zip(&other[from..])
                 {
-                    *count = u32::wrapping_add(*count, u32::from(*beside >= CLIFF as f32 * value));
+                    *count =
+                        u32::wrapping_add(*count, u32::from(*beside >= EDGE_RATIO as f32 * value));
                 }
             }
         }
@@ -85,8 +86,8 @@ fn is_spike(plane: ArrayView2<f32>, [y, x]: [usize; 2]) -> bool {
     if !is_sharp(sample, [y, x]) {
         return false;
     }
-    let (top, left) = (y.saturating_sub(REACH), x.saturating_sub(REACH));
-    let (bottom, right) = (plane.nrows().min(y + REACH + 1), plane.ncols().min(x + REACH + 1));
+    let (top, left) = (y.saturating_sub(RADIUS), x.saturating_sub(RADIUS));
+    let (bottom, right) = (plane.nrows().min(y + RADIUS + 1), plane.ncols().min(x + RADIUS + 1));
     let near = plane.slice(s![top..bottom, left..right]);
     let (mut dim, mut lit) = (0, 0);
     for ((i, j), &other) in near.indexed_iter().filter(|(_, other)| **other > 0.0) {
@@ -102,22 +103,22 @@ fn is_spike(plane: ArrayView2<f32>, [y, x]: [usize; 2]) -> bool {
 
 /// Whether the feature at `at` is at most two samples wide. `sample` returns NaN where unknown.
 fn is_sharp(sample: impl Fn([usize; 2]) -> f64, at: [usize; 2]) -> bool {
-    let cliff = CLIFF * sample(at);
+    let threshold = EDGE_RATIO * sample(at);
     let flanks = [0, 1].map(|axis| {
         let [far_before, before, after, far_after] = [-2, -1, 1, 2].map(|step| {
             let mut next = at;
             next[axis] = next[axis].wrapping_add_signed(step);
             sample(next)
         });
-        if before >= cliff {
+        if before >= threshold {
             [far_before, after]
-        } else if after >= cliff {
+        } else if after >= threshold {
             [before, far_after]
         } else {
             [before, after]
         }
     });
     // Of a source beyond an edge, a thin rim may show, but it is wide along the edge.
-    flanks.iter().any(|pair| pair.iter().all(|&flank| flank < cliff))
-        || !flanks.as_flattened().iter().any(|&flank| flank >= cliff)
+    flanks.iter().any(|pair| pair.iter().all(|&flank| flank < threshold))
+        || !flanks.as_flattened().iter().any(|&flank| flank >= threshold)
 }

@@ -13,11 +13,11 @@ use super::rays::{Rows, adds_bytes};
 use super::{table, total};
 use crate::{Integer, Inverse, reciprocal};
 
-/// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `least` up,
+/// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `minimum` up,
 /// and this method is the faster one.
 pub fn inverse_of_bytes<S: Integer>(
     transform: ArrayView2<S>,
-    least: i64,
+    minimum: i64,
     isa: Isa,
     progress: Progress,
 ) -> Result<Option<Inverse>, Cancelled> {
@@ -27,22 +27,22 @@ pub fn inverse_of_bytes<S: Integer>(
     }
 
     let transform = transform.as_standard_layout();
-    let candidate = above_least(transform.view(), least, isa, progress.part(0, 2))?;
+    let candidate = image_above_minimum(transform.view(), minimum, isa, progress.part(0, 2))?;
     let rows = Rows { rows: candidate.chunks(n).collect(), n };
     let sums = transform.as_slice().expect("standard layout");
-    if !transforms_to(&rows, least, sums, isa, progress.part(1, 2))? {
+    if !transforms_to(&rows, minimum, sums, isa, progress.part(1, 2))? {
         return Ok(None);
     }
-    Ok(Some(match least {
+    Ok(Some(match minimum {
         0 => Inverse::Bytes(table(candidate, n)),
         _ => Inverse::SignedBytes(table(candidate, n).mapv(|byte| (byte ^ 0x80) as i8)),
     }))
 }
 
-/// The inverse formula's image minus `least`, modulo 256.
-fn above_least<S: Integer>(
+/// The inverse formula's image minus `minimum`, modulo 256.
+fn image_above_minimum<S: Integer>(
     transform: ArrayView2<S>,
-    least: i64,
+    minimum: i64,
     isa: Isa,
     progress: Progress,
 ) -> Result<Vec<u8>, Cancelled> {
@@ -54,7 +54,7 @@ fn above_least<S: Integer>(
     image.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, rows)| {
         plane.add_low_bytes(block * DIRECTIONS, rows);
         for (i, row) in (block * DIRECTIONS..).zip(rows.chunks_mut(n)) {
-            let bias = (transform[[n, i]].wide() - least * n as i64) as u8;
+            let bias = (transform[[n, i]].wide() - minimum * n as i64) as u8;
             let bias = bias.wrapping_sub(s);
             row.iter_mut().for_each(|sum| *sum = sum.wrapping_add(bias).wrapping_mul(one_over_n));
         }
@@ -63,16 +63,16 @@ fn above_least<S: Integer>(
     Ok(image)
 }
 
-/// Whether `sums` is the transform of `image + least`.
+/// Whether `sums` is the transform of `image + minimum`.
 fn transforms_to<S: Integer>(
     image: &Rows<u8>,
-    least: i64,
+    minimum: i64,
     sums: &[S],
     isa: Isa,
     progress: Progress,
 ) -> Result<bool, Cancelled> {
     let n = image.n;
-    let offset = (least * n as i64) as i32;
+    let offset = (minimum * n as i64) as i32;
     let equal = |given: &[S], found: &[i32]| {
         // No early exit, so that it vectorises.
         given.iter().zip(found).fold(true, |all, (&a, &b)| all & (a.into() == i128::from(b)))

@@ -25,7 +25,7 @@ pub fn convolve<S: Integer>(
     let corners: Vec<(usize, usize)> = corners.collect();
     let tiles = rows.div_ceil(tile[0]) * columns.div_ceil(tile[1]);
     let passes = 2 * tiles * corners.len() + tiles + corners.len();
-    let ring = Ring { n, isa, tally: progress.tally(passes) };
+    let ring = CyclicRows { n, isa, tally: progress.tally(passes) };
 
     // The kernel's blocks, and what each thread holds of a tile.
     let squares = corners.len() + 5 * tiles.min(rayon::current_num_threads());
@@ -64,13 +64,13 @@ pub fn convolve<S: Integer>(
 }
 
 /// Rows of N words, each extended periodically so that no window has to wrap.
-struct Ring<'a> {
+struct CyclicRows<'a> {
     n: usize,
     isa: Isa,
     tally: Tally<'a>,
 }
 
-impl Ring<'_> {
+impl CyclicRows<'_> {
     fn stride(&self) -> usize {
         self.n + self.isa.bytes()
     }

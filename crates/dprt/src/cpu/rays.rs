@@ -162,7 +162,7 @@ mod tests {
 
     /// The two methods share no code, and small sizes never select the FFT.
     #[test]
-    fn both_routes_agree_at_every_width() {
+    fn both_methods_agree_at_every_width() {
         let mut random = fastrand::Rng::with_seed(1);
         for (shape, n) in [((2, 2), 2), ((5, 3), 5), ((40, 67), 67), ((263, 263), 263)] {
             for bits in [1, 8, 16, 33, 46] {
@@ -180,7 +180,7 @@ mod tests {
 
     /// Primes that `rustfft` does by Rader's algorithm, and by Bluestein's.
     #[test]
-    fn the_fourier_route_stays_far_within_its_bound() {
+    fn the_fft_method_stays_far_within_its_error_bound() {
         let mut random = fastrand::Rng::with_seed(2);
         for n in [251, 257, 359, 509] {
             let noise = Array2::from_shape_simple_fn((n, n), || random.u8(..));

@@ -5,7 +5,7 @@ use pellicle_gpu::kernels::ROWS_A_THREAD;
 use pellicle_gpu::{Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
-use super::additions_a_launch;
+use super::additions_per_launch;
 use crate::cpu::table;
 use crate::{Convolution, Error, Integer};
 
@@ -39,7 +39,7 @@ pub fn convolve<S: Integer>(
     sums.clear()?;
 
     let grid = Grid::pixels((shape.0.div_ceil(ROWS_A_THREAD), shape.1));
-    let together = additions_a_launch(gpu).div_ceil(shape.0 * shape.1 * kernel.0);
+    let together = additions_per_launch(gpu).div_ceil(shape.0 * shape.1 * kernel.0);
     for first in (0..kernel.1).step_by(together) {
         let end = kernel.1.min(first + together);
         launch!(gpu, name, grid; &window, &weights, &sums, shape, kernel, first, end)?;

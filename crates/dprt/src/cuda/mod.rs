@@ -17,7 +17,7 @@ use crate::cpu::{divide_ray_sums, float_total, table, total};
 use crate::{Error, Integer, Inverse, reciprocal};
 
 /// A long job is split into launches of about this many additions, so that it can be cancelled.
-fn additions_a_launch(gpu: &Gpu) -> usize {
+fn additions_per_launch(gpu: &Gpu) -> usize {
     // Small under the emulator, so that the tests are split too.
     if gpu.description().is_emulated { 1 << 27 } else { 1 << 36 }
 }
@@ -56,10 +56,10 @@ pub fn inverse<S: Integer>(
     Ok(divide_ray_sums(rays.square()?, transform, totals_agree))
 }
 
-/// As `cpu/bytes.rs`, for pixels from `least` up.
+/// As `cpu/bytes.rs`, for pixels from `minimum` up.
 pub fn inverse_of_bytes<S: Integer>(
     transform: ArrayView2<S>,
-    least: i64,
+    minimum: i64,
     gpu: &Gpu,
     progress: Progress,
 ) -> Result<Option<Inverse>, Error> {
@@ -67,7 +67,7 @@ pub fn inverse_of_bytes<S: Integer>(
     let (mut given, image, mut rays, mut biases, mut differences) = gpu.allocate(|memory| {
         (
             Image::of::<S>(transform.dim(), memory),
-            if least < 0 {
+            if minimum < 0 {
                 Image::of::<i8>((n, n), memory)
             } else {
                 Image::of::<u8>((n, n), memory)
@@ -87,12 +87,12 @@ pub fn inverse_of_bytes<S: Integer>(
     let (grid, one_over_n) = (Grid::pixels(image.shape), usize::from(reciprocal(n) as u8));
     launch!(gpu, "dprt_divide_bytes", grid;
         &rays.sums, &biases, &image.samples, image.shape, one_over_n)?;
-    rays.transform(&image, least, progress.part(1, 2))?;
+    rays.transform(&image, minimum, progress.part(1, 2))?;
     let Image { samples, shape, format } = &given;
     launch!(gpu, "dprt_compare", Grid::pixels(*shape);
         samples, &rays.sums, &differences, *shape, *format)?;
 
-    Ok(match (differences.read::<u32>()?[0], least) {
+    Ok(match (differences.read::<u32>()?[0], minimum) {
         (0, 0) => Some(Inverse::Bytes(table(image.samples.read()?, n))),
         (0, _) => Some(Inverse::SignedBytes(table(image.samples.read()?, n))),
         _ => None,

@@ -9,7 +9,7 @@ use pellicle_gpu::kernels::{DIRECTIONS, SPAN, STRIP_ROWS, WARP};
 use pellicle_gpu::{Allocator, Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
-use super::additions_a_launch;
+use super::additions_per_launch;
 use crate::{Error, Integer};
 
 /// An array on the device, in its original sample type.
@@ -80,9 +80,9 @@ impl<'g, S: Pod> Rays<'g, S> {
         Self { gpu, n, lanes, words, sums: memory.take::<S>((n + 1) * n), sum: PhantomData }
     }
 
-    /// All directions of an image of integers from `least` up.
-    pub fn transform(&mut self, x: &Image, least: i64, progress: Progress) -> Result<(), Error> {
-        self.sum(x, least, Direction::Forward, progress)?;
+    /// All directions of an image of integers from `minimum` up.
+    pub fn transform(&mut self, x: &Image, minimum: i64, progress: Progress) -> Result<(), Error> {
+        self.sum(x, minimum, Direction::Forward, progress)?;
         let (Self { gpu, n, sums, .. }, grid) = (&*self, Grid::Threads(x.shape.0 * WARP, 1));
         Ok(launch!(gpu, "dprt_row_sums", grid;
             &x.samples, sums, x.shape, x.format, size_of::<S>(), *n)?)
@@ -92,7 +92,7 @@ impl<'g, S: Pod> Rays<'g, S> {
     pub fn sum(
         &mut self,
         x: &Image,
-        least: i64,
+        minimum: i64,
         direction: Direction,
         progress: Progress,
     ) -> Result<(), Error> {
@@ -102,12 +102,12 @@ impl<'g, S: Pod> Rays<'g, S> {
             (lanes.kernel_and_bytes(), direction == Direction::Inverse);
         let grid = Grid::Threads(n + SPAN, n);
         launch!(gpu, "dprt_pack", grid;
-            &x.samples, words, x.shape, x.format, n, bytes, least, is_inverse)?;
+            &x.samples, words, x.shape, x.format, n, bytes, minimum, is_inverse)?;
 
         let strips = n.div_ceil(STRIP_ROWS);
         let strip_rows = n.div_ceil(strips);
         let together = match lanes {
-            Lanes::Integers { .. } => additions_a_launch(gpu).div_ceil(n * n * strip_rows),
+            Lanes::Integers { .. } => additions_per_launch(gpu).div_ceil(n * n * strip_rows),
             // So that they are always added in one order.
             Lanes::Floats => 1,
         };
@@ -116,7 +116,7 @@ impl<'g, S: Pod> Rays<'g, S> {
             let count = together.min(strips - first);
             let (grid, top) =
                 (Grid::Blocks([spans, n.div_ceil(DIRECTIONS), count]), first * strip_rows);
-            launch!(gpu, kernel, grid; words, sums, size_of::<S>(), n, least, top, strip_rows)?;
+            launch!(gpu, kernel, grid; words, sums, size_of::<S>(), n, minimum, top, strip_rows)?;
             gpu.wait()?;
             progress.report(first + count, strips)?;
         }

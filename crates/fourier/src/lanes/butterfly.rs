@@ -15,16 +15,16 @@ pub fn butterfly<V: Vector, const RADIX: usize>(points: &mut [Complex<V>; RADIX]
         [a, b, c] => [*a, *b, *c] = of_three(*a, *b, *c),
         [a, b, c, d] => {
             let (even, odd) = (*a + *c, *b + *d);
-            [*b, *d] = (*a - *c).with_quarter_turns_of(*b - *d);
+            [*b, *d] = (*a - *c).minus_plus_i_times(*b - *d);
             [*a, *c] = [even + odd, even - odd];
         }
         [a, b, c, d, e] => {
             let ([cos1, cos2], [sin1, sin2]) = (COS_FIFTHS, SIN_FIFTHS);
             let (outer, inner, outer_gap, inner_gap) = (*b + *e, *c + *d, *b - *e, *c - *d);
             [*b, *e] = (*a + outer * cos1 + inner * cos2)
-                .with_quarter_turns_of(outer_gap * sin1 + inner_gap * sin2);
+                .minus_plus_i_times(outer_gap * sin1 + inner_gap * sin2);
             [*c, *d] = (*a + outer * cos2 + inner * cos1)
-                .with_quarter_turns_of(outer_gap * sin2 - inner_gap * sin1);
+                .minus_plus_i_times(outer_gap * sin2 - inner_gap * sin1);
             *a = *a + outer + inner;
         }
         // Two and three have no common factor, so no twiddle stands between them.
@@ -40,6 +40,6 @@ pub fn butterfly<V: Vector, const RADIX: usize>(points: &mut [Complex<V>; RADIX]
 #[inline(always)]
 fn of_three<V: Vector>(a: Complex<V>, b: Complex<V>, c: Complex<V>) -> [Complex<V>; 3] {
     let sum = b + c;
-    let [second, third] = (a - sum * 0.5).with_quarter_turns_of((b - c) * SIN_THIRD);
+    let [second, third] = (a - sum * 0.5).minus_plus_i_times((b - c) * SIN_THIRD);
     [a + sum, second, third]
 }

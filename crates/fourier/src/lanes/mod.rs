@@ -81,7 +81,7 @@ impl LaneFft {
     /// changes sign. The second half of a line is stored as the imaginary parts. Unlike a real DFT,
     /// this needs no pass that pairs each frequency with its negative.
     pub fn negacyclic(isa: Isa, half: usize) -> Self {
-        let twist = (0..half).map(|place| root(place as f64 / (4 * half) as f64)).collect();
+        let twist = (0..half).map(|position| root(position as f64 / (4 * half) as f64)).collect();
         Self { twist, ..Self::cyclic(isa, half, 1) }
     }
 
@@ -196,13 +196,13 @@ mod tests {
     }
 
     #[test]
-    fn a_product_of_spectra_is_the_negacyclic_convolution_on_every_set_of_instructions() {
+    fn a_product_of_spectra_is_the_negacyclic_convolution_on_every_instruction_set() {
         let mut random = fastrand::Rng::with_seed(1);
         for half in [1, 2, 3, 4, 5, 30, 64, 75, 540] {
             let (a, b) = (noise(half, &mut random), noise(half, &mut random));
-            let at = |lines: &[Pair], place: usize| match place < half {
-                true => lines[place].re[5],
-                false => lines[place - half].im[5],
+            let at = |lines: &[Pair], position: usize| match position < half {
+                true => lines[position].re[5],
+                false => lines[position - half].im[5],
             };
             let results = Vec::from_iter(Isa::available().into_iter().map(|isa| {
                 let (fft, mut a, mut b) = (LaneFft::negacyclic(isa, half), a.clone(), b.clone());
@@ -210,13 +210,13 @@ mod tests {
                 fft.forward(&mut b);
                 multiply::<false>(isa, &mut a, &b);
                 fft.inverse(&mut a);
-                Vec::from_iter((0..2 * half).map(|place| at(&a, place) / half as f32))
+                Vec::from_iter((0..2 * half).map(|position| at(&a, position) / half as f32))
             }));
             assert!(results.iter().all(|result| *result == results[0]));
-            for (place, found) in results[0].iter().enumerate() {
-                let term = |k: usize| match k <= place {
-                    true => at(&a, k) * at(&b, place - k),
-                    false => -at(&a, k) * at(&b, place + 2 * half - k),
+            for (position, found) in results[0].iter().enumerate() {
+                let term = |k: usize| match k <= position {
+                    true => at(&a, k) * at(&b, position - k),
+                    false => -at(&a, k) * at(&b, position + 2 * half - k),
                 };
                 assert!((found - (0..2 * half).map(term).sum::<f32>()).abs() < 1e-4, "{half}");
             }

@@ -52,7 +52,7 @@ impl<V: Vector> Complex<V> {
 
     /// `self - i other` and `self + i other`.
     #[inline(always)]
-    pub fn with_quarter_turns_of(self, other: Self) -> [Self; 2] {
+    pub fn minus_plus_i_times(self, other: Self) -> [Self; 2] {
         [
             Self { re: self.re + other.im, im: self.im - other.re },
             Self { re: self.re - other.im, im: self.im + other.re },

@@ -51,7 +51,7 @@ pub struct Agreement<'a> {
 impl Agreement<'_> {
     /// Measures the cells where `wanted` is not 0.
     pub fn cells(&self, wanted: &Array2<u8>) -> Array2<Option<Cell>> {
-        let (side, reach) = (self.window + 1, self.window / 2);
+        let (side, radius) = (self.window + 1, self.window / 2);
         let steps = map_wanted(
             &window_sum(wanted.view(), 1),
             |row| Strip::of(self.filtered, row * side, 0, side + 1),
@@ -59,7 +59,7 @@ impl Agreement<'_> {
         );
         let [down, across] = [0, 1]
             .map(|axis| window_sum(steps.mapv(|steps| steps.unwrap_or_default()[axis]).view(), 1));
-        let strip = |row| Strip::of(self.product, row * side, reach, 2 * self.window);
+        let strip = |row| Strip::of(self.product, row * side, radius, 2 * self.window);
         map_wanted(wanted, strip, |strip, cell| {
             let slopes = [unit(down[cell]), unit(across[cell])];
             if self.window == 3 {
@@ -93,7 +93,7 @@ impl Agreement<'_> {
         left: usize,
         [down, across]: [Complex32; 2],
     ) -> Cell {
-        let (side, reach) = (WINDOW + 1, WINDOW / 2);
+        let (side, radius) = (WINDOW + 1, WINDOW / 2);
         let [re, im] = strip.block(left);
         let [mut turned_re, mut turned_im, mut known] = [Block::default(); 3];
         let mut along = [Complex32::ONE; BLOCK_LANES];
@@ -118,7 +118,7 @@ impl Agreement<'_> {
             let (a, b) = (sums::<WINDOW>(&re, row), sums::<WINDOW>(&im, row));
             let (c, d) = (sums::<WINDOW>(&turned_re, row), sums::<WINDOW>(&turned_im, row));
             let terms = sums::<WINDOW>(&known, row);
-            let own = &known[row + reach][reach..];
+            let own = &known[row + radius][radius..];
             let agreement: [f32; LANES] = from_fn(|k| c[k] * c[k] + d[k] * d[k]);
             for k in 0..LANES {
                 plain[k] += own[k] * (a[k] * a[k] + b[k] * b[k]);
@@ -173,11 +173,11 @@ struct Strip {
 
 impl Strip {
     /// Loads `rows` rows, starting `radius` above `top` and `radius` left of the image.
-    fn of(image: ArrayView2<Complex32>, top: usize, reach: usize, rows: usize) -> Self {
+    fn of(image: ArrayView2<Complex32>, top: usize, radius: usize, rows: usize) -> Self {
         let stride = image.ncols() + BLOCK_LANES;
         let [mut re, mut im] = [(); 2].map(|()| vec![0.0; rows * stride]);
-        for row in top.saturating_sub(reach)..image.nrows().min(top + rows - reach) {
-            let first = (row + reach - top) * stride + reach;
+        for row in top.saturating_sub(radius)..image.nrows().min(top + rows - radius) {
+            let first = (row + radius - top) * stride + radius;
             let samples = image.row(row).to_slice().expect("standard layout");
             for ((re, im), &z) in re[first..].iter_mut().zip(&mut im[first..]).zip(samples) {
                 let phasor = unit(z);

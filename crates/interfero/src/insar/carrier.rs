@@ -13,10 +13,10 @@ use rayon::prelude::*;
 
 use super::Block;
 use super::sinc::{LONG, SHORT};
-use super::survey::Survey;
+use super::statistics::Statistics;
 
 /// The rows on either side over which the centre is averaged.
-const REACH: usize = 8;
+const RADIUS: usize = 8;
 /// The lag-one correlation, after demodulation, of a flat spectrum with a gap of a ninth of the
 /// band.
 const MIN_LAG: f64 = 0.12;
@@ -25,9 +25,9 @@ const MIN_LAG: f64 = 0.12;
 #[derive(Clone, Copy, Debug)]
 pub enum Centre {
     /// Measured, for each row.
-    Following,
+    PerRow,
     /// Measured, for the whole image.
-    Steady,
+    Constant,
     /// Assumed to be 0. A measurement misleads if the spectrum is flat, or was once resampled about
     /// 0.
     Zero,
@@ -37,22 +37,23 @@ pub enum Centre {
 pub struct Carrier {
     /// The carrier's phase in turns, at each row and one past the last.
     of_rows: Vec<f64>,
-    turns_a_column: f64,
+    turns_per_column: f64,
     /// The number of interpolation taps needed along each axis.
     pub taps: [usize; 2],
 }
 
 impl Carrier {
-    pub fn of(survey: &Survey, centre: Centre) -> Self {
+    pub fn of(statistics: &Statistics, centre: Centre) -> Self {
         let turns = |lags: &[Complex64]| lags.iter().sum::<Complex64>().arg() / TAU;
-        let (lags, overall) = (&survey.row_lags, turns(&survey.row_lags));
+        let (lags, overall) = (&statistics.row_lags, turns(&statistics.row_lags));
         let mut centres =
             vec![if matches!(centre, Centre::Zero) { 0.0 } else { overall }; lags.len()];
-        if matches!(centre, Centre::Following) {
+        if matches!(centre, Centre::PerRow) {
             let mut last = overall;
             for (row, centre) in centres.iter_mut().enumerate() {
                 let step =
-                    turns(&lags[row.saturating_sub(REACH)..lags.len().min(row + REACH + 1)]) - last;
+                    turns(&lags[row.saturating_sub(RADIUS)..lags.len().min(row + RADIUS + 1)])
+                        - last;
                 last += step - step.round();
                 *centre = last;
             }
@@ -63,14 +64,14 @@ impl Carrier {
             *sum += centre;
             Some(*sum)
         });
-        let turns_a_column =
-            if matches!(centre, Centre::Zero) { 0.0 } else { turns(&[survey.column_lag]) };
+        let turns_per_column =
+            if matches!(centre, Centre::Zero) { 0.0 } else { turns(&[statistics.column_lag]) };
         let left = |lag: &Complex64, centre: f64| (lag * Complex64::cis(-TAU * centre)).re;
         let down = lags.iter().zip(&centres).map(|(lag, &centre)| left(lag, centre)).sum::<f64>()
             / lags.len() as f64;
-        let taps = [down, left(&survey.column_lag, turns_a_column)]
+        let taps = [down, left(&statistics.column_lag, turns_per_column)]
             .map(|lag| if lag > MIN_LAG { SHORT } else { LONG });
-        Self { of_rows: [0.0].into_iter().chain(sums).collect(), turns_a_column, taps }
+        Self { of_rows: [0.0].into_iter().chain(sums).collect(), turns_per_column, taps }
     }
 
     /// The carrier's phase, in turns.
@@ -78,20 +79,20 @@ impl Carrier {
     pub fn at(&self, row: f64, column: f64) -> f64 {
         let below = (row as i32).clamp(0, self.of_rows.len() as i32 - 2);
         let (here, next) = (self.of_rows[below as usize], self.of_rows[below as usize + 1]);
-        here + (next - here) * (row - f64::from(below)) + self.turns_a_column * column
+        here + (next - here) * (row - f64::from(below)) + self.turns_per_column * column
     }
 
     /// The phasor that demodulates a sample. It separates into a row factor and a column factor.
-    pub fn undoing(&self, row: isize, column: isize) -> Complex32 {
+    pub fn demodulation(&self, row: isize, column: isize) -> Complex32 {
         let phasor = Complex64::cis(-TAU * self.at(row as f64, column as f64));
         Complex32::new(phasor.re as f32, phasor.im as f32)
     }
 
-    pub fn take_out(&self, block: &mut Block<Complex32>, isa: Isa) {
+    pub fn demodulate(&self, block: &mut Block<Complex32>, isa: Isa) {
         let columns =
-            Vec::from_iter((0..block.columns).map(|column| self.undoing(0, column as isize)));
+            Vec::from_iter((0..block.columns).map(|column| self.demodulation(0, column as isize)));
         block.samples.par_chunks_mut(block.columns).enumerate().for_each(|(row, samples)| {
-            let of_row = self.undoing((block.first + row) as isize, 0);
+            let of_row = self.demodulation((block.first + row) as isize, 0);
             update!(isa, sample = samples, [of_column = columns], sample * (of_row * of_column));
         });
     }

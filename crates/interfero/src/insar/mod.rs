@@ -15,7 +15,7 @@ mod ramp;
 mod reference;
 mod sinc;
 mod speckle;
-mod survey;
+mod statistics;
 mod warp;
 
 use std::ops::Range;

@@ -49,7 +49,7 @@ pub struct Evidence<'a, 'b> {
 #[derive(Clone, Copy, PartialEq)]
 enum Area {
     Noise,
-    Ground,
+    Signal,
     /// Signal whose dense fringes lower the coherence, which makes the component labels unreliable.
     Fringes {
         weak: u64,
@@ -73,9 +73,9 @@ impl<'a> Noise<'a> {
     /// Classifies the cells. Most of the time is spent where the coherence is low.
     pub fn find(evidence: &Evidence<'a, '_>) -> Self {
         let Evidence { product, filtered, coherence, looks, .. } = *evidence;
-        let worth = |side: usize| (evidence.independent_looks)(side) as f32;
+        let effective_looks = |side: usize| (evidence.independent_looks)(side) as f32;
         let window = if looks == 1 { MAX_WINDOW } else { 3 };
-        let redundancy = (window * window) as f32 * worth(1) / worth(window);
+        let redundancy = (window * window) as f32 * effective_looks(1) / effective_looks(window);
         let floor = 1.0 + PHASE_CORRELATION * (redundancy - 1.0);
 
         let (squares, counts) = squared_coherence(coherence, window + 1);
@@ -90,7 +90,7 @@ impl<'a> Noise<'a> {
         let compensated = around(|cell| cell.compensated) / &of_noise;
 
         let areas = Array2::from_shape_fn(cells.dim(), |at: Shape| {
-            let Some(Cell { weak, .. }) = cells[at] else { return Area::Ground };
+            let Some(Cell { weak, .. }) = cells[at] else { return Area::Signal };
             let (plain, compensated) = (plain[at], compensated[at]);
             let spoils_coherence =
                 evidence.window > window || (evidence.window > 1 && compensated > MIN_GAIN * plain);
@@ -99,11 +99,11 @@ impl<'a> Noise<'a> {
             } else if compensated >= MAX_COMPENSATED && spoils_coherence {
                 Area::Fringes { weak, is_strong: compensated > MIN_STRONG }
             } else {
-                Area::Ground
+                Area::Signal
             }
         });
         let near = window_sum(areas.mapv(|area| u8::from(area == Area::Noise)).view(), MARGIN);
-        let max_weak = (MAX_WEAK / worth(evidence.window)).min(MAX_NOISE);
+        let max_weak = (MAX_WEAK / effective_looks(evidence.window)).min(MAX_NOISE);
         Self { coherence, max_weak, side: window + 1, areas, near }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Noise<'a> {
             for column in first..values.len().min(first + self.side) {
                 let is_noise = match area {
                     Area::Noise => true,
-                    Area::Ground => {
+                    Area::Signal => {
                         let is_weak = values[column] * values[column] < self.max_weak;
                         u8::from(near > 0) + u8::from(is_weak) + u8::from(labels[column] == 0) >= 2
                     }

@@ -87,8 +87,8 @@ impl Pair<'_> {
             let inputs = self.read(&span, looks, ramp)?;
             let line = |first: usize| {
                 let sums = match self.backend {
-                    Backend::Reference => reference::looked_row(&inputs, first),
-                    Backend::Cpu(isa) => cpu::looked_row(&inputs, first, tables.as_ref(), isa),
+                    Backend::Reference => reference::multilooked_row(&inputs, first),
+                    Backend::Cpu(isa) => cpu::multilooked_row(&inputs, first, tables.as_ref(), isa),
                 };
                 (sums, inputs.removed(first))
             };
@@ -120,7 +120,7 @@ impl Pair<'_> {
                 )
             }))?;
         if let (Some(registration), Backend::Cpu(isa)) = (registration, self.backend) {
-            registration.carrier.take_out(&mut secondary, isa);
+            registration.carrier.demodulate(&mut secondary, isa);
         }
         let phase = self.phase.map(|phase| phase.block(signed(rows))).transpose()?;
         let reference = reference.block(signed(rows))?;

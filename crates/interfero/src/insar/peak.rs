@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, Axis};
 use num_complex::{Complex32, Complex64};
 
 /// A peak is nearly round, so a few rounds over the two axes are enough.
-const TURNS: usize = 3;
+const ROUNDS: usize = 3;
 const HALVINGS: usize = 14;
 
 /// The signed frequency of bin `index` in a DFT of `length`.
@@ -18,7 +18,7 @@ pub fn centred(index: usize, length: usize) -> isize {
 /// must be within about one bin.
 pub fn refine(image: ArrayView2<Complex32>, start: [f64; 2]) -> ([f64; 2], f64) {
     let (mut frequency, mut height) = (start, 0.0);
-    for axis in (0..2).cycle().take(2 * TURNS) {
+    for axis in (0..2).cycle().take(2 * ROUNDS) {
         let wave = wave(frequency[1 - axis]).take(image.len_of(Axis(1 - axis)));
         let wave = Vec::from_iter(wave.map(|z| Complex32::new(z.re as f32, z.im as f32)));
         let mut line = vec![Complex32::ZERO; image.len_of(Axis(axis))];

@@ -23,16 +23,16 @@ const BANDS: usize = 4;
 pub fn estimate_ramp(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
     let (rows, columns) = pair.reference.shape;
     let looks = [rows, columns].map(|side| (side / SIDE).clamp(1, MAX_LOOKS));
-    let rough = if looks == [1, 1] { [0.0; 2] } else { rough(pair, progress.between(0.0, 0.1))? };
-    let looked = pair.interferogram(looks.into(), rough, progress.between(0.1, 1.0))?;
-    let phasors = looked.product.mapv_into(unit);
+    let coarse = if looks == [1, 1] { [0.0; 2] } else { coarse(pair, progress.between(0.0, 0.1))? };
+    let multilooked = pair.interferogram(looks.into(), coarse, progress.between(0.1, 1.0))?;
+    let phasors = multilooked.product.mapv_into(unit);
 
     let fft = Fft2::new((smooth_length(phasors.nrows()), smooth_length(phasors.ncols())));
     let (rest, _) = refine(phasors.view(), strongest(&power(&fft, phasors.view()), fft.shape()));
-    Ok([0, 1].map(|axis| rough[axis] + rest[axis] / looks[axis] as f64))
+    Ok([0, 1].map(|axis| coarse[axis] + rest[axis] / looks[axis] as f64))
 }
 
-fn rough(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
+fn coarse(pair: &Pair, progress: Progress) -> Result<[f64; 2], Error> {
     let (rows, columns) = pair.reference.shape;
     let (height, width) = (rows.min(TILE), columns.min(TILE));
     let (fft, bands) = (Fft2::new((height, width)), BANDS.min(rows / height));

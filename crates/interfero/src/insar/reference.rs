@@ -11,13 +11,13 @@ use super::pair::{Inputs, Sums};
 use super::{Block, Registration, sinc};
 
 /// The row of the result whose looks start at row `first`.
-pub fn looked_row(inputs: &Inputs, first: usize) -> Vec<Sums> {
+pub fn multilooked_row(inputs: &Inputs, first: usize) -> Vec<Sums> {
     let (down, across) = inputs.looks;
     let terms = |i: usize, j: usize| {
-        let u1 = widened(inputs.reference.at(i as isize, j as isize));
+        let u1 = to_f64(inputs.reference.at(i as isize, j as isize));
         let u2 = match inputs.registration {
             Some(registration) => resampled(&inputs.secondary, registration, i as f64, j as f64),
-            None => widened(inputs.secondary.at(i as isize, j as isize)),
+            None => to_f64(inputs.secondary.at(i as isize, j as isize)),
         };
         let given =
             inputs.phase.as_ref().and_then(|phase| phase.row(i as isize)).map_or(0.0, |row| row[j]);
@@ -61,7 +61,7 @@ fn resampled(image: &Block<Complex32>, registration: &Registration, i: f64, j: f
     let along = |row| {
         across
             .iter()
-            .map(|&(column, weight)| weight * widened(image.at(row, column)))
+            .map(|&(column, weight)| weight * to_f64(image.at(row, column)))
             .sum::<Complex64>()
     };
     down.iter().map(|&(row, weight)| weight * along(row)).sum()
@@ -76,8 +76,7 @@ pub fn goldstein(image: &Array2<Complex32>, alpha: f64) -> Array2<Complex32> {
         let pixel =
             |k: usize| [i * STEP + k / PATCH, j * STEP + k % PATCH].map(|at| at.wrapping_sub(STEP));
         let mut z = Vec::from_iter(
-            (0..PATCH * PATCH)
-                .map(|k| image.get(pixel(k)).map_or(Complex64::ZERO, |&z| widened(z))),
+            (0..PATCH * PATCH).map(|k| image.get(pixel(k)).map_or(Complex64::ZERO, |&z| to_f64(z))),
         );
         fft.forward(&mut z, &mut fft.scratch());
         let sizes = Vec::from_iter(z.iter().map(|z| z.norm()));
@@ -97,6 +96,6 @@ pub fn goldstein(image: &Array2<Complex32>, alpha: f64) -> Array2<Complex32> {
     sums.mapv(|z| Complex32::new(z.re as f32, z.im as f32))
 }
 
-fn widened(z: Complex32) -> Complex64 {
+fn to_f64(z: Complex32) -> Complex64 {
     Complex64::new(z.re.into(), z.im.into())
 }

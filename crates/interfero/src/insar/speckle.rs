@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Slc, Source};
 use crate::{Error, Shape};
 
-const PLACES: usize = 5;
+const SAMPLED_BANDS: usize = 5;
 /// Neighbours further apart than this are taken to be independent.
 const MAX_LAG: usize = 2;
 /// Speckle never has this many consecutive equal samples.
@@ -28,8 +28,8 @@ impl Speckle {
         let height = rows.min(MAX_LAG + 1);
         let (mut known, mut contrasts) = (0, 0);
         let mut correlations = [[Mean::default(); MAX_LAG]; 2];
-        for place in 0..PLACES {
-            let top = (rows - height) * (2 * place + 1) / (2 * PLACES);
+        for place in 0..SAMPLED_BANDS {
+            let top = (rows - height) * (2 * place + 1) / (2 * SAMPLED_BANDS);
             let mut samples = (image.read)(top..top + height)?;
             known += samples[..columns].iter().filter(|&&z| z != Complex32::ZERO).count();
             samples.chunks_mut(columns).for_each(|row| _ = clear_fill(row));
@@ -113,9 +113,9 @@ struct Mean {
 
 impl Mean {
     fn add_correlation(&mut self, a: &[Complex32], b: &[Complex32]) {
-        let widened = |z: &Complex32| Complex64::new(z.re.into(), z.im.into());
+        let to_f64 = |z: &Complex32| Complex64::new(z.re.into(), z.im.into());
         let (mut product, mut power, mut count) = (Complex64::ZERO, 0.0, 0.0);
-        for (a, b) in a.iter().map(widened).zip(b.iter().map(widened)) {
+        for (a, b) in a.iter().map(to_f64).zip(b.iter().map(to_f64)) {
             if a != Complex64::ZERO && b != Complex64::ZERO {
                 product += a * b.conj();
                 power += (a.norm_sqr() + b.norm_sqr()) / 2.0;

@@ -29,7 +29,7 @@ impl Warp {
         &self,
         rows: &Range<usize>,
         columns: usize,
-        reach: usize,
+        radius: usize,
     ) -> Range<isize> {
         let extremes = |row: usize| {
             let [_, slope, bend] = self.along(row as f64)[0];
@@ -38,6 +38,6 @@ impl Warp {
         };
         let [least, most] =
             [f64::min, f64::max].map(|pick| rows.clone().flat_map(extremes).fold(f64::NAN, pick));
-        (least - reach as f64 - 1.0) as isize..(most + reach as f64 + 2.0) as isize
+        (least - radius as f64 - 1.0) as isize..(most + radius as f64 + 2.0) as isize
     }
 }

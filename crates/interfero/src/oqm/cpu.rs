@@ -5,7 +5,7 @@ use pellicle_runtime::turns::{angle, length, max, min, round, whole};
 use pellicle_runtime::{Isa, each, only_if, zeroed};
 use rayon::prelude::*;
 
-use super::{Exposure, Field, Rig, SLACK};
+use super::{Calibration, Exposure, Field, SLACK};
 use crate::Shape;
 
 /// A run of pixels is rounded up to whole vectors, and the next run overwrites the excess.
@@ -26,15 +26,20 @@ impl Cpu {
         Self { isa, terms: zeroed(4 * (rows + PADDING) * (columns + PADDING) + LANES) }
     }
 
-    pub fn field(&mut self, rig: &Rig, exposures: &[Exposure; 4], field: &mut Field) {
-        let (isa, (rows, columns)) = (self.isa, rig.shape);
+    pub fn field(
+        &mut self,
+        calibration: &Calibration,
+        exposures: &[Exposure; 4],
+        field: &mut Field,
+    ) {
+        let (isa, (rows, columns)) = (self.isa, calibration.shape);
         let (height, stride) = (rows + PADDING, columns + PADDING);
         let lines = self.terms.par_chunks_exact_mut(stride).take(4 * height);
         lines.enumerate().with_min_len(BAND).for_each(|(line, terms)| {
             let (camera, first) =
                 (line / height, (line % height).saturating_sub(1).min(rows - 1) * columns);
             let [m, s, r, d] = exposures[camera].images.map(|image| &image[first..]);
-            let b = &rig.balance(camera)[first..];
+            let b = &calibration.balance(camera)[first..];
             each!(isa, &mut terms[1..=columns], [m = m, s = s, r = r, d = d, b = b], {
                 let term = b * ((m - s) - (r - d)) / (r - d).sqrt();
                 if term.abs() <= f32::MAX { term } else { f32::NAN }
@@ -43,11 +48,11 @@ impl Cpu {
                 (terms[1], terms[columns], terms[columns]);
         });
 
-        let gatherers = [0, 1, 2, 3].map(|camera| {
-            Gatherer::new(
+        let resamplers = [0, 1, 2, 3].map(|camera| {
+            Resampler::new(
                 &self.terms[camera * height * stride..],
-                rig.shape,
-                rig.maps[camera].narrowed(),
+                calibration.shape,
+                calibration.maps[camera].to_f32(),
                 isa,
             )
         });
@@ -61,8 +66,8 @@ impl Cpu {
             let mut starts = vec![0; columns];
             let lines = turns.chunks_mut(columns).zip(amplitude.chunks_mut(columns));
             for ((turns, amplitude), row) in lines.zip(band * BAND..) {
-                for (gatherer, gathered) in gatherers.iter().zip(&mut gathered) {
-                    gatherer.row(row, gathered, &mut scratch, &mut starts);
+                for (resampler, gathered) in resamplers.iter().zip(&mut gathered) {
+                    resampler.row(row, gathered, &mut scratch, &mut starts);
                 }
                 let [a, b, c, d] = &gathered;
                 each!(isa, &mut *amplitude, [a = a, b = b, c = c, d = d], {
@@ -79,7 +84,7 @@ impl Cpu {
 
 /// Resamples one camera's terms to the common frame. For long runs of a row, adjacent pixels have
 /// adjacent taps, which load as vectors.
-struct Gatherer<'a> {
+struct Resampler<'a> {
     terms: &'a [f32],
     shape: Shape,
     map: [[f32; 3]; 2],
@@ -88,7 +93,7 @@ struct Gatherer<'a> {
     isa: Isa,
 }
 
-impl<'a> Gatherer<'a> {
+impl<'a> Resampler<'a> {
     fn new(terms: &'a [f32], shape: Shape, map: [[f32; 3]; 2], isa: Isa) -> Self {
         let mut columns = Vec::from_iter((0..shape.1).map(|column| column as f32));
         if map[0][0] < 0.0 {

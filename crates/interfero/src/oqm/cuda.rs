@@ -2,7 +2,7 @@
 
 use pellicle_gpu::{Buffer, Error, Gpu, Grid, launch};
 
-use super::{Exposure, Field, Rig};
+use super::{Calibration, Exposure, Field};
 use crate::Shape;
 
 pub struct Cuda<'g> {
@@ -18,8 +18,8 @@ pub struct Cuda<'g> {
 }
 
 impl<'g> Cuda<'g> {
-    pub fn new(rig: &Rig, gpu: &'g Gpu) -> Result<Self, Error> {
-        let (shape, maps) = (rig.shape, rig.maps.map(|map| map.narrowed()));
+    pub fn new(calibration: &Calibration, gpu: &'g Gpu) -> Result<Self, Error> {
+        let (shape, maps) = (calibration.shape, calibration.maps.map(|map| map.to_f32()));
         let mut cuda = gpu.allocate(|memory| {
             let maps = memory.take::<[[f32; 3]; 2]>(maps.len());
             let mut image = |()| memory.take::<f32>(shape.0 * shape.1);
@@ -29,7 +29,7 @@ impl<'g> Cuda<'g> {
         })?;
         cuda.maps.write(&maps)?;
         for (camera, buffer) in cuda.balances.iter_mut().enumerate() {
-            buffer.write(rig.balance(camera))?;
+            buffer.write(calibration.balance(camera))?;
         }
         Ok(cuda)
     }

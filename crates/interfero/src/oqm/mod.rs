@@ -13,14 +13,14 @@
 
 mod affine;
 mod balance;
+mod checks;
 mod cpu;
 mod cuda;
-mod health;
 mod reference;
 mod target;
 
 pub use affine::Affine;
-pub use health::Doubt;
+pub use checks::Doubt;
 pub use pellicle_gpu::Backend;
 use pellicle_runtime::zeroed;
 pub use target::{Match, match_target};
@@ -55,7 +55,7 @@ impl Field {
 }
 
 /// The calibration, which is constant from frame to frame.
-struct Rig {
+struct Calibration {
     shape: Shape,
     /// From the common frame to each camera's.
     maps: [Affine; 4],
@@ -63,7 +63,7 @@ struct Rig {
     balances: Vec<f32>,
 }
 
-impl Rig {
+impl Calibration {
     fn balance(&self, camera: usize) -> &[f32] {
         let pixels = self.shape.0 * self.shape.1;
         &self.balances[camera * pixels..][..pixels]
@@ -72,7 +72,7 @@ impl Rig {
 
 /// The four cameras, with their calibration and reusable buffers.
 pub struct Microscope<'a> {
-    rig: Rig,
+    calibration: Calibration,
     worker: Worker<'a>,
 }
 
@@ -90,25 +90,26 @@ impl<'a> Microscope<'a> {
         first: &[Exposure; 4],
         backend: Backend<'a>,
     ) -> Result<Self, Error> {
-        let rig = Rig { shape, maps, balances: balance::balances(shape, &maps, first) };
+        let calibration =
+            Calibration { shape, maps, balances: balance::balances(shape, &maps, first) };
         let worker = match backend {
             Backend::Reference => Worker::Reference,
             Backend::Cpu(isa) => Worker::Cpu(cpu::Cpu::new(shape, isa)),
-            Backend::Cuda(gpu) => Worker::Cuda(Box::new(cuda::Cuda::new(&rig, gpu)?)),
+            Backend::Cuda(gpu) => Worker::Cuda(Box::new(cuda::Cuda::new(&calibration, gpu)?)),
         };
-        Ok(Self { rig, worker })
+        Ok(Self { calibration, worker })
     }
 
     /// Checks one frame's images for signs that they are mislabelled.
     pub fn doubt(&self, exposures: &[Exposure; 4]) -> Option<Doubt> {
-        health::doubt(&self.rig, exposures)
+        checks::doubt(&self.calibration, exposures)
     }
 
     /// Fills `field` from one frame.
     pub fn field(&mut self, exposures: &[Exposure; 4], field: &mut Field) -> Result<(), Error> {
         match &mut self.worker {
-            Worker::Reference => reference::field(&self.rig, exposures, field),
-            Worker::Cpu(cpu) => cpu.field(&self.rig, exposures, field),
+            Worker::Reference => reference::field(&self.calibration, exposures, field),
+            Worker::Cpu(cpu) => cpu.field(&self.calibration, exposures, field),
             Worker::Cuda(cuda) => cuda.field(exposures, field)?,
         }
         Ok(())

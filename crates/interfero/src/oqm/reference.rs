@@ -5,22 +5,23 @@ use std::f64::consts::TAU;
 use ndarray::Array2;
 use num_complex::Complex64;
 
-use super::{Exposure, Field, Rig, SLACK};
+use super::{Calibration, Exposure, Field, SLACK};
 
-pub fn field(rig: &Rig, exposures: &[Exposure; 4], field: &mut Field) {
-    let columns = rig.shape.1;
+pub fn field(calibration: &Calibration, exposures: &[Exposure; 4], field: &mut Field) {
+    let columns = calibration.shape.1;
     let terms = [0, 1, 2, 3].map(|n| {
-        Array2::from_shape_fn(rig.shape, |(i, j)| {
+        Array2::from_shape_fn(calibration.shape, |(i, j)| {
             let [m, s, r, d] = exposures[n].images.map(|image| f64::from(image[i * columns + j]));
             let (m, s, r) = (m - d, s - d, r - d);
-            let term = f64::from(rig.balance(n)[i * columns + j]) * (m - s - r) / r.sqrt();
+            let term = f64::from(calibration.balance(n)[i * columns + j]) * (m - s - r) / r.sqrt();
             if term.is_finite() { term } else { f64::NAN }
         })
     });
     for (at, (turns, amplitude)) in field.turns.iter_mut().zip(&mut field.amplitude).enumerate() {
         let point = [at % columns, at / columns].map(|index| index as f64);
-        let term =
-            |n: usize| Complex64::I.powu(n as u32) * gather(&terms[n], rig.maps[n].apply(point));
+        let term = |n: usize| {
+            Complex64::I.powu(n as u32) * gather(&terms[n], calibration.maps[n].apply(point))
+        };
         let e = (0..4).map(term).sum::<Complex64>() / 4.0;
         *turns = if e.norm() > 0.0 { (e.arg() / TAU) as f32 } else { f32::NAN };
         *amplitude = e.norm() as f32;

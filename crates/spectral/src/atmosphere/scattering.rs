@@ -17,7 +17,7 @@ const D: f64 = (1.0 - DEPOLARISATION) / (1.0 + DEPOLARISATION / 2.0);
 const LAYERS: usize = 48;
 const COSINES: usize = 128;
 /// Orders are added until one is this small relative to the first.
-const SETTLED: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-6;
 
 /// The parts (xx + yy) / 2, zz, xz and (xx - yy) / 2 of a tensor.
 type Tensor = [f64; 4];
@@ -41,7 +41,7 @@ pub fn table(tau: f64) -> Vec<[f64; 3]> {
     let beams = Vec::from_iter((0..NODES).map(|degrees| Beam::at(degrees as f64, depth)));
     let row = |sun| {
         let sources = all_orders(sun, &kernel);
-        beams.iter().map(move |view| seen(&sources, view, depth))
+        beams.iter().map(move |view| towards_sensor(&sources, view, depth))
     };
     beams.iter().flat_map(row).collect()
 }
@@ -51,7 +51,7 @@ struct Beam {
     sine: f64,
     mu: f64,
     /// The direct transmittance, averaged over each layer.
-    shares: [f64; LAYERS],
+    transmittances: [f64; LAYERS],
 }
 
 impl Beam {
@@ -59,7 +59,7 @@ impl Beam {
         let (sine, mu) = zenith.to_radians().sin_cos();
         let slant = depth / mu;
         let share = |layer| (-slant * layer as f64).exp() * -(-slant).exp_m1() / slant;
-        Self { sine, mu, shares: std::array::from_fn(share) }
+        Self { sine, mu, transmittances: std::array::from_fn(share) }
     }
 }
 
@@ -82,25 +82,25 @@ fn between_layers(depth: f64, apart: usize) -> [f64; 5] {
 }
 
 /// S from M.
-fn scattered([level, upright, tilt, skew]: Tensor) -> Tensor {
-    let (dipole, even) = (1.5 * D, (1.0 - D) * (level + upright / 2.0));
-    [dipole * level + even, dipole * upright + even, dipole * tilt, dipole * skew]
+fn scattered([horizontal, vertical, tilt, skew]: Tensor) -> Tensor {
+    let (dipole, even) = (1.5 * D, (1.0 - D) * (horizontal + vertical / 2.0));
+    [dipole * horizontal + even, dipole * vertical + even, dipole * tilt, dipole * skew]
 }
 
 /// S in each layer, for a sun whose flux is 4 pi.
 fn all_orders(sun: &Beam, kernel: &[[f64; 5]; LAYERS]) -> [Tensor; LAYERS] {
     let s = sun.sine * sun.sine;
     let unpolarised = [(2.0 - s) / 4.0, s / 2.0, -sun.sine * sun.mu / 2.0, -s / 4.0];
-    let mut order = sun.shares.map(|share| scattered(unpolarised.map(|part| part * share)));
+    let mut order = sun.transmittances.map(|share| scattered(unpolarised.map(|part| part * share)));
     let size = |order: &[Tensor]| order.iter().map(|tensor| tensor[0]).sum::<f64>();
     let (mut sum, first) = (order, size(&order));
-    while size(&order) > SETTLED * first {
+    while size(&order) > TOLERANCE * first {
         order = std::array::from_fn(|layer| {
             let mut mean = [0.0; 4];
-            for (from, [level, upright, tilt, skew]) in order.iter().enumerate() {
+            for (from, [horizontal, vertical, tilt, skew]) in order.iter().enumerate() {
                 let k = &kernel[layer.abs_diff(from)];
-                mean[0] += k[0] * level + k[4] * upright / 2.0;
-                mean[1] += k[1] * upright + k[4] * level;
+                mean[0] += k[0] * horizontal + k[4] * vertical / 2.0;
+                mean[1] += k[1] * vertical + k[4] * horizontal;
                 mean[2] += k[2] * tilt;
                 mean[3] += k[3] * skew;
             }
@@ -114,11 +114,12 @@ fn all_orders(sun: &Beam, kernel: &[[f64; 5]; LAYERS]) -> [Tensor; LAYERS] {
 }
 
 /// The trace of `P S P` towards the sensor, gathered from all layers.
-fn seen(sources: &[Tensor; LAYERS], view: &Beam, depth: f64) -> [f64; 3] {
-    let [level, upright, tilt, skew]: Tensor = std::array::from_fn(|part| {
-        let gathered = sources.iter().zip(view.shares).map(|(source, share)| source[part] * share);
+fn towards_sensor(sources: &[Tensor; LAYERS], view: &Beam, depth: f64) -> [f64; 3] {
+    let [horizontal, vertical, tilt, skew]: Tensor = std::array::from_fn(|part| {
+        let gathered =
+            sources.iter().zip(view.transmittances).map(|(source, share)| source[part] * share);
         gathered.sum::<f64>() * depth / 4.0
     });
     let s = view.sine * view.sine;
-    [level * (2.0 - s) + upright * s, -2.0 * tilt * view.sine * view.mu, -skew * s]
+    [horizontal * (2.0 - s) + vertical * s, -2.0 * tilt * view.sine * view.mu, -skew * s]
 }

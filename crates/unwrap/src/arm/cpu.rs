@@ -11,9 +11,9 @@ use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if};
 use rayon::prelude::*;
 
 use super::ArmSettings;
-use crate::sweep::checker::{
-    Arena, Checker, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len,
-    rows_a_task,
+use crate::sweep::checkerboard::{
+    Arena, Checkerboard, Edges, Plane, RING_ROWS, edges_around, first_column, join_row, row_len,
+    rows_per_task,
 };
 use crate::sweep::cpu::{relax, right_hand_side};
 use crate::sweep::reference::{self, before};
@@ -28,20 +28,22 @@ pub fn correction(
 ) -> Result<Array2<f64>, Cancelled> {
     let shape = rho[0].dim();
     let lambda = settings.lambda as f32;
-    let band = rows_a_task(shape.0, row_len(shape.1));
+    let band = rows_per_task(shape.0, row_len(shape.1));
     let bands = shape.0.div_ceil(band);
     let rings = repeat_n((RING_ROWS, shape.1), Window::RINGS * bands);
     let mut memory = Arena::memory(repeat_n(shape, 8).chain(rings));
     let mut arena = Arena::new(&mut memory);
 
     let targets = [0, 1].map(|axis| {
-        checker_of(shape, &mut arena, |r| match (rho[axis][r] / (1.0 + settings.lambda)) as f32 {
-            target if target.is_nan() || before(r, axis).is_none() => NO_EDGE,
-            0.0 => -0.0,
-            target => target,
+        checkerboard_of(shape, &mut arena, |r| {
+            match (rho[axis][r] / (1.0 + settings.lambda)) as f32 {
+                target if target.is_nan() || before(r, axis).is_none() => NO_EDGE,
+                0.0 => -0.0,
+                target => target,
+            }
         })
     });
-    let (mut delta, mut next) = (arena.checker(shape), arena.checker(shape));
+    let (mut delta, mut next) = (arena.checkerboard(shape), arena.checkerboard(shape));
     let mut windows = Vec::from_iter((0..bands).map(|_| Window::new(shape.1, &mut arena)));
     let stride = delta[RED].stride();
     for done in 0..settings.sweeps {
@@ -66,12 +68,12 @@ pub fn correction(
 /// A target of +0 marks a missing edge, as in the padding. A true zero is stored as -0.
 const NO_EDGE: f32 = 0.0;
 
-fn checker_of<'a>(
+fn checkerboard_of<'a>(
     shape: (usize, usize),
     arena: &mut Arena<'a>,
     value: impl Fn((usize, usize)) -> f32 + Sync,
-) -> Checker<'a> {
-    let mut planes = arena.checker(shape);
+) -> Checkerboard<'a> {
+    let mut planes = arena.checkerboard(shape);
     for (colour, plane) in planes.iter_mut().enumerate() {
         plane.update_rows(|row, values| {
             let columns = (first_column(row, colour)..shape.1).step_by(2);
@@ -100,7 +102,7 @@ impl<'a> Window<'a> {
 struct Pass<'a> {
     /// rho / (1 + lambda), which is what (9) needs.
     targets: &'a Edges<'a>,
-    delta: &'a Checker<'a>,
+    delta: &'a Checkerboard<'a>,
     rows: usize,
     lambda: f32,
     one_over_mu: f32,
@@ -115,10 +117,10 @@ impl Pass<'_> {
         let band = top..top + red.len() / stride;
         let place = |row: usize| (row - top) * stride..(row - top) * stride + len;
 
-        self.weigh(w, top.saturating_sub(1));
+        self.update_weights(w, top.saturating_sub(1));
         for row in top.saturating_sub(1)..=band.end {
             if row < self.rows {
-                self.weigh(w, row + 1);
+                self.update_weights(w, row + 1);
                 let weights = edges_around(w, row, RED);
                 right_hand_side(b, weights, edges_around(self.targets, row, RED), isa);
                 relax(new_red.row_mut(row), b, weights, self.delta[BLACK].around(row, RED), isa);
@@ -133,7 +135,7 @@ impl Pass<'_> {
     }
 
     /// The squared weights (10) of the edges stored at `row`, which may be one past the last.
-    fn weigh(&self, w: &mut Edges, row: usize) {
+    fn update_weights(&self, w: &mut Edges, row: usize) {
         let Self { lambda, one_over_mu, .. } = *self;
         for colour in [RED, BLACK] {
             if row == self.rows {

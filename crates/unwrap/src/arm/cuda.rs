@@ -122,24 +122,26 @@ mod tests {
     use pellicle_runtime::Isa;
 
     use super::*;
-    use crate::testing::{Drawn, SHAPES};
+    use crate::testing::{RandomScene, SHAPES};
     use crate::{Fixed, Sweeper, arm};
 
     /// Compares the estimates bit for bit, since rounding to cycles would hide a wrong low bit.
     #[test]
-    fn the_estimate_equals_the_processor_s() {
+    fn the_estimate_matches_the_cpu() {
         let model = Fixed { sweeper: Sweeper::Reference, widths: Widths::CORE, isa: Isa::best() };
         for (seed, &shape) in SHAPES.iter().enumerate() {
-            let (drawn, progress) = (Drawn::new(shape, seed as u64), Progress::none());
+            let (random_scene, progress) = (RandomScene::new(shape, seed as u64), Progress::none());
             let (lambda, mu) = [(0.1, 0.314), (0.0, 100.0), (2.0, 0.05)][seed / 2 % 3];
             let settings = ArmSettings { levels: seed % 4, sweeps: 1 + seed % 5, lambda, mu };
             for (is_fixed, sweeps) in
                 [(false, arm::Sweeps::Cpu(Isa::best())), (true, arm::Sweeps::Fixed(model))]
             {
-                let expected = arm::solve(&drawn.scene(), &settings, sweeps, progress).unwrap();
+                let expected =
+                    arm::solve(&random_scene.scene(), &settings, sweeps, progress).unwrap();
                 for device in pellicle_cuda_emulator::devices() {
                     let gpu = Gpu::open(device).unwrap();
-                    let found = solve(&drawn.scene(), &settings, &gpu, is_fixed, progress).unwrap();
+                    let found =
+                        solve(&random_scene.scene(), &settings, &gpu, is_fixed, progress).unwrap();
                     assert!(
                         found == expected,
                         "{shape:?}, {settings:?}, fixed: {is_fixed}, GPU {device}"

@@ -2,12 +2,12 @@
 
 use pellicle_runtime::Progress;
 
-use super::verdict::cuts;
+use super::rounding::cuts;
 use super::{ArmSettings, arm, levels_that_fit};
 use crate::{Backend, Error, Scene, Solution};
 
 /// Noise needs one or two cut edges per residue. Many more indicate a false discontinuity.
-pub const MAX_CUTS_A_RESIDUE: usize = 4;
+pub const MAX_CUTS_PER_RESIDUE: usize = 4;
 
 /// Like [`arm()`], but reduces the number of levels if `scene` is too steep for them.
 ///
@@ -32,7 +32,7 @@ pub fn fitted_arm(
 
     let first = arm(scene, &order[0], backend, progress.between(0.0, 0.5))?;
     let first_cuts = cuts_of(&first);
-    if first_cuts <= MAX_CUTS_A_RESIDUE * first.residues {
+    if first_cuts <= MAX_CUTS_PER_RESIDUE * first.residues {
         progress.report(1, 1)?;
         return Ok(first);
     }

@@ -14,21 +14,21 @@
 //! is here, and for a GPU in `cuda.rs`.
 
 mod cpu;
+mod cross_check;
 mod cuda;
 mod fitted;
 mod fixed;
 mod reference;
 mod resample;
-mod second_opinion;
+mod rounding;
 mod steepness;
-mod verdict;
 
+pub use cross_check::checked_arm;
 pub use fitted::fitted_arm;
 use ndarray::Array2;
 use pellicle_runtime::turns::SQUARE_RADIAN;
 use pellicle_runtime::turns::exact::wrap;
 use pellicle_runtime::{Isa, Progress, require_memory};
-pub use second_opinion::checked_arm;
 pub use steepness::levels_that_fit;
 
 use crate::sweep::reference::edges;
@@ -67,12 +67,12 @@ pub fn arm(
     backend: Backend,
     progress: Progress,
 ) -> Result<Solution, Error> {
-    let bytes_a_pixel = match backend {
+    let bytes_per_pixel = match backend {
         Backend::Reference(_) => 93,
         Backend::Cuda(_) | Backend::Fixed(Fixed { sweeper: Sweeper::Cuda(_), .. }) => 24,
         Backend::Cpu(_) | Backend::Fixed(_) => 78,
     };
-    require_memory(bytes_a_pixel * scene.phase.len())?;
+    require_memory(bytes_per_pixel * scene.phase.len())?;
     let on_host = |sweeps| solve(scene, settings, sweeps, progress);
     let on_device = |gpu, is_fixed| cuda::solve(scene, settings, gpu, is_fixed, progress);
     let (f, saturated) = match backend {
@@ -83,7 +83,7 @@ pub fn arm(
         Backend::Fixed(fixed) => on_host(Sweeps::Fixed(fixed)),
     }?;
     let f = f.as_slice().expect("standard layout");
-    Ok(verdict::solution(scene, f, settings.rounds(), saturated, backend.isa()))
+    Ok(rounding::solution(scene, f, settings.rounds(), saturated, backend.isa()))
 }
 
 /// The backends whose multigrid runs on the host.

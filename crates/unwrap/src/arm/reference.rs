@@ -1,3 +1,5 @@
+//! One ARM level as the formulas (9) and (10), in `f64`.
+
 use ndarray::Array2;
 use pellicle_runtime::{Cancelled, Progress};
 

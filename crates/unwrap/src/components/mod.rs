@@ -5,7 +5,7 @@
 //! then grow into the excluded pixels until they meet. The cost is about linear in the pixels.
 
 mod regrow;
-mod trust;
+mod reliability;
 mod valleys;
 
 use std::cmp::Reverse;
@@ -13,14 +13,14 @@ use std::cmp::Reverse;
 use ndarray::Array2;
 use pellicle_runtime::{Isa, Progress, require_memory, zeroed};
 
-use crate::regions::{Run, Runs, Touch};
+use crate::regions::{Connectivity, Run, Runs};
 use crate::{Error, Scene, Solution};
 use valleys::Valleys;
 
 /// A smaller region is labelled only if it is most of its island.
 const MIN_PIXELS: usize = 100;
 /// The memory that labelling takes at its peak.
-const BYTES_A_PIXEL: usize = 11;
+const BYTES_PER_PIXEL: usize = 11;
 
 /// Labelled regions.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,22 +38,22 @@ pub fn components(
     isa: Isa,
     progress: Progress,
 ) -> Result<Components, Error> {
-    require_memory(BYTES_A_PIXEL * scene.phase.len())?;
+    require_memory(BYTES_PER_PIXEL * scene.phase.len())?;
     let columns = scene.shape.1;
     let cycles = solution.cycles.as_slice().expect("standard layout");
-    let mut trusted = trust::trusted(scene, cycles, isa, progress.between(0.0, 0.8))?;
+    let mut reliable = reliability::reliable(scene, cycles, isa, progress.between(0.0, 0.8))?;
     let valleys = Valleys::find(scene, isa, progress.between(0.8, 1.0))?;
-    let set_aside = valleys.set_aside(&mut trusted);
+    let excluded = valleys.excluded(&mut reliable);
 
     let valid = Runs::valid(scene.phase, columns);
-    let trusted = Runs::of(&trusted, columns, |trusted| trusted);
+    let reliable = Runs::of(&reliable, columns, |reliable| reliable);
     let ((island, island_sizes), (mut region, mut sizes)) =
-        rayon::join(|| valid.regions(Touch::Sides), || trusted.regions(Touch::Sides));
+        rayon::join(|| valid.regions(Connectivity::Four), || reliable.regions(Connectivity::Four));
     let mut labels = zeroed(cycles.len());
-    let grown = regrow::regrow(&trusted, &set_aside, &valleys, &mut region, &mut labels);
-    if !set_aside.is_empty() {
+    let grown = regrow::regrow(&reliable, &excluded, &valleys, &mut region, &mut labels);
+    if !excluded.is_empty() {
         sizes = vec![0; region.len()];
-        for (run, &region) in trusted.all.iter().zip(&region) {
+        for (run, &region) in reliable.all.iter().zip(&region) {
             sizes[region] += run.columns().len();
         }
         grown.iter().for_each(|&(_, region)| sizes[region as usize] += 1);
@@ -63,7 +63,7 @@ pub fn components(
         let island_size =
             |run: &Run| island_sizes[island[valid.at(run.row as usize, run.columns().start)]];
         sizes[first] >= MIN_PIXELS
-            || trusted.all.get(first).is_some_and(|run| 2 * sizes[first] > island_size(run))
+            || reliable.all.get(first).is_some_and(|run| 2 * sizes[first] > island_size(run))
     };
     let mut kept: Vec<usize> =
         (0..sizes.len()).filter(|&first| region[first] == first && is_kept(first)).collect();
@@ -71,7 +71,7 @@ pub fn components(
 
     let mut label_of = vec![0; sizes.len()];
     kept.iter().zip(1..).for_each(|(&first, label)| label_of[first] = label);
-    trusted.paint(&mut labels, |run, pixels| pixels.fill(label_of[region[run]]));
+    reliable.paint(&mut labels, |run, pixels| pixels.fill(label_of[region[run]]));
     for (pixel, region) in grown {
         labels[pixel as usize] = label_of[region as usize];
     }

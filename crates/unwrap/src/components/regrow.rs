@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::valleys::{MARGIN, Valleys};
-use crate::regions::{Forest, Runs};
+use crate::regions::{Runs, UnionFind};
 
 /// Marks an unassigned pixel in `owners`, which otherwise stores a region's number plus 1, or 0.
 const UNCLAIMED: u32 = u32::MAX;
@@ -24,20 +24,19 @@ const MAX_STEPS: usize = 4 * MARGIN + 1;
 /// `owners` is a zeroed scratch image. Only its pixels in `runs` are left changed.
 pub fn regrow(
     runs: &Runs,
-    set_aside: &[u32],
+    excluded: &[u32],
     valleys: &Valleys,
     region: &mut Vec<usize>,
     owners: &mut [u32],
 ) -> Vec<(u32, u32)> {
-    if set_aside.is_empty() {
+    if excluded.is_empty() {
         return Vec::new();
     }
     let shape = valleys.shape();
     let depth = |pixel: u32| valleys.relative_depth(place(pixel, shape));
     runs.paint(owners, |run, pixels| pixels.fill(region[run] as u32 + 1));
     // Fill the valley floors last, so that the regions meet there however wide the margins are.
-    let (floors, margins): (Vec<u32>, Vec<u32>) =
-        set_aside.iter().partition(|&&at| depth(at) > 1.0);
+    let (floors, margins): (Vec<u32>, Vec<u32>) = excluded.iter().partition(|&&at| depth(at) > 1.0);
     spread(&margins, MAX_STEPS, shape, owners);
     let mut queue = Vec::new();
     for &pixel in &margins {
@@ -56,7 +55,7 @@ pub fn regrow(
     };
     let mut contacts = Vec::new();
     let mut seams = Seams::default();
-    for &pixel in set_aside {
+    for &pixel in excluded {
         let Some(own) = region_at(owners, pixel) else { continue };
         for other in neighbours(pixel, shape).into_iter().filter_map(|at| region_at(owners, at)) {
             if other != own {
@@ -65,8 +64,8 @@ pub fn regrow(
             }
         }
     }
-    let mut forest = seams.join_shallow(region.len());
-    region.iter_mut().for_each(|region| *region = forest.find(*region).0);
+    let mut sets = seams.join_shallow(region.len());
+    region.iter_mut().for_each(|region| *region = sets.find(*region).0);
 
     // On a seam it is not known which side a pixel belongs to.
     for (pixel, own, other) in contacts {
@@ -80,7 +79,7 @@ pub fn regrow(
         owners[pixel as usize] = 0;
         Some((pixel, region[own?] as u32))
     };
-    set_aside.iter().filter_map(claim).collect()
+    excluded.iter().filter_map(claim).collect()
 }
 
 /// Assigns each of `pixels` to the nearest owner that can reach it through them within `steps`.
@@ -152,18 +151,18 @@ impl Seams {
 
     /// Merges regions, shallowest seam first. The seams of merged regions are combined, so that a
     /// small region at a gap in a valley cannot join the two sides.
-    fn join_shallow(mut self, regions: usize) -> Forest {
+    fn join_shallow(mut self, regions: usize) -> UnionFind {
         let pairs =
             self.0.iter().flat_map(|(&a, seams)| seams.range(a..).map(move |(&b, _)| (a, b)));
         let mut queue: BinaryHeap<_> =
             pairs.filter_map(|(a, b)| Some((Reverse(self.shallow(a, b)?), a, b))).collect();
-        let mut forest = Forest::new(regions);
+        let mut sets = UnionFind::new(regions);
         while let Some((Reverse(depth), a, b)) = queue.pop() {
             if self.shallow(a, b) != Some(depth) {
                 continue;
             }
             let (kept, joined) = if self.0[&a].len() < self.0[&b].len() { (b, a) } else { (a, b) };
-            forest.join(kept, joined, 0);
+            sets.join(kept, joined, 0);
             for (other, seam) in self.0.remove(&joined).unwrap_or_default() {
                 self.0.entry(other).or_default().remove(&joined);
                 if other != kept {
@@ -174,6 +173,6 @@ impl Seams {
                 }
             }
         }
-        forest
+        sets
     }
 }

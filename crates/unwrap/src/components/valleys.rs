@@ -12,7 +12,7 @@ use pellicle_runtime::{Cancelled, Isa, Progress, each, only_if, update, zeroed};
 use rayon::prelude::*;
 
 use crate::Scene;
-use crate::regions::{Run, Runs, Touch};
+use crate::regions::{Connectivity, Run, Runs};
 use crate::tiles::{BAND, Tile, for_each_tile, sheet};
 
 /// The side, in cells, of the surroundings that a cell is compared with.
@@ -56,12 +56,12 @@ impl Valleys {
         for_each_tile(cells, bands, isa, progress.between(0.5, 1.0), |tile, band| {
             line_depths(tile, &below, band)
         })?;
-        let floors = long_ones(&Runs::of(&depths, cells.1, |depth| depth > MIN_DEPTH));
+        let floors = long_regions(&Runs::of(&depths, cells.1, |depth| depth > MIN_DEPTH));
         Ok(Self { shape: scene.shape, depths, floors })
     }
 
     /// Clears `reliable` in and near the valleys, and returns the pixels that changed.
-    pub fn set_aside(&self, trusted: &mut [bool]) -> Vec<u32> {
+    pub fn excluded(&self, reliable: &mut [bool]) -> Vec<u32> {
         let (rows, columns) = self.shape;
         let widened = |first: usize, end: usize, pixels: usize| {
             2 * first.saturating_sub(MARGIN)..pixels.min(2 * (end + MARGIN))
@@ -71,8 +71,8 @@ impl Valleys {
             let across = widened(run.columns().start, run.columns().end, columns);
             for row in widened(run.row as usize, run.row as usize + 1, rows) {
                 let first = row * columns + across.start;
-                let span = &mut trusted[first..][..across.len()];
-                if span.iter().fold(false, |any, &trusted| any | trusted) {
+                let span = &mut reliable[first..][..across.len()];
+                if span.iter().fold(false, |any, &reliable| any | reliable) {
                     pixels.extend((first as u32..).zip(&*span).filter(|at| *at.1).map(|at| at.0));
                     span.fill(false);
                 }
@@ -158,8 +158,8 @@ fn line(direction: usize) -> [(isize, isize); LINE_LENGTH] {
 }
 
 /// The runs of the regions that span at least [`MIN_EXTENT`].
-fn long_ones(runs: &Runs) -> Vec<Run> {
-    let (region, _) = runs.regions(Touch::SidesOrCorners);
+fn long_regions(runs: &Runs) -> Vec<Run> {
+    let (region, _) = runs.regions(Connectivity::Eight);
     // A region is numbered by its first run, which lies in its top row.
     let mut spans: Vec<_> = runs.all.iter().map(|run| run.columns()).collect();
     let mut is_long = vec![false; region.len()];

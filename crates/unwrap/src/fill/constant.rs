@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::regions::first_from;
 
 /// A run of this many equal pixels along the border seeds a region, however thin it is.
-pub const MIN_STRETCH: usize = 32;
+pub const MIN_BORDER_RUN: usize = 32;
 const MIN_PIXELS: usize = 16;
 
 pub struct Constant {
@@ -22,7 +22,7 @@ impl Constant {
     /// border. `phase` is used as scratch, and restored.
     pub fn find_all(phase: &mut [f32], shape: (usize, usize)) -> Vec<Self> {
         let mut regions = Vec::new();
-        for seed in stretches(phase, shape).into_iter().chain(squares(phase, shape)) {
+        for seed in border_runs(phase, shape).into_iter().chain(squares(phase, shape)) {
             if !phase[seed].is_nan() {
                 regions.push(Self::flood(phase, shape.1, seed));
             }
@@ -117,15 +117,15 @@ fn rows_beside(
 }
 
 /// One pixel of each long constant run on the border.
-fn stretches(phase: &[f32], (rows, columns): (usize, usize)) -> Vec<usize> {
+fn border_runs(phase: &[f32], (rows, columns): (usize, usize)) -> Vec<usize> {
     let last_row = (rows - 1) * columns;
     let sides =
         [(0, 1, columns), (last_row, 1, columns), (0, columns, rows), (columns - 1, columns, rows)];
     let mut seeds = Vec::new();
     for (first, stride, length) in sides {
         let side: Vec<usize> = (first..).step_by(stride).take(length).collect();
-        let stretches = side.chunk_by(|&a, &b| phase[a] == phase[b]);
-        seeds.extend(stretches.filter(|all| all.len() >= MIN_STRETCH).map(|all| all[0]));
+        let border_runs = side.chunk_by(|&a, &b| phase[a] == phase[b]);
+        seeds.extend(border_runs.filter(|all| all.len() >= MIN_BORDER_RUN).map(|all| all[0]));
     }
     seeds
 }

@@ -6,8 +6,8 @@
 //! Beside clean phase, it is fill if its boundary is not level when the image is unwrapped without
 //! it.
 
+mod boundary;
 mod constant;
-mod shore;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,17 +15,17 @@ use pellicle_runtime::Isa;
 use pellicle_runtime::turns::{whole, wrap};
 
 use crate::Scene;
-use crate::regions::{Runs, Touch};
+use crate::regions::{Connectivity, Runs};
 use crate::residues::Residues;
-use constant::{Constant, MIN_STRETCH};
-use shore::{MEETING, Shore};
+use boundary::{Boundary, MAX_CONTINUOUS_STEP};
+use constant::{Constant, MIN_BORDER_RUN};
 
 /// The minimum sizes of a region and of its boundary for it to be fill beside clean phase.
 const MIN_PIXELS: usize = 100;
-const MIN_SHORE: usize = 32;
+const MIN_BOUNDARY: usize = 32;
 /// The maximum standard deviation of a level boundary, in turns. The steep rim of a cell has up to
 /// 0.25, and a frame whose edge was filtered has 0.7.
-const MAX_SHORE_DEVIATION: f64 = 0.4;
+const MAX_BOUNDARY_DEVIATION: f64 = 0.4;
 
 /// The regions of an image that are fill, or may be.
 pub struct Fill {
@@ -39,7 +39,7 @@ pub struct Fill {
 #[derive(Default)]
 struct Group {
     regions: Vec<Constant>,
-    shore: Shore,
+    boundary: Boundary,
     on_border: usize,
     /// Whether it was unwrapped with the rest.
     is_solved: bool,
@@ -50,19 +50,19 @@ impl Fill {
     pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
         let mut groups = BTreeMap::<u32, Group>::new();
         for region in Constant::find_all(phase, shape) {
-            let shore = Shore::of(&region, phase, shape);
+            let boundary = Boundary::of(&region, phase, shape);
             let on_border = region.on_border(shape);
-            if on_border >= MIN_STRETCH || !shore.is_of_a_terrace() {
+            if on_border >= MIN_BORDER_RUN || !boundary.is_plateau() {
                 // Adding 0 takes the sign from a zero.
                 let group = groups.entry((region.value + 0.0).to_bits()).or_default();
                 group.regions.push(region);
-                group.shore.extend(shore);
+                group.boundary.extend(boundary);
                 group.on_border += on_border;
             }
         }
         let mut groups: Vec<Group> = groups
             .into_values()
-            .filter(|group| group.shore.is_noisy() || group.is_large())
+            .filter(|group| group.boundary.is_noisy() || group.is_large())
             .collect();
         if groups.is_empty() {
             return None;
@@ -71,7 +71,7 @@ impl Fill {
         let residues =
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
         // A clean image with no residues has one exact answer.
-        groups.retain(|group| residues > 0 || group.shore.is_noisy());
+        groups.retain(|group| residues > 0 || group.boundary.is_noisy());
         let fill = Self { residues, shape, groups };
         fill.mask(phase);
         (!fill.groups.is_empty()).then_some(fill)
@@ -87,25 +87,25 @@ impl Fill {
     pub fn put_back_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
         let (rows, columns) = self.shape;
         let surrounds = |group: &Group| group.on_border > rows + columns;
-        if self.groups.iter().all(|group| group.shore.is_noisy() && !surrounds(group)) {
+        if self.groups.iter().all(|group| group.boundary.is_noisy() && !surrounds(group)) {
             return false;
         }
         let valid = Runs::valid(phase, columns);
-        let (island, _) = valid.regions(Touch::Sides);
+        let (island, _) = valid.regions(Connectivity::Four);
         let island_at = |pixel: usize| island[valid.at(pixel / columns, pixel % columns)];
         for group in &mut self.groups {
-            let shore = group.shore.pixels.iter().filter(|&&pixel| !phase[pixel].is_nan());
-            let heights: Vec<(usize, f64)> = shore
+            let boundary = group.boundary.pixels.iter().filter(|&&pixel| !phase[pixel].is_nan());
+            let heights: Vec<(usize, f64)> = boundary
                 .map(|&at| (island_at(at), f64::from(phase[at]) + f64::from(cycles[at])))
                 .collect();
             let islands: BTreeSet<usize> = heights.iter().map(|&(island, _)| island).collect();
             group.is_solved = is_level(&heights)
-                && (!group.shore.is_noisy() || (surrounds(group) && islands.len() > 1));
+                && (!group.boundary.is_noisy() || (surrounds(group) && islands.len() > 1));
         }
         let solved = || self.groups.iter().filter(|group| group.is_solved);
         solved().for_each(|group| group.put_back(phase));
         let is_changed = solved().next().is_some();
-        self.groups.retain(|group| !group.is_solved || group.shore.is_noisy());
+        self.groups.retain(|group| !group.is_solved || group.boundary.is_noisy());
         is_changed
     }
 
@@ -124,9 +124,9 @@ impl Fill {
                     *votes.entry(cycles[span.start]).or_default() += span.len();
                 }
             }
-            for &pixel in &group.shore.pixels {
+            for &pixel in &group.boundary.pixels {
                 let step = phase[pixel] - group.regions[0].value;
-                if wrap(step).abs() < MEETING {
+                if wrap(step).abs() < MAX_CONTINUOUS_STEP {
                     *votes.entry(cycles[pixel] + whole(step)).or_default() += 1;
                 }
             }
@@ -161,7 +161,7 @@ impl Fill {
 impl Group {
     fn is_large(&self) -> bool {
         self.regions.iter().any(|region| region.pixels >= MIN_PIXELS)
-            && self.shore.pixels.len() >= MIN_SHORE
+            && self.boundary.pixels.len() >= MIN_BOUNDARY
     }
 
     fn put_back(&self, phase: &mut [f32]) {
@@ -181,5 +181,5 @@ fn is_level(heights: &[(usize, f64)]) -> bool {
     }
     let scatter: f64 =
         moments.values().map(|[count, sum, squares]| squares - sum * sum / count).sum();
-    scatter <= MAX_SHORE_DEVIATION.powi(2) * heights.len() as f64
+    scatter <= MAX_BOUNDARY_DEVIATION.powi(2) * heights.len() as f64
 }

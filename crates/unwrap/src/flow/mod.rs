@@ -25,7 +25,7 @@ use rayon::prelude::*;
 use search::{Node, SINK, Search};
 
 use crate::Scene;
-use crate::regions::{Run, Runs, Touch};
+use crate::regions::{Connectivity, Run, Runs};
 
 const FIRST_STRIP_ROWS: usize = 128;
 
@@ -72,10 +72,10 @@ impl<'a> Flow<'a> {
             Vec::from_iter(cuts.flat_map(|height| [(height, height), (height / 2, height)]));
         passes.push((rows + 2, rows + 2));
         for (pass, &(first, height)) in passes.iter().enumerate() {
-            flow.drain_in_strips(&residues, first, height, progress.part(pass, passes.len()))?;
+            flow.route_in_strips(&residues, first, height, progress.part(pass, passes.len()))?;
             residues.retain(|&node| flow.nodes[node].charge != 0);
         }
-        flow.drain_lakes(&masked, progress.between(1.0, 1.0))?;
+        flow.route_holes(&masked, progress.between(1.0, 1.0))?;
         Ok(flow)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Cancels those of `residues` whose search stays within its strip.
-    fn drain_in_strips(
+    fn route_in_strips(
         &mut self,
         residues: &[usize],
         first_rows: usize,
@@ -140,16 +140,16 @@ impl<'a> Flow<'a> {
         strips.into_par_iter().try_for_each(|(nodes, start)| {
             let index_of = |node| residues.partition_point(|&residue| residue < node);
             let residues = &residues[index_of(start)..index_of(start + nodes.len())];
-            Search::new(arcs, columns, nodes, start).drain(residues, &tally)
+            Search::new(arcs, columns, nodes, start).route(residues, &tally)
         })
     }
 
-    fn drain_lakes(&mut self, masked: &Runs, progress: Progress) -> Result<(), Cancelled> {
+    fn route_holes(&mut self, masked: &Runs, progress: Progress) -> Result<(), Cancelled> {
         let columns = self.columns;
-        let (lake, sizes) = masked.regions(Touch::SidesOrCorners);
-        let is_sea = masked.on_border(&lake);
-        let mut runs = Vec::from_iter((0..lake.len()).filter(|&run| !is_sea[lake[run]]));
-        runs.sort_by_key(|&run| (sizes[lake[run]], lake[run]));
+        let (hole, sizes) = masked.regions(Connectivity::Eight);
+        let is_on_border = masked.on_border(&hole);
+        let mut runs = Vec::from_iter((0..hole.len()).filter(|&run| !is_on_border[hole[run]]));
+        runs.sort_by_key(|&run| (sizes[hole[run]], hole[run]));
 
         let corners = |run: Run| {
             let rows = run.row as usize..=run.row as usize + 1;
@@ -157,9 +157,9 @@ impl<'a> Flow<'a> {
             rows.flat_map(move |row| row * columns + start..=row * columns + end)
         };
         let mut search = Search::new(self.arcs, columns, &mut self.nodes, 0);
-        for runs in runs.chunk_by(|&a, &b| lake[a] == lake[b]) {
+        for runs in runs.chunk_by(|&a, &b| hole[a] == hole[b]) {
             let nodes = runs.iter().flat_map(|&run| corners(masked.all[run]));
-            search.drain_lake(nodes, progress)?;
+            search.route_hole(nodes, progress)?;
         }
         Ok(())
     }

@@ -51,13 +51,13 @@ impl<'a> Search<'a> {
     }
 
     /// Cancels the charges of `residues`, except where the search would leave these rows.
-    pub fn drain(&mut self, residues: &[usize], tally: &Tally) -> Result<(), Cancelled> {
+    pub fn route(&mut self, residues: &[usize], tally: &Tally) -> Result<(), Cancelled> {
         // Pair close residues first, so that the long searches have little left to do.
         for budget in [64, 2048, usize::MAX] {
             for residue in residues {
                 let source = residue - self.start;
                 while let sign @ (-1 | 1) = self.nodes[source].charge.signum() {
-                    if !self.carry(source, sign.into(), budget) {
+                    if !self.augment(source, sign.into(), budget) {
                         break;
                     }
                     self.nodes[source].charge -= sign;
@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
     }
 
     /// Turns a hole's sinks into ordinary nodes, and routes their net charge out of the hole.
-    pub fn drain_lake(
+    pub fn route_hole(
         &mut self,
         nodes: impl Iterator<Item = usize>,
         progress: Progress,
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
             }
         }
         for _ in 0..charge.abs() {
-            self.carry(source, charge.signum() as i16, usize::MAX);
+            self.augment(source, charge.signum() as i16, usize::MAX);
             progress.report(1, 1)?;
         }
         Ok(())
@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
     /// Augments the flow by one charge of `sign`, from `source` to the nearest node that absorbs
     /// it. Returns false, with nothing changed, if the search leaves these rows or exceeds `budget`
     /// nodes.
-    fn carry(&mut self, source: usize, sign: i16, budget: usize) -> bool {
+    fn augment(&mut self, source: usize, sign: i16, budget: usize) -> bool {
         let end = self.search(source, sign, budget);
         let radius = end.map_or(0, |end| self.nodes[end].reached_at);
         for node in self.reached.drain(..) {

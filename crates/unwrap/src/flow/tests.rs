@@ -24,7 +24,7 @@ fn random_network(seed: u64) -> (Vec<f32>, (usize, usize), [Arcs; 2]) {
 }
 
 /// A flow is optimal if its residual graph has no negative cycle, which Bellman-Ford detects.
-fn has_a_cheaper_loop(flow: &Flow, (rows, columns): (usize, usize)) -> bool {
+fn has_negative_cycle(flow: &Flow, (rows, columns): (usize, usize)) -> bool {
     let mut changes = Vec::new();
     for (row, column, axis) in ndarray::indices((rows + 1, columns + 1, 2)) {
         if row + axis > rows || column + 1 - axis > columns {
@@ -67,6 +67,6 @@ fn the_flow_cancels_every_residue_at_the_least_cost() {
                 assert_eq!(cycles[pixel] - cycles[pixel - back], flow.step(axis, pixel), "{seed}");
             }
         }
-        assert!(!has_a_cheaper_loop(&flow, shape), "{seed}");
+        assert!(!has_negative_cycle(&flow, shape), "{seed}");
     }
 }

@@ -105,7 +105,7 @@ impl Solver for Cuda<'_> {
         Ok(self.memory.f.clear()?)
     }
 
-    fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
+    fn update_weights(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
         let m = &self.memory;
         self.steps = 0;
         Ok(launch!(self.gpu, "lp_weigh", Grid::pixels(self.shape);

@@ -10,7 +10,7 @@
 mod cpu;
 mod cuda;
 mod reference;
-mod verdict;
+mod rounding;
 
 use std::f64::consts::TAU;
 
@@ -31,7 +31,7 @@ const BATCH: usize = 20;
 const MAX_BATCHES: usize = 100;
 /// When the variance of a round's update is below this, no more cycles change. Waiting for the
 /// residual to lose its last residues would take far longer in noise.
-const SETTLED: f64 = 0.02 * 0.02 * SQUARE_RADIAN;
+const CONVERGED_BELOW: f64 = 0.02 * 0.02 * SQUARE_RADIAN;
 
 /// What is minimised.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +64,7 @@ trait Solver: Send {
     fn load(&mut self, scene: &Scene) -> Result<(), Error>;
 
     /// Starts a round, with the weights of the present f.
-    fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error>;
+    fn update_weights(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error>;
 
     /// Runs at most `count` iterations. Returns how many ran, which is fewer if it converged.
     fn iterate(&mut self, count: usize, progress: Progress) -> Result<usize, Error>;
@@ -104,7 +104,8 @@ impl<'a> Lp<'a> {
             let cycles = scene.image(cycles);
             Ok(Solution { cycles, residues, rounds, iterations, converged, saturated: 0 })
         };
-        if let Some(cycles) = (residues == 0).then(|| verdict::summed(scene, None, isa)).flatten() {
+        if let Some(cycles) = (residues == 0).then(|| rounding::summed(scene, None, isa)).flatten()
+        {
             return solution(cycles, 0, 0, true);
         }
 
@@ -120,7 +121,7 @@ impl<'a> Lp<'a> {
                 Norm::LeastSquares => None,
             };
             if let Some(weighting) = weighting {
-                solver.weigh(scene, weighting)?;
+                solver.update_weights(scene, weighting)?;
                 rounds += 1;
             }
             let steps = solver.iterate(BATCH, progress.between(share(batch), share(batch + 1)))?;
@@ -129,23 +130,23 @@ impl<'a> Lp<'a> {
             if norm != Norm::LeastSquares {
                 let Outcome { residues, moments: [count, sum, squares] } = solver.outcome(scene)?;
                 if residues == 0
-                    && let Some(cycles) = verdict::summed(scene, Some(solver.estimate()?), isa)
+                    && let Some(cycles) = rounding::summed(scene, Some(solver.estimate()?), isa)
                 {
                     return solution(cycles, rounds, iterations, true);
                 }
-                converged = rounds > 1 && squares / count - (sum / count).powi(2) < SETTLED;
+                converged = rounds > 1 && squares / count - (sum / count).powi(2) < CONVERGED_BELOW;
             }
             if converged {
                 break;
             }
         }
-        solution(verdict::nearest(scene, solver.estimate()?, isa), rounds, iterations, converged)
+        solution(rounding::nearest(scene, solver.estimate()?, isa), rounds, iterations, converged)
     }
 
     fn solver(&mut self, scene: &Scene) -> Result<&mut Box<dyn Solver + 'a>, Error> {
-        const BYTES_A_PIXEL: usize = 41;
+        const BYTES_PER_PIXEL: usize = 41;
         if self.solver.is_none() {
-            pellicle_runtime::require_memory(BYTES_A_PIXEL * scene.phase.len())?;
+            pellicle_runtime::require_memory(BYTES_PER_PIXEL * scene.phase.len())?;
         }
         let solver: Box<dyn Solver> = match (self.solver.take(), self.backend) {
             (Some(solver), _) => solver,

@@ -63,7 +63,7 @@ impl Solver for Reference {
         Ok(())
     }
 
-    fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
+    fn update_weights(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
         let Weighting { exponent, epsilon } = weighting;
         let (shape, g, f) = (scene.shape, scene.widened(scene.phase), &self.f);
         let q = match scene.coherence {

@@ -4,7 +4,7 @@
 use pellicle_runtime::{Isa, update, zeroed};
 use rayon::prelude::*;
 
-use super::{Forest, Runs, Touch, islands};
+use super::{Connectivity, Runs, UnionFind, islands};
 use crate::Scene;
 
 /// Integrates `step(axis, pixel)`, a pixel's cycles minus those of the pixel before it, over the
@@ -29,18 +29,18 @@ pub fn integrate(
         }
     });
 
-    let (mut forest, mut consistent) = (Forest::new(runs.all.len()), true);
-    runs.for_each_contact(Touch::Sides, |above, below, column| {
+    let (mut union_find, mut consistent) = (UnionFind::new(runs.all.len()), true);
+    runs.for_each_contact(Connectivity::Four, |above, below, column| {
         let pixel = runs.all[below].row as usize * columns + column;
         let rise = cycles[pixel - columns] + step(0, pixel) - cycles[pixel];
-        consistent &= forest.join(above, below, rise);
+        consistent &= union_find.join(above, below, rise);
     });
     if !consistent {
         return None;
     }
 
     let (island, heights): (Vec<_>, Vec<_>) =
-        (0..runs.all.len()).map(|run| forest.find(run)).unzip();
+        (0..runs.all.len()).map(|run| union_find.find(run)).unzip();
     let raise = |cycles: &mut [i32], height: &(dyn Fn(usize) -> i32 + Sync)| {
         runs.paint(cycles, |run, cycles| match height(run) {
             0 => {}

@@ -8,13 +8,13 @@
 
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::{Forest, Runs};
+use super::{Runs, UnionFind};
 use crate::Scene;
 
 /// The slope on each side of a gap is measured over this many pixels.
-const SHORE: usize = 8;
+const SLOPE_BASELINE: usize = 8;
 /// A slope is extrapolated over at most this many pixels of a gap.
-const REACH: usize = 128;
+const MAX_EXTRAPOLATION: usize = 128;
 
 /// The cycles to add to each island, indexed by its number. `island` gives each run's island.
 pub fn heights(
@@ -25,26 +25,26 @@ pub fn heights(
 ) -> Vec<i32> {
     let mut votes = Votes::default();
     for_each_gap(scene, runs, island, |(from, to), gap| {
-        let inland = |shore: usize, step: isize, room: usize| {
-            let pixels =
-                (1..=room.min(SHORE)).map(|by| shore.wrapping_add_signed(by as isize * step));
+        let interior = |end: usize, step: isize, room: usize| {
+            let pixels = (1..=room.min(SLOPE_BASELINE))
+                .map(|by| end.wrapping_add_signed(by as isize * step));
             let last = pixels.take_while(|&pixel| !scene.phase[pixel].is_nan()).last();
-            last.unwrap_or(shore)
+            last.unwrap_or(end)
         };
         let Gap { near, far, stride, room } = gap;
         let (behind, ahead) =
-            (inland(near, -(stride as isize), room.0), inland(far, stride as isize, room.1));
+            (interior(near, -(stride as isize), room.0), interior(far, stride as isize, room.1));
         let rise = unwrapped(near) - unwrapped(behind) + unwrapped(ahead) - unwrapped(far);
         let baseline = ((near - behind + ahead - far) / stride) as f64;
         let slope = rise / baseline.max(1.0);
         let width = (far - near) / stride;
-        let too_low = unwrapped(near) + slope * width.min(REACH) as f64 - unwrapped(far);
+        let offset = unwrapped(near) + slope * width.min(MAX_EXTRAPOLATION) as f64 - unwrapped(far);
 
         let weight = (width as f64).powi(-2) * (baseline + 1.0);
-        votes.add(from, to, (weight * too_low, weight));
+        votes.add(from, to, (weight * offset, weight));
     });
-    let mut forest = votes.settle(island.len());
-    (0..island.len()).map(|island| forest.find(island).1).collect()
+    let mut union_find = votes.merge(island.len());
+    (0..island.len()).map(|island| union_find.find(island).1).collect()
 }
 
 /// For each pair of neighbouring islands: the weighted sum of the offset estimates, and the total
@@ -54,25 +54,25 @@ struct Votes(BTreeMap<usize, BTreeMap<usize, (f64, f64)>>);
 
 impl Votes {
     /// Adds an estimate. Returns the pair's total weight, as bits that sort in order.
-    fn add(&mut self, from: usize, to: usize, (too_low, weight): (f64, f64)) -> u64 {
+    fn add(&mut self, from: usize, to: usize, (offset, weight): (f64, f64)) -> u64 {
         let (sum, total) = self.0.entry(from).or_default().entry(to).or_default();
-        (*sum, *total) = (*sum + too_low, *total + weight);
+        (*sum, *total) = (*sum + offset, *total + weight);
         let (sum, total) = (*sum, *total);
         self.0.entry(to).or_default().insert(from, (-sum, total));
         total.to_bits()
     }
 
-    fn settle(mut self, islands: usize) -> Forest {
+    fn merge(mut self, islands: usize) -> UnionFind {
         let mut pairs = BinaryHeap::from_iter(self.0.iter().flat_map(|(&from, votes)| {
             votes.range(from..).map(move |(&to, (_, total))| (total.to_bits(), from, to))
         }));
-        let mut forest = Forest::new(islands);
+        let mut union_find = UnionFind::new(islands);
         while let Some((_, a, b)) = pairs.pop() {
             let (Some(of_a), Some(of_b)) = (self.0.get(&a), self.0.get(&b)) else { continue };
             let (kept, joined) = if of_a.len() < of_b.len() { (b, a) } else { (a, b) };
             let (sum, total) = self.0[&kept][&joined];
             let rise = (sum / total).round_ties_even();
-            forest.join(kept, joined, rise as i32);
+            union_find.join(kept, joined, rise as i32);
             for (other, (sum, total)) in self.0.remove(&joined).unwrap_or_default() {
                 self.0.entry(other).or_default().remove(&joined);
                 if other != kept {
@@ -80,7 +80,7 @@ impl Votes {
                 }
             }
         }
-        forest
+        union_find
     }
 }
 

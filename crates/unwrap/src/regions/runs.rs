@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Forest;
+use super::UnionFind;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
@@ -21,9 +21,9 @@ impl Run {
 
 /// Which pixels are neighbours.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Touch {
-    Sides,
-    SidesOrCorners,
+pub enum Connectivity {
+    Four,
+    Eight,
 }
 
 pub struct Runs {
@@ -83,8 +83,12 @@ impl Runs {
 
     /// Calls `visit(above, below, column)` for each two runs that touch, with the first column of
     /// the later-starting one.
-    pub fn for_each_contact(&self, touch: Touch, mut visit: impl FnMut(usize, usize, usize)) {
-        let reach = u32::from(touch == Touch::SidesOrCorners);
+    pub fn for_each_contact(
+        &self,
+        connectivity: Connectivity,
+        mut visit: impl FnMut(usize, usize, usize),
+    ) {
+        let reach = u32::from(connectivity == Connectivity::Eight);
         for row in 1..self.starts.len() - 1 {
             let (mut above, mut below) = (self.in_row(row - 1), self.in_row(row));
             while !above.is_empty() && !below.is_empty() {
@@ -100,10 +104,10 @@ impl Runs {
 
     /// For each run, the number of the first run of its region; and the pixels of each region, at
     /// that number.
-    pub fn regions(&self, touch: Touch) -> (Vec<usize>, Vec<usize>) {
-        let mut forest = Forest::new(self.all.len());
-        self.for_each_contact(touch, |above, below, _| _ = forest.join(above, below, 0));
-        let regions = Vec::from_iter((0..self.all.len()).map(|run| forest.find(run).0));
+    pub fn regions(&self, connectivity: Connectivity) -> (Vec<usize>, Vec<usize>) {
+        let mut union_find = UnionFind::new(self.all.len());
+        self.for_each_contact(connectivity, |above, below, _| _ = union_find.join(above, below, 0));
+        let regions = Vec::from_iter((0..self.all.len()).map(|run| union_find.find(run).0));
         let mut sizes = vec![0; regions.len()];
         regions
             .iter()

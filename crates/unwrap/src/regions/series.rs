@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pellicle_runtime::turns::whole;
 use rayon::prelude::*;
 
-use super::{Runs, Touch};
+use super::{Connectivity, Runs};
 
 /// For each offset in cycles, the number of pixels that favour it.
 type Votes = BTreeMap<i32, usize>;
@@ -28,7 +28,7 @@ impl Series {
     /// most of the frame is brought within half a cycle of 0.
     pub fn follow(&mut self, phase: &[f32], cycles: &mut [i32]) {
         let runs = Runs::valid(phase, self.columns);
-        let (island, _) = runs.regions(Touch::Sides);
+        let (island, _) = runs.regions(Connectivity::Four);
         let votes_for = |target: &(dyn Fn(usize) -> f32 + Sync)| {
             let of_run = |run: usize| {
                 let pixels = (runs.first_pixel(run)..).take(runs.all[run].columns().len());
@@ -54,9 +54,9 @@ impl Series {
             (of_islands, of_all)
         };
         let (of_islands, of_all) = votes_for(&|pixel| self.last[pixel]);
-        let usual = winner(&of_all).or_else(|| winner(&votes_for(&|_| 0.0).1)).unwrap_or(0);
+        let usual = majority(&of_all).or_else(|| majority(&votes_for(&|_| 0.0).1)).unwrap_or(0);
         let shifts =
-            BTreeMap::from_iter(of_islands.iter().map(|(key, votes)| (key, winner(votes))));
+            BTreeMap::from_iter(of_islands.iter().map(|(key, votes)| (key, majority(votes))));
 
         runs.paint(cycles, |run, cycles| {
             let shift = shifts.get(&island[run]).copied().flatten().unwrap_or(usual);
@@ -73,7 +73,7 @@ impl Series {
     }
 }
 
-fn winner(votes: &Votes) -> Option<i32> {
+fn majority(votes: &Votes) -> Option<i32> {
     votes.iter().max_by_key(|&(_, count)| count).map(|(&shift, _)| shift)
 }
 

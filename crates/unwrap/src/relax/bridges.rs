@@ -11,7 +11,7 @@ use crate::Scene;
 use crate::regions::{Run, Runs};
 
 /// The radius of the window that is averaged. A gap is at most twice this wide along a row.
-const REACH: usize = 2;
+const RADIUS: usize = 2;
 /// A mask with fewer gaps per pixel than this is not speckled.
 const MIN_GAPS: f64 = 0.002;
 
@@ -26,7 +26,7 @@ pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridg
     let masked = Runs::of(g, columns, f32::is_nan);
     let is_gap = |run: &Run| {
         let span = run.columns();
-        span.len() <= 2 * REACH && span.start > 0 && span.end < columns
+        span.len() <= 2 * RADIUS && span.start > 0 && span.end < columns
     };
     if masked.all.iter().filter(|run| is_gap(run)).count() as f64 <= MIN_GAPS * g.len() as f64 {
         return None;
@@ -35,7 +35,7 @@ pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridg
     let phasor =
         |(g, f): (&f32, &f32)| if g.is_nan() { [0.0; 2] } else { [cos(g - f), sin(g - f)] };
     let residual: Vec<[f32; 2]> = g.par_iter().zip(surface).map(phasor).collect();
-    let span = |at: usize, end: usize| at.saturating_sub(REACH)..end.min(at + REACH + 1);
+    let span = |at: usize, end: usize| at.saturating_sub(RADIUS)..end.min(at + RADIUS + 1);
     let mean_phase = |row: usize, column: usize| {
         let window =
             span(row, rows).flat_map(|row| &residual[row * columns..][span(column, columns)]);

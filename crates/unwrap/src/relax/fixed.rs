@@ -10,7 +10,7 @@ use pellicle_fixed::{
 use pellicle_runtime::{Progress, zeroed};
 use rayon::prelude::*;
 
-use super::{COARSE_SHARE, LEVELLING, MIN_WEIGHT, Surface, anchor, cpu, level_shapes, settle};
+use super::{COARSE_SHARE, LEVELLING, MIN_WEIGHT, Surface, anchor, converge, cpu, level_shapes};
 use crate::sweep::fixed::Frame;
 use crate::{Error, Fixed, Scene};
 
@@ -45,7 +45,7 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
     }
 
     let (mut estimates, mut saturated) = (zeroed(scene.phase.len()), 0);
-    let (rounds, converged) = settle(progress.between(0.2, 1.0), |progress| {
+    let (rounds, converged) = converge(progress.between(0.2, 1.0), |progress| {
         saturated += cycles(&mut levels, 1, fixed, progress)?;
         Ok::<_, Error>(change_of_slopes(&levels[0], &mut estimates, fixed.widths))
     })?;

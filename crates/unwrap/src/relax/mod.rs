@@ -36,7 +36,7 @@ use crate::scene::COHERENCE;
 use crate::{Backend, Error, Scene, Solution};
 
 /// The memory that the four steps take at their peak.
-const BYTES_A_PIXEL: usize = 44;
+const BYTES_PER_PIXEL: usize = 44;
 
 const SLOPE_WINDOW: usize = 9;
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
@@ -47,7 +47,7 @@ const MIN_WEIGHT: f64 = 1e-3;
 /// smooth errors, but diverges across a discontinuity.
 const COARSE_SHARE: f64 = 9.0 / 16.0;
 /// The surface has converged when the weighted mean square change of its slopes is below this.
-const SETTLED: f64 = 0.06 * 0.06 * SQUARE_RADIAN;
+const CONVERGED_BELOW: f64 = 0.06 * 0.06 * SQUARE_RADIAN;
 const MAX_ROUNDS: usize = 30;
 
 const FILTER_WINDOW: usize = 5;
@@ -105,7 +105,7 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         (Some(cycles), _) => return solution(cycles, 0, true, 0),
     };
 
-    require_memory(BYTES_A_PIXEL * g.len())?;
+    require_memory(BYTES_PER_PIXEL * g.len())?;
     let mut steps = Steps::new(scene, &residues, backend)?;
     let Surface { heights, agreement, rounds, converged, saturated } =
         steps.surface(scene, progress.between(0.0, 0.4))?;
@@ -148,7 +148,7 @@ fn anchor((rows, columns): (usize, usize)) -> (usize, usize) {
 }
 
 /// Repeats `round`, which returns the mean square change of the slopes, until it converges.
-fn settle<E: From<Cancelled>>(
+fn converge<E: From<Cancelled>>(
     progress: Progress,
     mut round: impl FnMut(Progress) -> Result<f64, E>,
 ) -> Result<(usize, bool), E> {
@@ -158,7 +158,7 @@ fn settle<E: From<Cancelled>>(
         let progress = progress.between(share(rounds - 1), share(rounds));
         let change = round(progress)?;
         progress.report(1, 1)?;
-        if change < SETTLED {
+        if change < CONVERGED_BELOW {
             return Ok((rounds, true));
         }
     }

@@ -32,7 +32,7 @@ pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surfac
     });
 
     let mut f = Image::zeros(shape);
-    let (rounds, converged) = settle(progress, |_| {
+    let (rounds, converged) = converge(progress, |_| {
         let before = f.clone();
         cycle(&mut f, &w, &b, order);
         let change = &f - &before;
@@ -143,8 +143,8 @@ pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
     let (mean, close) = (local_mean(&unwrapped, MEAN_WINDOW), local_mean(&unwrapped, PEAK_WINDOW));
     let scatter = local_mean(&(&unwrapped - &mean).pow2(), MEAN_WINDOW);
     let cycles_of = |(r, g): (Pixel, &f64)| {
-        let stands_out = (unwrapped[r] - close[r]).abs() > MIN_PEAK || filtering(residues, r) > 0.0;
-        let is_noise = (stands_out && scatter[r] < MAX_SCATTER) || filtering(residues, r) > 0.5;
+        let is_outlier = (unwrapped[r] - close[r]).abs() > MIN_PEAK || filtering(residues, r) > 0.0;
+        let is_noise = (is_outlier && scatter[r] < MAX_SCATTER) || filtering(residues, r) > 0.5;
         let best = if residues.density(r) > 0.0 && is_noise { mean[r] } else { unwrapped[r] };
         (f[r] + best - g).round_ties_even() as i32
     };

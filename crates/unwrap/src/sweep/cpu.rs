@@ -2,7 +2,7 @@
 
 use pellicle_runtime::{Isa, each, only_if, update};
 
-use super::checker::Around;
+use super::checkerboard::Around;
 
 /// `b_r = sum_s w_rs target_rs`. An edge's target is for its second pixel minus its first.
 pub fn right_hand_side(b: &mut [f32], w: Around, target: Around, isa: Isa) {

@@ -10,7 +10,7 @@
 //! A pixel is red where `row + column` is even, so all its neighbours are black. Each pixel stores
 //! the edges from the pixels before it: from above on axis 0, and from the left on axis 1.
 
-pub mod checker;
+pub mod checkerboard;
 pub mod cpu;
 pub mod fixed;
 pub mod reference;

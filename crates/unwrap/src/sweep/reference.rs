@@ -1,3 +1,5 @@
+//! The reference sweep, one pixel at a time in `f64`.
+
 use ndarray::Array2;
 
 use super::{BLACK, Order, RED};

@@ -36,17 +36,18 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error
     let blur = Blur::new(problem)?;
     let mut arena = arena_for(planes * blur.plane())?;
     let work = &mut cast_slice_mut(&mut arena)[..planes * blur.plane()];
-    let homes: Vec<usize> =
-        (0..columns.lit.end).map(|column| columns.home(column) - columns.object.start).collect();
+    let sources: Vec<usize> = (0..columns.extended.end)
+        .map(|column| columns.source_of(column) - columns.object.start)
+        .collect();
 
     for index in 0..iterations.count {
         progress.report(index, iterations.count)?;
         blur.update_rows(work, |plane, row, line| {
             line.fill(0.0);
-            if rows.lit.contains(&row) {
+            if rows.extended.contains(&row) {
                 let own =
-                    &estimate[(plane * height + rows.home(row) - rows.object.start) * width..];
-                line.iter_mut().zip(&homes).for_each(|(to, &home)| *to = own[home].into());
+                    &estimate[(plane * height + rows.source_of(row) - rows.object.start) * width..];
+                line.iter_mut().zip(&sources).for_each(|(to, &source)| *to = own[source].into());
             }
         });
         blur.convolve(work, false);
@@ -54,7 +55,7 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error
             divide(problem, depth.object.start + plane, row, line);
         });
         blur.convolve(work, true);
-        work.par_chunks_mut(blur.plane()).for_each(|plane| blur.fold_echoes(plane));
+        work.par_chunks_mut(blur.plane()).for_each(|plane| blur.fold_ghosts(plane));
 
         let momentum = iterations.momentum(index);
         let mut lasts = previous.chunks_mut(width);
@@ -134,8 +135,8 @@ impl<'a> Blur<'a> {
         let mut by_plane = arena_for(length)?;
         let spectra = &mut cast_slice_mut(&mut by_plane)[..length];
         for ((plane, i, j), tap) in psf.taps().indexed_iter() {
-            let (row, is_negated) = rows.place_of_tap(i, rows.grid);
-            let column = columns.place_of_tap(j, columns.grid).0;
+            let (row, is_negated) = rows.tap_position(i, rows.grid);
+            let column = columns.tap_position(j, columns.grid).0;
             *blur.at_mut(&mut spectra[plane * blur.plane()..], row, column) +=
                 if is_negated { -tap } else { *tap } / product(lengths);
         }
@@ -198,16 +199,16 @@ impl<'a> Blur<'a> {
     }
 
     /// Adds each ghost cell of a periodic image to the position that it copies.
-    fn fold_echoes(&self, plane: &mut [Complex64]) {
+    fn fold_ghosts(&self, plane: &mut [Complex64]) {
         let [_, rows, columns] = self.axes;
-        for (echo, home) in rows.echoes() {
-            for column in columns.lit.clone() {
-                *self.at_mut(plane, home, column) += self.at(plane, echo, column);
+        for (ghost, source) in rows.ghosts() {
+            for column in columns.extended.clone() {
+                *self.at_mut(plane, source, column) += self.at(plane, ghost, column);
             }
         }
-        for (echo, home) in columns.echoes() {
+        for (ghost, source) in columns.ghosts() {
             for row in rows.object.clone() {
-                *self.at_mut(plane, row, home) += self.at(plane, row, echo);
+                *self.at_mut(plane, row, source) += self.at(plane, row, ghost);
             }
         }
     }
@@ -259,15 +260,19 @@ impl<'a> Blur<'a> {
     fn convolve(&self, volume: &mut [Complex64], is_transposed: bool) {
         let depth = &self.axes[0];
         let (spectra, length) = (cast_slice::<_, Complex64>(&self.spectra), depth.taps * self.half);
-        let factor = |of_psf: Complex64| if is_transposed { of_psf.conj() } else { of_psf };
+        let factor = |psf_spectrum: Complex64| {
+            if is_transposed { psf_spectrum.conj() } else { psf_spectrum }
+        };
         self.transform_across(volume, FORWARD);
         self.for_each_column(volume, |column, slab, scratch| {
             self.plans[1][FORWARD].process_with_scratch(slab, scratch);
-            let of_psf = &spectra[column * length..][..length];
+            let psf_spectrum = &spectra[column * length..][..length];
             if depth.grid == 1 {
-                slab.iter_mut().zip(of_psf).for_each(|(value, &of_psf)| *value *= factor(of_psf));
+                slab.iter_mut()
+                    .zip(psf_spectrum)
+                    .for_each(|(value, &psf_spectrum)| *value *= factor(psf_spectrum));
             } else {
-                self.convolve_in_depth(slab, of_psf, is_transposed, scratch);
+                self.convolve_in_depth(slab, psf_spectrum, is_transposed, scratch);
             }
             self.plans[1][INVERSE].process_with_scratch(slab, scratch);
         });
@@ -277,26 +282,30 @@ impl<'a> Blur<'a> {
     fn convolve_in_depth(
         &self,
         slab: &mut [Complex64],
-        of_psf: &[Complex64],
+        psf_spectrum: &[Complex64],
         is_transposed: bool,
         scratch: &mut [Complex64],
     ) {
         let depth = &self.axes[0];
         let offset = |plane: usize| (plane - depth.object.start) * self.half;
         // Each place in depth, with where its plane starts in the slab.
-        let seen: Vec<_> = depth.image.clone().map(|place| (place, offset(place))).collect();
-        let lit: Vec<_> =
-            depth.lit.clone().map(|place| (place, offset(depth.home(place)))).collect();
-        let (from, to) = if is_transposed { (&seen, &lit) } else { (&lit, &seen) };
+        let seen: Vec<_> =
+            depth.image.clone().map(|position| (position, offset(position))).collect();
+        let extended: Vec<_> = depth
+            .extended
+            .clone()
+            .map(|position| (position, offset(depth.source_of(position))))
+            .collect();
+        let (from, to) = if is_transposed { (&seen, &extended) } else { (&extended, &seen) };
         let taps: Vec<_> =
-            (0..depth.taps).map(|tap| depth.place_of_tap(tap, depth.grid).0).collect();
+            (0..depth.taps).map(|tap| depth.tap_position(tap, depth.grid).0).collect();
 
         let mut both = vec![Complex64::ZERO; 2 * depth.grid];
         for row in 0..self.half {
             both.fill(Complex64::ZERO);
-            from.iter().for_each(|&(place, plane)| both[place] = slab[plane + row]);
-            for (tap, place) in taps.iter().enumerate() {
-                both[depth.grid + place] += of_psf[tap * self.half + row];
+            from.iter().for_each(|&(position, plane)| both[position] = slab[plane + row]);
+            for (tap, position) in taps.iter().enumerate() {
+                both[depth.grid + position] += psf_spectrum[tap * self.half + row];
             }
             self.plans[0][FORWARD].process_with_scratch(&mut both, scratch);
             let (line, factors) = both.split_at_mut(depth.grid);
@@ -305,7 +314,7 @@ impl<'a> Blur<'a> {
             }
             self.plans[0][INVERSE].process_with_scratch(line, scratch);
             slab[row..].iter_mut().step_by(self.half).for_each(|value| *value = Complex64::ZERO);
-            to.iter().for_each(|&(place, plane)| slab[plane + row] += line[place]);
+            to.iter().for_each(|&(position, plane)| slab[plane + row] += line[position]);
         }
     }
 }

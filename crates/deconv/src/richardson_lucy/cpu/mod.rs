@@ -77,7 +77,7 @@ fn iterate(
     let [work, image, previous, weights, of_slabs @ ..] =
         counts.map(|count| rest.split_off_mut(..count).expect("the arena has them all"));
 
-    let down = Down { fft: LaneFft::negacyclic(isa, half), isa, layout, rows };
+    let down = StripOps { fft: LaneFft::negacyclic(isa, half), isa, layout, rows };
     let (firsts, kinds) = distinct_strips(columns);
     let import_start = || {
         let fill = |plane, row, line: &mut [f32]| problem.start_row(plane, row, line);
@@ -93,7 +93,7 @@ fn iterate(
     let prepare = || {
         let fill = |plane, row, line: &mut [f32]| problem.image_row(plane, row, line);
         layout.import(image, depth.image.clone(), rows.image.clone(), fill);
-        weigh(problem, layout, &firsts, weights);
+        compute_weights(problem, layout, &firsts, weights);
         Slabs::new(problem, &down.fft, isa, of_slabs)
     };
     let ((), slabs) = rayon::join(import_start, prepare);
@@ -128,18 +128,18 @@ fn iterate(
 }
 
 /// The operations on one strip. Between them, the strip is kept transformed down its rows.
-struct Down<'a> {
+struct StripOps<'a> {
     fft: LaneFft,
     isa: Isa,
     layout: Layout,
     rows: &'a Axis,
 }
 
-impl Down<'_> {
+impl StripOps<'_> {
     fn spread(&self, estimate: &[Pair], strip: &mut [Pair]) {
         strip.copy_from_slice(estimate);
-        for (echo, home) in self.rows.echoes() {
-            *self.layout.row_mut(strip, echo) = *self.layout.row(strip, home);
+        for (ghost, source) in self.rows.ghosts() {
+            *self.layout.row_mut(strip, ghost) = *self.layout.row(strip, source);
         }
         self.fft.forward(&mut strip[..self.layout.half]);
     }
@@ -156,9 +156,13 @@ impl Down<'_> {
     fn update(&self, strip: &mut [Pair], estimate: &mut [Pair], weights: &[Pair]) {
         let layout = self.layout;
         self.fft.inverse(&mut strip[..layout.half]);
-        for (echo, home) in self.rows.echoes() {
-            let echo = *layout.row(strip, echo);
-            layout.row_mut(strip, home).iter_mut().zip(echo).for_each(|(sum, term)| *sum += term);
+        for (ghost, source) in self.rows.ghosts() {
+            let ghost = *layout.row(strip, ghost);
+            layout
+                .row_mut(strip, source)
+                .iter_mut()
+                .zip(ghost)
+                .for_each(|(sum, term)| *sum += term);
         }
         let estimate = floats_mut(&mut estimate[..layout.half]);
         update!(self.isa, f = estimate, [projected = floats(strip), weight = floats(weights)], {
@@ -187,7 +191,7 @@ fn floats_mut(pairs: &mut [Pair]) -> &mut [f32] {
 /// Strips away from the borders have the same weights. Returns the first column of each distinct
 /// strip, and for every strip the index of the distinct one that it equals.
 fn distinct_strips(columns: &Axis) -> (Vec<usize>, Vec<usize>) {
-    let ends = |first| [first, first + LANES - 1].map(|column| columns.seen_taps(column));
+    let ends = |first| [first, first + LANES - 1].map(|column| columns.visible_taps(column));
     let mut firsts = Vec::new();
     let kinds = columns.object.clone().step_by(LANES).map(|first| {
         if firsts.last().is_none_or(|&last| ends(last) != ends(first)) {
@@ -200,7 +204,7 @@ fn distinct_strips(columns: &Axis) -> (Vec<usize>, Vec<usize>) {
 }
 
 /// Computes the weights of the strips that start at `firsts`, for each plane.
-fn weigh(problem: &Problem, layout: Layout, firsts: &[usize], all: &mut [Pair]) {
+fn compute_weights(problem: &Problem, layout: Layout, firsts: &[usize], all: &mut [Pair]) {
     let axes @ [depth, rows, _] = &problem.axes;
     let planes = all.par_chunks_mut(firsts.len() * layout.length).zip(depth.object.clone());
     planes.for_each(|(strips, plane)| {

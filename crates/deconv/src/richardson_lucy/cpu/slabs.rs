@@ -98,7 +98,7 @@ impl<'a> Slabs<'a> {
             let plane = problem.psf.taps().index_axis_move(Along(0), index / strips);
             let own = plane.axis_chunks_iter(Along(1), LANES).nth(index % strips);
             for ((tap, lane), value) in own.expect("it has that strip").indexed_iter() {
-                let (row, is_negated) = rows.place_of_tap(tap, rows.grid);
+                let (row, is_negated) = rows.tap_position(tap, rows.grid);
                 let value = (value * scale) as f32;
                 layout.row_mut(strip, row)[lane] += if is_negated { -value } else { value };
             }
@@ -115,10 +115,10 @@ impl<'a> Slabs<'a> {
                     let mut turned = vec![Square::default(); depth.taps * strips];
                     transpose(self.isa, squares.column(index).into_iter().zip(&mut turned));
                     for (plane, turned) in turned.chunks(strips).enumerate() {
-                        let line = &mut slab[depth.place_of_tap(plane, depth.grid).0 * line..];
+                        let line = &mut slab[depth.tap_position(plane, depth.grid).0 * line..];
                         for (tap, pair) in turned.as_flattened()[..columns.taps].iter().enumerate()
                         {
-                            add(&mut line[columns.place_of_tap(tap, columns.grid).0], pair);
+                            add(&mut line[columns.tap_position(tap, columns.grid).0], pair);
                         }
                     }
                     slab.chunks_mut(line)
@@ -168,7 +168,7 @@ impl<'a> Slabs<'a> {
             line[..start].fill(Pair::default());
             line[end..].fill(Pair::default());
             if !TRANSPOSED {
-                columns.echoes().for_each(|(echo, home)| line[echo] = line[home]);
+                columns.ghosts().for_each(|(ghost, source)| line[ghost] = line[source]);
             }
             self.across.forward(&mut line[..columns.grid]);
         }
@@ -176,10 +176,10 @@ impl<'a> Slabs<'a> {
         if depth.grid == 1 {
             multiply::<TRANSPOSED>(isa, slab, spectrum);
         } else {
-            let echoes = Vec::from_iter(depth.echoes());
+            let ghosts = Vec::from_iter(depth.ghosts());
             for (chunk, spectrum) in spectrum.chunks(in_depth.len()).enumerate() {
                 gather(slab, length, chunk, from.clone(), in_depth);
-                self.convolve_in_depth::<TRANSPOSED>(in_depth, spectrum, &echoes);
+                self.convolve_in_depth::<TRANSPOSED>(in_depth, spectrum, &ghosts);
                 for plane in to.clone() {
                     slab[plane * length + chunk * WIDTH..][..WIDTH]
                         .copy_from_slice(&in_depth[plane * WIDTH..][..WIDTH]);
@@ -190,9 +190,9 @@ impl<'a> Slabs<'a> {
         for plane in to {
             let line = &mut slab[plane * length..][..length];
             self.across.inverse(&mut line[..columns.grid]);
-            for (echo, home) in columns.echoes().filter(|_| TRANSPOSED) {
-                let echo = line[echo];
-                add(&mut line[home], &echo);
+            for (ghost, source) in columns.ghosts().filter(|_| TRANSPOSED) {
+                let ghost = line[ghost];
+                add(&mut line[source], &ghost);
             }
             line[end..].fill(Pair::default());
             let own = squares.row_mut(plane - depth.object.start);
@@ -204,18 +204,19 @@ impl<'a> Slabs<'a> {
         &self,
         columns: &mut [Pair],
         spectrum: &[Pair],
-        echoes: &[(usize, usize)],
+        ghosts: &[(usize, usize)],
     ) {
-        for &(echo, home) in echoes.iter().filter(|_| !TRANSPOSED) {
-            columns.copy_within(home * WIDTH..(home + 1) * WIDTH, echo * WIDTH);
+        for &(ghost, source) in ghosts.iter().filter(|_| !TRANSPOSED) {
+            columns.copy_within(source * WIDTH..(source + 1) * WIDTH, ghost * WIDTH);
         }
         self.in_depth.forward(columns);
         multiply::<TRANSPOSED>(self.isa, columns, spectrum);
         self.in_depth.inverse(columns);
-        for &(echo, home) in echoes.iter().filter(|_| TRANSPOSED) {
+        for &(ghost, source) in ghosts.iter().filter(|_| TRANSPOSED) {
             let planes = columns.as_chunks_mut::<WIDTH>().0;
-            let [echo, home] = planes.get_disjoint_mut([echo, home]).expect("an echo is elsewhere");
-            home.iter_mut().zip(echo).for_each(|(home, echo)| add(home, echo));
+            let [ghost, source] =
+                planes.get_disjoint_mut([ghost, source]).expect("a ghost is not its source");
+            source.iter_mut().zip(ghost).for_each(|(source, ghost)| add(source, ghost));
         }
     }
 }

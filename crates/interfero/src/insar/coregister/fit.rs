@@ -9,14 +9,14 @@ use crate::least_squares::Fit;
 /// The terms of a shift, of an affine warp, and of a quadratic one.
 const ORDERS: [usize; 3] = [1, 3, 6];
 /// Tie points required per term. Neighbouring patches overlap, so they are not independent.
-const TIES_A_TERM: usize = 3;
+const TIES_PER_TERM: usize = 3;
 const ROUNDS: usize = 30;
 /// A tie point is an inlier within 3 times the median residual, clamped to this range in pixels.
-const AGREEMENT: [f64; 2] = [0.05, 1.0];
+const INLIER_LIMITS: [f64; 2] = [0.05, 1.0];
 /// The minimum separation of independent patches, in patch sides. Closer patches may all have
 /// matched the same bright target.
-const APART: f64 = 0.75;
-const MIN_APART: usize = 3;
+const MIN_SEPARATION: f64 = 0.75;
+const MIN_INDEPENDENT: usize = 3;
 
 /// `side` is the patch size and `middle` the centre of the reference image. Returns `None` if too
 /// few tie points agree.
@@ -26,7 +26,7 @@ pub fn fit(
     side: [usize; 2],
     middle: [f64; 2],
 ) -> Option<(Warp, Quality)> {
-    let orders = ORDERS.into_iter().filter(|&terms| ties.len() > TIES_A_TERM * (terms - 1));
+    let orders = ORDERS.into_iter().filter(|&terms| ties.len() > TIES_PER_TERM * (terms - 1));
     let fitted = orders.map(|terms| {
         let warp = robust(ties, terms, middle);
         // The Bayesian information criterion, with each tie point counted as half an observation.
@@ -47,15 +47,15 @@ pub fn fit(
     let mut apart: Vec<&Tie> = Vec::new();
     for &(tie, _) in &agreeing {
         let is_apart = |other: &&Tie| {
-            (0..2).any(|k| (tie.place[k] - other.place[k]).abs() >= APART * side[k] as f64)
+            (0..2).any(|k| (tie.place[k] - other.place[k]).abs() >= MIN_SEPARATION * side[k] as f64)
         };
         if apart.iter().all(is_apart) {
             apart.push(tie);
         }
     }
     let (agreeing, apart) = (agreeing.len(), apart.len());
-    let is_attested = apart >= MIN_APART && 2 * agreeing > ties.len();
-    is_attested.then_some((warp, Quality { patches, agreeing, apart, scatter }))
+    let is_supported = apart >= MIN_INDEPENDENT && 2 * agreeing > ties.len();
+    is_supported.then_some((warp, Quality { patches, agreeing, apart, scatter }))
 }
 
 /// Iteratively reweighted least squares from the median shift, with Cauchy weights whose scale
@@ -74,14 +74,14 @@ fn robust(ties: &[Tie], terms: usize, middle: [f64; 2]) -> Warp {
                 let weight = tie.correlation.powi(2) / (1.0 + (distance / scale).powi(2));
                 fit.add(all, tie.offset[axis], weight);
             }
-            from_the_corner(fit.solve(1e-3).map(Option::unwrap_or_default), middle)
+            to_image_coordinates(fit.solve(1e-3).map(Option::unwrap_or_default), middle)
         }));
     }
     warp
 }
 
 /// Converts the coefficients `k` from coordinates relative to `middle` to image coordinates.
-fn from_the_corner(k: [f64; 6], [r, c]: [f64; 2]) -> [f64; 6] {
+fn to_image_coordinates(k: [f64; 6], [r, c]: [f64; 2]) -> [f64; 6] {
     let at_corner = Warp::terms([-r, -c]).iter().zip(k).map(|(term, k)| term * k).sum();
     [
         at_corner,
@@ -102,7 +102,7 @@ fn distances(ties: &[Tie], warp: &Warp) -> Vec<f64> {
 }
 
 fn limit(distances: &[f64]) -> f64 {
-    (3.0 * median(distances.to_vec())).clamp(AGREEMENT[0], AGREEMENT[1])
+    (3.0 * median(distances.to_vec())).clamp(INLIER_LIMITS[0], INLIER_LIMITS[1])
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

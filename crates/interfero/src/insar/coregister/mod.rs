@@ -5,16 +5,16 @@
 //! oversampling their fractions. A polynomial is fitted to the offsets that agree. The cost is one
 //! pass over each image plus the FFTs of a bounded number of patches.
 
+mod coarse;
 mod correlation;
 mod fit;
 mod patches;
-mod rough;
 
 use patches::Patches;
 use pellicle_runtime::{Isa, Progress};
 
 use super::carrier::{Carrier, Centre};
-use super::survey::Survey;
+use super::statistics::Statistics;
 use super::{Slc, Warp};
 use crate::Error;
 
@@ -54,17 +54,17 @@ pub fn coregister(
     let [reference, secondary] = images.map(|image| image.shape);
     let cell = |a: usize, b: usize| a.max(b).div_ceil(THUMBNAIL);
     let cell = (cell(reference.0, secondary.0), cell(reference.1, secondary.1));
-    let surveys = [
-        Survey::of(images[0], cell, isa, progress.part(0, 3))?,
-        Survey::of(images[1], cell, isa, progress.part(1, 3))?,
+    let statistics = [
+        Statistics::of(images[0], cell, isa, progress.part(0, 3))?,
+        Statistics::of(images[1], cell, isa, progress.part(1, 3))?,
     ];
-    let carriers = [Centre::Following, Centre::Steady, Centre::Zero]
-        .map(|centre| surveys.each_ref().map(|survey| Carrier::of(survey, centre)));
+    let carriers = [Centre::PerRow, Centre::Constant, Centre::Zero]
+        .map(|centre| statistics.each_ref().map(|statistics| Carrier::of(statistics, centre)));
 
     let middle = [reference.0, reference.1].map(|side| side as f64 / 2.0);
     let guesses = match given.map(|warp| warp.place(middle[0], middle[1])) {
         Some(place) => vec![[0, 1].map(|axis| (place[axis] - middle[axis]).round() as isize)],
-        None => vec![rough::offset(&surveys, cell), [0, 0]],
+        None => vec![coarse::offset(&statistics, cell), [0, 0]],
     };
     for guess in guesses {
         let Some(patches) = Patches::new([reference, secondary], guess, cell) else { continue };

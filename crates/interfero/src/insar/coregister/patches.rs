@@ -17,7 +17,7 @@ use crate::{Error, Shape};
 const SIDES: [usize; 3] = [64, 32, 16];
 const MAX_ALONG_AN_AXIS: usize = 14;
 /// The search radius around the initial offset. Two thumbnail cells are added to it.
-const MIN_REACH: usize = 8;
+const MIN_SEARCH_RADIUS: usize = 8;
 /// A correlation peak must be this many standard deviations above that of independent pixels.
 const MIN_SCORE: f32 = 5.0;
 
@@ -35,7 +35,7 @@ pub struct Patches {
     starts: [Vec<isize>; 2],
     pub side: [usize; 2],
     guess: [isize; 2],
-    reach: [usize; 2],
+    radius: [usize; 2],
     of_search: Fft2<f32>,
     of_patch: Fft2<f32>,
     of_oversampled: Fft2<f32>,
@@ -56,15 +56,15 @@ impl Patches {
             Some((Vec::from_iter((0..count).map(start)), side))
         };
         let ((rows, height), (columns, width)) = (along(0)?, along(1)?);
-        let reach = [cell.0, cell.1].map(|cell| MIN_REACH + 2 * cell);
+        let radius = [cell.0, cell.1].map(|cell| MIN_SEARCH_RADIUS + 2 * cell);
         Some(Self {
             starts: [rows, columns],
             side: [height, width],
             guess,
-            reach,
+            radius,
             of_search: Fft2::new((
-                smooth_length(height + 2 * reach[0]),
-                smooth_length(width + 2 * reach[1]),
+                smooth_length(height + 2 * radius[0]),
+                smooth_length(width + 2 * radius[1]),
             )),
             of_patch: Fft2::new((height, width)),
             of_oversampled: Fft2::new((2 * height, 2 * width)),
@@ -82,12 +82,13 @@ impl Patches {
         carriers: &[[Carrier; 2]; N],
         progress: Progress,
     ) -> Result<Vec<[Tie; N]>, Error> {
-        let (height, reach, mut ties) = (self.side[0] as isize, self.reach[0] as isize, Vec::new());
+        let (height, radius, mut ties) =
+            (self.side[0] as isize, self.radius[0] as isize, Vec::new());
         for (done, &top) in self.starts[0].iter().enumerate() {
             let there = top + self.guess[0];
             let blocks = [
                 images[0].block(top..top + height)?,
-                images[1].block(there - reach..there + height + reach)?,
+                images[1].block(there - radius..there + height + radius)?,
             ];
             ties.par_extend(self.starts[1].par_iter().filter_map(|&left| {
                 let corners = [[top, left], self.find(&blocks, [top, left])?];
@@ -106,18 +107,18 @@ impl Patches {
                 length(z.re, z.im)
             }))
         };
-        let first = [0, 1].map(|axis| corner[axis] + self.guess[axis] - self.reach[axis] as isize);
+        let first = [0, 1].map(|axis| corner[axis] + self.guess[axis] - self.radius[axis] as isize);
         let patch = amplitudes(&blocks[0], corner, self.side);
         let around = amplitudes(
             &blocks[1],
             first,
-            [0, 1].map(|axis| self.side[axis] + 2 * self.reach[axis]),
+            [0, 1].map(|axis| self.side[axis] + 2 * self.radius[axis]),
         );
         let sums = correlation(
             &self.of_search,
             cross_spectrum(&self.of_search, patch.view(), around.view()),
         );
-        let (place, sum) = highest(sums.slice(s![..=2 * self.reach[0], ..=2 * self.reach[1]]));
+        let (place, sum) = highest(sums.slice(s![..=2 * self.radius[0], ..=2 * self.radius[1]]));
         let is_found = sum > MIN_SCORE * (patch.len() as f32).sqrt();
         is_found.then(|| [0, 1].map(|axis| first[axis] + place[axis] as isize))
     }
@@ -154,10 +155,10 @@ impl Patches {
     ) -> Array2<f32> {
         let [height, width] = self.side;
         let of_columns =
-            Vec::from_iter((left..).take(width).map(|column| carrier.undoing(0, column)));
+            Vec::from_iter((left..).take(width).map(|column| carrier.demodulation(0, column)));
         let mut patch = Vec::with_capacity(height * width);
         for row in (top..).take(height) {
-            let of_row = carrier.undoing(row, 0);
+            let of_row = carrier.demodulation(row, 0);
             patch.extend(
                 (left..).zip(&of_columns).map(|(column, by)| block.at(row, column) * of_row * by),
             );

@@ -5,7 +5,7 @@ mod product;
 mod resample;
 
 pub use filter::goldstein;
-pub use product::looked_row;
+pub use product::multilooked_row;
 pub use resample::Table;
 
 /// Adding this to a value below 2^51 rounds it to an integer.

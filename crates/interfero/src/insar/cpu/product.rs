@@ -11,7 +11,7 @@ use super::resample::{Resampler, Table};
 use crate::insar::pair::{Inputs, Sums};
 
 /// The row of the result whose looks start at row `first`.
-pub fn looked_row(
+pub fn multilooked_row(
     inputs: &Inputs,
     first: usize,
     tables: Option<&[Table; 2]>,

@@ -33,9 +33,9 @@ impl Table {
 /// A position in quantisation steps from the start of the margin, clamped to the margin.
 #[inline(always)]
 fn steps(place: f64, length: usize) -> u32 {
-    let held = if place > -2.0 { place } else { -2.0 };
-    let held = if held < length as f64 + 1.0 { held } else { length as f64 + 1.0 };
-    ((held + MARGIN as f64) * FRACTIONS as f64 + ROUNDER).to_bits() as u32
+    let clamped = if place > -2.0 { place } else { -2.0 };
+    let clamped = if clamped < length as f64 + 1.0 { clamped } else { length as f64 + 1.0 };
+    ((clamped + MARGIN as f64) * FRACTIONS as f64 + ROUNDER).to_bits() as u32
 }
 
 /// The pixel at or below these steps, the fraction past it, and the nearest pixel.

@@ -9,7 +9,7 @@ use crate::windows::window_mean;
 pub const MIN_SIDE: usize = 32;
 /// The band-pass is the mean within 1 pixel minus the mean within this radius. It removes noise and
 /// shading.
-const REACH: usize = 4;
+const RADIUS: usize = 4;
 
 /// A point in full-resolution coordinates, and the band-pass value there.
 pub type Sample = ([f64; 2], f64);
@@ -26,7 +26,7 @@ impl Level {
     pub fn at(&self, point: [f64; 2]) -> f64 {
         let [x, y] = point.map(|part| (part + 0.5) / self.scale - 0.5);
         let within = |part: f64, length: usize| {
-            (REACH as f64..length as f64 - 1.0 - REACH as f64).contains(&part)
+            (RADIUS as f64..length as f64 - 1.0 - RADIUS as f64).contains(&part)
         };
         if !(within(x, self.detail.ncols()) && within(y, self.detail.nrows())) {
             return f64::NAN;
@@ -39,9 +39,9 @@ impl Level {
     }
 
     /// About `most` evenly spaced samples, within `radius` of the centre along each axis.
-    pub fn samples(&self, most: usize, reach: f64) -> Vec<Sample> {
+    pub fn samples(&self, most: usize, radius: f64) -> Vec<Sample> {
         let within = |length: usize| {
-            let half = ((reach / self.scale) as usize).min(length / 2);
+            let half = ((radius / self.scale) as usize).min(length / 2);
             length / 2 - half..length / 2 + half
         };
         let (rows, columns) = (within(self.detail.nrows()), within(self.detail.ncols()));
@@ -92,7 +92,7 @@ pub fn pyramid(image: ArrayView2<f32>) -> Vec<Level> {
         (shape.0.min(shape.1) >= MIN_SIDE).then(|| Array2::from_shape_fn(shape, block))
     };
     let level = |(image, halvings): (Array2<f32>, i32)| Level {
-        detail: window_mean(&image, 1) - window_mean(&image, REACH),
+        detail: window_mean(&image, 1) - window_mean(&image, RADIUS),
         scale: 2f64.powi(halvings),
     };
     std::iter::successors(Some(image.to_owned()), halved).zip(0..).map(level).collect()

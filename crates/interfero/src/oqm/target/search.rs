@@ -9,7 +9,7 @@ const SAMPLES: usize = 1000;
 pub const MIDDLE: f64 = 48.0;
 const MAX_SHIFT: i32 = 24;
 /// On a periodic grid, any peak above this fraction of the highest may be the true one.
-const AS_GOOD: f64 = 0.8;
+const MIN_PEAK_RATIO: f64 = 0.8;
 
 /// The best shift, of up to a quarter of each side, once the axes have these signs.
 pub fn best(first: &Level, second: &Level, signs: [f64; 2]) -> Affine {
@@ -38,8 +38,10 @@ pub fn nearest(first: &Level, second: &Level) -> Affine {
     let maps = shifts.map(|offset| Affine { offset, ..Affine::IDENTITY });
     let scored = Vec::from_iter(maps.map(|map| (second.correlation(&samples, &map).0, map)));
     let highest = scored.iter().fold(0.0, |highest: f64, &(score, _)| highest.max(score));
-    let good =
-        scored.into_iter().filter(|&(score, _)| score >= AS_GOOD * highest).map(|(_, map)| map);
+    let good = scored
+        .into_iter()
+        .filter(|&(score, _)| score >= MIN_PEAK_RATIO * highest)
+        .map(|(_, map)| map);
     let length = |map: &Affine| map.offset[0].hypot(map.offset[1]);
     good.min_by(|a, b| length(a).total_cmp(&length(b))).unwrap_or(Affine::IDENTITY)
 }

@@ -7,7 +7,7 @@ use pellicle_fourier::Dct;
 use pellicle_runtime::{Isa, Progress, each, only_if, sum_of_pairs, update, zeroed};
 use poisson::Columns;
 use rayon::prelude::*;
-use weights::Weigher;
+use weights::EdgeWeights;
 
 use super::{Outcome, Solver, TOLERANCE, Weighting};
 use crate::residues::Residues;
@@ -83,7 +83,7 @@ impl Cpu {
     }
 
     /// p = z + beta p.
-    fn turn(&mut self, beta: f32) {
+    fn update_direction(&mut self, beta: f32) {
         let Self { isa, ref dct, task, .. } = *self;
         let (columns, pixels) = (self.shape.1, self.f.len());
         let p = self.p[columns..][..pixels].par_chunks_mut(task);
@@ -133,29 +133,44 @@ impl Solver for Cpu {
         Ok(())
     }
 
-    fn weigh(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
+    fn update_weights(&mut self, scene: &Scene, weighting: Weighting) -> Result<(), Error> {
         let Self { isa, shape: (rows, columns), ref f, .. } = *self;
-        let weigher = Weigher { scene, f, weighting, isa };
+        let edge_weights = EdgeWeights { scene, f, weighting, isa };
         let weights = self.down.par_chunks_mut(columns).zip(self.across.par_chunks_mut(columns));
         weights.take(rows).enumerate().for_each(|(row, (down, across))| {
             if row > 0 {
-                weigher.weights(row * columns, columns, down);
+                edge_weights.weights(row * columns, columns, down);
             }
-            weigher.weights(row * columns + 1, 1, &mut across[1..]);
+            edge_weights.weights(row * columns + 1, 1, &mut across[1..]);
         });
         let (down, across) = (&self.down, &self.across);
         self.r.par_chunks_mut(columns).enumerate().for_each_init(
             || vec![0.0; columns + 1],
-            |pulls, (row, r)| {
+            |weighted_misfits, (row, r)| {
                 let first = row * columns;
-                pulls[0] = 0.0;
-                weigher.pulls(first + 1, 1, &across[first + 1..], &mut pulls[1..columns]);
-                each!(isa, &mut *r, [left = pulls, right = pulls[1..]], left - right);
-                let pulls = &mut pulls[..columns];
+                weighted_misfits[0] = 0.0;
+                edge_weights.weighted_misfits(
+                    first + 1,
+                    1,
+                    &across[first + 1..],
+                    &mut weighted_misfits[1..columns],
+                );
+                each!(
+                    isa,
+                    &mut *r,
+                    [left = weighted_misfits, right = weighted_misfits[1..]],
+                    left - right
+                );
+                let weighted_misfits = &mut weighted_misfits[..columns];
                 for (row, sign) in [(row, 1.0), (row + 1, -1.0)] {
                     if (1..rows).contains(&row) {
-                        weigher.pulls(row * columns, columns, &down[row * columns..], pulls);
-                        update!(isa, r = &mut *r, [pull = pulls], r + sign * pull);
+                        edge_weights.weighted_misfits(
+                            row * columns,
+                            columns,
+                            &down[row * columns..],
+                            weighted_misfits,
+                        );
+                        update!(isa, r = &mut *r, [term = weighted_misfits], r + sign * term);
                     }
                 }
             },
@@ -173,7 +188,7 @@ impl Solver for Cpu {
             if product <= TOLERANCE * first {
                 return Ok(step);
             }
-            self.turn((product / last) as f32);
+            self.update_direction((product / last) as f32);
             let curvature = self.apply();
             if curvature <= 0.0 {
                 return Ok(step);

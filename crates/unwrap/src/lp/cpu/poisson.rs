@@ -48,7 +48,7 @@ impl Columns {
     pub fn solve(&self, spectra: &mut [f32]) -> f64 {
         let columns = self.shape.1;
         let width = columns.div_ceil(rayon::current_num_threads()).next_multiple_of(MIN_STRIP);
-        let spectra = ArrayViewMut2::from_shape(self.shape, spectra).expect("a value a pixel");
+        let spectra = ArrayViewMut2::from_shape(self.shape, spectra).expect("one value per pixel");
         let reciprocals = ArrayView2::from_shape(self.shape, &self.reciprocals).expect("as many");
         let strips = spectra.into_axis_chunks_iter_mut(Axis(1), width);
         let strips = Vec::from_iter(strips.zip(reciprocals.axis_chunks_iter(Axis(1), width)));

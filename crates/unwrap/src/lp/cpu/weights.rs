@@ -6,14 +6,14 @@ use pellicle_runtime::{Isa, each, only_if, update};
 use crate::Scene;
 use crate::lp::{Weighting, quality};
 
-pub struct Weigher<'a> {
+pub struct EdgeWeights<'a> {
     pub scene: &'a Scene<'a>,
     pub f: &'a [f32],
     pub weighting: Weighting,
     pub isa: Isa,
 }
 
-impl Weigher<'_> {
+impl EdgeWeights<'_> {
     /// The weights of the edges from each pixel, starting at `first`, to the pixel `back` before
     /// it.
     pub fn weights(&self, first: usize, back: usize, w: &mut [f32]) {
@@ -41,9 +41,15 @@ impl Weigher<'_> {
     }
 
     /// For the same edges: the weights `w` times the misfits.
-    pub fn pulls(&self, first: usize, back: usize, w: &[f32], pulls: &mut [f32]) {
-        self.misfits(first, back, pulls);
-        update!(self.isa, e = pulls, [w = w], only_if(!e.is_nan(), w * e));
+    pub fn weighted_misfits(
+        &self,
+        first: usize,
+        back: usize,
+        w: &[f32],
+        weighted_misfits: &mut [f32],
+    ) {
+        self.misfits(first, back, weighted_misfits);
+        update!(self.isa, e = weighted_misfits, [w = w], only_if(!e.is_nan(), w * e));
     }
 
     fn misfits(&self, first: usize, back: usize, e: &mut [f32]) {

@@ -4,9 +4,9 @@ use pellicle_runtime::{Isa, each, update, zeroed};
 use rayon::prelude::*;
 
 use crate::relax::{COARSE_SHARE, anchor, level_shapes};
-use crate::sweep::checker::{
-    Arena, Checker, Edges, Plane, columns_of, edges_around, first_column, join_row, rows_a_task,
-    take_alternate,
+use crate::sweep::checkerboard::{
+    Arena, Checkerboard, Edges, Plane, columns_of, edges_around, first_column, join_row,
+    rows_per_task, take_alternate,
 };
 use crate::sweep::cpu::{add_residual, relax};
 use crate::sweep::{BLACK, RED};
@@ -15,15 +15,15 @@ use crate::tiles::LINE;
 pub struct Level<'a> {
     shape: (usize, usize),
     pub w: Edges<'a>,
-    pub b: Checker<'a>,
-    d: Checker<'a>,
+    pub b: Checkerboard<'a>,
+    d: Checkerboard<'a>,
 }
 
 pub struct Multigrid<'a> {
     /// The finest first.
     levels: Vec<Level<'a>>,
     /// The finest level's d before the last round.
-    earlier: Checker<'a>,
+    earlier: Checkerboard<'a>,
     isa: Isa,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Multigrid<'a> {
     pub fn new(shape: (usize, usize), memory: &'a mut [f32], isa: Isa) -> Self {
         let mut arena = Arena::new(memory);
         let levels = level_shapes(shape).map(|shape| Level::new(shape, &mut arena)).collect();
-        Self { levels, earlier: arena.checker(shape), isa }
+        Self { levels, earlier: arena.checkerboard(shape), isa }
     }
 
     pub fn finest(&mut self) -> &mut Level<'a> {
@@ -120,7 +120,7 @@ impl<'a> Level<'a> {
     const PLANES: usize = 8;
 
     fn new(shape: (usize, usize), arena: &mut Arena<'a>) -> Self {
-        let [down, across, b, mut d] = [(); 4].map(|()| arena.checker(shape));
+        let [down, across, b, mut d] = [(); 4].map(|()| arena.checkerboard(shape));
         // Write before reading, or each page would fault twice.
         d[BLACK].update_rows(|_, d| d.fill(0.0));
         Self { shape, w: [down, across], b, d }
@@ -186,9 +186,14 @@ impl<'a> Level<'a> {
     }
 
     /// Fills `coarse` from `of_row(row, values)`, which gives a value for each block of that row.
-    fn gather(&self, coarse: &mut Checker, isa: Isa, of_row: impl Fn(usize, &mut [f32]) + Sync) {
+    fn gather(
+        &self,
+        coarse: &mut Checkerboard,
+        isa: Isa,
+        of_row: impl Fn(usize, &mut [f32]) + Sync,
+    ) {
         let (rows, len, stride) = (self.shape.0.div_ceil(2), self.d[RED].len, coarse[RED].stride());
-        let band = rows_a_task(rows, 2 * len);
+        let band = rows_per_task(rows, 2 * len);
         let task = |(index, (red, black)): (usize, (&mut [f32], &mut [f32]))| {
             let mut values = vec![0.0; len];
             let both = red.chunks_mut(stride).zip(black.chunks_mut(stride));

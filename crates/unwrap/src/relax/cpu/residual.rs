@@ -162,9 +162,9 @@ pub fn cycles(
             ],
             {
                 let filtering = filtering(density);
-                let stands_out = ((value - close).abs() > MIN_PEAK as f32) | (filtering > 0.0);
-                let is_calm = squares < MAX_SCATTER as f32 * total;
-                let is_noise = (stands_out & is_calm) | (filtering > 0.5);
+                let is_outlier = ((value - close).abs() > MIN_PEAK as f32) | (filtering > 0.0);
+                let is_smooth = squares < MAX_SCATTER as f32 * total;
+                let is_noise = (is_outlier & is_smooth) | (filtering > 0.5);
                 if (density > 0.0) & is_noise { mean } else { value }
             }
         );

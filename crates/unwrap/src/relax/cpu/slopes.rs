@@ -7,21 +7,21 @@ use rayon::prelude::*;
 use super::clamped;
 use super::multigrid::Multigrid;
 use crate::Scene;
-use crate::relax::{LEVELLING, MIN_WEIGHT, SLOPE_WINDOW, Surface, settle};
-use crate::sweep::checker::{Checker, first_column, take_alternate};
+use crate::relax::{LEVELLING, MIN_WEIGHT, SLOPE_WINDOW, Surface, converge};
+use crate::sweep::checkerboard::{Checkerboard, first_column, take_alternate};
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
 
 pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, Cancelled> {
     let mut memory = Multigrid::memory(scene.shape);
     let mut multigrid = Multigrid::new(scene.shape, &mut memory, isa);
     let finest = multigrid.finest();
-    let mut agreement = room_for_agreement(scene);
+    let mut agreement = allocate_agreement(scene);
     let stride = finest.b[0].stride();
 
     let mut agreements = agreement.chunks_mut(BAND * scene.shape.1);
     let [down, across] = &mut finest.w;
-    let mut planes = [down, across, &mut finest.b].map(|checker: &mut Checker| {
-        checker.each_mut().map(|plane| plane.rows_mut().chunks_mut(BAND * stride))
+    let mut planes = [down, across, &mut finest.b].map(|checkerboard: &mut Checkerboard| {
+        checkerboard.each_mut().map(|plane| plane.rows_mut().chunks_mut(BAND * stride))
     });
     let bands = Vec::from_iter((0..scene.shape.0).step_by(BAND).map(|_| {
         let halves = planes
@@ -44,7 +44,7 @@ pub fn surface(scene: &Scene, isa: Isa, progress: Progress) -> Result<Surface, C
 
     multigrid.coarsen();
     let (rounds, converged) =
-        settle(progress.between(0.4, 1.0), |_| Ok::<_, Cancelled>(multigrid.round()))?;
+        converge(progress.between(0.4, 1.0), |_| Ok::<_, Cancelled>(multigrid.round()))?;
     Ok(Surface { heights: multigrid.heights(), agreement, rounds, converged, saturated: 0 })
 }
 
@@ -56,7 +56,7 @@ pub struct Equations {
 }
 
 pub fn equations(scene: &Scene, isa: Isa, progress: Progress) -> Result<Equations, Cancelled> {
-    let (band, mut agreement) = (BAND * scene.shape.1, room_for_agreement(scene));
+    let (band, mut agreement) = (BAND * scene.shape.1, allocate_agreement(scene));
     let mut images = [(); 3].map(|()| zeroed(scene.phase.len()));
     let mut agreements = agreement.chunks_mut(band);
     let [down, across, b] = images.each_mut().map(|image| image.chunks_mut(band));
@@ -71,7 +71,7 @@ pub fn equations(scene: &Scene, isa: Isa, progress: Progress) -> Result<Equation
     Ok(Equations { w: [down, across], b, agreement })
 }
 
-fn room_for_agreement(scene: &Scene) -> Vec<f32> {
+fn allocate_agreement(scene: &Scene) -> Vec<f32> {
     zeroed(if scene.coherence.is_none() { scene.phase.len() } else { 0 })
 }
 
@@ -101,8 +101,8 @@ fn of_tile<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> 
                 let mean = length * (1.0 / SLOPE_WINDOW.pow(2) as f32);
                 only_if(!step.is_nan(), mean) + r * s * MIN_WEIGHT as f32
             });
-        let pull = sheet!(tile, [w = w, re = re, im = im], w * angle(re, im));
-        Slopes { w, pull, length }
+        let weighted_slope = sheet!(tile, [w = w, re = re, im = im], w * angle(re, im));
+        Slopes { w, weighted_slope, length }
     });
 
     if let Some(band) = agreement {
@@ -116,10 +116,10 @@ fn of_tile<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> 
     let b = sheet!(
         tile,
         [
-            up = down.pull,
-            below = down.pull.after(0),
-            left = across.pull,
-            right = across.pull.after(1),
+            up = down.weighted_slope,
+            below = down.weighted_slope.after(0),
+            left = across.weighted_slope,
+            right = across.weighted_slope.after(1),
         ],
         (up - below) + (left - right)
     );
@@ -130,7 +130,7 @@ fn of_tile<'t>(tile: &'t Tile, scene: &Scene, agreement: Option<&mut [f32]>) -> 
 struct Slopes<'t> {
     w: Sheet<'t>,
     /// The weight times the slope.
-    pull: Sheet<'t>,
+    weighted_slope: Sheet<'t>,
     /// The magnitude of the window's sum of phasors.
     length: Sheet<'t>,
 }

@@ -14,7 +14,7 @@ use pellicle_gpu::{Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 use rayon::prelude::*;
 
-use super::{Problem, Surface, settle};
+use super::{Problem, Surface, converge};
 use crate::flow::Arcs;
 use crate::residues::Residues;
 use crate::{Error, Scene};
@@ -73,12 +73,12 @@ impl<'g> Device<'g> {
         launch!(gpu, "relax_slopes", Grid::tiles(shape, SHEET_TILE);
             phase, given, down, across, b, agreement, shape)?;
         self.multigrid.start()?;
-        let (rounds, converged) = settle(progress, |_| self.multigrid.round())?;
+        let (rounds, converged) = converge(progress, |_| self.multigrid.round())?;
         let saturated = self.multigrid.finish()?;
-        let heights = for_the_host(Some(self.multigrid.result().0), is_masked)?;
+        let heights = download_if_masked(Some(self.multigrid.result().0), is_masked)?;
         Ok(Surface {
             heights,
-            agreement: for_the_host(agreement, is_masked)?,
+            agreement: download_if_masked(agreement, is_masked)?,
             rounds,
             converged,
             saturated,
@@ -95,7 +95,7 @@ impl<'g> Device<'g> {
             &*across_costs, shape, problem.scene.looks)?;
         let down = Arcs { steps: steps[0].read()?, costs: down_costs.read()? };
         let across = Arcs { steps: steps[1].read()?, costs: across_costs.read()? };
-        Ok((for_the_host(Some(map), is_masked)?, [down, across]))
+        Ok((download_if_masked(Some(map), is_masked)?, [down, across]))
     }
 
     pub fn cycles(&mut self, of_the_map: &[i32]) -> Result<Vec<i32>, Error> {
@@ -108,6 +108,6 @@ impl<'g> Device<'g> {
     }
 }
 
-fn for_the_host(image: Option<&Buffer>, is_masked: bool) -> Result<Vec<f32>, Error> {
+fn download_if_masked(image: Option<&Buffer>, is_masked: bool) -> Result<Vec<f32>, Error> {
     Ok(image.filter(|_| is_masked).map(Buffer::read).transpose()?.unwrap_or_default())
 }

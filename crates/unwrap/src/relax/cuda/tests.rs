@@ -8,7 +8,7 @@ use pellicle_runtime::{Isa, Progress};
 use crate::relax::Problem;
 use crate::relax::steps::Steps;
 use crate::residues::Residues;
-use crate::testing::{Drawn, SHAPES};
+use crate::testing::{RandomScene, SHAPES};
 use crate::{Backend, Fixed, Scene, Sweeper};
 
 /// The bits of each float, with all NaNs equal and both zeros equal.
@@ -71,9 +71,9 @@ fn agrees(scene: &Scene) -> i64 {
 }
 
 #[test]
-fn every_step_equals_the_processor_s() {
+fn every_step_matches_the_cpu() {
     for (seed, &shape) in (0..).zip(SHAPES) {
-        agrees(&Drawn::new(shape, seed).scene());
+        agrees(&RandomScene::new(shape, seed).scene());
     }
 }
 

@@ -5,7 +5,7 @@ use pellicle_fixed::{
 };
 use pellicle_runtime::{Cancelled, Isa, Progress, update};
 
-use super::frame::{Frame, Half, WORDS_A_TASK, in_tasks};
+use super::frame::{Frame, Half, WORDS_PER_TASK, in_tasks};
 use crate::sweep::{BLACK, RED};
 
 pub fn run(
@@ -54,7 +54,7 @@ fn pass(frame: &mut Frame, colour: usize, work: impl Fn(Own, Around) + Sync) {
     let Half { state, source, weights } = own;
     let own = [state, source, weights].map(|run| &mut run[span.clone()]);
     let other = [&other.state, &other.source, &other.weights];
-    in_tasks(own, WORDS_A_TASK, |start, own| {
+    in_tasks(own, WORDS_PER_TASK, |start, own| {
         work(own, neighbours.map(|first| other.map(|run| &run[first + start..])));
     });
 }
@@ -70,7 +70,7 @@ struct Lanes {
 /// Sums over the four edges of a pixel.
 #[derive(Default)]
 struct Sums {
-    pull: i64,
+    weighted_sum: i64,
     weight: u32,
     saturated: bool,
 }
@@ -83,7 +83,7 @@ impl Lanes {
             #[inline(always)]
             move |pixel, sums| {
                 let of_weights = reciprocal(self.widths, sums.weight);
-                self.widths.relaxed(pixel, self.has_phase, sums.pull, of_weights)
+                self.widths.relaxed(pixel, self.has_phase, sums.weighted_sum, of_weights)
             },
         );
     }
@@ -94,7 +94,7 @@ impl Lanes {
             around,
             #[inline(always)]
             move |pixel, sums| {
-                let Clamped { value, saturated } = self.widths.residual(sums.pull);
+                let Clamped { value, saturated } = self.widths.residual(sums.weighted_sum);
                 Pixel { source: value, saturated: pixel.saturated | saturated, ..pixel }
             },
         );
@@ -164,7 +164,7 @@ impl Lanes {
     #[inline(always)]
     fn sums(self, pixel: Pixel, [above, left, below, right]: [Pixel; 4]) -> Sums {
         let b = i64::from(pixel.source & -i32::from(!self.has_phase)) << SOURCE_SHIFT;
-        let mut sums = Sums { pull: b, ..Sums::default() };
+        let mut sums = Sums { weighted_sum: b, ..Sums::default() };
         self.add_edge(&mut sums, pixel, above, 0, 1);
         self.add_edge(&mut sums, pixel, left, 1, 1);
         self.add_edge(&mut sums, below, pixel, 0, -1);
@@ -177,7 +177,7 @@ impl Lanes {
         let misfit =
             self.widths.misfit(self.target(later, earlier), later.estimate, earlier.estimate);
         let weight = if later.valid & earlier.valid { u32::from(later.weights[axis]) } else { 0 };
-        sums.pull += sign * (i64::from(weight) * i64::from(misfit.value));
+        sums.weighted_sum += sign * (i64::from(weight) * i64::from(misfit.value));
         sums.weight += weight;
         sums.saturated |= misfit.saturated & (weight > 0);
     }

@@ -11,11 +11,11 @@ use pellicle_fixed::Pixel;
 use pellicle_runtime::zeroed;
 use rayon::prelude::*;
 
-use crate::sweep::checker::first_column;
+use crate::sweep::checkerboard::first_column;
 use crate::sweep::{BLACK, RED};
 
 /// Fewer words than this are not worth handing to another thread.
-pub const WORDS_A_TASK: usize = 4096;
+pub const WORDS_PER_TASK: usize = 4096;
 
 /// The pixels of one colour: a run for each of [`Pixel::words`].
 pub struct Half {
@@ -61,7 +61,7 @@ impl Frame {
     pub(crate) fn update(&mut self, change: impl Fn((usize, usize), Pixel) -> Pixel + Sync) {
         let ((rows, columns), stride) = (self.shape, stride(self.shape));
         // Two rows have a whole stride of each colour.
-        let (span, task) = (self.span(), WORDS_A_TASK.next_multiple_of(stride));
+        let (span, task) = (self.span(), WORDS_PER_TASK.next_multiple_of(stride));
         for (colour, Half { state, source, weights }) in self.halves.iter_mut().enumerate() {
             let runs = [state, source, weights].map(|run| &mut run[span.clone()]);
             in_tasks(runs, task, |start, [state, source, weights]| {

@@ -50,7 +50,7 @@ pub struct Fixed<'a> {
 }
 
 /// A coarse level with both sides shorter than this runs on the CPU, since it is mostly border.
-const MIN_SIDE_FOR_A_CORE: usize = 16;
+const MIN_SIDE_FOR_HARDWARE: usize = 16;
 
 impl Fixed<'_> {
     /// Runs `program` on `frame`.
@@ -83,7 +83,7 @@ impl Fixed<'_> {
     /// The backend for a coarse level of this shape.
     pub(crate) fn for_coarse(self, (rows, columns): (usize, usize)) -> Self {
         match self.sweeper {
-            Sweeper::Rtl(_) if rows.max(columns) < MIN_SIDE_FOR_A_CORE => {
+            Sweeper::Rtl(_) if rows.max(columns) < MIN_SIDE_FOR_HARDWARE => {
                 Self { sweeper: Sweeper::Cpu, ..self }
             }
             _ => self,

@@ -37,7 +37,7 @@ impl<'a> Arena<'a> {
         Plane { row_mask: RING_ROWS - 1, ..self.plane((RING_ROWS, columns)) }
     }
 
-    pub fn checker(&mut self, shape: (usize, usize)) -> Checker<'a> {
+    pub fn checkerboard(&mut self, shape: (usize, usize)) -> Checkerboard<'a> {
         [self.plane(shape), self.plane(shape)]
     }
 }
@@ -90,16 +90,16 @@ impl Plane<'_> {
     /// Runs `update` on every row, on several threads if there is enough to share.
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [f32]) + Sync) {
         let (len, stride) = (self.len, self.stride());
-        let rows_a_task = rows_a_task(self.rows, len);
+        let rows_per_task = rows_per_task(self.rows, len);
         let task = |(index, rows): (usize, &mut [f32])| {
             for (offset, row) in rows.chunks_mut(stride).enumerate() {
-                update(index * rows_a_task + offset, &mut row[..len]);
+                update(index * rows_per_task + offset, &mut row[..len]);
             }
         };
-        match rows_a_task >= self.rows {
+        match rows_per_task >= self.rows {
             true => task((0, self.rows_mut())),
             false => {
-                self.rows_mut().par_chunks_mut(rows_a_task * stride).enumerate().for_each(task)
+                self.rows_mut().par_chunks_mut(rows_per_task * stride).enumerate().for_each(task)
             }
         }
     }
@@ -113,7 +113,7 @@ impl Plane<'_> {
 }
 
 /// An equal number of rows for each thread, unless that is too little work to be worth a task.
-pub fn rows_a_task(rows: usize, len: usize) -> usize {
+pub fn rows_per_task(rows: usize, len: usize) -> usize {
     const MIN_VALUES: usize = 8192;
     match rows * len < 2 * MIN_VALUES {
         true => rows,
@@ -122,9 +122,9 @@ pub fn rows_a_task(rows: usize, len: usize) -> usize {
 }
 
 /// A value for each pixel: the red plane and the black.
-pub type Checker<'a> = [Plane<'a>; 2];
+pub type Checkerboard<'a> = [Plane<'a>; 2];
 /// A value for each edge, by axis.
-pub type Edges<'a> = [Checker<'a>; 2];
+pub type Edges<'a> = [Checkerboard<'a>; 2];
 
 /// The edges of the pixels of `colour` in `row`.
 pub fn edges_around<'a>([down, across]: &'a Edges, row: usize, colour: usize) -> Around<'a> {
@@ -133,7 +133,7 @@ pub fn edges_around<'a>([down, across]: &'a Edges, row: usize, colour: usize) ->
 }
 
 /// The values in the even and in the odd columns of `row`.
-pub fn columns_of<'a>(planes: &'a Checker, row: usize) -> [&'a [f32]; 2] {
+pub fn columns_of<'a>(planes: &'a Checkerboard, row: usize) -> [&'a [f32]; 2] {
     [0, 1].map(|parity| planes[(row + parity) % 2].row(row))
 }
 
@@ -145,7 +145,7 @@ pub fn take_alternate(values: &[f32], first: usize, half: &mut [f32], isa: Isa) 
 }
 
 /// Interleaves the red and black values of `row` back into image order.
-pub fn join_row(planes: &Checker, row: usize, values: &mut [f32], isa: Isa) {
+pub fn join_row(planes: &Checkerboard, row: usize, values: &mut [f32], isa: Isa) {
     let [even, odd] = columns_of(planes, row);
     let (pairs, last) = values.as_chunks_mut::<2>();
     last.copy_from_slice(&even[pairs.len()..][..last.len()]);

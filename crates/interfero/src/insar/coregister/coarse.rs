@@ -5,17 +5,17 @@ use pellicle_fourier::{Fft2, smooth_length};
 
 use super::correlation::{correlation, cross_spectrum, highest, standardised};
 use crate::Shape;
-use crate::insar::survey::Survey;
+use crate::insar::statistics::Statistics;
 use crate::windows::window_mean;
 
 /// Brightness is divided by its mean within this many cells, which sharpens the correlation peak.
-const REACH: usize = 4;
+const RADIUS: usize = 4;
 const MIN_CELLS: f32 = 64.0;
 
 /// Finds any offset at which the images still overlap.
-pub fn offset(surveys: &[Survey; 2], cell: Shape) -> [isize; 2] {
-    let [a, b] = surveys.each_ref().map(|Survey { thumbnail, .. }| {
-        standardised((thumbnail / window_mean(thumbnail, REACH)).mapv(|ratio| ratio.max(0.0)))
+pub fn offset(statistics: &[Statistics; 2], cell: Shape) -> [isize; 2] {
+    let [a, b] = statistics.each_ref().map(|Statistics { thumbnail, .. }| {
+        standardised((thumbnail / window_mean(thumbnail, RADIUS)).mapv(|ratio| ratio.max(0.0)))
     });
     let fft =
         Fft2::new((smooth_length(a.nrows() + b.nrows()), smooth_length(a.ncols() + b.ncols())));

@@ -5,7 +5,7 @@ use pellicle_runtime::{Isa, sum_of_pairs, zeroed};
 use rayon::prelude::*;
 
 use crate::Scene;
-use crate::regions::{Runs, Touch, centre, integrate};
+use crate::regions::{Connectivity, Runs, centre, integrate};
 
 /// Integrates the wrapped differences of g - f, which has no residues, and adds f. Without f,
 /// integrates those of g. Returns `None` if they do not sum to zero around some hole in the mask.
@@ -17,7 +17,7 @@ pub fn summed(scene: &Scene, f: Option<&[f32]>, isa: Isa) -> Option<Vec<i32>> {
 /// The cycles nearest to f, once the circular mean of g - f has been added to each island of it.
 pub fn nearest(scene: &Scene, f: &[f32], isa: Isa) -> Vec<i32> {
     let (g, runs) = (scene.phase, Runs::valid(scene.phase, scene.shape.1));
-    let (island, _) = runs.regions(Touch::Sides);
+    let (island, _) = runs.regions(Connectivity::Four);
     let phasor = |run: usize| {
         let pixels = runs.first_pixel(run)..runs.first_pixel(run) + runs.all[run].columns().len();
         let (g, f) = (&g[pixels.clone()], &f[pixels]);

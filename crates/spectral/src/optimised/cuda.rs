@@ -3,11 +3,11 @@
 use ndarray::{Array3, ArrayViewMut3};
 use pellicle_gpu::{Error, Gpu, Grid, launch};
 
-use super::Terms;
+use super::Constants;
 use crate::{Area, Counts, Difference};
 
 pub fn run(
-    terms: &Terms,
+    terms: &Constants,
     counts: &[Counts],
     area: Area,
     mut words: ArrayViewMut3<u32>,

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use pellicle_runtime::Progress;
 
-use super::fitted::MAX_CUTS_A_RESIDUE;
-use super::verdict::cuts;
+use super::fitted::MAX_CUTS_PER_RESIDUE;
+use super::rounding::cuts;
 use crate::{Backend, Error, Scene, Solution, relax};
 
 /// The fraction of pixels in which two valid results for a noisy scene may differ.
@@ -25,7 +25,7 @@ pub fn checked_arm(
     let cuts_of =
         |solution: &Solution| cuts(scene, solution.cycles.as_slice().expect("standard layout"));
     let own_cuts = cuts_of(&solution);
-    if solution.converged && own_cuts <= MAX_CUTS_A_RESIDUE * solution.residues {
+    if solution.converged && own_cuts <= MAX_CUTS_PER_RESIDUE * solution.residues {
         return Ok(Some(solution));
     }
     let other = relax(&Scene { coherence: None, ..*scene }, Backend::Cpu(backend.isa()), progress)?;
@@ -34,8 +34,8 @@ pub fn checked_arm(
         return Ok(Some(other));
     }
     // A few residues cannot explain a long cut, however few pixels lie beyond it.
-    let is_torn = own_cuts > MAX_CUTS_A_RESIDUE * other_cuts.max(solution.residues);
-    let is_wrong = is_torn
+    let has_excess_cuts = own_cuts > MAX_CUTS_PER_RESIDUE * other_cuts.max(solution.residues);
+    let is_wrong = has_excess_cuts
         || (own_cuts > other_cuts && disagreement(scene, &solution, &other) > MAX_DISAGREEMENT);
     Ok((!is_wrong).then_some(solution))
 }

@@ -17,22 +17,22 @@ const MIN_SIGNAL: f32 = 0.1;
 /// Coherence estimates in filtered noise reach this, whatever the nominal number of looks.
 const MIN_COHERENCE: f32 = 0.2;
 
-pub fn trusted(
+pub fn reliable(
     scene: &Scene,
     cycles: &[i32],
     isa: Isa,
     progress: Progress,
 ) -> Result<Vec<bool>, Cancelled> {
-    let mut trusted = zeroed(cycles.len());
-    let bands = trusted.par_chunks_mut(BAND * scene.shape.1);
+    let mut reliable = zeroed(cycles.len());
+    let bands = reliable.par_chunks_mut(BAND * scene.shape.1);
     for_each_tile(scene.shape, bands, isa, progress, |tile, band| {
-        judge(tile, scene, cycles, band)
+        mark_reliable(tile, scene, cycles, band)
     })?;
-    Ok(trusted)
+    Ok(reliable)
 }
 
 /// Rejects both pixels of an edge that deviates, so that no cut runs through a region.
-fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
+fn mark_reliable(tile: &Tile, scene: &Scene, cycles: &[i32], reliable: &mut [bool]) {
     let (g, k) = (tile.load(scene.phase, f32::NAN), tile.load_integers(cycles));
     let [(down, down_margin), (across, across_margin)] = [0, 1].map(|axis| {
         let step = sheet!(tile, [r = g, s = g.before(axis), k_r = k, k_s = k.before(axis)], {
@@ -41,33 +41,33 @@ fn judge(tile: &Tile, scene: &Scene, cycles: &[i32], trusted: &mut [bool]) {
         let re = sheet!(tile, [step = step], only_if(!step.is_nan(), cos(step))).window_sum(WINDOW);
         let im = sheet!(tile, [step = step], only_if(!step.is_nan(), sin(step))).window_sum(WINDOW);
         let count = sheet!(tile, [step = step], only_if(!step.is_nan(), 1.0)).window_sum(WINDOW);
-        let strays = sheet!(tile, [step = step, re = re, im = im], {
+        let outliers = sheet!(tile, [step = step, re = re, im = im], {
             only_if((step - angle(re, im)).abs() > MAX_MISFIT, 1.0)
         });
         let margin =
             sheet!(tile, [re = re, im = im, count = count], length(re, im) - MIN_AGREEMENT * count);
-        (strays, margin)
+        (outliers, margin)
     });
-    let strays =
+    let outliers =
         sheet!(tile, [a = down, b = down.after(0), c = across, d = across.after(1)], a + b + c + d);
-    for (row, trusted) in tile.rows_of(trusted) {
+    for (row, reliable) in tile.rows_of(reliable) {
         each!(
             tile.isa,
-            &mut *trusted,
+            &mut *reliable,
             [
                 g = g.row(row),
-                strays = strays.row(row),
+                outliers = outliers.row(row),
                 down = down_margin.row(row),
                 across = across_margin.row(row),
             ],
-            !g.is_nan() & (strays == 0.0) & (down + across >= 0.0)
+            !g.is_nan() & (outliers == 0.0) & (down + across >= 0.0)
         );
         if let Some(coherence) = scene.coherence {
             let first = row * scene.shape.1 + tile.columns.start;
             let least = (MIN_SIGNAL / scene.looks).max(MIN_COHERENCE.powi(2));
             update!(
                 tile.isa,
-                old = trusted,
+                old = reliable,
                 [value = coherence[first..]],
                 old & (value * value >= least)
             );

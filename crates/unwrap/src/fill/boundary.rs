@@ -5,7 +5,7 @@ use pellicle_runtime::turns::wrap;
 use super::constant::Constant;
 
 /// A boundary pixel within this many turns of the constant is continuous with it.
-pub const MEETING: f32 = 0.125;
+pub const MAX_CONTINUOUS_STEP: f32 = 0.125;
 /// A probe is five pixels on a line away from the region. It skips this many, where a rim is
 /// steepest.
 const RIM: isize = 2;
@@ -14,13 +14,13 @@ const MIN_ROUGHNESS: f32 = 0.016;
 const MIN_PROBES: usize = 12;
 
 #[derive(Default)]
-pub struct Shore {
+pub struct Boundary {
     /// The valid pixels that touch the region.
     pub pixels: Vec<usize>,
     /// How many of them are [continuous](MAX_CONTINUOUS_STEP) with it.
-    meeting: usize,
+    continuous: usize,
     /// The smallest step from the region to one of them, and how many have exactly that step.
-    least_step: Option<(f32, usize)>,
+    min_step: Option<(f32, usize)>,
     probes: usize,
     /// The probes whose curvature changes sign twice, as half of them do in noise.
     zigzags: usize,
@@ -28,27 +28,27 @@ pub struct Shore {
     flats: usize,
 }
 
-impl Shore {
+impl Boundary {
     pub fn of(region: &Constant, phase: &[f32], (rows, columns): (usize, usize)) -> Self {
-        let mut shore = Self::default();
+        let mut boundary = Self::default();
         region.for_each_neighbour(phase, columns, |pixel, (down, across)| {
-            shore.pixels.push(pixel);
-            shore.step(wrap(phase[pixel] - region.value).abs());
+            boundary.pixels.push(pixel);
+            boundary.step(wrap(phase[pixel] - region.value).abs());
             let row = (pixel / columns).wrapping_add_signed((RIM + 4) * down);
             let column = (pixel % columns).wrapping_add_signed((RIM + 4) * across);
             if row < rows && column < columns {
                 let stride = down * columns.cast_signed() + across;
-                let inland = |by: isize| phase[pixel.wrapping_add_signed((RIM + by) * stride)];
-                shore.probe([0, 1, 2, 3, 4].map(inland), region.value);
+                let outward = |by: isize| phase[pixel.wrapping_add_signed((RIM + by) * stride)];
+                boundary.probe([0, 1, 2, 3, 4].map(outward), region.value);
             }
         });
-        shore
+        boundary
     }
 
     fn step(&mut self, step: f32) {
         const ROUNDING: f32 = 1e-6;
-        self.meeting += usize::from(step < MEETING);
-        match &mut self.least_step {
+        self.continuous += usize::from(step < MAX_CONTINUOUS_STEP);
+        match &mut self.min_step {
             Some((least, _)) if step > *least + ROUNDING => {}
             Some((least, count)) if step > *least - ROUNDING => *count += 1,
             least => *least = Some((step, 1)),
@@ -69,7 +69,7 @@ impl Shore {
     /// Adds the shore of another region of the same value.
     pub fn extend(&mut self, other: Self) {
         self.pixels.extend(other.pixels);
-        self.meeting += other.meeting;
+        self.continuous += other.continuous;
         self.probes += other.probes;
         self.zigzags += other.zigzags;
         self.flats += other.flats;
@@ -82,11 +82,12 @@ impl Shore {
 
     /// Whether the region is a real plateau: a quantisation step of a gentle slope, continuous with
     /// smooth ground, or among other constant regions.
-    pub fn is_of_a_terrace(&self) -> bool {
-        let is_rounded = self.least_step.is_some_and(|(step, count)| {
-            step < MEETING && count > 2 && 6 * count >= self.pixels.len()
+    pub fn is_plateau(&self) -> bool {
+        let is_rounded = self.min_step.is_some_and(|(step, count)| {
+            step < MAX_CONTINUOUS_STEP && count > 2 && 6 * count >= self.pixels.len()
         });
-        let runs_on = 4 * self.meeting >= 3 * self.pixels.len() && 8 * self.zigzags <= self.probes;
-        is_rounded || runs_on || 2 * self.flats > self.probes
+        let is_continuous =
+            4 * self.continuous >= 3 * self.pixels.len() && 8 * self.zigzags <= self.probes;
+        is_rounded || is_continuous || 2 * self.flats > self.probes
     }
 }

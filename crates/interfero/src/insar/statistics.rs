@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Slc;
 use crate::{Error, Shape};
 
-pub struct Survey {
+pub struct Statistics {
     /// The mean amplitude in each cell; NaN where most of it is missing.
     pub thumbnail: Array2<f32>,
     /// For each row, the correlation of the next one with it. Its angle is the spectrum's centre.
@@ -18,7 +18,7 @@ pub struct Survey {
     pub column_lag: Complex64,
 }
 
-impl Survey {
+impl Statistics {
     pub fn of(image: &Slc, cell: Shape, isa: Isa, progress: Progress) -> Result<Self, Error> {
         let (rows, columns) = image.shape;
         let shape = (rows.div_ceil(cell.0), columns.div_ceil(cell.1));

@@ -23,7 +23,7 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     let sums: Vec<[f64; 2]> = (0..rows).into_par_iter().map(of_row).collect();
     let [re, im] = sums.into_iter().fold([0.0; 2], add);
     let mean = angle(re, im);
-    let unsettled = valid().filter(|misfit| wrap(misfit - mean).abs() > 0.25).count();
+    let unconverged = valid().filter(|misfit| wrap(misfit - mean).abs() > 0.25).count();
     let nearest = |r| (mean - misfit(r)).round_ties_even() as i32;
     let mut cycles: Vec<i32> = (0..g.len()).into_par_iter().map(nearest).collect();
     centre(&mut cycles, scene, isa);
@@ -31,8 +31,8 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     // Each residue needs a cut of at most one image side. More means a slope was mistaken for a
     // discontinuity.
     let residues = Residues::of(scene, isa).count;
-    let is_torn = cuts(scene, &cycles) > residues * rows.max(columns);
-    let converged = 1000 * unsettled <= valid().count() && !is_torn;
+    let has_excess_cuts = cuts(scene, &cycles) > residues * rows.max(columns);
+    let converged = 1000 * unconverged <= valid().count() && !has_excess_cuts;
     Solution { cycles: scene.image(cycles), residues, rounds, iterations: 0, converged, saturated }
 }
 

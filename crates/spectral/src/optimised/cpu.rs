@@ -5,33 +5,42 @@ use ndarray::{ArrayViewMut3, Axis};
 use pellicle_runtime::{Isa, each, update};
 
 use super::pixel::{self, Cell};
-use super::{Band, Grid, Terms};
+use super::{Band, Constants, Grid};
 use crate::block::with_counts;
 use crate::{Area, Counts, Difference, Line};
 
-const STRETCH: usize = 256;
+const CHUNK: usize = 256;
 
-pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>, isa: Isa) {
-    let mut sky = Sky::default();
-    let mut values = vec![[0.0; STRETCH]; terms.bands.len()];
-    let (rows, stretches) = (area.rows.len, area.columns.len.div_ceil(STRETCH));
+pub fn run(
+    terms: &Constants,
+    counts: &[Counts],
+    area: Area,
+    mut words: ArrayViewMut3<u32>,
+    isa: Isa,
+) {
+    let mut geometry = Geometry::default();
+    let mut values = vec![[0.0; CHUNK]; terms.bands.len()];
+    let (rows, stretches) = (area.rows.len, area.columns.len.div_ceil(CHUNK));
     // Row order suits the cache, but with varying angles, column order reuses a chunk's
     // interpolation weights.
-    let has_sky = !terms.grids.is_empty();
+    let has_geometry = !terms.grids.is_empty();
     for step in 0..rows * stretches {
-        let (row, stretch) =
-            if has_sky { (step % rows, step / rows) } else { (step / stretches, step % stretches) };
-        let left = stretch * STRETCH;
-        let len = STRETCH.min(area.columns.len - left);
-        if has_sky {
+        let (row, stretch) = if has_geometry {
+            (step % rows, step / rows)
+        } else {
+            (step / stretches, step % stretches)
+        };
+        let left = stretch * CHUNK;
+        let len = CHUNK.min(area.columns.len - left);
+        if has_geometry {
             if row == 0 {
-                sky.move_to(terms, area.columns.part(left..left + len));
+                geometry.move_to(terms, area.columns.part(left..left + len));
             }
-            sky.look(terms, area.rows.at(row), isa);
+            geometry.look(terms, area.rows.at(row), isa);
         }
         for ((band, counts), values) in terms.bands.iter().zip(counts).zip(&mut values) {
             load(*band, terms, counts, (row, left), &mut values[..len], isa);
-            convert(*band, terms, &mut sky, &mut values[..len], isa);
+            convert(*band, terms, &mut geometry, &mut values[..len], isa);
         }
         let values = match (&mut values[..], terms.difference) {
             ([a, b], Some(Difference::OfReflectance)) => {
@@ -61,18 +70,18 @@ pub fn run(terms: &Terms, counts: &[Counts], area: Area, mut words: ArrayViewMut
 #[allow(clippy::useless_conversion, reason = "of the four types, one is f32 already")]
 fn load(
     band: Band,
-    terms: &Terms,
+    terms: &Constants,
     counts: &Counts,
     (row, left): (usize, usize),
     values: &mut [f32],
     isa: Isa,
 ) {
-    let goes_on = band.planck[0] > 0.0 || band.is_sunlit + band.has_table > 0;
+    let needs_conversion = band.planck[0] > 0.0 || band.is_sunlit + band.has_table > 0;
     // The normalised difference handles non-finite values itself.
     let is_enough = terms.difference.is_some() && band.albedo == 0.0 && band.path == 0.0;
     with_counts!(counts, array => {
         let counts = &array.row(row).to_slice().expect("a row is contiguous")[left..];
-        if goes_on || is_enough {
+        if needs_conversion || is_enough {
             each!(isa, values, [count = counts], band.signal(count.into()));
         } else if band.albedo == 0.0 {
             each!(isa, values, [count = counts], band.uncorrected(band.signal(count.into())));
@@ -82,7 +91,7 @@ fn load(
     });
 }
 
-fn convert(band: Band, terms: &Terms, sky: &mut Sky, values: &mut [f32], isa: Isa) {
+fn convert(band: Band, terms: &Constants, geometry: &mut Geometry, values: &mut [f32], isa: Isa) {
     if band.planck[0] > 0.0 {
         isa.fill(
             values,
@@ -90,7 +99,7 @@ fn convert(band: Band, terms: &Terms, sky: &mut Sky, values: &mut [f32], isa: Is
             |values| values.iter_mut().for_each(|value| *value = band.kelvin(*value)),
         );
     } else if band.has_table != 0 {
-        let Sky { cells, cos_phi, path, mu_s, mu_v, .. } = sky;
+        let Geometry { cells, cos_phi, path, mu_s, mu_v, .. } = geometry;
         let table = &terms.tables[band.table as usize..];
         each!(isa, path, [cell = cells, cos_phi = cos_phi], cell.look_up(table, cos_phi));
         update!(
@@ -100,17 +109,17 @@ fn convert(band: Band, terms: &Terms, sky: &mut Sky, values: &mut [f32], isa: Is
             band.corrected(signal, path, mu_s, mu_v)
         );
     } else if band.is_sunlit != 0 {
-        update!(isa, signal = values, [mu_s = sky.mu_s], Band::sunlit(signal, mu_s));
+        update!(isa, signal = values, [mu_s = geometry.mu_s], Band::sunlit(signal, mu_s));
     }
 }
 
-fn paint(terms: &Terms, values: &[[f32; STRETCH]], words: &mut [u32], isa: Isa) {
-    let (mut shades, is_cyclic) = ([[0; STRETCH]; 3], terms.is_cyclic);
+fn paint(terms: &Constants, values: &[[f32; CHUNK]], words: &mut [u32], isa: Isa) {
+    let (mut shades, is_cyclic) = ([[0; CHUNK]; 3], terms.is_cyclic);
     for ((shades, values), &stretch) in shades.iter_mut().zip(values).zip(&terms.stretches) {
         each!(isa, shades, [value = values], stretch.shade(value, is_cyclic));
     }
     let [red, green, blue] = [0, 1, 2].map(|primary| &shades[primary % values.len()]);
-    let ramp = terms.ramp.first_chunk().expect("it paints");
+    let ramp = terms.ramp.first_chunk().expect("a picture has a colour table");
     each!(
         isa,
         words,
@@ -121,7 +130,7 @@ fn paint(terms: &Terms, values: &[[f32; STRETCH]], words: &mut [u32], isa: Isa) 
 
 /// The sun and view geometry along one chunk of a row.
 #[derive(Default)]
-struct Sky {
+struct Geometry {
     /// For each grid and each column, the node before it and the fraction of the way to the next.
     taps: Vec<Vec<(u32, f32)>>,
     /// For each grid and each column.
@@ -133,8 +142,8 @@ struct Sky {
     path: Vec<f32>,
 }
 
-impl Sky {
-    fn move_to(&mut self, terms: &Terms, columns: Line) {
+impl Geometry {
+    fn move_to(&mut self, terms: &Constants, columns: Line) {
         let taps = |grid: &Grid| (0..columns.len).map(|j| grid.tap(1, columns.at(j))).collect();
         self.taps = terms.grids.iter().map(taps).collect();
         self.angles = vec![vec![0.0; columns.len]; terms.grids.len()];
@@ -144,7 +153,7 @@ impl Sky {
         self.cells.resize(columns.len, Cell::default());
     }
 
-    fn look(&mut self, terms: &Terms, row: usize, isa: Isa) {
+    fn look(&mut self, terms: &Constants, row: usize, isa: Isa) {
         for ((grid, taps), angles) in terms.grids.iter().zip(&self.taps).zip(&mut self.angles) {
             interpolate(grid, &terms.nodes, row, taps, angles, isa);
         }
@@ -177,7 +186,7 @@ fn interpolate(
     while let Some(&(left, _)) = taps.first() {
         let len = taps.partition_point(|&(node, _)| node == left);
         let [a, b] = [left, left + 1].map(|j| pixel::between(node(top, j), node(top + 1, j), down));
-        let run = angles.split_off_mut(..len).expect("an angle a tap");
+        let run = angles.split_off_mut(..len).expect("one angle per tap");
         each!(isa, run, [tap = taps], pixel::between(a, b, tap.1));
         taps = &taps[len..];
     }

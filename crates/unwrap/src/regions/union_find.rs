@@ -1,11 +1,11 @@
 //! Union-find with offsets: the members of a set differ by known numbers of cycles.
 
-pub struct Forest {
+pub struct UnionFind {
     /// Each member's parent, and its offset in cycles from that parent.
     links: Vec<(u32, i32)>,
 }
 
-impl Forest {
+impl UnionFind {
     pub fn new(members: usize) -> Self {
         Self { links: (0..members as u32).map(|member| (member, 0)).collect() }
     }

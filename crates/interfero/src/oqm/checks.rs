@@ -1,6 +1,6 @@
 //! Consistency checks that detect swapped or mislabelled camera images.
 
-use super::{Exposure, Rig};
+use super::{Calibration, Exposure};
 
 /// The approximate number of pixels sampled.
 const SAMPLES: usize = 4000;
@@ -20,14 +20,14 @@ pub enum Doubt {
 }
 
 /// In quadrature, the terms of cameras 0 and 2 add up to those of 1 and 3.
-pub fn doubt(rig: &Rig, exposures: &[Exposure; 4]) -> Option<Doubt> {
-    let (rows, columns) = rig.shape;
+pub fn doubt(calibration: &Calibration, exposures: &[Exposure; 4]) -> Option<Doubt> {
+    let (rows, columns) = calibration.shape;
     // Each camera's term and signal.
     let seen = |x: usize, y: usize| {
         let of_camera = |n: usize| {
-            let at = rig.maps[n].nearest([x as f64, y as f64], rig.shape)?;
+            let at = calibration.maps[n].nearest([x as f64, y as f64], calibration.shape)?;
             let [m, s, r, d] = exposures[n].images.map(|image| f64::from(image[at]));
-            let term = f64::from(rig.balance(n)[at]) * (m - s - r + d) / (r - d).sqrt();
+            let term = f64::from(calibration.balance(n)[at]) * (m - s - r + d) / (r - d).sqrt();
             term.is_finite().then_some([term, s - d])
         };
         Some([of_camera(0)?, of_camera(1)?, of_camera(2)?, of_camera(3)?])

@@ -53,7 +53,7 @@ struct Stretch {
 }
 
 #[derive(Default)]
-pub struct Terms {
+pub struct Constants {
     bands: Vec<Band>,
     tables: Vec<[f32; 3]>,
     /// Empty if the angles are constant. Otherwise the solar zenith, followed, if there are tables,
@@ -67,7 +67,7 @@ pub struct Terms {
     ramp: Vec<u32>,
 }
 
-impl Terms {
+impl Constants {
     pub fn of(recipe: &Recipe) -> Self {
         let mut terms = Self { difference: recipe.difference, ..Self::default() };
         let constant = recipe.angles.are_constant().then(|| recipe.angles.at([0, 0]));
