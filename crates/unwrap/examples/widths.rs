@@ -1,4 +1,4 @@
-//! Unwraps in fixed point of any widths, for `tests/peers/compare_widths.py`.
+//! Unwraps in fixed point of any widths, for `benches/compare_widths.py`.
 //!
 //! Usage: widths COLUMNS LOOKS float|PHASE,WEIGHT,TABLE,CARRY relax|LEVELS,SWEEPS,LAMBDA,MU
 //!

@@ -55,7 +55,8 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
 
     let mut convolve = |grid: &mut Buffer, transposed: bool| {
         fft.forward(grid, spectrum)?;
-        launch!(gpu, "rl_multiply", Grid::Threads(lines, 1); &*spectrum, &*psf_spectrum, transposed, lines)?;
+        launch!(gpu, "rl_multiply", Grid::Threads(lines, 1);
+            &*spectrum, &*psf_spectrum, transposed, lines)?;
         fft.inverse(spectrum, grid)
     };
     let (axes, estimate, floor) = (&*axes, &*estimate, problem.floor);

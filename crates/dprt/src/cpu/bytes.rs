@@ -13,8 +13,8 @@ use super::rays::{Rows, adds_bytes};
 use super::{table, total};
 use crate::{Integer, Inverse, reciprocal};
 
-/// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `minimum` up,
-/// and this method is the faster one.
+/// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `minimum`
+/// up, and this method is the faster one.
 pub fn inverse_of_bytes<S: Integer>(
     transform: ArrayView2<S>,
     minimum: i64,

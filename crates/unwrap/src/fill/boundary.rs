@@ -66,7 +66,7 @@ impl Boundary {
         self.flats += usize::from(phase == [phase[0]; 5]);
     }
 
-    /// Adds the shore of another region of the same value.
+    /// Adds the boundary of another region of the same value.
     pub fn extend(&mut self, other: Self) {
         self.pixels.extend(other.pixels);
         self.continuous += other.continuous;
