@@ -191,7 +191,7 @@ impl Datapath for SimulatedDprt {
     fn convolution_side(&self, whole: usize) -> Result<usize, pellicle_dprt::Error> {
         let CoreOptions { n, rows, convolvers, .. } = self.options;
         let least = rows.max(convolvers).unwrap_or(0).clamp(3, MAX_N);
-        let n = n.unwrap_or(pellicle_dprt::next_prime(whole.min(USUAL_CONVOLUTION_N).max(least)));
+        let n = n.unwrap_or(pellicle_fixed::next_prime(whole.min(USUAL_CONVOLUTION_N).max(least)));
         pellicle_hdl::dprt::check_side(n).map_err(Error::from)?;
         Ok(n)
     }

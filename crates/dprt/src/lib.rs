@@ -14,7 +14,6 @@ mod cpu;
 mod cuda;
 mod float;
 mod integer;
-mod primes;
 mod reference;
 mod rtl;
 mod transform;
@@ -22,6 +21,7 @@ mod transform;
 use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2};
+use pellicle_fixed::{modular_inverse, next_prime};
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
 
@@ -30,7 +30,6 @@ pub use cpu::adds_bytes;
 pub use float::{forward_float, inverse_float};
 pub use integer::{Integer, range_of};
 pub use pellicle_runtime::Error;
-pub use primes::{next_prime, reciprocal};
 pub use transform::{Inverse, forward, inverse, side_of_image, side_of_transform};
 
 /// The largest N: the first prime that holds an image of 16384 x 16384.

@@ -70,7 +70,7 @@ pub fn check_side(n: usize) -> Result<(), Error> {
     if !(3..=MAX_N).contains(&n) {
         return refuse(format!("N = {n} is out of range: cores take a prime from 3 to {MAX_N}"));
     }
-    let next = pellicle_dprt::next_prime(n);
+    let next = pellicle_fixed::next_prime(n);
     if next != n {
         return refuse(format!(
             "N = {n} is not prime: use --n {next}, which takes smaller frames padded with zeros"

@@ -108,6 +108,6 @@ impl Projection {
 
     /// 1 / N modulo 2^B, which exists because N is odd.
     pub fn reciprocal_of_n(self) -> u64 {
-        pellicle_dprt::reciprocal(self.n) & (u64::MAX >> (64 - self.sum.bits))
+        pellicle_fixed::modular_inverse(self.n) & (u64::MAX >> (64 - self.sum.bits))
     }
 }

@@ -1,6 +1,6 @@
 //! `core.json`'s clock counts are what simulation counts, and beat the published ones.
 
-use pellicle_dprt::next_prime;
+use pellicle_fixed::next_prime;
 use pellicle_hdl::dprt::Direction::{Forward, Inverse};
 use pellicle_hdl::dprt::{Config, MAX_N, Parameters, published_cycles};
 use pellicle_hdl::kernel::Format;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::adding::{BytePlane, DIRECTIONS};
 use super::rays::{Rows, adds_bytes};
 use super::{table, total};
-use crate::{Integer, Inverse, reciprocal};
+use crate::{Integer, Inverse, modular_inverse};
 
 /// Returns `None` unless `transform` is exactly that of an 8-bit image with values from `minimum`
 /// up, and this method is the faster one.
@@ -48,7 +48,7 @@ fn image_above_minimum<S: Integer>(
 ) -> Result<Vec<u8>, Cancelled> {
     let (directions, n) = (Rows::of_transform(transform), transform.ncols());
     let plane = BytePlane::new(&directions, isa, |sum| sum.wide() as u8);
-    let (s, one_over_n) = (total::<S, u8>(directions.rows[0]), reciprocal(n) as u8);
+    let (s, one_over_n) = (total::<S, u8>(directions.rows[0]), modular_inverse(n) as u8);
     let tally = progress.tally(n);
     let mut image = vec![0u8; n * n];
     image.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, rows)| {

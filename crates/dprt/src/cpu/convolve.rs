@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::blocks::Blocks;
 use super::total;
-use crate::{Convolution, Integer, reciprocal};
+use crate::{Convolution, Integer, modular_inverse};
 
 pub fn convolve<S: Integer>(
     job: &Convolution,
@@ -144,7 +144,7 @@ impl CyclicRows<'_> {
     fn inverse<S: Integer>(&self, r: &[S]) -> Result<Vec<S>, Cancelled> {
         let n = self.n;
         let minus_s = total::<S, S>(&self.row(r, 0)[..n]).times(S::wrapped(-1));
-        let one_over_n = S::wrapped(reciprocal(n) as i64);
+        let one_over_n = S::wrapped(modular_inverse(n) as i64);
         let mut f = vec![S::default(); n * self.stride()];
         self.pass(&mut f, |i, sums| {
             sums.fill(self.row(r, n)[i].plus(minus_s));

@@ -22,7 +22,7 @@ pub use convolve::convolve;
 use rays::Rows;
 pub use rays::adds_bytes;
 
-use crate::{Integer, Inverse, reciprocal};
+use crate::{Integer, Inverse, modular_inverse};
 
 pub fn forward<P: Integer>(
     image: ArrayView2<P>,
@@ -63,7 +63,7 @@ pub fn divide_ray_sums<S: Integer>(
 ) -> Inverse {
     let n = transform.ncols();
     // Multiplying by 1 / N modulo 2^64 gives a result this small only for multiples of N.
-    let (one_over_n, largest) = (reciprocal(n) as i64, i64::MAX as u64 / n as u64);
+    let (one_over_n, largest) = (modular_inverse(n) as i64, i64::MAX as u64 / n as u64);
     let s: i64 = total(transform.row(0));
     let divide_row = |(i, row): (usize, &mut [i64])| {
         let bias = transform[[n, i]].wide() - s;

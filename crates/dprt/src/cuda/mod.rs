@@ -14,7 +14,7 @@ pub use convolve::convolve;
 use rays::{Direction, Image, Lanes, Rays};
 
 use crate::cpu::{divide_ray_sums, float_total, table, total};
-use crate::{Error, Integer, Inverse, reciprocal};
+use crate::{Error, Integer, Inverse, modular_inverse};
 
 /// A long job is split into launches of about this many additions, so that it can be cancelled.
 fn additions_per_launch(gpu: &Gpu) -> usize {
@@ -84,7 +84,7 @@ pub fn inverse_of_bytes<S: Integer>(
     differences.clear()?;
 
     rays.sum(&given, 0, Direction::Inverse, progress.part(0, 2))?;
-    let (grid, one_over_n) = (Grid::pixels(image.shape), usize::from(reciprocal(n) as u8));
+    let (grid, one_over_n) = (Grid::pixels(image.shape), usize::from(modular_inverse(n) as u8));
     launch!(gpu, "dprt_divide_bytes", grid;
         &rays.sums, &biases, &image.samples, image.shape, one_over_n)?;
     rays.transform(&image, minimum, progress.part(1, 2))?;

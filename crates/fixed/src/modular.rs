@@ -6,8 +6,8 @@ pub fn next_prime(n: usize) -> usize {
     (n.max(2)..).find(is_prime).expect("there is no largest prime")
 }
 
-/// 1 / `odd` modulo 2^64, and so modulo every smaller power of two.
-pub fn reciprocal(odd: usize) -> u64 {
+/// The multiplicative inverse of `odd` modulo 2^64, and so modulo every smaller power of two.
+pub fn modular_inverse(odd: usize) -> u64 {
     let odd = odd as u64;
     // An odd number is its own inverse to three bits, and each Newton step doubles them.
     (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
@@ -26,9 +26,9 @@ mod tests {
     }
 
     #[test]
-    fn reciprocal_undoes_a_product() {
+    fn modular_inverse_undoes_a_product() {
         for odd in (1..20_000).step_by(2) {
-            assert_eq!(reciprocal(odd).wrapping_mul(odd as u64), 1);
+            assert_eq!(modular_inverse(odd).wrapping_mul(odd as u64), 1);
         }
     }
 }
