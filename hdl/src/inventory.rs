@@ -1,4 +1,4 @@
-//! What a core is made of, counted from its parameters, for a model of its cost.
+//! A core's resources, counted from its parameters, for the area model.
 
 use crate::kernel::{Format, Shape};
 
@@ -28,10 +28,10 @@ pub struct Memory {
 
 /// Adds up the parts of a core that works on whole rows. Its counts are of bits.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct ResourceCount {
     pub registers: usize,
     pub multiplexers: usize,
-    /// Those with a third input.
+    /// Multiplexers with a third input.
     pub wide_multiplexers: usize,
     /// Counters and their like, which grow with the width of an index.
     pub control: usize,
@@ -40,7 +40,7 @@ pub(crate) struct Tally {
     adders: usize,
 }
 
-impl Tally {
+impl ResourceCount {
     pub fn ram(&mut self, depth: usize, row: Shape) {
         self.memories.push(Memory { depth, bits: row.bits() });
     }

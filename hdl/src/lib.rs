@@ -1,8 +1,8 @@
 //! Pellicle's datapaths as `rust_hdl` kernels, and the writer that turns them into Verilog.
 //!
-//! Read from the bottom up: [`kernel`] is the vocabulary, [`cells`] the building blocks,
-//! [`stream`] the AXI4-Stream shell, and [`dprt`] and [`relax`] the cores. [`verilog`] prints any
-//! kernel, and [`package`] gathers what is delivered with a core.
+//! From the bottom up: [`kernel`] has the signal types, [`cells`] the building blocks, [`stream`]
+//! the AXI4-Stream shell, and [`dprt`] and [`relax`] the cores. [`verilog`] prints any kernel, and
+//! [`package`] assembles a core's IP package.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -36,7 +36,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Refuses a `value` of this command-line option that is not from 1 to `most`.
+    /// Rejects a `value` of this command-line option that is not from 1 to `most`.
     pub fn unless_from_one_to(option: &str, value: usize, most: usize) -> Result<(), Self> {
         match (1..=most).contains(&value) {
             true => Ok(()),

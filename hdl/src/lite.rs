@@ -1,4 +1,4 @@
-//! AXI4-Lite in front of a file of registers.
+//! An AXI4-Lite slave interface for a register file.
 
 use crate::cells::Reg;
 use crate::kernel::*;
@@ -14,8 +14,8 @@ const ALL_BYTES: i128 = 15;
 const OKAY: i128 = 0;
 const SLVERR: i128 = 2;
 
-/// Takes one write and one read at a time. What the registers do not allow, and a write of less
-/// than a word, get SLVERR and change nothing.
+/// Handles one write and one read at a time. An access that the registers reject, or a write of
+/// less than a word, gets SLVERR and changes nothing.
 #[derive(LogicBlock)]
 pub(crate) struct LiteSlave {
     title: Title,
@@ -27,7 +27,7 @@ pub(crate) struct LiteSlave {
     pub wdata: Wire<In>,
     pub wstrb: Wire<In>,
     pub wvalid: Flag<In>,
-    /// For the address and the data together.
+    /// Serves as both `awready` and `wready`.
     pub wready: Flag<Out>,
     pub bresp: Wire<Out>,
     pub bvalid: Flag<Out>,
@@ -40,29 +40,29 @@ pub(crate) struct LiteSlave {
     pub rvalid: Flag<Out>,
     pub rready: Flag<In>,
 
-    /// From the clock before `may_write` is asked to that of `write`.
+    /// High from the clock before `write_ok` is sampled until the clock of `write`.
     pub writing: Flag<Out>,
     pub write: Flag<Out>,
     pub write_address: Wire<Out>,
     pub write_data: Wire<Out>,
-    pub may_write: Flag<In>,
+    pub write_ok: Flag<In>,
     pub read_address: Wire<Out>,
     pub read_data: Wire<In>,
-    pub may_read: Flag<In>,
+    pub read_ok: Flag<In>,
 
-    under_way: Flag<Local>,
-    taking: Reg<bool>,
-    checking: Reg<bool>,
-    checked: Reg<bool>,
-    answering: Reg<bool>,
-    allowed: Reg<bool>,
-    to: Reg,
-    word: Reg,
-    listening: Reg<bool>,
-    looking: Reg<bool>,
-    showing: Reg<bool>,
-    from: Reg,
-    shown: Reg,
+    write_busy: Flag<Local>,
+    write_accept: Reg<bool>,
+    write_check: Reg<bool>,
+    write_commit: Reg<bool>,
+    write_respond: Reg<bool>,
+    write_allowed: Reg<bool>,
+    awaddr_reg: Reg,
+    wdata_reg: Reg,
+    read_idle: Reg<bool>,
+    read_lookup: Reg<bool>,
+    read_respond: Reg<bool>,
+    araddr_reg: Reg,
+    rdata_reg: Reg,
     write_response: Reg,
     read_response: Reg,
 }
@@ -94,23 +94,23 @@ impl LiteSlave {
             write: Flag::default(),
             write_address: Wire::new(ADDRESS),
             write_data: Wire::new(WORD),
-            may_write: Flag::default(),
+            write_ok: Flag::default(),
             read_address: Wire::new(ADDRESS),
             read_data: Wire::new(WORD),
-            may_read: Flag::default(),
-            under_way: Flag::default(),
-            taking: Reg::default(),
-            checking: Reg::default(),
-            checked: Reg::default(),
-            answering: Reg::default(),
-            allowed: Reg::default(),
-            to: Reg::new(ADDRESS),
-            word: Reg::new(WORD),
-            listening: Reg::default(),
-            looking: Reg::default(),
-            showing: Reg::default(),
-            from: Reg::new(ADDRESS),
-            shown: Reg::new(WORD),
+            read_ok: Flag::default(),
+            write_busy: Flag::default(),
+            write_accept: Reg::default(),
+            write_check: Reg::default(),
+            write_commit: Reg::default(),
+            write_respond: Reg::default(),
+            write_allowed: Reg::default(),
+            awaddr_reg: Reg::new(ADDRESS),
+            wdata_reg: Reg::new(WORD),
+            read_idle: Reg::default(),
+            read_lookup: Reg::default(),
+            read_respond: Reg::default(),
+            araddr_reg: Reg::new(ADDRESS),
+            rdata_reg: Reg::new(WORD),
             write_response: Reg::new(RESPONSE),
             read_response: Reg::new(RESPONSE),
         }
@@ -120,73 +120,84 @@ impl LiteSlave {
 impl Logic for LiteSlave {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, taking, checking, checked, answering, allowed, to, word);
-        dff_setup!(self, clock, listening, looking, showing, from, shown);
+        dff_setup!(
+            self,
+            clock,
+            write_accept,
+            write_check,
+            write_commit,
+            write_respond,
+            write_allowed,
+            awaddr_reg,
+            wdata_reg
+        );
+        dff_setup!(self, clock, read_idle, read_lookup, read_respond, araddr_reg, rdata_reg);
         dff_setup!(self, clock, write_response, read_response);
 
-        self.under_way.next = self.taking.q.val() || self.checking.q.val() || self.checked.q.val();
-        self.taking.d.next = self.awvalid.val()
+        self.write_busy.next =
+            self.write_accept.q.val() || self.write_check.q.val() || self.write_commit.q.val();
+        self.write_accept.d.next = self.awvalid.val()
             && self.wvalid.val()
-            && !self.under_way.val()
-            && !self.answering.q.val();
-        self.checking.d.next = self.taking.q.val();
-        self.checked.d.next = self.checking.q.val();
-        if self.taking.q.val() {
-            self.to.d.next = self.awaddr.val() & ALIGNED;
-            self.word.d.next = self.wdata.val();
-            self.allowed.d.next = self.wstrb.val() == ALL_BYTES;
+            && !self.write_busy.val()
+            && !self.write_respond.q.val();
+        self.write_check.d.next = self.write_accept.q.val();
+        self.write_commit.d.next = self.write_check.q.val();
+        if self.write_accept.q.val() {
+            self.awaddr_reg.d.next = self.awaddr.val() & ALIGNED;
+            self.wdata_reg.d.next = self.wdata.val();
+            self.write_allowed.d.next = self.wstrb.val() == ALL_BYTES;
         }
-        if self.checking.q.val() {
-            self.allowed.d.next = self.allowed.q.val() && self.may_write.val();
+        if self.write_check.q.val() {
+            self.write_allowed.d.next = self.write_allowed.q.val() && self.write_ok.val();
         }
-        if self.checked.q.val() {
-            self.answering.d.next = true;
+        if self.write_commit.q.val() {
+            self.write_respond.d.next = true;
             self.write_response.d.next = SLVERR;
-            if self.allowed.q.val() {
+            if self.write_allowed.q.val() {
                 self.write_response.d.next = OKAY;
             }
         } else if self.bready.val() {
-            self.answering.d.next = false;
+            self.write_respond.d.next = false;
         }
 
-        self.looking.d.next = self.listening.q.val() && self.arvalid.val();
-        if self.listening.q.val() {
-            self.from.d.next = self.araddr.val() & ALIGNED;
-            self.listening.d.next = !self.arvalid.val();
+        self.read_lookup.d.next = self.read_idle.q.val() && self.arvalid.val();
+        if self.read_idle.q.val() {
+            self.araddr_reg.d.next = self.araddr.val() & ALIGNED;
+            self.read_idle.d.next = !self.arvalid.val();
         }
-        if self.looking.q.val() {
-            self.showing.d.next = true;
-            self.shown.d.next = self.read_data.val();
+        if self.read_lookup.q.val() {
+            self.read_respond.d.next = true;
+            self.rdata_reg.d.next = self.read_data.val();
             self.read_response.d.next = SLVERR;
-            if self.may_read.val() {
+            if self.read_ok.val() {
                 self.read_response.d.next = OKAY;
             }
-        } else if self.showing.q.val() && self.rready.val() {
-            self.showing.d.next = false;
-            self.listening.d.next = true;
+        } else if self.read_respond.q.val() && self.rready.val() {
+            self.read_respond.d.next = false;
+            self.read_idle.d.next = true;
         }
 
         if self.rst.val() {
-            self.taking.d.next = false;
-            self.checking.d.next = false;
-            self.checked.d.next = false;
-            self.answering.d.next = false;
-            self.listening.d.next = true;
-            self.looking.d.next = false;
-            self.showing.d.next = false;
+            self.write_accept.d.next = false;
+            self.write_check.d.next = false;
+            self.write_commit.d.next = false;
+            self.write_respond.d.next = false;
+            self.read_idle.d.next = true;
+            self.read_lookup.d.next = false;
+            self.read_respond.d.next = false;
         }
 
-        self.wready.next = self.taking.q.val();
+        self.wready.next = self.write_accept.q.val();
         self.bresp.next = self.write_response.q.val();
-        self.bvalid.next = self.answering.q.val();
-        self.arready.next = self.listening.q.val();
-        self.rdata.next = self.shown.q.val();
+        self.bvalid.next = self.write_respond.q.val();
+        self.arready.next = self.read_idle.q.val();
+        self.rdata.next = self.rdata_reg.q.val();
         self.rresp.next = self.read_response.q.val();
-        self.rvalid.next = self.showing.q.val();
-        self.writing.next = self.under_way.val();
-        self.write.next = self.checked.q.val() && self.allowed.q.val();
-        self.write_address.next = self.to.q.val();
-        self.write_data.next = self.word.q.val();
-        self.read_address.next = self.from.q.val();
+        self.rvalid.next = self.read_respond.q.val();
+        self.writing.next = self.write_busy.val();
+        self.write.next = self.write_commit.q.val() && self.write_allowed.q.val();
+        self.write_address.next = self.awaddr_reg.q.val();
+        self.write_data.next = self.wdata_reg.q.val();
+        self.read_address.next = self.araddr_reg.q.val();
     }
 }

@@ -23,13 +23,13 @@ const USUAL_CONVOLUTION_N: usize = 31;
 pub struct CoreOptions {
     /// The strip height.
     pub rows: Option<usize>,
-    /// Samples a beat.
+    /// Samples per beat.
     pub lanes: Option<usize>,
     /// The width of a pixel; by default the whole bytes that the image needs.
     pub bits: Option<usize>,
     /// The side of a convolution core.
     pub n: Option<usize>,
-    /// Its directions at once; 1 by default.
+    /// Its number of convolvers; 1 by default.
     pub convolvers: Option<usize>,
 }
 
@@ -159,9 +159,9 @@ fn format_for(
     let needed = Format::holding(min.into(), max.into());
     let bits = bits.unwrap_or(needed.padded().bits.min(MAX_BITS));
     if bits < needed.bits {
-        let way_out = if needed.bits > MAX_BITS { "use --backend cpu" } else { "raise --bits" };
+        let remedy = if needed.bits > MAX_BITS { "use --backend cpu" } else { "raise --bits" };
         return refuse(format!(
-            "{what} from {min} to {max} need {} bits, and the core has {bits}: {way_out}",
+            "{what} from {min} to {max} need {} bits, and the core has {bits}: {remedy}",
             needed.bits
         ));
     }
@@ -190,8 +190,9 @@ impl Datapath for SimulatedDprt {
 
     fn convolution_side(&self, whole: usize) -> Result<usize, pellicle_dprt::Error> {
         let CoreOptions { n, rows, convolvers, .. } = self.options;
-        let least = rows.max(convolvers).unwrap_or(0).clamp(3, MAX_N);
-        let n = n.unwrap_or(pellicle_fixed::next_prime(whole.min(USUAL_CONVOLUTION_N).max(least)));
+        let min_side = rows.max(convolvers).unwrap_or(0).clamp(3, MAX_N);
+        let n =
+            n.unwrap_or(pellicle_fixed::next_prime(whole.min(USUAL_CONVOLUTION_N).max(min_side)));
         pellicle_hdl::dprt::check_side(n).map_err(Error::from)?;
         Ok(n)
     }

@@ -80,7 +80,7 @@ pub enum Error {
     /// Verilator is missing, or could not build the core.
     #[error("{0}")]
     Tool(String),
-    /// The core broke the rules of its streams.
+    /// The core violated the protocol of one of its ports.
     #[error("the core misbehaved at clock {clock}: {fault}")]
     Core {
         /// Counted from the start of the run.

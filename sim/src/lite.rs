@@ -1,11 +1,12 @@
-//! The master on a core's AXI4-Lite port. Each channel dawdles at random, and the rules are watched.
+//! The master on a core's AXI4-Lite port. Each channel stalls at random, and the protocol is
+//! checked.
 
 use crate::pins::{Inputs, LiteInputs, LiteOutputs};
 use crate::{Error, Harness};
 
 const OKAY: u8 = 0;
 const WHOLE_WORD: u8 = 0b1111;
-/// Far more than a transfer takes, however the master dawdles.
+/// Far more clocks than a transfer takes, even with random stalls.
 const MAX_CLOCKS: u64 = 200;
 
 impl Harness {
@@ -59,7 +60,8 @@ impl Harness {
     }
 }
 
-/// The response, if it is taken in this clock. `held` is one that was on offer in the last.
+/// The response, if it is accepted in this clock. `held` is the one that was valid in the previous
+/// clock.
 fn answer<T: Copy + PartialEq>(
     offered: Option<T>,
     held: &mut Option<T>,
@@ -68,7 +70,10 @@ fn answer<T: Copy + PartialEq>(
     clock: u64,
 ) -> Result<Option<T>, Error> {
     if (offered.is_some() && !asked) || (held.is_some() && *held != offered) {
-        return Err(Error::Core { clock, fault: "it answered too soon, or changed its answer" });
+        return Err(Error::Core {
+            clock,
+            fault: "it responded before the request, or changed its response",
+        });
     }
     *held = offered;
     Ok(offered.filter(|_| ready))

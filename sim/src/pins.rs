@@ -12,7 +12,7 @@ pub struct Inputs<'a> {
 
 pub struct Outputs {
     pub s_ready: bool,
-    /// The beat on offer, if `m_axis_tvalid` is high.
+    /// The output beat, if `m_axis_tvalid` is high.
     pub m_beat: Option<Beat>,
     pub error: bool,
     pub lite: LiteOutputs,

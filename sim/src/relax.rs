@@ -15,13 +15,13 @@ use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform};
 /// What a core has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
-    /// Over all trips, each from its first beat in to its last beat out.
+    /// Over all passes, each from its first beat in to its last beat out.
     pub cycles: u64,
     /// One pixel through one whole sweep.
     pub pixel_updates: u64,
 }
 
-/// One running core, through which a frame makes as many trips as its program needs.
+/// One running core, through which a frame makes as many passes as its program needs.
 pub struct SimulatedRelax {
     config: Config,
     harness: RefCell<Harness>,
@@ -59,7 +59,7 @@ impl SimulatedRelax {
         self.work.get()
     }
 
-    fn trip(
+    fn pass(
         &self,
         beats: &[Beat],
         settings: &Settings,
@@ -91,12 +91,12 @@ impl Datapath for SimulatedRelax {
     ) -> Result<(), pellicle_unwrap::Error> {
         let (shape, stages) = (frame.dim(), self.config.stages());
         let (mut beats, mut steps) = (self.config.pack(shape, &*frame), program.steps());
-        let trips = program.step_count().div_ceil(stages);
-        for trip in 0..trips {
+        let passes = program.step_count().div_ceil(stages);
+        for pass in 0..passes {
             // The stages that are left over are bypassed.
             let steps = (0..stages).map(|_| steps.next().unwrap_or_default()).collect();
             let settings = Settings { shape, gains: program.gains, steps };
-            beats = self.trip(&beats, &settings, progress.part(trip, trips))?;
+            beats = self.pass(&beats, &settings, progress.part(pass, passes))?;
         }
         let malformed = Error::Core { clock: self.work().cycles, fault: "its frame is malformed" };
         let pixels = self.config.unpack(shape, &beats).ok_or(malformed)?;

@@ -1,4 +1,4 @@
-//! The source and the sink on a core's two streams, which also watch the AXI4-Stream rules.
+//! The source and the sink on a core's two streams, which also check the AXI4-Stream protocol.
 
 use pellicle_hdl::package::Design;
 use pellicle_hdl::relax;
@@ -15,7 +15,7 @@ pub struct Traffic {
     pub idle: f64,
     /// The chance, below 1, that the sink is not ready in a clock.
     pub back_pressure: f64,
-    /// The sink is ready only once it has seen a beat on offer, as AXI allows.
+    /// The sink waits for `tvalid` before it raises `tready`, as AXI allows.
     pub waits_for_valid: bool,
 }
 

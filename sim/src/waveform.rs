@@ -30,7 +30,7 @@ impl Waveform {
         Self(Arc::new(state.into()))
     }
 
-    /// Writes what is left. Says what the file lacks, if anything.
+    /// Flushes the file, and returns a warning if the waveform is incomplete.
     pub fn finish(&self) -> io::Result<Option<String>> {
         let mut state = self.state();
         state.fault.take().map_or_else(|| state.file.flush(), Err)?;
@@ -48,7 +48,7 @@ impl Waveform {
         })
     }
 
-    /// Itself, for the first core that asks.
+    /// Returns the waveform to the first core that asks, and `None` to later ones.
     pub(crate) fn claim(&self) -> Option<Self> {
         let mut state = self.state();
         state.cores += 1;

@@ -1,34 +1,34 @@
-//! Every rounding and saturation. The core has a cell for each function here.
+//! Every rounding and saturation. The core has a hardware cell for each function here.
 //!
-//! None but the reciprocal branches, so that a loop over them vectorises.
+//! Only the reciprocal branches, so that loops over the other functions vectorise.
 
 use crate::widths::*;
 use crate::{Gains, Pixel};
 
-/// A value that was held to its width.
+/// The result of saturating a value to a width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clamped {
     /// The nearest value that fits.
     pub value: i32,
-    /// Whether that is another than the true one.
+    /// Whether the value was out of range.
     pub saturated: bool,
 }
 
-/// `value` in `bits` signed bits, at most 32.
+/// Saturates `value` to `bits` signed bits, at most 32.
 #[inline(always)]
 pub fn clamp(value: i64, bits: u32) -> Clamped {
-    let held = value.max(-1 << (bits - 1)).min((1 << (bits - 1)) - 1);
-    Clamped { value: held as i32, saturated: held != value }
+    let clamped = value.max(-1 << (bits - 1)).min((1 << (bits - 1)) - 1);
+    Clamped { value: clamped as i32, saturated: clamped != value }
 }
 
-/// As [`clamp`], for what fits narrower lanes.
+/// As [`clamp`], for 32-bit values, of which a vector register holds twice as many.
 #[inline(always)]
 fn clamp_narrow(value: i32, bits: u32) -> Clamped {
-    let held = value.max(-1 << (bits - 1)).min((1 << (bits - 1)) - 1);
-    Clamped { value: held, saturated: held != value }
+    let clamped = value.max(-1 << (bits - 1)).min((1 << (bits - 1)) - 1);
+    Clamped { value: clamped, saturated: clamped != value }
 }
 
-/// `value / 2^shift` to the nearest, a half upwards. `shift` is at least 1.
+/// `value / 2^shift`, rounded half up. `shift` is at least 1.
 #[inline(always)]
 pub fn round_shift(value: i64, shift: u32) -> i64 {
     ((value >> (shift - 1)) + 1) >> 1
@@ -39,12 +39,12 @@ pub fn round_shift(value: i64, shift: u32) -> i64 {
 pub struct Reciprocal {
     /// From the table.
     pub mantissa: u32,
-    /// The place of the divisor's leading one.
+    /// The position of the divisor's leading one.
     pub exponent: u32,
 }
 
 impl Widths {
-    /// The reciprocal of the middle of the `index`th stretch between 1 and 2, to the nearest.
+    /// The rounded reciprocal of the midpoint of the `index`th interval between 1 and 2.
     pub fn table_entry(self, index: u32) -> u32 {
         let middle = (2 << self.table) + 2 * index + 1;
         ((2 << (RECIPROCAL_BITS + self.table)) + middle / 2) / middle
@@ -59,7 +59,8 @@ impl Widths {
         Reciprocal { mantissa: self.table_entry(index), exponent }
     }
 
-    /// rho, from the sources of an edge's later and earlier pixel: from -1/2 up to 1/2.
+    /// rho: the wrapped difference of two pixels' phases, from -1/2 up to 1/2 of a turn. `later`
+    /// and `earlier` refer to raster order.
     #[inline(always)]
     pub fn target(self, later: i32, earlier: i32) -> i32 {
         let spare = i32::BITS - self.phase;
@@ -72,24 +73,25 @@ impl Widths {
         clamp_narrow(target - (later - earlier), MISFIT_BITS)
     }
 
-    /// A pixel's sum, as the source of a coarser level takes it.
+    /// Rounds and saturates a pixel's residual to the format of a right-hand side.
     #[inline(always)]
     pub fn residual(self, sum: i64) -> Clamped {
         clamp(round_shift(sum, SOURCE_SHIFT), SOURCE_BITS)
     }
 
-    /// (9), for an estimate with its carry below it; it gives them apart. The sum is exact, and so
-    /// is its product, which is rounded to the carry's last bit.
+    /// Equation (9). `carried` is the estimate extended by its carry bits; the new estimate and
+    /// carry are returned separately. The product is exact until it is rounded to the carry's last
+    /// bit.
     #[inline(always)]
     pub fn quotient(self, carried: i64, sum: i64, of_weights: Reciprocal) -> (Clamped, i32) {
         let Reciprocal { mantissa, exponent } = of_weights;
         let shift = RECIPROCAL_BITS - self.carry + exponent;
-        let moved = carried + round_shift(sum * i64::from(mantissa), shift);
-        (clamp(moved >> self.carry, ESTIMATE_BITS), moved as i32 & self.carry_mask())
+        let updated = carried + round_shift(sum * i64::from(mantissa), shift);
+        (clamp(updated >> self.carry, ESTIMATE_BITS), updated as i32 & self.carry_mask())
     }
 
-    /// `pixel` after (9). A right-hand side leaves no room for a carry, so a half stands for it,
-    /// which rounds to the nearest.
+    /// `pixel` after equation (9). A right-hand side leaves no bits for a carry, so the carry is
+    /// taken as one half, which rounds to nearest.
     #[inline(always)]
     pub fn relaxed(self, pixel: Pixel, has_phase: bool, sum: i64, of_weights: Reciprocal) -> Pixel {
         let stored = (pixel.source >> Pixel::CARRY_AT) & self.carry_mask();
@@ -127,7 +129,8 @@ impl Widths {
         self.phase + GAIN_FRACTION - TERM_FRACTION
     }
 
-    /// (10), to the nearest. It has a floor of 1, so that no edge is cut for good.
+    /// Equation (10), rounded to nearest. The result is at least 1, so that no edge is cut
+    /// permanently.
     #[inline(always)]
     pub fn reweighed(self, of_denominator: Reciprocal) -> u16 {
         let Reciprocal { mantissa, exponent } = of_denominator;
@@ -151,7 +154,7 @@ mod tests {
     const WIDTHS: Widths = Widths::CORE;
 
     #[test]
-    fn every_reciprocal_is_within_half_a_stretch_of_the_table() {
+    fn every_reciprocal_is_within_half_a_table_interval() {
         for divisor in 1..1 << DIVISOR_BITS {
             let Reciprocal { mantissa, exponent } = WIDTHS.reciprocal(divisor);
             let found = f64::from(mantissa) / f64::from(1 << (RECIPROCAL_BITS + exponent));
@@ -164,7 +167,7 @@ mod tests {
     fn weights_follow_equation_10_as_published() {
         for (lambda, mu) in [(0.1, PI / 10.0), (10.0, 100.0), (0.0, 0.01), (3.0, 1.0)] {
             let gains = Gains::new(lambda, mu).unwrap();
-            // The table's share, and that of half a unit of A, to the fourth power.
+            // The table's error, plus that of rounding A, which enters to the fourth power.
             let tolerance = 0.012 + 2.0 / f64::from(gains.misfit);
             for (target, d) in (-8..8).flat_map(|i| (-900..900).map(move |j| (1024 * i, 97 * j))) {
                 let radians = |value: i32| TAU * f64::from(value) / WIDTHS.turn();
@@ -194,15 +197,15 @@ mod tests {
     fn a_target_wraps_and_the_rest_saturates() {
         assert_eq!(WIDTHS.target(7000, -7000), 14_000 - 16_384);
         assert_eq!(WIDTHS.target(i32::MIN + 5, i32::MAX), 6);
-        let most = (1 << (ESTIMATE_BITS - 1)) - 1;
-        assert_eq!(WIDTHS.misfit(0, most, -most), Clamped { value: -131_072, saturated: true });
+        let max = (1 << (ESTIMATE_BITS - 1)) - 1;
+        assert_eq!(WIDTHS.misfit(0, max, -max), Clamped { value: -131_072, saturated: true });
         assert_eq!(WIDTHS.misfit(1, 0, 131_070), Clamped { value: 131_071, saturated: false });
         let relaxed = |estimate, sum, total| {
             let pixel = Pixel { estimate, ..Pixel::default() };
             let pixel = WIDTHS.relaxed(pixel, false, sum, WIDTHS.reciprocal(total));
             (pixel.estimate, pixel.saturated)
         };
-        assert_eq!([relaxed(most, 1, 1), relaxed(5, 1 << 30, 0)], [(most, true), (5, false)]);
+        assert_eq!([relaxed(max, 1, 1), relaxed(5, 1 << 30, 0)], [(max, true), (5, false)]);
         assert_eq!([-6, -4, 4, 6].map(|sum| relaxed(0, sum, 10).0), [-1, 0, 0, 1]);
         assert_eq!([-5, -4, 3, 4].map(|sum| WIDTHS.residual(sum).value), [-1, 0, 0, 1]);
     }

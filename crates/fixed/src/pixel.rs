@@ -5,14 +5,14 @@
 pub struct Pixel {
     /// An edge counts only if both its pixels are valid.
     pub valid: bool,
-    /// Set when a value of this pixel is held to its width, and never cleared by a step.
+    /// Set when a value of this pixel saturates. No step clears it.
     pub saturated: bool,
     /// d, in [`ESTIMATE_BITS`](crate::ESTIMATE_BITS).
     pub estimate: i32,
     /// A right-hand side, or a residual; or a phase in its low bits, and a carry from
     /// [`Self::CARRY_AT`].
     pub source: i32,
-    /// Of the edges from above and from the left.
+    /// The weights of the edges to the pixels above and to the left.
     pub weights: [u16; 2],
 }
 

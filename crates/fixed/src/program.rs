@@ -1,4 +1,4 @@
-//! What is done to a frame.
+//! The operations that are applied to a frame.
 
 use std::f64::consts::TAU;
 use std::iter::repeat_n;
@@ -24,9 +24,9 @@ pub enum Action {
 pub struct Step {
     /// What it does.
     pub action: Action,
-    /// A sweep takes black before red.
+    /// A sweep updates the black pixels before the red ones.
     pub reversed: bool,
-    /// A sweep leaves out (10).
+    /// A sweep skips the weight update (10).
     pub frozen: bool,
 }
 
@@ -42,7 +42,7 @@ impl Step {
     }
 }
 
-/// A and B of (10), by the turn.
+/// A and B of equation (10), for phases in turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gains {
     /// `A = 2 pi / sqrt(mu (1 + lambda))`.
@@ -52,7 +52,7 @@ pub struct Gains {
 }
 
 impl Gains {
-    /// No `mu` from this up is refused.
+    /// The gains fit for every `mu` of at least this.
     pub const MIN_MU: f64 = 0.01;
 
     /// For `mu` in square radians; `None` if a gain does not fit.
@@ -66,17 +66,17 @@ impl Gains {
     }
 }
 
-/// Steps in order. How many of them a core does in one trip changes no bit.
+/// A sequence of steps. The result does not depend on how many of them a core does in one pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
-    /// For all its steps.
+    /// The gains of all steps.
     pub gains: Gains,
     /// Each step, and how often it is done.
     pub runs: Vec<(Step, usize)>,
 }
 
 impl Program {
-    /// One by one.
+    /// The steps in order, with runs expanded.
     pub fn steps(&self) -> impl Iterator<Item = Step> {
         self.runs.iter().flat_map(|&(step, count)| repeat_n(step, count))
     }

@@ -10,30 +10,31 @@ pub const SOURCE_BITS: u32 = 32;
 pub const SOURCE_SHIFT: u32 = 3;
 /// A gain, unsigned.
 pub const GAIN_BITS: u32 = 14;
-/// The bits of a gain that are below its point.
+/// The fractional bits of a gain.
 pub const GAIN_FRACTION: u32 = 8;
 /// A gain times a misfit or a target, signed. At its limit of 16 the weight is at its floor already.
 pub const TERM_BITS: u32 = 16;
-/// The bits of such a term that are below its point.
+/// The fractional bits of such a term.
 pub const TERM_FRACTION: u32 = 11;
-/// What a reciprocal is taken of, unsigned: four weights, or the denominator of (10).
+/// A divisor, unsigned: the sum of four weights, or the denominator of (10).
 pub const DIVISOR_BITS: u32 = 18;
-/// The bits of the denominator of (10) that are below its point.
+/// The fractional bits of the denominator of (10).
 pub const DIVISOR_FRACTION: u32 = 8;
-/// An entry of the table of reciprocals, unsigned, all below its point.
+/// An entry of the reciprocal table: an unsigned fraction.
 pub const RECIPROCAL_BITS: u32 = 12;
 
 /// The widths that decide how well fixed point agrees with floating point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Widths {
-    /// Of a phase, and below the point of an estimate or a misfit; at most 16.
+    /// The bits of a phase, and the fractional bits of an estimate or a misfit; at most 16.
     pub phase: u32,
-    /// Of a weight, unsigned, all below its point; 10 to 16.
+    /// The bits of a weight, which is an unsigned fraction; 10 to 16.
     pub weight: u32,
-    /// Of an index into the table of reciprocals; at most 8.
+    /// The bits of an index into the reciprocal table; at most 8.
     pub table: u32,
-    /// Of what a sweep on a phase carries to the next, below an estimate's last bit; at most 8.
-    /// Without it, the small changes that add up over thousands of sweeps would all round to 0.
+    /// The extra fractional bits of an estimate that a sweep on a phase keeps for the next sweep;
+    /// at most 8. Without them, the small changes that add up over thousands of sweeps would all
+    /// round to 0.
     pub carry: u32,
 }
 

@@ -25,17 +25,18 @@ impl Candidate {
         })
     }
 
-    /// For relaxation: of a square frame of the greatest width, which needs so many `sweeps`.
+    /// For relaxation, the timing of a square frame of the maximum width that needs `sweeps`
+    /// sweeps.
     pub(crate) fn timing(self, sweeps: u32) -> Result<Timing, Error> {
         Ok(match self {
             Self::Transform(parameters) => dprt::Config::new(parameters)?.timing(),
             Self::Conv(parameters) => conv::Config::new(parameters)?.timing(),
             Self::Relax(parameters @ relax::Parameters { max_width, stages, .. }) => {
-                let trip = relax::Config::new(parameters)?.timing((max_width, max_width));
-                let trips = (sweeps as usize).div_ceil(stages);
+                let pass = relax::Config::new(parameters)?.timing((max_width, max_width));
+                let passes = (sweeps as usize).div_ceil(stages);
                 Timing {
-                    cycles_per_frame: trips * trip.cycles_per_frame,
-                    frame_interval: trips * trip.frame_interval,
+                    cycles_per_frame: passes * pass.cycles_per_frame,
+                    frame_interval: passes * pass.frame_interval,
                 }
             }
         })
@@ -78,10 +79,10 @@ impl Candidate {
 
     /// Cores that do the same job at other sizes. With `lanes`, they all have that many.
     pub(crate) fn variants(self, lanes: Option<usize>) -> Vec<Self> {
-        let widths = |most| lanes.map_or_else(|| fewest_for_each_share(most), |lanes| vec![lanes]);
+        let widths = |max| lanes.map_or_else(|| useful_unit_counts(max), |lanes| vec![lanes]);
         // Row 0 is in no strip, and N - 1 rows give the same core as N.
         let heights = |n: usize| {
-            let heights = fewest_for_each_share(n - 1).into_iter();
+            let heights = useful_unit_counts(n - 1).into_iter();
             heights.map(move |rows| if rows == n - 1 { n } else { rows })
         };
         let mut variants = Vec::new();
@@ -93,11 +94,10 @@ impl Candidate {
                 }
             }
             Self::Conv(it) => {
-                // Three choices at once are too many, and fewer lanes save next to nothing here.
+                // Searching three parameters is too slow, and fewer lanes save almost no area here.
                 let lanes = lanes.or(Some(it.n));
-                let banks = Vec::from_iter(
-                    fewest_for_each_share(it.n + 1).into_iter().filter(|&j| j <= it.n),
-                );
+                let banks =
+                    Vec::from_iter(useful_unit_counts(it.n + 1).into_iter().filter(|&j| j <= it.n));
                 for (rows, convolvers) in pairs(heights(it.n), banks) {
                     let rows = Some(rows);
                     variants.push(Self::Conv(conv::Parameters { rows, lanes, convolvers, ..it }));
@@ -114,8 +114,8 @@ impl Candidate {
     }
 }
 
-/// The counts of workers that split `work` into fewer rounds than one worker less does.
-fn fewest_for_each_share(work: usize) -> Vec<usize> {
+/// The unit counts at which one more unit reduces the rounds that `work` takes.
+fn useful_unit_counts(work: usize) -> Vec<usize> {
     (1..=work)
         .filter(|&count| count == 1 || work.div_ceil(count) < work.div_ceil(count - 1))
         .collect()

@@ -1,4 +1,4 @@
-//! What a flow found, for programs and for people.
+//! The results of a flow, as JSON and as Markdown.
 
 use std::fmt;
 
@@ -119,14 +119,21 @@ impl Datasheet {
             None => writeln!(out, "- Clock: not routed, so the rates below assume {mhz} MHz.")?,
         }
         if let Some(CriticalPath { signals, logic_ns, routing_ns }) = &self.critical_path {
-            writeln!(out, "- Critical path: {logic_ns} ns of logic and {routing_ns} ns of wire.")?;
+            writeln!(
+                out,
+                "- Critical path: {logic_ns} ns of logic and {routing_ns} ns of routing."
+            )?;
             signals.iter().try_for_each(|signal| writeln!(out, "  - through `{signal}`"))?;
         }
         let size = self.timed_frame.map(|[rows, columns]| format!(" of {rows} x {columns}"));
         let (clocks, size) = (self.cycles_per_frame, size.unwrap_or_default());
-        writeln!(out, "- A frame{size} takes {clocks} clocks, or {:.2} us.", clocks as f64 / mhz)?;
+        writeln!(
+            out,
+            "- Latency of a frame{size}: {clocks} clocks, or {:.2} us.",
+            clocks as f64 / mhz
+        )?;
         let (interval, frames) = (self.frame_interval, self.frames_per_second);
-        writeln!(out, "- Frames can follow every {interval} clocks: {frames:.1} frames a second.")?;
+        writeln!(out, "- Initiation interval: {interval} clocks, or {frames:.1} frames a second.")?;
         match self.pixel_updates_per_second {
             Some(rate) => {
                 writeln!(out, "- That is {:.0} million pixel updates a second.", rate / 1e6)

@@ -1,4 +1,4 @@
-//! Yosys, and then nextpnr if it knows the part and the core fits.
+//! Runs Yosys, and then nextpnr if it supports the part and the core fits.
 
 use std::fs;
 use std::path::Path;
@@ -13,7 +13,7 @@ pub const SOURCES: &str = "rtl";
 /// How a core is measured.
 #[derive(Clone, Copy, Debug)]
 pub struct Flow {
-    /// The chip.
+    /// The FPGA.
     pub part: Part,
     /// The clock to aim for.
     pub mhz: f64,

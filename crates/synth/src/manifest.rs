@@ -56,7 +56,7 @@ impl Manifest {
         known.map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
-    /// For relaxation: pixels times sweeps, in one trip of the timed frame.
+    /// For relaxation: pixels times sweeps, in one pass of the timed frame.
     pub(crate) fn pixel_updates(&self) -> Option<f64> {
         let [rows, columns] = self.timed_frame?.map(f64::from);
         Some(rows * columns * self.rest.get("stages")?.as_f64()?)

@@ -26,10 +26,11 @@ pub const NEXTPNR: Tool = Tool {
 };
 
 const REPORT: &str = "timing.json";
-/// Three times nextpnr's own. Nearly all of a core's paths are short, and the few long ones decide.
+/// Three times nextpnr's default. Nearly all paths are short, and the few long ones limit the
+/// clock.
 const TIMING_WEIGHT: u32 = 30;
 
-/// The slowest way from one register to another.
+/// The slowest path from one register to another.
 #[derive(Clone, Debug, Serialize)]
 pub struct CriticalPath {
     /// The signals on it, in order, that have kept a name from the Verilog.
@@ -45,7 +46,7 @@ pub(crate) enum Routing {
         fmax_mhz: f64,
         path: Option<CriticalPath>,
     },
-    /// There are enough cells, but not where they are needed. This holds nextpnr's words.
+    /// Placement failed, although the part has enough cells. This holds nextpnr's message.
     NoRoom(String),
 }
 

@@ -1,13 +1,13 @@
-//! The chips, and what they hold.
+//! The supported FPGAs and their resources.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What a core takes, or what a part has.
+/// The resources that a core uses, or that a part has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cells {
-    /// With those that serve as adders or as RAM.
+    /// Includes LUTs that are used as adders or as distributed RAM.
     pub luts: u64,
     /// Those in the fabric.
     pub flip_flops: u64,

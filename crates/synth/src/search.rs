@@ -1,4 +1,4 @@
-//! The front of area against frame rate.
+//! The Pareto front of area against frame rate.
 
 use crate::{Candidate, Cells, Error, Model, Part, check_clock};
 
@@ -8,18 +8,18 @@ pub const MAX_LOGIC: f64 = 0.85;
 /// Cores up to this many times a part's size are shown, so that the gain of a larger one is seen.
 const MAX_SHOWN: f64 = 2.0;
 
-/// The question.
+/// The requirements of a design-space search.
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
     /// What the core must do. Its rows, lanes, stages and convolvers are left to the search.
     pub core: Candidate,
-    /// The chip.
+    /// The FPGA.
     pub part: Part,
     /// The clock that the rates assume.
     pub mhz: f64,
-    /// The frame rate that is enough.
+    /// The required frame rate.
     pub fps: Option<f64>,
-    /// Samples a beat, if the bus has settled that.
+    /// Samples per beat, if the interface fixes that.
     pub lanes: Option<usize>,
     /// For relaxation: the sweeps that a frame needs.
     pub sweeps: u32,
@@ -34,20 +34,20 @@ pub struct Point {
     pub cells: Cells,
     /// The mean of its shares of the part's four kinds of cell.
     pub area: f64,
-    /// With [`MAX_LOGIC`].
+    /// Whether it fits, using at most [`MAX_LOGIC`] of the logic.
     pub fits: bool,
     /// Its latency.
     pub cycles_per_frame: usize,
-    /// Clocks between frames.
+    /// The initiation interval, in clocks.
     pub frame_interval: usize,
     /// At the search's clock.
     pub frames_per_second: f64,
 }
 
-/// The answer.
+/// The result of a search.
 #[derive(Clone, Debug)]
 pub struct Front {
-    /// The cores that no other beats in both area and rate, from small to large.
+    /// The Pareto-optimal cores, from small to large.
     pub points: Vec<Point>,
     /// The index of the smallest that fits and is fast enough, or with no rate given of the
     /// fastest that fits. The error says why there is none.

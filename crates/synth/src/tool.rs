@@ -23,7 +23,7 @@ pub struct Tool {
     pub(crate) stages: &'static [(&'static str, &'static str, f64)],
 }
 
-/// Who follows a flow.
+/// The callbacks that report a flow's progress.
 #[derive(Clone, Copy)]
 pub struct Watcher<'a> {
     /// Is told the share done, and may cancel.
@@ -40,7 +40,7 @@ pub(crate) struct Installed {
 }
 
 impl Tool {
-    /// What it says of itself, if it is installed.
+    /// Its version line, if it is installed.
     pub fn version(self) -> Option<String> {
         self.find().ok().map(|installed| installed.version)
     }
@@ -50,13 +50,14 @@ impl Tool {
         let mut why = format!("{} is not installed", self.name);
         for program in self.programs {
             let Ok(answer) = Command::new(program).arg("-V").output() else { continue };
-            let said = [answer.stderr, answer.stdout].concat();
+            let output_text = [answer.stderr, answer.stdout].concat();
             // A WebAssembly build first says that it is getting ready.
-            let said = String::from_utf8_lossy(&said).lines().last().unwrap_or("").to_owned();
+            let output_text =
+                String::from_utf8_lossy(&output_text).lines().last().unwrap_or("").to_owned();
             if answer.status.success() {
-                return Ok(Installed { tool: self, program, version: said });
+                return Ok(Installed { tool: self, program, version: output_text });
             }
-            why = format!("`{program} -V` fails with {said:?}");
+            why = format!("`{program} -V` fails with {output_text:?}");
         }
         Err(format!("{why}: {}", self.install))
     }
@@ -103,8 +104,8 @@ impl Installed {
         if status.success() {
             return Ok(Ok(()));
         }
-        let said = String::from_utf8_lossy(&fs::read(log)?).into_owned();
-        let error = said.lines().rfind(|line| line.contains("ERROR:")).map(str::to_owned);
+        let output_text = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+        let error = output_text.lines().rfind(|line| line.contains("ERROR:")).map(str::to_owned);
         Ok(Err(Failed { why: error.unwrap_or(format!("it ended with {status}")) }))
     }
 

@@ -4,7 +4,7 @@
 `default_nettype none
 
 module serial_out #(
-    parameter [15:0] CLOCKS_A_BIT = 217
+    parameter [15:0] CLOCKS_PER_BIT = 217
 ) (
     input  wire        clk,
     input  wire        rst,
@@ -23,12 +23,12 @@ module serial_out #(
 
     always @(posedge clk) begin
         if (ready) begin
-            until_next <= CLOCKS_A_BIT - 1;
+            until_next <= CLOCKS_PER_BIT - 1;
             if (valid) {bits_left, bits} <= {5'd20, ~{1'b1, data[15:8], 2'b01, data[7:0], 1'b0}};
         end else if (until_next != 0) begin
             until_next <= until_next - 1;
         end else begin
-            until_next <= CLOCKS_A_BIT - 1;
+            until_next <= CLOCKS_PER_BIT - 1;
             {bits_left, bits} <= {bits_left - 5'd1, bits >> 1};
         end
 

@@ -7,7 +7,7 @@
 `default_nettype none
 
 module ulx3s #(
-    parameter [15:0] CLOCKS_A_BIT = 217
+    parameter [15:0] CLOCKS_PER_BIT = 217
 ) (
     input  wire clk_25mhz,
     input  wire fire1,
@@ -34,7 +34,7 @@ module ulx3s #(
     reg [9:0] pixels;
     wire pixel_last = pixels == PIXELS - 1;
 
-    serial_in #(CLOCKS_A_BIT) in (
+    serial_in #(CLOCKS_PER_BIT) in (
         .clk(clk_25mhz), .rst(rst), .line(from_host),
         .data(pixel), .valid(pixel_valid), .ready(pixel_ready), .overrun(overrun)
     );
@@ -45,7 +45,7 @@ module ulx3s #(
         .m_axis_tdata(sum), .m_axis_tvalid(sum_valid), .m_axis_tready(sum_ready), .m_axis_tlast(sum_last)
     );
 
-    serial_out #(CLOCKS_A_BIT) out (
+    serial_out #(CLOCKS_PER_BIT) out (
         .clk(clk_25mhz), .rst(rst), .line(to_host),
         .data(sum), .valid(sum_valid), .ready(sum_ready)
     );

@@ -4,13 +4,14 @@
 `timescale 1ns / 1ps
 
 module ulx3s_tb;
-    localparam CLOCKS_A_BIT = 8, BIT_NS = 40 * CLOCKS_A_BIT, FRAMES = 3, PIXELS = 31 * 31, SUMS = 32 * 31;
+    localparam CLOCKS_PER_BIT = 8, BIT_NS = 40 * CLOCKS_PER_BIT;
+    localparam FRAMES = 3, PIXELS = 31 * 31, SUMS = 32 * 31;
 
     reg clk = 0, from_host = 1;
     wire to_host, led_frame, led_fault;
     always #20 clk = !clk;
 
-    ulx3s #(CLOCKS_A_BIT) board (
+    ulx3s #(CLOCKS_PER_BIT) board (
         .clk_25mhz(clk), .fire1(1'b0), .from_host(from_host), .to_host(to_host),
         .led_frame(led_frame), .led_fault(led_fault), .wifi_gpio0()
     );

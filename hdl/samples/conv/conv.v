@@ -1,34 +1,34 @@
 // Circular convolution or correlation of 5 x 5 images f with a kernel k of the same size, through
 // the discrete periodic Radon transform. Strips of 2 rows; directions convolved at once: 1.
-// s_axis_tdest says what a frame is. With indices modulo 5:
+// s_axis_tdest selects the type of a frame. With indices modulo 5:
 //
-//     0    an image, for which the rows of g come out
+//     0    an image f; the core outputs the rows of g
 //     1    a kernel for the images after it: g(y, x) = sum over u, v of k(u, v) f(y - u, x - v)
 //     2    a kernel for the images after it: g(y, x) = sum over u, v of k(u, v) f(y + u, x + v)
 //
 // A kernel gives no output. After a reset the kernel is all zeros. Any other s_axis_tdest, or one
-// that changes within a frame, counts as a misplaced marker. For a linear convolution, pad both
-// with zeros. Every result is exact.
+// that changes within a frame, is a framing error. For a linear convolution, pad both with zeros.
+// Every result is exact.
 //
-// Ports (AXI4-Stream; every output comes from a register):
-//     clk             everything happens on its rising edge
-//     rst             synchronous, active high; one clock drops every frame under way
+// Ports (AXI4-Stream; every output is registered):
+//     clk             the only clock; rising edge
+//     rst             synchronous, active high; one clock discards all frames in flight
 //     s_axis_tdata    5 lanes of 8 bits, holding 8-bit unsigned pixels or 8-bit signed weights
 //     m_axis_tdata    5 lanes of 24 bits, holding 21-bit signed samples
-//     *_tvalid        a beat is on offer
-//     *_tready        the beat is taken; either side may stall at any time
+//     *_tvalid        the beat is valid
+//     *_tready        the beat is accepted; either side may stall at any time
 //     *_tlast         high on the last beat of a frame
-//     error           high for one clock after a misplaced input marker
+//     error           high for one clock after a framing error (a misplaced tlast or tuser)
 //
 // A frame is 5 rows in and 5 rows out, each of 5 samples in 1 beats. Every row starts a new beat,
 // and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end
 // of a row are ignored. On the output, samples are sign-extended and such lanes are 0.
 //
-// A frame with a misplaced marker is dropped and gives no output. The next frame starts with the
-// beat after the next tlast, which may be the misplaced one.
+// A frame with a framing error is dropped and gives no output. The next frame starts with the beat
+// after the next tlast, which may be the misplaced one.
 //
-// With no stalls a frame takes 89 clocks from its first beat in to its last beat out, and frames
-// sent back to back follow every 58 clocks.
+// With no stalls, the latency from a frame's first input beat to its last output beat is 89
+// clocks, and the initiation interval is 58 clocks.
 //
 // Made by:
 //     pellicle hdl generate conv --n 5 --bits 8 --kernel-bits 8 --sum-bits 21 --rows 2 --convolvers 1 --lanes 5 --name conv -o DIR
@@ -59,7 +59,7 @@ module conv (
     wire receiver_tlast;
     wire [1:0] receiver_tdest;
     wire receiver_error;
-    wire receiver_coming;
+    wire receiver_valid_ahead;
     wire receiver_first;
     wire receiver_last;
     wire [39:0] receiver_row;
@@ -67,22 +67,22 @@ module conv (
     wire receiver_complete;
     wire receiver_resume;
     wire datapath_rst;
-    wire datapath_in_coming;
+    wire datapath_in_valid_ahead;
     wire datapath_in_first;
     wire datapath_in_last;
     wire [39:0] datapath_in_row;
     wire [1:0] datapath_in_kind;
     wire datapath_in_complete;
     wire datapath_resume;
-    wire datapath_advance;
-    wire [4:0] datapath_lane_advance;
-    wire datapath_out_coming;
+    wire datapath_ce;
+    wire [4:0] datapath_lane_ce;
+    wire datapath_out_valid_ahead;
     wire [104:0] datapath_out_row;
     wire transmitter_rst;
-    wire transmitter_coming;
+    wire transmitter_valid_ahead;
     wire [104:0] transmitter_row;
-    wire transmitter_advance;
-    wire [4:0] transmitter_lane_advance;
+    wire transmitter_ce;
+    wire [4:0] transmitter_lane_ce;
     wire [119:0] transmitter_tdata;
     wire transmitter_tvalid;
     wire transmitter_tready;
@@ -97,7 +97,7 @@ module conv (
         .tlast(receiver_tlast),
         .tdest(receiver_tdest),
         .error(receiver_error),
-        .coming(receiver_coming),
+        .valid_ahead(receiver_valid_ahead),
         .first(receiver_first),
         .last(receiver_last),
         .row(receiver_row),
@@ -109,26 +109,26 @@ module conv (
     conv_datapath datapath (
         .clk(clk),
         .rst(datapath_rst),
-        .in_coming(datapath_in_coming),
+        .in_valid_ahead(datapath_in_valid_ahead),
         .in_first(datapath_in_first),
         .in_last(datapath_in_last),
         .in_row(datapath_in_row),
         .in_kind(datapath_in_kind),
         .in_complete(datapath_in_complete),
         .resume(datapath_resume),
-        .advance(datapath_advance),
-        .lane_advance(datapath_lane_advance),
-        .out_coming(datapath_out_coming),
+        .ce(datapath_ce),
+        .lane_ce(datapath_lane_ce),
+        .out_valid_ahead(datapath_out_valid_ahead),
         .out_row(datapath_out_row)
     );
 
     conv_transmitter transmitter (
         .clk(clk),
         .rst(transmitter_rst),
-        .coming(transmitter_coming),
+        .valid_ahead(transmitter_valid_ahead),
         .row(transmitter_row),
-        .advance(transmitter_advance),
-        .lane_advance(transmitter_lane_advance),
+        .ce(transmitter_ce),
+        .lane_ce(transmitter_lane_ce),
         .tdata(transmitter_tdata),
         .tvalid(transmitter_tvalid),
         .tready(transmitter_tready),
@@ -147,16 +147,16 @@ module conv (
     assign receiver_tdest = s_axis_tdest;
     assign receiver_resume = datapath_resume;
     assign datapath_rst = rst;
-    assign datapath_in_coming = receiver_coming;
+    assign datapath_in_valid_ahead = receiver_valid_ahead;
     assign datapath_in_first = receiver_first;
     assign datapath_in_last = receiver_last;
     assign datapath_in_row = receiver_row;
     assign datapath_in_kind = receiver_kind;
     assign datapath_in_complete = receiver_complete;
-    assign datapath_advance = transmitter_advance;
-    assign datapath_lane_advance = transmitter_lane_advance;
+    assign datapath_ce = transmitter_ce;
+    assign datapath_lane_ce = transmitter_lane_ce;
     assign transmitter_rst = rst;
-    assign transmitter_coming = datapath_out_coming;
+    assign transmitter_valid_ahead = datapath_out_valid_ahead;
     assign transmitter_row = datapath_out_row;
     assign transmitter_tready = m_axis_tready;
 endmodule

@@ -14,9 +14,9 @@ module conv_convolver (
     output wire finishing,
     output wire [104:0] c
 );
-    wire loads_advance;
-    wire loads_early;
-    wire loads_late;
+    wire loads_ce;
+    wire loads_din;
+    wire loads_dout;
     wire [4:0] loads_lane;
     reg  [59:0] fixed;
     reg  [59:0] ring;
@@ -24,7 +24,7 @@ module conv_convolver (
     reg  [59:0] right;
     reg  [104:0] product;
     reg  [104:0] term;
-    wire [0:0] tree_advance;
+    wire [0:0] tree_ce;
     wire [20:0] tree_term_0;
     wire [20:0] tree_term_1;
     wire [20:0] tree_term_2;
@@ -32,22 +32,22 @@ module conv_convolver (
     wire [20:0] tree_term_4;
     wire [20:0] tree_sum;
     reg  [104:0] sums;
-    wire under_way_rst;
-    wire under_way_advance;
-    wire under_way_early;
-    wire under_way_late;
+    wire in_flight_rst;
+    wire in_flight_ce;
+    wire in_flight_din;
+    wire in_flight_dout;
 
     conv_fanout_2 loads (
         .clk(clk),
-        .advance(loads_advance),
-        .early(loads_early),
-        .late(loads_late),
+        .ce(loads_ce),
+        .din(loads_din),
+        .dout(loads_dout),
         .lane(loads_lane)
     );
 
     conv_adder_tree_3 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -56,27 +56,27 @@ module conv_convolver (
         .sum(tree_sum)
     );
 
-    conv_delay_6 under_way (
+    conv_delay_6 in_flight (
         .clk(clk),
-        .rst(under_way_rst),
-        .advance(under_way_advance),
-        .early(under_way_early),
-        .late(under_way_late)
+        .rst(in_flight_rst),
+        .ce(in_flight_ce),
+        .din(in_flight_din),
+        .dout(in_flight_dout)
     );
 
-    assign finishing = under_way_late == 1'd1;
+    assign finishing = in_flight_dout == 1'd1;
     assign c = sums;
-    assign loads_advance = 1'd1;
-    assign loads_early = starting;
-    assign tree_advance = 1'd1;
+    assign loads_ce = 1'd1;
+    assign loads_din = starting;
+    assign tree_ce = 1'd1;
     assign tree_term_0 = term[0 +: 21];
     assign tree_term_1 = term[21 +: 21];
     assign tree_term_2 = term[42 +: 21];
     assign tree_term_3 = term[63 +: 21];
     assign tree_term_4 = term[84 +: 21];
-    assign under_way_rst = rst;
-    assign under_way_advance = 1'd1;
-    assign under_way_early = starting;
+    assign in_flight_rst = rst;
+    assign in_flight_ce = 1'd1;
+    assign in_flight_din = starting;
 
     always @(posedge clk) begin : registers
         integer d, k;
@@ -99,7 +99,7 @@ module conv_convolver (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, loads_late};
+    wire unused = &{1'b0, loads_dout};
 endmodule
 
 `default_nettype wire

@@ -8,89 +8,89 @@
 module conv_datapath (
     input  wire clk,
     input  wire rst,
-    input  wire in_coming,
+    input  wire in_valid_ahead,
     input  wire in_first,
     input  wire in_last,
     input  wire [39:0] in_row,
     input  wire [1:0] in_kind,
     input  wire in_complete,
     output wire resume,
-    input  wire advance,
-    input  wire [4:0] lane_advance,
-    output wire out_coming,
+    input  wire ce,
+    input  wire [4:0] lane_ce,
+    output wire out_valid_ahead,
     output wire [104:0] out_row
 );
     reg  [39:0] pixels;
     reg  [39:0] weights;
     reg  [1:0] kind;
     wire forward_rst;
-    wire forward_in_coming;
+    wire forward_in_valid_ahead;
     wire forward_in_first;
     wire forward_in_last;
     reg  [44:0] forward_in_row;
     wire forward_in_complete;
     wire forward_resume;
-    wire forward_advance;
-    wire [4:0] forward_lane_advance;
-    wire forward_out_coming;
+    wire forward_ce;
+    wire [4:0] forward_lane_ce;
+    wire forward_out_valid_ahead;
     wire [59:0] forward_out_row;
     wire scheduler_rst;
-    wire scheduler_out_coming;
-    wire scheduler_advance;
-    wire [4:0] scheduler_lane_advance;
+    wire scheduler_out_valid_ahead;
+    wire scheduler_ce;
+    wire [4:0] scheduler_lane_ce;
     wire [1:0] scheduler_next_kind;
     wire scheduler_resume;
-    wire scheduler_takes;
+    wire scheduler_accept;
     wire [2:0] scheduler_direction;
     wire [2:0] scheduler_slot;
     wire [1:0] scheduler_kind;
     wire bank_rst;
-    wire bank_takes;
+    wire bank_accept;
     wire [2:0] bank_direction;
     wire [2:0] bank_slot;
     wire [1:0] bank_kind;
     wire [59:0] bank_projection;
-    wire bank_coming;
+    wire bank_valid_ahead;
     wire bank_first;
     wire bank_last;
     wire [104:0] bank_row;
     wire bank_complete;
     wire inverse_rst;
-    wire inverse_in_coming;
+    wire inverse_in_valid_ahead;
     wire inverse_in_first;
     wire inverse_in_last;
     wire [104:0] inverse_in_row;
     wire inverse_in_complete;
     wire inverse_resume;
-    wire inverse_advance;
-    wire [4:0] inverse_lane_advance;
-    wire inverse_out_coming;
+    wire inverse_ce;
+    wire [4:0] inverse_lane_ce;
+    wire inverse_out_valid_ahead;
     wire [104:0] inverse_out_row;
 
     conv_forward forward (
         .clk(clk),
         .rst(forward_rst),
-        .in_coming(forward_in_coming),
+        .in_valid_ahead(forward_in_valid_ahead),
         .in_first(forward_in_first),
         .in_last(forward_in_last),
         .in_row(forward_in_row),
         .in_complete(forward_in_complete),
         .resume(forward_resume),
-        .advance(forward_advance),
-        .lane_advance(forward_lane_advance),
-        .out_coming(forward_out_coming),
+        .ce(forward_ce),
+        .lane_ce(forward_lane_ce),
+        .out_valid_ahead(forward_out_valid_ahead),
         .out_row(forward_out_row)
     );
 
     conv_scheduler scheduler (
         .clk(clk),
         .rst(scheduler_rst),
-        .out_coming(scheduler_out_coming),
-        .advance(scheduler_advance),
-        .lane_advance(scheduler_lane_advance),
+        .out_valid_ahead(scheduler_out_valid_ahead),
+        .ce(scheduler_ce),
+        .lane_ce(scheduler_lane_ce),
         .next_kind(scheduler_next_kind),
         .resume(scheduler_resume),
-        .takes(scheduler_takes),
+        .accept(scheduler_accept),
         .direction(scheduler_direction),
         .slot(scheduler_slot),
         .kind(scheduler_kind)
@@ -99,12 +99,12 @@ module conv_datapath (
     conv_bank bank (
         .clk(clk),
         .rst(bank_rst),
-        .takes(bank_takes),
+        .accept(bank_accept),
         .direction(bank_direction),
         .slot(bank_slot),
         .kind(bank_kind),
         .projection(bank_projection),
-        .coming(bank_coming),
+        .valid_ahead(bank_valid_ahead),
         .first(bank_first),
         .last(bank_last),
         .row(bank_row),
@@ -114,46 +114,46 @@ module conv_datapath (
     conv_inverse inverse (
         .clk(clk),
         .rst(inverse_rst),
-        .in_coming(inverse_in_coming),
+        .in_valid_ahead(inverse_in_valid_ahead),
         .in_first(inverse_in_first),
         .in_last(inverse_in_last),
         .in_row(inverse_in_row),
         .in_complete(inverse_in_complete),
         .resume(inverse_resume),
-        .advance(inverse_advance),
-        .lane_advance(inverse_lane_advance),
-        .out_coming(inverse_out_coming),
+        .ce(inverse_ce),
+        .lane_ce(inverse_lane_ce),
+        .out_valid_ahead(inverse_out_valid_ahead),
         .out_row(inverse_out_row)
     );
 
     assign resume = forward_resume;
-    assign out_coming = inverse_out_coming;
+    assign out_valid_ahead = inverse_out_valid_ahead;
     assign out_row = inverse_out_row;
     assign forward_rst = rst;
-    assign forward_in_coming = in_coming;
+    assign forward_in_valid_ahead = in_valid_ahead;
     assign forward_in_first = in_first;
     assign forward_in_last = in_last;
     assign forward_in_complete = in_complete;
-    assign forward_advance = scheduler_advance;
-    assign forward_lane_advance = scheduler_lane_advance;
+    assign forward_ce = scheduler_ce;
+    assign forward_lane_ce = scheduler_lane_ce;
     assign scheduler_rst = rst;
-    assign scheduler_out_coming = forward_out_coming;
+    assign scheduler_out_valid_ahead = forward_out_valid_ahead;
     assign scheduler_next_kind = kind;
     assign scheduler_resume = inverse_resume;
     assign bank_rst = rst;
-    assign bank_takes = scheduler_takes;
+    assign bank_accept = scheduler_accept;
     assign bank_direction = scheduler_direction;
     assign bank_slot = scheduler_slot;
     assign bank_kind = scheduler_kind;
     assign bank_projection = forward_out_row;
     assign inverse_rst = rst;
-    assign inverse_in_coming = bank_coming;
+    assign inverse_in_valid_ahead = bank_valid_ahead;
     assign inverse_in_first = bank_first;
     assign inverse_in_last = bank_last;
     assign inverse_in_row = bank_row;
     assign inverse_in_complete = bank_complete;
-    assign inverse_advance = advance;
-    assign inverse_lane_advance = lane_advance;
+    assign inverse_ce = ce;
+    assign inverse_lane_ce = lane_ce;
 
     always @* begin : drive_pixels
         integer j;

@@ -8,116 +8,116 @@
 module conv_forward (
     input  wire clk,
     input  wire rst,
-    input  wire in_coming,
+    input  wire in_valid_ahead,
     input  wire in_first,
     input  wire in_last,
     input  wire [44:0] in_row,
     input  wire in_complete,
     output wire resume,
-    input  wire advance,
-    input  wire [4:0] lane_advance,
-    output wire out_coming,
+    input  wire ce,
+    input  wire [4:0] lane_ce,
+    output wire out_valid_ahead,
     output reg  [59:0] out_row
 );
     wire projector_rst;
-    wire projector_in_coming;
+    wire projector_in_valid_ahead;
     wire projector_in_first;
     wire projector_in_last;
     wire [44:0] projector_in_row;
     wire projector_in_complete;
     wire projector_resume;
-    wire projector_advance;
-    wire [4:0] projector_lane_advance;
-    wire projector_out_coming;
+    wire projector_ce;
+    wire [4:0] projector_lane_ce;
+    wire projector_out_valid_ahead;
     wire [59:0] projector_out_row;
     wire row_sum_rst;
-    wire row_sum_row_coming;
+    wire row_sum_row_valid_ahead;
     wire [44:0] row_sum_row;
-    wire row_sum_sum_coming;
+    wire row_sum_sum_valid_ahead;
     wire [11:0] row_sum_sum;
     reg  [59:0] incoming;
     reg  [59:0] outgoing;
-    wire summed_advance;
-    wire summed_early;
-    wire summed_late;
+    wire summed_ce;
+    wire summed_din;
+    wire summed_dout;
     wire [4:0] summed_lane;
     reg  will_project;
-    wire projects_advance;
-    wire projects_early;
-    wire projects_late;
+    wire projects_ce;
+    wire projects_din;
+    wire projects_dout;
     wire [4:0] projects_lane;
-    wire projected_advance;
-    wire projected_early;
-    wire projected_late;
+    wire projected_ce;
+    wire projected_din;
+    wire projected_dout;
     wire [4:0] projected_lane;
 
     conv_projector projector (
         .clk(clk),
         .rst(projector_rst),
-        .in_coming(projector_in_coming),
+        .in_valid_ahead(projector_in_valid_ahead),
         .in_first(projector_in_first),
         .in_last(projector_in_last),
         .in_row(projector_in_row),
         .in_complete(projector_in_complete),
         .resume(projector_resume),
-        .advance(projector_advance),
-        .lane_advance(projector_lane_advance),
-        .out_coming(projector_out_coming),
+        .ce(projector_ce),
+        .lane_ce(projector_lane_ce),
+        .out_valid_ahead(projector_out_valid_ahead),
         .out_row(projector_out_row)
     );
 
     conv_row_sum row_sum (
         .clk(clk),
         .rst(row_sum_rst),
-        .row_coming(row_sum_row_coming),
+        .row_valid_ahead(row_sum_row_valid_ahead),
         .row(row_sum_row),
-        .sum_coming(row_sum_sum_coming),
+        .sum_valid_ahead(row_sum_sum_valid_ahead),
         .sum(row_sum_sum)
     );
 
     conv_fanout_2 summed (
         .clk(clk),
-        .advance(summed_advance),
-        .early(summed_early),
-        .late(summed_late),
+        .ce(summed_ce),
+        .din(summed_din),
+        .dout(summed_dout),
         .lane(summed_lane)
     );
 
     conv_fanout_2 projects (
         .clk(clk),
-        .advance(projects_advance),
-        .early(projects_early),
-        .late(projects_late),
+        .ce(projects_ce),
+        .din(projects_din),
+        .dout(projects_dout),
         .lane(projects_lane)
     );
 
     conv_fanout_2 projected (
         .clk(clk),
-        .advance(projected_advance),
-        .early(projected_early),
-        .late(projected_late),
+        .ce(projected_ce),
+        .din(projected_din),
+        .dout(projected_dout),
         .lane(projected_lane)
     );
 
     assign resume = projector_resume;
-    assign out_coming = projector_out_coming || will_project;
+    assign out_valid_ahead = projector_out_valid_ahead || will_project;
     assign projector_rst = rst;
-    assign projector_in_coming = in_coming;
+    assign projector_in_valid_ahead = in_valid_ahead;
     assign projector_in_first = in_first;
     assign projector_in_last = in_last;
     assign projector_in_row = in_row;
     assign projector_in_complete = in_complete;
-    assign projector_advance = advance;
-    assign projector_lane_advance = lane_advance;
+    assign projector_ce = ce;
+    assign projector_lane_ce = lane_ce;
     assign row_sum_rst = rst;
-    assign row_sum_row_coming = in_coming;
+    assign row_sum_row_valid_ahead = in_valid_ahead;
     assign row_sum_row = in_row;
-    assign summed_advance = 1'd1;
-    assign summed_early = row_sum_sum_coming;
-    assign projects_advance = advance;
-    assign projects_early = will_project;
-    assign projected_advance = advance;
-    assign projected_early = projects_late;
+    assign summed_ce = 1'd1;
+    assign summed_din = row_sum_sum_valid_ahead;
+    assign projects_ce = ce;
+    assign projects_din = will_project;
+    assign projected_ce = ce;
+    assign projected_din = projects_dout;
 
     always @* begin : drive_out_row
         integer d;
@@ -137,13 +137,13 @@ module conv_forward (
                 incoming[d * 12 +: 12] <= incoming[(d + 1) * 12 +: 12];
             end
         end
-        if (summed_late == 1'd1) begin
+        if (summed_dout == 1'd1) begin
             incoming[48 +: 12] <= row_sum_sum;
         end
         if (rst) begin
             will_project <= 1'd0;
-        end else if (advance) begin
-            will_project <= projector_out_coming;
+        end else if (ce) begin
+            will_project <= projector_out_valid_ahead;
         end
         for (d = 0; d < 5; d = d + 1) begin
             if (projected_lane[d] == 1'd0) begin
@@ -153,7 +153,7 @@ module conv_forward (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, summed_lane, projected_late};
+    wire unused = &{1'b0, summed_lane, projected_dout};
 endmodule
 
 `default_nettype wire

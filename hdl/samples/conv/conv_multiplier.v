@@ -7,11 +7,11 @@
 
 module conv_multiplier (
     input  wire clk,
-    input  wire [4:0] advance,
+    input  wire [4:0] ce,
     input  wire [104:0] operand,
     output wire [104:0] product
 );
-    wire [4:0] tree_advance;
+    wire [4:0] tree_ce;
     reg  [104:0] tree_term_0;
     reg  [104:0] tree_term_1;
     reg  [104:0] tree_term_2;
@@ -27,7 +27,7 @@ module conv_multiplier (
 
     conv_adder_tree_5 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -43,7 +43,7 @@ module conv_multiplier (
     );
 
     assign product = tree_sum;
-    assign tree_advance = advance;
+    assign tree_ce = ce;
 
     always @* begin : drive_tree_term_0
         integer j;

@@ -8,16 +8,16 @@
 module conv_pipe (
     input  wire clk,
     input  wire rst,
-    input  wire early,
-    output wire late
+    input  wire din,
+    output wire dout
 );
     reg  step_0;
     reg  step_1;
 
-    assign late = step_1;
+    assign dout = step_1;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         if (rst) begin
             step_0 <= 1'd0;

@@ -7,16 +7,16 @@
 
 module conv_pipe_2 (
     input  wire clk,
-    input  wire [2:0] early,
-    output wire [2:0] late
+    input  wire [2:0] din,
+    output wire [2:0] dout
 );
     reg  [2:0] step_0;
     reg  [2:0] step_1;
 
-    assign late = step_1;
+    assign dout = step_1;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
     end
 endmodule

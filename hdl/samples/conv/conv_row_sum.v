@@ -8,26 +8,26 @@
 module conv_row_sum (
     input  wire clk,
     input  wire rst,
-    input  wire row_coming,
+    input  wire row_valid_ahead,
     input  wire [44:0] row,
-    output wire sum_coming,
+    output wire sum_valid_ahead,
     output wire [11:0] sum
 );
-    wire [0:0] tree_advance;
+    wire [0:0] tree_ce;
     wire [8:0] tree_term_0;
     wire [8:0] tree_term_1;
     wire [8:0] tree_term_2;
     wire [8:0] tree_term_3;
     wire [8:0] tree_term_4;
     wire [11:0] tree_sum;
-    wire coming_rst;
-    wire coming_advance;
-    wire coming_early;
-    wire coming_late;
+    wire valid_ahead_rst;
+    wire valid_ahead_ce;
+    wire valid_ahead_din;
+    wire valid_ahead_dout;
 
     conv_adder_tree_2 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -36,25 +36,25 @@ module conv_row_sum (
         .sum(tree_sum)
     );
 
-    conv_delay_3 coming (
+    conv_delay_3 valid_ahead (
         .clk(clk),
-        .rst(coming_rst),
-        .advance(coming_advance),
-        .early(coming_early),
-        .late(coming_late)
+        .rst(valid_ahead_rst),
+        .ce(valid_ahead_ce),
+        .din(valid_ahead_din),
+        .dout(valid_ahead_dout)
     );
 
-    assign sum_coming = coming_late == 1'd1;
+    assign sum_valid_ahead = valid_ahead_dout == 1'd1;
     assign sum = tree_sum;
-    assign tree_advance = 1'd1;
+    assign tree_ce = 1'd1;
     assign tree_term_0 = row[0 +: 9];
     assign tree_term_1 = row[9 +: 9];
     assign tree_term_2 = row[18 +: 9];
     assign tree_term_3 = row[27 +: 9];
     assign tree_term_4 = row[36 +: 9];
-    assign coming_rst = rst;
-    assign coming_advance = 1'd1;
-    assign coming_early = row_coming;
+    assign valid_ahead_rst = rst;
+    assign valid_ahead_ce = 1'd1;
+    assign valid_ahead_din = row_valid_ahead;
 endmodule
 
 `default_nettype wire

@@ -8,26 +8,26 @@
 module conv_row_sum_2 (
     input  wire clk,
     input  wire rst,
-    input  wire row_coming,
+    input  wire row_valid_ahead,
     input  wire [104:0] row,
-    output wire sum_coming,
+    output wire sum_valid_ahead,
     output wire [20:0] sum
 );
-    wire [0:0] tree_advance;
+    wire [0:0] tree_ce;
     wire [20:0] tree_term_0;
     wire [20:0] tree_term_1;
     wire [20:0] tree_term_2;
     wire [20:0] tree_term_3;
     wire [20:0] tree_term_4;
     wire [20:0] tree_sum;
-    wire coming_rst;
-    wire coming_advance;
-    wire coming_early;
-    wire coming_late;
+    wire valid_ahead_rst;
+    wire valid_ahead_ce;
+    wire valid_ahead_din;
+    wire valid_ahead_dout;
 
     conv_adder_tree_3 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -36,25 +36,25 @@ module conv_row_sum_2 (
         .sum(tree_sum)
     );
 
-    conv_delay_3 coming (
+    conv_delay_3 valid_ahead (
         .clk(clk),
-        .rst(coming_rst),
-        .advance(coming_advance),
-        .early(coming_early),
-        .late(coming_late)
+        .rst(valid_ahead_rst),
+        .ce(valid_ahead_ce),
+        .din(valid_ahead_din),
+        .dout(valid_ahead_dout)
     );
 
-    assign sum_coming = coming_late == 1'd1;
+    assign sum_valid_ahead = valid_ahead_dout == 1'd1;
     assign sum = tree_sum;
-    assign tree_advance = 1'd1;
+    assign tree_ce = 1'd1;
     assign tree_term_0 = row[0 +: 21];
     assign tree_term_1 = row[21 +: 21];
     assign tree_term_2 = row[42 +: 21];
     assign tree_term_3 = row[63 +: 21];
     assign tree_term_4 = row[84 +: 21];
-    assign coming_rst = rst;
-    assign coming_advance = 1'd1;
-    assign coming_early = row_coming;
+    assign valid_ahead_rst = rst;
+    assign valid_ahead_ce = 1'd1;
+    assign valid_ahead_din = row_valid_ahead;
 endmodule
 
 `default_nettype wire

@@ -8,52 +8,52 @@
 module conv_scheduler (
     input  wire clk,
     input  wire rst,
-    input  wire out_coming,
-    output wire advance,
-    output wire [4:0] lane_advance,
+    input  wire out_valid_ahead,
+    output wire ce,
+    output wire [4:0] lane_ce,
     input  wire [1:0] next_kind,
     input  wire resume,
-    output wire takes,
+    output wire accept,
     output wire [2:0] direction,
     output wire [2:0] slot,
     output wire [1:0] kind
 );
-    reg  will_show;
-    reg  shows;
-    wire steps_advance;
-    wire steps_early;
-    wire steps_late;
-    wire [4:0] steps_lane;
+    reg  row_valid_next;
+    reg  row_valid;
+    wire forward_ce_ce;
+    wire forward_ce_din;
+    wire forward_ce_dout;
+    wire [4:0] forward_ce_lane;
     reg  arrived;
     reg  has_room;
     reg  running;
-    reg  taking;
+    reg  accepting;
     reg  [2:0] m;
     reg  [2:0] phase;
     reg  [1:0] this_kind;
 
-    conv_fanout_2 steps (
+    conv_fanout_2 forward_ce (
         .clk(clk),
-        .advance(steps_advance),
-        .early(steps_early),
-        .late(steps_late),
-        .lane(steps_lane)
+        .ce(forward_ce_ce),
+        .din(forward_ce_din),
+        .dout(forward_ce_dout),
+        .lane(forward_ce_lane)
     );
 
-    assign advance = steps_late == 1'd1;
-    assign lane_advance = steps_lane;
-    assign takes = taking;
+    assign ce = forward_ce_dout == 1'd1;
+    assign lane_ce = forward_ce_lane;
+    assign accept = accepting;
     assign direction = m;
     assign slot = phase;
     assign kind = this_kind;
-    assign steps_advance = 1'd1;
-    assign steps_early = (rst || taking) || (advance && (!will_show));
+    assign forward_ce_ce = 1'd1;
+    assign forward_ce_din = (rst || accepting) || (ce && (!row_valid_next));
 
     always @(posedge clk) begin
-        if (advance) begin
-            will_show <= out_coming;
-            shows <= will_show;
-            if (will_show && (!shows)) begin
+        if (ce) begin
+            row_valid_next <= out_valid_ahead;
+            row_valid <= row_valid_next;
+            if (row_valid_next && (!row_valid)) begin
                 arrived <= 1'd1;
             end
         end
@@ -64,36 +64,36 @@ module conv_scheduler (
             if (this_kind == 2'd0) begin
                 phase <= phase + 3'd1;
                 if (phase == 3'd0) begin
-                    taking <= 1'd0;
+                    accepting <= 1'd0;
                 end
                 if (phase == 3'd4) begin
                     phase <= 3'd0;
-                    taking <= 1'd1;
+                    accepting <= 1'd1;
                 end
             end
-            if (taking) begin
+            if (accepting) begin
                 m <= m + 3'd1;
                 if (m == 3'd5) begin
                     m <= 3'd0;
                     running <= 1'd0;
-                    taking <= 1'd0;
+                    accepting <= 1'd0;
                 end
             end
         end else if (arrived && has_room) begin
             arrived <= 1'd0;
             has_room <= next_kind != 2'd0;
             running <= 1'd1;
-            taking <= 1'd1;
+            accepting <= 1'd1;
             phase <= 3'd0;
             this_kind <= next_kind;
         end
         if (rst) begin
-            will_show <= 1'd0;
-            shows <= 1'd0;
+            row_valid_next <= 1'd0;
+            row_valid <= 1'd0;
             arrived <= 1'd0;
             has_room <= 1'd1;
             running <= 1'd0;
-            taking <= 1'd0;
+            accepting <= 1'd0;
             m <= 3'd0;
         end
     end

@@ -8,12 +8,12 @@
 module dprt_row_sum (
     input  wire clk,
     input  wire rst,
-    input  wire row_coming,
+    input  wire row_valid_ahead,
     input  wire [55:0] row,
-    output wire sum_coming,
+    output wire sum_valid_ahead,
     output wire [10:0] sum
 );
-    wire [0:0] tree_advance;
+    wire [0:0] tree_ce;
     wire [7:0] tree_term_0;
     wire [7:0] tree_term_1;
     wire [7:0] tree_term_2;
@@ -22,14 +22,14 @@ module dprt_row_sum (
     wire [7:0] tree_term_5;
     wire [7:0] tree_term_6;
     wire [10:0] tree_sum;
-    wire coming_rst;
-    wire coming_advance;
-    wire coming_early;
-    wire coming_late;
+    wire valid_ahead_rst;
+    wire valid_ahead_ce;
+    wire valid_ahead_din;
+    wire valid_ahead_dout;
 
     dprt_adder_tree_2 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -40,17 +40,17 @@ module dprt_row_sum (
         .sum(tree_sum)
     );
 
-    dprt_delay_3 coming (
+    dprt_delay_3 valid_ahead (
         .clk(clk),
-        .rst(coming_rst),
-        .advance(coming_advance),
-        .early(coming_early),
-        .late(coming_late)
+        .rst(valid_ahead_rst),
+        .ce(valid_ahead_ce),
+        .din(valid_ahead_din),
+        .dout(valid_ahead_dout)
     );
 
-    assign sum_coming = coming_late == 1'd1;
+    assign sum_valid_ahead = valid_ahead_dout == 1'd1;
     assign sum = tree_sum;
-    assign tree_advance = 1'd1;
+    assign tree_ce = 1'd1;
     assign tree_term_0 = row[0 +: 8];
     assign tree_term_1 = row[8 +: 8];
     assign tree_term_2 = row[16 +: 8];
@@ -58,9 +58,9 @@ module dprt_row_sum (
     assign tree_term_4 = row[32 +: 8];
     assign tree_term_5 = row[40 +: 8];
     assign tree_term_6 = row[48 +: 8];
-    assign coming_rst = rst;
-    assign coming_advance = 1'd1;
-    assign coming_early = row_coming;
+    assign valid_ahead_rst = rst;
+    assign valid_ahead_ce = 1'd1;
+    assign valid_ahead_din = row_valid_ahead;
 endmodule
 
 `default_nettype wire

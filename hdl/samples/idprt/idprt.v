@@ -6,30 +6,30 @@
 //
 // The rows of R go in, directions m = 0 to N in order. The rows of f come out.
 //
-// An input that is no exact transform of such an image is not noticed, and raises no error. The
+// An input that is no exact transform of such an image is not detected, and raises no error. The
 // core reads only the low 8 bits of each sample and computes modulo 2^8, so it then gives the
 // numerator above times 183 (which is 1 / N there), modulo 2^8. That is not the rounded quotient,
 // and may be far from it.
 //
-// Ports (AXI4-Stream; every output comes from a register):
-//     clk             everything happens on its rising edge
-//     rst             synchronous, active high; one clock drops every frame under way
+// Ports (AXI4-Stream; every output is registered):
+//     clk             the only clock; rising edge
+//     rst             synchronous, active high; one clock discards all frames in flight
 //     s_axis_tdata    7 lanes of 16 bits, holding 11-bit unsigned samples
 //     m_axis_tdata    7 lanes of 8 bits, holding 8-bit unsigned samples
-//     *_tvalid        a beat is on offer
-//     *_tready        the beat is taken; either side may stall at any time
+//     *_tvalid        the beat is valid
+//     *_tready        the beat is accepted; either side may stall at any time
 //     *_tlast         high on the last beat of a frame
-//     error           high for one clock after a misplaced input marker
+//     error           high for one clock after a framing error (a misplaced tlast or tuser)
 //
 // A frame is 8 rows in and 7 rows out, each of 7 samples in 1 beats. Every row starts a new beat,
 // and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end
 // of a row are ignored. On the output, samples are zero-extended and such lanes are 0.
 //
-// A frame with a misplaced marker is dropped and gives no output. The next frame starts with the
-// beat after the next tlast, which may be the misplaced one.
+// A frame with a framing error is dropped and gives no output. The next frame starts with the beat
+// after the next tlast, which may be the misplaced one.
 //
-// With no stalls a frame takes 46 clocks from its first beat in to its last beat out, and frames
-// sent back to back follow every 36 clocks.
+// With no stalls, the latency from a frame's first input beat to its last output beat is 46
+// clocks, and the initiation interval is 36 clocks.
 //
 // Made by:
 //     pellicle hdl generate idprt --n 7 --bits 8 --rows 2 --lanes 7 --name idprt -o DIR
@@ -58,28 +58,28 @@ module idprt (
     wire receiver_tready;
     wire receiver_tlast;
     wire receiver_error;
-    wire receiver_coming;
+    wire receiver_valid_ahead;
     wire receiver_first;
     wire receiver_last;
     wire [55:0] receiver_row;
     wire receiver_complete;
     wire receiver_resume;
     wire datapath_rst;
-    wire datapath_in_coming;
+    wire datapath_in_valid_ahead;
     wire datapath_in_first;
     wire datapath_in_last;
     wire [55:0] datapath_in_row;
     wire datapath_in_complete;
     wire datapath_resume;
-    wire datapath_advance;
-    wire [6:0] datapath_lane_advance;
-    wire datapath_out_coming;
+    wire datapath_ce;
+    wire [6:0] datapath_lane_ce;
+    wire datapath_out_valid_ahead;
     wire [55:0] datapath_out_row;
     wire transmitter_rst;
-    wire transmitter_coming;
+    wire transmitter_valid_ahead;
     wire [55:0] transmitter_row;
-    wire transmitter_advance;
-    wire [6:0] transmitter_lane_advance;
+    wire transmitter_ce;
+    wire [6:0] transmitter_lane_ce;
     wire [55:0] transmitter_tdata;
     wire transmitter_tvalid;
     wire transmitter_tready;
@@ -93,7 +93,7 @@ module idprt (
         .tready(receiver_tready),
         .tlast(receiver_tlast),
         .error(receiver_error),
-        .coming(receiver_coming),
+        .valid_ahead(receiver_valid_ahead),
         .first(receiver_first),
         .last(receiver_last),
         .row(receiver_row),
@@ -104,25 +104,25 @@ module idprt (
     idprt_inverse datapath (
         .clk(clk),
         .rst(datapath_rst),
-        .in_coming(datapath_in_coming),
+        .in_valid_ahead(datapath_in_valid_ahead),
         .in_first(datapath_in_first),
         .in_last(datapath_in_last),
         .in_row(datapath_in_row),
         .in_complete(datapath_in_complete),
         .resume(datapath_resume),
-        .advance(datapath_advance),
-        .lane_advance(datapath_lane_advance),
-        .out_coming(datapath_out_coming),
+        .ce(datapath_ce),
+        .lane_ce(datapath_lane_ce),
+        .out_valid_ahead(datapath_out_valid_ahead),
         .out_row(datapath_out_row)
     );
 
     idprt_transmitter transmitter (
         .clk(clk),
         .rst(transmitter_rst),
-        .coming(transmitter_coming),
+        .valid_ahead(transmitter_valid_ahead),
         .row(transmitter_row),
-        .advance(transmitter_advance),
-        .lane_advance(transmitter_lane_advance),
+        .ce(transmitter_ce),
+        .lane_ce(transmitter_lane_ce),
         .tdata(transmitter_tdata),
         .tvalid(transmitter_tvalid),
         .tready(transmitter_tready),
@@ -140,15 +140,15 @@ module idprt (
     assign receiver_tlast = s_axis_tlast;
     assign receiver_resume = datapath_resume;
     assign datapath_rst = rst;
-    assign datapath_in_coming = receiver_coming;
+    assign datapath_in_valid_ahead = receiver_valid_ahead;
     assign datapath_in_first = receiver_first;
     assign datapath_in_last = receiver_last;
     assign datapath_in_row = receiver_row;
     assign datapath_in_complete = receiver_complete;
-    assign datapath_advance = transmitter_advance;
-    assign datapath_lane_advance = transmitter_lane_advance;
+    assign datapath_ce = transmitter_ce;
+    assign datapath_lane_ce = transmitter_lane_ce;
     assign transmitter_rst = rst;
-    assign transmitter_coming = datapath_out_coming;
+    assign transmitter_valid_ahead = datapath_out_valid_ahead;
     assign transmitter_row = datapath_out_row;
     assign transmitter_tready = m_axis_tready;
 endmodule

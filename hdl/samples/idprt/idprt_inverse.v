@@ -8,153 +8,153 @@
 module idprt_inverse (
     input  wire clk,
     input  wire rst,
-    input  wire in_coming,
+    input  wire in_valid_ahead,
     input  wire in_first,
     input  wire in_last,
     input  wire [55:0] in_row,
     input  wire in_complete,
     output wire resume,
-    input  wire advance,
-    input  wire [6:0] lane_advance,
-    output wire out_coming,
+    input  wire ce,
+    input  wire [6:0] lane_ce,
+    output wire out_valid_ahead,
     output wire [55:0] out_row
 );
     wire projector_rst;
-    wire projector_in_coming;
+    wire projector_in_valid_ahead;
     wire projector_in_first;
     wire projector_in_last;
     wire [55:0] projector_in_row;
     wire projector_in_complete;
     wire projector_resume;
-    wire projector_advance;
-    wire [6:0] projector_lane_advance;
-    wire projector_out_coming;
+    wire projector_ce;
+    wire [6:0] projector_lane_ce;
+    wire projector_out_valid_ahead;
     wire [55:0] projector_out_row;
     wire row_sum_rst;
-    wire row_sum_row_coming;
+    wire row_sum_row_valid_ahead;
     wire [55:0] row_sum_row;
-    wire row_sum_sum_coming;
+    wire row_sum_sum_valid_ahead;
     wire [7:0] row_sum_sum;
     reg  [7:0] incoming_total;
     reg  [55:0] incoming;
     reg  summed;
-    wire at_row_n_advance;
-    wire at_row_n_early;
-    wire at_row_n_late;
+    wire at_row_n_ce;
+    wire at_row_n_din;
+    wire at_row_n_dout;
     wire [6:0] at_row_n_lane;
     reg  [7:0] outgoing_total;
     reg  [47:0] outgoing;
-    wire going_out_advance;
-    wire going_out_early;
-    wire going_out_late;
-    wire [6:0] going_out_lane;
+    wire draining_ce;
+    wire draining_din;
+    wire draining_dout;
+    wire [6:0] draining_lane;
     reg  [7:0] total;
     reg  [7:0] sum_of_row;
     reg  [7:0] next_bias;
-    wire bias_advance;
-    wire [7:0] bias_early;
-    wire [7:0] bias_late;
+    wire bias_ce;
+    wire [7:0] bias_din;
+    wire [7:0] bias_dout;
     wire [55:0] bias_lane;
     reg  [55:0] numerator;
-    wire [6:0] divide_advance;
+    wire [6:0] divide_ce;
     wire [55:0] divide_operand;
     wire [55:0] divide_product;
-    wire coming_rst;
-    wire coming_advance;
-    wire coming_early;
-    wire coming_late;
+    wire valid_ahead_rst;
+    wire valid_ahead_ce;
+    wire valid_ahead_din;
+    wire valid_ahead_dout;
 
     idprt_projector projector (
         .clk(clk),
         .rst(projector_rst),
-        .in_coming(projector_in_coming),
+        .in_valid_ahead(projector_in_valid_ahead),
         .in_first(projector_in_first),
         .in_last(projector_in_last),
         .in_row(projector_in_row),
         .in_complete(projector_in_complete),
         .resume(projector_resume),
-        .advance(projector_advance),
-        .lane_advance(projector_lane_advance),
-        .out_coming(projector_out_coming),
+        .ce(projector_ce),
+        .lane_ce(projector_lane_ce),
+        .out_valid_ahead(projector_out_valid_ahead),
         .out_row(projector_out_row)
     );
 
     idprt_row_sum row_sum (
         .clk(clk),
         .rst(row_sum_rst),
-        .row_coming(row_sum_row_coming),
+        .row_valid_ahead(row_sum_row_valid_ahead),
         .row(row_sum_row),
-        .sum_coming(row_sum_sum_coming),
+        .sum_valid_ahead(row_sum_sum_valid_ahead),
         .sum(row_sum_sum)
     );
 
     idprt_fanout_2 at_row_n (
         .clk(clk),
-        .advance(at_row_n_advance),
-        .early(at_row_n_early),
-        .late(at_row_n_late),
+        .ce(at_row_n_ce),
+        .din(at_row_n_din),
+        .dout(at_row_n_dout),
         .lane(at_row_n_lane)
     );
 
-    idprt_fanout_2 going_out (
+    idprt_fanout_2 draining (
         .clk(clk),
-        .advance(going_out_advance),
-        .early(going_out_early),
-        .late(going_out_late),
-        .lane(going_out_lane)
+        .ce(draining_ce),
+        .din(draining_din),
+        .dout(draining_dout),
+        .lane(draining_lane)
     );
 
     idprt_fanout_3 bias (
         .clk(clk),
-        .advance(bias_advance),
-        .early(bias_early),
-        .late(bias_late),
+        .ce(bias_ce),
+        .din(bias_din),
+        .dout(bias_dout),
         .lane(bias_lane)
     );
 
     idprt_multiplier divide (
         .clk(clk),
-        .advance(divide_advance),
+        .ce(divide_ce),
         .operand(divide_operand),
         .product(divide_product)
     );
 
-    idprt_delay_3 coming (
+    idprt_delay_3 valid_ahead (
         .clk(clk),
-        .rst(coming_rst),
-        .advance(coming_advance),
-        .early(coming_early),
-        .late(coming_late)
+        .rst(valid_ahead_rst),
+        .ce(valid_ahead_ce),
+        .din(valid_ahead_din),
+        .dout(valid_ahead_dout)
     );
 
     assign resume = projector_resume;
-    assign out_coming = coming_late == 1'd1;
+    assign out_valid_ahead = valid_ahead_dout == 1'd1;
     assign out_row = divide_product;
     assign projector_rst = rst;
-    assign projector_in_coming = in_coming && (!in_last);
+    assign projector_in_valid_ahead = in_valid_ahead && (!in_last);
     assign projector_in_first = in_first;
     assign projector_in_last = 1'd0;
     assign projector_in_row = in_row;
     assign projector_in_complete = in_complete;
-    assign projector_advance = advance;
-    assign projector_lane_advance = lane_advance;
+    assign projector_ce = ce;
+    assign projector_lane_ce = lane_ce;
     assign row_sum_rst = rst;
-    assign row_sum_row_coming = in_coming && in_first;
+    assign row_sum_row_valid_ahead = in_valid_ahead && in_first;
     assign row_sum_row = in_row;
-    assign at_row_n_advance = 1'd1;
-    assign at_row_n_early = in_coming && in_last;
-    assign going_out_advance = advance;
-    assign going_out_early = projector_out_coming;
-    assign bias_advance = advance;
-    assign bias_early = next_bias;
-    assign divide_advance = lane_advance;
+    assign at_row_n_ce = 1'd1;
+    assign at_row_n_din = in_valid_ahead && in_last;
+    assign draining_ce = ce;
+    assign draining_din = projector_out_valid_ahead;
+    assign bias_ce = ce;
+    assign bias_din = next_bias;
+    assign divide_ce = lane_ce;
     assign divide_operand = numerator;
-    assign coming_rst = rst;
-    assign coming_advance = advance;
-    assign coming_early = projector_out_coming;
+    assign valid_ahead_rst = rst;
+    assign valid_ahead_ce = ce;
+    assign valid_ahead_din = projector_out_valid_ahead;
 
     always @* begin
-        if (going_out_late == 1'd1) begin
+        if (draining_dout == 1'd1) begin
             total = outgoing_total;
         end else begin
             total = incoming_total;
@@ -162,7 +162,7 @@ module idprt_inverse (
     end
 
     always @* begin
-        if (going_out_late == 1'd1) begin
+        if (draining_dout == 1'd1) begin
             sum_of_row = outgoing[0 +: 8];
         end else begin
             sum_of_row = incoming[0 +: 8];
@@ -176,36 +176,36 @@ module idprt_inverse (
                 incoming[i * 8 +: 8] <= in_row[i * 8 +: 8];
             end
         end
-        summed <= row_sum_sum_coming;
+        summed <= row_sum_sum_valid_ahead;
         if (summed) begin
             incoming_total <= row_sum_sum;
         end
-        if (going_out_late == 1'd1) begin
+        if (draining_dout == 1'd1) begin
         end else begin
             outgoing[40 +: 8] <= incoming[48 +: 8];
         end
         for (i = 0; i < 5; i = i + 1) begin
-            if (lane_advance[i] == 1'd1) begin
-                if (going_out_lane[i] == 1'd1) begin
+            if (lane_ce[i] == 1'd1) begin
+                if (draining_lane[i] == 1'd1) begin
                     outgoing[i * 8 +: 8] <= outgoing[(i + 1) * 8 +: 8];
                 end else begin
                     outgoing[i * 8 +: 8] <= incoming[(i + 1) * 8 +: 8];
                 end
             end
         end
-        if (advance) begin
+        if (ce) begin
             outgoing_total <= total;
             next_bias <= sum_of_row - total;
         end
         for (j = 0; j < 7; j = j + 1) begin
-            if (lane_advance[j] == 1'd1) begin
+            if (lane_ce[j] == 1'd1) begin
                 numerator[j * 8 +: 8] <= projector_out_row[j * 8 +: 8] + bias_lane[j * 8 +: 8];
             end
         end
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, at_row_n_late, going_out_lane, bias_late};
+    wire unused = &{1'b0, at_row_n_dout, draining_lane, bias_dout};
 endmodule
 
 `default_nettype wire

@@ -7,11 +7,11 @@
 
 module idprt_multiplier (
     input  wire clk,
-    input  wire [6:0] advance,
+    input  wire [6:0] ce,
     input  wire [55:0] operand,
     output wire [55:0] product
 );
-    wire [6:0] tree_advance;
+    wire [6:0] tree_ce;
     reg  [55:0] tree_term_0;
     reg  [55:0] tree_term_1;
     reg  [55:0] tree_term_2;
@@ -20,7 +20,7 @@ module idprt_multiplier (
 
     idprt_adder_tree_3 tree (
         .clk(clk),
-        .advance(tree_advance),
+        .ce(tree_ce),
         .term_0(tree_term_0),
         .term_1(tree_term_1),
         .term_2(tree_term_2),
@@ -29,7 +29,7 @@ module idprt_multiplier (
     );
 
     assign product = tree_sum;
-    assign tree_advance = advance;
+    assign tree_ce = ce;
 
     always @* begin : drive_tree_term_0
         integer j;

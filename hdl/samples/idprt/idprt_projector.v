@@ -8,22 +8,22 @@
 module idprt_projector (
     input  wire clk,
     input  wire rst,
-    input  wire in_coming,
+    input  wire in_valid_ahead,
     input  wire in_first,
     input  wire in_last,
     input  wire [55:0] in_row,
     input  wire in_complete,
     output wire resume,
-    input  wire advance,
-    input  wire [6:0] lane_advance,
-    output wire out_coming,
+    input  wire ce,
+    input  wire [6:0] lane_ce,
+    output wire out_valid_ahead,
     output wire [55:0] out_row
 );
     wire sequencer_rst;
-    wire sequencer_advance;
+    wire sequencer_ce;
     wire sequencer_start;
     wire [2:0] sequencer_row;
-    wire sequencer_turn;
+    wire sequencer_rotate;
     wire [2:0] sequencer_direction;
     wire sequencer_first_strip;
     wire sequencer_last_strip;
@@ -36,14 +36,14 @@ module idprt_projector (
     reg  storing;
     reg  [2:0] stored_row;
     reg  [55:0] row_0;
-    wire at_row_0_advance;
-    wire at_row_0_early;
-    wire at_row_0_late;
+    wire at_row_0_ce;
+    wire at_row_0_din;
+    wire at_row_0_dout;
     wire [6:0] at_row_0_lane;
-    wire [6:0] strip_moves;
-    wire [6:0] strip_turn;
+    wire [6:0] strip_ring_ce;
+    wire [6:0] strip_rotate;
     wire [55:0] strip_row;
-    wire [6:0] strip_advance;
+    wire [6:0] strip_ce;
     wire [55:0] strip_sum;
     wire partial_write;
     wire [2:0] partial_write_address;
@@ -51,58 +51,58 @@ module idprt_projector (
     wire partial_read;
     wire [2:0] partial_read_address;
     wire [55:0] partial_read_data;
-    reg  [55:0] so_far;
+    reg  [55:0] partial_sum;
     reg  [55:0] base;
     reg  [55:0] total;
     reg  was_valid;
-    wire blank_advance;
-    wire blank_early;
-    wire blank_late;
+    wire blank_ce;
+    wire blank_din;
+    wire blank_dout;
     wire [0:0] blank_lane;
-    wire will_turn_rst;
-    wire will_turn_advance;
-    wire will_turn_early;
-    wire will_turn_late;
-    wire turns_advance;
-    wire turns_early;
-    wire turns_late;
-    wire [6:0] turns_lane;
+    wire will_rotate_rst;
+    wire will_rotate_ce;
+    wire will_rotate_din;
+    wire will_rotate_dout;
+    wire rotates_ce;
+    wire rotates_din;
+    wire rotates_dout;
+    wire [6:0] rotates_lane;
     wire read_address_rst;
-    wire read_address_advance;
-    wire [2:0] read_address_early;
-    wire [2:0] read_address_late;
+    wire read_address_ce;
+    wire [2:0] read_address_din;
+    wire [2:0] read_address_dout;
     wire will_start_rst;
-    wire will_start_advance;
-    wire will_start_early;
-    wire will_start_late;
-    wire starts_advance;
-    wire starts_early;
-    wire starts_late;
+    wire will_start_ce;
+    wire will_start_din;
+    wire will_start_dout;
+    wire starts_ce;
+    wire starts_din;
+    wire starts_dout;
     wire [6:0] starts_lane;
     wire write_address_rst;
-    wire write_address_advance;
-    wire [2:0] write_address_early;
-    wire [2:0] write_address_late;
+    wire write_address_ce;
+    wire [2:0] write_address_din;
+    wire [2:0] write_address_dout;
     wire write_rst;
-    wire write_advance;
-    wire write_early;
-    wire write_late;
-    wire coming_rst;
-    wire coming_advance;
-    wire coming_early;
-    wire coming_late;
+    wire write_ce;
+    wire write_din;
+    wire write_dout;
+    wire valid_ahead_rst;
+    wire valid_ahead_ce;
+    wire valid_ahead_din;
+    wire valid_ahead_dout;
     wire valid_rst;
-    wire valid_advance;
-    wire valid_early;
-    wire valid_late;
+    wire valid_ce;
+    wire valid_din;
+    wire valid_dout;
 
     idprt_sequencer sequencer (
         .clk(clk),
         .rst(sequencer_rst),
-        .advance(sequencer_advance),
+        .ce(sequencer_ce),
         .start(sequencer_start),
         .row(sequencer_row),
-        .turn(sequencer_turn),
+        .rotate(sequencer_rotate),
         .direction(sequencer_direction),
         .first_strip(sequencer_first_strip),
         .last_strip(sequencer_last_strip)
@@ -120,18 +120,18 @@ module idprt_projector (
 
     idprt_fanout_2 at_row_0 (
         .clk(clk),
-        .advance(at_row_0_advance),
-        .early(at_row_0_early),
-        .late(at_row_0_late),
+        .ce(at_row_0_ce),
+        .din(at_row_0_din),
+        .dout(at_row_0_dout),
         .lane(at_row_0_lane)
     );
 
     idprt_strip strip (
         .clk(clk),
-        .moves(strip_moves),
-        .turn(strip_turn),
+        .ring_ce(strip_ring_ce),
+        .rotate(strip_rotate),
         .row(strip_row),
-        .advance(strip_advance),
+        .ce(strip_ce),
         .sum(strip_sum)
     );
 
@@ -147,133 +147,133 @@ module idprt_projector (
 
     idprt_fanout blank (
         .clk(clk),
-        .advance(blank_advance),
-        .early(blank_early),
-        .late(blank_late),
+        .ce(blank_ce),
+        .din(blank_din),
+        .dout(blank_dout),
         .lane(blank_lane)
     );
 
-    idprt_delay will_turn (
+    idprt_delay will_rotate (
         .clk(clk),
-        .rst(will_turn_rst),
-        .advance(will_turn_advance),
-        .early(will_turn_early),
-        .late(will_turn_late)
+        .rst(will_rotate_rst),
+        .ce(will_rotate_ce),
+        .din(will_rotate_din),
+        .dout(will_rotate_dout)
     );
 
-    idprt_fanout_2 turns (
+    idprt_fanout_2 rotates (
         .clk(clk),
-        .advance(turns_advance),
-        .early(turns_early),
-        .late(turns_late),
-        .lane(turns_lane)
+        .ce(rotates_ce),
+        .din(rotates_din),
+        .dout(rotates_dout),
+        .lane(rotates_lane)
     );
 
     idprt_delay_2 read_address (
         .clk(clk),
         .rst(read_address_rst),
-        .advance(read_address_advance),
-        .early(read_address_early),
-        .late(read_address_late)
+        .ce(read_address_ce),
+        .din(read_address_din),
+        .dout(read_address_dout)
     );
 
     idprt_delay_3 will_start (
         .clk(clk),
         .rst(will_start_rst),
-        .advance(will_start_advance),
-        .early(will_start_early),
-        .late(will_start_late)
+        .ce(will_start_ce),
+        .din(will_start_din),
+        .dout(will_start_dout)
     );
 
     idprt_fanout_2 starts (
         .clk(clk),
-        .advance(starts_advance),
-        .early(starts_early),
-        .late(starts_late),
+        .ce(starts_ce),
+        .din(starts_din),
+        .dout(starts_dout),
         .lane(starts_lane)
     );
 
     idprt_delay_4 write_address (
         .clk(clk),
         .rst(write_address_rst),
-        .advance(write_address_advance),
-        .early(write_address_early),
-        .late(write_address_late)
+        .ce(write_address_ce),
+        .din(write_address_din),
+        .dout(write_address_dout)
     );
 
     idprt_delay_5 write (
         .clk(clk),
         .rst(write_rst),
-        .advance(write_advance),
-        .early(write_early),
-        .late(write_late)
+        .ce(write_ce),
+        .din(write_din),
+        .dout(write_dout)
     );
 
-    idprt_delay_3 coming (
+    idprt_delay_3 valid_ahead (
         .clk(clk),
-        .rst(coming_rst),
-        .advance(coming_advance),
-        .early(coming_early),
-        .late(coming_late)
+        .rst(valid_ahead_rst),
+        .ce(valid_ahead_ce),
+        .din(valid_ahead_din),
+        .dout(valid_ahead_dout)
     );
 
     idprt_delay valid (
         .clk(clk),
         .rst(valid_rst),
-        .advance(valid_advance),
-        .early(valid_early),
-        .late(valid_late)
+        .ce(valid_ce),
+        .din(valid_din),
+        .dout(valid_dout)
     );
 
-    assign resume = (advance && (valid_late == 1'd1)) && (!was_valid);
-    assign out_coming = coming_late == 1'd1;
+    assign resume = (ce && (valid_dout == 1'd1)) && (!was_valid);
+    assign out_valid_ahead = valid_ahead_dout == 1'd1;
     assign out_row = total;
     assign sequencer_rst = rst;
-    assign sequencer_advance = advance;
+    assign sequencer_ce = ce;
     assign sequencer_start = in_complete;
     assign image_write = storing;
     assign image_write_address = stored_row;
     assign image_write_data = in_row;
-    assign image_read = advance;
+    assign image_read = ce;
     assign image_read_address = sequencer_row;
-    assign at_row_0_advance = 1'd1;
-    assign at_row_0_early = in_coming && in_first;
-    assign strip_moves = lane_advance;
-    assign strip_turn = turns_lane;
+    assign at_row_0_ce = 1'd1;
+    assign at_row_0_din = in_valid_ahead && in_first;
+    assign strip_ring_ce = lane_ce;
+    assign strip_rotate = rotates_lane;
     assign strip_row = image_read_data;
-    assign strip_advance = lane_advance;
-    assign partial_write = write_late == 1'd1;
-    assign partial_write_address = write_address_late;
+    assign strip_ce = lane_ce;
+    assign partial_write = write_dout == 1'd1;
+    assign partial_write_address = write_address_dout;
     assign partial_write_data = total;
-    assign partial_read = advance;
-    assign partial_read_address = read_address_late;
-    assign blank_advance = advance;
-    assign blank_early = 1'd0;
-    assign will_turn_rst = 1'd0;
-    assign will_turn_advance = advance;
-    assign will_turn_early = sequencer_turn;
-    assign turns_advance = advance;
-    assign turns_early = will_turn_late;
+    assign partial_read = ce;
+    assign partial_read_address = read_address_dout;
+    assign blank_ce = ce;
+    assign blank_din = 1'd0;
+    assign will_rotate_rst = 1'd0;
+    assign will_rotate_ce = ce;
+    assign will_rotate_din = sequencer_rotate;
+    assign rotates_ce = ce;
+    assign rotates_din = will_rotate_dout;
     assign read_address_rst = 1'd0;
-    assign read_address_advance = advance;
-    assign read_address_early = sequencer_direction;
+    assign read_address_ce = ce;
+    assign read_address_din = sequencer_direction;
     assign will_start_rst = 1'd0;
-    assign will_start_advance = advance;
-    assign will_start_early = sequencer_first_strip;
-    assign starts_advance = advance;
-    assign starts_early = will_start_late;
+    assign will_start_ce = ce;
+    assign will_start_din = sequencer_first_strip;
+    assign starts_ce = ce;
+    assign starts_din = will_start_dout;
     assign write_address_rst = 1'd0;
-    assign write_address_advance = advance;
-    assign write_address_early = read_address_late;
+    assign write_address_ce = ce;
+    assign write_address_din = read_address_dout;
     assign write_rst = rst;
-    assign write_advance = advance;
-    assign write_early = sequencer_turn;
-    assign coming_rst = rst;
-    assign coming_advance = advance;
-    assign coming_early = sequencer_turn && sequencer_last_strip;
+    assign write_ce = ce;
+    assign write_din = sequencer_rotate;
+    assign valid_ahead_rst = rst;
+    assign valid_ahead_ce = ce;
+    assign valid_ahead_din = sequencer_rotate && sequencer_last_strip;
     assign valid_rst = rst;
-    assign valid_advance = advance;
-    assign valid_early = coming_late;
+    assign valid_ce = ce;
+    assign valid_din = valid_ahead_dout;
 
     always @* begin : drive_base
         integer j;
@@ -281,15 +281,15 @@ module idprt_projector (
             if (starts_lane[j] == 1'd1) begin
                 base[j * 8 +: 8] = row_0[j * 8 +: 8];
             end else begin
-                base[j * 8 +: 8] = so_far[j * 8 +: 8];
+                base[j * 8 +: 8] = partial_sum[j * 8 +: 8];
             end
         end
     end
 
     always @(posedge clk) begin : registers
         integer j;
-        storing <= in_coming;
-        if (in_coming) begin
+        storing <= in_valid_ahead;
+        if (in_valid_ahead) begin
             if (in_first) begin
                 stored_row <= 3'd0;
             end else begin
@@ -302,18 +302,18 @@ module idprt_projector (
             end
         end
         for (j = 0; j < 7; j = j + 1) begin
-            if (lane_advance[j] == 1'd1) begin
-                so_far[j * 8 +: 8] <= partial_read_data[j * 8 +: 8];
+            if (lane_ce[j] == 1'd1) begin
+                partial_sum[j * 8 +: 8] <= partial_read_data[j * 8 +: 8];
                 total[j * 8 +: 8] <= base[j * 8 +: 8] + strip_sum[j * 8 +: 8];
             end
         end
-        if (advance) begin
-            was_valid <= valid_late == 1'd1;
+        if (ce) begin
+            was_valid <= valid_dout == 1'd1;
         end
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, in_last, at_row_0_late, blank_late, blank_lane, turns_late, starts_late};
+    wire unused = &{1'b0, in_last, at_row_0_dout, blank_dout, blank_lane, rotates_dout, starts_dout};
 endmodule
 
 `default_nettype wire

@@ -1,4 +1,4 @@
-/* The registers and the pixel of the core "relax". relax.v says what they mean.
+/* The register map and pixel format of the core "relax". relax.v says what they mean.
  *
  *     write(RELAX_WIDTH, columns);
  *     write(RELAX_HEIGHT, rows);
@@ -7,7 +7,7 @@
  *     for (k = 0; k < RELAX_STAGES; k++) write(RELAX_STAGE(k), RELAX_SWEEP_PHASE);
  *     write(RELAX_CONTROL, RELAX_RUN);
  *
- * A pixel for the first trip, from its wrapped phase in turns, and its delta after the last:
+ * A pixel for the first pass, from its wrapped phase in turns, and its delta after the last:
  *
  *     relax_pixel pixel = {RELAX_PIXEL_VALID, lround(turns * RELAX_TURN) & (RELAX_TURN - 1),
  *                          RELAX_FULL_WEIGHT, RELAX_FULL_WEIGHT};
@@ -43,7 +43,7 @@
 #define RELAX_BUSY 1
 #define RELAX_GAIN_ONE 256
 
-/* A stage's word: one of four actions, and either or both of two bits. */
+/* A STAGE register: one of four actions, ORed with optional flags. */
 #define RELAX_BYPASS 0
 #define RELAX_SWEEP_PHASE 1
 #define RELAX_SWEEP_LINEAR 2
@@ -51,7 +51,7 @@
 #define RELAX_REVERSED 4
 #define RELAX_FROZEN 8
 
-/* A pixel. A right-hand side is a weight times an estimate, shifted right. */
+/* A pixel. A right-hand side is (weight * estimate) >> SOURCE_SHIFT. */
 #define RELAX_PIXEL_VALID 1
 #define RELAX_PIXEL_SATURATED 2
 #define RELAX_ESTIMATE_AT 2
@@ -59,7 +59,7 @@
 #define RELAX_FULL_WEIGHT 65535
 #define RELAX_SOURCE_SHIFT 3
 
-/* As it lies in little-endian memory. A row is padded to a multiple of RELAX_LANES. */
+/* The layout in little-endian memory. A row is padded to a multiple of RELAX_LANES. */
 typedef struct {
     int32_t state;  /* the two flags, and the estimate from bit RELAX_ESTIMATE_AT */
     int32_t source; /* a phase and a carry, a right-hand side or a residual */
@@ -67,7 +67,7 @@ typedef struct {
     uint16_t weight_left;
 } relax_pixel;
 
-/* mu is in square radians. Below 0.01 a gain may be too large, and the core refuses it. */
+/* mu is in square radians. Below 0.01 a gain may be too large, and the core rejects it. */
 static inline uint32_t relax_gain(double share, double lambda, double mu) {
     double gain = RELAX_GAIN_ONE * 6.283185307179586 * sqrt(share / (mu * (1.0 + lambda)));
     return gain < 65535.0 ? (uint32_t)(gain + 0.5) : 65535u;

@@ -1,4 +1,4 @@
-// Red-black relaxation for phase unwrapping. Stages: 1. Pixels a clock: 1. Greatest width: 64.
+// Red-black relaxation for phase unwrapping. Stages: 1. Pixels per clock: 1. Maximum width: 64.
 //
 // Each pixel r has an estimate d, and each edge to a neighbour s a weight w. A stage does (9) on
 // the red pixels, where row + column is even, then on the black, and then (10):
@@ -13,10 +13,10 @@
 // d for their (1 + lambda) delta and w for their w^2. To run them, start from a d of 0 and weights
 // of 65535, and divide the last d by 1 + lambda.
 //
-// A pixel has 96 bits, alike in and out, so the output of one trip is the input of the next:
-//     0        valid; an edge to a pixel that is not, or beyond the frame, does not count
-//     1        saturated: set, and never cleared, when d or a residual is held to its width,
-//              or an e to 8 turns either way
+// A pixel has 96 bits, in the same format in and out, so one pass can feed the next:
+//     0        valid; an edge to an invalid pixel, or out of the frame, is ignored
+//     1        saturated: set, and never cleared, when d or a residual saturates,
+//              or an e saturates at +/-8 turns
 //     31:2     d, signed, in 2^-14 turns
 //     63:32    b, signed, in 2^-27 turns; or:
 //       45:32  p, in 2^-14 turns
@@ -24,22 +24,22 @@
 //     79:64    w of the edge from above, in 2^-16
 //     95:80    w of the edge from the left
 //
-// Ports (every output comes from a register):
-//     clk             everything happens on its rising edge
-//     rst             synchronous, active high; one clock drops every frame and resets the registers
+// Ports (every output is registered):
+//     clk             the only clock; rising edge
+//     rst             synchronous, active high; one clock discards all frames and resets the registers
 //     s_axis_tdata    AXI4-Stream in: a pixel for each lane, the first in the low bits
 //     m_axis_tdata    AXI4-Stream out, likewise
-//     *_tvalid        a beat is on offer
-//     *_tready        the beat is taken; either side may stall at any time
+//     *_tvalid        the beat is valid
+//     *_tready        the beat is accepted; either side may stall at any time
 //     *_tlast         high on the last beat of a frame
-//     error           high for one clock after a misplaced input marker
+//     error           high for one clock after a framing error (a misplaced tlast or tuser)
 //     s_axil_*        AXI4-Lite, with 32-bit words
 //
 // Registers (relax.h has them for C):
-//     0x00    CONTROL        bit 0, RUN: frames may start; 0 after reset, and two beats can wait
+//     0x00    CONTROL        bit 0, RUN: frames may start; while 0 (after reset), two beats are buffered
 //     0x04    STATUS         bit 0, BUSY: a frame is in the stages (read only)
-//     0x08    BUILD          stages, lanes from bit 8, greatest width from bit 16 (read only)
-//     0x0c    SATURATED      the flagged pixels of the last frame to leave the stages (read only)
+//     0x08    BUILD          stages, lanes from bit 8, maximum width from bit 16 (read only)
+//     0x0c    SATURATED      the number of saturated pixels in the last complete frame (read only)
 //     0x10    WIDTH          1 to 64
 //     0x14    HEIGHT         1 to 262143
 //     0x18    MISFIT_GAIN    A, in 2^-8, below 64
@@ -49,20 +49,20 @@
 //                            to a sweep add 4 for black first, and 8 to leave out (10)
 //
 // Write the settings, then RUN, then send frames. A write gets SLVERR and changes nothing if it is
-// out of range or less than a word, or if it is to a setting while BUSY. BUSY falls before the
-// last beat comes out, perhaps while beats still wait for the sink, unless another frame has
-// started; clear RUN to hold that back.
+// out of range or less than a word, or if it is to a setting while BUSY. Unless another frame has
+// started, BUSY falls before the last beat comes out, possibly while beats are still in the output
+// FIFO. Clear RUN to keep another frame from starting.
 //
 // Every row starts a new beat. Lanes past its end are ignored on the input, and 0 on the output.
-// After a misplaced marker the rest of the frame comes out as zeros, and the next frame starts
-// with the beat after the next tlast.
+// After a framing error the rest of the frame comes out as zeros, and the next frame starts with
+// the beat after the next tlast.
 //
 // With no stalls, and from the first beat in to the last beat out:
 //     a row of N beats takes      S = max(N + 1, 19) clocks
 //     a frame of H rows takes     (H + 2) S + N + 42
-//     frames can follow every     S times H + 1, rounded up to an even number of rows
-// The core pushes a last frame out by itself. But once the next has started, that one's beats push
-// it.
+//     the initiation interval is  S times (H + 1 rounded up to an even number)
+// The core flushes the last frame by itself. Once the next frame has started, however, the rest of
+// the previous one comes out only as the new one's beats go in.
 //
 // Made by:
 //     pellicle hdl generate relax --stages 1 --lanes 1 --max-width 64 --name relax -o DIR
@@ -123,19 +123,19 @@ module relax (
     wire lite_write;
     wire [7:0] lite_write_address;
     wire [31:0] lite_write_data;
-    wire lite_may_write;
+    wire lite_write_ok;
     wire [7:0] lite_read_address;
     wire [31:0] lite_read_data;
-    wire lite_may_read;
+    wire lite_read_ok;
     wire registers_rst;
     wire registers_writing;
     wire registers_write;
     wire [7:0] registers_write_address;
     wire [31:0] registers_write_data;
-    wire registers_may_write;
+    wire registers_write_ok;
     wire [7:0] registers_read_address;
     wire [31:0] registers_read_data;
-    wire registers_may_read;
+    wire registers_read_ok;
     wire registers_busy;
     wire [31:0] registers_saturated;
     wire registers_run;
@@ -153,46 +153,46 @@ module relax (
     wire skid_m_last;
     wire skid_m_valid;
     wire skid_m_ready;
-    wire intake_rst;
-    wire intake_run;
-    wire [6:0] intake_width;
-    wire [17:0] intake_height;
-    wire intake_room;
-    wire intake_frame_left;
-    wire [95:0] intake_data;
-    wire intake_last;
-    wire intake_valid;
-    wire intake_ready;
-    wire [4:0] intake_marks;
-    wire [96:0] intake_beat;
-    wire intake_busy;
-    wire intake_error;
+    wire input_framer_rst;
+    wire input_framer_run;
+    wire [6:0] input_framer_width;
+    wire [17:0] input_framer_height;
+    wire input_framer_room;
+    wire input_framer_frame_done;
+    wire [95:0] input_framer_data;
+    wire input_framer_last;
+    wire input_framer_valid;
+    wire input_framer_ready;
+    wire [4:0] input_framer_sideband;
+    wire [96:0] input_framer_beat;
+    wire input_framer_busy;
+    wire input_framer_error;
     wire stage_0_rst;
     wire [3:0] stage_0_step;
     wire [13:0] stage_0_misfit_gain;
     wire [13:0] stage_0_target_gain;
-    wire [4:0] stage_0_in_marks;
+    wire [4:0] stage_0_in_sideband;
     wire [96:0] stage_0_in_beat;
-    wire [4:0] stage_0_out_marks;
+    wire [4:0] stage_0_out_sideband;
     wire [96:0] stage_0_out_beat;
-    wire outlet_rst;
-    wire [17:0] outlet_height;
-    wire [4:0] outlet_marks;
-    wire [96:0] outlet_beat;
-    wire [95:0] outlet_data;
-    wire outlet_last;
-    wire outlet_valid;
-    wire outlet_frame_left;
-    wire [31:0] outlet_saturated;
-    wire queue_rst;
-    wire queue_room;
-    wire [95:0] queue_data;
-    wire queue_last;
-    wire queue_valid;
-    wire [95:0] queue_tdata;
-    wire queue_tlast;
-    wire queue_tvalid;
-    wire queue_tready;
+    wire output_framer_rst;
+    wire [17:0] output_framer_height;
+    wire [4:0] output_framer_sideband;
+    wire [96:0] output_framer_beat;
+    wire [95:0] output_framer_data;
+    wire output_framer_last;
+    wire output_framer_valid;
+    wire output_framer_frame_done;
+    wire [31:0] output_framer_saturated;
+    wire fifo_rst;
+    wire fifo_room;
+    wire [95:0] fifo_data;
+    wire fifo_last;
+    wire fifo_valid;
+    wire [95:0] fifo_tdata;
+    wire fifo_tlast;
+    wire fifo_tvalid;
+    wire fifo_tready;
 
     relax_lite lite (
         .clk(clk),
@@ -217,10 +217,10 @@ module relax (
         .write(lite_write),
         .write_address(lite_write_address),
         .write_data(lite_write_data),
-        .may_write(lite_may_write),
+        .write_ok(lite_write_ok),
         .read_address(lite_read_address),
         .read_data(lite_read_data),
-        .may_read(lite_may_read)
+        .read_ok(lite_read_ok)
     );
 
     relax_registers registers (
@@ -230,10 +230,10 @@ module relax (
         .write(registers_write),
         .write_address(registers_write_address),
         .write_data(registers_write_data),
-        .may_write(registers_may_write),
+        .write_ok(registers_write_ok),
         .read_address(registers_read_address),
         .read_data(registers_read_data),
-        .may_read(registers_may_read),
+        .read_ok(registers_read_ok),
         .busy(registers_busy),
         .saturated(registers_saturated),
         .run(registers_run),
@@ -244,7 +244,7 @@ module relax (
         .step_0(registers_step_0)
     );
 
-    relax_skid skid (
+    relax_skid_buffer skid (
         .clk(clk),
         .rst(skid_rst),
         .s_data(skid_s_data),
@@ -257,22 +257,22 @@ module relax (
         .m_ready(skid_m_ready)
     );
 
-    relax_intake intake (
+    relax_input_framer input_framer (
         .clk(clk),
-        .rst(intake_rst),
-        .run(intake_run),
-        .width(intake_width),
-        .height(intake_height),
-        .room(intake_room),
-        .frame_left(intake_frame_left),
-        .data(intake_data),
-        .last(intake_last),
-        .valid(intake_valid),
-        .ready(intake_ready),
-        .marks(intake_marks),
-        .beat(intake_beat),
-        .busy(intake_busy),
-        .error(intake_error)
+        .rst(input_framer_rst),
+        .run(input_framer_run),
+        .width(input_framer_width),
+        .height(input_framer_height),
+        .room(input_framer_room),
+        .frame_done(input_framer_frame_done),
+        .data(input_framer_data),
+        .last(input_framer_last),
+        .valid(input_framer_valid),
+        .ready(input_framer_ready),
+        .sideband(input_framer_sideband),
+        .beat(input_framer_beat),
+        .busy(input_framer_busy),
+        .error(input_framer_error)
     );
 
     relax_stage stage_0 (
@@ -281,43 +281,43 @@ module relax (
         .step(stage_0_step),
         .misfit_gain(stage_0_misfit_gain),
         .target_gain(stage_0_target_gain),
-        .in_marks(stage_0_in_marks),
+        .in_sideband(stage_0_in_sideband),
         .in_beat(stage_0_in_beat),
-        .out_marks(stage_0_out_marks),
+        .out_sideband(stage_0_out_sideband),
         .out_beat(stage_0_out_beat)
     );
 
-    relax_outlet outlet (
+    relax_output_framer output_framer (
         .clk(clk),
-        .rst(outlet_rst),
-        .height(outlet_height),
-        .marks(outlet_marks),
-        .beat(outlet_beat),
-        .data(outlet_data),
-        .last(outlet_last),
-        .valid(outlet_valid),
-        .frame_left(outlet_frame_left),
-        .saturated(outlet_saturated)
+        .rst(output_framer_rst),
+        .height(output_framer_height),
+        .sideband(output_framer_sideband),
+        .beat(output_framer_beat),
+        .data(output_framer_data),
+        .last(output_framer_last),
+        .valid(output_framer_valid),
+        .frame_done(output_framer_frame_done),
+        .saturated(output_framer_saturated)
     );
 
-    relax_queue queue (
+    relax_fifo fifo (
         .clk(clk),
-        .rst(queue_rst),
-        .room(queue_room),
-        .data(queue_data),
-        .last(queue_last),
-        .valid(queue_valid),
-        .tdata(queue_tdata),
-        .tlast(queue_tlast),
-        .tvalid(queue_tvalid),
-        .tready(queue_tready)
+        .rst(fifo_rst),
+        .room(fifo_room),
+        .data(fifo_data),
+        .last(fifo_last),
+        .valid(fifo_valid),
+        .tdata(fifo_tdata),
+        .tlast(fifo_tlast),
+        .tvalid(fifo_tvalid),
+        .tready(fifo_tready)
     );
 
     assign s_axis_tready = skid_s_ready;
-    assign m_axis_tdata = queue_tdata;
-    assign m_axis_tvalid = queue_tvalid;
-    assign m_axis_tlast = queue_tlast;
-    assign error = intake_error;
+    assign m_axis_tdata = fifo_tdata;
+    assign m_axis_tvalid = fifo_tvalid;
+    assign m_axis_tlast = fifo_tlast;
+    assign error = input_framer_error;
     assign s_axil_awready = lite_wready;
     assign s_axil_wready = lite_wready;
     assign s_axil_bresp = lite_bresp;
@@ -336,46 +336,46 @@ module relax (
     assign lite_araddr = s_axil_araddr;
     assign lite_arvalid = s_axil_arvalid;
     assign lite_rready = s_axil_rready;
-    assign lite_may_write = registers_may_write;
+    assign lite_write_ok = registers_write_ok;
     assign lite_read_data = registers_read_data;
-    assign lite_may_read = registers_may_read;
+    assign lite_read_ok = registers_read_ok;
     assign registers_rst = rst;
     assign registers_writing = lite_writing;
     assign registers_write = lite_write;
     assign registers_write_address = lite_write_address;
     assign registers_write_data = lite_write_data;
     assign registers_read_address = lite_read_address;
-    assign registers_busy = intake_busy;
-    assign registers_saturated = outlet_saturated;
+    assign registers_busy = input_framer_busy;
+    assign registers_saturated = output_framer_saturated;
     assign skid_rst = rst;
     assign skid_s_data = s_axis_tdata;
     assign skid_s_last = s_axis_tlast;
     assign skid_s_valid = s_axis_tvalid;
-    assign skid_m_ready = intake_ready;
-    assign intake_rst = rst;
-    assign intake_run = registers_run;
-    assign intake_width = registers_width;
-    assign intake_height = registers_height;
-    assign intake_room = queue_room;
-    assign intake_frame_left = outlet_frame_left;
-    assign intake_data = skid_m_data;
-    assign intake_last = skid_m_last;
-    assign intake_valid = skid_m_valid;
+    assign skid_m_ready = input_framer_ready;
+    assign input_framer_rst = rst;
+    assign input_framer_run = registers_run;
+    assign input_framer_width = registers_width;
+    assign input_framer_height = registers_height;
+    assign input_framer_room = fifo_room;
+    assign input_framer_frame_done = output_framer_frame_done;
+    assign input_framer_data = skid_m_data;
+    assign input_framer_last = skid_m_last;
+    assign input_framer_valid = skid_m_valid;
     assign stage_0_rst = rst;
     assign stage_0_step = registers_step_0;
     assign stage_0_misfit_gain = registers_misfit_gain;
     assign stage_0_target_gain = registers_target_gain;
-    assign stage_0_in_marks = intake_marks;
-    assign stage_0_in_beat = intake_beat;
-    assign outlet_rst = rst;
-    assign outlet_height = registers_height;
-    assign outlet_marks = stage_0_out_marks;
-    assign outlet_beat = stage_0_out_beat;
-    assign queue_rst = rst;
-    assign queue_data = outlet_data;
-    assign queue_last = outlet_last;
-    assign queue_valid = outlet_valid;
-    assign queue_tready = m_axis_tready;
+    assign stage_0_in_sideband = input_framer_sideband;
+    assign stage_0_in_beat = input_framer_beat;
+    assign output_framer_rst = rst;
+    assign output_framer_height = registers_height;
+    assign output_framer_sideband = stage_0_out_sideband;
+    assign output_framer_beat = stage_0_out_beat;
+    assign fifo_rst = rst;
+    assign fifo_data = output_framer_data;
+    assign fifo_last = output_framer_last;
+    assign fifo_valid = output_framer_valid;
+    assign fifo_tready = m_axis_tready;
 endmodule
 
 `default_nettype wire

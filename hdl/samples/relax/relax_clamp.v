@@ -12,15 +12,15 @@ module relax_clamp (
 );
     wire [14:0] top;
     wire sign;
-    wire beyond;
+    wire overflow;
 
-    assign saturated = beyond;
+    assign saturated = overflow;
     assign top = wide[17 +: 15];
     assign sign = wide[31];
-    assign beyond = ($signed(top) != $signed(15'd0)) && ($signed(top) != $signed(15'd32767));
+    assign overflow = ($signed(top) != $signed(15'd0)) && ($signed(top) != $signed(15'd32767));
 
     always @* begin
-        if (!beyond) begin
+        if (!overflow) begin
             narrow = wide[0 +: 18];
         end else if (sign == 1'd1) begin
             narrow = 18'd131072;

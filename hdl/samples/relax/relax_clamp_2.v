@@ -12,15 +12,15 @@ module relax_clamp_2 (
 );
     wire [8:0] top;
     wire sign;
-    wire beyond;
+    wire overflow;
 
-    assign saturated = beyond;
+    assign saturated = overflow;
     assign top = wide[29 +: 9];
     assign sign = wide[37];
-    assign beyond = ($signed(top) != $signed(9'd0)) && ($signed(top) != $signed(9'd511));
+    assign overflow = ($signed(top) != $signed(9'd0)) && ($signed(top) != $signed(9'd511));
 
     always @* begin
-        if (!beyond) begin
+        if (!overflow) begin
             narrow = wide[0 +: 30];
         end else if (sign == 1'd1) begin
             narrow = 30'd536870912;

@@ -12,15 +12,15 @@ module relax_clamp_3 (
 );
     wire [2:0] top;
     wire sign;
-    wire beyond;
+    wire overflow;
 
-    assign saturated = beyond;
+    assign saturated = overflow;
     assign top = wide[31 +: 3];
     assign sign = wide[33];
-    assign beyond = ($signed(top) != $signed(3'd0)) && ($signed(top) != $signed(3'd7));
+    assign overflow = ($signed(top) != $signed(3'd0)) && ($signed(top) != $signed(3'd7));
 
     always @* begin
-        if (!beyond) begin
+        if (!overflow) begin
             narrow = wide[0 +: 32];
         end else if (sign == 1'd1) begin
             narrow = 32'd2147483648;

@@ -12,15 +12,15 @@ module relax_clamp_4 (
 );
     wire [5:0] top;
     wire sign;
-    wire beyond;
+    wire overflow;
 
-    assign saturated = beyond;
+    assign saturated = overflow;
     assign top = wide[15 +: 6];
     assign sign = wide[20];
-    assign beyond = ($signed(top) != $signed(6'd0)) && ($signed(top) != $signed(6'd63));
+    assign overflow = ($signed(top) != $signed(6'd0)) && ($signed(top) != $signed(6'd63));
 
     always @* begin
-        if (!beyond) begin
+        if (!overflow) begin
             narrow = wide[0 +: 16];
         end else if (sign == 1'd1) begin
             narrow = 16'd32768;

@@ -28,86 +28,86 @@ module relax_lite (
     output wire write,
     output wire [7:0] write_address,
     output wire [31:0] write_data,
-    input  wire may_write,
+    input  wire write_ok,
     output wire [7:0] read_address,
     input  wire [31:0] read_data,
-    input  wire may_read
+    input  wire read_ok
 );
-    wire under_way;
-    reg  taking;
-    reg  checking;
-    reg  checked;
-    reg  answering;
-    reg  allowed;
-    reg  [7:0] to;
-    reg  [31:0] word;
-    reg  listening;
-    reg  looking;
-    reg  showing;
-    reg  [7:0] from;
-    reg  [31:0] shown;
+    wire write_busy;
+    reg  write_accept;
+    reg  write_check;
+    reg  write_commit;
+    reg  write_respond;
+    reg  write_allowed;
+    reg  [7:0] awaddr_reg;
+    reg  [31:0] wdata_reg;
+    reg  read_idle;
+    reg  read_lookup;
+    reg  read_respond;
+    reg  [7:0] araddr_reg;
+    reg  [31:0] rdata_reg;
     reg  [1:0] write_response;
     reg  [1:0] read_response;
 
-    assign wready = taking;
+    assign wready = write_accept;
     assign bresp = write_response;
-    assign bvalid = answering;
-    assign arready = listening;
-    assign rdata = shown;
+    assign bvalid = write_respond;
+    assign arready = read_idle;
+    assign rdata = rdata_reg;
     assign rresp = read_response;
-    assign rvalid = showing;
-    assign writing = under_way;
-    assign write = checked && allowed;
-    assign write_address = to;
-    assign write_data = word;
-    assign read_address = from;
-    assign under_way = (taking || checking) || checked;
+    assign rvalid = read_respond;
+    assign writing = write_busy;
+    assign write = write_commit && write_allowed;
+    assign write_address = awaddr_reg;
+    assign write_data = wdata_reg;
+    assign read_address = araddr_reg;
+    assign write_busy = (write_accept || write_check) || write_commit;
 
     always @(posedge clk) begin
-        taking <= ((awvalid && wvalid) && (!under_way)) && (!answering);
-        checking <= taking;
-        checked <= checking;
-        if (taking) begin
-            to <= awaddr & 8'd252;
-            word <= wdata;
-            allowed <= wstrb == 4'd15;
+        write_accept <= ((awvalid && wvalid) && (!write_busy)) && (!write_respond);
+        write_check <= write_accept;
+        write_commit <= write_check;
+        if (write_accept) begin
+            awaddr_reg <= awaddr & 8'd252;
+            wdata_reg <= wdata;
+            write_allowed <= wstrb == 4'd15;
         end
-        if (checking) begin
-            allowed <= allowed && may_write;
+        if (write_check) begin
+            write_allowed <= write_allowed && write_ok;
         end
-        if (checked) begin
-            answering <= 1'd1;
+        if (write_commit) begin
+            write_respond <= 1'd1;
             write_response <= 2'd2;
-            if (allowed) begin
+            if (write_allowed) begin
                 write_response <= 2'd0;
             end
         end else if (bready) begin
-            answering <= 1'd0;
+            write_respond <= 1'd0;
         end
-        looking <= listening && arvalid;
-        if (listening) begin
-            from <= araddr & 8'd252;
-            listening <= !arvalid;
+        read_lookup <= read_idle && arvalid;
+        if (read_idle) begin
+            araddr_reg <= araddr & 8'd252;
+            read_idle <= !arvalid;
         end
-        if (looking) begin
-            showing <= 1'd1;
-            shown <= read_data;
+        if (read_lookup) begin
+            read_respond <= 1'd1;
+            rdata_reg <= read_data;
             read_response <= 2'd2;
-            if (may_read) begin
+            if (read_ok) begin
                 read_response <= 2'd0;
             end
-        end else if (showing && rready) begin
-            showing <= 1'd0;
-            listening <= 1'd1;
+        end else if (read_respond && rready) begin
+            read_respond <= 1'd0;
+            read_idle <= 1'd1;
         end
         if (rst) begin
-            taking <= 1'd0;
-            checking <= 1'd0;
-            checked <= 1'd0;
-            answering <= 1'd0;
-            listening <= 1'd1;
-            looking <= 1'd0;
-            showing <= 1'd0;
+            write_accept <= 1'd0;
+            write_check <= 1'd0;
+            write_commit <= 1'd0;
+            write_respond <= 1'd0;
+            read_idle <= 1'd1;
+            read_lookup <= 1'd0;
+            read_respond <= 1'd0;
         end
     end
 endmodule

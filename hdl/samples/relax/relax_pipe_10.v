@@ -7,17 +7,17 @@
 
 module relax_pipe_10 (
     input  wire clk,
-    input  wire [96:0] early,
-    output wire [96:0] late
+    input  wire [96:0] din,
+    output wire [96:0] dout
 );
     reg  [96:0] step_0;
     reg  [96:0] step_1;
     reg  [96:0] step_2;
 
-    assign late = step_2;
+    assign dout = step_2;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
     end

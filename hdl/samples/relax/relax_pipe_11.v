@@ -7,8 +7,8 @@
 
 module relax_pipe_11 (
     input  wire clk,
-    input  wire early,
-    output wire late
+    input  wire din,
+    output wire dout
 );
     reg  step_0;
     reg  step_1;
@@ -20,10 +20,10 @@ module relax_pipe_11 (
     reg  step_7;
     reg  step_8;
 
-    assign late = step_8;
+    assign dout = step_8;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
         step_3 <= step_2;

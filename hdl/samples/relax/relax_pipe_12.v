@@ -7,8 +7,8 @@
 
 module relax_pipe_12 (
     input  wire clk,
-    input  wire [96:0] early,
-    output wire [96:0] late
+    input  wire [96:0] din,
+    output wire [96:0] dout
 );
     reg  [96:0] step_0;
     reg  [96:0] step_1;
@@ -25,10 +25,10 @@ module relax_pipe_12 (
     reg  [96:0] step_12;
     reg  [96:0] step_13;
 
-    assign late = step_13;
+    assign dout = step_13;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
         step_3 <= step_2;

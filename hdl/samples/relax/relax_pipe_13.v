@@ -7,8 +7,8 @@
 
 module relax_pipe_13 (
     input  wire clk,
-    input  wire early,
-    output wire late
+    input  wire din,
+    output wire dout
 );
     reg  step_0;
     reg  step_1;
@@ -25,10 +25,10 @@ module relax_pipe_13 (
     reg  step_12;
     reg  step_13;
 
-    assign late = step_13;
+    assign dout = step_13;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
         step_3 <= step_2;

@@ -8,8 +8,8 @@
 module relax_pipe_14 (
     input  wire clk,
     input  wire rst,
-    input  wire [4:0] early,
-    output wire [4:0] late
+    input  wire [4:0] din,
+    output wire [4:0] dout
 );
     reg  [4:0] step_0;
     reg  [4:0] step_1;
@@ -27,10 +27,10 @@ module relax_pipe_14 (
     reg  [4:0] step_13;
     reg  [4:0] step_14;
 
-    assign late = step_14;
+    assign dout = step_14;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
         step_3 <= step_2;

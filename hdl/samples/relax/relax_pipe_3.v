@@ -7,17 +7,17 @@
 
 module relax_pipe_3 (
     input  wire clk,
-    input  wire early,
-    output wire late
+    input  wire din,
+    output wire dout
 );
     reg  step_0;
     reg  step_1;
     reg  step_2;
 
-    assign late = step_2;
+    assign dout = step_2;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
     end

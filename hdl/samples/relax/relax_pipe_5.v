@@ -7,16 +7,16 @@
 
 module relax_pipe_5 (
     input  wire clk,
-    input  wire [13:0] early,
-    output wire [13:0] late
+    input  wire [13:0] din,
+    output wire [13:0] dout
 );
     reg  [13:0] step_0;
     reg  [13:0] step_1;
 
-    assign late = step_1;
+    assign dout = step_1;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
     end
 endmodule

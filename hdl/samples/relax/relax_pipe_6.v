@@ -7,17 +7,17 @@
 
 module relax_pipe_6 (
     input  wire clk,
-    input  wire [4:0] early,
-    output wire [4:0] late
+    input  wire [4:0] din,
+    output wire [4:0] dout
 );
     reg  [4:0] step_0;
     reg  [4:0] step_1;
     reg  [4:0] step_2;
 
-    assign late = step_2;
+    assign dout = step_2;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
     end

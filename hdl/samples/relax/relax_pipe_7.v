@@ -7,16 +7,16 @@
 
 module relax_pipe_7 (
     input  wire clk,
-    input  wire [4:0] early,
-    output wire [4:0] late
+    input  wire [4:0] din,
+    output wire [4:0] dout
 );
     reg  [4:0] step_0;
     reg  [4:0] step_1;
 
-    assign late = step_1;
+    assign dout = step_1;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
     end
 endmodule

@@ -7,8 +7,8 @@
 
 module relax_pipe_9 (
     input  wire clk,
-    input  wire [96:0] early,
-    output wire [96:0] late
+    input  wire [96:0] din,
+    output wire [96:0] dout
 );
     reg  [96:0] step_0;
     reg  [96:0] step_1;
@@ -17,10 +17,10 @@ module relax_pipe_9 (
     reg  [96:0] step_4;
     reg  [96:0] step_5;
 
-    assign late = step_5;
+    assign dout = step_5;
 
     always @(posedge clk) begin
-        step_0 <= early;
+        step_0 <= din;
         step_1 <= step_0;
         step_2 <= step_1;
         step_3 <= step_2;

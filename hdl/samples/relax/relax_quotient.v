@@ -24,16 +24,16 @@ module relax_quotient (
     wire [37:0] clamp_wide;
     wire [29:0] clamp_narrow;
     wire clamp_saturated;
-    wire [4:0] exponents_early;
-    wire [4:0] exponents_late;
-    wire [37:0] estimates_early;
-    wire [37:0] estimates_late;
+    wire [4:0] exponents_din;
+    wire [4:0] exponents_dout;
+    wire [37:0] estimates_din;
+    wire [37:0] estimates_dout;
     reg  [28:0] low_product;
     reg  [28:0] middle_product;
     reg  [14:0] high_product;
     reg  [48:0] product;
-    reg  [45:0] halves;
-    reg  [46:0] moved;
+    reg  [45:0] unrounded;
+    reg  [46:0] updated;
 
     relax_shifter_2 shifter (
         .value(shifter_value),
@@ -49,39 +49,39 @@ module relax_quotient (
 
     relax_pipe_7 exponents (
         .clk(clk),
-        .early(exponents_early),
-        .late(exponents_late)
+        .din(exponents_din),
+        .dout(exponents_dout)
     );
 
     relax_pipe_8 estimates (
         .clk(clk),
-        .early(estimates_early),
-        .late(estimates_late)
+        .din(estimates_din),
+        .dout(estimates_dout)
     );
 
     assign relaxed = clamp_narrow;
     assign saturated = clamp_saturated;
-    assign carry = moved[1 +: 8];
+    assign carry = updated[1 +: 8];
     assign low = sum[0 +: 17];
     assign middle = sum[17 +: 17];
     assign high = sum[34 +: 3];
     assign shifter_value = product[3 +: 46];
-    assign shifter_amount = exponents_late;
-    assign clamp_wide = moved[9 +: 38];
-    assign exponents_early = exponent;
-    assign estimates_early = carried;
+    assign shifter_amount = exponents_dout;
+    assign clamp_wide = updated[9 +: 38];
+    assign exponents_din = exponent;
+    assign estimates_din = carried;
 
     always @(posedge clk) begin
         low_product <= {12'd0, low} * {17'd0, mantissa};
         middle_product <= {12'd0, middle} * {17'd0, mantissa};
         high_product <= $unsigned($signed({{12{high[2]}}, high}) * $signed({3'd0, mantissa}));
         product <= ({20'd0, low_product} + ({20'd0, middle_product} << 17)) + ({{34{high_product[14]}}, high_product} << 34);
-        halves <= shifter_shifted;
-        moved <= (({{9{estimates_late[37]}}, estimates_late} << 1) | 47'd1) + {{1{halves[45]}}, halves};
+        unrounded <= shifter_shifted;
+        updated <= (({{9{estimates_dout[37]}}, estimates_dout} << 1) | 47'd1) + {{1{unrounded[45]}}, unrounded};
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, product, moved};
+    wire unused = &{1'b0, product, updated};
 endmodule
 
 `default_nettype wire

@@ -17,11 +17,11 @@ module relax_reciprocal (
     wire entries_read;
     wire [7:0] entries_address;
     wire [11:0] entries_data;
-    wire zero_early;
-    wire zero_late;
-    wire [4:0] exponents_early;
-    wire [4:0] exponents_late;
-    reg  [17:0] kept;
+    wire zero_din;
+    wire zero_dout;
+    wire [4:0] exponents_din;
+    wire [4:0] exponents_dout;
+    reg  [17:0] divisor_reg;
     reg  [4:0] leading_one;
     reg  [7:0] index;
     reg  [11:0] entry;
@@ -41,27 +41,27 @@ module relax_reciprocal (
 
     relax_pipe_3 zero (
         .clk(clk),
-        .early(zero_early),
-        .late(zero_late)
+        .din(zero_din),
+        .dout(zero_dout)
     );
 
     relax_pipe_6 exponents (
         .clk(clk),
-        .early(exponents_early),
-        .late(exponents_late)
+        .din(exponents_din),
+        .dout(exponents_dout)
     );
 
     assign mantissa = entry;
-    assign exponent = exponents_late;
-    assign shifter_value = {8'd0, kept} << 8;
+    assign exponent = exponents_dout;
+    assign shifter_value = {8'd0, divisor_reg} << 8;
     assign shifter_amount = leading_one;
     assign entries_read = 1'd1;
     assign entries_address = index;
-    assign zero_early = divisor == 18'd0;
-    assign exponents_early = leading_one;
+    assign zero_din = divisor == 18'd0;
+    assign exponents_din = leading_one;
 
     always @(posedge clk) begin
-        kept <= divisor;
+        divisor_reg <= divisor;
         leading_one <= 5'd0;
         if ((divisor & 18'd2) != 18'd0) begin
             leading_one <= 5'd1;
@@ -116,7 +116,7 @@ module relax_reciprocal (
         end
         index <= shifter_shifted[0 +: 8];
         entry <= entries_data;
-        if (zero_late == 1'd1) begin
+        if (zero_dout == 1'd1) begin
             entry <= 12'd0;
         end
     end

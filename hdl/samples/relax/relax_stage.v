@@ -11,27 +11,27 @@ module relax_stage (
     input  wire [3:0] step,
     input  wire [13:0] misfit_gain,
     input  wire [13:0] target_gain,
-    input  wire [4:0] in_marks,
+    input  wire [4:0] in_sideband,
     input  wire [96:0] in_beat,
-    output wire [4:0] out_marks,
+    output wire [4:0] out_sideband,
     output wire [96:0] out_beat
 );
     wire sweep_rst;
     wire [3:0] sweep_step;
-    wire [4:0] sweep_in_marks;
+    wire [4:0] sweep_in_sideband;
     wire [96:0] sweep_in_beat;
-    wire [4:0] sweep_out_marks;
+    wire [4:0] sweep_out_sideband;
     wire [96:0] sweep_out_beat;
     wire sweep_has_phase;
     wire sweep_reweighs;
-    wire swept_marks_rst;
-    wire [4:0] swept_marks_early;
-    wire [4:0] swept_marks_late;
-    wire [96:0] swept_0_early;
-    wire [96:0] swept_0_late;
-    wire [4:0] above_read_marks;
+    wire swept_sideband_rst;
+    wire [4:0] swept_sideband_din;
+    wire [4:0] swept_sideband_dout;
+    wire [96:0] swept_0_din;
+    wire [96:0] swept_0_dout;
+    wire [4:0] above_read_sideband;
     wire [96:0] above_read_beat;
-    wire [4:0] above_write_marks;
+    wire [4:0] above_write_sideband;
     wire [96:0] above_write_beat;
     wire from_above_0_has_phase;
     wire [13:0] from_above_0_misfit_gain;
@@ -45,11 +45,11 @@ module relax_stage (
     wire [96:0] from_left_0_later;
     wire [96:0] from_left_0_earlier;
     wire [15:0] from_left_0_weight;
-    wire passing_marks_rst;
-    wire [4:0] passing_marks_early;
-    wire [4:0] passing_marks_late;
-    wire [96:0] passing_0_early;
-    wire [96:0] passing_0_late;
+    wire bypass_sideband_rst;
+    wire [4:0] bypass_sideband_din;
+    wire [4:0] bypass_sideband_dout;
+    wire [96:0] bypass_0_din;
+    wire [96:0] bypass_0_dout;
     reg  [96:0] leftmost;
     reg  [96:0] done;
 
@@ -57,36 +57,36 @@ module relax_stage (
         .clk(clk),
         .rst(sweep_rst),
         .step(sweep_step),
-        .in_marks(sweep_in_marks),
+        .in_sideband(sweep_in_sideband),
         .in_beat(sweep_in_beat),
-        .out_marks(sweep_out_marks),
+        .out_sideband(sweep_out_sideband),
         .out_beat(sweep_out_beat),
         .has_phase(sweep_has_phase),
         .reweighs(sweep_reweighs)
     );
 
-    relax_pipe swept_marks (
+    relax_pipe swept_sideband (
         .clk(clk),
-        .rst(swept_marks_rst),
-        .early(swept_marks_early),
-        .late(swept_marks_late)
+        .rst(swept_sideband_rst),
+        .din(swept_sideband_din),
+        .dout(swept_sideband_dout)
     );
 
     relax_pipe_2 swept_0 (
         .clk(clk),
-        .early(swept_0_early),
-        .late(swept_0_late)
+        .din(swept_0_din),
+        .dout(swept_0_dout)
     );
 
-    relax_line above (
+    relax_line_buffer above (
         .clk(clk),
-        .read_marks(above_read_marks),
+        .read_sideband(above_read_sideband),
         .read_beat(above_read_beat),
-        .write_marks(above_write_marks),
+        .write_sideband(above_write_sideband),
         .write_beat(above_write_beat)
     );
 
-    relax_weigher from_above_0 (
+    relax_weight_update from_above_0 (
         .clk(clk),
         .has_phase(from_above_0_has_phase),
         .misfit_gain(from_above_0_misfit_gain),
@@ -96,7 +96,7 @@ module relax_stage (
         .weight(from_above_0_weight)
     );
 
-    relax_weigher from_left_0 (
+    relax_weight_update from_left_0 (
         .clk(clk),
         .has_phase(from_left_0_has_phase),
         .misfit_gain(from_left_0_misfit_gain),
@@ -106,53 +106,53 @@ module relax_stage (
         .weight(from_left_0_weight)
     );
 
-    relax_pipe_14 passing_marks (
+    relax_pipe_14 bypass_sideband (
         .clk(clk),
-        .rst(passing_marks_rst),
-        .early(passing_marks_early),
-        .late(passing_marks_late)
+        .rst(bypass_sideband_rst),
+        .din(bypass_sideband_din),
+        .dout(bypass_sideband_dout)
     );
 
-    relax_pipe_12 passing_0 (
+    relax_pipe_12 bypass_0 (
         .clk(clk),
-        .early(passing_0_early),
-        .late(passing_0_late)
+        .din(bypass_0_din),
+        .dout(bypass_0_dout)
     );
 
-    assign out_marks = passing_marks_late;
+    assign out_sideband = bypass_sideband_dout;
     assign out_beat = done;
     assign sweep_rst = rst;
     assign sweep_step = step;
-    assign sweep_in_marks = in_marks;
+    assign sweep_in_sideband = in_sideband;
     assign sweep_in_beat = in_beat;
-    assign swept_marks_rst = rst;
-    assign swept_marks_early = sweep_out_marks;
-    assign swept_0_early = sweep_out_beat;
-    assign above_read_marks = sweep_out_marks;
-    assign above_write_marks = swept_marks_late;
-    assign above_write_beat = swept_0_late;
+    assign swept_sideband_rst = rst;
+    assign swept_sideband_din = sweep_out_sideband;
+    assign swept_0_din = sweep_out_beat;
+    assign above_read_sideband = sweep_out_sideband;
+    assign above_write_sideband = swept_sideband_dout;
+    assign above_write_beat = swept_0_dout;
     assign from_above_0_has_phase = sweep_has_phase;
     assign from_above_0_misfit_gain = misfit_gain;
     assign from_above_0_target_gain = target_gain;
-    assign from_above_0_later = swept_0_late;
+    assign from_above_0_later = swept_0_dout;
     assign from_above_0_earlier = above_read_beat;
     assign from_left_0_has_phase = sweep_has_phase;
     assign from_left_0_misfit_gain = misfit_gain;
     assign from_left_0_target_gain = target_gain;
-    assign from_left_0_later = swept_0_late;
+    assign from_left_0_later = swept_0_dout;
     assign from_left_0_earlier = leftmost;
-    assign passing_marks_rst = rst;
-    assign passing_marks_early = swept_marks_late;
-    assign passing_0_early = swept_0_late;
+    assign bypass_sideband_rst = rst;
+    assign bypass_sideband_din = swept_sideband_dout;
+    assign bypass_0_din = swept_0_dout;
 
     always @(posedge clk) begin
-        if (swept_marks_late != 5'd0) begin
-            leftmost <= swept_0_late;
+        if (swept_sideband_dout != 5'd0) begin
+            leftmost <= swept_0_dout;
         end
         if (sweep_reweighs) begin
-            done <= ((passing_0_late & 97'd79228162532711081667253501951) | ({81'd0, from_above_0_weight} << 64)) | ({81'd0, from_left_0_weight} << 80);
+            done <= ((bypass_0_dout & 97'd79228162532711081667253501951) | ({81'd0, from_above_0_weight} << 64)) | ({81'd0, from_left_0_weight} << 80);
         end else begin
-            done <= passing_0_late;
+            done <= bypass_0_dout;
         end
     end
 endmodule

@@ -9,32 +9,32 @@ module relax_sweep (
     input  wire clk,
     input  wire rst,
     input  wire [3:0] step,
-    input  wire [4:0] in_marks,
+    input  wire [4:0] in_sideband,
     input  wire [96:0] in_beat,
-    output wire [4:0] out_marks,
+    output wire [4:0] out_sideband,
     output wire [96:0] out_beat,
     output wire has_phase,
     output wire reweighs
 );
     wire arrived_rst;
-    wire [4:0] arrived_early;
-    wire [4:0] arrived_late;
-    wire [96:0] arriving_0_early;
-    wire [96:0] arriving_0_late;
-    wire [4:0] first_early_marks;
-    wire [4:0] first_marks;
+    wire [4:0] arrived_din;
+    wire [4:0] arrived_dout;
+    wire [96:0] arriving_0_din;
+    wire [96:0] arriving_0_dout;
+    wire [4:0] first_sideband_ahead;
+    wire [4:0] first_sideband;
     wire [96:0] first_beat;
     wire [96:0] first_centre;
     wire [96:0] first_above;
     wire [96:0] first_left;
     wire [96:0] first_below;
     wire [96:0] first_right;
-    wire [4:0] between_read_marks;
+    wire [4:0] between_read_sideband;
     wire [96:0] between_read_beat;
-    wire [4:0] between_write_marks;
+    wire [4:0] between_write_sideband;
     wire [96:0] between_write_beat;
-    wire [4:0] second_early_marks;
-    wire [4:0] second_marks;
+    wire [4:0] second_sideband_ahead;
+    wire [4:0] second_sideband;
     wire [96:0] second_beat;
     wire [96:0] second_centre;
     wire [96:0] second_above;
@@ -58,9 +58,9 @@ module relax_sweep (
     wire [96:0] lane_0_first_out;
     wire [96:0] lane_0_second_out;
     wire leaving_rst;
-    reg  [4:0] leaving_early;
-    wire [4:0] leaving_late;
-    reg  [4:0] centre_marks;
+    reg  [4:0] leaving_din;
+    wire [4:0] leaving_dout;
+    reg  [4:0] centre_sideband;
     reg  is_phase;
     reg  is_sweep;
     reg  is_residual;
@@ -68,20 +68,20 @@ module relax_sweep (
     relax_pipe arrived (
         .clk(clk),
         .rst(arrived_rst),
-        .early(arrived_early),
-        .late(arrived_late)
+        .din(arrived_din),
+        .dout(arrived_dout)
     );
 
     relax_pipe_2 arriving_0 (
         .clk(clk),
-        .early(arriving_0_early),
-        .late(arriving_0_late)
+        .din(arriving_0_din),
+        .dout(arriving_0_dout)
     );
 
     relax_window first (
         .clk(clk),
-        .early_marks(first_early_marks),
-        .marks(first_marks),
+        .sideband_ahead(first_sideband_ahead),
+        .sideband(first_sideband),
         .beat(first_beat),
         .centre(first_centre),
         .above(first_above),
@@ -90,18 +90,18 @@ module relax_sweep (
         .right(first_right)
     );
 
-    relax_line between (
+    relax_line_buffer between (
         .clk(clk),
-        .read_marks(between_read_marks),
+        .read_sideband(between_read_sideband),
         .read_beat(between_read_beat),
-        .write_marks(between_write_marks),
+        .write_sideband(between_write_sideband),
         .write_beat(between_write_beat)
     );
 
     relax_window second (
         .clk(clk),
-        .early_marks(second_early_marks),
-        .marks(second_marks),
+        .sideband_ahead(second_sideband_ahead),
+        .sideband(second_sideband),
         .beat(second_beat),
         .centre(second_centre),
         .above(second_above),
@@ -133,30 +133,30 @@ module relax_sweep (
     relax_pipe_14 leaving (
         .clk(clk),
         .rst(leaving_rst),
-        .early(leaving_early),
-        .late(leaving_late)
+        .din(leaving_din),
+        .dout(leaving_dout)
     );
 
-    assign out_marks = leaving_late;
+    assign out_sideband = leaving_dout;
     assign out_beat = lane_0_second_out;
     assign has_phase = is_phase;
     assign reweighs = is_sweep && ((step & 4'd8) == 4'd0);
     assign arrived_rst = rst;
-    assign arrived_early = in_marks;
-    assign arriving_0_early = in_beat;
-    assign first_early_marks = in_marks;
-    assign first_marks = arrived_late;
-    assign first_beat = arriving_0_late;
-    assign between_read_marks = in_marks;
-    assign between_write_marks = leaving_late;
+    assign arrived_din = in_sideband;
+    assign arriving_0_din = in_beat;
+    assign first_sideband_ahead = in_sideband;
+    assign first_sideband = arrived_dout;
+    assign first_beat = arriving_0_dout;
+    assign between_read_sideband = in_sideband;
+    assign between_write_sideband = leaving_dout;
     assign between_write_beat = lane_0_first_out;
-    assign second_early_marks = in_marks;
-    assign second_marks = arrived_late;
+    assign second_sideband_ahead = in_sideband;
+    assign second_sideband = arrived_dout;
     assign second_beat = between_read_beat;
     assign lane_0_has_phase = is_phase;
     assign lane_0_sweeps = is_sweep;
     assign lane_0_takes_residual = is_residual;
-    assign lane_0_is_first = (((centre_marks & 5'd8) != 5'd0) != 1'd0) == ((step & 4'd4) != 4'd0);
+    assign lane_0_is_first = (((centre_sideband & 5'd8) != 5'd0) != 1'd0) == ((step & 4'd4) != 4'd0);
     assign lane_0_first_0 = first_centre;
     assign lane_0_first_1 = first_above;
     assign lane_0_first_2 = first_left;
@@ -170,9 +170,9 @@ module relax_sweep (
     assign leaving_rst = rst;
 
     always @* begin
-        leaving_early = 5'd0;
-        if (arrived_late != 5'd0) begin
-            leaving_early = centre_marks;
+        leaving_din = 5'd0;
+        if (arrived_dout != 5'd0) begin
+            leaving_din = centre_sideband;
         end
     end
 
@@ -180,11 +180,11 @@ module relax_sweep (
         is_phase <= (step & 4'd3) == 4'd1;
         is_sweep <= ((step & 4'd3) == 4'd1) || ((step & 4'd3) == 4'd2);
         is_residual <= (step & 4'd3) == 4'd3;
-        if (arrived_late != 5'd0) begin
-            centre_marks <= arrived_late ^ 5'd8;
+        if (arrived_dout != 5'd0) begin
+            centre_sideband <= arrived_dout ^ 5'd8;
         end
         if (rst) begin
-            centre_marks <= 5'd0;
+            centre_sideband <= 5'd0;
         end
     end
 endmodule

@@ -7,8 +7,8 @@
 
 module relax_window (
     input  wire clk,
-    input  wire [4:0] early_marks,
-    input  wire [4:0] marks,
+    input  wire [4:0] sideband_ahead,
+    input  wire [4:0] sideband,
     input  wire [96:0] beat,
     output wire [96:0] centre,
     output wire [96:0] above,
@@ -16,32 +16,32 @@ module relax_window (
     output wire [96:0] below,
     output wire [96:0] right
 );
-    wire [4:0] middle_read_marks;
+    wire [4:0] middle_read_sideband;
     wire [96:0] middle_read_beat;
-    wire [4:0] middle_write_marks;
+    wire [4:0] middle_write_sideband;
     wire [96:0] middle_write_beat;
-    wire [4:0] top_read_marks;
+    wire [4:0] top_read_sideband;
     wire [96:0] top_read_beat;
-    wire [4:0] top_write_marks;
+    wire [4:0] top_write_sideband;
     wire [96:0] top_write_beat;
     reg  [96:0] centres;
     reg  [96:0] aboves;
     reg  [96:0] belows;
     reg  [96:0] leftmost;
 
-    relax_line middle (
+    relax_line_buffer middle (
         .clk(clk),
-        .read_marks(middle_read_marks),
+        .read_sideband(middle_read_sideband),
         .read_beat(middle_read_beat),
-        .write_marks(middle_write_marks),
+        .write_sideband(middle_write_sideband),
         .write_beat(middle_write_beat)
     );
 
-    relax_line top (
+    relax_line_buffer top (
         .clk(clk),
-        .read_marks(top_read_marks),
+        .read_sideband(top_read_sideband),
         .read_beat(top_read_beat),
-        .write_marks(top_write_marks),
+        .write_sideband(top_write_sideband),
         .write_beat(top_write_beat)
     );
 
@@ -50,15 +50,15 @@ module relax_window (
     assign left = leftmost;
     assign below = belows;
     assign right = middle_read_beat;
-    assign middle_read_marks = early_marks;
-    assign middle_write_marks = marks;
+    assign middle_read_sideband = sideband_ahead;
+    assign middle_write_sideband = sideband;
     assign middle_write_beat = beat;
-    assign top_read_marks = early_marks;
-    assign top_write_marks = marks;
+    assign top_read_sideband = sideband_ahead;
+    assign top_write_sideband = sideband;
     assign top_write_beat = middle_read_beat;
 
     always @(posedge clk) begin
-        if (marks != 5'd0) begin
+        if (sideband != 5'd0) begin
             belows <= beat;
             centres <= middle_read_beat;
             aboves <= top_read_beat;

@@ -6,13 +6,13 @@ use crate::kernel::*;
 pub(crate) struct AdderTree {
     title: Title,
     pub clock: Signal<In, Clock>,
-    pub advance: Bus<In>,
+    pub ce: Bus<In>,
     pub term: Vec<Bus<In>>,
     pub sum: Bus<Out>,
     /// The terms, then the adders' results, level by level.
     node: Vec<Bus<Local>>,
     adder: Vec<Reg<Row>>,
-    /// The two nodes that each adder takes; the same twice where it only delays an odd one out.
+    /// The two inputs of each adder. They are the same node where an unpaired one is only delayed.
     left: Vec<Const<usize>>,
     right: Vec<Const<usize>>,
     subtracts: Vec<Const<bool>>,
@@ -48,7 +48,7 @@ impl AdderTree {
             level = level.end..counts.len();
         }
         let summary = format!(
-            "Adds {added} terms{} in each of {} lanes, in {} steps.",
+            "Adds {added} terms{} in each of {} lanes, in {} pipeline stages.",
             if subtracted > 0 { format!(" and subtracts {subtracted}") } else { String::new() },
             term.lanes,
             Self::steps(terms)
@@ -56,7 +56,7 @@ impl AdderTree {
         Self {
             title: Title::new("adder_tree", summary),
             clock: Signal::default(),
-            advance: Bus::new(Shape::flags(term.lanes)),
+            ce: Bus::new(Shape::flags(term.lanes)),
             term: Bus::many(terms, term),
             sum: Bus::new(shape_of(terms)),
             node: counts.iter().map(|&count| Bus::new(shape_of(count))).collect(),
@@ -87,7 +87,7 @@ impl Logic for AdderTree {
             self.node[self.terms.val() + k].next = self.adder[k].q.val();
         }
         for j in 0..self.sum.lanes() {
-            if self.advance[j].val() == 1 {
+            if self.ce[j].val() == 1 {
                 for k in 0..self.adder.len() {
                     if self.left[k].val() == self.right[k].val() {
                         self.adder[k].d[j].next = self.node[self.left[k].val()][j].val();

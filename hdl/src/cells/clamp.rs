@@ -1,6 +1,6 @@
 use crate::kernel::*;
 
-/// Holds a signed value to fewer bits, in the same clock.
+/// Saturates a signed value to fewer bits, combinationally.
 #[derive(LogicBlock)]
 pub(crate) struct Clamp {
     title: Title,
@@ -10,10 +10,10 @@ pub(crate) struct Clamp {
     /// The bits that must all equal the sign.
     top: Wire<Local>,
     sign: Wire<Local>,
-    beyond: Flag<Local>,
+    overflow: Flag<Local>,
     narrow_sign_at: Const,
     wide_sign_at: Const,
-    most: Const,
+    max_value: Const,
 }
 
 impl Clamp {
@@ -25,10 +25,10 @@ impl Clamp {
             saturated: Flag::default(),
             top: Wire::new(Format::signed(wide.bits - narrow.bits + 1)),
             sign: Wire::new(Format::unsigned(1)),
-            beyond: Flag::default(),
+            overflow: Flag::default(),
             narrow_sign_at: (narrow.bits - 1).into(),
             wide_sign_at: (wide.bits - 1).into(),
-            most: (narrow.max() as usize).into(),
+            max_value: (narrow.max() as usize).into(),
         }
     }
 }
@@ -38,14 +38,14 @@ impl Logic for Clamp {
     fn update(&mut self) {
         self.top.next = self.wide.val() >> self.narrow_sign_at.val();
         self.sign.next = self.wide.val() >> self.wide_sign_at.val();
-        self.beyond.next = self.top.val() != 0 && self.top.val() != -1;
-        self.saturated.next = self.beyond.val();
-        if !self.beyond.val() {
+        self.overflow.next = self.top.val() != 0 && self.top.val() != -1;
+        self.saturated.next = self.overflow.val();
+        if !self.overflow.val() {
             self.narrow.next = self.wide.val();
         } else if self.sign.val() == 1 {
-            self.narrow.next = -self.most.val() - 1;
+            self.narrow.next = -self.max_value.val() - 1;
         } else {
-            self.narrow.next = self.most.val();
+            self.narrow.next = self.max_value.val();
         }
     }
 }

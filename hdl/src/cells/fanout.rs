@@ -1,32 +1,32 @@
 use crate::kernel::*;
 
-pub(crate) const LANES_A_COPY: usize = 4;
+pub(crate) const LANES_PER_COPY: usize = 4;
 
-/// A register that steers a whole row, kept once for every few lanes.
+/// A control register for a whole row, replicated for every few lanes.
 ///
-/// One flip-flop with thousands of loads takes longer than a clock to reach them. The copies sit
-/// by their lanes, so the way across the chip and the way to the loads get a clock each.
+/// A single flip-flop cannot drive thousands of loads within a clock. Each copy is placed near its
+/// lanes, so the route across the chip and the route to the loads get one clock each.
 #[derive(LogicBlock)]
 pub(crate) struct Fanout {
     title: Title,
     pub clock: Signal<In, Clock>,
-    pub advance: Flag<In>,
-    pub early: Wire<In>,
-    /// A copy for the logic that is in no lane.
-    pub late: Wire<Out>,
+    pub ce: Flag<In>,
+    pub din: Wire<In>,
+    /// A copy for the control logic outside the lanes.
+    pub dout: Wire<Out>,
     pub lane: Bus<Out>,
 }
 
 impl Fanout {
     pub fn new(row: Shape) -> Self {
         let summary =
-            format!("A register of {} bits, copied for {} lanes.", row.format.bits, row.lanes);
+            format!("A {}-bit register, replicated to drive {} lanes.", row.format.bits, row.lanes);
         Self {
             title: Title::new("fanout", summary),
             clock: Signal::default(),
-            advance: Flag::default(),
-            early: Wire::new(row.format),
-            late: Wire::new(row.format),
+            ce: Flag::default(),
+            din: Wire::new(row.format),
+            dout: Wire::new(row.format),
             lane: Bus::new(row),
         }
     }
@@ -39,33 +39,33 @@ impl Fanout {
 
 impl Logic for Fanout {
     fn update(&mut self) {
-        if self.clock.pos_edge() && self.advance.val() {
-            self.late.next = self.early.val();
-            self.lane.next = vec![Lane { next: self.early.val() }; self.lane.lanes()].into();
+        if self.clock.pos_edge() && self.ce.val() {
+            self.dout.next = self.din.val();
+            self.lane.next = vec![Lane { next: self.din.val() }; self.lane.lanes()].into();
         }
     }
 
     fn connect(&mut self) {
-        self.late.connect();
+        self.dout.connect();
         self.lane.connect();
     }
 
     fn hdl(&self) -> Verilog {
         let Shape { format: Format { bits, .. }, lanes } = self.lane.shape();
-        let last = lanes.div_ceil(LANES_A_COPY);
+        let last = lanes.div_ceil(LANES_PER_COPY);
         Verilog::Custom(format!(
-            "// Synthesis would merge the copies. Yosys heeds `keep` on the process, others on the reg.
+            "// Synthesis would merge the copies. Yosys honours `keep` on the process, others on the reg.
 (* keep = \"true\" *)
 reg [{top}:0] copies;
 
 (* keep *)
-always @(posedge clk) if (advance) copies <= {{{count}{{early}}}};
+always @(posedge clk) if (ce) copies <= {{{count}{{din}}}};
 
 always @* begin : spread
     integer j;
-    late = copies[{own} +: {bits}];
+    dout = copies[{own} +: {bits}];
     for (j = 0; j < {lanes}; j = j + 1) begin
-        lane[j * {bits} +: {bits}] = copies[(j / {LANES_A_COPY}) * {bits} +: {bits}];
+        lane[j * {bits} +: {bits}] = copies[(j / {LANES_PER_COPY}) * {bits} +: {bits}];
     end
 end",
             top = (last + 1) * bits - 1,

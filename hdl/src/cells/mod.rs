@@ -1,8 +1,8 @@
-//! Building blocks that know no algorithm.
+//! Building blocks that are independent of any algorithm.
 //!
-//! A pipeline either stalls as a whole, when its cells share one `advance` and hold while it is
-//! low, or it never stalls. What steers a whole row comes from a `Fanout`, as a flag
-//! for each lane.
+//! A pipeline either never stalls, or stalls as a whole through one shared clock enable, `ce`. A
+//! step is a clock in which `ce` is high. A control signal for a whole row comes from a `Fanout`,
+//! as one bit per lane.
 
 mod adder_tree;
 mod clamp;
@@ -18,7 +18,7 @@ mod shifter;
 pub(crate) use adder_tree::AdderTree;
 pub(crate) use clamp::Clamp;
 pub(crate) use delay::Delay;
-pub(crate) use fanout::{Fanout, LANES_A_COPY};
+pub(crate) use fanout::{Fanout, LANES_PER_COPY};
 pub(crate) use multiplier::ConstantMultiplier;
 pub(crate) use pipe::Pipe;
 pub(crate) use ram::Ram;

@@ -1,13 +1,13 @@
 use super::AdderTree;
 use crate::kernel::*;
 
-/// Multiplies every lane by a constant modulo 2^bits. Shifts and adds, since a row has more lanes
-/// than a chip has multipliers.
+/// Multiplies every lane by a constant modulo 2^bits. It uses shifts and adds, since a row has more
+/// lanes than an FPGA has multipliers.
 #[derive(LogicBlock)]
 pub(crate) struct ConstantMultiplier {
     title: Title,
     pub clock: Signal<In, Clock>,
-    pub advance: Bus<In>,
+    pub ce: Bus<In>,
     pub operand: Bus<In>,
     pub product: Bus<Out>,
     tree: AdderTree,
@@ -23,7 +23,7 @@ impl ConstantMultiplier {
         Self {
             title: Title::new("multiplier", summary),
             clock: Signal::default(),
-            advance: Bus::new(Shape::flags(row.lanes)),
+            ce: Bus::new(Shape::flags(row.lanes)),
             operand: Bus::new(row),
             product: Bus::new(row),
             tree: AdderTree::of_difference(added.len(), subtracted.len(), row, bits),
@@ -55,7 +55,7 @@ impl Logic for ConstantMultiplier {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, tree);
-        self.tree.advance.next = self.advance.val();
+        self.tree.ce.next = self.ce.val();
         for k in 0..self.shift.len() {
             for j in 0..self.operand.lanes() {
                 self.tree.term[k][j].next = self.operand[j].val() << self.shift[k].val();

@@ -7,8 +7,8 @@ pub(crate) struct Pipe {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub early: Wire<In>,
-    pub late: Wire<Out>,
+    pub din: Wire<In>,
+    pub dout: Wire<Out>,
     step: Vec<Reg>,
     last: Const<usize>,
 }
@@ -21,14 +21,14 @@ impl Pipe {
         pipe
     }
 
-    /// One that `rst` empties.
+    /// The same delay, cleared by `rst`.
     pub fn with_reset(format: Format, clocks: usize) -> Self {
         Self {
             title: Title::new("pipe", format!("Delays {format} words by {clocks} clocks.")),
             clock: Signal::default(),
             rst: Flag::default(),
-            early: Wire::new(format),
-            late: Wire::new(format),
+            din: Wire::new(format),
+            dout: Wire::new(format),
             step: Reg::many(clocks, format),
             last: (clocks - 1).into(),
         }
@@ -42,7 +42,7 @@ impl Logic for Pipe {
             self.step[k].clock.next = self.clock.val();
             self.step[k].d.next = self.step[k].q.val();
         }
-        self.step[0].d.next = self.early.val();
+        self.step[0].d.next = self.din.val();
         for k in 1..self.step.len() {
             self.step[k].d.next = self.step[k - 1].q.val();
         }
@@ -51,6 +51,6 @@ impl Logic for Pipe {
                 self.step[k].d.next = 0;
             }
         }
-        self.late.next = self.step[self.last.val()].q.val();
+        self.dout.next = self.step[self.last.val()].q.val();
     }
 }

@@ -2,8 +2,8 @@ use crate::kernel::*;
 
 /// Memory of whole rows, with a write port and a registered read port.
 ///
-/// Do not use what is read from an address in the clock that writes it. The template tells
-/// synthesis so, which spares a bypass as wide as the row.
+/// Reading an address in the clock that writes it is undefined. The template tells synthesis so,
+/// which saves a bypass as wide as the row.
 #[derive(LogicBlock)]
 pub(crate) struct Ram {
     title: Title,

@@ -1,6 +1,6 @@
 use crate::kernel::*;
 
-/// How the writer knows a register, which it folds into its parent's module.
+/// The writer recognises a register by this template, and inlines it into its parent's module.
 pub(crate) const REGISTER_TEMPLATE: &str = "always @(posedge clk) q <= d;";
 
 /// Flip-flops for a flag, an integer or a row. Set it up with [`dff_setup!`](crate::dff_setup).

@@ -1,6 +1,6 @@
 use crate::kernel::*;
 
-/// `value >> amount`, in the same clock.
+/// A combinational barrel shifter: `value >> amount`.
 #[derive(LogicBlock)]
 pub(crate) struct Shifter {
     title: Title,

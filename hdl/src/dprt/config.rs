@@ -1,11 +1,11 @@
-//! The parameters of a core, checked, and what follows from them.
+//! The validated parameters of a core, and the values that are derived from them.
 
 use super::forward::Forward;
 use super::inverse::Inverse;
 use super::projection::Projection;
 use super::{header, parts, timing};
 use crate::Error;
-use crate::inventory::{Inventory, Tally};
+use crate::inventory::{Inventory, ResourceCount};
 use crate::kernel::Format;
 use crate::package::{Design, Timing};
 use crate::stream::{AnyStage, Core, Layout};
@@ -47,9 +47,9 @@ pub struct Parameters {
     pub pixel: Format,
     /// The strip height H; by default 16, or N if that is less.
     pub rows: Option<usize>,
-    /// Samples a beat; by default a whole row.
+    /// Samples per beat; by default a whole row.
     pub lanes: Option<usize>,
-    /// Video markers on both streams.
+    /// AXI4-Stream video framing (`tuser` and a `tlast` per row) on both streams.
     pub video: bool,
 }
 
@@ -64,7 +64,7 @@ pub struct Config {
     pub(super) video: bool,
 }
 
-/// Refuses an N that no core takes.
+/// Rejects an N that no core takes.
 pub fn check_side(n: usize) -> Result<(), Error> {
     let refuse = |why| Err(Error::Parameter(why));
     if !(3..=MAX_N).contains(&n) {
@@ -80,7 +80,7 @@ pub fn check_side(n: usize) -> Result<(), Error> {
 }
 
 impl Config {
-    /// Refuses parameters that cannot work.
+    /// Rejects parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
         let Parameters { direction, n, pixel, rows, lanes, video } = parameters;
         let (rows, lanes) = (rows.unwrap_or(n.min(DEFAULT_ROWS)), lanes.unwrap_or(n));
@@ -133,10 +133,10 @@ impl Design for Config {
     }
 
     fn inventory(&self) -> Inventory {
-        let mut tally = Tally::default();
-        parts::count_shell(&mut tally, self.pixel.bits, self.output());
-        parts::count_transform(&mut tally, self.projection());
-        tally.finish(0, (0, 0))
+        let mut resources = ResourceCount::default();
+        parts::count_shell(&mut resources, self.pixel.bits, self.output());
+        parts::count_transform(&mut resources, self.projection());
+        resources.finish(0, (0, 0))
     }
 
     fn parameters(&self) -> serde_json::Value {

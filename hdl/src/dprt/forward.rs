@@ -49,41 +49,42 @@ impl Logic for Forward {
         clock!(self, clock, projector, row_sum, summed, projects, projected);
 
         self.projector.rst.next = self.rst.val();
-        self.projector.in_coming.next = self.in_coming.val();
+        self.projector.in_valid_ahead.next = self.in_valid_ahead.val();
         self.projector.in_first.next = self.in_first.val();
         self.projector.in_last.next = self.in_last.val();
         self.projector.in_row.next = self.in_row.val();
         self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
-        self.projector.advance.next = self.advance.val();
-        self.projector.lane_advance.next = self.lane_advance.val();
+        self.projector.ce.next = self.ce.val();
+        self.projector.lane_ce.next = self.lane_ce.val();
         self.resume.next = self.projector.resume.val();
 
         self.row_sum.rst.next = self.rst.val();
-        self.row_sum.row_coming.next = self.in_coming.val();
+        self.row_sum.row_valid_ahead.next = self.in_valid_ahead.val();
         self.row_sum.row.next = self.in_row.val();
-        self.summed.advance.next = true;
-        self.summed.early.next = self.row_sum.sum_coming.val().into();
+        self.summed.ce.next = true;
+        self.summed.din.next = self.row_sum.sum_valid_ahead.val().into();
         for d in 0..self.last.val() {
             if self.summed.lane[d].val() == 1 {
                 self.incoming.d[d].next = self.incoming.q[d + 1].val();
             }
         }
-        if self.summed.late.val() == 1 {
+        if self.summed.dout.val() == 1 {
             self.incoming.d[self.last.val()].next = self.row_sum.sum.val();
         }
 
         // The row sums take the step after the projector's last row.
         if self.rst.val() {
             self.will_project.d.next = false;
-        } else if self.advance.val() {
-            self.will_project.d.next = self.projector.out_coming.val();
+        } else if self.ce.val() {
+            self.will_project.d.next = self.projector.out_valid_ahead.val();
         }
-        self.out_coming.next = self.projector.out_coming.val() || self.will_project.q.val();
-        self.projects.advance.next = self.advance.val();
-        self.projects.early.next = self.will_project.q.val().into();
-        self.projected.advance.next = self.advance.val();
-        self.projected.early.next = self.projects.late.val();
+        self.out_valid_ahead.next =
+            self.projector.out_valid_ahead.val() || self.will_project.q.val();
+        self.projects.ce.next = self.ce.val();
+        self.projects.din.next = self.will_project.q.val().into();
+        self.projected.ce.next = self.ce.val();
+        self.projected.din.next = self.projects.dout.val();
         for d in 0..self.out_row.lanes() {
             if self.projected.lane[d].val() == 0 {
                 self.outgoing.d[d].next = self.incoming.q[d].val();

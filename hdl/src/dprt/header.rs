@@ -25,7 +25,7 @@ The rows of f go in. The rows of R come out, directions m = 0 to N in order, exa
 
 The rows of R go in, directions m = 0 to N in order. The rows of f come out.
 
-An input that is no exact transform of such an image is not noticed, and raises no error. The core \
+An input that is no exact transform of such an image is not detected, and raises no error. The core \
 reads only the low {bits} bits of each sample and computes modulo 2^{bits}, so it then gives the \
 numerator above times {} (which is 1 / N there), modulo 2^{bits}. That is not the rounded \
 quotient, and may be far from it.",

@@ -22,15 +22,15 @@ pub(super) struct Inverse {
     /// S, and what is left of R(N, ..), of the frame that is going out.
     outgoing_total: Reg,
     outgoing: Reg<Row>,
-    going_out: Fanout,
+    draining: Fanout,
     total: Wire<Local>,
     sum_of_row: Wire<Local>,
-    /// R(N, i) - S for the row i that the projector shows in the next step, and in this one.
+    /// R(N, i) - S for the row i that the projector outputs in the next step, and in this one.
     next_bias: Reg,
     bias: Fanout,
     numerator: Reg<Row>,
     divide: ConstantMultiplier,
-    coming: Delay,
+    valid_ahead: Delay,
     last: Const<usize>,
 }
 ports!(Inverse, RowPorts);
@@ -49,14 +49,14 @@ impl Inverse {
             at_row_n: Fanout::flag(n),
             outgoing_total: Reg::new(projection.sum),
             outgoing: Reg::new(Shape::row(projection.sum, n - 1)),
-            going_out: Fanout::flag(n),
+            draining: Fanout::flag(n),
             total: Wire::new(projection.sum),
             sum_of_row: Wire::new(projection.sum),
             next_bias: Reg::new(projection.sum),
             bias: Fanout::new(row),
             numerator: Reg::new(row),
             divide: ConstantMultiplier::new(row, projection.reciprocal_of_n()),
-            coming: Delay::flag(Self::steps(projection)),
+            valid_ahead: Delay::flag(Self::steps(projection)),
             last: (n - 2).into(),
         }
     }
@@ -72,21 +72,21 @@ impl Logic for Inverse {
     fn update(&mut self) {
         dff_setup!(self, clock, incoming_total, incoming, summed, outgoing_total, outgoing);
         dff_setup!(self, clock, next_bias, numerator);
-        clock!(self, clock, projector, row_sum, at_row_n, going_out, bias, divide, coming);
+        clock!(self, clock, projector, row_sum, at_row_n, draining, bias, divide, valid_ahead);
 
         // Row N completes the frame, and is the only one that the projector does not get.
         self.projector.rst.next = self.rst.val();
-        self.projector.in_coming.next = self.in_coming.val() && !self.in_last.val();
+        self.projector.in_valid_ahead.next = self.in_valid_ahead.val() && !self.in_last.val();
         self.projector.in_first.next = self.in_first.val();
         self.projector.in_last.next = false;
         self.projector.in_row.next = self.in_row.val();
         self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
-        self.projector.advance.next = self.advance.val();
-        self.projector.lane_advance.next = self.lane_advance.val();
+        self.projector.ce.next = self.ce.val();
+        self.projector.lane_ce.next = self.lane_ce.val();
         self.resume.next = self.projector.resume.val();
-        self.at_row_n.advance.next = true;
-        self.at_row_n.early.next = (self.in_coming.val() && self.in_last.val()).into();
+        self.at_row_n.ce.next = true;
+        self.at_row_n.din.next = (self.in_valid_ahead.val() && self.in_last.val()).into();
         for i in 0..self.in_row.lanes() {
             if self.at_row_n.lane[i].val() == 1 {
                 self.incoming.d[i].next = self.in_row[i].val();
@@ -94,16 +94,16 @@ impl Logic for Inverse {
         }
 
         self.row_sum.rst.next = self.rst.val();
-        self.row_sum.row_coming.next = self.in_coming.val() && self.in_first.val();
+        self.row_sum.row_valid_ahead.next = self.in_valid_ahead.val() && self.in_first.val();
         self.row_sum.row.next = self.in_row.val();
-        self.summed.d.next = self.row_sum.sum_coming.val();
+        self.summed.d.next = self.row_sum.sum_valid_ahead.val();
         if self.summed.q.val() {
             self.incoming_total.d.next = self.row_sum.sum.val();
         }
 
-        self.going_out.advance.next = self.advance.val();
-        self.going_out.early.next = self.projector.out_coming.val().into();
-        if self.going_out.late.val() == 1 {
+        self.draining.ce.next = self.ce.val();
+        self.draining.din.next = self.projector.out_valid_ahead.val().into();
+        if self.draining.dout.val() == 1 {
             self.total.next = self.outgoing_total.q.val();
             self.sum_of_row.next = self.outgoing.q[0].val();
         } else {
@@ -112,34 +112,34 @@ impl Logic for Inverse {
             self.outgoing.d[self.last.val()].next = self.incoming.q[self.last.val() + 1].val();
         }
         for i in 0..self.last.val() {
-            if self.lane_advance[i].val() == 1 {
-                if self.going_out.lane[i].val() == 1 {
+            if self.lane_ce[i].val() == 1 {
+                if self.draining.lane[i].val() == 1 {
                     self.outgoing.d[i].next = self.outgoing.q[i + 1].val();
                 } else {
                     self.outgoing.d[i].next = self.incoming.q[i + 1].val();
                 }
             }
         }
-        if self.advance.val() {
+        if self.ce.val() {
             self.outgoing_total.d.next = self.total.val();
             self.next_bias.d.next = self.sum_of_row.val() - self.total.val();
         }
-        self.bias.advance.next = self.advance.val();
-        self.bias.early.next = self.next_bias.q.val();
+        self.bias.ce.next = self.ce.val();
+        self.bias.din.next = self.next_bias.q.val();
 
         for j in 0..self.out_row.lanes() {
-            if self.lane_advance[j].val() == 1 {
+            if self.lane_ce[j].val() == 1 {
                 self.numerator.d[j].next =
                     self.projector.out_row[j].val() + self.bias.lane[j].val();
             }
         }
-        self.divide.advance.next = self.lane_advance.val();
+        self.divide.ce.next = self.lane_ce.val();
         self.divide.operand.next = self.numerator.q.val();
         self.out_row.next = self.divide.product.val();
 
-        self.coming.rst.next = self.rst.val();
-        self.coming.advance.next = self.advance.val();
-        self.coming.early.next = self.projector.out_coming.val().into();
-        self.out_coming.next = self.coming.late.val() == 1;
+        self.valid_ahead.rst.next = self.rst.val();
+        self.valid_ahead.ce.next = self.ce.val();
+        self.valid_ahead.din.next = self.projector.out_valid_ahead.val().into();
+        self.out_valid_ahead.next = self.valid_ahead.dout.val() == 1;
     }
 }

@@ -1,8 +1,8 @@
 //! FastScaleDPRT and its inverse, after Carranza, Llamocca and Pattichis.
 //!
-//! Both are a projector with a little around it. The projector computes the ray sums
-//! `P(m, d) = sum_i x(i, d + m i)`, or with `-m` for the inverse, from a `strip` of turning
-//! registers: `direct` when one strip holds the image, `stored` when it takes several.
+//! Both consist mostly of a projector. It computes the ray sums `P(m, d) = sum_i x(i, d + m i)`, or
+//! with `-m` for the inverse, from a `strip` of circular shift registers. It is `direct` when one
+//! strip holds the image, and `stored` when the image needs several.
 
 mod config;
 pub mod conv;

@@ -1,10 +1,10 @@
-//! The arithmetic of strips: which rows share one, and how each turns.
+//! The arithmetic of strips: which rows share a strip, and how far each is rotated.
 //!
-//! With g a primitive root of N, strip k holds the rows g^(kH + h), and register h turns by g^h
-//! every clock. After t turns row i has turned by t g^h = m i, with m = t g^(-kH) the same for the
-//! whole strip. So the strips differ only in the order in which they meet the directions, and no
-//! barrel shifter is needed. Row 0 never turns and is in no strip. Strip 0 comes last, so that the
-//! directions leave in order.
+//! With g a primitive root of N, strip k holds the rows g^(kH + h), and register h rotates by g^h
+//! every clock. After t clocks row i has rotated by t g^h = m i, where m = t g^(-kH) is the same
+//! for the whole strip. So the strips differ only in the order in which they produce the
+//! directions, and no barrel shifter is needed. Row 0 never rotates and is in no strip. Strip 0
+//! comes last, so that the directions are output in order.
 
 use super::Direction;
 use super::direct::Direct;
@@ -41,7 +41,7 @@ impl Projection {
         }
     }
 
-    /// Steps from a turn of the strip being ordered to its sums.
+    /// Steps from the command to rotate the strip to the resulting sums.
     pub fn steps(self) -> usize {
         match self.strips() {
             1 => AdderTree::steps(self.n),
@@ -66,16 +66,17 @@ impl Projection {
         (self.n - 1).div_ceil(self.rows)
     }
 
-    /// How far the register that holds `row` turns from one direction to the next.
-    pub fn turn(self, row: usize) -> usize {
+    /// How far the register that holds `row` rotates from one direction to the next.
+    pub fn rotation(self, row: usize) -> usize {
         match self.direction {
             Direction::Forward => row,
             Direction::Inverse => (self.n - row) % self.n,
         }
     }
 
-    /// The steps that load a strip: H, and one to spare where a sum would be read back too soon.
-    /// That takes strips of one row whose strides add up to N, so a root of -1, so N = 3.
+    /// The steps that load a strip: H, plus an idle one if a partial sum would otherwise be read
+    /// before it is written. That happens only for one-row strips whose strides add up to N, which
+    /// needs a primitive root of -1, and so N = 3.
     pub fn load_steps(self) -> usize {
         self.rows + usize::from(self.n == 3)
     }
@@ -96,7 +97,7 @@ impl Projection {
         (0..self.strips()).rev().map(|k| powers[(order - k * self.rows) % order]).collect()
     }
 
-    /// g^0 to g^(N-2) for the least primitive root g: each of 1 to N - 1 once.
+    /// g^0 to g^(N-2) for the smallest primitive root g: each of 1 to N - 1 once.
     fn powers_of_root(self) -> Vec<usize> {
         let cycle = |g: usize| -> Vec<usize> {
             let next = |&power: &usize| Some(power * g % self.n).filter(|&next| next != 1);

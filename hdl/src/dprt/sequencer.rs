@@ -2,18 +2,19 @@ use super::projection::Projection;
 use crate::cells::{Reg, Rom};
 use crate::kernel::*;
 
-/// Goes through the strips of a frame: H steps to load each, then N to turn it.
+/// Sequences the strips of a frame: H steps to load each, then N to rotate it.
 #[derive(LogicBlock)]
 pub(super) struct Sequencer {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub advance: Flag<In>,
+    pub ce: Flag<In>,
     pub start: Flag<In>,
     /// Two steps after a step of loading: the row to load, or 0 for a row of zeros.
     pub row: Wire<Out>,
-    pub turn: Flag<Out>,
-    /// With `turn`: the direction that the strip shows, and whether it is the first or the last.
+    pub rotate: Flag<Out>,
+    /// Valid with `rotate`: the strip's current direction, and whether it is the first or the last
+    /// strip.
     pub direction: Wire<Out>,
     pub first_strip: Flag<Out>,
     pub last_strip: Flag<Out>,
@@ -22,8 +23,8 @@ pub(super) struct Sequencer {
     strides: Rom,
     pending: Reg<bool>,
     loading: Reg<bool>,
-    turning: Reg<bool>,
-    /// Steps so far in loading or in turning, and whether this is the last.
+    rotating: Reg<bool>,
+    /// Steps so far in loading or in rotating, and whether this is the last.
     steps: Reg,
     at_last_step: Reg<bool>,
     rows_loaded: Reg,
@@ -33,8 +34,8 @@ pub(super) struct Sequencer {
     is_last: Reg<bool>,
     m: Reg,
     stride: Reg,
-    /// N less the stride: from here on, the next direction wraps.
-    brink: Reg,
+    /// N minus the stride. From this direction up, adding the stride wraps modulo N.
+    wrap_threshold: Reg,
 
     n: Const,
     load_steps: Const,
@@ -45,15 +46,15 @@ impl Sequencer {
     pub fn new(projection: Projection) -> Self {
         let (index, load_order) = (Format::index(projection.n), projection.load_order());
         let order = Title::new("load_order", "The rows of each strip; 0 is a row of zeros.");
-        let strides = Title::new("strides", "How far each strip's direction moves in a turn.");
+        let strides = Title::new("strides", "Each strip's direction increment per rotation.");
         Self {
-            title: Title::new("sequencer", "Loads and turns one strip after another."),
+            title: Title::new("sequencer", "Loads and rotates one strip after another."),
             clock: Signal::default(),
             rst: Flag::default(),
-            advance: Flag::default(),
+            ce: Flag::default(),
             start: Flag::default(),
             row: Wire::new(index),
-            turn: Flag::default(),
+            rotate: Flag::default(),
             direction: Wire::new(index),
             first_strip: Flag::default(),
             last_strip: Flag::default(),
@@ -62,7 +63,7 @@ impl Sequencer {
             strides: Rom::new(strides, index, projection.strides()),
             pending: Reg::default(),
             loading: Reg::default(),
-            turning: Reg::default(),
+            rotating: Reg::default(),
             steps: Reg::new(index),
             at_last_step: Reg::default(),
             row_to_load: Reg::new(index),
@@ -71,7 +72,7 @@ impl Sequencer {
             is_last: Reg::default(),
             m: Reg::new(index),
             stride: Reg::new(index),
-            brink: Reg::new(index),
+            wrap_threshold: Reg::new(index),
             n: projection.n.into(),
             load_steps: projection.load_steps().into(),
             strips: projection.strips().into(),
@@ -82,29 +83,29 @@ impl Sequencer {
 impl Logic for Sequencer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, pending, loading, turning, steps, at_last_step);
+        dff_setup!(self, clock, pending, loading, rotating, steps, at_last_step);
         dff_setup!(self, clock, rows_loaded, row_to_load, strips_loaded, is_first, is_last);
-        dff_setup!(self, clock, m, stride, brink);
+        dff_setup!(self, clock, m, stride, wrap_threshold);
         clock!(self, clock, load_order, strides);
 
-        self.load_order.read.next = self.advance.val();
+        self.load_order.read.next = self.ce.val();
         self.load_order.address.next = self.rows_loaded.q.val();
         self.strides.read.next = true;
         self.strides.address.next = self.strips_loaded.q.val();
 
         self.row.next = self.row_to_load.q.val();
-        self.turn.next = self.turning.q.val();
+        self.rotate.next = self.rotating.q.val();
         self.direction.next = self.m.q.val();
         self.first_strip.next = self.is_first.q.val();
         self.last_strip.next = self.is_last.q.val();
 
         if self.loading.q.val() {
             self.stride.d.next = self.strides.data.val();
-            self.brink.d.next = self.n.val() - self.strides.data.val();
+            self.wrap_threshold.d.next = self.n.val() - self.strides.data.val();
             self.is_first.d.next = self.strips_loaded.q.val() == 0;
             self.is_last.d.next = self.strips_loaded.q.val() == self.strips.val() - 1;
         }
-        if self.advance.val() {
+        if self.ce.val() {
             self.row_to_load.d.next = self.load_order.data.val();
             self.steps.d.next = self.steps.q.val() + 1;
             if self.loading.q.val() {
@@ -113,13 +114,13 @@ impl Logic for Sequencer {
                 if self.at_last_step.q.val() {
                     self.steps.d.next = 0;
                     self.loading.d.next = false;
-                    self.turning.d.next = true;
+                    self.rotating.d.next = true;
                     self.strips_loaded.d.next = self.strips_loaded.q.val() + 1;
                 }
-            } else if self.turning.q.val() {
+            } else if self.rotating.q.val() {
                 // N strides bring the direction back to 0 for the next strip.
-                if self.m.q.val() >= self.brink.q.val() {
-                    self.m.d.next = self.m.q.val() - self.brink.q.val();
+                if self.m.q.val() >= self.wrap_threshold.q.val() {
+                    self.m.d.next = self.m.q.val() - self.wrap_threshold.q.val();
                 } else {
                     self.m.d.next = self.m.q.val() + self.stride.q.val();
                 }
@@ -127,7 +128,7 @@ impl Logic for Sequencer {
                 if self.at_last_step.q.val() {
                     self.steps.d.next = 0;
                     self.at_last_step.d.next = self.load_steps.val() == 1;
-                    self.turning.d.next = false;
+                    self.rotating.d.next = false;
                     self.loading.d.next = !self.is_last.q.val();
                 }
                 if self.is_last.q.val() {
@@ -147,7 +148,7 @@ impl Logic for Sequencer {
         if self.rst.val() {
             self.pending.d.next = false;
             self.loading.d.next = false;
-            self.turning.d.next = false;
+            self.rotating.d.next = false;
             self.strips_loaded.d.next = 0;
             self.m.d.next = 0;
         }

@@ -2,17 +2,18 @@ use super::projection::Projection;
 use crate::cells::{AdderTree, Reg};
 use crate::kernel::*;
 
-/// Registers that each turn by their own fixed step, and an adder tree on every column.
+/// Circular shift registers, each with its own fixed rotation per clock, and an adder tree on every
+/// column.
 #[derive(LogicBlock)]
 pub(super) struct Strip {
     title: Title,
     pub clock: Signal<In, Clock>,
-    /// The registers move: they turn, or else `row` shifts into the last, and each into the one
-    /// before it.
-    pub moves: Bus<In>,
-    pub turn: Bus<In>,
+    /// The registers' clock enable. They rotate if `rotate` is high; otherwise they shift by one
+    /// row, with `row` entering the last.
+    pub ring_ce: Bus<In>,
+    pub rotate: Bus<In>,
     pub row: Bus<In>,
-    pub advance: Bus<In>,
+    pub ce: Bus<In>,
     /// The sums of the columns, [`AdderTree::steps`] later.
     pub sum: Bus<Out>,
     ring: Vec<Reg<Row>>,
@@ -23,24 +24,24 @@ pub(super) struct Strip {
 }
 
 impl Strip {
-    /// A strip whose registers turn as the given `rows` of the image do, in the order of loading.
+    /// A strip whose registers rotate as the given `rows` of the image do, in the order of loading.
     pub fn new(projection: Projection, rows: &[usize]) -> Self {
         let tree = AdderTree::new(rows.len(), projection.sample_row(), projection.sum.bits);
         let summary = format!(
-            "{} rows, each turning by its own step every clock, and the sums of their columns.",
+            "{} circular shift registers, each with its own rotation, and their column sums.",
             rows.len()
         );
         Self {
             title: Title::new("strip", summary),
             clock: Signal::default(),
-            moves: Bus::new(Shape::flags(projection.n)),
-            turn: Bus::new(Shape::flags(projection.n)),
+            ring_ce: Bus::new(Shape::flags(projection.n)),
+            rotate: Bus::new(Shape::flags(projection.n)),
             row: Bus::new(projection.sample_row()),
-            advance: Bus::new(Shape::flags(projection.n)),
+            ce: Bus::new(Shape::flags(projection.n)),
             sum: Bus::new(tree.sum.shape()),
             ring: rows.iter().map(|_| Reg::new(projection.sample_row())).collect(),
             tree,
-            step: rows.iter().map(|&row| projection.turn(row).into()).collect(),
+            step: rows.iter().map(|&row| projection.rotation(row).into()).collect(),
             n: projection.n.into(),
             last: (rows.len() - 1).into(),
         }
@@ -57,8 +58,8 @@ impl Logic for Strip {
             self.tree.term[h].next = self.ring[h].q.val();
         }
         for j in 0..self.n.val() {
-            if self.moves[j].val() == 1 {
-                if self.turn[j].val() == 1 {
+            if self.ring_ce[j].val() == 1 {
+                if self.rotate[j].val() == 1 {
                     for h in 0..self.ring.len() {
                         self.ring[h].d[j].next =
                             self.ring[h].q[(j + self.step[h].val()) % self.n.val()].val();
@@ -71,7 +72,7 @@ impl Logic for Strip {
                 }
             }
         }
-        self.tree.advance.next = self.advance.val();
+        self.tree.ce.next = self.ce.val();
         self.sum.next = self.tree.sum.val();
     }
 }

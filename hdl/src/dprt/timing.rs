@@ -1,4 +1,4 @@
-//! Clock counts in closed form. The tests hold them to what simulation counts.
+//! Clock counts in closed form. The tests compare them with simulation.
 
 use super::inverse::Inverse;
 use super::{Config, Direction};

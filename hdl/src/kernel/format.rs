@@ -45,12 +45,12 @@ impl Format {
         Self { bits: self.bits.next_multiple_of(8), ..self }
     }
 
-    /// The least value.
+    /// The minimum value.
     pub fn min(self) -> i128 {
         if self.signed { -(1 << (self.bits - 1)) } else { 0 }
     }
 
-    /// The greatest value.
+    /// The maximum value.
     pub fn max(self) -> i128 {
         self.min() + (1 << self.bits) - 1
     }

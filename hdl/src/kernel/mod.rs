@@ -1,4 +1,4 @@
-//! The vocabulary of a kernel: nets and constants whose sizes are chosen at run time.
+//! The types that kernels are written with: nets and constants whose sizes are chosen at run time.
 //!
 //! `rust_hdl`'s own signals take their widths from const generics, and ours come from the command
 //! line. One rule gives every operation its meaning, in Rust and in Verilog alike: **expressions

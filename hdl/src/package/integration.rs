@@ -1,4 +1,5 @@
-//! What helps a core into a design: a FuseSoC core, a clock constraint, an example, a cocotb test.
+//! Files for integrating a core: a FuseSoC core file, clock constraints, an example and a cocotb
+//! test.
 
 use super::fill_in;
 use crate::verilog::{File, Port};
@@ -13,9 +14,12 @@ pub(super) fn fusesoc(name: &str, modules: &[File], bench: &[File]) -> File {
         false => format!("      - \"{0}\": {{file_type: user, copyto: \"{0}\"}}", file.path),
     };
     let list = |files: &[File]| Vec::from_iter(files.iter().map(listed)).join("\n");
-    let blanks =
+    let placeholders =
         [("@NAME@", name.into()), ("@MODULES@", list(modules)), ("@TESTBENCH@", list(bench))];
-    File { path: format!("{name}.core"), text: fill_in(include_str!("fusesoc.core.in"), &blanks) }
+    File {
+        path: format!("{name}.core"),
+        text: fill_in(include_str!("fusesoc.core.in"), &placeholders),
+    }
 }
 
 pub(super) fn constraints(name: &str) -> [File; 3] {
@@ -37,12 +41,12 @@ pub(super) fn example(name: &str, ports: &[Port]) -> File {
         format!("    {} wire {range}{name},", if *is_input { "input " } else { "output" })
     });
     let connected = passed_on().map(|Port { name, .. }| format!("        .{name}({name}),"));
-    let blanks = [
+    let placeholders = [
         ("@NAME@", name.into()),
         ("@PORTS@", Vec::from_iter(declared).join("\n")),
         ("@CONNECTIONS@", Vec::from_iter(connected).join("\n")),
     ];
-    let text = fill_in(include_str!("example.v.in"), &blanks);
+    let text = fill_in(include_str!("example.v.in"), &placeholders);
     File { path: format!("example/{name}_example.v"), text }
 }
 

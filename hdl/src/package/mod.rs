@@ -1,12 +1,12 @@
-//! What is delivered with a core: its Verilog, `core.json`, a testbench, and what integrates it.
+//! A core's IP package: its Verilog, `core.json`, a testbench and the integration files.
 
 mod integration;
 mod ports;
 mod testbench;
 
-pub(crate) use ports::{describe_markers, describe_ports};
+pub(crate) use ports::{describe_framing, describe_ports};
 pub use testbench::Vector;
-pub(crate) use testbench::{fill_in, hex, testbench_blanks};
+pub(crate) use testbench::{fill_in, hex, testbench_placeholders};
 
 use crate::Error;
 use crate::inventory::Inventory;
@@ -25,7 +25,7 @@ pub trait Design {
     fn output(&self) -> Layout;
     /// Its clock counts.
     fn timing(&self) -> Timing;
-    /// Its parts.
+    /// Its resources.
     fn inventory(&self) -> Inventory;
     /// A JSON object of its own parameters, for the manifest.
     fn parameters(&self) -> serde_json::Value;
@@ -38,7 +38,7 @@ pub trait Design {
 pub struct Timing {
     /// From a frame's first beat in to its last beat out, both counted.
     pub cycles_per_frame: usize,
-    /// Between frames sent back to back.
+    /// The initiation interval of frames sent back to back.
     pub frame_interval: usize,
 }
 
@@ -62,38 +62,38 @@ struct Manifest<'a> {
     frame_interval: usize,
 }
 
-/// Every file of the delivery, the manifest last. The testbench checks the core on `vectors`.
+/// Every file of the IP package, the manifest last. The testbench checks the core on `vectors`.
 pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Vec<File>, Error> {
-    let delivery = Delivery {
+    let package = IpPackage {
         name,
         top: &design.build(name),
         bench: testbench::files(design, name, vectors).into(),
-        beside: Vec::new(),
+        extra_files: Vec::new(),
         parameters: design.parameters(),
         input: design.input(),
         output: design.output(),
         timing: design.timing(),
     };
-    delivery.files()
+    package.files()
 }
 
-/// What is particular to a core.
-pub(crate) struct Delivery<'a> {
+/// The parts of an IP package that differ between cores.
+pub(crate) struct IpPackage<'a> {
     pub name: &'a str,
     pub top: &'a dyn Block,
     /// The testbench, and then its vectors.
     pub bench: Vec<File>,
-    pub beside: Vec<File>,
+    pub extra_files: Vec<File>,
     pub parameters: serde_json::Value,
     pub input: Layout,
     pub output: Layout,
     pub timing: Timing,
 }
 
-impl Delivery<'_> {
+impl IpPackage<'_> {
     /// The manifest last.
     pub fn files(self) -> Result<Vec<File>, Error> {
-        let Self { name, top, bench, beside, parameters, input, output, timing } = self;
+        let Self { name, top, bench, extra_files, parameters, input, output, timing } = self;
         let modules = verilog::write(top, name)?;
         let (cocotb, constraints) = (integration::cocotb(name), integration::constraints(name));
         let fusesoc = integration::fusesoc(name, &modules, &bench);
@@ -118,7 +118,13 @@ impl Delivery<'_> {
         let text =
             serde_json::to_string_pretty(&manifest).expect("parameters are an object") + "\n";
         let manifest = File { path: MANIFEST.into(), text };
-        Ok([modules, bench, beside, constraints.into(), vec![cocotb, fusesoc, example, manifest]]
-            .concat())
+        Ok([
+            modules,
+            bench,
+            extra_files,
+            constraints.into(),
+            vec![cocotb, fusesoc, example, manifest],
+        ]
+        .concat())
     }
 }

@@ -10,29 +10,29 @@ pub(crate) fn describe_ports(design: &dyn Design, samples: &str) -> String {
         let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
         format!("{lanes} lanes of {lane_bits} bits, holding {samples}")
     };
-    let markers = describe_markers(input.video);
+    let framing = describe_framing(input.video);
     let recovery = if input.video {
         "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
-         raise the error and are dropped, but that frame was whole by then and is kept"
+         raise the error and are dropped, but that frame was complete by then and is kept"
     } else {
         "the beat after the next tlast, which may be the misplaced one"
     };
     format!(
-        "Ports (AXI4-Stream; every output comes from a register):
-    clk             everything happens on its rising edge
-    rst             synchronous, active high; one clock drops every frame under way
+        "Ports (AXI4-Stream; every output is registered):
+    clk             the only clock; rising edge
+    rst             synchronous, active high; one clock discards all frames in flight
     s_axis_tdata    {}
     m_axis_tdata    {}
-    {markers}
+    {framing}
 
 A frame is {} rows in and {} rows out, each of {} samples in {} beats. Every row starts a new beat, \
 and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end of \
 a row are ignored. On the output, samples are {}-extended and such lanes are 0.
 
-A frame with a misplaced marker is dropped and gives no output. The next frame starts with {recovery}.
+A frame with a framing error is dropped and gives no output. The next frame starts with {recovery}.
 
-With no stalls a frame takes {} clocks from its first beat in to its last beat out, and frames sent \
-back to back follow every {} clocks.",
+With no stalls, the latency from a frame's first input beat to its last output beat is {} clocks, \
+and the initiation interval is {} clocks.",
         data(input, samples),
         data(output, &format!("{} samples", output.sample)),
         input.rows,
@@ -45,18 +45,18 @@ back to back follow every {} clocks.",
     )
 }
 
-/// The lines of a table of ports for all of the streams but their data.
-pub(crate) fn describe_markers(video: bool) -> String {
-    let markers = if video {
+/// The port table's lines for the handshake, framing and error signals.
+pub(crate) fn describe_framing(video: bool) -> String {
+    let framing = if video {
         "*_tlast         high on the last beat of every row
     *_tuser         high on the first beat of a frame"
     } else {
         "*_tlast         high on the last beat of a frame"
     };
     format!(
-        "*_tvalid        a beat is on offer
-    *_tready        the beat is taken; either side may stall at any time
-    {markers}
-    error           high for one clock after a misplaced input marker"
+        "*_tvalid        the beat is valid
+    *_tready        the beat is accepted; either side may stall at any time
+    {framing}
+    error           high for one clock after a framing error (a misplaced tlast or tuser)"
     )
 }

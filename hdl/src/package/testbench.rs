@@ -29,12 +29,13 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
         ("@OUT_BEATS@", output.frame_beats()),
         ("@CYCLES@", design.timing().cycles_per_frame),
     ];
-    let mut blanks = testbench_blanks(name, input.video, ["IN_BITS", "OUT_BITS"]);
-    blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));
+    let mut placeholders = testbench_placeholders(name, input.video, ["IN_BITS", "OUT_BITS"]);
+    placeholders.extend(numbers.map(|(placeholder, number)| (placeholder, number.to_string())));
     let dest_port = "\n        .s_axis_tdest(s_beat[IN_BITS+3:IN_BITS+2]),";
-    blanks.push(("@DEST_PORT@", if input.kinds > 1 { dest_port.into() } else { String::new() }));
+    placeholders
+        .push(("@DEST_PORT@", if input.kinds > 1 { dest_port.into() } else { String::new() }));
     let files = [
-        ("tb.v", fill_in(include_str!("testbench.v.in"), &blanks)),
+        ("tb.v", fill_in(include_str!("testbench.v.in"), &placeholders)),
         (
             "input.hex",
             hex(vectors.iter().flat_map(|vector| input.pack_for(vector.dest, &vector.input))),
@@ -45,7 +46,7 @@ pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [Fil
 }
 
 /// What every testbench has. `bits` names its widths of `tdata`, in and out.
-pub(crate) fn testbench_blanks(
+pub(crate) fn testbench_placeholders(
     name: &str,
     video: bool,
     [input, output]: [&str; 2],
@@ -62,11 +63,13 @@ pub(crate) fn testbench_blanks(
     ]
 }
 
-pub(crate) fn fill_in(template: &str, blanks: &[(&str, String)]) -> String {
-    blanks.iter().fold(template.into(), |text, (blank, value)| text.replace(blank, value))
+pub(crate) fn fill_in(template: &str, placeholders: &[(&str, String)]) -> String {
+    placeholders
+        .iter()
+        .fold(template.into(), |text, (placeholder, value)| text.replace(placeholder, value))
 }
 
-/// A line a beat: `{tdest, tuser, tlast, tdata}`.
+/// One line per beat: `{tdest, tuser, tlast, tdata}`.
 pub(crate) fn hex(beats: impl Iterator<Item = Beat>) -> String {
     let mut text = String::new();
     for beat in beats {

@@ -1,8 +1,8 @@
-//! The parameters of a core, checked, and what follows from them.
+//! The validated parameters of a core, and the values that are derived from them.
 
 use pellicle_fixed::Pixel;
 
-use super::outlet::Outlet;
+use super::output_framer::OutputFramer;
 use super::stage::Stage;
 use super::sweep::Sweep;
 use super::words::{MISFIT, SAMPLE, beat};
@@ -11,27 +11,28 @@ use crate::Error;
 use crate::inventory::{Inventory, Memory};
 use crate::kernel::Format;
 use crate::package::Timing;
-use crate::stream::{Beat, Layout, Queue};
+use crate::stream::{Beat, Fifo, Layout};
 
-/// The most stages.
+/// The maximum number of stages.
 pub const MAX_STAGES: usize = 16;
-/// The most lanes. With more, a row of 512 pixels would be shorter than a relaxer's pipeline.
+/// The maximum number of lanes. With more, a row of 512 pixels would be shorter than the pixel
+/// update's pipeline.
 pub const MAX_LANES: usize = 16;
 /// The longest line buffer.
 pub const MAX_WIDTH: usize = 16_384;
-/// The most rows in a frame; with [`MAX_WIDTH`], a count of its pixels fits 32 bits.
+/// The maximum height of a frame. With [`MAX_WIDTH`], its pixel count fits 32 bits.
 pub const MAX_HEIGHT: usize = (1 << 18) - 1;
 
 /// What the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameters {
-    /// Steps in one trip.
+    /// Steps in one pass.
     pub stages: usize,
-    /// Pixels a clock.
+    /// Pixels per clock.
     pub lanes: usize,
     /// The widest frame.
     pub max_width: usize,
-    /// Video markers on both streams.
+    /// AXI4-Stream video framing (`tuser` and a `tlast` per row) on both streams.
     pub video: bool,
 }
 
@@ -53,7 +54,7 @@ pub struct Config {
 impl Config {
     pub(super) const HEIGHT: Format = Format::unsigned(MAX_HEIGHT.ilog2() as usize + 1);
 
-    /// Refuses parameters that cannot work.
+    /// Rejects parameters that cannot work.
     pub fn new(Parameters { stages, lanes, max_width, video }: Parameters) -> Result<Self, Error> {
         Error::unless_from_one_to("stages", stages, MAX_STAGES)?;
         Error::unless_from_one_to("lanes", lanes, MAX_LANES)?;
@@ -61,7 +62,7 @@ impl Config {
         Ok(Self { stages, lanes, max_width, video })
     }
 
-    /// Steps in one trip.
+    /// Steps in one pass.
     pub fn stages(&self) -> usize {
         self.stages
     }
@@ -89,7 +90,7 @@ impl Config {
         self.layout(shape).pack(&Vec::from_iter(pixels.into_iter().map(sample)))
     }
 
-    /// The inverse of [`Self::pack`]; `None` if a marker or the padding is wrong.
+    /// The inverse of [`Self::pack`]; `None` if `tlast`, `tuser` or the padding is wrong.
     pub fn unpack(&self, shape: (usize, usize), beats: &[Beat]) -> Option<Vec<Pixel>> {
         let pixel = |sample: i128| {
             Pixel::from_words([0, 1, 2].map(|word| (sample >> (word * i32::BITS)) as i32))
@@ -97,7 +98,7 @@ impl Config {
         Some(self.layout(shape).unpack(beats)?.into_iter().map(pixel).collect())
     }
 
-    /// The clocks of frames of these rows and columns. The tests hold them to simulation.
+    /// The clock counts for frames of this size. The tests compare them with simulation.
     pub fn timing(&self, (rows, columns): (usize, usize)) -> Timing {
         let beats = columns.div_ceil(self.lanes);
         let slots = (beats + 1).max(Sweep::MIN_ROW_SLOTS);
@@ -108,15 +109,16 @@ impl Config {
         }
     }
 
-    /// Its parts. Every stage and every lane is like the next, so they are the kinds of logic.
+    /// Its resources. All stages and lanes are alike, so the logic is modelled by their counts.
     pub fn inventory(&self) -> Inventory {
-        /// A stage has six, but synthesis drops the bits that nothing reads: a line's worth.
+        /// A stage has six line buffers, but synthesis drops unused bits that add up to one of
+        /// them.
         const LINES: usize = 5;
         const MULTIPLIERS: usize = 17;
         let Self { stages, lanes, max_width, .. } = *self;
         let line = Memory { depth: max_width.div_ceil(lanes), bits: beat(lanes).bits() };
         let mut memories = vec![line; LINES * stages];
-        let depth = Queue::depth(self.pipeline_clocks());
+        let depth = Fifo::depth(self.pipeline_clocks());
         memories.push(Memory { depth, bits: lanes * SAMPLE.bits });
         Inventory {
             family: "relax",
@@ -127,15 +129,15 @@ impl Config {
         }
     }
 
-    /// The part of the latency that no frame's size changes.
+    /// The part of the latency that is independent of the frame size.
     pub(super) fn fixed_clocks(&self) -> usize {
-        // The skid, the slot of padding that starts an empty core, and a slot in each stage.
-        2 + self.stages + self.pipeline_clocks() + Queue::CLOCKS
+        // The skid buffer, the padding slot that starts an empty core, and one slot in each stage.
+        2 + self.stages + self.pipeline_clocks() + Fifo::CLOCKS
     }
 
-    /// From the intake's start of a slot to the queue.
+    /// Clocks from the input framer's start of a slot to the output FIFO.
     pub(super) fn pipeline_clocks(&self) -> usize {
-        1 + self.stages * Stage::CLOCKS + Outlet::CLOCKS
+        1 + self.stages * Stage::CLOCKS + OutputFramer::CLOCKS
     }
 
     pub(super) fn width_format(&self) -> Format {

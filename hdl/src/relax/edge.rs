@@ -16,20 +16,20 @@ pub struct Edge {
     pub weight: Wire<Out>,
     pub target: Wire<Out>,
     pub misfit: Wire<Out>,
-    /// The misfit is, and has a weight.
+    /// The misfit saturated, on an edge whose weight is not 0.
     pub saturated: Flag<Out>,
-    joins: Flag<Local>,
+    both_valid: Flag<Local>,
     later_estimate: Wire<Local>,
     earlier_estimate: Wire<Local>,
     clamp: Clamp,
     presence: Pipe,
     weights: Pipe,
     targets: Pipe,
-    joined: Reg<bool>,
+    both_valid_reg: Reg<bool>,
     wrapped: Reg,
     step: Reg,
     wide: Reg,
-    held: Reg,
+    misfit_reg: Reg,
     clamped: Reg<bool>,
     weight_at: Const,
 }
@@ -42,7 +42,7 @@ impl Edge {
     pub fn new(axis: usize) -> Self {
         let wide = signed(ESTIMATE_BITS + 2);
         Self {
-            title: Title::new("edge", "The misfit of an edge: rho less the step of the estimate."),
+            title: Title::new("edge", "The misfit of an edge: e = rho - (d_later - d_earlier)."),
             names: names![VALID, ESTIMATE_AT, SOURCE_AT],
             clock: Signal::default(),
             has_phase: Flag::default(),
@@ -53,18 +53,18 @@ impl Edge {
             target: Wire::new(PHASE),
             misfit: Wire::new(MISFIT),
             saturated: Flag::default(),
-            joins: Flag::default(),
+            both_valid: Flag::default(),
             later_estimate: Wire::new(ESTIMATE),
             earlier_estimate: Wire::new(ESTIMATE),
             clamp: Clamp::new(wide, MISFIT),
             presence: Pipe::new(unsigned(1), Self::CLOCKS),
             weights: Pipe::new(WEIGHT, Self::CLOCKS),
             targets: Pipe::new(PHASE, Self::CLOCKS - 1),
-            joined: Reg::default(),
+            both_valid_reg: Reg::default(),
             wrapped: Reg::new(PHASE),
             step: Reg::new(signed(ESTIMATE_BITS + 1)),
             wide: Reg::new(wide),
-            held: Reg::new(MISFIT),
+            misfit_reg: Reg::new(MISFIT),
             clamped: Reg::default(),
             weight_at: (WEIGHTS_AT[axis] as usize).into(),
         }
@@ -74,18 +74,18 @@ impl Edge {
 impl Logic for Edge {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, joined, wrapped, step, wide, held, clamped);
+        dff_setup!(self, clock, both_valid_reg, wrapped, step, wide, misfit_reg, clamped);
         clock!(self, clock, presence, weights, targets);
 
-        self.joins.next = (self.later.val() & self.earlier.val() & VALID) != 0;
-        self.presence.early.next = self.joins.val().into();
-        self.weights.early.next = 0;
-        if self.joins.val() {
-            self.weights.early.next = self.later.val() >> self.weight_at.val();
+        self.both_valid.next = (self.later.val() & self.earlier.val() & VALID) != 0;
+        self.presence.din.next = self.both_valid.val().into();
+        self.weights.din.next = 0;
+        if self.both_valid.val() {
+            self.weights.din.next = self.later.val() >> self.weight_at.val();
         }
 
         // Clock 1.
-        self.joined.d.next = self.joins.val();
+        self.both_valid_reg.d.next = self.both_valid.val();
         self.later_estimate.next = self.later.val() >> ESTIMATE_AT;
         self.earlier_estimate.next = self.earlier.val() >> ESTIMATE_AT;
         self.step.d.next = self.later_estimate.val() - self.earlier_estimate.val();
@@ -94,23 +94,23 @@ impl Logic for Edge {
             self.wrapped.d.next =
                 (self.later.val() >> SOURCE_AT) - (self.earlier.val() >> SOURCE_AT);
         }
-        self.targets.early.next = self.wrapped.q.val();
+        self.targets.din.next = self.wrapped.q.val();
 
         // Clock 2.
         self.wide.d.next = 0;
-        if self.joined.q.val() {
+        if self.both_valid_reg.q.val() {
             self.wide.d.next = self.wrapped.q.val() - self.step.q.val();
         }
 
         // Clock 3.
         self.clamp.wide.next = self.wide.q.val();
-        self.held.d.next = self.clamp.narrow.val();
+        self.misfit_reg.d.next = self.clamp.narrow.val();
         self.clamped.d.next = self.clamp.saturated.val();
 
-        self.present.next = self.presence.late.val() == 1;
-        self.weight.next = self.weights.late.val();
-        self.target.next = self.targets.late.val();
-        self.misfit.next = self.held.q.val();
-        self.saturated.next = self.clamped.q.val() && self.weights.late.val() != 0;
+        self.present.next = self.presence.dout.val() == 1;
+        self.weight.next = self.weights.dout.val();
+        self.target.next = self.targets.dout.val();
+        self.misfit.next = self.misfit_reg.q.val();
+        self.saturated.next = self.clamped.q.val() && self.weights.dout.val() != 0;
     }
 }

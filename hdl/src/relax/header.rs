@@ -3,7 +3,7 @@
 use super::sweep::Sweep;
 use super::words::*;
 use super::{Config, MAX_HEIGHT, map};
-use crate::package::describe_markers;
+use crate::package::describe_framing;
 
 pub(super) fn of(config: &Config, name: &str) -> String {
     let Config { stages, lanes, max_width, video } = *config;
@@ -13,7 +13,7 @@ pub(super) fn of(config: &Config, name: &str) -> String {
         false => "the beat after the next tlast",
     };
     format!(
-        "Red-black relaxation for phase unwrapping. Stages: {stages}. Pixels a clock: {lanes}. Greatest \
+        "Red-black relaxation for phase unwrapping. Stages: {stages}. Pixels per clock: {lanes}. Maximum \
 width: {max_width}.
 
 Each pixel r has an estimate d, and each edge to a neighbour s a weight w. A stage does (9) on the \
@@ -29,10 +29,10 @@ or it is b, with no rho. These are the equations of Hernandez-Lopez, Rivera and 
 their (1 + lambda) delta and w for their w^2. To run them, start from a d of 0 and weights of \
 {full_weight}, and divide the last d by 1 + lambda.
 
-A pixel has {sample} bits, alike in and out, so the output of one trip is the input of the next:
-    0        valid; an edge to a pixel that is not, or beyond the frame, does not count
-    1        saturated: set, and never cleared, when d or a residual is held to its width,
-             or an e to {most_misfit} turns either way
+A pixel has {sample} bits, in the same format in and out, so one pass can feed the next:
+    0        valid; an edge to an invalid pixel, or out of the frame, is ignored
+    1        saturated: set, and never cleared, when d or a residual saturates,
+             or an e saturates at +/-{max_misfit} turns
     31:2     d, signed, in 2^-{phase} turns
     63:32    b, signed, in 2^-{source} turns; or:
       {phase_top}:32  p, in 2^-{phase} turns
@@ -40,50 +40,51 @@ A pixel has {sample} bits, alike in and out, so the output of one trip is the in
     79:64    w of the edge from above, in 2^-{weight}
     95:80    w of the edge from the left
 
-Ports (every output comes from a register):
-    clk             everything happens on its rising edge
-    rst             synchronous, active high; one clock drops every frame and resets the registers
+Ports (every output is registered):
+    clk             the only clock; rising edge
+    rst             synchronous, active high; one clock discards all frames and resets the registers
     s_axis_tdata    AXI4-Stream in: a pixel for each lane, the first in the low bits
     m_axis_tdata    AXI4-Stream out, likewise
-    {markers}
+    {framing}
     s_axil_*        AXI4-Lite, with 32-bit words
 
 Registers ({name}.h has them for C):
-    {control:#04x}    CONTROL        bit 0, RUN: frames may start; 0 after reset, and two beats can wait
+    {control:#04x}    CONTROL        bit 0, RUN: frames may start; while 0 (after reset), two beats are buffered
     {status:#04x}    STATUS         bit 0, BUSY: a frame is in the stages (read only)
-    {build:#04x}    BUILD          stages, lanes from bit 8, greatest width from bit 16 (read only)
-    {saturated:#04x}    SATURATED      the flagged pixels of the last frame to leave the stages (read only)
+    {build:#04x}    BUILD          stages, lanes from bit 8, maximum width from bit 16 (read only)
+    {saturated:#04x}    SATURATED      the number of saturated pixels in the last complete frame (read only)
     {width:#04x}    WIDTH          1 to {max_width}
     {height:#04x}    HEIGHT         1 to {MAX_HEIGHT}
-    {misfit_gain:#04x}    MISFIT_GAIN    A, in 2^-{GAIN_FRACTION}, below {most_gain}
+    {misfit_gain:#04x}    MISFIT_GAIN    A, in 2^-{GAIN_FRACTION}, below {max_gain}
     {target_gain:#04x}    TARGET_GAIN    B, likewise
     {stage:#04x}    STAGE          a word for each stage: 0 bypass, 1 sweep on a phase, 2 sweep on b,
                            3 put (9)'s numerator in the place of b;
                            to a sweep add 4 for black first, and 8 to leave out (10)
 
 Write the settings, then RUN, then send frames. A write gets SLVERR and changes nothing if it is out \
-of range or less than a word, or if it is to a setting while BUSY. BUSY falls before the last beat \
-comes out, perhaps while beats still wait for the sink, unless another frame has started; clear RUN \
-to hold that back.
+of range or less than a word, or if it is to a setting while BUSY. Unless another frame has started, BUSY \
+falls before the last beat comes out, possibly while beats are still in the output FIFO. Clear RUN \
+to keep another frame from starting.
 
 Every row starts a new beat. Lanes past its end are ignored on the input, and 0 on the output. \
-After a misplaced marker the rest of the frame comes out as zeros, and the next frame starts with \
+After a framing error the rest of the frame comes out as zeros, and the next frame starts with \
 {next_frame}.
 
 With no stalls, and from the first beat in to the last beat out:
-    a row of N beats takes      S = max(N + 1, {least_slots}) clocks
+    a row of N beats takes      S = max(N + 1, {min_slots}) clocks
     a frame of H rows takes     (H + {more_rows}) S + N + {fixed_clocks}
-    frames can follow every     S times H + 1, rounded up to an even number of rows
-The core pushes a last frame out by itself. But once the next has started, that one's beats push it.
+    the initiation interval is  S times (H + 1 rounded up to an even number)
+The core flushes the last frame by itself. Once the next frame has started, however, the rest of the \
+previous one comes out only as the new one's beats go in.
 
 Made by:
     pellicle hdl generate relax --stages {stages} --lanes {lanes} --max-width {max_width}{video} --name {name} -o DIR",
         full_weight = WIDTHS.full_weight(),
-        most_misfit = 1 << (MISFIT_BITS - 1 - phase),
+        max_misfit = 1 << (MISFIT_BITS - 1 - phase),
         phase_top = SOURCE_AT + phase - 1,
         carry_top = CARRY_AT + CARRY_BITS - 1,
         source = phase + weight - SOURCE_SHIFT,
-        markers = describe_markers(video),
+        framing = describe_framing(video),
         control = map::CONTROL,
         status = map::STATUS,
         build = map::BUILD,
@@ -93,8 +94,8 @@ Made by:
         misfit_gain = map::MISFIT_GAIN,
         target_gain = map::TARGET_GAIN,
         stage = map::STAGE,
-        most_gain = 1 << (GAIN_BITS - GAIN_FRACTION),
-        least_slots = Sweep::MIN_ROW_SLOTS,
+        max_gain = 1 << (GAIN_BITS - GAIN_FRACTION),
+        min_slots = Sweep::MIN_ROW_SLOTS,
         more_rows = Sweep::ROWS * stages - 1,
         fixed_clocks = config.fixed_clocks(),
         video = if video { " --video" } else { "" },

@@ -1,10 +1,10 @@
-use super::relaxer::{CENTRE, CROSS, Relaxer};
+use super::pixel_update::{CENTRE, PixelUpdate, STENCIL};
 use super::words::*;
 use crate::cells::{Pipe, Reg};
 use crate::kernel::*;
 
-/// One relaxer for both half-sweeps. Their two pixels have the same colour, so in every clock just
-/// one of them is to be updated, and the other passes by.
+/// Shares one `PixelUpdate` between both half-sweeps. Their two pixels have the same colour, so in
+/// every clock exactly one of them is updated and the other bypasses the unit.
 #[derive(LogicBlock)]
 pub(super) struct SweepLane {
     title: Title,
@@ -19,22 +19,22 @@ pub(super) struct SweepLane {
     pub second: Vec<Wire<In>>,
     pub first_out: Wire<Out>,
     pub second_out: Wire<Out>,
-    relaxer: Relaxer,
-    passing: Pipe,
-    turns: Pipe,
-    chosen: Vec<Reg>,
+    pixel_update: PixelUpdate,
+    bypass: Pipe,
+    first_selected: Pipe,
+    selected: Vec<Reg>,
     first_done: Reg,
     second_done: Reg,
 }
 
 impl SweepLane {
-    pub const CLOCKS: usize = Relaxer::CLOCKS + 2;
+    pub const CLOCKS: usize = PixelUpdate::CLOCKS + 2;
 
     pub fn new() -> Self {
         Self {
             title: Title::new(
                 "lane",
-                "Shares one relaxer between the red and the black half-sweep.",
+                "Shares one pixel update between the red and the black half-sweep.",
             ),
             names: names![CENTRE],
             clock: Signal::default(),
@@ -42,14 +42,14 @@ impl SweepLane {
             sweeps: Flag::default(),
             takes_residual: Flag::default(),
             is_first: Flag::default(),
-            first: Wire::many(CROSS, PIXEL.into()),
-            second: Wire::many(CROSS, PIXEL.into()),
+            first: Wire::many(STENCIL, PIXEL.into()),
+            second: Wire::many(STENCIL, PIXEL.into()),
             first_out: Wire::new(PIXEL),
             second_out: Wire::new(PIXEL),
-            relaxer: Relaxer::default(),
-            passing: Pipe::new(PIXEL, Self::CLOCKS - 1),
-            turns: Pipe::new(unsigned(1), Self::CLOCKS - 1),
-            chosen: Reg::many(CROSS, PIXEL),
+            pixel_update: PixelUpdate::default(),
+            bypass: Pipe::new(PIXEL, Self::CLOCKS - 1),
+            first_selected: Pipe::new(unsigned(1), Self::CLOCKS - 1),
+            selected: Reg::many(STENCIL, PIXEL),
             first_done: Reg::new(PIXEL),
             second_done: Reg::new(PIXEL),
         }
@@ -60,35 +60,35 @@ impl Logic for SweepLane {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, first_done, second_done);
-        clock!(self, clock, relaxer, passing, turns);
-        self.relaxer.has_phase.next = self.has_phase.val();
-        self.relaxer.sweeps.next = self.sweeps.val();
-        self.relaxer.takes_residual.next = self.takes_residual.val();
+        clock!(self, clock, pixel_update, bypass, first_selected);
+        self.pixel_update.has_phase.next = self.has_phase.val();
+        self.pixel_update.sweeps.next = self.sweeps.val();
+        self.pixel_update.takes_residual.next = self.takes_residual.val();
 
-        for k in 0..self.chosen.len() {
-            self.chosen[k].clock.next = self.clock.val();
-            self.chosen[k].d.next = self.chosen[k].q.val();
-            self.relaxer.cross[k].next = self.chosen[k].q.val();
+        for k in 0..self.selected.len() {
+            self.selected[k].clock.next = self.clock.val();
+            self.selected[k].d.next = self.selected[k].q.val();
+            self.pixel_update.stencil[k].next = self.selected[k].q.val();
         }
-        self.turns.early.next = self.is_first.val().into();
+        self.first_selected.din.next = self.is_first.val().into();
         if self.is_first.val() {
-            for k in 0..self.chosen.len() {
-                self.chosen[k].d.next = self.first[k].val();
+            for k in 0..self.selected.len() {
+                self.selected[k].d.next = self.first[k].val();
             }
-            self.passing.early.next = self.second[CENTRE].val();
+            self.bypass.din.next = self.second[CENTRE].val();
         } else {
-            for k in 0..self.chosen.len() {
-                self.chosen[k].d.next = self.second[k].val();
+            for k in 0..self.selected.len() {
+                self.selected[k].d.next = self.second[k].val();
             }
-            self.passing.early.next = self.first[CENTRE].val();
+            self.bypass.din.next = self.first[CENTRE].val();
         }
 
-        if self.turns.late.val() == 1 {
-            self.first_done.d.next = self.relaxer.updated.val();
-            self.second_done.d.next = self.passing.late.val();
+        if self.first_selected.dout.val() == 1 {
+            self.first_done.d.next = self.pixel_update.updated.val();
+            self.second_done.d.next = self.bypass.dout.val();
         } else {
-            self.first_done.d.next = self.passing.late.val();
-            self.second_done.d.next = self.relaxer.updated.val();
+            self.first_done.d.next = self.bypass.dout.val();
+            self.second_done.d.next = self.pixel_update.updated.val();
         }
         self.first_out.next = self.first_done.q.val();
         self.second_out.next = self.second_done.q.val();

@@ -8,7 +8,7 @@ use super::words::{FROZEN, REVERSED};
 pub const CONTROL: u8 = 0x00;
 /// Bit 0 is high while a frame is in the stages.
 pub const STATUS: u8 = 0x04;
-/// The stages, the lanes from bit 8, and the greatest width from bit 16.
+/// The stages, the lanes from bit 8, and the maximum width from bit 16.
 pub const BUILD: u8 = 0x08;
 /// The saturated pixels of the last frame.
 pub const SATURATED: u8 = 0x0c;
@@ -23,7 +23,7 @@ pub const TARGET_GAIN: u8 = 0x1c;
 /// The first stage's step; the others follow.
 pub const STAGE: u8 = 0x40;
 
-/// What one trip through the core does.
+/// What one pass through the core does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Rows and columns.

@@ -22,7 +22,7 @@ pub struct Quotient {
     pub sum: Wire<In>,
     pub mantissa: Wire<In>,
     pub exponent: Wire<In>,
-    /// These follow the last register through logic.
+    /// These outputs are combinational, after the last register.
     pub relaxed: Wire<Out>,
     pub saturated: Flag<Out>,
     pub carry: Wire<Out>,
@@ -37,8 +37,8 @@ pub struct Quotient {
     middle_product: Reg,
     high_product: Reg,
     product: Reg,
-    halves: Reg,
-    moved: Reg,
+    unrounded: Reg,
+    updated: Reg,
 }
 
 impl Quotient {
@@ -51,7 +51,7 @@ impl Default for Quotient {
         let (limb, high) = (unsigned(LIMB_BITS), signed(SUM.bits as u32 - 2 * LIMB_BITS));
         let times_mantissa =
             |format: Format| Format { bits: format.bits + MANTISSA.bits, ..format };
-        let halves = Format::signed(times_mantissa(SUM).bits - DROPPED_BITS as usize);
+        let unrounded = Format::signed(times_mantissa(SUM).bits - DROPPED_BITS as usize);
         Self {
             title: Title::new("quotient", "Adds a sum times a reciprocal to an estimate."),
             names: names![LIMB_BITS, DROPPED_BITS, CARRY_BITS],
@@ -66,16 +66,16 @@ impl Default for Quotient {
             low: Wire::new(limb),
             middle: Wire::new(limb),
             high: Wire::new(high),
-            shifter: Shifter::new(halves, EXPONENT),
-            clamp: Clamp::new(Format::signed(halves.bits - CARRY.bits), ESTIMATE),
+            shifter: Shifter::new(unrounded, EXPONENT),
+            clamp: Clamp::new(Format::signed(unrounded.bits - CARRY.bits), ESTIMATE),
             exponents: Pipe::new(EXPONENT, 2),
             estimates: Pipe::new(CARRIED, 3),
             low_product: Reg::new(times_mantissa(limb)),
             middle_product: Reg::new(times_mantissa(limb)),
             high_product: Reg::new(times_mantissa(high)),
             product: Reg::new(times_mantissa(SUM)),
-            halves: Reg::new(halves),
-            moved: Reg::new(halves.sum_of(2)),
+            unrounded: Reg::new(unrounded),
+            updated: Reg::new(unrounded.sum_of(2)),
         }
     }
 }
@@ -83,10 +83,19 @@ impl Default for Quotient {
 impl Logic for Quotient {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, low_product, middle_product, high_product, product, halves, moved);
+        dff_setup!(
+            self,
+            clock,
+            low_product,
+            middle_product,
+            high_product,
+            product,
+            unrounded,
+            updated
+        );
         clock!(self, clock, exponents, estimates);
-        self.exponents.early.next = self.exponent.val();
-        self.estimates.early.next = self.carried.val();
+        self.exponents.din.next = self.exponent.val();
+        self.estimates.din.next = self.carried.val();
 
         // Clock 1.
         self.low.next = self.sum.val();
@@ -103,14 +112,14 @@ impl Logic for Quotient {
 
         // Clock 3.
         self.shifter.value.next = self.product.q.val() >> DROPPED_BITS;
-        self.shifter.amount.next = self.exponents.late.val();
-        self.halves.d.next = self.shifter.shifted.val();
+        self.shifter.amount.next = self.exponents.dout.val();
+        self.unrounded.d.next = self.shifter.shifted.val();
 
         // Clock 4.
-        self.moved.d.next = ((self.estimates.late.val() << 1) | 1) + self.halves.q.val();
+        self.updated.d.next = ((self.estimates.dout.val() << 1) | 1) + self.unrounded.q.val();
 
-        self.carry.next = self.moved.q.val() >> 1;
-        self.clamp.wide.next = self.moved.q.val() >> (CARRY_BITS + 1);
+        self.carry.next = self.updated.q.val() >> 1;
+        self.clamp.wide.next = self.updated.q.val() >> (CARRY_BITS + 1);
         self.relaxed.next = self.clamp.narrow.val();
         self.saturated.next = self.clamp.saturated.val();
     }

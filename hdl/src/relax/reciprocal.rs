@@ -18,11 +18,11 @@ pub struct ReciprocalTable {
     entries: Rom,
     zero: Pipe,
     exponents: Pipe,
-    kept: Reg,
+    divisor_reg: Reg,
     leading_one: Reg,
     index: Reg,
     entry: Reg,
-    place: Vec<Const>,
+    bit_index: Vec<Const>,
 }
 
 impl ReciprocalTable {
@@ -45,11 +45,11 @@ impl Default for ReciprocalTable {
             entries: Rom::new(table, MANTISSA, entries.collect()),
             zero: Pipe::new(unsigned(1), Self::CLOCKS - 1),
             exponents: Pipe::new(EXPONENT, Self::CLOCKS - 1),
-            kept: Reg::new(DIVISOR),
+            divisor_reg: Reg::new(DIVISOR),
             leading_one: Reg::new(EXPONENT),
             index: Reg::new(unsigned(TABLE_BITS)),
             entry: Reg::new(MANTISSA),
-            place: (0..DIVISOR.bits).map(Const::from).collect(),
+            bit_index: (0..DIVISOR.bits).map(Const::from).collect(),
         }
     }
 }
@@ -57,22 +57,22 @@ impl Default for ReciprocalTable {
 impl Logic for ReciprocalTable {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, kept, leading_one, index, entry);
+        dff_setup!(self, clock, divisor_reg, leading_one, index, entry);
         clock!(self, clock, entries, zero, exponents);
 
         // Clock 1.
-        self.zero.early.next = (self.divisor.val() == 0).into();
-        self.kept.d.next = self.divisor.val();
+        self.zero.din.next = (self.divisor.val() == 0).into();
+        self.divisor_reg.d.next = self.divisor.val();
         self.leading_one.d.next = 0;
-        for k in 1..self.place.len() {
-            if (self.divisor.val() & (1 << self.place[k].val())) != 0 {
-                self.leading_one.d.next = self.place[k].val();
+        for k in 1..self.bit_index.len() {
+            if (self.divisor.val() & (1 << self.bit_index[k].val())) != 0 {
+                self.leading_one.d.next = self.bit_index[k].val();
             }
         }
-        self.exponents.early.next = self.leading_one.q.val();
+        self.exponents.din.next = self.leading_one.q.val();
 
         // Clock 2.
-        self.shifter.value.next = self.kept.q.val() << TABLE_BITS;
+        self.shifter.value.next = self.divisor_reg.q.val() << TABLE_BITS;
         self.shifter.amount.next = self.leading_one.q.val();
         self.index.d.next = self.shifter.shifted.val();
 
@@ -80,11 +80,11 @@ impl Logic for ReciprocalTable {
         self.entries.read.next = true;
         self.entries.address.next = self.index.q.val();
         self.entry.d.next = self.entries.data.val();
-        if self.zero.late.val() == 1 {
+        if self.zero.dout.val() == 1 {
             self.entry.d.next = 0;
         }
 
         self.mantissa.next = self.entry.q.val();
-        self.exponent.next = self.exponents.late.val();
+        self.exponent.next = self.exponents.dout.val();
     }
 }

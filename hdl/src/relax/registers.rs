@@ -16,7 +16,8 @@ const MAX_HEIGHT: i128 = super::MAX_HEIGHT as i128;
 const MAX_GAIN: i128 = (1 << GAIN.bits) - 1;
 const MAX_STEP: i128 = (1 << STEP.bits) - 1;
 
-/// The settings, behind a [`LiteSlave`](crate::lite::LiteSlave). None can change under a frame.
+/// The register file, behind a [`LiteSlave`](crate::lite::LiteSlave). No setting can change while a
+/// frame is in the pipeline.
 #[derive(LogicBlock)]
 pub(super) struct Registers {
     title: Title,
@@ -27,10 +28,10 @@ pub(super) struct Registers {
     pub write: Flag<In>,
     pub write_address: Wire<In>,
     pub write_data: Wire<In>,
-    pub may_write: Flag<Out>,
+    pub write_ok: Flag<Out>,
     pub read_address: Wire<In>,
     pub read_data: Wire<Out>,
-    pub may_read: Flag<Out>,
+    pub read_ok: Flag<Out>,
     pub busy: Flag<In>,
     pub saturated: Wire<In>,
     pub run: Flag<Out>,
@@ -56,7 +57,7 @@ impl Registers {
     pub fn new(config: &Config) -> Self {
         let Config { stages, lanes, max_width, .. } = *config;
         Self {
-            title: Title::new("registers", "The settings and the status."),
+            title: Title::new("registers", "The control and status registers."),
             names: names![
                 CONTROL,
                 STATUS,
@@ -76,10 +77,10 @@ impl Registers {
             write: Flag::default(),
             write_address: Wire::new(ADDRESS),
             write_data: Wire::new(WORD),
-            may_write: Flag::default(),
+            write_ok: Flag::default(),
             read_address: Wire::new(ADDRESS),
             read_data: Wire::new(WORD),
-            may_read: Flag::default(),
+            read_ok: Flag::default(),
             busy: Flag::default(),
             saturated: Wire::new(WORD),
             run: Flag::default(),
@@ -147,9 +148,9 @@ impl Logic for Registers {
                 }
             }
         }
-        self.may_write.next = self.fits.val() && !self.busy.val();
+        self.write_ok.next = self.fits.val() && !self.busy.val();
         if self.write_address.val() == CONTROL {
-            self.may_write.next = self.write_data.val() <= 1;
+            self.write_ok.next = self.write_data.val() <= 1;
             if self.write.val() {
                 self.control.d.next = self.write_data.val();
             }
@@ -157,7 +158,7 @@ impl Logic for Registers {
         // No frame starts between the check of a write and its effect.
         self.may_start.d.next = self.control.q.val() == 1 && !self.writing.val();
 
-        self.may_read.next = self.read_address.val() <= TARGET_GAIN;
+        self.read_ok.next = self.read_address.val() <= TARGET_GAIN;
         if self.read_address.val() == CONTROL {
             self.read_data.next = self.control.q.val();
         } else if self.read_address.val() == STATUS {
@@ -179,7 +180,7 @@ impl Logic for Registers {
         }
         for k in 0..self.stage.len() {
             if self.read_address.val() == self.stage_address[k].val() {
-                self.may_read.next = true;
+                self.read_ok.next = true;
                 self.read_data.next = self.stage[k].q.val();
             }
         }

@@ -1,6 +1,6 @@
-use super::line::Line;
+use super::line_buffer::LineBuffer;
 use super::sweep::Sweep;
-use super::weigher::Weigher;
+use super::weight_update::WeightUpdate;
 use super::words::*;
 use crate::cells::{Pipe, Reg};
 use crate::kernel::*;
@@ -18,18 +18,18 @@ pub(super) struct Stage {
     pub step: Wire<In>,
     pub misfit_gain: Wire<In>,
     pub target_gain: Wire<In>,
-    pub in_marks: Wire<In>,
+    pub in_sideband: Wire<In>,
     pub in_beat: Bus<In>,
-    pub out_marks: Wire<Out>,
+    pub out_sideband: Wire<Out>,
     pub out_beat: Bus<Out>,
     sweep: Sweep,
-    swept_marks: Pipe,
+    swept_sideband: Pipe,
     swept: Vec<Pipe>,
-    above: Line,
-    from_above: Vec<Weigher>,
-    from_left: Vec<Weigher>,
-    passing_marks: Pipe,
-    passing: Vec<Pipe>,
+    above: LineBuffer,
+    from_above: Vec<WeightUpdate>,
+    from_left: Vec<WeightUpdate>,
+    bypass_sideband: Pipe,
+    bypass: Vec<Pipe>,
     leftmost: Reg,
     done: Reg<Row>,
     last: Const<usize>,
@@ -37,31 +37,31 @@ pub(super) struct Stage {
 
 impl Stage {
     /// A pixel leaves [`Sweep::ROWS`] rows, one slot and this many clocks after it came.
-    pub const CLOCKS: usize = Sweep::CLOCKS + Line::CLOCKS + Weigher::CLOCKS + 1;
+    pub const CLOCKS: usize = Sweep::CLOCKS + LineBuffer::CLOCKS + WeightUpdate::CLOCKS + 1;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
         let pipes = |clocks| (0..lanes).map(|_| Pipe::new(PIXEL, clocks)).collect();
-        let weighers = || (0..lanes).map(|_| Weigher::default()).collect();
+        let weight_updates = || (0..lanes).map(|_| WeightUpdate::default()).collect();
         Self {
             title: Title::new("stage", "A red and a black half-sweep, and then new weights."),
-            names: names![ABOVE_AT, LEFT_AT, BUT_WEIGHTS],
+            names: names![ABOVE_AT, LEFT_AT, CLEAR_WEIGHTS],
             clock: Signal::default(),
             rst: Flag::default(),
             step: Wire::new(STEP),
             misfit_gain: Wire::new(GAIN),
             target_gain: Wire::new(GAIN),
-            in_marks: Wire::new(MARKS),
+            in_sideband: Wire::new(SIDEBAND),
             in_beat: Bus::new(beat(lanes)),
-            out_marks: Wire::new(MARKS),
+            out_sideband: Wire::new(SIDEBAND),
             out_beat: Bus::new(beat(lanes)),
             sweep: Sweep::new(beats, lanes),
-            swept_marks: Pipe::with_reset(MARKS, Line::CLOCKS),
-            swept: pipes(Line::CLOCKS),
-            above: Line::new(beats, lanes),
-            from_above: weighers(),
-            from_left: weighers(),
-            passing_marks: Pipe::with_reset(MARKS, Weigher::CLOCKS + 1),
-            passing: pipes(Weigher::CLOCKS),
+            swept_sideband: Pipe::with_reset(SIDEBAND, LineBuffer::CLOCKS),
+            swept: pipes(LineBuffer::CLOCKS),
+            above: LineBuffer::new(beats, lanes),
+            from_above: weight_updates(),
+            from_left: weight_updates(),
+            bypass_sideband: Pipe::with_reset(SIDEBAND, WeightUpdate::CLOCKS + 1),
+            bypass: pipes(WeightUpdate::CLOCKS),
             leftmost: Reg::new(PIXEL),
             done: Reg::new(beat(lanes)),
             last: (lanes - 1).into(),
@@ -73,55 +73,55 @@ impl Logic for Stage {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, leftmost, done);
-        clock!(self, clock, sweep, swept_marks, above, passing_marks);
+        clock!(self, clock, sweep, swept_sideband, above, bypass_sideband);
 
         self.sweep.rst.next = self.rst.val();
         self.sweep.step.next = self.step.val();
-        self.sweep.in_marks.next = self.in_marks.val();
+        self.sweep.in_sideband.next = self.in_sideband.val();
         self.sweep.in_beat.next = self.in_beat.val();
 
-        self.swept_marks.rst.next = self.rst.val();
-        self.swept_marks.early.next = self.sweep.out_marks.val();
-        self.above.read_marks.next = self.sweep.out_marks.val();
-        self.above.write_marks.next = self.swept_marks.late.val();
-        self.passing_marks.rst.next = self.rst.val();
-        self.passing_marks.early.next = self.swept_marks.late.val();
-        self.out_marks.next = self.passing_marks.late.val();
+        self.swept_sideband.rst.next = self.rst.val();
+        self.swept_sideband.din.next = self.sweep.out_sideband.val();
+        self.above.read_sideband.next = self.sweep.out_sideband.val();
+        self.above.write_sideband.next = self.swept_sideband.dout.val();
+        self.bypass_sideband.rst.next = self.rst.val();
+        self.bypass_sideband.din.next = self.swept_sideband.dout.val();
+        self.out_sideband.next = self.bypass_sideband.dout.val();
 
-        if self.swept_marks.late.val() != 0 {
-            self.leftmost.d.next = self.swept[self.last.val()].late.val();
+        if self.swept_sideband.dout.val() != 0 {
+            self.leftmost.d.next = self.swept[self.last.val()].dout.val();
         }
         self.from_left[0].earlier.next = self.leftmost.q.val();
         for j in 1..self.swept.len() {
-            self.from_left[j].earlier.next = self.swept[j - 1].late.val();
+            self.from_left[j].earlier.next = self.swept[j - 1].dout.val();
         }
 
         for j in 0..self.swept.len() {
             self.swept[j].clock.next = self.clock.val();
-            self.swept[j].early.next = self.sweep.out_beat[j].val();
-            self.above.write_beat[j].next = self.swept[j].late.val();
-            self.passing[j].clock.next = self.clock.val();
-            self.passing[j].early.next = self.swept[j].late.val();
+            self.swept[j].din.next = self.sweep.out_beat[j].val();
+            self.above.write_beat[j].next = self.swept[j].dout.val();
+            self.bypass[j].clock.next = self.clock.val();
+            self.bypass[j].din.next = self.swept[j].dout.val();
 
             self.from_above[j].clock.next = self.clock.val();
             self.from_above[j].has_phase.next = self.sweep.has_phase.val();
             self.from_above[j].misfit_gain.next = self.misfit_gain.val();
             self.from_above[j].target_gain.next = self.target_gain.val();
-            self.from_above[j].later.next = self.swept[j].late.val();
+            self.from_above[j].later.next = self.swept[j].dout.val();
             self.from_above[j].earlier.next = self.above.read_beat[j].val();
 
             self.from_left[j].clock.next = self.clock.val();
             self.from_left[j].has_phase.next = self.sweep.has_phase.val();
             self.from_left[j].misfit_gain.next = self.misfit_gain.val();
             self.from_left[j].target_gain.next = self.target_gain.val();
-            self.from_left[j].later.next = self.swept[j].late.val();
+            self.from_left[j].later.next = self.swept[j].dout.val();
 
             if self.sweep.reweighs.val() {
-                self.done.d[j].next = (self.passing[j].late.val() & BUT_WEIGHTS)
+                self.done.d[j].next = (self.bypass[j].dout.val() & CLEAR_WEIGHTS)
                     | (self.from_above[j].weight.val() << ABOVE_AT)
                     | (self.from_left[j].weight.val() << LEFT_AT);
             } else {
-                self.done.d[j].next = self.passing[j].late.val();
+                self.done.d[j].next = self.bypass[j].dout.val();
             }
         }
         self.out_beat.next = self.done.q.val();

@@ -1,6 +1,6 @@
 use super::lane::SweepLane;
-use super::line::Line;
-use super::relaxer::{ABOVE, BELOW, CENTRE, LEFT, RIGHT};
+use super::line_buffer::LineBuffer;
+use super::pixel_update::{ABOVE, BELOW, CENTRE, LEFT, RIGHT};
 use super::window::Window;
 use super::words::*;
 use crate::cells::{Pipe, Reg};
@@ -10,8 +10,8 @@ const SWEEP_PHASE: i128 = Action::SweepPhase as i128;
 const SWEEP_LINEAR: i128 = Action::SweepLinear as i128;
 const RESIDUAL: i128 = Action::Residual as i128;
 
-/// Both half-sweeps. While row i comes in, the first works on row i - 1 and the second on row
-/// i - 3; the row between them waits in a line buffer, which hides the relaxer's clocks.
+/// Both half-sweeps. While row i comes in, the first works on row i - 1 and the second on row i -
+/// 3. The row between them waits in a line buffer, which hides the pixel update's latency.
 #[derive(LogicBlock)]
 pub(super) struct Sweep {
     title: Title,
@@ -19,22 +19,22 @@ pub(super) struct Sweep {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
     pub step: Wire<In>,
-    pub in_marks: Wire<In>,
+    pub in_sideband: Wire<In>,
     pub in_beat: Bus<In>,
-    pub out_marks: Wire<Out>,
+    pub out_sideband: Wire<Out>,
     pub out_beat: Bus<Out>,
-    /// What the step is, a clock after it is set.
+    /// The decoded step, one clock after it is set.
     pub has_phase: Flag<Out>,
     pub reweighs: Flag<Out>,
     arrived: Pipe,
     arriving: Vec<Pipe>,
     first: Window,
-    between: Line,
+    between: LineBuffer,
     second: Window,
     lane: Vec<SweepLane>,
     leaving: Pipe,
-    /// Of the windows' centres.
-    centre_marks: Reg,
+    /// The sideband of the windows' centres.
+    centre_sideband: Reg,
     is_phase: Reg<bool>,
     is_sweep: Reg<bool>,
     is_residual: Reg<bool>,
@@ -44,7 +44,7 @@ pub(super) struct Sweep {
 impl Sweep {
     /// A pixel leaves this many rows, one slot and [`Self::CLOCKS`] after it came.
     pub const ROWS: usize = 3;
-    pub const CLOCKS: usize = Line::CLOCKS + SweepLane::CLOCKS;
+    pub const CLOCKS: usize = LineBuffer::CLOCKS + SweepLane::CLOCKS;
     /// The first half-sweep must have written a column before the next row reads it.
     pub const MIN_ROW_SLOTS: usize = Self::CLOCKS + 2;
 
@@ -68,20 +68,20 @@ impl Sweep {
             clock: Signal::default(),
             rst: Flag::default(),
             step: Wire::new(STEP),
-            in_marks: Wire::new(MARKS),
+            in_sideband: Wire::new(SIDEBAND),
             in_beat: Bus::new(beat(lanes)),
-            out_marks: Wire::new(MARKS),
+            out_sideband: Wire::new(SIDEBAND),
             out_beat: Bus::new(beat(lanes)),
             has_phase: Flag::default(),
             reweighs: Flag::default(),
-            arrived: Pipe::with_reset(MARKS, Line::CLOCKS),
-            arriving: (0..lanes).map(|_| Pipe::new(PIXEL, Line::CLOCKS)).collect(),
+            arrived: Pipe::with_reset(SIDEBAND, LineBuffer::CLOCKS),
+            arriving: (0..lanes).map(|_| Pipe::new(PIXEL, LineBuffer::CLOCKS)).collect(),
             first: Window::new(beats, lanes),
-            between: Line::new(beats, lanes),
+            between: LineBuffer::new(beats, lanes),
             second: Window::new(beats, lanes),
             lane: (0..lanes).map(|_| SweepLane::new()).collect(),
-            leaving: Pipe::with_reset(MARKS, SweepLane::CLOCKS),
-            centre_marks: Reg::new(MARKS),
+            leaving: Pipe::with_reset(SIDEBAND, SweepLane::CLOCKS),
+            centre_sideband: Reg::new(SIDEBAND),
             is_phase: Reg::default(),
             is_sweep: Reg::default(),
             is_residual: Reg::default(),
@@ -93,7 +93,7 @@ impl Sweep {
 impl Logic for Sweep {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, centre_marks, is_phase, is_sweep, is_residual);
+        dff_setup!(self, clock, centre_sideband, is_phase, is_sweep, is_residual);
         clock!(self, clock, arrived, first, between, second, leaving);
 
         self.is_phase.d.next = (self.step.val() & ACTION) == SWEEP_PHASE;
@@ -104,37 +104,37 @@ impl Logic for Sweep {
         self.reweighs.next = self.is_sweep.q.val() && (self.step.val() & FROZEN) == 0;
 
         self.arrived.rst.next = self.rst.val();
-        self.arrived.early.next = self.in_marks.val();
-        self.first.early_marks.next = self.in_marks.val();
-        self.first.marks.next = self.arrived.late.val();
-        self.between.read_marks.next = self.in_marks.val();
-        self.between.write_marks.next = self.leaving.late.val();
-        self.second.early_marks.next = self.in_marks.val();
-        self.second.marks.next = self.arrived.late.val();
+        self.arrived.din.next = self.in_sideband.val();
+        self.first.sideband_ahead.next = self.in_sideband.val();
+        self.first.sideband.next = self.arrived.dout.val();
+        self.between.read_sideband.next = self.in_sideband.val();
+        self.between.write_sideband.next = self.leaving.dout.val();
+        self.second.sideband_ahead.next = self.in_sideband.val();
+        self.second.sideband.next = self.arrived.dout.val();
         self.second.beat.next = self.between.read_beat.val();
 
         // Each slot pushes the one before it out of the windows. That lies an odd number of rows up.
         self.leaving.rst.next = self.rst.val();
-        self.leaving.early.next = 0;
-        if self.arrived.late.val() != 0 {
-            self.leaving.early.next = self.centre_marks.q.val();
-            self.centre_marks.d.next = self.arrived.late.val() ^ BLACK;
+        self.leaving.din.next = 0;
+        if self.arrived.dout.val() != 0 {
+            self.leaving.din.next = self.centre_sideband.q.val();
+            self.centre_sideband.d.next = self.arrived.dout.val() ^ BLACK;
         }
         if self.rst.val() {
-            self.centre_marks.d.next = 0;
+            self.centre_sideband.d.next = 0;
         }
-        self.out_marks.next = self.leaving.late.val();
+        self.out_sideband.next = self.leaving.dout.val();
 
         for j in 0..self.lane.len() {
             self.arriving[j].clock.next = self.clock.val();
-            self.arriving[j].early.next = self.in_beat[j].val();
-            self.first.beat[j].next = self.arriving[j].late.val();
+            self.arriving[j].din.next = self.in_beat[j].val();
+            self.first.beat[j].next = self.arriving[j].dout.val();
 
             self.lane[j].clock.next = self.clock.val();
             self.lane[j].has_phase.next = self.is_phase.q.val();
             self.lane[j].sweeps.next = self.is_sweep.q.val();
             self.lane[j].takes_residual.next = self.is_residual.q.val();
-            self.lane[j].is_first.next = (((self.centre_marks.q.val() & BLACK) != 0)
+            self.lane[j].is_first.next = (((self.centre_sideband.q.val() & BLACK) != 0)
                 != self.is_odd_lane[j].val())
                 == ((self.step.val() & REVERSED) != 0);
             self.lane[j].first[CENTRE].next = self.first.centre[j].val();

@@ -1,11 +1,11 @@
 use super::Config;
-use super::intake::Intake;
-use super::outlet::Outlet;
+use super::input_framer::InputFramer;
+use super::output_framer::OutputFramer;
 use super::registers::Registers;
 use super::stage::Stage;
 use crate::kernel::*;
 use crate::lite::{ADDRESS, LiteSlave, RESPONSE, STROBES, WORD};
-use crate::stream::{Queue, Skid, StreamPorts};
+use crate::stream::{Fifo, SkidBuffer, StreamPorts};
 
 /// The top of the core. Its public fields are the Verilog's AXI4-Lite ports.
 #[allow(missing_docs)]
@@ -32,11 +32,11 @@ pub struct Core {
     pub s_axil_rready: Flag<In>,
     lite: LiteSlave,
     registers: Registers,
-    skid: Skid,
-    intake: Intake,
+    skid: SkidBuffer,
+    input_framer: InputFramer,
     stage: Vec<Stage>,
-    outlet: Outlet,
-    queue: Queue,
+    output_framer: OutputFramer,
+    fifo: Fifo,
     last: Const<usize>,
 }
 ports!(Core, StreamPorts);
@@ -66,11 +66,11 @@ impl Core {
             s_axil_rready: Flag::default(),
             lite: LiteSlave::new(),
             registers: Registers::new(config),
-            skid: Skid::new(layout),
-            intake: Intake::new(config),
+            skid: SkidBuffer::new(layout),
+            input_framer: InputFramer::new(config),
             stage: (0..config.stages).map(|_| Stage::new(beats, config.lanes)).collect(),
-            outlet: Outlet::new(config),
-            queue: Queue::new(layout, config.pipeline_clocks()),
+            output_framer: OutputFramer::new(config),
+            fifo: Fifo::new(layout, config.pipeline_clocks()),
             last: (config.stages - 1).into(),
         };
         core.connect_all();
@@ -81,7 +81,7 @@ impl Core {
 impl Logic for Core {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, lite, registers, skid, intake, outlet, queue);
+        clock!(self, clock, lite, registers, skid, input_framer, output_framer, fifo);
 
         self.lite.rst.next = self.rst.val();
         self.lite.awaddr.next = self.s_axil_awaddr.val();
@@ -93,9 +93,9 @@ impl Logic for Core {
         self.lite.araddr.next = self.s_axil_araddr.val();
         self.lite.arvalid.next = self.s_axil_arvalid.val();
         self.lite.rready.next = self.s_axil_rready.val();
-        self.lite.may_write.next = self.registers.may_write.val();
+        self.lite.write_ok.next = self.registers.write_ok.val();
         self.lite.read_data.next = self.registers.read_data.val();
-        self.lite.may_read.next = self.registers.may_read.val();
+        self.lite.read_ok.next = self.registers.read_ok.val();
         self.s_axil_awready.next = self.lite.wready.val();
         self.s_axil_wready.next = self.lite.wready.val();
         self.s_axil_bresp.next = self.lite.bresp.val();
@@ -111,33 +111,33 @@ impl Logic for Core {
         self.registers.write_address.next = self.lite.write_address.val();
         self.registers.write_data.next = self.lite.write_data.val();
         self.registers.read_address.next = self.lite.read_address.val();
-        self.registers.busy.next = self.intake.busy.val();
-        self.registers.saturated.next = self.outlet.saturated.val();
+        self.registers.busy.next = self.input_framer.busy.val();
+        self.registers.saturated.next = self.output_framer.saturated.val();
 
         self.skid.rst.next = self.rst.val();
         self.skid.s_data.next = self.s_axis_tdata.val();
         self.skid.s_last.next = self.s_axis_tlast.val();
         self.skid.s_user.next = self.s_axis_tuser.val();
         self.skid.s_valid.next = self.s_axis_tvalid.val();
-        self.skid.m_ready.next = self.intake.ready.val();
+        self.skid.m_ready.next = self.input_framer.ready.val();
         self.s_axis_tready.next = self.skid.s_ready.val();
 
-        self.intake.rst.next = self.rst.val();
-        self.intake.run.next = self.registers.run.val();
-        self.intake.width.next = self.registers.width.val();
-        self.intake.height.next = self.registers.height.val();
-        self.intake.room.next = self.queue.room.val();
-        self.intake.frame_left.next = self.outlet.frame_left.val();
-        self.intake.data.next = self.skid.m_data.val();
-        self.intake.last.next = self.skid.m_last.val();
-        self.intake.user.next = self.skid.m_user.val();
-        self.intake.valid.next = self.skid.m_valid.val();
-        self.error.next = self.intake.error.val();
+        self.input_framer.rst.next = self.rst.val();
+        self.input_framer.run.next = self.registers.run.val();
+        self.input_framer.width.next = self.registers.width.val();
+        self.input_framer.height.next = self.registers.height.val();
+        self.input_framer.room.next = self.fifo.room.val();
+        self.input_framer.frame_done.next = self.output_framer.frame_done.val();
+        self.input_framer.data.next = self.skid.m_data.val();
+        self.input_framer.last.next = self.skid.m_last.val();
+        self.input_framer.user.next = self.skid.m_user.val();
+        self.input_framer.valid.next = self.skid.m_valid.val();
+        self.error.next = self.input_framer.error.val();
 
-        self.stage[0].in_marks.next = self.intake.marks.val();
-        self.stage[0].in_beat.next = self.intake.beat.val();
+        self.stage[0].in_sideband.next = self.input_framer.sideband.val();
+        self.stage[0].in_beat.next = self.input_framer.beat.val();
         for k in 1..self.stage.len() {
-            self.stage[k].in_marks.next = self.stage[k - 1].out_marks.val();
+            self.stage[k].in_sideband.next = self.stage[k - 1].out_sideband.val();
             self.stage[k].in_beat.next = self.stage[k - 1].out_beat.val();
         }
         for k in 0..self.stage.len() {
@@ -148,20 +148,20 @@ impl Logic for Core {
             self.stage[k].target_gain.next = self.registers.target_gain.val();
         }
 
-        self.outlet.rst.next = self.rst.val();
-        self.outlet.height.next = self.registers.height.val();
-        self.outlet.marks.next = self.stage[self.last.val()].out_marks.val();
-        self.outlet.beat.next = self.stage[self.last.val()].out_beat.val();
+        self.output_framer.rst.next = self.rst.val();
+        self.output_framer.height.next = self.registers.height.val();
+        self.output_framer.sideband.next = self.stage[self.last.val()].out_sideband.val();
+        self.output_framer.beat.next = self.stage[self.last.val()].out_beat.val();
 
-        self.queue.rst.next = self.rst.val();
-        self.queue.data.next = self.outlet.data.val();
-        self.queue.last.next = self.outlet.last.val();
-        self.queue.user.next = self.outlet.user.val();
-        self.queue.valid.next = self.outlet.valid.val();
-        self.queue.tready.next = self.m_axis_tready.val();
-        self.m_axis_tdata.next = self.queue.tdata.val();
-        self.m_axis_tlast.next = self.queue.tlast.val();
-        self.m_axis_tuser.next = self.queue.tuser.val();
-        self.m_axis_tvalid.next = self.queue.tvalid.val();
+        self.fifo.rst.next = self.rst.val();
+        self.fifo.data.next = self.output_framer.data.val();
+        self.fifo.last.next = self.output_framer.last.val();
+        self.fifo.user.next = self.output_framer.user.val();
+        self.fifo.valid.next = self.output_framer.valid.val();
+        self.fifo.tready.next = self.m_axis_tready.val();
+        self.m_axis_tdata.next = self.fifo.tdata.val();
+        self.m_axis_tlast.next = self.fifo.tlast.val();
+        self.m_axis_tuser.next = self.fifo.tuser.val();
+        self.m_axis_tvalid.next = self.fifo.tvalid.val();
     }
 }

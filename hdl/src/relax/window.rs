@@ -1,4 +1,4 @@
-use super::line::Line;
+use super::line_buffer::LineBuffer;
 use super::words::*;
 use crate::cells::Reg;
 use crate::kernel::*;
@@ -8,17 +8,17 @@ use crate::kernel::*;
 pub(super) struct Window {
     title: Title,
     pub clock: Signal<In, Clock>,
-    /// `marks`, [`Line::CLOCKS`] ahead.
-    pub early_marks: Wire<In>,
-    pub marks: Wire<In>,
+    /// `sideband`, [`LineBuffer::CLOCKS`] ahead.
+    pub sideband_ahead: Wire<In>,
+    pub sideband: Wire<In>,
     pub beat: Bus<In>,
     pub centre: Bus<Out>,
     pub above: Bus<Out>,
     pub left: Bus<Out>,
     pub below: Bus<Out>,
     pub right: Bus<Out>,
-    middle: Line,
-    top: Line,
+    middle: LineBuffer,
+    top: LineBuffer,
     centres: Reg<Row>,
     aboves: Reg<Row>,
     belows: Reg<Row>,
@@ -31,16 +31,16 @@ impl Window {
         Self {
             title: Title::new("window", "Gives each pixel its four neighbours."),
             clock: Signal::default(),
-            early_marks: Wire::new(MARKS),
-            marks: Wire::new(MARKS),
+            sideband_ahead: Wire::new(SIDEBAND),
+            sideband: Wire::new(SIDEBAND),
             beat: Bus::new(beat(lanes)),
             centre: Bus::new(beat(lanes)),
             above: Bus::new(beat(lanes)),
             left: Bus::new(beat(lanes)),
             below: Bus::new(beat(lanes)),
             right: Bus::new(beat(lanes)),
-            middle: Line::new(beats, lanes),
-            top: Line::new(beats, lanes),
+            middle: LineBuffer::new(beats, lanes),
+            top: LineBuffer::new(beats, lanes),
             centres: Reg::new(beat(lanes)),
             aboves: Reg::new(beat(lanes)),
             belows: Reg::new(beat(lanes)),
@@ -56,14 +56,14 @@ impl Logic for Window {
         dff_setup!(self, clock, centres, aboves, belows, leftmost);
         clock!(self, clock, middle, top);
 
-        self.middle.read_marks.next = self.early_marks.val();
-        self.middle.write_marks.next = self.marks.val();
+        self.middle.read_sideband.next = self.sideband_ahead.val();
+        self.middle.write_sideband.next = self.sideband.val();
         self.middle.write_beat.next = self.beat.val();
-        self.top.read_marks.next = self.early_marks.val();
-        self.top.write_marks.next = self.marks.val();
+        self.top.read_sideband.next = self.sideband_ahead.val();
+        self.top.write_sideband.next = self.sideband.val();
         self.top.write_beat.next = self.middle.read_beat.val();
 
-        if self.marks.val() != 0 {
+        if self.sideband.val() != 0 {
             self.belows.d.next = self.beat.val();
             self.centres.d.next = self.middle.read_beat.val();
             self.aboves.d.next = self.top.read_beat.val();

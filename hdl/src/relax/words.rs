@@ -1,8 +1,9 @@
 //! The words that travel through the core, in the widths of `pellicle_fixed`.
 //!
-//! Between the intake and the outlet, every clock carries a bubble or a slot: a beat of pixels and
-//! its marks. A row is its beats and then at least one slot of padding. Whatever is not of a frame
-//! is all zeros, which is a masked pixel, so no stage has a case for a border.
+//! Between the input framer and the output framer, every clock carries either a bubble or a slot. A
+//! slot is a beat of pixels and its sideband bits. A row is its beats followed by at least one slot
+//! of padding. Everything outside a frame is all zeros, which is a masked pixel, so no stage needs
+//! a special case for borders.
 
 pub use pellicle_fixed::*;
 
@@ -36,10 +37,10 @@ pub const CARRY_BITS: u32 = WIDTHS.carry;
 pub const WEIGHTS_AT: [u32; 2] = [2 * i32::BITS, 2 * i32::BITS + u16::BITS];
 pub const IN_FRAME: i128 = 1 << SAMPLE.bits;
 
-pub const BUT_ESTIMATE: i128 = !field(ESTIMATE_AT, ESTIMATE_BITS);
-pub const BUT_SOURCE: i128 = !field(SOURCE_AT, SOURCE_BITS);
-pub const BUT_CARRY: i128 = !field(CARRY_AT, CARRY_BITS);
-pub const BUT_WEIGHTS: i128 = !field(WEIGHTS_AT[0], 2 * u16::BITS);
+pub const CLEAR_ESTIMATE: i128 = !field(ESTIMATE_AT, ESTIMATE_BITS);
+pub const CLEAR_SOURCE: i128 = !field(SOURCE_AT, SOURCE_BITS);
+pub const CLEAR_CARRY: i128 = !field(CARRY_AT, CARRY_BITS);
+pub const CLEAR_WEIGHTS: i128 = !field(WEIGHTS_AT[0], 2 * u16::BITS);
 
 pub const PHASE: Format = signed(WIDTHS.phase);
 pub const ESTIMATE: Format = signed(ESTIMATE_BITS);
@@ -57,8 +58,8 @@ pub fn beat(lanes: usize) -> Shape {
     Shape::row(PIXEL, lanes)
 }
 
-/// A slot's marks; 0 for a bubble.
-pub const MARKS: Format = unsigned(5);
+/// A slot's sideband bits; 0 for a bubble.
+pub const SIDEBAND: Format = unsigned(5);
 /// The slot is one of its row's beats.
 pub const BEAT: i128 = 1;
 /// The slot is past the row's end.

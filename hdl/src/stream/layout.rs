@@ -1,4 +1,4 @@
-//! How a frame lies on a stream.
+//! How a frame is packed into the beats of a stream.
 
 use crate::kernel::{Format, Shape, clog2};
 
@@ -67,21 +67,21 @@ impl Layout {
     pub fn pack_for<T: Copy + Into<i128>>(&self, dest: u8, samples: &[T]) -> Vec<Beat> {
         let rows = samples.chunks(self.columns);
         let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
-        let marked_every = if self.video { self.row_beats() } else { self.frame_beats() };
+        let tlast_period = if self.video { self.row_beats() } else { self.frame_beats() };
         beats
             .map(|(index, lanes)| {
                 let bytes =
                     |&sample: &T| sample.into().to_le_bytes().into_iter().take(self.lane_bytes());
                 let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
                 data.resize(self.lanes * self.lane_bytes(), 0);
-                let (last, user) = ((index + 1) % marked_every == 0, self.video && index == 0);
+                let (last, user) = ((index + 1) % tlast_period == 0, self.video && index == 0);
                 Beat { data, last, user, dest }
             })
             .collect()
     }
 
-    /// The samples of a frame in row order, or `None` unless [`pack`](Self::pack) gives these
-    /// very beats for them: every marker and every bit of padding.
+    /// The samples of a frame in row order, or `None` unless [`pack`](Self::pack) gives exactly
+    /// these beats for them, including `tlast`, `tuser` and the padding.
     pub fn unpack(&self, beats: &[Beat]) -> Option<Vec<i128>> {
         let sample = |bytes: &[u8]| {
             let raw = bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte));
@@ -125,7 +125,7 @@ mod tests {
     }
 
     #[test]
-    fn unpack_refuses_wrong_markers_and_padding() {
+    fn unpack_refuses_wrong_framing_and_padding() {
         let faults: [fn(&mut [Beat]); 3] = [
             |beats| beats[1].last = false,
             |beats| beats[1].data[2] = 1,

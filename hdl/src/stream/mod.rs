@@ -1,21 +1,21 @@
-//! AXI4-Stream: how frames lie on it, buffers, and a shell for a datapath that works on whole rows.
+//! AXI4-Stream: frame packing, buffers, and a shell for a datapath that works on whole rows.
 //!
 //! ```text
 //! s_axis -> Receiver -> rows -> Stage -> rows -> Transmitter -> m_axis
 //! ```
 
+mod fifo;
 mod layout;
 mod ports;
-mod queue;
 mod receiver;
 mod shell;
-mod skid;
+mod skid_buffer;
 mod stage;
 mod transmitter;
 
+pub(crate) use fifo::Fifo;
 pub use layout::{Beat, Layout};
 pub use ports::StreamPorts;
-pub(crate) use queue::Queue;
 pub use shell::Core;
-pub(crate) use skid::Skid;
+pub(crate) use skid_buffer::SkidBuffer;
 pub(crate) use stage::{AnyStage, RowPorts};

@@ -2,8 +2,8 @@ use super::Layout;
 use crate::cells::{Fanout, Reg};
 use crate::kernel::*;
 
-/// Gathers beats into rows, and checks the markers of each frame. Its outputs are the inputs of
-/// [`RowPorts`](super::RowPorts).
+/// Assembles beats into rows, and checks each frame's `tlast`, `tuser` and `tdest`. Its outputs are
+/// the inputs of [`RowPorts`](super::RowPorts).
 #[derive(LogicBlock)]
 pub(super) struct Receiver {
     title: Title,
@@ -16,7 +16,7 @@ pub(super) struct Receiver {
     pub tuser: Flag<In>,
     pub tdest: Wire<In>,
     pub error: Flag<Out>,
-    pub coming: Flag<Out>,
+    pub valid_ahead: Flag<Out>,
     pub first: Flag<Out>,
     pub last: Flag<Out>,
     pub row: Bus<Out>,
@@ -24,8 +24,8 @@ pub(super) struct Receiver {
     pub complete: Flag<Out>,
     pub resume: Flag<In>,
 
-    taken: Flag<Local>,
-    /// The place of the beat on offer; `tuser` puts it at the start of a frame.
+    handshake: Flag<Local>,
+    /// The position of the input beat; `tuser` puts it at the start of a frame.
     this_beat: Wire<Local>,
     this_row: Wire<Local>,
     row_ends: Flag<Local>,
@@ -34,10 +34,10 @@ pub(super) struct Receiver {
     dropped: Flag<Local>,
 
     /// Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
-    gathered: Reg<Row>,
+    row_buffer: Reg<Row>,
     shifts: Fanout,
     dest: Reg,
-    /// The place of the next beat, and what would take too long to work out from it.
+    /// The position of the next beat, and comparisons on it that are registered for timing.
     beats: Reg,
     rows: Reg,
     between_frames: Reg<bool>,
@@ -49,13 +49,13 @@ pub(super) struct Receiver {
     /// A whole frame is in, and the datapath has no room for the next.
     full: Reg<bool>,
     /// Beats are dropped until the next frame is found.
-    lost: Reg<bool>,
-    fault: Reg<bool>,
+    resyncing: Reg<bool>,
+    framing_error: Reg<bool>,
 
     video: Const<bool>,
     whole_rows: Const<bool>,
     lanes: Const<usize>,
-    /// Where a new beat enters `gathered`.
+    /// Where a new beat enters `row_buffer`.
     entry: Const<usize>,
     last_beat: Const,
     last_row: Const,
@@ -68,7 +68,7 @@ impl Receiver {
         let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
         let entry = (layout.row_beats() - 1) * layout.lanes;
         Self {
-            title: Title::new("receiver", "Gathers beats into rows and checks their markers."),
+            title: Title::new("receiver", "Assembles beats into rows and checks the framing."),
             clock: Signal::default(),
             rst: Flag::default(),
             tdata: Bus::new(layout.beat()),
@@ -78,21 +78,21 @@ impl Receiver {
             tuser: Flag::optional(layout.video),
             tdest: Wire::new(layout.dest()),
             error: Flag::default(),
-            coming: Flag::default(),
+            valid_ahead: Flag::default(),
             first: Flag::default(),
             last: Flag::default(),
             row: Bus::new(Shape::row(kept, layout.columns)),
             kind: Wire::new(layout.dest()),
             complete: Flag::default(),
             resume: Flag::default(),
-            taken: Flag::default(),
+            handshake: Flag::default(),
             this_beat: Wire::new(beat),
             this_row: Wire::new(row),
             row_ends: Flag::default(),
             frame_ends: Flag::default(),
             misplaced: Flag::default(),
             dropped: Flag::default(),
-            gathered: Reg::new(Shape::row(kept, entry + layout.lanes)),
+            row_buffer: Reg::new(Shape::row(kept, entry + layout.lanes)),
             shifts: Fanout::flag(entry.max(1)),
             dest: Reg::new(layout.dest()),
             beats: Reg::new(beat),
@@ -104,8 +104,8 @@ impl Receiver {
             frame_done: Reg::default(),
             ready: Reg::default(),
             full: Reg::default(),
-            lost: Reg::default(),
-            fault: Reg::default(),
+            resyncing: Reg::default(),
+            framing_error: Reg::default(),
             video: layout.video.into(),
             whole_rows: (entry == 0).into(),
             lanes: layout.lanes.into(),
@@ -120,20 +120,32 @@ impl Receiver {
 impl Logic for Receiver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gathered, dest, beats, rows, frame_done, ready, full, lost, fault);
+        dff_setup!(
+            self,
+            clock,
+            row_buffer,
+            dest,
+            beats,
+            rows,
+            frame_done,
+            ready,
+            full,
+            resyncing,
+            framing_error
+        );
         dff_setup!(self, clock, between_frames, at_last_beat, at_first_row, at_last_row);
         clock!(self, clock, shifts);
 
-        self.taken.next = self.tvalid.val() && self.ready.q.val();
-        self.shifts.advance.next = true;
-        self.shifts.early.next = self.taken.val().into();
+        self.handshake.next = self.tvalid.val() && self.ready.q.val();
+        self.shifts.ce.next = true;
+        self.shifts.din.next = self.handshake.val().into();
         for j in 0..self.entry.val() {
             if self.shifts.lane[j].val() == 1 {
-                self.gathered.d[j].next = self.gathered.q[j + self.lanes.val()].val();
+                self.row_buffer.d[j].next = self.row_buffer.q[j + self.lanes.val()].val();
             }
         }
         for j in 0..self.lanes.val() {
-            self.gathered.d[self.entry.val() + j].next = self.tdata[j].val();
+            self.row_buffer.d[self.entry.val() + j].next = self.tdata[j].val();
         }
 
         if self.tuser.val() {
@@ -161,15 +173,15 @@ impl Logic for Receiver {
         {
             self.misplaced.next = true;
         }
-        self.dropped.next = self.misplaced.val() || (self.lost.q.val() && !self.tuser.val());
+        self.dropped.next = self.misplaced.val() || (self.resyncing.q.val() && !self.tuser.val());
 
         self.frame_done.d.next = false;
-        self.fault.d.next = false;
+        self.framing_error.d.next = false;
         if self.resume.val() || !self.full.q.val() {
             self.full.d.next = false;
             self.ready.d.next = true;
         }
-        if self.taken.val() {
+        if self.handshake.val() {
             self.dest.d.next = self.tdest.val();
             self.between_frames.d.next = false;
             if self.row_ends.val() {
@@ -186,11 +198,11 @@ impl Logic for Receiver {
                 self.at_last_row.d.next = self.last.val();
             }
             if self.dropped.val() {
-                self.fault.d.next = !self.lost.q.val() || self.tuser.val();
-                self.lost.d.next = self.video.val() || !self.tlast.val();
+                self.framing_error.d.next = !self.resyncing.q.val() || self.tuser.val();
+                self.resyncing.d.next = self.video.val() || !self.tlast.val();
             } else {
-                self.fault.d.next = self.tuser.val() && !self.between_frames.q.val();
-                self.lost.d.next = false;
+                self.framing_error.d.next = self.tuser.val() && !self.between_frames.q.val();
+                self.resyncing.d.next = false;
                 if self.frame_ends.val() {
                     self.frame_done.d.next = true;
                     self.full.d.next = true;
@@ -199,7 +211,8 @@ impl Logic for Receiver {
             }
         }
 
-        if self.rst.val() || (self.taken.val() && (self.dropped.val() || self.frame_ends.val())) {
+        if self.rst.val() || (self.handshake.val() && (self.dropped.val() || self.frame_ends.val()))
+        {
             self.beats.d.next = 0;
             self.rows.d.next = 0;
             self.between_frames.d.next = true;
@@ -211,18 +224,18 @@ impl Logic for Receiver {
             self.frame_done.d.next = false;
             self.ready.d.next = false;
             self.full.d.next = false;
-            self.lost.d.next = false;
-            self.fault.d.next = false;
+            self.resyncing.d.next = false;
+            self.framing_error.d.next = false;
         }
 
         self.tready.next = self.ready.q.val();
-        self.error.next = self.fault.q.val();
+        self.error.next = self.framing_error.q.val();
         // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
-        self.coming.next = self.taken.val() && self.row_ends.val();
+        self.valid_ahead.next = self.handshake.val() && self.row_ends.val();
         self.kind.next = self.dest.q.val();
         self.complete.next = self.frame_done.q.val();
         for j in 0..self.row.lanes() {
-            self.row[j].next = self.gathered.q[j].val();
+            self.row[j].next = self.row_buffer.q[j].val();
         }
     }
 }

@@ -44,17 +44,17 @@ impl Logic for Core {
         self.error.next = self.receiver.error.val();
 
         self.datapath.rst.next = self.rst.val();
-        self.datapath.in_coming.next = self.receiver.coming.val();
+        self.datapath.in_valid_ahead.next = self.receiver.valid_ahead.val();
         self.datapath.in_first.next = self.receiver.first.val();
         self.datapath.in_last.next = self.receiver.last.val();
         self.datapath.in_kind.next = self.receiver.kind.val();
         self.datapath.in_row.next = self.receiver.row.val();
         self.datapath.in_complete.next = self.receiver.complete.val();
-        self.datapath.advance.next = self.transmitter.advance.val();
-        self.datapath.lane_advance.next = self.transmitter.lane_advance.val();
+        self.datapath.ce.next = self.transmitter.ce.val();
+        self.datapath.lane_ce.next = self.transmitter.lane_ce.val();
 
         self.transmitter.rst.next = self.rst.val();
-        self.transmitter.coming.next = self.datapath.out_coming.val();
+        self.transmitter.valid_ahead.next = self.datapath.out_valid_ahead.val();
         self.transmitter.row.next = self.datapath.out_row.val();
         self.transmitter.tready.next = self.m_axis_tready.val();
         self.m_axis_tdata.next = self.transmitter.tdata.val();

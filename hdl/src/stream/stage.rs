@@ -6,14 +6,15 @@ use crate::kernel::*;
 
 /// Rows in, rows out. A kernel that has these [`ports!`] is a stage.
 ///
-/// Rows are announced before they come, so that there is time to reach every lane.
+/// Valid signals lead their rows, which leaves time to fan them out to every lane.
 #[derive(LogicBlock)]
 pub(crate) struct RowPorts {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
     /// A row will be on `in_row` in the next clock, and in that clock only.
-    pub in_coming: Flag<In>,
-    /// With `in_coming`: the row's place. A broken frame starts again with a first row.
+    pub in_valid_ahead: Flag<In>,
+    /// Valid with `in_valid_ahead`: the row's position. After a framing error, a first row comes
+    /// next.
     pub in_first: Flag<In>,
     pub in_last: Flag<In>,
     pub in_row: Bus<In>,
@@ -24,10 +25,10 @@ pub(crate) struct RowPorts {
     /// High for one clock when the stage has room for the next frame.
     pub resume: Flag<Out>,
     /// `out_row` is taken in this clock, and the pipeline behind it may take a step.
-    pub advance: Flag<In>,
-    pub lane_advance: Bus<In>,
+    pub ce: Flag<In>,
+    pub lane_ce: Bus<In>,
     /// `out_row` will be valid in [`Self::LEAD`] steps. High for one unbroken run of steps a frame.
-    pub out_coming: Flag<Out>,
+    pub out_valid_ahead: Flag<Out>,
     pub out_row: Bus<Out>,
 }
 
@@ -38,16 +39,16 @@ impl RowPorts {
         Self {
             clock: Signal::default(),
             rst: Flag::default(),
-            in_coming: Flag::default(),
+            in_valid_ahead: Flag::default(),
             in_first: Flag::default(),
             in_last: Flag::default(),
             in_row: Bus::new(in_row),
             in_kind: Wire::new(Format::unsigned(0)),
             in_complete: Flag::default(),
             resume: Flag::default(),
-            advance: Flag::default(),
-            lane_advance: Bus::new(Shape::flags(out_row.lanes)),
-            out_coming: Flag::default(),
+            ce: Flag::default(),
+            lane_ce: Bus::new(Shape::flags(out_row.lanes)),
+            out_valid_ahead: Flag::default(),
             out_row: Bus::new(out_row),
         }
     }

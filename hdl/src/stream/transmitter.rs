@@ -2,49 +2,49 @@ use super::{Layout, RowPorts};
 use crate::cells::{Delay, Fanout, Reg};
 use crate::kernel::*;
 
-/// Cuts rows into beats and marks them. A spare row catches what is under way when the sink
-/// stalls, so that `advance` is a register and `tready` never reaches the datapath.
+/// Splits rows into beats, and generates `tlast` and `tuser`. A skid register catches the row in
+/// flight when the sink stalls, so that `ce` is registered and `tready` never reaches the datapath.
 #[derive(LogicBlock)]
 pub(super) struct Transmitter {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub coming: Flag<In>,
+    pub valid_ahead: Flag<In>,
     pub row: Bus<In>,
-    pub advance: Flag<Out>,
-    pub lane_advance: Bus<Out>,
+    pub ce: Flag<Out>,
+    pub lane_ce: Bus<Out>,
     pub tdata: Bus<Out>,
     pub tvalid: Flag<Out>,
     pub tready: Flag<In>,
     pub tlast: Flag<Out>,
     pub tuser: Flag<Out>,
 
-    /// The beat on offer gives way to another, if there is one.
-    moves: Flag<Local>,
+    /// The output register is empty or is being read, so it may load the next beat.
+    output_ce: Flag<Local>,
     starts_row: Flag<Local>,
     has_row: Flag<Local>,
     next_is_last: Flag<Local>,
     next_row: Bus<Local>,
 
     valid: Delay,
-    spare: Reg<Row>,
-    spare_free: Fanout,
+    skid_row: Reg<Row>,
+    skid_empty: Fanout,
     /// The row being sent, which shifts towards lane 0.
-    sending: Reg<Row>,
-    offering: Fanout,
-    /// No beat of the row follows the one on offer.
-    spent: Fanout,
-    /// The beat on offer, and the row after its own.
+    output_row: Reg<Row>,
+    output_valid: Fanout,
+    /// The output beat is the last of its row, or there is none.
+    row_done: Fanout,
+    /// The index of the output beat, and that of the next row.
     beats: Reg,
     rows: Reg,
     in_last_row: Reg<bool>,
-    mark_last: Reg<bool>,
-    mark_first: Reg<bool>,
+    tlast_reg: Reg<bool>,
+    tuser_reg: Reg<bool>,
 
     video: Const<bool>,
     whole_rows: Const<bool>,
     lanes: Const<usize>,
-    /// How many lanes of `sending` outlast a beat.
+    /// The lanes of `output_row` that remain after one beat.
     remainder: Const<usize>,
     last_beat: Const,
     last_row: Const,
@@ -55,34 +55,34 @@ impl Transmitter {
         let whole_row = Shape::row(layout.sample, layout.columns);
         let remainder = (layout.row_beats() - 1) * layout.lanes;
         Self {
-            title: Title::new("transmitter", "Cuts rows into beats, and stalls the datapath."),
+            title: Title::new("transmitter", "Splits rows into beats, and stalls the datapath."),
             clock: Signal::default(),
             rst: Flag::default(),
-            coming: Flag::default(),
+            valid_ahead: Flag::default(),
             row: Bus::new(whole_row),
-            advance: Flag::default(),
-            lane_advance: Bus::new(Shape::flags(layout.columns)),
+            ce: Flag::default(),
+            lane_ce: Bus::new(Shape::flags(layout.columns)),
             tdata: Bus::new(layout.beat()),
             tvalid: Flag::default(),
             tready: Flag::default(),
             tlast: Flag::default(),
             tuser: Flag::optional(layout.video),
-            moves: Flag::default(),
+            output_ce: Flag::default(),
             starts_row: Flag::default(),
             has_row: Flag::default(),
             next_is_last: Flag::default(),
             next_row: Bus::new(whole_row),
             valid: Delay::flag(RowPorts::LEAD),
-            spare: Reg::new(whole_row),
-            spare_free: Fanout::flag(layout.columns),
-            sending: Reg::new(Shape::row(layout.sample, remainder + layout.lanes)),
-            offering: Fanout::flag(layout.columns),
-            spent: Fanout::flag(remainder.max(1)),
+            skid_row: Reg::new(whole_row),
+            skid_empty: Fanout::flag(layout.columns),
+            output_row: Reg::new(Shape::row(layout.sample, remainder + layout.lanes)),
+            output_valid: Fanout::flag(layout.columns),
+            row_done: Fanout::flag(remainder.max(1)),
             beats: Reg::new(Format::index(layout.row_beats())),
             rows: Reg::new(Format::index(layout.rows)),
             in_last_row: Reg::default(),
-            mark_last: Reg::default(),
-            mark_first: Reg::new(Format::unsigned(layout.video.into())),
+            tlast_reg: Reg::default(),
+            tuser_reg: Reg::new(Format::unsigned(layout.video.into())),
             video: layout.video.into(),
             whole_rows: (remainder == 0).into(),
             lanes: layout.lanes.into(),
@@ -96,68 +96,79 @@ impl Transmitter {
 impl Logic for Transmitter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, spare, sending, beats, rows, in_last_row, mark_last, mark_first);
-        clock!(self, clock, valid, spare_free, offering, spent);
+        dff_setup!(
+            self,
+            clock,
+            skid_row,
+            output_row,
+            beats,
+            rows,
+            in_last_row,
+            tlast_reg,
+            tuser_reg
+        );
+        clock!(self, clock, valid, skid_empty, output_valid, row_done);
 
         for j in 0..self.row.lanes() {
-            if self.spare_free.lane[j].val() == 1 {
-                self.spare.d[j].next = self.row[j].val();
+            if self.skid_empty.lane[j].val() == 1 {
+                self.skid_row.d[j].next = self.row[j].val();
                 self.next_row[j].next = self.row[j].val();
             } else {
-                self.next_row[j].next = self.spare.q[j].val();
+                self.next_row[j].next = self.skid_row.q[j].val();
             }
         }
         for j in 0..self.remainder.val() {
-            if self.tready.val() || self.offering.lane[j].val() == 0 {
-                if self.spent.lane[j].val() == 1 {
-                    self.sending.d[j].next = self.next_row[j].val();
+            if self.tready.val() || self.output_valid.lane[j].val() == 0 {
+                if self.row_done.lane[j].val() == 1 {
+                    self.output_row.d[j].next = self.next_row[j].val();
                 } else {
-                    self.sending.d[j].next = self.sending.q[j + self.lanes.val()].val();
+                    self.output_row.d[j].next = self.output_row.q[j + self.lanes.val()].val();
                 }
             }
         }
         for j in self.remainder.val()..self.row.lanes() {
-            if self.tready.val() || self.offering.lane[j].val() == 0 {
-                self.sending.d[j].next = self.next_row[j].val();
+            if self.tready.val() || self.output_valid.lane[j].val() == 0 {
+                self.output_row.d[j].next = self.next_row[j].val();
             }
         }
-        for j in self.row.lanes()..self.sending.q.lanes() {
-            self.sending.d[j].next = 0;
+        for j in self.row.lanes()..self.output_row.q.lanes() {
+            self.output_row.d[j].next = 0;
         }
 
-        self.advance.next = self.spare_free.late.val() == 1;
-        self.lane_advance.next = self.spare_free.lane.val();
-        self.tvalid.next = self.offering.late.val() == 1;
+        self.ce.next = self.skid_empty.dout.val() == 1;
+        self.lane_ce.next = self.skid_empty.lane.val();
+        self.tvalid.next = self.output_valid.dout.val() == 1;
         self.valid.rst.next = self.rst.val();
-        self.valid.advance.next = self.advance.val();
-        self.valid.early.next = self.coming.val().into();
-        self.moves.next = self.tready.val() || !self.tvalid.val();
-        self.starts_row.next = self.whole_rows.val() || self.spent.late.val() == 1;
-        self.has_row.next = self.valid.late.val() == 1 || !self.advance.val();
+        self.valid.ce.next = self.ce.val();
+        self.valid.din.next = self.valid_ahead.val().into();
+        self.output_ce.next = self.tready.val() || !self.tvalid.val();
+        self.starts_row.next = self.whole_rows.val() || self.row_done.dout.val() == 1;
+        self.has_row.next = self.valid.dout.val() == 1 || !self.ce.val();
         self.next_is_last.next = self.beats.q.val() == self.last_beat.val() - 1;
 
-        self.spare_free.advance.next = true;
-        self.spare_free.early.next =
-            (self.rst.val() || !self.has_row.val() || (self.moves.val() && self.starts_row.val()))
-                .into();
-        self.offering.advance.next = true;
-        self.offering.early.next = (!self.rst.val()
-            && (self.has_row.val() || !self.moves.val() || !self.starts_row.val()))
+        self.skid_empty.ce.next = true;
+        self.skid_empty.din.next = (self.rst.val()
+            || !self.has_row.val()
+            || (self.output_ce.val() && self.starts_row.val()))
         .into();
-        self.spent.advance.next = self.moves.val() || self.rst.val();
+        self.output_valid.ce.next = true;
+        self.output_valid.din.next = (!self.rst.val()
+            && (self.has_row.val() || !self.output_ce.val() || !self.starts_row.val()))
+        .into();
+        self.row_done.ce.next = self.output_ce.val() || self.rst.val();
         if self.rst.val() {
-            self.spent.early.next = 1;
+            self.row_done.din.next = 1;
         } else if self.starts_row.val() {
-            self.spent.early.next = (!self.has_row.val()).into();
+            self.row_done.din.next = (!self.has_row.val()).into();
         } else {
-            self.spent.early.next = self.next_is_last.val().into();
+            self.row_done.din.next = self.next_is_last.val().into();
         }
 
-        if self.moves.val() && self.starts_row.val() {
+        if self.output_ce.val() && self.starts_row.val() {
             self.beats.d.next = 0;
             self.in_last_row.d.next = self.rows.q.val() == self.last_row.val();
-            self.mark_first.d.next = self.rows.q.val() == 0;
-            self.mark_last.d.next = self.whole_rows.val()
+            self.tuser_reg.d.next = self.rows.q.val() == 0;
+            self.tlast_reg.d.next = self.whole_rows.val()
                 && (self.video.val() || self.rows.q.val() == self.last_row.val());
             if self.has_row.val() {
                 if self.rows.q.val() == self.last_row.val() {
@@ -166,22 +177,22 @@ impl Logic for Transmitter {
                     self.rows.d.next = self.rows.q.val() + 1;
                 }
             }
-        } else if self.moves.val() {
+        } else if self.output_ce.val() {
             self.beats.d.next = self.beats.q.val() + 1;
-            self.mark_first.d.next = false;
-            self.mark_last.d.next =
+            self.tuser_reg.d.next = false;
+            self.tlast_reg.d.next =
                 self.next_is_last.val() && (self.video.val() || self.in_last_row.q.val());
         }
         if self.rst.val() {
             self.rows.d.next = 0;
-            self.mark_first.d.next = false;
-            self.mark_last.d.next = false;
+            self.tuser_reg.d.next = false;
+            self.tlast_reg.d.next = false;
         }
 
-        self.tlast.next = self.mark_last.q.val();
-        self.tuser.next = self.mark_first.q.val();
+        self.tlast.next = self.tlast_reg.q.val();
+        self.tuser.next = self.tuser_reg.q.val();
         for j in 0..self.lanes.val() {
-            self.tdata[j].next = self.sending.q[j].val();
+            self.tdata[j].next = self.output_row.q[j].val();
         }
     }
 }

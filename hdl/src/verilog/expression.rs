@@ -107,7 +107,7 @@ impl<'a> Printer<'a> {
         Ok(if signed { format!("$signed({a}) {op} $signed({b})") } else { format!("{a} {op} {b}") })
     }
 
-    /// The least and the greatest value that `expression` can take.
+    /// The minimum and the maximum value that `expression` can take.
     fn bounds(&self, expression: &Expr) -> (i128, i128) {
         match expression {
             Expr::Constant(value) => (*value, *value),

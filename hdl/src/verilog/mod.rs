@@ -23,10 +23,10 @@ use rust_hdl_core::prelude::{Block, check_all};
 use crate::Error;
 use scope::{Role, Scope};
 
-/// A file of a delivery.
+/// A file of an IP package.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
-    /// Where it goes, from the delivery's folder.
+    /// Its path, relative to the package's folder.
     pub path: String,
     /// What it holds.
     pub text: String,

@@ -72,19 +72,19 @@ pub struct CorePorts {
 
 impl CorePorts {
     pub fn names(frames: Frames) -> Vec<&'static str> {
-        let streams = STREAM_NAMES.into_iter().take(Self::marker_ports(frames));
+        let streams = STREAM_NAMES.into_iter().take(Self::framing_ports(frames));
         let dest = (frames.input.kinds > 1).then_some("s_axis_tdest");
         let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| frames.has_lite);
         streams.chain(dest).chain(lite).collect()
     }
 
-    /// The ports up to the markers; `tdest` is the next.
-    fn marker_ports(frames: Frames) -> usize {
+    /// The number of ports up to `tlast` and `tuser`; `tdest` is the next.
+    fn framing_ports(frames: Frames) -> usize {
         if frames.output.video { STREAM_NAMES.len() } else { Port::SUser as usize }
     }
 
     fn stream_ports(&self) -> usize {
-        Self::marker_ports(self.frames) + usize::from(self.frames.input.kinds > 1)
+        Self::framing_ports(self.frames) + usize::from(self.frames.input.kinds > 1)
     }
 
     fn settle(&mut self, clk: bool) {
@@ -153,7 +153,7 @@ impl Pins for CorePorts {
         }
         self.set(Port::MReady, inputs.m_ready);
         if input.kinds > 1 {
-            self.model.port(Self::marker_ports(self.frames))[0] = *dest;
+            self.model.port(Self::framing_ports(self.frames))[0] = *dest;
         }
         if has_lite {
             self.drive_lite(inputs.lite);

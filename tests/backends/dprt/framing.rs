@@ -1,4 +1,4 @@
-//! A misplaced marker raises `error` and costs that frame, and the core finds the next.
+//! A misplaced `tlast` or `tuser` raises `error` and costs that frame, and the core finds the next.
 
 use pellicle_hdl::dprt::{Config, Parameters};
 use pellicle_hdl::stream::Beat;
@@ -29,7 +29,7 @@ proptest! {
 
     #[test]
     fn the_core_recovers(core in any_core(), traffic in any_traffic(), kind in 0..5u8, at in 0..10_000usize) {
-        // A repeated beat that is a whole row of video misplaces no marker until the frame is in.
+        // A repeated beat that is a whole row of video is no framing error until the frame is in.
         prop_assume!(!(kind == 1 && core.video && core.lanes >= Some(core.n)));
         let [before, mut bad, next, after] = [1, 2, 3, 4].map(|seed| frame(core, Fill::Noise(seed)));
         let whole = bad.0.clone();

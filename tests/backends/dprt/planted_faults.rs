@@ -19,7 +19,7 @@ fn an_adder_that_loses_its_top_carry() {
 
 #[test]
 fn a_tree_that_ignores_a_stall() {
-    is_caught("core_adder_tree.v", "if (advance[j] == 1'd1)", "if (advance[j] || 1'b1)");
+    is_caught("core_adder_tree.v", "if (ce[j] == 1'd1)", "if (ce[j] || 1'b1)");
 }
 
 #[test]

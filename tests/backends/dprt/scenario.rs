@@ -14,7 +14,7 @@ use crate::support::{Fill, any_pixel, integers, on, optimised, raster};
 
 pub const DIRECTIONS: [Direction; 2] = [Direction::Forward, Direction::Inverse];
 
-/// An unsigned 8-bit core without video markers.
+/// An unsigned 8-bit core without video framing.
 pub fn core(direction: Direction, n: usize, rows: usize, lanes: usize) -> Parameters {
     let pixel = Format::unsigned(8);
     Parameters { direction, n, pixel, rows: Some(rows), lanes: Some(lanes), video: false }

@@ -2,7 +2,7 @@
 
 use pellicle_fixed::*;
 use pellicle_hdl::kernel::{Block, Format};
-use pellicle_hdl::relax::cells::{Edge, Quotient, ReciprocalTable, Weigher};
+use pellicle_hdl::relax::cells::{Edge, Quotient, ReciprocalTable, WeightUpdate};
 use pellicle_hdl::verilog;
 use pellicle_runtime::Progress;
 
@@ -143,7 +143,7 @@ fn the_edge() {
 }
 
 #[test]
-fn the_weigher() {
+fn the_weight_update() {
     // The gains hold still under a frame, so each pair of them has a run of its own.
     for (misfit, target) in [(2736, 865), (48, 153), (16_383, 16_383), (16_383, 0), (0, 0)] {
         let mut random = fastrand::Rng::with_seed(misfit.into());
@@ -163,6 +163,12 @@ fn the_weigher() {
             ("later", 96),
             ("earlier", 96),
         ];
-        check(Weigher::default(), Weigher::CLOCKS, inputs, [("weight", WIDTHS.weight)], cases);
+        check(
+            WeightUpdate::default(),
+            WeightUpdate::CLOCKS,
+            inputs,
+            [("weight", WIDTHS.weight)],
+            cases,
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! A misplaced marker raises `error`, the rest of that frame is masked, and the core finds the next.
+//! A framing error raises `error`, the rest of that frame is masked, and the core finds the next.
 
 use pellicle_hdl::relax::Config;
 use pellicle_hdl::stream::Beat;

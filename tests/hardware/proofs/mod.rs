@@ -120,7 +120,7 @@ fn the_proofs_fail_on_wrong_cores() {
     type Proof = fn(&Path, &Generated) -> Result<(), String>;
     let faults: [(Proof, _, _, _, _); 3] = [
         (prove_rules, "transmitter", "if (tready || ", "if (1'b1 || ", "stays_on_offer"),
-        (prove_rules, "transmitter", "tlast = mark_last", "tlast = !mark_last", "last_in_place"),
+        (prove_rules, "transmitter", "tlast = tlast_reg", "tlast = !tlast_reg", "last_in_place"),
         (prove_definition, "adder_tree", "} + {", "} ^ {", "is_the_transform"),
     ];
     for (proof, module, right, wrong, broken_rule) in faults {

@@ -26,7 +26,7 @@ module rules (
     );
 
 `ifdef ROWS
-    // Every frame has all of its beats, and its markers are in their places.
+    // Every frame has all of its beats, and tlast and tuser are on the right ones.
     reg [7:0] row, beat;
     wire row_ends = beat == `ROW_BEATS - 1, in_last_row = row == `ROWS - 1;
     wire [7:0] next_row = in_last_row ? 0 : row + 1;
@@ -61,10 +61,10 @@ module rules (
         if (rst) {reads, writes} <= 0;
         if (started && s_axil_awready) takes_what_was_offered: assert ($past(s_axil_awvalid && s_axil_wvalid));
     end
-    (* hierconn *) wire \core.lite.looking , \core.lite.checking , \core.lite.checked ;
+    (* hierconn *) wire \core.lite.read_lookup , \core.lite.write_check , \core.lite.write_commit ;
     always @* if (started) begin
-        answers_each_read: assert (reads == \core.lite.looking + s_axil_rvalid);
-        answers_each_write: assert (writes == \core.lite.checking + \core.lite.checked + s_axil_bvalid);
+        answers_each_read: assert (reads == \core.lite.read_lookup + s_axil_rvalid);
+        answers_each_write: assert (writes == \core.lite.write_check + \core.lite.write_commit + s_axil_bvalid);
         assert (reads + s_axil_arready == 1 && writes + s_axil_awready <= 1 && s_axil_awready == s_axil_wready);
     end
 `endif

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pellicle_fixed::{Action, Pixel, Program, Step, Widths};
 use pellicle_hdl::relax::map::Settings;
-use pellicle_hdl::relax::{Config, Parameters, Trip, package};
+use pellicle_hdl::relax::{Config, Parameters, Pass, package};
 use pellicle_runtime::{Isa, Progress};
 use pellicle_unwrap::{Fixed, Frame, Sweeper};
 
@@ -26,7 +26,7 @@ use crate::unwrap::published_gains;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RelaxCore {
-    /// Sweeps in one trip, 1 to 16; 4 by default.
+    /// Sweeps in one pass, 1 to 16; 4 by default.
     pub stages: usize,
     /// Pixels a clock, 1 to 16; 1 by default.
     pub lanes: usize,
@@ -55,7 +55,7 @@ impl RelaxCore {
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let config = Config::new(self.parameters())?;
         let name = self.name.as_deref().unwrap_or("relax");
-        folder::deliver(&package(&config, name, &self.trips()?)?, folder.as_ref())
+        folder::deliver(&package(&config, name, &self.passes()?)?, folder.as_ref())
     }
 
     pub(crate) fn parameters(&self) -> Parameters {
@@ -64,7 +64,7 @@ impl RelaxCore {
     }
 
     /// Sweeps on a phase; sweeps on a right-hand side; a residual; and extreme values.
-    fn trips(&self) -> Result<Vec<Trip>, Error> {
+    fn passes(&self) -> Result<Vec<Pass>, Error> {
         let gains = published_gains();
         let linear = Step { action: Action::SweepLinear, reversed: true, frozen: true };
         let [phase, residual] =
@@ -78,7 +78,7 @@ impl RelaxCore {
         ];
         let model = Fixed { sweeper: Sweeper::Reference, widths: Widths::CORE, isa: Isa::best() };
         let mut draw = noise();
-        let trip =
+        let pass =
             |((rows, columns), steps, estimate_shift, source_shift): ((_, usize), [_; 2], _, _)| {
                 let shape = (rows, columns.min(self.max_width));
                 let input = Vec::from_iter((0..shape.0 * shape.1).map(|_| {
@@ -96,8 +96,8 @@ impl RelaxCore {
                 let mut frame = Frame::new(shape, |(row, column)| input[row * shape.1 + column]);
                 model.run(&mut frame, &program, Progress::none())?;
                 let output = frame.pixels().into_iter().collect();
-                Ok(Trip { settings: Settings { shape, gains, steps }, input, output })
+                Ok(Pass { settings: Settings { shape, gains, steps }, input, output })
             };
-        kinds.into_iter().map(trip).collect()
+        kinds.into_iter().map(pass).collect()
     }
 }

@@ -7,14 +7,14 @@ pub(super) fn weighted(terms: &[f64], weights: &[f64]) -> f64 {
 }
 
 /// By coordinate descent. A sample is its terms, and the count that they should add up to.
-pub(super) fn least_relative_squares(samples: &[(&[f64], f64)]) -> Vec<f64> {
+pub(super) fn relative_least_squares(samples: &[(&[f64], f64)]) -> Vec<f64> {
     let mut weights = vec![0.0; samples.first().map_or(0, |sample| sample.0.len())];
     for index in (0..weights.len()).cycle().take(ROUNDS * weights.len()) {
         let (mut slope, mut curvature) = (0.0, 0.0);
         for &(terms, count) in samples {
-            let pull = terms[index] / count.max(1.0).powi(2);
-            slope += pull * (count - weighted(terms, &weights));
-            curvature += pull * terms[index];
+            let scaled_term = terms[index] / count.max(1.0).powi(2);
+            slope += scaled_term * (count - weighted(terms, &weights));
+            curvature += scaled_term * terms[index];
         }
         if curvature > 0.0 {
             weights[index] = (weights[index] + slope / curvature).max(0.0);
@@ -27,7 +27,7 @@ pub(super) fn least_relative_squares(samples: &[(&[f64], f64)]) -> Vec<f64> {
 fn known_weights_are_found_and_none_is_negative() {
     let terms = [[1.0, 2.0, 0.0], [5.0, 1.0, 0.0], [40.0, 90.0, 0.0]];
     let fit = |truth: [f64; 3]| {
-        least_relative_squares(&terms.each_ref().map(|terms| (&terms[..], weighted(terms, &truth))))
+        relative_least_squares(&terms.each_ref().map(|terms| (&terms[..], weighted(terms, &truth))))
     };
     let found = fit([3.0, 0.5, 7.0]);
     assert!((found[0] - 3.0).abs() + (found[1] - 0.5).abs() < 1e-9 && found[2] == 0.0);

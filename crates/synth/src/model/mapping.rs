@@ -1,4 +1,5 @@
-//! Where Yosys puts memories and multipliers. These are steps, which no fit could follow.
+//! How Yosys maps memories and multipliers. These counts are step functions, which a linear fit
+//! cannot follow.
 
 use pellicle_hdl::inventory::Memory;
 
@@ -10,7 +11,7 @@ use crate::yosys::{DEEP, WIDE, luts_in};
 pub(super) struct Rams {
     pub blocks: f64,
     pub luts: usize,
-    /// Bits that are chosen between when a memory is deeper than its cells.
+    /// Output multiplexer bits, for a memory that is deeper than one RAM cell.
     pub multiplexers: usize,
     /// A LUT RAM has no register on its output.
     pub registers: usize,

@@ -27,7 +27,7 @@ impl Model {
         let weights = std::array::from_fn(|kind| {
             let samples =
                 runs.iter().map(|(terms, cells)| (&terms[kind][..], cells.counts()[kind] as f64));
-            fit::least_relative_squares(&Vec::from_iter(samples))
+            fit::relative_least_squares(&Vec::from_iter(samples))
         });
         Self { family, weights }
     }

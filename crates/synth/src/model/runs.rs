@@ -1,4 +1,4 @@
-//! Runs of `hdl synth`, as `tests/peers/measure_cores.py` records them.
+//! Runs of `hdl synth`, as `benches/measure_cores.py` records them.
 
 use pellicle_hdl::dprt::{self, Direction, conv};
 use pellicle_hdl::inventory::Inventory;
@@ -11,7 +11,7 @@ use crate::{Candidate, Cells, Family};
 #[derive(Debug, Deserialize)]
 pub(super) struct Run {
     pub family: Family,
-    /// It only checks the model.
+    /// The run validates the model, and is not used to fit it.
     pub held_out: bool,
     #[serde(flatten)]
     core: Core,

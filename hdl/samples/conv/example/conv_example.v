@@ -1,5 +1,5 @@
 // How to instantiate "conv". Copy the instance into your design, or use this module as it is: it
-// has the clock and the active-low reset of AXI, and keeps the core's pulse of `error` until reset.
+// has the clock and the active-low reset of AXI, and latches the core's `error` pulse until reset.
 
 `timescale 1ns / 1ps
 `default_nettype none

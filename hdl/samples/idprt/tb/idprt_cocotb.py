@@ -51,13 +51,13 @@ def beats(kind: str) -> list[Beat]:
     """A line is {tdest, tuser, tlast} in one digit, and then tdata."""
     found = []
     for line in lines(kind):
-        marks, data = int(line[0], 16), bytes.fromhex(line[1:])
-        found.append(Beat(data[::-1], marks & 1, marks >> 1 & 1, marks >> 2))
+        side, data = int(line[0], 16), bytes.fromhex(line[1:])
+        found.append(Beat(data[::-1], side & 1, side >> 1 & 1, side >> 2))
     return found
 
 
 def packets(stream: list[Beat]) -> Iterator[AxiStreamFrame]:
-    """What cocotbext-axi calls a frame: the bytes up to a tlast, each with its marks."""
+    """What cocotbext-axi calls a frame: the bytes up to a tlast, with tuser and tdest."""
     start = 0
     for end, beat in enumerate(stream, start=1):
         if beat.last:
@@ -85,9 +85,9 @@ async def exchange(
 ) -> None:
     for packet in packets(sent):
         await source.send(packet)
-    most_clocks = 20 * CORE["cycles_per_frame"]
+    max_clocks = 20 * CORE["cycles_per_frame"]
     for wanted in packets(expected):
-        got = await with_timeout(sink.recv(False), most_clocks * PERIOD_NS, "ns")
+        got = await with_timeout(sink.recv(False), max_clocks * PERIOD_NS, "ns")
         assert got.tdata == wanted.tdata, "wrong data"
         assert not CORE["video"] or got.tuser == wanted.tuser, "wrong tuser"
 

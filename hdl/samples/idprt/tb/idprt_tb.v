@@ -2,7 +2,7 @@
 //
 //     iverilog -g2005 -o tb.vvp tb/idprt_tb.v *.v && vvp tb.vvp
 //
-// It sends 3 frames back to back. The first meets no stall, and its clocks are counted; for
+// It sends 3 frames back to back. The first has no stalls, and its clocks are counted; for
 // the others both sides stall at random. It prints PASS, or FAIL and why.
 // Each line of the two vector files is one beat: {tdest, tuser, tlast, tdata}; tdest has two bits,
 // and only the input has it.
@@ -91,7 +91,7 @@ module idprt_tb;
                 s_beat <= stimulus[sent % (FRAMES * IN_BEATS)];
             end
 
-            if (m_valid && m_beat !== expected[received]) fail("wrong data or marker");
+            if (m_valid && m_beat !== expected[received]) fail("wrong data, tlast or tuser");
             if (m_valid && m_ready) begin
                 received = received + 1;
                 if (received == OUT_BEATS && cycles != CYCLES_PER_FRAME) fail("wrong latency");

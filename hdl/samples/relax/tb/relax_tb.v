@@ -2,7 +2,7 @@
 //
 //     iverilog -g2005 -o tb.vvp tb/relax_tb.v *.v && vvp tb.vvp
 //
-// It sends 4 frames, each after its own register writes. The first meets no stall, and its
+// It sends 4 frames, each after its own register writes. The first has no stalls, and its
 // clocks are counted; for the others both sides stall at random. It prints PASS, or FAIL and why.
 // Each line of the input and the expected file is one beat: {tuser, tlast, tdata}. Each line of the
 // writes is {the beats of the frame that follows it, or 0; address; data}, in 32, 8 and 32 bits.
@@ -133,7 +133,7 @@ module relax_tb;
                 s_beat <= stimulus[sent % BEATS];
             end
 
-            if (m_valid && m_beat !== expected[received]) fail("wrong data or marker");
+            if (m_valid && m_beat !== expected[received]) fail("wrong data, tlast or tuser");
             if (m_valid && m_ready) begin
                 received = received + 1;
                 if (received == FIRST_BEATS && cycles != FIRST_CYCLES) fail("wrong latency");

@@ -14,20 +14,21 @@ pub(super) struct Bank {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
     /// From the scheduler, a clock ahead of `projection`.
-    pub takes: Flag<In>,
+    pub accept: Flag<In>,
     pub direction: Wire<In>,
     pub slot: Wire<In>,
     pub kind: Wire<In>,
     pub projection: Bus<In>,
     /// For the inverse transform's inputs of these names.
-    pub coming: Flag<Out>,
+    pub valid_ahead: Flag<Out>,
     pub first: Flag<Out>,
     pub last: Flag<Out>,
     pub row: Bus<Out>,
     pub complete: Flag<Out>,
 
-    taken: Reg<Row>,
-    /// Each row as a convolver's `g`. That correlates, so for a convolution the row is reversed.
+    projection_reg: Reg<Row>,
+    /// Each row is stored as a convolver's `g`. A convolver correlates, so for a convolution the
+    /// row is reversed.
     kernel: Ram,
     write: Pipe,
     write_address: Pipe,
@@ -36,7 +37,7 @@ pub(super) struct Bank {
     weights: Reg<Row>,
     starting: Reg<Row>,
     convolver: Vec<Convolver>,
-    /// For each convolver but the first, whose row it is otherwise.
+    /// Selects the result of each convolver but the first, which is the default.
     finished: Vec<Fanout>,
     any_finishing: Flag<Local>,
     any_finished: Reg<bool>,
@@ -56,21 +57,21 @@ impl Bank {
         let (n, convolvers) = (factors.lanes, config.convolvers);
         let direction = Format::index(n + 1);
         Self {
-            title: Title::new("bank", format!("The kernel's transform; convolvers: {convolvers}.")),
+            title: Title::new("bank", format!("The kernel RAM and {convolvers} 1-D convolver(s).")),
             names: names![IMAGE, CORRELATE],
             clock: Signal::default(),
             rst: Flag::default(),
-            takes: Flag::default(),
+            accept: Flag::default(),
             direction: Wire::new(direction),
             slot: Wire::new(Format::index(n)),
             kind: Wire::new(Format::index(Frame::KINDS)),
             projection: Bus::new(factors),
-            coming: Flag::default(),
+            valid_ahead: Flag::default(),
             first: Flag::default(),
             last: Flag::default(),
             row: Bus::new(sums),
             complete: Flag::default(),
-            taken: Reg::new(factors),
+            projection_reg: Reg::new(factors),
             kernel: Ram::new(n + 1, factors),
             write: Pipe::with_reset(Format::unsigned(1), 2),
             write_address: Pipe::new(direction, 2),
@@ -102,27 +103,27 @@ impl Bank {
 impl Logic for Bank {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, taken, weights, starting, any_finished, result, results);
+        dff_setup!(self, clock, projection_reg, weights, starting, any_finished, result, results);
         dff_setup!(self, clock, at_first, at_last, done);
         clock!(self, clock, kernel, write, write_address, correlates, has_kernel);
 
         // Store a kernel.
-        self.taken.d.next = self.projection.val();
+        self.projection_reg.d.next = self.projection.val();
         self.write.rst.next = self.rst.val();
-        self.write.early.next = (self.takes.val() && self.kind.val() != IMAGE).into();
-        self.write_address.early.next = self.direction.val();
-        self.correlates.advance.next = true;
-        self.correlates.early.next = (self.kind.val() == CORRELATE).into();
-        self.has_kernel.advance.next = self.rst.val() || self.write.late.val() == 1;
-        self.has_kernel.early.next = (!self.rst.val()).into();
-        self.kernel.write.next = self.write.late.val() == 1;
-        self.kernel.write_address.next = self.write_address.late.val();
+        self.write.din.next = (self.accept.val() && self.kind.val() != IMAGE).into();
+        self.write_address.din.next = self.direction.val();
+        self.correlates.ce.next = true;
+        self.correlates.din.next = (self.kind.val() == CORRELATE).into();
+        self.has_kernel.ce.next = self.rst.val() || self.write.dout.val() == 1;
+        self.has_kernel.din.next = (!self.rst.val()).into();
+        self.kernel.write.next = self.write.dout.val() == 1;
+        self.kernel.write_address.next = self.write_address.dout.val();
         for d in 0..self.n.val() {
             if self.correlates.lane[d].val() == 1 {
-                self.kernel.write_data[d].next = self.taken.q[d].val();
+                self.kernel.write_data[d].next = self.projection_reg.q[d].val();
             } else {
                 self.kernel.write_data[d].next =
-                    self.taken.q[(self.n.val() - d) % self.n.val()].val();
+                    self.projection_reg.q[(self.n.val() - d) % self.n.val()].val();
             }
         }
 
@@ -138,7 +139,7 @@ impl Logic for Bank {
         }
         self.any_finishing.next = false;
         for k in 0..self.convolver.len() {
-            self.starting.d[k].next = (self.takes.val()
+            self.starting.d[k].next = (self.accept.val()
                 && self.kind.val() == IMAGE
                 && self.slot.val() == self.number[k].val()
                 && !self.rst.val())
@@ -146,7 +147,7 @@ impl Logic for Bank {
             self.convolver[k].clock.next = self.clock.val();
             self.convolver[k].rst.next = self.rst.val();
             self.convolver[k].starting.next = self.starting.q[k].val() == 1;
-            self.convolver[k].f.next = self.taken.q.val();
+            self.convolver[k].f.next = self.projection_reg.q.val();
             self.convolver[k].g.next = self.weights.q.val();
             if self.convolver[k].finishing.val() {
                 self.any_finishing.next = true;
@@ -157,8 +158,8 @@ impl Logic for Bank {
         self.result.d.next = self.convolver[0].c.val();
         for k in 0..self.finished.len() {
             self.finished[k].clock.next = self.clock.val();
-            self.finished[k].advance.next = true;
-            self.finished[k].early.next = self.convolver[k + 1].finishing.val().into();
+            self.finished[k].ce.next = true;
+            self.finished[k].din.next = self.convolver[k + 1].finishing.val().into();
             for d in 0..self.n.val() {
                 if self.finished[k].lane[d].val() == 1 {
                     self.result.d[d].next = self.convolver[k + 1].c[d].val();
@@ -182,7 +183,7 @@ impl Logic for Bank {
             self.done.d.next = false;
         }
 
-        self.coming.next = self.any_finished.q.val();
+        self.valid_ahead.next = self.any_finished.q.val();
         self.first.next = self.at_first.q.val();
         self.last.next = self.at_last.q.val();
         self.row.next = self.result.q.val();

@@ -1,11 +1,11 @@
-//! The parameters of a core, checked, and what follows from them.
+//! The validated parameters of a core, and the values that are derived from them.
 
 use super::datapath::Datapath;
 use super::{header, timing};
 use crate::Error;
 use crate::dprt::projection::Projection;
 use crate::dprt::{self, Direction, MAX_BITS, parts};
-use crate::inventory::{Inventory, Tally};
+use crate::inventory::{Inventory, ResourceCount};
 use crate::kernel::{Format, Shape};
 use crate::package::{Design, Timing};
 use crate::stream::{AnyStage, Core, Layout};
@@ -37,15 +37,15 @@ pub struct Parameters {
     pub pixel: Format,
     /// A weight of the kernel.
     pub weight: Format,
-    /// The width of a result, which wraps; by default one that none can pass.
+    /// The width of a result, which wraps on overflow. By default it is wide enough for any result.
     pub sum_bits: Option<usize>,
     /// The strip height H of both transforms; by default 16, or N if that is less.
     pub rows: Option<usize>,
     /// Directions that are convolved at once.
     pub convolvers: usize,
-    /// Samples a beat; by default a whole row.
+    /// Samples per beat; by default a whole row.
     pub lanes: Option<usize>,
-    /// Video markers on both streams.
+    /// AXI4-Stream video framing (`tuser` and a `tlast` per row) on both streams.
     pub video: bool,
 }
 
@@ -73,7 +73,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Refuses parameters that cannot work.
+    /// Rejects parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
         let Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video } = parameters;
         let direction = Direction::Forward;
@@ -132,19 +132,19 @@ impl Design for Config {
     }
 
     fn inventory(&self) -> Inventory {
-        let (mut tally, n) = (Tally::default(), self.transform.n);
+        let (mut resources, n) = (ResourceCount::default(), self.transform.n);
         let (factors, sums) = (self.forward().sum_row(), self.inverse().sum_row());
-        parts::count_shell(&mut tally, self.input().sample.bits, self.output());
-        parts::count_transform(&mut tally, self.forward());
-        parts::count_transform(&mut tally, self.inverse());
-        tally.ram(n + 1, factors);
-        tally.registers += 2 * factors.bits() + sums.bits();
-        tally.multiplexers += factors.bits() + (self.convolvers - 1) * sums.bits();
-        tally.registers += self.convolvers * (4 * factors.bits() + 3 * sums.bits());
-        tally.multiplexers += self.convolvers * factors.bits();
-        tally.tree(&vec![0; n], Shape::row(self.sum, self.convolvers), self.sum.bits);
+        parts::count_shell(&mut resources, self.input().sample.bits, self.output());
+        parts::count_transform(&mut resources, self.forward());
+        parts::count_transform(&mut resources, self.inverse());
+        resources.ram(n + 1, factors);
+        resources.registers += 2 * factors.bits() + sums.bits();
+        resources.multiplexers += factors.bits() + (self.convolvers - 1) * sums.bits();
+        resources.registers += self.convolvers * (4 * factors.bits() + 3 * sums.bits());
+        resources.multiplexers += self.convolvers * factors.bits();
+        resources.tree(&vec![0; n], Shape::row(self.sum, self.convolvers), self.sum.bits);
         let operand = factors.format.bits + usize::from(!factors.format.signed);
-        tally.finish(self.convolvers * n, (operand, self.sum.bits))
+        resources.finish(self.convolvers * n, (operand, self.sum.bits))
     }
 
     fn parameters(&self) -> serde_json::Value {

@@ -2,7 +2,7 @@ use super::Config;
 use crate::cells::{AdderTree, Delay, Fanout, Reg};
 use crate::kernel::*;
 
-/// `c(d) = sum_k f(k) g(k - d)` modulo N: one d a clock, from N multipliers. It never stalls.
+/// `c(d) = sum_k f(k) g(k - d)` modulo N: one d per clock, from N multipliers. It never stalls.
 #[derive(LogicBlock)]
 pub(super) struct Convolver {
     title: Title,
@@ -12,21 +12,21 @@ pub(super) struct Convolver {
     pub starting: Flag<In>,
     pub f: Bus<In>,
     pub g: Bus<In>,
-    /// `c` is whole in the next clock, and in that clock only.
+    /// `c` is valid in the next clock, and in that clock only.
     pub finishing: Flag<Out>,
     pub c: Bus<Out>,
     loads: Fanout,
     fixed: Reg<Row>,
     ring: Reg<Row>,
-    /// A chip's multipliers lie in a few long rows. These registers serve them alone, and so can
-    /// sit beside them.
+    /// An FPGA's DSP blocks lie in a few long rows. These registers connect only to a multiplier,
+    /// so they can be placed beside it.
     left: Reg<Row>,
     right: Reg<Row>,
     product: Reg<Row>,
     term: Reg<Row>,
     tree: AdderTree,
     sums: Reg<Row>,
-    under_way: Delay,
+    in_flight: Delay,
     n: Const<usize>,
     last: Const<usize>,
 }
@@ -53,7 +53,7 @@ impl Convolver {
             term: Reg::new(sums),
             tree: AdderTree::new(n, sums.format.into(), sums.format.bits),
             sums: Reg::new(sums),
-            under_way: Delay::flag(Self::clocks(n)),
+            in_flight: Delay::flag(Self::clocks(n)),
             n: n.into(),
             last: (n - 1).into(),
         }
@@ -70,10 +70,10 @@ impl Logic for Convolver {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, fixed, ring, left, right, product, term, sums);
-        clock!(self, clock, loads, tree, under_way);
+        clock!(self, clock, loads, tree, in_flight);
 
-        self.loads.advance.next = true;
-        self.loads.early.next = self.starting.val().into();
+        self.loads.ce.next = true;
+        self.loads.din.next = self.starting.val().into();
         for k in 0..self.n.val() {
             if self.loads.lane[k].val() == 1 {
                 self.fixed.d[k].next = self.f[k].val();
@@ -87,7 +87,7 @@ impl Logic for Convolver {
         self.right.d.next = self.ring.q.val();
         self.term.d.next = self.product.q.val();
 
-        self.tree.advance[0].next = 1;
+        self.tree.ce[0].next = 1;
         for k in 0..self.n.val() {
             self.tree.term[k][0].next = self.term.q[k].val();
         }
@@ -97,9 +97,9 @@ impl Logic for Convolver {
         self.sums.d[self.last.val()].next = self.tree.sum[0].val();
         self.c.next = self.sums.q.val();
 
-        self.under_way.rst.next = self.rst.val();
-        self.under_way.advance.next = true;
-        self.under_way.early.next = self.starting.val().into();
-        self.finishing.next = self.under_way.late.val() == 1;
+        self.in_flight.rst.next = self.rst.val();
+        self.in_flight.ce.next = true;
+        self.in_flight.din.next = self.starting.val().into();
+        self.finishing.next = self.in_flight.dout.val() == 1;
     }
 }

@@ -16,10 +16,10 @@ pub(super) struct Datapath {
     title: Title,
     names: Names,
     io: RowPorts,
-    /// The row that comes in, read either way.
+    /// The input row, interpreted as pixels and as weights.
     pixels: Bus<Local>,
     weights: Bus<Local>,
-    /// Of the frame in the forward transform.
+    /// The `tdest` of the frame in the forward transform.
     kind: Reg,
     forward: Forward,
     scheduler: Scheduler,
@@ -67,37 +67,37 @@ impl Logic for Datapath {
             self.kind.d.next = self.in_kind.val();
         }
         self.forward.rst.next = self.rst.val();
-        self.forward.in_coming.next = self.in_coming.val();
+        self.forward.in_valid_ahead.next = self.in_valid_ahead.val();
         self.forward.in_first.next = self.in_first.val();
         self.forward.in_last.next = self.in_last.val();
         self.forward.in_kind.next = 0;
         self.forward.in_complete.next = self.in_complete.val();
-        self.forward.advance.next = self.scheduler.advance.val();
-        self.forward.lane_advance.next = self.scheduler.lane_advance.val();
+        self.forward.ce.next = self.scheduler.ce.val();
+        self.forward.lane_ce.next = self.scheduler.lane_ce.val();
         self.resume.next = self.forward.resume.val();
 
         self.scheduler.rst.next = self.rst.val();
-        self.scheduler.out_coming.next = self.forward.out_coming.val();
+        self.scheduler.out_valid_ahead.next = self.forward.out_valid_ahead.val();
         self.scheduler.next_kind.next = self.kind.q.val();
         self.scheduler.resume.next = self.inverse.resume.val();
 
         self.bank.rst.next = self.rst.val();
-        self.bank.takes.next = self.scheduler.takes.val();
+        self.bank.accept.next = self.scheduler.accept.val();
         self.bank.direction.next = self.scheduler.direction.val();
         self.bank.slot.next = self.scheduler.slot.val();
         self.bank.kind.next = self.scheduler.kind.val();
         self.bank.projection.next = self.forward.out_row.val();
 
         self.inverse.rst.next = self.rst.val();
-        self.inverse.in_coming.next = self.bank.coming.val();
+        self.inverse.in_valid_ahead.next = self.bank.valid_ahead.val();
         self.inverse.in_first.next = self.bank.first.val();
         self.inverse.in_last.next = self.bank.last.val();
         self.inverse.in_row.next = self.bank.row.val();
         self.inverse.in_kind.next = 0;
         self.inverse.in_complete.next = self.bank.complete.val();
-        self.inverse.advance.next = self.advance.val();
-        self.inverse.lane_advance.next = self.lane_advance.val();
-        self.out_coming.next = self.inverse.out_coming.val();
+        self.inverse.ce.next = self.ce.val();
+        self.inverse.lane_ce.next = self.lane_ce.val();
+        self.out_valid_ahead.next = self.inverse.out_valid_ahead.val();
         self.out_row.next = self.inverse.out_row.val();
     }
 }

@@ -11,7 +11,7 @@ pub(super) fn of(config: &Config, name: &str) -> String {
         [Frame::Image, Frame::Convolve, Frame::Correlate].map(|frame| frame as u8);
     let exactness = match can_wrap {
         true => {
-            format!("A result is exact if it fits {} bits, and wraps unnoticed if not.", sum.bits)
+            format!("A result is exact if it fits {} bits, and wraps silently if not.", sum.bits)
         }
         false => "Every result is exact.".into(),
     };
@@ -20,14 +20,14 @@ pub(super) fn of(config: &Config, name: &str) -> String {
     format!(
         "Circular convolution or correlation of {n} x {n} images f with a kernel k of the same size, \
 through the discrete periodic Radon transform. Strips of {rows} rows; directions convolved at once: \
-{convolvers}. s_axis_tdest says what a frame is. With indices modulo {n}:
+{convolvers}. s_axis_tdest selects the type of a frame. With indices modulo {n}:
 
-    {image}    an image, for which the rows of g come out
+    {image}    an image f; the core outputs the rows of g
     {convolve}    a kernel for the images after it: g(y, x) = sum over u, v of k(u, v) f(y - u, x - v)
     {correlate}    a kernel for the images after it: g(y, x) = sum over u, v of k(u, v) f(y + u, x + v)
 
 A kernel gives no output. After a reset the kernel is all zeros. Any other s_axis_tdest, or one that \
-changes within a frame, counts as a misplaced marker. For a linear convolution, pad both with zeros. \
+changes within a frame, is a framing error. For a linear convolution, pad both with zeros. \
 {exactness}
 
 {}

@@ -4,8 +4,8 @@ use crate::kernel::*;
 
 const IMAGE: i128 = Frame::Image as i128;
 
-/// Stalls the forward transform, so that its directions come when there is a convolver for them:
-/// J in a row, once in N clocks. A kernel's come without a break.
+/// Stalls the forward transform until a convolver is free. An image's directions are issued in
+/// bursts of J, once every N clocks. A kernel's are issued without a gap.
 #[derive(LogicBlock)]
 pub(super) struct Scheduler {
     title: Title,
@@ -13,27 +13,27 @@ pub(super) struct Scheduler {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
     /// The forward transform's ports of these names, and the `tdest` of the frame that it has.
-    pub out_coming: Flag<In>,
-    pub advance: Flag<Out>,
-    pub lane_advance: Bus<Out>,
+    pub out_valid_ahead: Flag<In>,
+    pub ce: Flag<Out>,
+    pub lane_ce: Bus<Out>,
     pub next_kind: Wire<In>,
     /// The inverse transform has room again.
     pub resume: Flag<In>,
     /// The row of `direction` is taken in the next clock; an image's by convolver `slot`.
-    pub takes: Flag<Out>,
+    pub accept: Flag<Out>,
     pub direction: Wire<Out>,
     pub slot: Wire<Out>,
     pub kind: Wire<Out>,
 
     /// The forward transform's row is valid in the next step, and in this one.
-    will_show: Reg<bool>,
-    shows: Reg<bool>,
-    steps: Fanout,
+    row_valid_next: Reg<bool>,
+    row_valid: Reg<bool>,
+    forward_ce: Fanout,
     /// A frame's first row is waiting.
     arrived: Reg<bool>,
     has_room: Reg<bool>,
     running: Reg<bool>,
-    taking: Reg<bool>,
+    accepting: Reg<bool>,
     m: Reg,
     phase: Reg,
     this_kind: Reg,
@@ -42,7 +42,7 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
-    /// From a frame's first row being shown to its being taken, if nothing is in the way.
+    /// Clocks from a frame's first row being valid to its being accepted, with no stall.
     pub const CLOCKS: usize = 2;
 
     pub fn new(config: &Config) -> Self {
@@ -52,22 +52,22 @@ impl Scheduler {
             names: names![IMAGE],
             clock: Signal::default(),
             rst: Flag::default(),
-            out_coming: Flag::default(),
-            advance: Flag::default(),
-            lane_advance: Bus::new(Shape::flags(n)),
+            out_valid_ahead: Flag::default(),
+            ce: Flag::default(),
+            lane_ce: Bus::new(Shape::flags(n)),
             next_kind: Wire::new(kind),
             resume: Flag::default(),
-            takes: Flag::default(),
+            accept: Flag::default(),
             direction: Wire::new(Format::index(n + 1)),
             slot: Wire::new(Format::index(n)),
             kind: Wire::new(kind),
-            will_show: Reg::default(),
-            shows: Reg::default(),
-            steps: Fanout::flag(n),
+            row_valid_next: Reg::default(),
+            row_valid: Reg::default(),
+            forward_ce: Fanout::flag(n),
             arrived: Reg::default(),
             has_room: Reg::default(),
             running: Reg::default(),
-            taking: Reg::default(),
+            accepting: Reg::default(),
             m: Reg::new(Format::index(n + 1)),
             phase: Reg::new(Format::index(n)),
             this_kind: Reg::new(kind),
@@ -80,21 +80,21 @@ impl Scheduler {
 impl Logic for Scheduler {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, will_show, shows, arrived, has_room, running, taking);
+        dff_setup!(self, clock, row_valid_next, row_valid, arrived, has_room, running, accepting);
         dff_setup!(self, clock, m, phase, this_kind);
-        clock!(self, clock, steps);
+        clock!(self, clock, forward_ce);
 
-        self.advance.next = self.steps.late.val() == 1;
-        self.lane_advance.next = self.steps.lane.val();
-        self.steps.advance.next = true;
-        self.steps.early.next = (self.rst.val()
-            || self.taking.q.val()
-            || (self.advance.val() && !self.will_show.q.val()))
+        self.ce.next = self.forward_ce.dout.val() == 1;
+        self.lane_ce.next = self.forward_ce.lane.val();
+        self.forward_ce.ce.next = true;
+        self.forward_ce.din.next = (self.rst.val()
+            || self.accepting.q.val()
+            || (self.ce.val() && !self.row_valid_next.q.val()))
         .into();
-        if self.advance.val() {
-            self.will_show.d.next = self.out_coming.val();
-            self.shows.d.next = self.will_show.q.val();
-            if self.will_show.q.val() && !self.shows.q.val() {
+        if self.ce.val() {
+            self.row_valid_next.d.next = self.out_valid_ahead.val();
+            self.row_valid.d.next = self.row_valid_next.q.val();
+            if self.row_valid_next.q.val() && !self.row_valid.q.val() {
                 self.arrived.d.next = true;
             }
         }
@@ -106,41 +106,41 @@ impl Logic for Scheduler {
             if self.this_kind.q.val() == IMAGE {
                 self.phase.d.next = self.phase.q.val() + 1;
                 if self.phase.q.val() == self.convolvers.val() - 1 {
-                    self.taking.d.next = false;
+                    self.accepting.d.next = false;
                 }
                 if self.phase.q.val() == self.n.val() - 1 {
                     self.phase.d.next = 0;
-                    self.taking.d.next = true;
+                    self.accepting.d.next = true;
                 }
             }
-            if self.taking.q.val() {
+            if self.accepting.q.val() {
                 self.m.d.next = self.m.q.val() + 1;
                 if self.m.q.val() == self.n.val() {
                     self.m.d.next = 0;
                     self.running.d.next = false;
-                    self.taking.d.next = false;
+                    self.accepting.d.next = false;
                 }
             }
         } else if self.arrived.q.val() && self.has_room.q.val() {
             self.arrived.d.next = false;
             self.has_room.d.next = self.next_kind.val() != IMAGE;
             self.running.d.next = true;
-            self.taking.d.next = true;
+            self.accepting.d.next = true;
             self.phase.d.next = 0;
             self.this_kind.d.next = self.next_kind.val();
         }
 
         if self.rst.val() {
-            self.will_show.d.next = false;
-            self.shows.d.next = false;
+            self.row_valid_next.d.next = false;
+            self.row_valid.d.next = false;
             self.arrived.d.next = false;
             self.has_room.d.next = true;
             self.running.d.next = false;
-            self.taking.d.next = false;
+            self.accepting.d.next = false;
             self.m.d.next = 0;
         }
 
-        self.takes.next = self.taking.q.val();
+        self.accept.next = self.accepting.q.val();
         self.direction.next = self.m.q.val();
         self.slot.next = self.phase.q.val();
         self.kind.next = self.this_kind.q.val();

@@ -1,5 +1,5 @@
-//! Clock counts. The three parts hold one another up in too many ways for a closed form, so this
-//! follows a few frames row by row. The tests hold it to what simulation counts.
+//! Clock counts. The three parts stall one another in too many ways for a closed form, so this
+//! models a few frames row by row. The tests compare the result with simulation.
 
 use super::Config;
 use super::bank::Bank;
@@ -8,7 +8,7 @@ use crate::dprt::inverse::Inverse;
 use crate::dprt::projection::Projection;
 use crate::package::{Design, Timing};
 
-/// Enough for the slowest part to have set the pace.
+/// Enough frames to reach the steady state.
 const FRAMES: usize = 6;
 
 pub(super) fn of(config: &Config) -> Timing {
@@ -41,7 +41,7 @@ pub(super) fn of(config: &Config) -> Timing {
 /// When the steps of a transform's pipeline are taken.
 struct Pipeline {
     projection: Projection,
-    /// Steps that came late, in order, each with its clock.
+    /// The stalled steps, in order, each with the clock in which it was taken.
     stalls: Vec<(usize, usize)>,
     /// The first step at which another frame can start.
     idle: usize,
@@ -53,8 +53,9 @@ impl Pipeline {
     }
 
     fn clock_of(&self, step: usize) -> usize {
-        let (late, clock) = self.stalls[self.stalls.partition_point(|stall| stall.0 <= step) - 1];
-        clock + step - late
+        let (stalled_step, clock) =
+            self.stalls[self.stalls.partition_point(|stall| stall.0 <= step) - 1];
+        clock + step - stalled_step
     }
 
     fn stall(&mut self, step: usize, until: usize) {
@@ -63,12 +64,13 @@ impl Pipeline {
         }
     }
 
-    /// The step that shows the projector's first row of a frame that is complete in this clock.
+    /// The step at which the projector outputs the first row of a frame that is complete in this
+    /// clock.
     fn first_step(&mut self, complete: usize) -> usize {
         let before = self.stalls.partition_point(|stall| stall.1 <= complete);
-        let (late, clock) = self.stalls[before - 1];
+        let (stalled_step, clock) = self.stalls[before - 1];
         let next_stall = self.stalls.get(before).map_or(usize::MAX, |stall| stall.0);
-        let start = (late + complete + 1 - clock).min(next_stall).max(self.idle);
+        let start = (stalled_step + complete + 1 - clock).min(next_stall).max(self.idle);
         let first = start + self.projection.latency() - 1;
         self.idle = first + self.projection.n - self.projection.steps();
         first

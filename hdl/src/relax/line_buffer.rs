@@ -2,37 +2,37 @@ use super::words::*;
 use crate::cells::{Ram, Reg};
 use crate::kernel::*;
 
-/// A line buffer. For each slot on its reading side it gives the beat of that column that was last
-/// written, or masked pixels if there is none. Each side finds its column by the marks.
+/// A line buffer. For each slot on its read side it outputs the beat last written to that column,
+/// or masked pixels if there is none. Each side counts columns from its sideband.
 #[derive(LogicBlock)]
-pub(super) struct Line {
+pub(super) struct LineBuffer {
     title: Title,
     names: Names,
     pub clock: Signal<In, Clock>,
-    pub read_marks: Wire<In>,
+    pub read_sideband: Wire<In>,
     pub read_beat: Bus<Out>,
-    pub write_marks: Wire<In>,
+    pub write_sideband: Wire<In>,
     pub write_beat: Bus<In>,
     ram: Ram,
     read_column: Reg,
     write_column: Reg,
     found: Reg<bool>,
-    /// A block RAM's output is too late in its clock to compute with.
+    /// A block RAM's output arrives too late in the clock to feed logic, so it is registered.
     beat: Reg<Row>,
 }
 
-impl Line {
-    /// From `read_marks` to `read_beat`.
+impl LineBuffer {
+    /// From `read_sideband` to `read_beat`.
     pub const CLOCKS: usize = 2;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
         Self {
-            title: Title::new("line", format!("A line buffer of {beats} beats.")),
+            title: Title::new("line_buffer", format!("A line buffer of {beats} beats.")),
             names: names![BEAT, PADDING, FRESH],
             clock: Signal::default(),
-            read_marks: Wire::new(MARKS),
+            read_sideband: Wire::new(SIDEBAND),
             read_beat: Bus::new(beat(lanes)),
-            write_marks: Wire::new(MARKS),
+            write_sideband: Wire::new(SIDEBAND),
             write_beat: Bus::new(beat(lanes)),
             ram: Ram::new(beats, beat(lanes)),
             read_column: Reg::new(Format::index(beats)),
@@ -43,30 +43,30 @@ impl Line {
     }
 }
 
-impl Logic for Line {
+impl Logic for LineBuffer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, read_column, write_column, found, beat);
         clock!(self, clock, ram);
 
-        self.ram.write.next = (self.write_marks.val() & BEAT) != 0;
+        self.ram.write.next = (self.write_sideband.val() & BEAT) != 0;
         self.ram.write_address.next = self.write_column.q.val();
         self.ram.write_data.next = self.write_beat.val();
-        if (self.write_marks.val() & PADDING) != 0 {
+        if (self.write_sideband.val() & PADDING) != 0 {
             self.write_column.d.next = 0;
-        } else if (self.write_marks.val() & BEAT) != 0 {
+        } else if (self.write_sideband.val() & BEAT) != 0 {
             self.write_column.d.next = self.write_column.q.val() + 1;
         }
 
-        self.ram.read.next = (self.read_marks.val() & BEAT) != 0;
+        self.ram.read.next = (self.read_sideband.val() & BEAT) != 0;
         self.ram.read_address.next = self.read_column.q.val();
-        if (self.read_marks.val() & PADDING) != 0 {
+        if (self.read_sideband.val() & PADDING) != 0 {
             self.read_column.d.next = 0;
-        } else if (self.read_marks.val() & BEAT) != 0 {
+        } else if (self.read_sideband.val() & BEAT) != 0 {
             self.read_column.d.next = self.read_column.q.val() + 1;
         }
 
-        self.found.d.next = (self.read_marks.val() & (BEAT | FRESH)) == BEAT;
+        self.found.d.next = (self.read_sideband.val() & (BEAT | FRESH)) == BEAT;
         if self.found.q.val() {
             self.beat.d.next = self.ram.read_data.val();
         } else {

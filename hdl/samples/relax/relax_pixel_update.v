@@ -5,16 +5,16 @@
 `timescale 1ns / 1ps
 `default_nettype none
 
-module relax_relaxer (
+module relax_pixel_update (
     input  wire clk,
     input  wire has_phase,
     input  wire sweeps,
     input  wire takes_residual,
-    input  wire [96:0] cross_0,
-    input  wire [96:0] cross_1,
-    input  wire [96:0] cross_2,
-    input  wire [96:0] cross_3,
-    input  wire [96:0] cross_4,
+    input  wire [96:0] stencil_0,
+    input  wire [96:0] stencil_1,
+    input  wire [96:0] stencil_2,
+    input  wire [96:0] stencil_3,
+    input  wire [96:0] stencil_4,
     output wire [96:0] updated
 );
     reg  [31:0] source;
@@ -69,23 +69,23 @@ module relax_relaxer (
     wire [33:0] clamp_wide;
     wire [31:0] clamp_narrow;
     wire clamp_saturated;
-    wire [96:0] to_sum_early;
-    wire [96:0] to_sum_late;
-    wire [96:0] to_quotient_early;
-    wire [96:0] to_quotient_late;
-    wire [96:0] to_result_early;
-    wire [96:0] to_result_late;
-    wire edges_saturated_early;
-    wire edges_saturated_late;
-    reg  [33:0] pull_0;
-    reg  [33:0] pull_1;
-    reg  [33:0] pull_2;
-    reg  [33:0] pull_3;
-    reg  [17:0] total;
+    wire [96:0] to_sum_din;
+    wire [96:0] to_sum_dout;
+    wire [96:0] to_quotient_din;
+    wire [96:0] to_quotient_dout;
+    wire [96:0] to_result_din;
+    wire [96:0] to_result_dout;
+    wire edges_saturated_din;
+    wire edges_saturated_dout;
+    reg  [33:0] weighted_misfit_0;
+    reg  [33:0] weighted_misfit_1;
+    reg  [33:0] weighted_misfit_2;
+    reg  [33:0] weighted_misfit_3;
+    reg  [17:0] weight_sum;
     reg  [34:0] from_earlier;
     reg  [34:0] from_later;
-    reg  [35:0] pulls;
-    reg  [36:0] pulls_and_source;
+    reg  [35:0] misfit_sum;
+    reg  [36:0] numerator;
     reg  [36:0] sum;
     reg  [36:0] rounded;
     reg  [96:0] with_residual;
@@ -165,26 +165,26 @@ module relax_relaxer (
 
     relax_pipe_9 to_sum (
         .clk(clk),
-        .early(to_sum_early),
-        .late(to_sum_late)
+        .din(to_sum_din),
+        .dout(to_sum_dout)
     );
 
     relax_pipe_2 to_quotient (
         .clk(clk),
-        .early(to_quotient_early),
-        .late(to_quotient_late)
+        .din(to_quotient_din),
+        .dout(to_quotient_dout)
     );
 
     relax_pipe_10 to_result (
         .clk(clk),
-        .early(to_result_early),
-        .late(to_result_late)
+        .din(to_result_din),
+        .dout(to_result_dout)
     );
 
     relax_pipe_11 edges_saturated (
         .clk(clk),
-        .early(edges_saturated_early),
-        .late(edges_saturated_late)
+        .din(edges_saturated_din),
+        .dout(edges_saturated_dout)
     );
 
     assign updated = result;
@@ -193,30 +193,30 @@ module relax_relaxer (
     assign residual_saturated = clamp_saturated;
     assign estimate_saturated = quotient_saturated;
     assign side_0_has_phase = has_phase;
-    assign side_0_later = cross_0;
-    assign side_0_earlier = cross_1;
+    assign side_0_later = stencil_0;
+    assign side_0_earlier = stencil_1;
     assign side_1_has_phase = has_phase;
-    assign side_1_later = cross_0;
-    assign side_1_earlier = cross_2;
+    assign side_1_later = stencil_0;
+    assign side_1_earlier = stencil_2;
     assign side_2_has_phase = has_phase;
-    assign side_2_later = cross_3;
-    assign side_2_earlier = cross_0;
+    assign side_2_later = stencil_3;
+    assign side_2_earlier = stencil_0;
     assign side_3_has_phase = has_phase;
-    assign side_3_later = cross_4;
-    assign side_3_earlier = cross_0;
-    assign reciprocal_divisor = total;
-    assign quotient_carried = ((to_quotient_late[2 +: 38]) << 8) | {30'd0, carry};
+    assign side_3_later = stencil_4;
+    assign side_3_earlier = stencil_0;
+    assign reciprocal_divisor = weight_sum;
+    assign quotient_carried = ((to_quotient_dout[2 +: 38]) << 8) | {30'd0, carry};
     assign quotient_sum = sum;
     assign quotient_mantissa = reciprocal_mantissa;
     assign quotient_exponent = reciprocal_exponent;
     assign clamp_wide = rounded[3 +: 34];
-    assign to_sum_early = cross_0;
-    assign to_quotient_early = to_sum_late;
-    assign to_result_early = with_residual;
-    assign edges_saturated_early = ((side_0_saturated || side_1_saturated) || side_2_saturated) || side_3_saturated;
+    assign to_sum_din = stencil_0;
+    assign to_quotient_din = to_sum_dout;
+    assign to_result_din = with_residual;
+    assign edges_saturated_din = ((side_0_saturated || side_1_saturated) || side_2_saturated) || side_3_saturated;
 
     always @* begin
-        source = to_sum_late[32 +: 32];
+        source = to_sum_dout[32 +: 32];
         if (has_phase) begin
             source = 32'd0;
         end
@@ -225,38 +225,38 @@ module relax_relaxer (
     always @* begin
         carry = 8'd128;
         if (has_phase) begin
-            carry = to_quotient_late[48 +: 8];
+            carry = to_quotient_dout[48 +: 8];
         end
     end
 
     always @* begin
-        kept_carry = to_result_late[48 +: 8];
+        kept_carry = to_result_dout[48 +: 8];
         if (has_phase) begin
             kept_carry = quotient_carry;
         end
     end
 
     always @(posedge clk) begin
-        pull_0 <= $unsigned($signed({18'd0, side_0_weight}) * $signed({{16{side_0_misfit[17]}}, side_0_misfit}));
-        pull_1 <= $unsigned($signed({18'd0, side_1_weight}) * $signed({{16{side_1_misfit[17]}}, side_1_misfit}));
-        pull_2 <= $unsigned($signed({18'd0, side_2_weight}) * $signed({{16{side_2_misfit[17]}}, side_2_misfit}));
-        pull_3 <= $unsigned($signed({18'd0, side_3_weight}) * $signed({{16{side_3_misfit[17]}}, side_3_misfit}));
-        total <= ({2'd0, side_0_weight} + {2'd0, side_1_weight}) + ({2'd0, side_2_weight} + {2'd0, side_3_weight});
-        from_earlier <= {{1{pull_0[33]}}, pull_0} + {{1{pull_1[33]}}, pull_1};
-        from_later <= {{1{pull_2[33]}}, pull_2} + {{1{pull_3[33]}}, pull_3};
-        pulls <= {{1{from_earlier[34]}}, from_earlier} - {{1{from_later[34]}}, from_later};
-        pulls_and_source <= {{1{pulls[35]}}, pulls} + ({{5{source[31]}}, source} << 3);
-        sum <= pulls_and_source;
-        rounded <= pulls_and_source + 37'd4;
-        with_residual <= to_quotient_late;
+        weighted_misfit_0 <= $unsigned($signed({18'd0, side_0_weight}) * $signed({{16{side_0_misfit[17]}}, side_0_misfit}));
+        weighted_misfit_1 <= $unsigned($signed({18'd0, side_1_weight}) * $signed({{16{side_1_misfit[17]}}, side_1_misfit}));
+        weighted_misfit_2 <= $unsigned($signed({18'd0, side_2_weight}) * $signed({{16{side_2_misfit[17]}}, side_2_misfit}));
+        weighted_misfit_3 <= $unsigned($signed({18'd0, side_3_weight}) * $signed({{16{side_3_misfit[17]}}, side_3_misfit}));
+        weight_sum <= ({2'd0, side_0_weight} + {2'd0, side_1_weight}) + ({2'd0, side_2_weight} + {2'd0, side_3_weight});
+        from_earlier <= {{1{weighted_misfit_0[33]}}, weighted_misfit_0} + {{1{weighted_misfit_1[33]}}, weighted_misfit_1};
+        from_later <= {{1{weighted_misfit_2[33]}}, weighted_misfit_2} + {{1{weighted_misfit_3[33]}}, weighted_misfit_3};
+        misfit_sum <= {{1{from_earlier[34]}}, from_earlier} - {{1{from_later[34]}}, from_later};
+        numerator <= {{1{misfit_sum[35]}}, misfit_sum} + ({{5{source[31]}}, source} << 3);
+        sum <= numerator;
+        rounded <= numerator + 37'd4;
+        with_residual <= to_quotient_dout;
         if (takes_residual) begin
-            with_residual <= ((to_quotient_late & 97'd158456325010081931117673316351) | ({65'd0, residual_bits} << 32)) | ({96'd0, residual_saturated} << 1);
+            with_residual <= ((to_quotient_dout & 97'd158456325010081931117673316351) | ({65'd0, residual_bits} << 32)) | ({96'd0, residual_saturated} << 1);
         end
-        result <= to_result_late;
+        result <= to_result_dout;
         if (sweeps) begin
-            result <= ((((to_result_late & 97'd158456325028528675182792933379) & 97'd158456325028456899068026683391) | ({89'd0, kept_carry} << 48)) | ({67'd0, estimate_bits} << 2)) | (({96'd0, estimate_saturated} | {96'd0, edges_saturated_late}) << 1);
+            result <= ((((to_result_dout & 97'd158456325028528675182792933379) & 97'd158456325028456899068026683391) | ({89'd0, kept_carry} << 48)) | ({67'd0, estimate_bits} << 2)) | (({96'd0, estimate_saturated} | {96'd0, edges_saturated_dout}) << 1);
         end else if (takes_residual) begin
-            result <= to_result_late | ({96'd0, edges_saturated_late} << 1);
+            result <= to_result_dout | ({96'd0, edges_saturated_dout} << 1);
         end
     end
 

@@ -2,10 +2,10 @@ use super::Layout;
 use crate::cells::Reg;
 use crate::kernel::*;
 
-/// A register on a stream. A spare one catches the beat that is under way when the sink stalls, so
-/// that `s_ready` is a register too.
+/// A skid buffer. Its second register catches the beat in flight when the sink stalls, so that
+/// `s_ready` is registered too.
 #[derive(LogicBlock)]
-pub(crate) struct Skid {
+pub(crate) struct SkidBuffer {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
@@ -23,17 +23,17 @@ pub(crate) struct Skid {
     last: Reg<bool>,
     user: Reg<bool>,
     valid: Reg<bool>,
-    spare_data: Reg<Row>,
-    spare_last: Reg<bool>,
-    spare_user: Reg<bool>,
-    spare_free: Reg<bool>,
+    skid_data: Reg<Row>,
+    skid_last: Reg<bool>,
+    skid_user: Reg<bool>,
+    skid_empty: Reg<bool>,
 }
 
-impl Skid {
+impl SkidBuffer {
     pub fn new(layout: Layout) -> Self {
         let user = Format::unsigned(layout.video.into());
         Self {
-            title: Title::new("skid", "Registers a stream in both directions."),
+            title: Title::new("skid_buffer", "Registers both tvalid and tready of a stream."),
             clock: Signal::default(),
             rst: Flag::default(),
             s_data: Bus::new(layout.beat()),
@@ -50,46 +50,46 @@ impl Skid {
             last: Reg::default(),
             user: Reg::new(user),
             valid: Reg::default(),
-            spare_data: Reg::new(layout.beat()),
-            spare_last: Reg::default(),
-            spare_user: Reg::new(user),
-            spare_free: Reg::default(),
+            skid_data: Reg::new(layout.beat()),
+            skid_last: Reg::default(),
+            skid_user: Reg::new(user),
+            skid_empty: Reg::default(),
         }
     }
 }
 
-impl Logic for Skid {
+impl Logic for SkidBuffer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, data, last, user, valid);
-        dff_setup!(self, clock, spare_data, spare_last, spare_user, spare_free);
+        dff_setup!(self, clock, skid_data, skid_last, skid_user, skid_empty);
 
-        if self.spare_free.q.val() {
-            self.spare_data.d.next = self.s_data.val();
-            self.spare_last.d.next = self.s_last.val();
-            self.spare_user.d.next = self.s_user.val();
+        if self.skid_empty.q.val() {
+            self.skid_data.d.next = self.s_data.val();
+            self.skid_last.d.next = self.s_last.val();
+            self.skid_user.d.next = self.s_user.val();
         }
         if self.m_ready.val() || !self.valid.q.val() {
-            if self.spare_free.q.val() {
+            if self.skid_empty.q.val() {
                 self.data.d.next = self.s_data.val();
                 self.last.d.next = self.s_last.val();
                 self.user.d.next = self.s_user.val();
             } else {
-                self.data.d.next = self.spare_data.q.val();
-                self.last.d.next = self.spare_last.q.val();
-                self.user.d.next = self.spare_user.q.val();
+                self.data.d.next = self.skid_data.q.val();
+                self.last.d.next = self.skid_last.q.val();
+                self.user.d.next = self.skid_user.q.val();
             }
-            self.valid.d.next = self.s_valid.val() || !self.spare_free.q.val();
-            self.spare_free.d.next = true;
+            self.valid.d.next = self.s_valid.val() || !self.skid_empty.q.val();
+            self.skid_empty.d.next = true;
         } else if self.s_valid.val() {
-            self.spare_free.d.next = false;
+            self.skid_empty.d.next = false;
         }
         if self.rst.val() {
             self.valid.d.next = false;
-            self.spare_free.d.next = true;
+            self.skid_empty.d.next = true;
         }
 
-        self.s_ready.next = self.spare_free.q.val();
+        self.s_ready.next = self.skid_empty.q.val();
         self.m_data.next = self.data.q.val();
         self.m_last.next = self.last.q.val();
         self.m_user.next = self.user.q.val();

@@ -15,7 +15,7 @@ const DROPPED_BITS: u32 = WIDTHS.weight_shift() - 1;
 /// (10) for one edge: [`Widths::denominator`], and [`Widths::reweighed`] of its reciprocal.
 #[allow(missing_docs)]
 #[derive(LogicBlock)]
-pub struct Weigher {
+pub struct WeightUpdate {
     title: Title,
     names: Names,
     pub clock: Signal<In, Clock>,
@@ -41,21 +41,21 @@ pub struct Weigher {
     denominator: Reg,
     square: Reg,
     shift: Reg,
-    halves: Reg,
+    unrounded: Reg,
     result: Reg,
 }
 
-impl Weigher {
+impl WeightUpdate {
     /// From the pixels to the weight.
     pub const CLOCKS: usize = Edge::CLOCKS + 4 + ReciprocalTable::CLOCKS + 3;
 }
 
-impl Default for Weigher {
+impl Default for WeightUpdate {
     fn default() -> Self {
         let (product, term) = (MISFIT_BITS + GAIN_BITS, MISFIT_BITS + GAIN_BITS - TERM_SHIFT);
-        let halves = unsigned(WIDTHS.weight + 1);
+        let unrounded = unsigned(WIDTHS.weight + 1);
         Self {
-            title: Title::new("weigher", "Equation (10), squared, for one edge."),
+            title: Title::new("weight_update", "Equation (10) for one edge."),
             names: names![TERM_SHIFT, ONE_SQUARED, SQUARES_SHIFT, EXPONENT_OF_ONE, DROPPED_BITS],
             clock: Signal::default(),
             has_phase: Flag::default(),
@@ -64,13 +64,13 @@ impl Default for Weigher {
             later: Wire::new(PIXEL),
             earlier: Wire::new(PIXEL),
             weight: Wire::new(WEIGHT),
-            rounded: Wire::new(halves),
+            rounded: Wire::new(unrounded),
             // Its old weight is not used, so either axis will do.
             side: Edge::new(0),
             misfit_clamp: Clamp::new(signed(term), TERM),
             target_clamp: Clamp::new(signed(term), TERM),
             reciprocal: ReciprocalTable::default(),
-            shifter: Shifter::new(halves, EXPONENT),
+            shifter: Shifter::new(unrounded, EXPONENT),
             present: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
             misfit_product: Reg::new(signed(product)),
             target_product: Reg::new(signed(product)),
@@ -81,25 +81,25 @@ impl Default for Weigher {
             denominator: Reg::new(unsigned(DIVISOR_BITS + SQUARES_SHIFT)),
             square: Reg::new(unsigned(2 * RECIPROCAL_BITS)),
             shift: Reg::new(EXPONENT),
-            halves: Reg::new(halves),
+            unrounded: Reg::new(unrounded),
             result: Reg::new(WEIGHT),
         }
     }
 }
 
-impl Logic for Weigher {
+impl Logic for WeightUpdate {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, misfit_product, misfit_term, misfit_square, denominator);
         dff_setup!(self, clock, target_product, target_term, target_square);
-        dff_setup!(self, clock, square, shift, halves, result);
+        dff_setup!(self, clock, square, shift, unrounded, result);
         clock!(self, clock, side, reciprocal, present);
 
         // Clocks 1 to 3. A misfit that saturates here is flagged by the sweep that uses the weight.
         self.side.has_phase.next = self.has_phase.val();
         self.side.later.next = self.later.val();
         self.side.earlier.next = self.earlier.val();
-        self.present.early.next = self.side.present.val().into();
+        self.present.din.next = self.side.present.val().into();
 
         // Clocks 4 to 7.
         self.misfit_product.d.next = self.side.misfit.val() * self.misfit_gain.val();
@@ -121,11 +121,11 @@ impl Logic for Weigher {
         // Clocks 13 and 14.
         self.shifter.value.next = self.square.q.val() >> DROPPED_BITS;
         self.shifter.amount.next = self.shift.q.val();
-        self.halves.d.next = self.shifter.shifted.val();
-        self.rounded.next = self.halves.q.val() + 1;
-        if self.present.late.val() == 0 {
+        self.unrounded.d.next = self.shifter.shifted.val();
+        self.rounded.next = self.unrounded.q.val() + 1;
+        if self.present.dout.val() == 0 {
             self.result.d.next = 0;
-        } else if self.halves.q.val() == 0 {
+        } else if self.unrounded.q.val() == 0 {
             self.result.d.next = 1;
         } else {
             self.result.d.next = self.rounded.val() >> 1;

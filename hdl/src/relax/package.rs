@@ -1,16 +1,16 @@
-//! What is delivered beside the core's Verilog: a testbench and a C header.
+//! The relaxation core's IP package, with its testbench and C header.
 
 use super::map::{self, Settings};
 use super::words::*;
 use super::{Config, MAX_HEIGHT};
 use crate::Error;
-use crate::package::{Delivery, fill_in, hex, testbench_blanks};
+use crate::package::{IpPackage, fill_in, hex, testbench_placeholders};
 use crate::verilog::File;
 
-/// A frame's way through the core. Pixels are in row order.
+/// One pass of a frame through the core. Pixels are in row order.
 #[derive(Clone, Debug)]
-pub struct Trip {
-    /// What the core is told.
+pub struct Pass {
+    /// The register settings.
     pub settings: Settings,
     /// What goes in.
     pub input: Vec<Pixel>,
@@ -18,11 +18,11 @@ pub struct Trip {
     pub output: Vec<Pixel>,
 }
 
-/// Every file of the delivery, the manifest last. The testbench checks the core on `trips`.
-pub fn package(config: &Config, name: &str, trips: &[Trip]) -> Result<Vec<File>, Error> {
+/// Every file of the IP package, the manifest last. The testbench checks the core on `passes`.
+pub fn package(config: &Config, name: &str, passes: &[Pass]) -> Result<Vec<File>, Error> {
     let Config { stages, max_width, video, .. } = *config;
     let square = (max_width, max_width);
-    let (header, bench) = (c_header(config, name), testbench(config, name, trips));
+    let (header, bench) = (c_header(config, name), testbench(config, name, passes));
     let registers = REGISTERS.map(|(name, offset)| (name.to_lowercase(), offset.into()));
     let parameters = serde_json::json!({
         "core": "relax",
@@ -34,8 +34,9 @@ pub fn package(config: &Config, name: &str, trips: &[Trip]) -> Result<Vec<File>,
         "timed_frame": [square.0, square.1],
     });
     let (layout, timing) = (config.layout(square), config.timing(square));
-    let (top, beside) = (&config.build(name), vec![header]);
-    Delivery { name, top, bench, beside, parameters, input: layout, output: layout, timing }.files()
+    let (top, extra_files) = (&config.build(name), vec![header]);
+    IpPackage { name, top, bench, extra_files, parameters, input: layout, output: layout, timing }
+        .files()
 }
 
 const REGISTERS: [(&str, u8); 9] = [
@@ -89,47 +90,47 @@ fn c_header(config: &Config, name: &str) -> File {
             "Values of CONTROL, STATUS and the gains.",
             &[("RUN", 1), ("BUSY", 1), ("GAIN_ONE", 1 << GAIN_FRACTION)],
         ),
-        section("A stage's word: one of four actions, and either or both of two bits.", &steps),
-        section("A pixel. A right-hand side is a weight times an estimate, shifted right.", &pixel),
+        section("A STAGE register: one of four actions, ORed with optional flags.", &steps),
+        section("A pixel. A right-hand side is (weight * estimate) >> SOURCE_SHIFT.", &pixel),
     ];
-    let blanks = [
+    let placeholders = [
         ("@DEFINES@", defines.join("\n")),
         ("@MIN_MU@", Gains::MIN_MU.to_string()),
         ("@UPPER@", upper.clone()),
         ("@NAME@", name.into()),
     ];
-    File { path: format!("{name}.h"), text: fill_in(include_str!("driver.h.in"), &blanks) }
+    File { path: format!("{name}.h"), text: fill_in(include_str!("driver.h.in"), &placeholders) }
 }
 
 /// The testbench, then its files of vectors.
-fn testbench(config: &Config, name: &str, trips: &[Trip]) -> Vec<File> {
-    let beats = |trip: &Trip| config.layout(trip.settings.shape).frame_beats();
-    let cycles = |trip: &Trip| config.timing(trip.settings.shape).cycles_per_frame;
-    let writes = Vec::from_iter(trips.iter().flat_map(|trip| {
-        trip.settings.writes().into_iter().map(|(offset, value)| {
-            let follows = if offset == map::CONTROL { beats(trip) } else { 0 };
+fn testbench(config: &Config, name: &str, passes: &[Pass]) -> Vec<File> {
+    let beats = |pass: &Pass| config.layout(pass.settings.shape).frame_beats();
+    let cycles = |pass: &Pass| config.timing(pass.settings.shape).cycles_per_frame;
+    let writes = Vec::from_iter(passes.iter().flat_map(|pass| {
+        pass.settings.writes().into_iter().map(|(offset, value)| {
+            let follows = if offset == map::CONTROL { beats(pass) } else { 0 };
             format!("{follows:08x}_{offset:02x}_{value:08x}\n")
         })
     }));
     let numbers = [
-        ("@FRAMES@", trips.len()),
+        ("@FRAMES@", passes.len()),
         ("@BITS@", config.layout((1, 1)).beat().bits()),
-        ("@BEATS@", trips.iter().map(beats).sum()),
+        ("@BEATS@", passes.iter().map(beats).sum()),
         ("@WRITES@", writes.len()),
-        ("@FIRST_BEATS@", beats(&trips[0])),
-        ("@FIRST_CYCLES@", cycles(&trips[0])),
-        ("@MAX_CLOCKS@", 8 * (trips.iter().map(cycles).sum::<usize>() + writes.len())),
+        ("@FIRST_BEATS@", beats(&passes[0])),
+        ("@FIRST_CYCLES@", cycles(&passes[0])),
+        ("@MAX_CLOCKS@", 8 * (passes.iter().map(cycles).sum::<usize>() + writes.len())),
     ];
-    let mut blanks = testbench_blanks(name, config.video, ["BITS"; 2]);
-    blanks.extend(numbers.map(|(blank, number)| (blank, number.to_string())));
+    let mut placeholders = testbench_placeholders(name, config.video, ["BITS"; 2]);
+    placeholders.extend(numbers.map(|(placeholder, number)| (placeholder, number.to_string())));
 
-    let vectors = |side: fn(&Trip) -> &Vec<Pixel>| {
-        hex(trips.iter().flat_map(|trip| config.pack(trip.settings.shape, side(trip))))
+    let vectors = |side: fn(&Pass) -> &Vec<Pixel>| {
+        hex(passes.iter().flat_map(|pass| config.pack(pass.settings.shape, side(pass))))
     };
     let files = [
-        ("tb.v", fill_in(include_str!("testbench.v.in"), &blanks)),
-        ("input.hex", vectors(|trip| &trip.input)),
-        ("expected.hex", vectors(|trip| &trip.output)),
+        ("tb.v", fill_in(include_str!("testbench.v.in"), &placeholders)),
+        ("input.hex", vectors(|pass| &pass.input)),
+        ("expected.hex", vectors(|pass| &pass.output)),
         ("writes.hex", writes.concat()),
     ];
     files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text }).into()

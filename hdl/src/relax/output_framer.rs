@@ -3,22 +3,23 @@ use super::words::*;
 use crate::cells::Reg;
 use crate::kernel::*;
 
-/// Picks the frames' beats from the slots, marks them, and counts their saturated pixels.
+/// Extracts the frames' beats from the slots, generates `tlast` and `tuser`, and counts saturated
+/// pixels.
 #[derive(LogicBlock)]
-pub(super) struct Outlet {
+pub(super) struct OutputFramer {
     title: Title,
     names: Names,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
     pub height: Wire<In>,
-    pub marks: Wire<In>,
+    pub sideband: Wire<In>,
     pub beat: Bus<In>,
     pub data: Bus<Out>,
     pub last: Flag<Out>,
     pub user: Flag<Out>,
     pub valid: Flag<Out>,
-    pub frame_left: Flag<Out>,
-    /// In the last frame that left.
+    pub frame_done: Flag<Out>,
+    /// The saturated pixels of the last complete frame.
     pub saturated: Wire<Out>,
     is_beat: Flag<Local>,
     ends_row: Flag<Local>,
@@ -32,33 +33,36 @@ pub(super) struct Outlet {
     between_frames: Reg<bool>,
     row_number: Reg,
     on_last_row: Reg<bool>,
-    in_beat: Reg,
-    so_far: Reg,
-    counted: Reg<bool>,
-    in_last_frame: Reg,
+    beat_saturated: Reg,
+    saturated_count: Reg,
+    count_done: Reg<bool>,
+    frame_saturated: Reg,
     video: Const<bool>,
     lanes: Const<usize>,
 }
 
-impl Outlet {
+impl OutputFramer {
     pub const CLOCKS: usize = 1;
 
     pub fn new(config: &Config) -> Self {
         let (layout, lanes) = (config.layout((1, 1)), config.lanes);
         let count = Format::index(lanes + 1);
         Self {
-            title: Title::new("outlet", "Marks the beats of frames, and counts saturated pixels."),
+            title: Title::new(
+                "output_framer",
+                "Generates tlast and tuser; counts saturated pixels.",
+            ),
             names: names![BEAT, ROW_END, IN_FRAME, SATURATED_AT],
             clock: Signal::default(),
             rst: Flag::default(),
             height: Wire::new(Config::HEIGHT),
-            marks: Wire::new(MARKS),
+            sideband: Wire::new(SIDEBAND),
             beat: Bus::new(beat(lanes)),
             data: Bus::new(layout.beat()),
             last: Flag::default(),
             user: Flag::optional(layout.video),
             valid: Flag::default(),
-            frame_left: Flag::default(),
+            frame_done: Flag::default(),
             saturated: Wire::new(unsigned(32)),
             is_beat: Flag::default(),
             ends_row: Flag::default(),
@@ -72,24 +76,34 @@ impl Outlet {
             between_frames: Reg::default(),
             row_number: Reg::new(Config::HEIGHT),
             on_last_row: Reg::default(),
-            in_beat: Reg::new(count),
-            so_far: Reg::new(unsigned(32)),
-            counted: Reg::default(),
-            in_last_frame: Reg::new(unsigned(32)),
+            beat_saturated: Reg::new(count),
+            saturated_count: Reg::new(unsigned(32)),
+            count_done: Reg::default(),
+            frame_saturated: Reg::new(unsigned(32)),
             video: layout.video.into(),
             lanes: lanes.into(),
         }
     }
 }
 
-impl Logic for Outlet {
+impl Logic for OutputFramer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, sample, is_last, is_first, is_valid, ends_frame, between_frames);
-        dff_setup!(self, clock, row_number, on_last_row, in_beat, so_far, counted, in_last_frame);
+        dff_setup!(
+            self,
+            clock,
+            row_number,
+            on_last_row,
+            beat_saturated,
+            saturated_count,
+            count_done,
+            frame_saturated
+        );
 
-        self.is_beat.next = (self.marks.val() & BEAT) != 0 && (self.beat[0].val() & IN_FRAME) != 0;
-        self.ends_row.next = self.is_beat.val() && (self.marks.val() & ROW_END) != 0;
+        self.is_beat.next =
+            (self.sideband.val() & BEAT) != 0 && (self.beat[0].val() & IN_FRAME) != 0;
+        self.ends_row.next = self.is_beat.val() && (self.sideband.val() & ROW_END) != 0;
         self.flags_before[0].next = 0;
         for j in 0..self.flag.len() {
             self.sample.d[j].next = self.beat[j].val();
@@ -113,13 +127,14 @@ impl Logic for Outlet {
             }
         }
 
-        self.in_beat.d.next = self.flags_before[self.lanes.val()].val();
-        self.counted.d.next = self.ends_frame.q.val();
-        if self.counted.q.val() {
-            self.in_last_frame.d.next = self.so_far.q.val();
-            self.so_far.d.next = 0;
+        self.beat_saturated.d.next = self.flags_before[self.lanes.val()].val();
+        self.count_done.d.next = self.ends_frame.q.val();
+        if self.count_done.q.val() {
+            self.frame_saturated.d.next = self.saturated_count.q.val();
+            self.saturated_count.d.next = 0;
         } else if self.is_valid.q.val() {
-            self.so_far.d.next = self.so_far.q.val() + self.in_beat.q.val();
+            self.saturated_count.d.next =
+                self.saturated_count.q.val() + self.beat_saturated.q.val();
         }
 
         if self.rst.val() {
@@ -127,16 +142,16 @@ impl Logic for Outlet {
             self.ends_frame.d.next = false;
             self.between_frames.d.next = true;
             self.row_number.d.next = 1;
-            self.so_far.d.next = 0;
-            self.counted.d.next = false;
-            self.in_last_frame.d.next = 0;
+            self.saturated_count.d.next = 0;
+            self.count_done.d.next = false;
+            self.frame_saturated.d.next = 0;
         }
 
         self.data.next = self.sample.q.val();
         self.last.next = self.is_last.q.val();
         self.user.next = self.is_first.q.val();
         self.valid.next = self.is_valid.q.val();
-        self.frame_left.next = self.ends_frame.q.val();
-        self.saturated.next = self.in_last_frame.q.val();
+        self.frame_done.next = self.ends_frame.q.val();
+        self.saturated.next = self.frame_saturated.q.val();
     }
 }

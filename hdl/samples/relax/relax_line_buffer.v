@@ -5,11 +5,11 @@
 `timescale 1ns / 1ps
 `default_nettype none
 
-module relax_line (
+module relax_line_buffer (
     input  wire clk,
-    input  wire [4:0] read_marks,
+    input  wire [4:0] read_sideband,
     output wire [96:0] read_beat,
-    input  wire [4:0] write_marks,
+    input  wire [4:0] write_sideband,
     input  wire [96:0] write_beat
 );
     wire ram_write;
@@ -34,24 +34,24 @@ module relax_line (
     );
 
     assign read_beat = beat;
-    assign ram_write = (write_marks & 5'd1) != 5'd0;
+    assign ram_write = (write_sideband & 5'd1) != 5'd0;
     assign ram_write_address = write_column;
     assign ram_write_data = write_beat;
-    assign ram_read = (read_marks & 5'd1) != 5'd0;
+    assign ram_read = (read_sideband & 5'd1) != 5'd0;
     assign ram_read_address = read_column;
 
     always @(posedge clk) begin
-        if ((write_marks & 5'd2) != 5'd0) begin
+        if ((write_sideband & 5'd2) != 5'd0) begin
             write_column <= 6'd0;
-        end else if ((write_marks & 5'd1) != 5'd0) begin
+        end else if ((write_sideband & 5'd1) != 5'd0) begin
             write_column <= write_column + 6'd1;
         end
-        if ((read_marks & 5'd2) != 5'd0) begin
+        if ((read_sideband & 5'd2) != 5'd0) begin
             read_column <= 6'd0;
-        end else if ((read_marks & 5'd1) != 5'd0) begin
+        end else if ((read_sideband & 5'd1) != 5'd0) begin
             read_column <= read_column + 6'd1;
         end
-        found <= (read_marks & 5'd17) == 5'd1;
+        found <= (read_sideband & 5'd17) == 5'd1;
         if (found) begin
             beat <= ram_read_data;
         end else begin

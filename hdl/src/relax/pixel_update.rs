@@ -5,21 +5,21 @@ use super::words::*;
 use crate::cells::{Clamp, Pipe, Reg};
 use crate::kernel::*;
 
-/// The pixels of a cross, in this order.
-pub(super) const CROSS: usize = 5;
+/// The pixels of the five-point stencil, in this order.
+pub(super) const STENCIL: usize = 5;
 pub(super) const CENTRE: usize = 0;
 pub(super) const ABOVE: usize = 1;
 pub(super) const LEFT: usize = 2;
 pub(super) const BELOW: usize = 3;
 pub(super) const RIGHT: usize = 4;
 
-const HALF_A_CARRY: i128 = 1 << (CARRY_BITS - 1);
-const HALF_A_SOURCE: i128 = 1 << (SOURCE_SHIFT - 1);
+const CARRY_HALF: i128 = 1 << (CARRY_BITS - 1);
+const SOURCE_HALF_LSB: i128 = 1 << (SOURCE_SHIFT - 1);
 
-/// (9) for the centre of a cross, or its residual, or neither.
+/// Applies equation (9) to the centre of a stencil, computes its residual, or passes it unchanged.
 #[allow(missing_docs)]
 #[derive(LogicBlock)]
-pub struct Relaxer {
+pub struct PixelUpdate {
     title: Title,
     names: Names,
     pub clock: Signal<In, Clock>,
@@ -27,12 +27,12 @@ pub struct Relaxer {
     pub sweeps: Flag<In>,
     pub takes_residual: Flag<In>,
     /// The centre, and its neighbours above, to the left, below and to the right.
-    pub cross: Vec<Wire<In>>,
+    pub stencil: Vec<Wire<In>>,
     pub updated: Wire<Out>,
     source: Wire<Local>,
     carry: Wire<Local>,
     kept_carry: Wire<Local>,
-    /// The results, with no sign to spread over the rest of the pixel.
+    /// The results as unsigned fields, so that no sign extends over the rest of the pixel.
     residual_bits: Wire<Local>,
     estimate_bits: Wire<Local>,
     residual_saturated: Wire<Local>,
@@ -45,30 +45,30 @@ pub struct Relaxer {
     to_quotient: Pipe,
     to_result: Pipe,
     edges_saturated: Pipe,
-    pull: Vec<Reg>,
-    total: Reg,
+    weighted_misfit: Vec<Reg>,
+    weight_sum: Reg,
     from_earlier: Reg,
     from_later: Reg,
-    pulls: Reg,
-    pulls_and_source: Reg,
+    misfit_sum: Reg,
+    numerator: Reg,
     sum: Reg,
     rounded: Reg,
     with_residual: Reg,
     result: Reg,
 }
 
-impl Relaxer {
-    /// Until the sum and the reciprocal of the weights meet.
+impl PixelUpdate {
+    /// Clocks until both the sum and the reciprocal of the weights are ready.
     const TO_QUOTIENT: usize = Edge::CLOCKS + 1 + ReciprocalTable::CLOCKS;
-    /// From the cross to the updated centre.
+    /// Clocks from the stencil to the updated centre.
     pub const CLOCKS: usize = Self::TO_QUOTIENT + Quotient::CLOCKS + 1;
 }
 
-impl Default for Relaxer {
+impl Default for PixelUpdate {
     fn default() -> Self {
-        let pull = Format::signed(WEIGHT.bits + MISFIT.bits);
+        let weighted_misfit = Format::signed(WEIGHT.bits + MISFIT.bits);
         Self {
-            title: Title::new("relaxer", "Equation (9) for one pixel, or its residual."),
+            title: Title::new("pixel_update", "Equation (9) for one pixel, or its residual."),
             names: names![
                 CENTRE,
                 ABOVE,
@@ -77,21 +77,21 @@ impl Default for Relaxer {
                 RIGHT,
                 SATURATED_AT,
                 ESTIMATE_AT,
-                BUT_ESTIMATE,
+                CLEAR_ESTIMATE,
                 SOURCE_AT,
-                BUT_SOURCE,
+                CLEAR_SOURCE,
                 SOURCE_SHIFT,
-                HALF_A_SOURCE,
+                SOURCE_HALF_LSB,
                 CARRY_AT,
                 CARRY_BITS,
-                BUT_CARRY,
-                HALF_A_CARRY
+                CLEAR_CARRY,
+                CARRY_HALF
             ],
             clock: Signal::default(),
             has_phase: Flag::default(),
             sweeps: Flag::default(),
             takes_residual: Flag::default(),
-            cross: Wire::many(CROSS, PIXEL.into()),
+            stencil: Wire::many(STENCIL, PIXEL.into()),
             updated: Wire::new(PIXEL),
             source: Wire::new(SOURCE),
             carry: Wire::new(CARRY),
@@ -108,12 +108,12 @@ impl Default for Relaxer {
             to_quotient: Pipe::new(PIXEL, 2),
             to_result: Pipe::new(PIXEL, Quotient::CLOCKS - 1),
             edges_saturated: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
-            pull: Reg::many(4, pull),
-            total: Reg::new(DIVISOR),
-            from_earlier: Reg::new(pull.sum_of(2)),
-            from_later: Reg::new(pull.sum_of(2)),
-            pulls: Reg::new(pull.sum_of(4)),
-            pulls_and_source: Reg::new(SUM),
+            weighted_misfit: Reg::many(4, weighted_misfit),
+            weight_sum: Reg::new(DIVISOR),
+            from_earlier: Reg::new(weighted_misfit.sum_of(2)),
+            from_later: Reg::new(weighted_misfit.sum_of(2)),
+            misfit_sum: Reg::new(weighted_misfit.sum_of(4)),
+            numerator: Reg::new(SUM),
             rounded: Reg::new(SUM),
             sum: Reg::new(SUM),
             with_residual: Reg::new(PIXEL),
@@ -122,92 +122,93 @@ impl Default for Relaxer {
     }
 }
 
-impl Logic for Relaxer {
+impl Logic for PixelUpdate {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, total, from_earlier, from_later, pulls, pulls_and_source);
+        dff_setup!(self, clock, weight_sum, from_earlier, from_later, misfit_sum, numerator);
         dff_setup!(self, clock, sum, rounded, with_residual, result);
         clock!(self, clock, reciprocal, quotient, to_sum, to_quotient, to_result, edges_saturated);
 
         // Clocks 1 to 3.
-        self.to_sum.early.next = self.cross[CENTRE].val();
-        self.side[0].later.next = self.cross[CENTRE].val();
-        self.side[0].earlier.next = self.cross[ABOVE].val();
-        self.side[1].later.next = self.cross[CENTRE].val();
-        self.side[1].earlier.next = self.cross[LEFT].val();
-        self.side[2].later.next = self.cross[BELOW].val();
-        self.side[2].earlier.next = self.cross[CENTRE].val();
-        self.side[3].later.next = self.cross[RIGHT].val();
-        self.side[3].earlier.next = self.cross[CENTRE].val();
+        self.to_sum.din.next = self.stencil[CENTRE].val();
+        self.side[0].later.next = self.stencil[CENTRE].val();
+        self.side[0].earlier.next = self.stencil[ABOVE].val();
+        self.side[1].later.next = self.stencil[CENTRE].val();
+        self.side[1].earlier.next = self.stencil[LEFT].val();
+        self.side[2].later.next = self.stencil[BELOW].val();
+        self.side[2].earlier.next = self.stencil[CENTRE].val();
+        self.side[3].later.next = self.stencil[RIGHT].val();
+        self.side[3].earlier.next = self.stencil[CENTRE].val();
 
         // Clock 4.
         for k in 0..self.side.len() {
             self.side[k].clock.next = self.clock.val();
             self.side[k].has_phase.next = self.has_phase.val();
-            self.pull[k].clock.next = self.clock.val();
-            self.pull[k].d.next = self.pull[k].q.val();
-            self.pull[k].d.next = self.side[k].weight.val() * self.side[k].misfit.val();
+            self.weighted_misfit[k].clock.next = self.clock.val();
+            self.weighted_misfit[k].d.next = self.weighted_misfit[k].q.val();
+            self.weighted_misfit[k].d.next = self.side[k].weight.val() * self.side[k].misfit.val();
         }
-        self.total.d.next = (self.side[0].weight.val() + self.side[1].weight.val())
+        self.weight_sum.d.next = (self.side[0].weight.val() + self.side[1].weight.val())
             + (self.side[2].weight.val() + self.side[3].weight.val());
-        self.edges_saturated.early.next = (self.side[0].saturated.val()
+        self.edges_saturated.din.next = (self.side[0].saturated.val()
             || self.side[1].saturated.val()
             || self.side[2].saturated.val()
             || self.side[3].saturated.val())
         .into();
 
         // Clocks 5 to 8.
-        self.reciprocal.divisor.next = self.total.q.val();
-        self.from_earlier.d.next = self.pull[0].q.val() + self.pull[1].q.val();
-        self.from_later.d.next = self.pull[2].q.val() + self.pull[3].q.val();
-        self.pulls.d.next = self.from_earlier.q.val() - self.from_later.q.val();
-        self.source.next = self.to_sum.late.val() >> SOURCE_AT;
+        self.reciprocal.divisor.next = self.weight_sum.q.val();
+        self.from_earlier.d.next =
+            self.weighted_misfit[0].q.val() + self.weighted_misfit[1].q.val();
+        self.from_later.d.next = self.weighted_misfit[2].q.val() + self.weighted_misfit[3].q.val();
+        self.misfit_sum.d.next = self.from_earlier.q.val() - self.from_later.q.val();
+        self.source.next = self.to_sum.dout.val() >> SOURCE_AT;
         if self.has_phase.val() {
             self.source.next = 0;
         }
-        self.pulls_and_source.d.next = self.pulls.q.val() + (self.source.val() << SOURCE_SHIFT);
-        self.to_quotient.early.next = self.to_sum.late.val();
-        self.sum.d.next = self.pulls_and_source.q.val();
-        self.rounded.d.next = self.pulls_and_source.q.val() + HALF_A_SOURCE;
+        self.numerator.d.next = self.misfit_sum.q.val() + (self.source.val() << SOURCE_SHIFT);
+        self.to_quotient.din.next = self.to_sum.dout.val();
+        self.sum.d.next = self.numerator.q.val();
+        self.rounded.d.next = self.numerator.q.val() + SOURCE_HALF_LSB;
 
         // Clocks 9 to 12.
-        self.carry.next = HALF_A_CARRY;
+        self.carry.next = CARRY_HALF;
         if self.has_phase.val() {
-            self.carry.next = self.to_quotient.late.val() >> CARRY_AT;
+            self.carry.next = self.to_quotient.dout.val() >> CARRY_AT;
         }
         self.quotient.carried.next =
-            ((self.to_quotient.late.val() >> ESTIMATE_AT) << CARRY_BITS) | self.carry.val();
+            ((self.to_quotient.dout.val() >> ESTIMATE_AT) << CARRY_BITS) | self.carry.val();
         self.quotient.sum.next = self.sum.q.val();
         self.quotient.mantissa.next = self.reciprocal.mantissa.val();
         self.quotient.exponent.next = self.reciprocal.exponent.val();
         self.clamp.wide.next = self.rounded.q.val() >> SOURCE_SHIFT;
         self.residual_bits.next = self.clamp.narrow.val();
         self.residual_saturated.next = self.clamp.saturated.val().into();
-        self.with_residual.d.next = self.to_quotient.late.val();
+        self.with_residual.d.next = self.to_quotient.dout.val();
         if self.takes_residual.val() {
-            self.with_residual.d.next = (self.to_quotient.late.val() & BUT_SOURCE)
+            self.with_residual.d.next = (self.to_quotient.dout.val() & CLEAR_SOURCE)
                 | (self.residual_bits.val() << SOURCE_AT)
                 | (self.residual_saturated.val() << SATURATED_AT);
         }
-        self.to_result.early.next = self.with_residual.q.val();
+        self.to_result.din.next = self.with_residual.q.val();
 
         // Clock 13.
         self.estimate_bits.next = self.quotient.relaxed.val();
         self.estimate_saturated.next = self.quotient.saturated.val().into();
-        self.kept_carry.next = self.to_result.late.val() >> CARRY_AT;
+        self.kept_carry.next = self.to_result.dout.val() >> CARRY_AT;
         if self.has_phase.val() {
             self.kept_carry.next = self.quotient.carry.val();
         }
-        self.result.d.next = self.to_result.late.val();
+        self.result.d.next = self.to_result.dout.val();
         if self.sweeps.val() {
-            self.result.d.next = (self.to_result.late.val() & BUT_ESTIMATE & BUT_CARRY)
+            self.result.d.next = (self.to_result.dout.val() & CLEAR_ESTIMATE & CLEAR_CARRY)
                 | (self.kept_carry.val() << CARRY_AT)
                 | (self.estimate_bits.val() << ESTIMATE_AT)
-                | ((self.estimate_saturated.val() | self.edges_saturated.late.val())
+                | ((self.estimate_saturated.val() | self.edges_saturated.dout.val())
                     << SATURATED_AT);
         } else if self.takes_residual.val() {
             self.result.d.next =
-                self.to_result.late.val() | (self.edges_saturated.late.val() << SATURATED_AT);
+                self.to_result.dout.val() | (self.edges_saturated.dout.val() << SATURATED_AT);
         }
         self.updated.next = self.result.q.val();
     }
