@@ -1,4 +1,4 @@
-"""Prints what a call from Python costs beside the command's `compute_seconds`, at 1024 x 1024 on one thread."""
+"""Prints what a call from Python costs compared with the command's `compute_seconds`, at 1024 x 1024 on one thread."""
 
 import contextlib
 import json

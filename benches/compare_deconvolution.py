@@ -1,4 +1,4 @@
-"""Measures `deconvolve` beside scikit-image and SciPy, and prints the manual's tables.
+"""Compares `deconvolve` with scikit-image and SciPy, and prints the manual's tables.
 
 PELLICLE names the command.
 """
@@ -43,7 +43,10 @@ def speed():
         skimage, scipy, zero, masked, two = np.min(rounds, 0)
         row(
             " x ".join(map(str, shape)),
-            *(f"{peer:.3g} s, {peer / zero:.1f} x" for peer in (skimage, scipy)),
+            *(
+                f"{baseline:.3g} s, {baseline / zero:.1f} x"
+                for baseline in (skimage, scipy)
+            ),
             f"{zero:.3g} s",
             f"{masked:.3g} s, {masked / zero:.2f} x",
             f"{masked / two:.2f} x",
@@ -61,7 +64,7 @@ def quality():
         "Accelerated for 100",
     )
     for name, psf, truth, image in blurring.scenes():
-        peer = richardson_lucy(image, psf, ITERATIONS, False)
+        baseline = richardson_lucy(image, psf, ITERATIONS, False)
         fast = ["--accelerate", "--iterations"]
         goal = misfit(ours(image, psf, "--iterations", 100)[0], image, psf)
         fits = (
@@ -75,7 +78,7 @@ def quality():
             name,
             *(
                 f"{100 * error(one, truth):.1f}"
-                for one in (image, peer, ours(image, psf)[0])
+                for one in (image, baseline, ours(image, psf)[0])
             ),
             *(f"{100 * one:.2g}" for one in seams),
             next((15 + k for k, fit in enumerate(fits) if fit <= goal), "over 60"),

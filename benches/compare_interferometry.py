@@ -1,4 +1,4 @@
-"""Measures `lp`, `oqm` and `insar` beside their peers, and prints the manual's tables.
+"""Compares `lp`, `oqm` and `insar` with SNAPHU, SciPy and NumPy, and prints the manual's tables.
 
 PELLICLE names the command. Set OPENBLAS_NUM_THREADS=1, so that NumPy has the one thread that we have.
 """
@@ -56,7 +56,7 @@ def accuracy():
 
 
 def iteration():
-    """Ours is a whole run over its iterations; the peer's is the iterations alone."""
+    """Ours is a whole run over its iterations; SciPy's is the iterations alone."""
     header(
         "Side",
         "An iteration",
@@ -67,7 +67,7 @@ def iteration():
     for side in (1024, 1021):
         scene, times = scenes.make("terrain", side, FIRST_SEED), []
         command = [*save(scene, Path.cwd()), "--method", "lp", "--threads"]
-        peer = least_squares.Problem(
+        baseline = least_squares.Problem(
             scene.wrapped, np.clip(scene.coherence, 0.05, 0.95) ** 2
         )
         for _ in range(REPEATS):
@@ -75,7 +75,7 @@ def iteration():
             times.append(
                 [
                     *(one["compute_seconds"] / one["iterations"] for one in reports),
-                    seconds(peer.solve, 20) / 20,
+                    seconds(baseline.solve, 20) / 20,
                 ]
             )
         (one, two, theirs), count = np.min(times, 0), reports[0]["iterations"]
@@ -94,9 +94,9 @@ def oqm():
         "Residues a frame",
         "Median",
         "Worst",
-        "Peer",
+        "SciPy",
         "Error",
-        "Peer's error",
+        "SciPy's error",
     )
     for light, method in (1, "relax"), (1 / 3000, "relax"), (1 / 3000, "lp"):
         (acquisition, truth), frames = (
@@ -114,11 +114,11 @@ def oqm():
             2,
             "--json",
         ]
-        peer, reports, theirs = microscope.Peer("."), [], []
+        baseline, reports, theirs = microscope.ScipyPipeline("."), [], []
         for _ in range(3):
             reports.append(json.loads(pellicle(*command)))
             theirs.append(
-                np.median([seconds(peer.phase, frame) for frame in frames[:10]])
+                np.median([seconds(baseline.phase, frame) for frame in frames[:10]])
             )
         report = min(reports, key=lambda report: report["median_frame_seconds"])
         median, worst = (
@@ -126,7 +126,7 @@ def oqm():
         )
         errors = (
             microscope.error(np.load("phase.npy"), truth),
-            microscope.error(peer.phase(0), truth[0]),
+            microscope.error(baseline.phase(0), truth[0]),
         )
         row(
             f"signal {3000 * light:g}, `{method}`",

@@ -1,4 +1,4 @@
-"""Measures `spectral` and `view` beside rasterio, and prints the manual's tables.
+"""Compares `spectral` and `view` with rasterio, and prints the manual's tables.
 
 PELLICLE names the command.
 """
@@ -12,7 +12,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 import numpy as np
 import rasterio
 from command import peak_bytes, pellicle
-from satellite import LARGE, LAYOUTS, chromium, landsat, peer_ndvi, settle, viewer
+from satellite import LARGE, LAYOUTS, chromium, landsat, rasterio_ndvi, settle, viewer
 from tables import header, print_parts, row, seconds
 
 # From the input until the frame after the last tile.
@@ -46,13 +46,18 @@ def ndvi():
     for layout in LAYOUTS:
         job = ["spectral", "index", landsat(LARGE, (4, 5), layout), "-o", "out.tif"]
         rounds = [
-            [afresh(peer_ndvi, "out.tif", by_windows) for by_windows in (False, True)]
+            [
+                afresh(rasterio_ndvi, "out.tif", by_windows)
+                for by_windows in (False, True)
+            ]
             + [afresh(pellicle, *job, "--threads", threads) for threads in (1, 2)]
             for _ in range(5)
         ]
-        *peers, ours, two = np.min(rounds, 0)
+        *baselines, ours, two = np.min(rounds, 0)
         memory = peak_bytes(*job, "--threads", 1)[0]
-        ratios = (f"{peer:.2f} s, {peer / ours:.1f} x" for peer in peers)
+        ratios = (
+            f"{baseline:.2f} s, {baseline / ours:.1f} x" for baseline in baselines
+        )
         row(layout, *ratios, f"{ours:.2f} s", f"{memory / 1e6:.0f} MB", f"{two:.2f} s")
 
 

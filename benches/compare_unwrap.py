@@ -1,4 +1,4 @@
-"""Measures `pellicle unwrap` beside SNAPHU and whirlwind, and prints the manual's tables.
+"""Compares `pellicle unwrap` with SNAPHU and whirlwind, and prints the manual's tables.
 
 PELLICLE names the command. All parts together take about an hour.
 """
@@ -19,7 +19,7 @@ from tables import header, row
 from unwrappers import by_snaphu, by_whirlwind, ours, save
 
 KINDS = scenes.SCENES[1:]
-# The method was tuned on seeds below this.
+# The method's constants were chosen on seeds below this.
 FIRST_SEED = 1000
 REPEATS = 7
 
@@ -92,7 +92,7 @@ def components(seeds):
 
 
 def speed(folder):
-    """Pellicle's best of several runs, which lie before and after the peers' single ones."""
+    """Pellicle's best of several runs, which lie before and after the single runs of SNAPHU and whirlwind."""
     cases = {
         f"{kind}, 1024": scenes.make(kind, 1024, FIRST_SEED)
         for kind in ("terrain", "hard")
@@ -110,15 +110,15 @@ def speed(folder):
     )
     for name, scene in cases.items():
         settings = [{}, {"labelled": True}, {"threads": 2}]
-        times, peers = [], []
-        for peer in (by_whirlwind, by_snaphu, None):
+        times, baselines = [], []
+        for baseline in (by_whirlwind, by_snaphu, None):
             times += [
                 [ours(scene, **one).seconds for one in settings] for _ in range(REPEATS)
             ]
-            peers += [peer(scene)] if peer else []
+            baselines += [baseline(scene)] if baseline else []
         one, labelled, two = np.min(times, axis=0)
         share = (ours(scene, labelled=True).labels > 0).sum() / (
-            peers[1].labels > 0
+            baselines[1].labels > 0
         ).sum()
         row(
             name,
@@ -126,8 +126,8 @@ def speed(folder):
             f"{1e3 * labelled:.0f} ms",
             f"{one / two:.2f}x",
             *(
-                f"{peer.seconds:.1f} s, {peer.seconds / labelled:.0f}x"
-                for peer in peers
+                f"{baseline.seconds:.1f} s, {baseline.seconds / labelled:.0f}x"
+                for baseline in baselines
             ),
             f"{100 * share:.0f}% of SNAPHU's",
         )

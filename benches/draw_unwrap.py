@@ -1,4 +1,4 @@
-"""Draws the manual's picture of `pellicle unwrap` beside its peers. PELLICLE names the command."""
+"""Draws the manual's picture of the errors of Pellicle, SNAPHU and whirlwind. PELLICLE names the command."""
 
 import argparse
 import sys

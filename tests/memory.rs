@@ -29,8 +29,8 @@ fn at_most_32_bytes_a_pixel() {
     let mut random = fastrand::Rng::with_seed(1);
     // Widest first: the allocator gives large blocks back at once, and may keep smaller ones.
     for dtype in [Dtype::F64, Dtype::U32, Dtype::U16, Dtype::U8] {
-        let most = u64::from(u32::MAX >> (32 - dtype.bits().min(32)));
-        let noise = Samples::from(Array2::from_shape_simple_fn((N, N), || random.u64(..=most)));
+        let max = u64::from(u32::MAX >> (32 - dtype.bits().min(32)));
+        let noise = Samples::from(Array2::from_shape_simple_fn((N, N), || random.u64(..=max)));
         let image = Raster::new(noise.convert(dtype).unwrap());
         drop(noise);
 

@@ -142,7 +142,7 @@ fn dense_fringes_and_hills_come_out_before_the_looks_and_leave_the_displacement(
         Array2::from_shape_fn((260, 40), |(i, j)| phase(4.0 * i as f64 + 1.5, 3.0 * j as f64 + 1.0))
     };
     assert!((real(&result.removed.unwrap()) - looked(&flat)).std(0.0) < 0.05);
-    // More phase is a longer way at the second date.
+    // A larger phase means a longer path at the second date.
     let moved = real(&result.displacement.unwrap()) * (-4.0 * PI / 0.056);
     assert!(
         (&moved - looked(&bowl)).std(0.0) < 0.15

@@ -19,7 +19,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 100, ..default }
 }
 
-/// Of slow cases, one in this many runs: three, but for `.ci/full`, which sets `PELLICLE_ALL_CASES`.
+/// Only every nth slow case runs: every third, or all if `PELLICLE_ALL_CASES` is set, as in `.ci/full`.
 pub fn slow_step() -> usize {
     if std::env::var_os("PELLICLE_ALL_CASES").is_some() { 1 } else { 3 }
 }
@@ -33,7 +33,7 @@ pub fn verilator() -> Verilator {
     found.with_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/verilator"))
 }
 
-/// `files` with the first `right` in `module` made `wrong`.
+/// Replaces the first occurrence of `right` in `module` with `wrong`.
 pub fn with_fault(mut files: Vec<File>, module: &str, right: &str, wrong: &str) -> Vec<File> {
     let file = files.iter_mut().find(|file| file.path == module).unwrap();
     assert!(file.text.contains(right), "{module} no longer has `{right}`");
@@ -131,7 +131,7 @@ pub fn gpus() -> Vec<Execution<'static>> {
     pellicle_cuda_emulator::devices().into_iter().map(with).collect()
 }
 
-/// The cpu backend with each set of instructions that this CPU has, and then [`gpus`].
+/// The cpu backend with each instruction set that this machine has, and then [`gpus`].
 pub fn optimised() -> Vec<Execution<'static>> {
     let with = |isa: Isa| {
         let mut execution = on(Backend::Cpu);

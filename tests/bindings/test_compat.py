@@ -1,4 +1,4 @@
-"""`pellicle.compat` beside the originals."""
+"""`pellicle.compat` compared with the originals."""
 
 import inspect
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from product import Product
+from runner import Runner
 
 
 @dataclass
@@ -16,7 +16,7 @@ class Case:
     # As a share of the largest value, where floats are added in another order.
     tolerance: float = 0
     # The share of values that may differ by more: a cycle that rounding decides.
-    strays: float = 0
+    outliers: float = 0
 
 
 def fringes(rows: int, columns: int) -> NDArray[np.float32]:
@@ -27,46 +27,46 @@ def fringes(rows: int, columns: int) -> NDArray[np.float32]:
     return np.asarray(np.angle(np.exp(1j * phase)), np.float32)
 
 
-def transforms(product: Product, side: int) -> Iterator[Case]:
+def transforms(runner: Runner, side: int) -> Iterator[Case]:
     random = np.random.default_rng(side)
     shape = (side, side - side // 4)
     for dtype in ["uint8", "int8", "int16", "uint32", "float64"]:
         image, radon = f"{dtype}-{side}.npy", f"radon-{dtype}-{side}.npy"
         if dtype == "float64":
-            np.save(product.folder / image, random.normal(size=shape))
+            np.save(runner.folder / image, random.normal(size=shape))
         else:
-            least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
-            pixels = random.integers(least, most + 1, shape)
-            np.save(product.folder / image, pixels.astype(dtype))
+            lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
+            pixels = random.integers(lowest, highest + 1, shape)
+            np.save(runner.folder / image, pixels.astype(dtype))
         tolerance = 1e-10 if dtype == "float64" else 0
-        product.run("dprt", "forward", image, "-o", radon)
+        runner.run("dprt", "forward", image, "-o", radon)
         yield Case(["dprt", "forward", image], tolerance=tolerance)
         yield Case(["dprt", "inverse", radon], tolerance=tolerance)
-    np.save(product.folder / "kernel.npy", random.integers(-99, 99, (11, 6)))
+    np.save(runner.folder / "kernel.npy", random.integers(-99, 99, (11, 6)))
     for dtype in ["uint8", "uint32"]:
         yield Case(["dprt", "convolve", f"{dtype}-{side}.npy", "kernel.npy"])
 
 
-def unwrappings(product: Product, side: int) -> Iterator[Case]:
+def unwrappings(runner: Runner, side: int) -> Iterator[Case]:
     whole, masked, coherence, fault = (
         f"{name}-{side}.npy" for name in ["whole", "masked", "coherence", "fault"]
     )
     random = np.random.default_rng(side)
     phase = fringes(side, side + side // 3)
-    np.save(product.folder / whole, phase)
-    np.save(product.folder / coherence, random.uniform(0.2, 1, phase.shape))
+    np.save(runner.folder / whole, phase)
+    np.save(runner.folder / coherence, random.uniform(0.2, 1, phase.shape))
     phase[random.random(phase.shape) < 0.05] = np.nan
-    np.save(product.folder / masked, phase)
+    np.save(runner.folder / masked, phase)
     # Two slopes that part along a masked fault saturate fixed point.
     slopes = np.outer([-1] * 5 + [np.nan] * 3 + [1] * 5, 2.5 * np.arange(side + 24))
-    np.save(product.folder / fault, np.angle(np.exp(1j * slopes)))
+    np.save(runner.folder / fault, np.angle(np.exp(1j * slopes)))
     for job in [
         [whole],
         [fault],
         [masked, "--coherence", coherence],
         [masked, "--method", "arm", "--levels", "2", "--sweeps", "7"],
     ]:
-        # The reference is in f64. `verify` holds the GPU's f32 to that.
+        # The reference is in f64. `verify` compares the GPU's f32 with that.
         yield Case(["unwrap", *job], oracle="cpu")
         yield Case(["unwrap", *job, "--arithmetic", "fixed"])
     # cuFFT rounds otherwise than the CPU's FFT does.
@@ -74,10 +74,10 @@ def unwrappings(product: Product, side: int) -> Iterator[Case]:
         [whole, "--method", "lp"],
         [masked, "--coherence", coherence, "--method", "ls"],
     ]:
-        yield Case(["unwrap", *job], oracle="cpu", tolerance=1e-6, strays=2e-3)
+        yield Case(["unwrap", *job], oracle="cpu", tolerance=1e-6, outliers=2e-3)
 
 
-def acquisition(product: Product, shape: tuple[int, int], frames: int) -> str:
+def acquisition(runner: Runner, shape: tuple[int, int], frames: int) -> str:
     """Four cameras, a little apart, whose field is `fringes` under a drifting path."""
     name, tables = f"cameras-{shape[0]}-{frames}", []
     phase = fringes(*shape) + np.arange(frames)[:, None, None]
@@ -89,35 +89,33 @@ def acquisition(product: Product, shape: tuple[int, int], frames: int) -> str:
         }
         tables += ["[[camera]]", f"offset = [{0.02 * n}, {-0.01 * n}]"]
         for kind, image in images.items():
-            np.save(product.folder / f"{name}-{kind}{n}.npy", image.astype(np.float32))
+            np.save(runner.folder / f"{name}-{kind}{n}.npy", image.astype(np.float32))
             tables.append(f'{kind} = "{name}-{kind}{n}.npy"')
-    (product.folder / f"{name}.toml").write_text("\n".join(tables))
+    (runner.folder / f"{name}.toml").write_text("\n".join(tables))
     return f"{name}.toml"
 
 
-def blurred(
-    product: Product, shape: tuple[int, ...], taps: tuple[int, ...]
-) -> list[str]:
+def blurred(runner: Runner, shape: tuple[int, ...], taps: tuple[int, ...]) -> list[str]:
     """The arguments that deconvolve some noise, with a PSF that has no symmetry."""
     image, psf = (f"{name}-{len(shape)}-{shape[-1]}.npy" for name in ["image", "psf"])
     random = np.random.default_rng(1)
-    np.save(product.folder / image, random.poisson(100, shape).astype(np.uint16))
-    np.save(product.folder / psf, random.uniform(0.1, 1, taps))
+    np.save(runner.folder / image, random.poisson(100, shape).astype(np.uint16))
+    np.save(runner.folder / psf, random.uniform(0.1, 1, taps))
     return ["deconvolve", image, "--psf", psf, "--psf-as-is"]
 
 
-def deconvolutions(product: Product, side: int) -> Iterator[Case]:
-    flat = blurred(product, (side, side + 9), (9, 6))
-    deep = blurred(product, (5, side // 4 + 5, side // 3 + 5), (7, 5, 5))
+def deconvolutions(runner: Runner, side: int) -> Iterator[Case]:
+    flat = blurred(runner, (side, side + 9), (9, 6))
+    deep = blurred(runner, (5, side // 4 + 5, side // 3 + 5), (7, 5, 5))
     for job in [[*flat, "--edges", "periodic"], [*deep, "--accelerate"]]:
         yield Case([*job, "--iterations", "3"], tolerance=1e-5)
 
 
-def spectra(product: Product, side: int) -> Iterator[Case]:
+def spectra(runner: Runner, side: int) -> Iterator[Case]:
     scene, sun = f"scene-{side}.npy", "sun.npy"
     counts = np.random.default_rng(1).integers(0, 9000, (3, side, side + 9))
-    np.save(product.folder / scene, counts.astype(np.uint16))
-    np.save(product.folder / sun, [[20.0, 40.0], [60.0, 88.0]])
+    np.save(runner.folder / scene, counts.astype(np.uint16))
+    np.save(runner.folder / sun, [[20.0, 40.0], [60.0, 88.0]])
     about = [scene, "--sensor", "sentinel2", "--band-names", "B2,B4,B8"]
     about += ["--offset", "-1000", "--rayleigh", "--sun-zenith", sun]
     about += ["--sun-azimuth", sun, "--view-zenith", "9", "--view-azimuth", "280"]
@@ -125,12 +123,12 @@ def spectra(product: Product, side: int) -> Iterator[Case]:
         yield Case(["spectral", job, *about], oracle="cpu")
 
 
-def cases(product: Product, side: int) -> list[Case]:
-    microscopy = Case(["oqm", acquisition(product, (side, side + 9), 2)], oracle="cpu")
+def cases(runner: Runner, side: int) -> list[Case]:
+    microscopy = Case(["oqm", acquisition(runner, (side, side + 9), 2)], oracle="cpu")
     return [
-        *transforms(product, side),
-        *unwrappings(product, side),
+        *transforms(runner, side),
+        *unwrappings(runner, side),
         microscopy,
-        *deconvolutions(product, side),
-        *spectra(product, side),
+        *deconvolutions(runner, side),
+        *spectra(runner, side),
     ]

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 import numpy as np
 from cases import Case, cases
-from product import Failure, Product
+from runner import Failure, Runner
 
 Job = TypeVar("Job")
 
 PTX = Path(__file__).resolve().parents[2] / "kernels/ptx"
-# The least that gives the kernels of unwrapping several blocks and levels.
+# The smallest size that gives the kernels of unwrapping several blocks and levels.
 SMALL = 83
 # Races need more blocks than the GPU runs at once. From here a row of bytes takes two.
 LARGE = 1543
@@ -39,27 +39,27 @@ def each(jobs: Sequence[Job], attempt: Callable[[int, Job], str]) -> None:
         raise Failure(f"{failures} of {len(jobs)}")
 
 
-def check(product: Product, side: int | None) -> None:
+def check(runner: Runner, side: int | None) -> None:
     launched: set[str] = set()
 
     def compare(number: int, case: Case) -> str:
-        found, expected = (product.folder / f"{name}{number}.npy" for name in "fe")
-        report = product.report(*case.arguments, *product.on_gpu, "-o", found)
-        product.run(*case.arguments, "--backend", case.oracle, "-o", expected)
+        found, expected = (runner.folder / f"{name}{number}.npy" for name in "fe")
+        report = runner.report(*case.arguments, *runner.on_gpu, "-o", found)
+        runner.run(*case.arguments, "--backend", case.oracle, "-o", expected)
         launched.update(report["launches"])
         job = f"{' '.join(case.arguments)} on {report['device']}"
         ours, theirs = np.load(found), np.load(expected)
         if case.tolerance:
-            most = case.tolerance * np.nanmax(abs(theirs))
-            close = np.isclose(ours, theirs, rtol=0, atol=most, equal_nan=True)
-            agrees = 1 - close.mean() <= case.strays
+            tolerance = case.tolerance * np.nanmax(abs(theirs))
+            close = np.isclose(ours, theirs, rtol=0, atol=tolerance, equal_nan=True)
+            agrees = 1 - close.mean() <= case.outliers
         else:
             agrees = found.read_bytes() == expected.read_bytes()
         if not agrees:
             raise Failure(f"{job} differs from {case.oracle}")
         return job
 
-    each([*cases(product, SMALL), *cases(product, side or LARGE)], compare)
+    each([*cases(runner, SMALL), *cases(runner, side or LARGE)], compare)
     ptx = "".join(module.read_text() for module in PTX.glob("*.ptx"))
     kernels = set(re.findall(r"\.entry (\w+)", ptx))
     if not kernels:
@@ -67,10 +67,10 @@ def check(product: Product, side: int | None) -> None:
     if kernels - launched:
         raise Failure(f"no case launches {', '.join(sorted(kernels - launched))}")
     print(f"ok      all {len(kernels)} kernels were launched")
-    print(product.run("verify", "unwrap", "--n", SMALL, "--device", product.device))
+    print(runner.run("verify", "unwrap", "--n", SMALL, "--device", runner.device))
 
 
-def sanitize(product: Product, _: int | None) -> None:
+def sanitize(runner: Runner, _: int | None) -> None:
     program = shutil.which("compute-sanitizer")
     if program is None:
         raise Failure("no compute-sanitizer on the PATH; it comes with CUDA's toolkit")
@@ -78,8 +78,8 @@ def sanitize(product: Product, _: int | None) -> None:
     def watch(number: int, job: tuple[str, Case]) -> str:
         tool, case = job
         under = [program, "--error-exitcode", "1", "--tool", *tool.split()]
-        said = product.run(
-            *case.arguments, *product.on_gpu, "-o", f"{number}.npy", under=under
+        said = runner.run(
+            *case.arguments, *runner.on_gpu, "-o", f"{number}.npy", under=under
         )
         name = f"{tool}: {' '.join(case.arguments)}"
         # A hazard may be only a warning.
@@ -87,5 +87,5 @@ def sanitize(product: Product, _: int | None) -> None:
             raise Failure(f"{name}\n{said}")
         return name
 
-    small = cases(product, SMALL)
+    small = cases(runner, SMALL)
     each([(tool, case) for tool in SANITIZERS for case in small], watch)

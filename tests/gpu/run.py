@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from checks import check, sanitize
-from product import Failure, Product
+from runner import Failure, Runner
 from timing import time_all
 
 PARTS = {"check": check, "sanitize": sanitize, "time": time_all}
@@ -31,11 +31,11 @@ def main() -> int:
 
     failed = []
     with tempfile.TemporaryDirectory() as folder:
-        product = Product(options.pellicle.resolve(), options.device, Path(folder))
+        runner = Runner(options.pellicle.resolve(), options.device, Path(folder))
         for part in options.only or PARTS:
             print(f"\n== {part}", flush=True)
             try:
-                PARTS[part](product, options.side)
+                PARTS[part](runner, options.side)
             except Failure as failure:
                 print(f"FAILED: {failure}", flush=True)
                 failed.append(part)

@@ -1,4 +1,4 @@
-"""Each job beside the CPU and CuPy, and beside its target."""
+"""Compares the time of each job on the GPU with the CPU, CuPy and a time limit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any
 import arrays
 import numpy as np
 from cases import acquisition, blurred, fringes
-from product import Failure, Product
+from runner import Failure, Runner
 
 # Seconds of kernels on an H100, by job and side.
 TARGETS = {("forward", 1471): 1e-3, ("arm", 4096): 3.0, ("relax", 4096): 0.1}
@@ -79,12 +79,12 @@ def print_kernels(jobs: list[dict[str, Any]]) -> None:
             row(job["job"], kernel["name"], kernel["launches"], time, share)
 
 
-def verdict(name: str, side: int, kernels: float, peer: float | None) -> str:
+def verdict(name: str, side: int, kernels: float, cupy_seconds: float | None) -> str:
     limits = {}
     if target := TARGETS.get((name, side)):
         limits[f"{milliseconds(target)} ms"] = target
-    if name == "forward" and peer:
-        limits["CuPy"] = peer
+    if name == "forward" and cupy_seconds:
+        limits["CuPy"] = cupy_seconds
     return "; ".join(
         f"{what}: {'met' if kernels <= limit else 'MISSED'}"
         for what, limit in limits.items()
@@ -100,28 +100,28 @@ def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
         try:
             cupy = import_module("cupy")
             with cupy.cuda.Device(device):
-                peer = in_cupy(cupy, name, side)
+                cupy_seconds = in_cupy(cupy, name, side)
         except Exception as error:  # noqa: BLE001 - our own times must not be lost
-            peer, trouble = None, error
+            cupy_seconds, trouble = None, error
         row(
             name,
             side,
             *(milliseconds(job[f"{key}_seconds"]) for key in times),
-            milliseconds(peer),
-            f"{kernels / peer:.3g}" if peer else "",
-            verdict(name, side, kernels, peer),
+            milliseconds(cupy_seconds),
+            f"{kernels / cupy_seconds:.3g}" if cupy_seconds else "",
+            verdict(name, side, kernels, cupy_seconds),
         )
     print("\nBeside relax, CuPy does only unweighted least squares: a far smaller job.")
     if trouble:
         raise Failure(f"CuPy did not run ({trouble}): pip install 'cupy-cuda12x[ctk]'")
 
 
-def print_frames(product: Product, side: int | None) -> None:
-    cameras = acquisition(product, (side, side) if side else (480, 640), 20)
+def print_frames(runner: Runner, side: int | None) -> None:
+    cameras = acquisition(runner, (side, side) if side else (480, 640), 20)
     header("`oqm`, a frame in ms", "Median", "Worst", "Target")
     for method in ("relax", "lp"):
         job = ["oqm", cameras, "--method", method, "-o", "frames.npy"]
-        report = product.report(*job, *product.on_gpu)
+        report = runner.report(*job, *runner.on_gpu)
         median, worst = (
             report[f"{which}_frame_seconds"] for which in ("median", "worst")
         )
@@ -130,7 +130,7 @@ def print_frames(product: Product, side: int | None) -> None:
         row(method, milliseconds(median), milliseconds(worst), target)
 
 
-def print_deconvolutions(product: Product, side: int | None) -> None:
+def print_deconvolutions(runner: Runner, side: int | None) -> None:
     cupy, side = import_module("cupy"), side or 1024
     header("`deconvolve`, in ms", "cpu", "cuda", "Kernels", "Transfers", "CuPy")
     taps = min(31, side)
@@ -138,30 +138,32 @@ def print_deconvolutions(product: Product, side: int | None) -> None:
         ((side, side), (taps, taps)),
         ((16, side, side), (15, taps, taps)),
     ]:
-        job = [*blurred(product, shape, psf), "--edges", "zero", "-o", "sharp.npy"]
+        job = [*blurred(runner, shape, psf), "--edges", "zero", "-o", "sharp.npy"]
         cpu, gpu = (
-            product.report(*job, *on) for on in (["--backend", "cpu"], product.on_gpu)
+            runner.report(*job, *on) for on in (["--backend", "cpu"], runner.on_gpu)
         )
-        with cupy.cuda.Device(product.device):
+        with cupy.cuda.Device(runner.device):
             inputs = [
-                cupy.asarray(np.load(product.folder / name), "f4")
+                cupy.asarray(np.load(runner.folder / name), "f4")
                 for name in (job[1], job[3])
             ]
-            peer = best_seconds(cupy, partial(arrays.richardson_lucy, cupy, *inputs))
+            cupy_seconds = best_seconds(
+                cupy, partial(arrays.richardson_lucy, cupy, *inputs)
+            )
         times = [gpu[f"{part}_seconds"] for part in ("compute", "kernel", "transfer")]
         row(
             " x ".join(map(str, shape)),
-            *map(milliseconds, [cpu["compute_seconds"], *times, peer]),
+            *map(milliseconds, [cpu["compute_seconds"], *times, cupy_seconds]),
         )
 
 
-def time_all(product: Product, side: int | None) -> None:
+def time_all(runner: Runner, side: int | None) -> None:
     sizes = ["--n", side] if side else []
-    bench = product.report("bench", "cuda", "--device", product.device, *sizes)["cuda"]
+    bench = runner.report("bench", "cuda", "--device", runner.device, *sizes)["cuda"]
     if bench["emulated"]:
         raise Failure("the GPU is emulated, so nothing was timed")
     print(bench["device"])
     print_kernels(bench["jobs"])
-    print_frames(product, side)
-    print_jobs(bench["jobs"], product.device)
-    print_deconvolutions(product, side)
+    print_frames(runner, side)
+    print_jobs(bench["jobs"], runner.device)
+    print_deconvolutions(runner, side)

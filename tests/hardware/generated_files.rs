@@ -1,4 +1,4 @@
-//! The files themselves.
+//! The contents of a generated folder.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,4 +1,4 @@
-//! What `hdl generate` delivers, in the tools that users will give it to.
+//! Runs the output of `hdl generate` through the simulators, linters, provers and synthesis tools that users have.
 
 mod conv;
 mod eda_tools;

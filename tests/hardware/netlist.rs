@@ -1,4 +1,4 @@
-//! What Yosys makes of a core, run on the core's own vectors.
+//! Simulates Yosys's netlist of a core with the core's own test vectors.
 
 use std::ops::ControlFlow;
 use std::path::Path;

@@ -89,7 +89,7 @@ def record(folder, shape, frames=1, alignments=ALIGNMENTS, light=1.0, given=True
     return folder / "acquisition.toml", truth.squeeze()
 
 
-class Peer:
+class ScipyPipeline:
     """All that does not change between frames is done once, and its interpolation is only linear."""
 
     def __init__(self, folder):

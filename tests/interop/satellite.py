@@ -93,7 +93,7 @@ def ndvi_of(red, nir):
     return difference
 
 
-def peer_ndvi(output, by_windows):
+def rasterio_ndvi(output, by_windows):
     with rasterio.open("B4.TIF") as red, rasterio.open("B5.TIF") as nir:
         size = {"count": 1, "height": red.height, "width": red.width}
         profile = size | GROUND | TILED | {"dtype": "float32", "nodata": np.nan}

@@ -1,4 +1,4 @@
-"""Deconvolution beside scikit-image, tifffile and ImageJ; PELLICLE_STACKS names a folder of real stacks."""
+"""Deconvolution compared with scikit-image, tifffile and ImageJ; PELLICLE_STACKS names a folder of real stacks."""
 
 import json
 import os
@@ -22,9 +22,11 @@ def test_zero_edges_are_the_textbook_s_and_the_default_is_nearer_the_truth():
         exact = blurring.textbook(image.astype(float), psf.astype(float), 20)
         found = ours(image, psf, "--edges", "zero")[0]
         assert abs(found - exact).max() < 1e-4 * exact.max(), name
-        peer = richardson_lucy(image, psf, 20, clip=False)
+        baseline = richardson_lucy(image, psf, 20, clip=False)
         whole = ours(image, psf)[0]
-        assert error(whole, truth) < min(error(peer, truth), error(image, truth)), name
+        assert error(whole, truth) < min(error(baseline, truth), error(image, truth)), (
+            name
+        )
         assert seam(ours(image, psf, "--tile", 64)[0], whole) < 0.01, name
 
 

@@ -1,4 +1,4 @@
-"""The transform beside scikit-image's, and convolution beside SciPy's and NumPy's."""
+"""The transform compared with scikit-image's, and convolution with SciPy's and NumPy's."""
 
 import os
 from pathlib import Path
@@ -61,7 +61,7 @@ def test_circular_equals_the_fft(correlate):
 
 
 @pytest.mark.parametrize("path", IMAGES, ids=lambda path: path and path.name)
-def test_a_real_image_goes_there_and_back(path):
+def test_a_real_image_survives_a_round_trip(path):
     image = io.imread(path)
     dprt("forward", path, "-o", "transform.tif")
     size = f"{image.shape[0]}x{image.shape[1]}"

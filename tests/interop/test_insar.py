@@ -1,4 +1,4 @@
-"""The radar chain beside NumPy and GDAL; PELLICLE_IMAGES names a folder with the Sentinel-1 pair."""
+"""The radar chain compared with NumPy and GDAL; PELLICLE_IMAGES names a folder with the Sentinel-1 pair."""
 
 import json
 import os

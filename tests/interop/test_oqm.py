@@ -1,4 +1,4 @@
-"""Quadrature microscopy beside the truth, and beside SciPy with scikit-image."""
+"""Quadrature microscopy compared with the truth, and with SciPy and scikit-image."""
 
 import json
 
@@ -10,13 +10,15 @@ from command import pellicle
 
 
 @pytest.mark.parametrize("method", ["relax", "lp", "ls"])
-def test_a_series_follows_the_truth_and_the_peer(method):
+def test_a_series_follows_the_truth_and_scipy(method):
     acquisition, truth = microscope.record(".", (480, 640), frames=9)
     pellicle("oqm", acquisition, "-o", "phase.tif", "--method", method)
     phase = tifffile.imread("phase.tif")
     assert np.isnan(phase).mean() < 0.04
     assert microscope.error(phase, truth) < 0.025
-    assert microscope.error(phase[8] - microscope.Peer(".").phase(8), 0) < 0.025
+    assert (
+        microscope.error(phase[8] - microscope.ScipyPipeline(".").phase(8), 0) < 0.025
+    )
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

@@ -54,8 +54,8 @@ def per_cent_on_another_cycle(scene, where):
 @pytest.mark.parametrize("seed", range(2000, 2003))
 def test_fixed_point_on_the_scenes(kind, seed):
     scene = scenes.make(kind, 512, seed)
-    most = 0.5 if kind == "hard" else 0.05
-    assert per_cent_on_another_cycle(scene, scene.mask) <= most
+    limit = 0.5 if kind == "hard" else 0.05
+    assert per_cent_on_another_cycle(scene, scene.mask) <= limit
 
 
 @needs_data

@@ -1,4 +1,4 @@
-"""`spectral` beside rasterio and NumPy. PELLICLE_SCENES names a folder of real scenes."""
+"""`spectral` compared with rasterio and NumPy. PELLICLE_SCENES names a folder of real scenes."""
 
 import os
 from pathlib import Path
@@ -33,9 +33,9 @@ def read(path, band=1):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_gdal_reads_each_product_with_its_georeferencing(layout):
     scene = landsat((530, 1290), layout=layout)
-    satellite.peer_ndvi("peer.tif", by_windows=True)
-    with rasterio.open("peer.tif") as peer:
-        assert_allclose(product("index", scene), peer.read(1), atol=1e-6, rtol=0)
+    satellite.rasterio_ndvi("rasterio.tif", by_windows=True)
+    with rasterio.open("rasterio.tif") as baseline:
+        assert_allclose(product("index", scene), baseline.read(1), atol=1e-6, rtol=0)
     for job, bands in [
         (
             "reflectance",

@@ -1,4 +1,4 @@
-"""Unwrapping beside SNAPHU and whirlwind; PELLICLE_INTERFEROGRAMS names a folder of real data."""
+"""Unwrapping compared with SNAPHU and whirlwind; PELLICLE_INTERFEROGRAMS names a folder of real data."""
 
 import os
 from functools import partial
@@ -28,7 +28,7 @@ def median_wrong_share(kind, side, unwrap):
 
 
 @pytest.mark.parametrize("kind", scenes.SCENES)
-def test_no_more_wrong_than_either_peer(kind):
+def test_no_more_wrong_than_snaphu_or_whirlwind(kind):
     median = partial(median_wrong_share, kind, 256)
     assert median(ours) <= min(median(by_whirlwind), median(by_snaphu))
 
@@ -57,7 +57,7 @@ def test_ls_is_scipy_s_dct_solve(shape, backend):
 @needs_data
 @pytest.mark.parametrize("with_coherence", [True, False])
 @pytest.mark.parametrize(
-    ("name", "most"),
+    ("name", "limit"),
     {
         "mexico": 0.1,
         "longs": 3.1,
@@ -67,10 +67,10 @@ def test_ls_is_scipy_s_dct_solve(shape, backend):
         "lens": 0.5,
     }.items(),
 )
-def test_real_data(name, most, with_coherence):
+def test_real_data(name, limit, with_coherence):
     scene, scored, _ = real_scenes.load(FOLDER, name)
     result = ours(scene if with_coherence else scene._replace(coherence=None))
-    assert 100 * scenes.wrong_share(result.phase, scene.truth, scored) <= most
+    assert 100 * scenes.wrong_share(result.phase, scene.truth, scored) <= limit
 
 
 @needs_data

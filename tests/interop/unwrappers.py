@@ -1,4 +1,4 @@
-"""Pellicle and its peers behind one call. Each gets the same phase, coherence, looks and mask."""
+"""Pellicle, SNAPHU and whirlwind behind one call. Each gets the same phase, coherence, looks and mask."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-//! What a core is put through, and what it must then give.
+//! The stimulus for a core, and its expected output.
 
 use pellicle::Backend;
 use pellicle::dprt::{forward, inverse};

@@ -12,7 +12,7 @@ use crate::support::verilator;
 const WIDTHS: Widths = Widths::CORE;
 const CASES: usize = 300_000;
 
-/// Drives the `inputs` of `cell` with each case, and holds its `outputs` to that case's, `clocks`
+/// Drives the `inputs` of `cell` with each case, and compares its `outputs` with that case's, `clocks`
 /// later. Each port is given with its width.
 fn check<const I: usize, const O: usize>(
     mut cell: impl Block,

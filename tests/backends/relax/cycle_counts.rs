@@ -1,4 +1,4 @@
-//! The clocks that the core states are those that it takes.
+//! The core takes the number of cycles that it states.
 
 use pellicle_fixed::{Gains, Step};
 use pellicle_hdl::package::Timing;

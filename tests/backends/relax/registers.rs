@@ -21,13 +21,13 @@ fn what_is_in_range_reads_back_and_the_rest_is_refused() {
         (STAGE, 0, 15),
         (STAGE + 4, 0, 15),
     ];
-    for (address, least, most) in ranges {
-        for value in [least, most] {
+    for (address, min, max) in ranges {
+        for value in [min, max] {
             assert!(core.write(address, value).unwrap());
-            for wrong in [least.wrapping_sub(1), most + 1, least | 1 << 31] {
+            for wrong in [min.wrapping_sub(1), max + 1, min | 1 << 31] {
                 assert!(!core.write(address, wrong).unwrap(), "{address} {wrong}");
             }
-            assert!(!core.write_bytes(address, least, 0b0111).unwrap());
+            assert!(!core.write_bytes(address, min, 0b0111).unwrap());
             assert_eq!(core.read(address).unwrap(), Some(value));
         }
     }

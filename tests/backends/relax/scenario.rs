@@ -1,4 +1,4 @@
-//! What the core is put through, and what the model makes of it.
+//! The stimulus for the core, and the model's output for it.
 
 use ndarray::Array2;
 use pellicle_fixed::{Action, GAIN_BITS, Gains, Pixel, Program, Step, Widths};
@@ -24,13 +24,13 @@ pub fn any_core() -> impl Strategy<Value = Parameters> {
 
 /// Signed and of any size up to `bits`, with the extremes often.
 pub fn draw(random: &mut fastrand::Rng, bits: u32) -> i64 {
-    let most = (1 << (bits - 1)) - 1;
+    let max = (1 << (bits - 1)) - 1;
     match random.u8(..12) {
-        0 => most,
-        1 => -most - 1,
+        0 => max,
+        1 => -max - 1,
         2 => random.i64(-1..=1),
-        3..7 => random.i64(-most - 1..=most),
-        _ => random.i64(-most - 1..=most) >> random.u32(..bits),
+        3..7 => random.i64(-max - 1..=max),
+        _ => random.i64(-max - 1..=max) >> random.u32(..bits),
     }
 }
 
@@ -60,12 +60,12 @@ pub fn any_step() -> impl Strategy<Value = Step> {
 }
 
 pub fn any_gains() -> impl Strategy<Value = Gains> {
-    let most = (1u16 << GAIN_BITS) - 1;
-    let gain = move || prop_oneof![Just(0), Just(most), 0..=most, 0..3000u16, 0..100u16];
+    let max = (1u16 << GAIN_BITS) - 1;
+    let gain = move || prop_oneof![Just(0), Just(max), 0..=max, 0..3000u16, 0..100u16];
     (gain(), gain()).prop_map(|(misfit, target)| Gains { misfit, target })
 }
 
-/// What the reference makes of `input`. Every set of instructions and GPU must make the same.
+/// What the reference makes of `input`. Every instruction set and GPU must agree.
 pub fn modelled(input: &Array2<Pixel>, gains: Gains, steps: &[Step]) -> Array2<Pixel> {
     let runs = steps.chunk_by(Step::eq).map(|run| (run[0], run.len())).collect();
     let program = Program { gains, runs };
@@ -90,7 +90,7 @@ pub fn modelled(input: &Array2<Pixel>, gains: Gains, steps: &[Step]) -> Array2<P
 #[derive(Clone, Debug)]
 struct Batch {
     rows: usize,
-    /// Of the greatest width.
+    /// Relative to the maximum width.
     share: f64,
     gains: Gains,
     steps: Vec<Step>,

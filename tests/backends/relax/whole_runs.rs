@@ -20,7 +20,7 @@ use super::cores::SMALL_VIDEO;
 use super::scenario::{core, modelled};
 use crate::support::{seeded, verilator};
 
-/// A core whose every frame is held to the model's: equal cycles alone would hide a wrong low bit.
+/// A core whose every frame is compared with the model's: equal cycles alone would hide a wrong low bit.
 struct Watched {
     core: SimulatedRelax,
     frames: Cell<usize>,
@@ -80,7 +80,7 @@ fn every_frame_of_a_run_is_the_model_s() {
     }
 }
 
-/// The share of pixels that fixed point puts on another cycle than floating point.
+/// The fraction of pixels that fixed point puts on another cycle than floating point.
 fn disagreement(wrapped: &Raster, mut options: UnwrapOptions, converges: bool) -> f64 {
     let [float, fixed] = [Arithmetic::Float, Arithmetic::Fixed].map(|arithmetic| {
         options.arithmetic = Some(arithmetic);

@@ -29,7 +29,7 @@ proptest! {
     ) {
         let mut random = fastrand::Rng::with_seed(seed);
         let counts = Array3::from_shape_simple_fn((5, size.0, size.1), || random.u8(..));
-        let mut angle = |most: f64| grid(Array2::from_shape_simple_fn(nodes, || most * random.f64()));
+        let mut angle = |max: f64| grid(Array2::from_shape_simple_fn(nodes, || max * random.f64()));
         let scene = scene(Samples::from(counts).convert(dtype).unwrap(), SENSOR, |about| {
             (about.sun_zenith, about.sun_azimuth) = (angle(70.0), angle(120.0));
             (about.view_zenith, about.view_azimuth) = (angle(50.0), angle(120.0));

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayD};
 use pellicle::spectral::{Angle, Product, Scene, SceneOptions, SpectralOptions, compute};
 use pellicle::{Dtype, Execution, Raster, Samples};
 
-/// Of the sun on the date of every [`scene`], in astronomical units.
+/// The distance of the sun on the date of every [`scene`], in astronomical units.
 const DISTANCE: f64 = 1.0 - 0.01672;
 
 /// A scene of the sensor that `toml` describes.

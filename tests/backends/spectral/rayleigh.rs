@@ -71,7 +71,7 @@ fn thin_air_scatters_once_and_any_air_is_reciprocal() {
     let (thin_air, thick, mut random) =
         (Atmosphere::new(1e-5, 0.0), Atmosphere::new(0.6, 0.0), fastrand::Rng::with_seed(1));
     for _ in 0..200 {
-        let [a, b, phi] = [85.0, 85.0, 360.0].map(|most| most * random.f64());
+        let [a, b, phi] = [85.0, 85.0, 360.0].map(|max| max * random.f64());
         assert!(
             (thin_air.path_reflectance(view(a, b, phi)) / thin(1e-5, view(a, b, phi)) - 1.0).abs()
                 < 1e-3

@@ -32,7 +32,7 @@ pub fn plane(raster: &Raster) -> Array2<f64> {
     floats.into_dimensionality().unwrap()
 }
 
-/// The share of pixels that are not on the commonest cycle. NaN must be where `truth` has it.
+/// The fraction of pixels that are not on the commonest cycle. NaN must be where `truth` has it.
 pub fn wrong(result: &Unwrapped, truth: &Array2<f64>) -> f64 {
     let found = plane(&result.raster);
     assert_eq!(found.mapv(f64::is_nan), truth.mapv(f64::is_nan));
@@ -265,7 +265,7 @@ fn a_speckled_mask_does_not_part_the_image() {
 }
 
 #[test]
-fn arm_owns_up_to_tearing_a_slope() {
+fn arm_reports_that_it_tore_a_slope() {
     let (truth, mut options) = (hills((65, 90), 10.0), UnwrapOptions::default());
     (options.method, options.arm.levels, options.arm.sweeps) = (Method::Arm, 2, 600);
     let torn = run(&truth, &options, &Execution::default());

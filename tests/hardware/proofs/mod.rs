@@ -14,13 +14,13 @@ const INDUCTION_DEPTH: u64 = 3;
 
 /// Writes `model.smt2`, of the core within the module `harness`, prepared by `passes`.
 fn model(folder: &Path, made: &Generated, harness: &str, defines: &[(&str, u64)], passes: &str) {
-    for file in ["holds.sv", &format!("{harness}.sv")] {
+    for file in ["axi_channel.sv", &format!("{harness}.sv")] {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("hardware/proofs").join(file);
         fs::copy(source, folder.join(file)).unwrap();
     }
     let defines = String::from_iter(defines.iter().map(|(key, value)| format!(" -D{key}={value}")));
     let script = format!(
-        "read_verilog {}; read_verilog -sv -formal -DTOP={}{defines} holds.sv {harness}.sv; \
+        "read_verilog {}; read_verilog -sv -formal -DTOP={}{defines} axi_channel.sv {harness}.sv; \
          hierarchy -check -top {harness}; proc; flatten; {passes}; prep -top {harness}; memory_map; \
          opt -fast -keepdc; dffunmap; write_smt2 model.smt2",
         made.files.join(" "),

@@ -21,7 +21,7 @@ module rules (
     always @(posedge clk) started <= 1;
     always @* if (!started) assume (rst);
 
-    holds #(`OUT_BITS + 2) stream (
+    axi_channel #(`OUT_BITS + 2) stream (
         clk, rst, m_axis_tvalid, m_axis_tready, {`VIDEO && m_axis_tuser, m_axis_tlast, m_axis_tdata}
     );
 
@@ -50,8 +50,8 @@ module rules (
         else assert (beat == 0);
     end
 `else
-    holds #(2) write_response (clk, rst, s_axil_bvalid, s_axil_bready, s_axil_bresp);
-    holds #(34) read_data (clk, rst, s_axil_rvalid, s_axil_rready, {s_axil_rresp, s_axil_rdata});
+    axi_channel #(2) write_response (clk, rst, s_axil_bvalid, s_axil_bready, s_axil_bresp);
+    axi_channel #(34) read_data (clk, rst, s_axil_rvalid, s_axil_rready, {s_axil_rresp, s_axil_rdata});
 
     // Every request gets one response, and none comes unasked.
     reg [1:0] reads, writes;

@@ -1,4 +1,4 @@
-//! One clear line, a status other than 0, and nothing lost.
+//! Bad input gives a one-line error and a non-zero exit status, and leaves existing files alone.
 
 use std::fs;
 

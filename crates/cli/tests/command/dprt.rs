@@ -6,7 +6,7 @@ use pellicle::ndarray::{Array3, array};
 use crate::{Sandbox, picture};
 
 #[test]
-fn an_image_of_any_size_goes_there_and_back_in_every_format() {
+fn an_image_of_any_size_survives_a_round_trip_in_every_format() {
     let sandbox = Sandbox::new();
     let image = picture(20, 14).mapv(|pixel| u16::from(pixel) * 257);
     for (from, through) in [("png", "npy"), ("tif", "TIFF"), ("npy", "tif")] {

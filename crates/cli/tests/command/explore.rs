@@ -58,7 +58,7 @@ fn the_front_is_a_table_and_a_plot() {
 }
 
 #[test]
-fn with_no_pick_the_front_is_shown_and_the_cause_is_told() {
+fn with_no_pick_the_front_is_shown_and_the_cause_is_reported() {
     for (question, cause) in [
         ("dprt --n 61 --part ecp5-25 --fps 1e7", "lower --fps"),
         ("dprt --n 251 --part ecp5-25", "try --part ecp5-85"),

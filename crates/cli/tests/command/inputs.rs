@@ -1,4 +1,4 @@
-//! What every job makes of nodata, masks, scale, bands and grids.
+//! How every job handles nodata, masks, scale, bands and grids.
 
 use std::f32::consts::TAU;
 use std::fs;

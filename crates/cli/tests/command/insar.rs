@@ -104,7 +104,7 @@ fn displacement(sandbox: &Sandbox, options: &str) -> Array2<f32> {
 }
 
 #[test]
-fn displacement_needs_a_word_on_flattening_and_has_its_unit() {
+fn displacement_needs_a_choice_of_flattening_and_has_its_unit() {
     let sandbox = with_pair(moved_pair(|row| 5e-4 * row as f32, |_| 0.95));
     sandbox.save("zeros.npy", Array2::<f32>::zeros((128, 160)));
     for silent in ["", " --height zeros.npy --height-of-ambiguity 50"] {

@@ -25,7 +25,7 @@ fn with_verilog(verilog: &str) -> Sandbox {
 }
 
 #[test]
-fn a_routed_core_has_a_clock_and_a_missed_one_is_told() {
+fn a_routed_core_has_a_clock_and_a_missed_one_is_reported() {
     let sandbox = Sandbox::new();
     let interval = sandbox.json(SMALL)["frame_interval"].as_f64().unwrap();
     let run = sandbox.succeeds("hdl synth . --part ecp5-25 --mhz 900 --json");
@@ -99,7 +99,7 @@ fn a_tool_that_fails_leaves_its_log_and_the_last_good_results() {
 }
 
 #[test]
-fn a_manifest_saved_on_windows_is_read_and_a_datasheet_of_another_core_is_told() {
+fn a_manifest_saved_on_windows_is_read_and_a_datasheet_of_another_core_is_reported() {
     let sandbox = Sandbox::new();
     sandbox.succeeds(SMALL);
     let saved = format!("\u{feff}{}", read(&sandbox, "core.json").replace('\n', "\r\n"));

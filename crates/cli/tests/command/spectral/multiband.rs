@@ -23,7 +23,7 @@ fn save_sentinel(sandbox: &Sandbox, counts: [u16; 3], items: &str) {
 }
 
 #[test]
-fn sentinel_s_offset_is_applied_once_and_its_source_is_told() {
+fn sentinel_s_offset_is_applied_once_and_its_source_is_reported() {
     let sandbox = Sandbox::new();
     let baseline = |text| format!(r#"<Item name="PROCESSING_BASELINE">{text}</Item>"#);
     let stated = r#"<Item name="BOA_ADD_OFFSET" sample="0">-1000</Item>"#;
@@ -270,7 +270,7 @@ fn nothing_is_calibrated_twice_or_not_at_all() {
 }
 
 #[test]
-fn verify_holds_each_product_to_the_reference() {
+fn verify_compares_each_product_with_the_reference() {
     let report = Sandbox::new().json("verify spectral");
     assert!(report["agree"] == true && report["checks"].as_array().unwrap().len() >= 8);
 }

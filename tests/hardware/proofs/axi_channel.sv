@@ -1,5 +1,5 @@
 // The rules of a channel that a core drives, in AXI4-Stream and AXI4-Lite alike.
-module holds #(parameter BITS = 1) (
+module axi_channel #(parameter BITS = 1) (
     input clk, rst, valid, ready,
     input [BITS-1:0] payload
 );

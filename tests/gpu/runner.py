@@ -13,7 +13,7 @@ class Failure(Exception):
 
 
 @dataclass
-class Product:
+class Runner:
     program: Path
     device: int
     folder: Path
