@@ -121,7 +121,7 @@ fn command(point: &Point) -> String {
 
 fn table(Front { points, pick }: &Front) -> String {
     let choices = points[0].core.choices().into_iter().map(|choice| choice.0);
-    let titles = choices.chain(Cells::NAMES).chain(["area", "clocks apart", "frames/s"]);
+    let titles = choices.chain(Cells::NAMES).chain(["area", "initiation interval", "frames/s"]);
     let mut lines = vec![(Vec::from_iter(titles.map(String::from)), "")];
     for (index, point) in points.iter().enumerate() {
         let choices = point.core.choices().into_iter().map(|choice| choice.1.to_string());
