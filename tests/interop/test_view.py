@@ -4,8 +4,9 @@ import contextlib
 import io
 import os
 import re
+import time
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import parse_qs, urljoin
 
 import numpy as np
 import pytest
@@ -25,34 +26,46 @@ def browser():
 @pytest.fixture
 def view(browser, request):
     """Opens files. The page may ask nothing of another host, and its scripts may not fail."""
-    page, faults = browser.new_page(viewport={"width": 1460, "height": 700}), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "console", lambda said: "Content Security" in said.text and faults.append(said)
-    )
-    page.on(
-        "request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked)
-    )
+    pages, faults = [], []
     with contextlib.ExitStack() as servers:
 
-        def start(*arguments):
+        def start(*arguments, **options):
+            size = {"width": 1460, "height": 700}
+            page = browser.new_page(**{"viewport": size} | options)
+            pages.append(page)
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on(
+                "console",
+                lambda said: "Content Security" in said.text and faults.append(said),
+            )
+            page.on(
+                "request",
+                lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked),
+            )
             page.goto(servers.enter_context(viewer(*arguments)))
             settle(page)
             return page
 
         yield start
-        if folder := os.environ.get("PELLICLE_SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{request.node.name}.png"))
-    page.close()
+        for page in pages:
+            if folder := os.environ.get("PELLICLE_SCREENSHOTS"):
+                page.screenshot(path=Path(folder, f"{request.node.name}.png"))
+            page.close()
     assert not faults
 
 
-def seen(page, pane=0):
+def middle_of(page, pane=0):
     """The middle of a map, clear of the overview and the buttons."""
-    settle(page)
+    # The ring that marks the middle would cover some pixels.
+    page.evaluate("document.activeElement.blur()")
     picture = Image.open(io.BytesIO(page.locator(".map").nth(pane).screenshot()))
     x, y = picture.width // 2, picture.height // 2
     return np.array(picture.convert("RGB"))[y - 100 : y + 100, x - 100 : x + 100]
+
+
+def seen(page, pane=0):
+    settle(page)
+    return middle_of(page, pane)
 
 
 def made(*arguments):
@@ -101,7 +114,6 @@ def test_pan_zoom_the_overview_and_exports(view):
     assert page.locator(".mark").bounding_box() == pytest.approx(overview, abs=1)
     for _ in range(3):
         page.get_by_label("Zoom in").click()
-        page.wait_for_timeout(400)
     page.mouse.click(
         overview["x"] + overview["width"] / 4, overview["y"] + overview["height"] / 2
     )
@@ -146,7 +158,6 @@ def test_two_files_move_as_one_and_their_names_stay_text(view):
     expect(page.locator("h1")).to_have_text([name, "unwrapped.tif"])
     assert page.locator("img").count() == 0 and page.title().startswith(name)
     page.get_by_label("Zoom in").first.click()
-    page.wait_for_timeout(400)
     hover(page, 40, 0)
     expect(page.locator(".values dd:nth-of-type(1)")).to_have_text(["150, 220"] * 2)
     # A cyclic map shows whole cycles alike.
@@ -203,3 +214,165 @@ def test_a_missing_band_is_named_and_the_page_goes_on(view):
     page.get_by_label("Red", exact=True).select_option("B4 red")
     assert np.array_equal(seen(page), made("composite", scene))
     expect(page.locator(".error")).to_be_empty()
+
+
+def open_noise(view, shape=(3200, 4000), **options):
+    """A colour picture, which is shown unchanged. It opens at zoom 1:8, and its pixels are returned too."""
+    pixels = np.random.default_rng(0).integers(40, 256, (*shape, 3), np.uint8)
+    Image.fromarray(pixels).save("noise.tif")
+    return view("noise.tif", **options), pixels
+
+
+def exported_region(page):
+    """The top, left, rows, columns and step of the view, once it is still."""
+    settle(page)
+    query = parse_qs(page.locator("a.png").first.get_attribute("href").split("?")[1])
+    return [int(query[key][0]) for key in ["top", "left", "rows", "columns", "step"]]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.locator(".map").first.press(key)
+    settle(page)
+
+
+def expect_readout(page, row, column):
+    expect(page.locator(".values dd").first).to_have_text(f"{row}, {column}")
+
+
+def hold_tiles(page):
+    """Requests for pixels wait in the list that is returned."""
+    held = []
+    page.route("**/pixels?*", lambda route: held.append(route))
+    return held
+
+
+def test_the_wheel_and_a_double_click_zoom_about_the_cursor(view):
+    page, _ = open_noise(view)
+    hover(page, 100, -50)
+    expect_readout(page, 1200, 2800)
+    page.mouse.wheel(0, -100)
+    expect(page.locator("a.png")).to_have_attribute("href", re.compile("step=4"))
+    assert exported_region(page) == [0, 0, 700, 1000, 4]
+    page.locator(".map").dblclick(position={"x": 700, "y": 300})
+    assert exported_region(page) == [600, 1400, 700, 1200, 2]
+    expect_readout(page, 1200, 2800)
+    page.locator(".map").dblclick(position={"x": 700, "y": 300}, modifiers=["Shift"])
+    assert exported_region(page) == [0, 0, 700, 1000, 4]
+
+
+def test_a_box_zooms_and_escape_cancels_it(view):
+    page, _ = open_noise(view)
+    page.keyboard.down("Shift")
+    for key, region in [
+        ("Escape", [0, 0, 400, 500, 8]),
+        ("a", [1450, 1800, 700, 1200, 1]),
+    ]:
+        hover(page, 0, 0)
+        page.mouse.down()
+        hover(page, 100, 50)
+        page.keyboard.press(key)
+        page.mouse.up()
+        assert exported_region(page) == region
+
+
+def test_the_readout_follows_a_keyboard_pan(view):
+    page, pixels = open_noise(view)
+    press(page, "+", "+", "+", "ArrowRight", "Shift+ArrowDown")
+    expect_readout(page, 1840, 2080)
+    expect(page.locator(".crosshair")).to_be_visible()
+    hover(page, 10, 20)
+    expect_readout(page, 1860, 2090)
+    expect(page.locator(".crosshair")).to_be_hidden()
+    press(page, "ArrowLeft")
+    expected = ["1860, 2010", *map(str, pixels[1860, 2010])]
+    expect(page.locator(".values dd")).to_have_text(expected)
+    press(page, "Home", "-", "-")
+    assert exported_region(page) == [0, 0, 200, 250, 16]
+    expect(page.get_by_label("Zoom out")).to_be_disabled()
+
+
+def test_a_finger_pans_two_pinch_and_a_double_tap_zooms(view):
+    page, _ = open_noise(view, has_touch=True)
+    session = page.context.new_cdp_session(page)
+
+    def gesture(*moments):
+        """Each moment has the distances of the fingers to the right of the middle of the map."""
+        kinds = ["touchStart"] + ["touchMove"] * (len(moments) - 1)
+        for kind, fingers in zip([*kinds, "touchEnd"], [*moments, []], strict=True):
+            points = [{"x": 860 + x, "y": 350} for x in fingers]
+            event = {"type": kind, "touchPoints": points}
+            session.send("Input.dispatchTouchEvent", event)
+            # A finger that rests before it lifts leaves the image still.
+            page.wait_for_timeout(100)
+
+    gesture([-50, 50], [-100, 100], [-180, 180])
+    assert exported_region(page) == [900, 800, 700, 1200, 2]
+    gesture([0], [-50], [-100])
+    assert exported_region(page) == [900, 1000, 700, 1200, 2]
+    page.touchscreen.tap(960, 350)
+    expect_readout(page, 1600, 2400)
+    # With explicit times, a busy machine cannot part the two taps.
+    start = time.time() + 1
+    for index, points in enumerate([[{"x": 860, "y": 350}], []] * 2):
+        kind = "touchStart" if points else "touchEnd"
+        event = {"type": kind, "touchPoints": points, "timestamp": start + index / 20}
+        session.send("Input.dispatchTouchEvent", event)
+    assert exported_region(page) == [1250, 1600, 700, 1200, 1]
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_pixels_are_sharp_and_tiles_leave_no_seam(view, ratio):
+    page, pixels = open_noise(view, (512, 1024), device_scale_factor=ratio)
+    press(page, "+", "+", "+")
+    side = int(8 * ratio)
+    enlarged = pixels[236:276, 492:532].repeat(side, 0).repeat(side, 1)
+    middle = slice(20 * side - 100, 20 * side + 100)
+    assert np.array_equal(seen(page), enlarged[middle, middle])
+
+
+def test_coarse_tiles_fill_in_and_tiles_that_leave_are_cancelled(view):
+    page, pixels = open_noise(view)
+    held, cancelled = hold_tiles(page), []
+    page.on(
+        "requestfailed",
+        lambda request: "/pixels?" in request.url and cancelled.append(request),
+    )
+    page.get_by_label("Zoom in").click()
+    coarse = pixels[1200:2000:8, 1600:2400:8].repeat(2, 0).repeat(2, 1)
+    page.wait_for_timeout(1000)
+    assert held and not cancelled
+    assert np.array_equal(middle_of(page), coarse)
+    left_behind = [route.request for route in held]
+    with page.expect_event("requestfailed", lambda _: len(cancelled) == len(held)):
+        page.get_by_label("Zoom out").click()
+    assert set(cancelled) == set(left_behind)
+    settle(page)
+
+
+def test_the_old_picture_stays_until_the_new_one_arrives(view):
+    page, _ = open_noise(view)
+    press(page, "+", "+", "+")
+    before, held = seen(page), hold_tiles(page)
+    page.get_by_label("Gain").fill("-1")
+    page.wait_for_timeout(300)
+    assert held and np.array_equal(middle_of(page), before)
+    for route in held:
+        route.continue_()
+    page.unroute("**/pixels?*")
+    assert (seen(page) < before).all()
+    # Nothing that was drawn or cached before the change comes back.
+    for keys in [["Shift+ArrowRight"] * 2, ["Shift+ArrowRight"], ["Home"]]:
+        press(page, *keys)
+        assert seen(page).max() <= 128
+
+
+def test_a_resize_keeps_the_centre_or_fits_the_image_again(view):
+    page, pixels = open_noise(view, viewport={"width": 260, "height": 700})
+    page.set_viewport_size({"width": 1460, "height": 700})
+    link = page.locator("a.png")
+    expect(link).to_have_attribute("href", re.compile("step=8$"))
+    press(page, "+", "+", "+")
+    page.set_viewport_size({"width": 1660, "height": 900})
+    expect(link).to_have_attribute("href", re.compile("rows=900&columns=1400"))
+    assert np.array_equal(seen(page), pixels[1500:1700, 1900:2100])

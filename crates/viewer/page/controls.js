@@ -1,37 +1,12 @@
 // The panel's inputs, and the style that they stand for.
 
+import { cloneTemplate, find, setOptions } from "./dom.js";
+
 /** @import { Layer, Style } from "./server.js" */
 
 const PICKERS = [["Band"], ["Plus", "Minus"], ["Red", "Green", "Blue"]];
-/** With more bands than this, reading them all ahead would crowd out the ones that are shown. */
-const MAX_WARMED = 16;
-
-/**
- * @template T
- * @param {ParentNode} parent
- * @param {string} selector
- * @param {new () => T} kind
- * @returns {T}
- */
-export function find(parent, selector, kind) {
-  const found = parent.querySelector(selector);
-  if (found instanceof kind) return found;
-  throw new Error(`the page lacks ${selector}`);
-}
-
-/** @param {string} template */
-export function copyOf(template) {
-  const { content } = find(document, `#${template}`, HTMLTemplateElement);
-  return find(document.importNode(content, true), "*", HTMLElement);
-}
-
-/**
- * @param {HTMLSelectElement} select
- * @param {string[]} names
- */
-export function offer(select, names) {
-  select.replaceChildren(...names.map((name) => new Option(name)));
-}
+/** With more bands than this, prefetching them all would evict the ones that are shown from the server's cache. */
+const MAX_PREFETCHED = 16;
 
 export class Controls {
   /**
@@ -42,26 +17,26 @@ export class Controls {
   constructor(form, layer, onChange) {
     this.form = form;
     this.layer = layer;
-    offer(
+    setOptions(
       this.#select("preset"),
       layer.presets.map(({ name }) => name),
     );
-    offer(this.#select("map"), layer.maps);
-    find(form, ".for-air", HTMLElement).hidden = !layer.canCorrect;
+    setOptions(this.#select("map"), layer.maps);
+    find(form, ".rayleigh", HTMLElement).hidden = !layer.canCorrect;
     this.sliders = layer.sliders.map(([name, length]) => {
-      const label = find(form, ".sliders", HTMLElement).appendChild(copyOf("slider"));
+      const label = find(form, ".sliders", HTMLElement).appendChild(cloneTemplate("slider"));
       find(label, "span", HTMLElement).textContent = name;
       label.hidden = length < 2;
       return Object.assign(find(label, "input", HTMLInputElement), { max: String(length - 1) });
     });
     /** @type {HTMLSelectElement[]} */
     this.pickers = [];
-    this.#takePreset();
+    this.#applyPreset();
     this.#showNumbers();
     form.onsubmit = (event) => event.preventDefault();
     form.oninput = ({ target }) => {
       if (target === this.#select("file")) return;
-      if (target === this.#select("preset")) this.#takePreset();
+      if (target === this.#select("preset")) this.#applyPreset();
       this.#showNumbers();
       onChange();
     };
@@ -84,15 +59,15 @@ export class Controls {
     };
   }
 
-  /** Of the bands that are picked. */
+  /** The names of the selected bands. */
   names() {
     return this.pickers.map((picker) => picker.value);
   }
 
   /** The bands that the user may pick next. */
-  otherBands() {
+  bandsToPrefetch() {
     const { bands } = this.layer;
-    return bands.length > 1 && bands.length <= MAX_WARMED ? this.#planes([...bands.keys()]) : null;
+    return bands.length > 1 && bands.length <= MAX_PREFETCHED ? this.#planes([...bands.keys()]) : null;
   }
 
   /** @param {number[]} bands */
@@ -101,20 +76,20 @@ export class Controls {
     return bands.map((band) => page * this.layer.bands.length + band).join();
   }
 
-  #takePreset() {
+  #applyPreset() {
     const { bands, map, range } = this.#preset();
     const labels = bands.map((band, index) => {
-      const label = copyOf("picker");
+      const label = cloneTemplate("picker");
       const picker = find(label, "select", HTMLSelectElement);
       find(label, "span", HTMLElement).textContent = picker.ariaLabel = PICKERS[bands.length - 1][index];
-      offer(picker, this.layer.bands);
+      setOptions(picker, this.layer.bands);
       picker.selectedIndex = band;
       label.hidden = this.layer.bands.length < 2;
       return label;
     });
     find(this.form, ".pickers", HTMLElement).replaceChildren(...labels);
     this.pickers = labels.map((label) => find(label, "select", HTMLSelectElement));
-    find(this.form, ".for-one", HTMLElement).hidden = !map;
+    find(this.form, ".colour-map", HTMLElement).hidden = !map;
     this.#select("map").value = map ?? "";
     [this.#input("low").value, this.#input("high").value] = range?.map(String) ?? ["", ""];
     this.#input("gain").value = this.#input("gamma").value = "0";
@@ -131,7 +106,7 @@ export class Controls {
     return this.layer.presets[this.#select("preset").selectedIndex];
   }
 
-  /** @param {string} name Of a slider that counts doublings. */
+  /** @param {string} name Of a slider whose value is a base-2 logarithm. */
   #factor(name) {
     return +(2 ** this.#input(name).valueAsNumber).toFixed(2);
   }

@@ -1,34 +1,41 @@
-// One pane, or two that move as one.
+// One pane, or two that move together.
 
-import { copyOf, find, offer } from "./controls.js";
+import { cloneTemplate, find, setOptions } from "./dom.js";
 import { Pane } from "./pane.js";
-import { ask } from "./server.js";
+import { request } from "./server.js";
 
-/** @import { Description, Layer } from "./server.js" */
+/**
+ * @import { Description, Layer } from "./server.js"
+ * @import { Position } from "./view.js"
+ */
 
 /** @type {Description[]} */
-const described = await (await ask("files")).json();
-const layers = described.map((description, number) => ({ ...description, number }));
+const descriptions = await (await request("files")).json();
+const layers = descriptions.map((description, number) => ({ ...description, number }));
 const main = find(document, "main", HTMLElement);
 let isFollowing = false;
 
 /**
- * The same share of the way down and across another image.
- * @param {L.LatLng} place
+ * The position at the same fractions of another image's height and width.
+ * @param {Position} position
  * @param {Layer} from
  * @param {Layer} to
  */
-function across(place, from, to) {
-  return L.latLng((place.lat * to.rows) / from.rows, (place.lng * to.columns) / from.columns);
+function corresponding({ row, column }, from, to) {
+  return { row: (row * to.rows) / from.rows, column: (column * to.columns) / from.columns };
 }
 
-/** @param {Pane} leader */
-function follow(leader) {
+/**
+ * @param {Pane} leader
+ * @param {number} duration Of the animation, in milliseconds.
+ */
+function follow(leader, duration) {
   if (isFollowing) return;
   isFollowing = true;
-  for (const { map, layer } of panes.filter((pane) => pane !== leader)) {
-    const zoom = leader.map.getZoom() - Math.round(Math.log2(layer.columns / leader.layer.columns));
-    map.setView(across(leader.map.getCenter(), leader.layer, layer), zoom, { animate: false });
+  const { centre, zoom } = leader.viewport.view;
+  for (const { viewport, layer } of panes.filter((pane) => pane !== leader)) {
+    const levels = Math.round(Math.log2(layer.columns / leader.layer.columns));
+    viewport.moveTo(corresponding(centre, leader.layer, layer), zoom - levels, duration);
   }
   isFollowing = false;
 }
@@ -36,35 +43,31 @@ function follow(leader) {
 /**
  * @param {Layer} layer
  * @param {HTMLElement} element
+ * @returns {Pane}
  */
 function open(layer, element) {
-  const pane = new Pane(layer, element);
-  const chooser = find(pane.element, "[name=file]", HTMLSelectElement);
-  offer(
+  const pane = new Pane(layer, element, (position) => {
+    for (const each of panes) each.readOut(corresponding(position, layer, each.layer));
+  });
+  pane.viewport.onMove((duration) => follow(pane, duration));
+  const chooser = find(element, "[name=file]", HTMLSelectElement);
+  setOptions(
     chooser,
     layers.map(({ name }) => name),
   );
   chooser.selectedIndex = layer.number;
   chooser.hidden = layers.length < 3;
   chooser.onchange = () => {
-    pane.map.remove();
-    const fresh = copyOf("pane");
+    pane.close();
+    const fresh = cloneTemplate("pane");
     element.replaceWith(fresh);
     const next = open(layers[chooser.selectedIndex], fresh);
     panes[panes.indexOf(pane)] = next;
-    follow(panes.find((other) => other !== next) ?? next);
-    link(next);
+    follow(panes.find((other) => other !== next) ?? next, 0);
   };
   return pane;
 }
 
-/** @param {Pane} pane */
-function link(pane) {
-  pane.map.on("move", () => follow(pane));
-  pane.map.on("mousemove", ({ latlng }) => panes.forEach((one) => one.point(across(latlng, pane.layer, one.layer))));
-}
-
-const elements = layers.slice(0, 2).map(() => main.appendChild(copyOf("pane")));
+const elements = layers.slice(0, 2).map(() => main.appendChild(cloneTemplate("pane")));
 const panes = elements.map((element, number) => open(layers[number], element));
-panes.forEach(link);
 document.title = `${layers.map(({ name }) => name).join(", ")} - Pellicle`;

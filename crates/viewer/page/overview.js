@@ -1,43 +1,51 @@
-// The whole image, with the detail window marked on it.
+// A thumbnail of the whole image, with a frame that marks the view.
 
-import { find } from "./controls.js";
-import { pixels, regionOf } from "./server.js";
+import { find, pointIn } from "./dom.js";
+import { fetchPixels, regionOf } from "./server.js";
 
-/** @import { Layer, Style } from "./server.js" */
+/**
+ * @import { Style } from "./server.js"
+ * @import { Viewport } from "./viewport.js"
+ */
 
-const [WIDEST, TALLEST, THINNEST] = [420, 160, 12];
+/** In CSS pixels. */
+const [MAX_WIDTH, MAX_HEIGHT, MIN_SIDE] = [420, 160, 12];
 
 export class Overview {
   /**
    * @param {HTMLElement} element
-   * @param {Layer} layer
-   * @param {L.Map} map
+   * @param {Viewport} viewport
    */
-  constructor(element, layer, map) {
-    this.layer = layer;
+  constructor(element, viewport) {
+    const { rows, columns } = viewport.layer;
+    this.layer = viewport.layer;
     this.canvas = find(element, "canvas", HTMLCanvasElement);
-    const scale = Math.min(WIDEST / layer.columns, TALLEST / layer.rows);
+    const scale = Math.min(MAX_WIDTH / columns, MAX_HEIGHT / rows);
     this.step = 2 ** Math.max(0, Math.floor(-Math.log2(scale)));
-    const [width, height] = [layer.columns, layer.rows].map((length) => Math.max(THINNEST, scale * length));
+    const [width, height] = [columns, rows].map((length) => Math.max(MIN_SIDE, scale * length));
     Object.assign(element.style, { width: `${width}px`, aspectRatio: `${width} / ${height}` });
 
     const mark = find(element, ".mark", HTMLElement);
-    /** @type {(place: number, length: number) => string} */
-    const share = (place, length) => `${100 * Math.min(Math.max(place / length, 0), 1)}%`;
-    map.on("move viewreset", () => {
-      const seen = map.getBounds();
-      const [top, bottom] = [seen.getSouth(), layer.rows - seen.getNorth()].map((gap) => share(gap, layer.rows));
-      const [left, right] = [seen.getWest(), layer.columns - seen.getEast()].map((gap) => share(gap, layer.columns));
-      Object.assign(mark.style, { top, bottom, left, right });
-    });
-
-    element.onpointerdown = element.onpointermove = (event) => {
-      if (event.buttons !== 1) return;
-      element.setPointerCapture(event.pointerId);
-      const { top, left, width, height } = element.getBoundingClientRect();
-      const [down, across] = [(event.clientY - top) / height, (event.clientX - left) / width];
-      map.panTo([down * layer.rows, across * layer.columns], { animate: false });
+    const placeMark = () => {
+      const [top, left, bottom, right] = viewport.shown.edges();
+      const insets = [top / rows, 1 - right / columns, 1 - bottom / rows, left / columns];
+      mark.style.inset = insets.map((inset) => `${100 * Math.min(Math.max(inset, 0), 1)}%`).join(" ");
     };
+    viewport.onChange(placeMark);
+    placeMark();
+
+    element.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      element.setPointerCapture(event.pointerId);
+      centreOn(event);
+    };
+    element.onpointermove = (event) => element.hasPointerCapture(event.pointerId) && centreOn(event);
+    /** @param {PointerEvent} event */
+    function centreOn(event) {
+      const { x, y } = pointIn(element, event);
+      const { width, height } = element.getBoundingClientRect();
+      viewport.moveTo({ row: (y / height) * rows, column: (x / width) * columns });
+    }
   }
 
   clear() {
@@ -48,7 +56,7 @@ export class Overview {
   async draw(style) {
     const region = regionOf(this.layer, [0, 0, Infinity, Infinity], this.step);
     if (!region) return;
-    const image = await pixels(this.layer, style, region);
+    const image = await fetchPixels(this.layer, style, region);
     [this.canvas.width, this.canvas.height] = [image.width, image.height];
     this.canvas.getContext("2d")?.putImageData(image, 0, 0);
   }

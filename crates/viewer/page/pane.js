@@ -1,127 +1,170 @@
 // One file: its map, its overview and its panel.
 
-import { Controls, find } from "./controls.js";
+import { Controls } from "./controls.js";
+import { Cursor } from "./cursor.js";
+import { find } from "./dom.js";
+import { enableDrag } from "./drag.js";
+import { enableKeyboard } from "./keyboard.js";
 import { Overview } from "./overview.js";
 import { showLegend, showValues } from "./readouts.js";
-import { CORNER, address, ask, latestOnly, regionOf } from "./server.js";
+import { Renderer } from "./renderer.js";
+import { FIRST_PIXEL, latestOnly, regionOf, request, urlOf } from "./server.js";
 import { Tiles } from "./tiles.js";
+import { Viewport } from "./viewport.js";
+import { enableZoom } from "./zoom.js";
 
-/** @import { Layer } from "./server.js" */
+/**
+ * @import { Layer } from "./server.js"
+ * @import { Position } from "./view.js"
+ */
 
-/** At zoom 0 a pixel of the image is one of the page. Latitude is the row, and longitude the column. */
-const PIXELS = L.Util.extend({}, L.CRS.Simple, { transformation: new L.Transformation(1, 0, 1, 0) });
-const CLOSEST = 5;
-/** In milliseconds: how long the hand rests before what is out of view is drawn, and other bands are read ahead. */
-const REST = 150;
+/** After this many idle milliseconds, the tiles at the edges are completed and the other bands are prefetched. */
+const IDLE_DELAY = 150;
+/** How far the prefetch reaches beyond each side of the view, as a fraction of the view's size. */
+const PREFETCH_MARGIN = 0.25;
 
 export class Pane {
-  /** @type {?L.LatLng} */
-  #cursor = null;
-  #warming = 0;
+  /** @type {?[number, number]} The row and the column that are read out. */
+  #pixel = null;
+  #probe = latestOnly(() => this.#showValues().catch((error) => this.#showError(error)));
+  #idleTimer = 0;
+  /** The URL of the last prefetch. */
+  #prefetched = "";
+  /** The number of changes to the controls so far, and the number that had been made at the last complete redraw. */
+  #edits = { made: 0, drawn: -1 };
+  #isClosed = false;
 
   /**
    * @param {Layer} layer
    * @param {HTMLElement} element A copy of the template, which has its final size on the page.
+   * @param {(position: Position) => void} onCursor
    */
-  constructor(layer, element) {
+  constructor(layer, element, onCursor) {
     this.layer = layer;
     this.element = element;
     this.#part("h1").textContent = layer.name;
     this.#part(".about").textContent = `${layer.kind}, ${layer.rows} × ${layer.columns}`;
 
-    const restyle = latestOnly(() => this.#restyle(true));
-    this.controls = new Controls(find(this.element, "form", HTMLFormElement), layer, () => {
-      this.element.ariaBusy = "true";
+    const restyle = latestOnly(() => this.#restyle());
+    this.controls = new Controls(find(element, "form", HTMLFormElement), layer, () => {
+      this.#edits.made += 1;
+      this.#updateBusy();
       restyle();
     });
-    this.map = L.map(this.#part(".map"), { crs: PIXELS, maxZoom: CLOSEST, fadeAnimation: false });
-    this.overview = new Overview(this.#part(".overview"), layer, this.map);
-    this.tiles = new Tiles(layer, this.controls.style(), (error) => this.#fail(error));
-    this.tiles.on("loading", () => (this.element.ariaBusy = "true"));
-    this.tiles.on("load", () => this.#settle());
-    this.map.on("movestart", () => this.tiles.refresh());
-    this.map.on("moveend", () => this.#offerExports());
-    this.probe = latestOnly(() => this.#probe().catch((error) => this.#fail(error)));
-    this.#showAll();
+
+    const [stage, map] = [this.#part(".stage"), this.#part(".map")];
+    this.viewport = new Viewport(map, layer);
+    this.overview = new Overview(this.#part(".overview"), this.viewport);
+    this.tiles = new Tiles(this.viewport, this.controls.style(), {
+      onChange: () => this.#redraw(),
+      onError: (error) => this.#showError(error),
+    });
+    this.renderer = new Renderer(find(map, "canvas", HTMLCanvasElement), this.viewport, this.tiles);
+    this.viewport.onChange(() => {
+      this.tiles.update();
+      this.#linkExports();
+      this.#redraw();
+    });
+
+    const cursor = new Cursor(map, this.viewport, onCursor);
+    enableDrag(map, this.viewport);
+    enableZoom(stage, this.viewport);
+    enableKeyboard(stage, this.viewport, () => cursor.useMiddle());
+    stage.addEventListener("focusout", () => cursor.leaveMiddle());
+
+    this.tiles.update();
+    restyle();
   }
 
-  #showAll() {
-    const { rows, columns } = this.layer;
-    const { x, y } = this.map.getSize();
-    const whole = Math.min(CLOSEST, Math.floor(Math.log2(Math.max(Math.min(x / columns, y / rows), 2 ** -24))));
-    this.map.options.minZoom = whole - 1;
-    this.map.setView([rows / 2, columns / 2], whole).addLayer(this.tiles);
-    this.#restyle(false);
+  /** @param {Position} position */
+  readOut({ row, column }) {
+    /** @type {[number, number]} */
+    const pixel = [Math.floor(row), Math.floor(column)];
+    if (String(pixel) === String(this.#pixel)) return;
+    this.#pixel = pixel;
+    this.#probe();
   }
 
-  /** @param {L.LatLng} place */
-  point(place) {
-    this.#cursor = place;
-    this.probe();
+  close() {
+    this.#isClosed = true;
+    clearTimeout(this.#idleTimer);
+    this.viewport.close();
+    this.renderer.close();
+    this.tiles.cancel();
   }
 
-  /** @param {boolean} hasTiles Whether some were drawn in an older style. */
-  async #restyle(hasTiles) {
-    const [style, names] = [this.controls.style(), this.controls.names()];
-    clearTimeout(this.#warming);
+  async #restyle() {
+    const [style, names, edits] = [this.controls.style(), this.controls.names(), this.#edits.made];
     this.#part(".error").textContent = "";
-    const explain = async () => {
-      const legend = await (await ask(address(this.layer, "legend", style, CORNER))).json();
+    const drawLegend = async () => {
+      const legend = await (await request(urlOf(this.layer, "legend", style, FIRST_PIXEL))).json();
       showLegend(this.#part(".legend"), { ...legend, names: names.length === 2 ? legend.names : names });
       this.#part(".remarks").textContent = legend.remarks.join("\n");
     };
-    const forget = (/** @type {Error} */ error) => {
+    const fail = (/** @type {Error} */ error) => {
       for (const part of [".legend", ".values", ".remarks"]) this.#part(part).replaceChildren();
       this.overview.clear();
-      this.#fail(error);
+      this.#showError(error);
     };
-    const steps = [hasTiles && this.tiles.restyle(style, this.#seen(0)), explain(), this.overview.draw(style)];
-    await Promise.all(steps.map((step) => step && step.catch(forget)));
-    this.#offerExports();
-    this.probe();
-    if (hasTiles) this.#settle();
+    // The first picture comes tile by tile, so that some of it appears early.
+    const steps = [...(edits > 0 ? [this.tiles.restyle(style)] : []), drawLegend(), this.overview.draw(style)];
+    await Promise.all(steps.map((step) => step.catch(fail)));
+    this.#edits.drawn = edits;
+    this.#linkExports();
+    this.#probe();
+    this.#updateBusy();
   }
 
-  #settle() {
-    if (this.tiles.isLoading() || JSON.stringify(this.tiles.style) !== JSON.stringify(this.controls.style())) return;
-    this.element.ariaBusy = "false";
-    clearTimeout(this.#warming);
-    this.#warming = setTimeout(() => {
-      this.tiles.refresh();
-      const [bands, region] = [this.controls.otherBands(), this.#seen(0.25)];
-      if (bands && region) ask(address(this.layer, "warm", { bands }, region)).catch((error) => this.#fail(error));
-    }, REST);
+  #redraw() {
+    this.renderer.requestDraw();
+    this.#updateBusy();
   }
 
-  async #probe() {
-    if (!this.#cursor) return;
-    const [row, column] = [this.#cursor.lat, this.#cursor.lng].map(Math.floor);
+  #updateBusy() {
+    const isBusy = this.#edits.drawn !== this.#edits.made || this.viewport.isAnimating() || this.tiles.isLoading();
+    this.element.ariaBusy = String(isBusy);
+    clearTimeout(this.#idleTimer);
+    if (!isBusy && !this.#isClosed) this.#idleTimer = setTimeout(() => this.#prefetch(), IDLE_DELAY);
+  }
+
+  #prefetch() {
+    this.tiles.loadStale();
+    const [bands, region] = [this.controls.bandsToPrefetch(), this.#visibleRegion(PREFETCH_MARGIN)];
+    if (!bands || !region) return;
+    const url = urlOf(this.layer, "warm", { bands }, region);
+    if (url === this.#prefetched) return;
+    this.#prefetched = url;
+    request(url).catch((error) => this.#showError(error));
+  }
+
+  async #showValues() {
+    if (!this.#pixel) return;
+    const [row, column] = this.#pixel;
     const region = regionOf(this.layer, [row, column, row + 1, column + 1], 1);
     if (!region) return this.#part(".values").replaceChildren();
     const names = this.controls.names();
-    const response = await ask(address(this.layer, "probe", this.controls.style(), region));
+    const response = await request(urlOf(this.layer, "probe", this.controls.style(), region));
     showValues(this.#part(".values"), [row, column], names, await response.json());
   }
 
-  #offerExports() {
-    const region = this.#seen(0);
+  #linkExports() {
+    const region = this.#visibleRegion(0);
     for (const kind of ["png", "tif"]) {
       const link = find(this.element, `a.${kind}`, HTMLAnchorElement);
       link.download = `${this.layer.name.replace(/\.[^.]*$/, "")}-view.${kind}`;
-      if (region) link.href = address(this.layer, `view.${kind}`, this.tiles.style, region);
+      if (region) link.href = urlOf(this.layer, `view.${kind}`, this.tiles.style, region);
       else link.removeAttribute("href");
     }
   }
 
-  /** @param {number} margin As a share of the view, on each side. */
-  #seen(margin) {
-    const seen = this.map.getBounds().pad(margin);
-    const step = 2 ** Math.max(0, -Math.round(this.map.getZoom()));
-    return regionOf(this.layer, [seen.getSouth(), seen.getWest(), seen.getNorth(), seen.getEast()], step);
+  /** @param {number} margin Added on each side, as a fraction of the view's size. */
+  #visibleRegion(margin) {
+    const { view } = this.viewport;
+    return regionOf(this.layer, view.edges(margin), view.step);
   }
 
   /** @param {Error} error */
-  #fail(error) {
+  #showError(error) {
     this.#part(".error").textContent = error.message;
   }
 

@@ -20,40 +20,42 @@ function element(tag, className, ...children) {
  * @param {?number} value
  * @param {number} digits
  */
-function written(value, digits) {
+function formatNumber(value, digits) {
   return value === null ? "no data" : String(+value.toPrecision(digits));
 }
 
 /**
- * @param {HTMLElement} place
+ * @param {HTMLElement} parent
  * @param {Legend} legend
  */
-export function showLegend(place, { names, ranges, colours }) {
+export function showLegend(parent, { names, ranges, colours }) {
   const scales = ranges.map(([low, high], primary) => {
     const own = colours.map((colour) => colour.map((byte, at) => (ranges.length > 1 && at !== primary ? 0 : byte)));
     const bar = element("div", "bar");
     bar.style.background = `linear-gradient(to right, ${own.map((colour) => `rgb(${colour})`)})`;
     const digits = Math.min(3 + Math.max(0, Math.floor(Math.log10(Math.abs(high) / (high - low)))), 7);
-    const ticks = [low, (low + high) / 2, high].map((value) => element("span", "", written(value, digits)));
+    const ticks = [low, (low + high) / 2, high].map((value) => element("span", "", formatNumber(value, digits)));
     return element("div", "", names[primary], bar, element("div", "ticks", ...ticks));
   });
-  place.replaceChildren(...scales);
+  parent.replaceChildren(...scales);
 }
 
 /**
- * @param {HTMLElement} place
+ * @param {HTMLElement} parent
  * @param {number[]} pixel Its row and its column.
  * @param {string[]} names Of the bands.
  * @param {Probe} probe
  */
-export function showValues(place, pixel, names, { values, counts, place: onMap }) {
+export function showValues(parent, pixel, names, { values, counts, place: onMap }) {
   const isIndex = values.length < counts.length;
   const isStored = !isIndex && values.every(([, value], at) => value === counts[at]);
   const lines = [
     ["Row, column", pixel.join(", ")],
-    ...(onMap ?? []).map((coordinate, axis) => ["xy"[axis], written(coordinate, 9)]),
-    ...values.map(([name, value], at) => [isIndex ? name : names[at], written(value, 6)]),
-    ...(isStored ? [] : counts.map((count, at) => [`${names[at].replace(" (K)", "")}, stored`, written(count, 7)])),
+    ...(onMap ?? []).map((coordinate, axis) => ["xy"[axis], formatNumber(coordinate, 9)]),
+    ...values.map(([name, value], at) => [isIndex ? name : names[at], formatNumber(value, 6)]),
+    ...(isStored
+      ? []
+      : counts.map((count, at) => [`${names[at].replace(" (K)", "")}, stored`, formatNumber(count, 7)])),
   ];
-  place.replaceChildren(...lines.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)]));
+  parent.replaceChildren(...lines.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)]));
 }

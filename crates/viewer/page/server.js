@@ -1,4 +1,4 @@
-// What the page asks of `pellicle view`.
+// The page's requests to `pellicle view`.
 
 /**
  * @typedef {{name: string, bands: number[], index: ?string, map: ?string, range: ?[number, number]}} Preset
@@ -17,8 +17,8 @@
  * @typedef {{top: number, left: number, rows: number, columns: number, step: number}} Region
  */
 
-/** @type {Region} For a question that is about no region. */
-export const CORNER = { top: 0, left: 0, rows: 1, columns: 1, step: 1 };
+/** @type {Region} For a request whose answer does not depend on the region. */
+export const FIRST_PIXEL = { top: 0, left: 0, rows: 1, columns: 1, step: 1 };
 
 /**
  * The part of a rectangle that lies on the image, at one pixel in `step`; null if none does.
@@ -36,13 +36,13 @@ export function regionOf(layer, edges, step) {
 
 /**
  * @param {Layer} layer
- * @param {string} what
+ * @param {string} endpoint
  * @param {Style} style
  * @param {Region} region
  */
-export function address(layer, what, style, region) {
+export function urlOf(layer, endpoint, style, region) {
   const fields = Object.entries({ ...style, ...region }).map(([name, value]) => [name, String(value)]);
-  return `files/${layer.number}/${what}?${new URLSearchParams(fields)}`;
+  return `files/${layer.number}/${endpoint}?${new URLSearchParams(fields)}`;
 }
 
 /**
@@ -50,7 +50,7 @@ export function address(layer, what, style, region) {
  * @param {string} url
  * @param {AbortSignal} [signal]
  */
-export async function ask(url, signal) {
+export async function request(url, signal) {
   const response = await fetch(url, { signal }).catch((error) => {
     throw signal?.aborted ? error : new Error("The viewer has stopped: run `pellicle view` again.");
   });
@@ -64,13 +64,13 @@ export async function ask(url, signal) {
  * @param {Region} region
  * @param {AbortSignal} [signal]
  */
-export async function pixels(layer, style, region, signal) {
-  const response = await ask(address(layer, "pixels", style, region), signal);
+export async function fetchPixels(layer, style, region, signal) {
+  const response = await request(urlOf(layer, "pixels", style, region), signal);
   return new ImageData(new Uint8ClampedArray(await response.arrayBuffer()), region.columns, region.rows);
 }
 
 /**
- * However fast the hand moves, one run of `job` is under way at a time, and the last wish always gets its own.
+ * Runs `job` once at a time. Calls that arrive during a run are merged into one further run.
  * @param {() => Promise<void>} job It must not throw.
  */
 export function latestOnly(job) {

@@ -6,18 +6,25 @@ use axum::routing::get;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: [(&str, &str, &str); 18] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     ("/page.css", STYLE, include_str!("../page/page.css")),
     ("/controls.js", SCRIPT, include_str!("../page/controls.js")),
+    ("/cursor.js", SCRIPT, include_str!("../page/cursor.js")),
+    ("/dom.js", SCRIPT, include_str!("../page/dom.js")),
+    ("/drag.js", SCRIPT, include_str!("../page/drag.js")),
+    ("/keyboard.js", SCRIPT, include_str!("../page/keyboard.js")),
     ("/main.js", SCRIPT, include_str!("../page/main.js")),
     ("/overview.js", SCRIPT, include_str!("../page/overview.js")),
     ("/pane.js", SCRIPT, include_str!("../page/pane.js")),
     ("/readouts.js", SCRIPT, include_str!("../page/readouts.js")),
+    ("/renderer.js", SCRIPT, include_str!("../page/renderer.js")),
     ("/server.js", SCRIPT, include_str!("../page/server.js")),
+    ("/tile.js", SCRIPT, include_str!("../page/tile.js")),
     ("/tiles.js", SCRIPT, include_str!("../page/tiles.js")),
-    ("/leaflet.css", STYLE, include_str!(concat!(env!("OUT_DIR"), "/leaflet.css"))),
-    ("/leaflet.js", SCRIPT, include_str!(concat!(env!("OUT_DIR"), "/leaflet.js"))),
+    ("/view.js", SCRIPT, include_str!("../page/view.js")),
+    ("/viewport.js", SCRIPT, include_str!("../page/viewport.js")),
+    ("/zoom.js", SCRIPT, include_str!("../page/zoom.js")),
 ];
 
 pub fn router() -> Router {
