@@ -19,30 +19,4 @@ pub mod relax;
 pub mod stream;
 pub mod verilog;
 
-/// Why a core cannot be made.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The user asked for something that cannot work.
-    #[error("{0}")]
-    Parameter(String),
-    /// A kernel uses something that the Verilog writer does not translate.
-    #[error("cannot write module `{module}` as Verilog: {reason}")]
-    Kernel {
-        /// The module's title.
-        module: String,
-        /// What is wrong with it.
-        reason: String,
-    },
-}
-
-impl Error {
-    /// Rejects a `value` of this command-line option that is not from 1 to `most`.
-    pub fn unless_from_one_to(option: &str, value: usize, most: usize) -> Result<(), Self> {
-        match (1..=most).contains(&value) {
-            true => Ok(()),
-            false => {
-                Err(Self::Parameter(format!("--{option} {value} is out of range: use 1 to {most}")))
-            }
-        }
-    }
-}
+pub use pellicle_runtime::Error;

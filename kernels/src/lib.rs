@@ -25,7 +25,7 @@ pub const WARP: usize = 32;
 /// `patch.cuh`: the rows and columns that a block keeps.
 pub const PATCH_TILE: (usize, usize) = (40, 56);
 /// `patch.cuh`: the most sweeps that its halo allows in one launch.
-pub const SWEEPS_A_TRIP: usize = 2;
+pub const SWEEPS_PER_PASS: usize = 2;
 /// `sheet.cuh`: the rows and columns of a block's tile.
 pub const SHEET_TILE: (usize, usize) = (32, 32);
 /// `multigrid.cu`: the largest level that one block takes, with all below it.

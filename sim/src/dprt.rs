@@ -11,9 +11,9 @@ use pellicle_hdl::dprt::{Config, Direction, MAX_BITS, MAX_N, Parameters};
 use pellicle_hdl::kernel::Format;
 use pellicle_hdl::package::Design;
 use pellicle_hdl::stream::Beat;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Message, Progress, message, within};
 
-use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform};
+use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform, protocol_error};
 
 /// The side of a convolution core, unless the whole job fits a smaller one.
 const USUAL_CONVOLUTION_N: usize = 31;
@@ -77,8 +77,9 @@ impl SimulatedDprt {
     ) -> Result<Array2<i64>, Error> {
         let (n, CoreOptions { rows, lanes, bits, .. }) = (frame.ncols(), self.options);
         if !(3..=MAX_N).contains(&n) {
-            return refuse(format!(
-                "this image needs N = {n}, and cores take 3 to {MAX_N}: use --backend cpu"
+            return refuse(message!(
+                "this image needs N = {n}, and cores take 3 to {MAX_N}: use ",
+                [backend = "cpu"]
             ));
         }
         let pixel = format_for("pixels", pixels, bits)?;
@@ -141,12 +142,12 @@ impl SimulatedDprt {
             let samples = samples.into_iter().map(|sample| sample as i64).collect();
             Array2::from_shape_vec((output.rows, output.columns), samples).ok()
         });
-        result.ok_or(Error::Core { clock, fault: "it raised `error`, or its frame is malformed" })
+        result.ok_or(protocol_error(clock, "it raised `error`, or its frame is malformed"))
     }
 }
 
-fn refuse<T>(why: String) -> Result<T, Error> {
-    Err(pellicle_hdl::Error::Parameter(why).into())
+fn refuse<T>(why: impl Into<Message>) -> Result<T, Error> {
+    Err(Error::input(why))
 }
 
 /// Of `bits`, or else of the whole bytes that `values` need.
@@ -159,13 +160,19 @@ fn format_for(
     let needed = Format::holding(min.into(), max.into());
     let bits = bits.unwrap_or(needed.padded().bits.min(MAX_BITS));
     if bits < needed.bits {
-        let remedy = if needed.bits > MAX_BITS { "use --backend cpu" } else { "raise --bits" };
-        return refuse(format!(
-            "{what} from {min} to {max} need {} bits, and the core has {bits}: {remedy}",
-            needed.bits
+        let remedy = if needed.bits > MAX_BITS {
+            message!("use ", [backend = "cpu"])
+        } else {
+            message!("raise ", [bits])
+        };
+        return refuse(message!(
+            "{what} from {min} to {max} need ",
+            needed.bits.to_string(),
+            " bits, and the core has {bits}: ",
+            remedy
         ));
     }
-    pellicle_hdl::Error::unless_from_one_to("bits", bits, MAX_BITS)?;
+    within("bits", bits, 1..=MAX_BITS)?;
     Ok(Format { bits, ..needed })
 }
 
@@ -176,7 +183,7 @@ impl Datapath for SimulatedDprt {
         pixels: RangeInclusive<i64>,
         progress: Progress,
     ) -> Result<Array2<i64>, pellicle_dprt::Error> {
-        Ok(self.transform(Direction::Forward, image, pixels, progress)?)
+        self.transform(Direction::Forward, image, pixels, progress)
     }
 
     fn inverse(
@@ -185,7 +192,7 @@ impl Datapath for SimulatedDprt {
         pixels: RangeInclusive<i64>,
         progress: Progress,
     ) -> Result<Array2<i64>, pellicle_dprt::Error> {
-        Ok(self.transform(Direction::Inverse, transform, pixels, progress)?)
+        self.transform(Direction::Inverse, transform, pixels, progress)
     }
 
     fn convolution_side(&self, whole: usize) -> Result<usize, pellicle_dprt::Error> {
@@ -193,7 +200,7 @@ impl Datapath for SimulatedDprt {
         let min_side = rows.max(convolvers).unwrap_or(0).clamp(3, MAX_N);
         let n =
             n.unwrap_or(pellicle_fixed::next_prime(whole.min(USUAL_CONVOLUTION_N).max(min_side)));
-        pellicle_hdl::dprt::check_side(n).map_err(Error::from)?;
+        pellicle_hdl::dprt::check_side(n)?;
         Ok(n)
     }
 
@@ -203,6 +210,6 @@ impl Datapath for SimulatedDprt {
         kernel: Operand,
         progress: Progress,
     ) -> Result<Array2<i64>, pellicle_dprt::Error> {
-        Ok(self.convolution(image, kernel, progress)?)
+        self.convolution(image, kernel, progress)
     }
 }

@@ -12,11 +12,11 @@ mod stream;
 mod verilator;
 mod waveform;
 
-use pellicle_hdl::package::Design;
-use pellicle_runtime::{Cancelled, Progress};
-
 pub use dprt::{CoreOptions, SimulatedDprt};
 use native::Native;
+use pellicle_hdl::package::Design;
+pub use pellicle_runtime::Error;
+use pellicle_runtime::Progress;
 pub use relax::{SimulatedRelax, Work};
 use stream::Frames;
 pub use stream::{Harness, Record, Traffic};
@@ -74,34 +74,7 @@ impl Simulator {
     }
 }
 
-/// Why a simulation gave no result. Each message is one line.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// Verilator is missing, or could not build the core.
-    #[error("{0}")]
-    Tool(String),
-    /// The core violated the protocol of one of its ports.
-    #[error("the core misbehaved at clock {clock}: {fault}")]
-    Core {
-        /// Counted from the start of the run.
-        clock: u64,
-        /// What it did.
-        fault: &'static str,
-    },
-    /// The core could not be generated.
-    #[error(transparent)]
-    Hdl(#[from] pellicle_hdl::Error),
-    /// The progress callback asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-}
-
-impl From<Error> for pellicle_runtime::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Cancelled(cancelled) => cancelled.into(),
-            Error::Hdl(pellicle_hdl::Error::Parameter(why)) => Self::Input(why),
-            other => Self::Backend(other.to_string()),
-        }
-    }
+/// The core violated the protocol of one of its ports, so many clock cycles after the start of the run.
+fn protocol_error(clock: u64, fault: &str) -> Error {
+    Error::backend(format!("the core misbehaved at clock {clock}: {fault}"))
 }

@@ -2,7 +2,7 @@
 //! checked.
 
 use crate::pins::{Inputs, LiteInputs, LiteOutputs};
-use crate::{Error, Harness};
+use crate::{Error, Harness, protocol_error};
 
 const OKAY: u8 = 0;
 const WHOLE_WORD: u8 = 0b1111;
@@ -33,7 +33,7 @@ impl Harness {
             address_sent |= lite.awvalid && awready;
             data_sent |= lite.wvalid && wready;
         }
-        Err(Error::Core { clock: MAX_CLOCKS, fault: "it does not answer a write" })
+        Err(protocol_error(MAX_CLOCKS, "it does not answer a write"))
     }
 
     /// Reads a word; `None` if the core refuses.
@@ -51,7 +51,7 @@ impl Harness {
             }
             asked |= lite.arvalid && arready;
         }
-        Err(Error::Core { clock: MAX_CLOCKS, fault: "it does not answer a read" })
+        Err(protocol_error(MAX_CLOCKS, "it does not answer a read"))
     }
 
     fn clock_lite(&mut self, lite: LiteInputs) -> LiteOutputs {
@@ -70,10 +70,10 @@ fn answer<T: Copy + PartialEq>(
     clock: u64,
 ) -> Result<Option<T>, Error> {
     if (offered.is_some() && !asked) || (held.is_some() && *held != offered) {
-        return Err(Error::Core {
+        return Err(protocol_error(
             clock,
-            fault: "it responded before the request, or changed its response",
-        });
+            "it responded before the request, or changed its response",
+        ));
     }
     *held = offered;
     Ok(offered.filter(|_| ready))

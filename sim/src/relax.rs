@@ -10,7 +10,7 @@ use pellicle_hdl::stream::Beat;
 use pellicle_runtime::Progress;
 use pellicle_unwrap::Datapath;
 
-use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform};
+use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform, protocol_error};
 
 /// What a core has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Harness {
         self.frames = Frames::of_relax(config, settings.shape);
         for (address, value) in settings.writes() {
             if !self.write(address, value)? {
-                return Err(Error::Core { clock: 0, fault: "it refused a setting" });
+                return Err(protocol_error(0, "it refused a setting"));
             }
         }
         Ok(())
@@ -77,7 +77,7 @@ impl SimulatedRelax {
         });
         match record.errors {
             0 => Ok(record.beats),
-            _ => Err(Error::Core { clock, fault: "it raised `error`" }),
+            _ => Err(protocol_error(clock, "it raised `error`")),
         }
     }
 }
@@ -98,7 +98,7 @@ impl Datapath for SimulatedRelax {
             let settings = Settings { shape, gains: program.gains, steps };
             beats = self.pass(&beats, &settings, progress.part(pass, passes))?;
         }
-        let malformed = Error::Core { clock: self.work().cycles, fault: "its frame is malformed" };
+        let malformed = protocol_error(self.work().cycles, "its frame is malformed");
         let pixels = self.config.unpack(shape, &beats).ok_or(malformed)?;
         frame.iter_mut().zip(pixels).for_each(|(place, pixel)| *place = pixel);
         Ok(())

@@ -5,8 +5,8 @@ use pellicle_hdl::relax;
 use pellicle_hdl::stream::{Beat, Layout};
 use pellicle_runtime::Progress;
 
-use crate::Error;
 use crate::pins::{Inputs, LiteInputs, Outputs, Pins};
+use crate::{Error, protocol_error};
 
 /// How the two sides stall.
 #[derive(Clone, Copy, Debug, Default)]
@@ -127,7 +127,7 @@ impl Harness {
                 self.pins.clock(&Inputs { rst: false, s_valid, s_beat, m_ready, lite });
 
             clock += 1;
-            let misbehaved = |fault| Err(Error::Core { clock, fault });
+            let misbehaved = |fault| Err(protocol_error(clock, fault));
             if held.is_some() && held != m_beat {
                 return misbehaved("it changed or withdrew a beat that had not been taken");
             }

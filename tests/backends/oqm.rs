@@ -4,9 +4,9 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use ndarray::{Array2, Array3, ArrayD, Axis, s};
 use pellicle::oqm::{Acquisition, Alignment, Camera, OqmOptions, oqm};
-use pellicle::tools::microscope::Recording;
 use pellicle::unwrap::Method;
 use pellicle::{Backend, Execution, Raster};
+use pellicle_checks::generated::Recording;
 use proptest::prelude::*;
 
 use crate::support::{on, optimised, reference_and_optimised, seeded};

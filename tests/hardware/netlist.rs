@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use pellicle::tools::synth::{Flow, PARTS, measure};
+use pellicle_synth::{Flow, PARTS, measure};
 
 use crate::eda_tools::run;
 use crate::{both, conv};

@@ -13,6 +13,7 @@ SCENE = "scene.npy --sensor sentinel2 --band-names B2,B3,B4,B8 --offset -1000"
 TINY_CORE = "--n 3 --bits 2 --rows 1"
 # The arguments of each command's runs. Some keys appear only with certain options.
 RUNS = {
+    "example": ["dprt -o example"],
     "dprt forward": [
         "image.npy -o radon.npy",
         f"image.npy -o radon.npy {RTL}",

@@ -1,62 +1,52 @@
 //! Verilog for a core.
 
-use pellicle::Execution;
-use pellicle::hdl::{ConvCore, DprtCore, RelaxCore};
-use serde_json::json;
+use std::path::Path;
 
-use crate::{Answer, Failure, Request, set};
+use pellicle::hdl::{ConvCore, DprtCore, Generated, RelaxCore};
+use pellicle::{Error, Execution};
+use pellicle_runtime::options::{Given, Options};
 
-pub fn generate(mut request: Request, _: &Execution) -> Result<Answer, Failure> {
-    let (kind, folder): (String, String) = (request.needed("kind")?, request.needed("folder")?);
-    let made = match kind.as_str() {
-        "dprt" | "idprt" => {
-            let n = request.needed("n")?;
-            let mut core = if kind == "dprt" { DprtCore::forward(n) } else { DprtCore::inverse(n) };
-            set!(request, core, bits, signed, rows, lanes, video, name);
-            request.finish()?;
-            core.generate(folder)?
+use crate::{Answer, Request};
+
+/// A core of any kind.
+pub enum Core {
+    /// The transform or its inverse.
+    Transform(DprtCore),
+    /// Convolution.
+    Conv(ConvCore),
+    /// Relaxation.
+    Relax(RelaxCore),
+}
+
+impl Core {
+    /// `kind` is dprt, idprt, conv or relax.
+    ///
+    /// # Errors
+    /// An option has the wrong form.
+    pub fn new(kind: &str, given: &Given) -> Result<Self, Error> {
+        Ok(match kind {
+            "dprt" => Self::Transform(DprtCore::defaults().with(given)?),
+            "idprt" => Self::Transform(DprtCore::inverse(DprtCore::defaults().n).with(given)?),
+            "conv" => Self::Conv(ConvCore::defaults().with(given)?),
+            _ => Self::Relax(RelaxCore::defaults().with(given)?),
+        })
+    }
+
+    /// Writes it into `folder`.
+    ///
+    /// # Errors
+    /// Those of [`DprtCore::generate`].
+    pub fn generate(&self, folder: &Path) -> Result<Generated, Error> {
+        match self {
+            Self::Transform(core) => core.generate(folder),
+            Self::Conv(core) => core.generate(folder),
+            Self::Relax(core) => core.generate(folder),
         }
-        "conv" => {
-            let mut core = ConvCore::new(request.needed("n")?);
-            set!(
-                request,
-                core,
-                bits,
-                signed,
-                kernel_bits,
-                kernel_signed,
-                sum_bits,
-                rows,
-                convolvers,
-                lanes,
-                video,
-                name
-            );
-            request.finish()?;
-            core.generate(folder)?
-        }
-        "relax" => {
-            let mut core = RelaxCore::default();
-            set!(request, core, stages, lanes, max_width, video, name);
-            request.finish()?;
-            core.generate(folder)?
-        }
-        _ => {
-            return Err(Failure::input(format!(
-                "the core {kind:?} is none of dprt, idprt, conv, relax"
-            )));
-        }
-    };
-    let displaced = made.displaced.map(|other| {
-        format!("the folder's core.json was that of {other}, whose files are still there")
-    });
-    let report = json!({
-        "top": made.top,
-        "files": made.files,
-        "cycles_per_frame": made.cycles_per_frame,
-        "frame_interval": made.frame_interval,
-        "notes": [],
-        "warnings": Vec::from_iter(displaced),
-    });
-    Ok(Answer { arrays: Vec::new(), report })
+    }
+}
+
+pub fn generate(request: Request, _: &Execution) -> Result<Answer, Error> {
+    let folder = request.given.path("folder").ok_or_else(|| Error::input("give a folder"))?;
+    let made = Core::new(request.job.variant(), &request.given)?.generate(folder)?;
+    Ok(Answer { arrays: Vec::new(), report: made.to_json() })
 }

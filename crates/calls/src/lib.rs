@@ -1,31 +1,34 @@
-//! Each job by its name, with arrays by name and options as JSON. Python, C and MATLAB all come through
-//! here, and so have the same options.
+//! Each job by its name, with its options. The command takes its flags from this list of [`JOBS`]. Python, C and
+//! MATLAB also run their jobs through [`call`], with arrays by name and options as JSON.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod cores;
 mod deconvolution;
 mod interferometry;
+mod jobs;
 mod request;
 mod spectral;
+pub mod spelling;
 mod threads;
 mod transform;
-mod wording;
 
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
-use pellicle::{ErrorKind, Execution, Raster, Report};
+pub use cores::Core;
+pub use jobs::{JOBS, Job};
+use pellicle::{Error, ErrorKind, Execution, Raster, Spelling};
+use pellicle_runtime::options::Options;
+use pellicle_runtime::with;
 use request::Request;
-use serde_json::{Value, json};
-use wording::with_option_names;
 
 /// What a job gives.
 pub struct Answer {
-    /// By name, the main one first.
+    /// The results by name, with the main one first.
     pub arrays: Vec<(&'static str, Raster<'static>)>,
-    /// `backend`, `compute_seconds`, `notes`, `warnings`, and what the job adds.
-    pub report: Value,
+    /// The job's report, with the keys that the command prints.
+    pub report: serde_json::Value,
 }
 
 /// Why a job gave no answer.
@@ -33,56 +36,19 @@ pub struct Answer {
 pub struct Failure {
     /// What a caller may want to tell apart.
     pub kind: ErrorKind,
-    /// The cause and the way out.
+    /// The cause and the remedy, in the caller's spelling.
     pub message: String,
 }
 
 impl Failure {
-    /// The arrays or the options are not fit for the job.
+    /// The arrays or the options do not suit the job.
     pub fn input(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Input, message: message.into() }
     }
 }
 
-impl From<pellicle::Error> for Failure {
-    fn from(error: pellicle::Error) -> Self {
-        Self { kind: error.kind(), message: with_option_names(&error.to_string()) }
-    }
-}
-
-impl From<pellicle_runtime::Error> for Failure {
-    fn from(error: pellicle_runtime::Error) -> Self {
-        pellicle::Error::from(error).into()
-    }
-}
-
-impl Answer {
-    /// Of those arrays that there are.
-    fn new(
-        arrays: impl IntoIterator<Item = (&'static str, Option<Raster<'static>>)>,
-        report: &Report,
-    ) -> Self {
-        let lines =
-            |lines: &[String]| Vec::from_iter(lines.iter().map(|line| with_option_names(line)));
-        Self {
-            arrays: arrays.into_iter().filter_map(|(name, array)| Some((name, array?))).collect(),
-            report: json!({
-                "backend": report.backend.to_string(),
-                "compute_seconds": report.compute_seconds,
-                "notes": lines(&report.notes),
-                "warnings": lines(&report.warnings),
-            }),
-        }
-    }
-}
-
-impl From<pellicle::Outcome> for Answer {
-    fn from(outcome: pellicle::Outcome) -> Self {
-        Self::new([("result", Some(outcome.raster))], &outcome.report)
-    }
-}
-
-/// `options` is a JSON object; a null is an option that is not given. `should_stop` is asked often, on this thread.
+/// Runs a job. `options` is a JSON object, in which a null is an option that is not given. Messages name options
+/// as `spelling` does. `should_stop` is asked often, on this thread.
 ///
 /// # Errors
 /// The job's own; or there is no such job, array or option.
@@ -90,46 +56,31 @@ pub fn call(
     job: &str,
     arrays: Vec<(String, Raster)>,
     options: &str,
+    spelling: Spelling,
     should_stop: &mut dyn FnMut() -> bool,
 ) -> Result<Answer, Failure> {
-    let job: fn(Request, &Execution) -> Result<Answer, Failure> = match job {
-        "dprt" => transform::forward,
-        "idprt" => transform::inverse,
-        "convolve" => transform::convolve,
-        "unwrap" => interferometry::unwrap,
-        "oqm" => interferometry::oqm,
-        "insar" => interferometry::insar,
-        "deconvolve" => deconvolution::deconvolve,
-        "psf" => deconvolution::psf,
-        "spectral" => spectral::compute,
-        "generate" => cores::generate,
-        _ => return Err(Failure::input(format!("there is no job {job:?}"))),
-    };
-    let mut request = Request::new(arrays, options)?;
-    let mut execution = Execution::default();
-    request.choose("backend", &mut execution.backend)?;
-    set!(request, execution, threads, device);
-    let mut core = request.nested("core")?;
-    core.choose("simulator", &mut execution.rtl.simulator)?;
-    set!(core, execution.rtl, rows, lanes, bits, n, convolvers, stages, max_width);
-    core.finish()?;
-    threads::run(execution.threads, should_stop, |is_stopped| {
-        let progress = |_| match is_stopped.load(Ordering::Relaxed) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        let mut execution = execution;
-        execution.progress = Some(&progress);
-        job(request, &execution)
-    })
+    let job = Job::named(job).ok_or_else(|| Failure::input(format!("there is no job {job:?}")))?;
+    let answer =
+        Request::new(job, arrays, options, spelling).and_then(|request| run(request, should_stop));
+    answer.map_err(|error| Failure { kind: error.kind(), message: error.message().spell(spelling) })
 }
 
-/// `set!(request, options, a, b)` gives each field the option of its name, if that is there.
-macro_rules! set {
-    ($request:ident, $target:expr, $($field:ident),+) => {
-        $(if let Some(value) = $request.take(stringify!($field))? {
-            $target.$field = value;
-        })+
+fn run(request: Request, should_stop: &mut dyn FnMut() -> bool) -> Result<Answer, Error> {
+    let job = request.job;
+    let trace = request.given.path("trace").map(std::path::Path::to_owned);
+    let execution = if job.computes() {
+        Execution::default().with(&request.given)?
+    } else {
+        Execution::default()
     };
+    threads::run(execution.threads, should_stop, |is_stopped| {
+        let progress = |_| {
+            if is_stopped.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        (job.run)(request, &with!(execution, trace: trace.as_deref(), progress: Some(&progress)))
+    })
 }
-use set;

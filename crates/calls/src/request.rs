@@ -1,77 +1,67 @@
-//! The arrays and the options of one call. A job takes those that it knows, and any other is an error.
+//! The arrays and the options of one call.
 
-use std::str::FromStr;
+use pellicle::{Error, Message, Raster, Report, Spelling, Value};
+use pellicle_runtime::message;
+use pellicle_runtime::options::{Given, Kind, Options};
+use serde_json::Value as Json;
 
-use pellicle::Raster;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use crate::{Answer, Job};
 
-use crate::Failure;
+/// What the bindings pass among the options, and the command takes as arguments or in files.
+const ARGUMENTS: [(&str, &str); 4] =
+    [("oqm", "path"), ("oqm", "alignments"), ("spectral", "path"), ("hdl", "folder")];
 
 pub struct Request<'a> {
+    pub job: &'static Job,
+    pub given: Given,
+    pub spelling: Spelling,
     arrays: Vec<(String, Raster<'a>)>,
-    options: Map<String, Value>,
-    /// The options that have been asked for.
-    known: Vec<&'static str>,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(arrays: Vec<(String, Raster<'a>)>, options: &str) -> Result<Self, Failure> {
-        let options = serde_json::from_str(options)
-            .map_err(|why| Failure::input(format!("the options are no JSON object: {why}")))?;
-        Ok(Self { arrays, options, known: Vec::new() })
-    }
-
-    /// An option whose value is more options.
-    pub fn nested(&mut self, name: &'static str) -> Result<Self, Failure> {
-        Ok(Self {
-            arrays: Vec::new(),
-            options: self.take(name)?.unwrap_or_default(),
-            known: Vec::new(),
-        })
-    }
-
-    pub fn take<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>, Failure> {
-        self.known.push(name);
-        let value = self.options.remove(name).filter(|value| !value.is_null());
-        let parsed = value.map(with_whole_numbers).map(|value| match value.as_i64() {
-            // In MATLAB and in C, 0 and 1 are false and true.
-            Some(bit @ (0 | 1)) => T::deserialize(&value)
-                .or_else(|why| T::deserialize(Value::Bool(bit == 1)).map_err(|_| why)),
-            _ => T::deserialize(value),
-        });
-        parsed
-            .transpose()
-            .map_err(|why| Failure::input(format!("the option {name} does not fit: {why}")))
-    }
-
-    pub fn needed<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T, Failure> {
-        self.take(name)?.ok_or_else(|| Failure::input(format!("give the option {name}")))
-    }
-
-    /// One of the names that `T` parses.
-    pub fn choice<T: FromStr<Err: std::fmt::Display>>(
-        &mut self,
-        name: &'static str,
-    ) -> Result<Option<T>, Failure> {
-        let parsed = self.take::<String>(name)?.map(|text| text.to_lowercase().parse());
-        parsed
-            .transpose()
-            .map_err(|why| Failure::input(format!("the option {name} does not fit: {why}")))
-    }
-
-    pub fn choose<T: FromStr<Err: std::fmt::Display>>(
-        &mut self,
-        name: &'static str,
-        field: &mut T,
-    ) -> Result<(), Failure> {
-        if let Some(value) = self.choice(name)? {
-            *field = value;
+    pub fn new(
+        job: &'static Job,
+        arrays: Vec<(String, Raster<'a>)>,
+        options: &str,
+        spelling: Spelling,
+    ) -> Result<Self, Error> {
+        let mut options: serde_json::Map<String, Json> = serde_json::from_str(options)
+            .map_err(|why| Error::input(format!("the options are not a JSON object: {why}")))?;
+        // The options of the rtl backend may be gathered under this name.
+        match options.remove("core") {
+            Some(Json::Object(core)) => options.extend(core),
+            None | Some(Json::Null) => {}
+            Some(_) => return Err(Error::input(message!([core], " holds options by name"))),
         }
-        Ok(())
+        let mut given = Given::default();
+        for (name, value) in options {
+            given.insert(&name, value_of(value));
+        }
+
+        let mut specs = job.specs();
+        specs.retain(|spec| !spec.is_for_files);
+        let is_known = |name: &str| {
+            specs.iter().any(|spec| spec.name == name && spec.kind != Kind::Input)
+                || ARGUMENTS.iter().any(|&(of, own)| job.name.starts_with(of) && own == name)
+        };
+        if let Some(unknown) = given.names().find(|name| !is_known(name)) {
+            let known = specs.iter().filter(|spec| job.uses(spec) && spec.kind != Kind::Input);
+            let known = Message::join(known.map(|spec| Message::option(spec.name)), ", ");
+            let unknown = Message::option(unknown);
+            return Err(Error::input(message!("there is no option ", unknown, ": use ", known)));
+        }
+        for spec in specs.iter().filter(|spec| spec.kind == Kind::Input) {
+            given.insert(spec.name, arrays.iter().any(|(name, _)| name == spec.name));
+        }
+        Ok(Self { job, given, spelling, arrays })
     }
 
-    /// All of that name, in order.
+    /// The defaults of a struct of options, with those that were given.
+    pub fn options<O: Options>(&self) -> Result<O, Error> {
+        O::defaults().with(&self.given)
+    }
+
+    /// Takes all arrays of that name, in order.
     pub fn arrays(&mut self, name: &str) -> Vec<Raster<'a>> {
         self.arrays.extract_if(.., |(own, _)| own == name).map(|(_, array)| array).collect()
     }
@@ -80,32 +70,38 @@ impl<'a> Request<'a> {
         self.arrays(name).pop()
     }
 
-    pub fn array(&mut self, name: &str) -> Result<Raster<'a>, Failure> {
-        self.optional(name).ok_or_else(|| Failure::input(format!("give the array {name}")))
+    pub fn array(&mut self, name: &str) -> Result<Raster<'a>, Error> {
+        self.optional(name).ok_or_else(|| Error::input(format!("give the array {name}")))
     }
 
-    pub fn finish(self) -> Result<(), Failure> {
-        match (self.arrays.first(), self.options.keys().next()) {
-            (Some((name, _)), _) => Err(Failure::input(format!("this job takes no array {name}"))),
-            (_, Some(name)) => Err(Failure::input(format!(
-                "there is no option {name:?}: use {}",
-                self.known.join(", ")
-            ))),
-            _ => Ok(()),
-        }
+    /// With those `results` that there are.
+    pub fn answer(
+        &self,
+        results: impl IntoIterator<Item = (&'static str, Option<Raster<'static>>)>,
+        report: &Report,
+    ) -> Answer {
+        let arrays = results.into_iter().filter_map(|(name, array)| Some((name, array?))).collect();
+        Answer { arrays, report: report.to_json(self.spelling) }
+    }
+
+    /// For a job with one result.
+    pub fn answer_with(&self, outcome: pellicle::Outcome) -> Answer {
+        self.answer([("result", Some(outcome.raster))], &outcome.report)
     }
 }
 
-/// MATLAB's numbers are all floats, and in Python 1e9 is one.
-fn with_whole_numbers(value: Value) -> Value {
-    match value {
-        Value::Array(values) => values.into_iter().map(with_whole_numbers).collect(),
-        _ => match value
-            .as_f64()
-            .filter(|number| value.is_f64() && number.fract() == 0.0 && number.abs() < 1e18)
-        {
-            Some(whole) => (whole as i64).into(),
-            None => value,
+/// An empty list counts as not given, since it is MATLAB's null.
+fn value_of(json: Json) -> Value {
+    match json {
+        Json::Null => Value::None,
+        Json::Bool(on) => on.into(),
+        Json::Number(number) => match number.as_i128() {
+            Some(whole) => Value::Integer(whole),
+            None => number.as_f64().unwrap_or(f64::NAN).into(),
         },
+        Json::String(text) => text.into(),
+        Json::Array(items) if items.is_empty() => Value::None,
+        Json::Array(items) => Value::List(items.into_iter().map(value_of).collect()),
+        Json::Object(_) => json.to_string().into(),
     }
 }

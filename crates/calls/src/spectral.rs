@@ -1,34 +1,28 @@
 //! Multispectral products.
 
-use pellicle::spectral::{Angle, Product, Scene, SceneOptions, SpectralOptions};
-use pellicle::{Dtype, Execution, Raster};
+use pellicle::spectral::{Angle, Scene, SceneOptions, SpectralOptions};
+use pellicle::{Dtype, Error, Execution, Raster};
 
-use crate::{Answer, Failure, Request, set};
+use crate::{Answer, Request};
 
-/// An option of degrees, or an array of them.
-fn angle(request: &mut Request, name: &'static str) -> Result<Option<Angle>, Failure> {
-    let Some(grid) = request.optional(name) else {
-        return Ok(request.take(name)?.map(Angle::Constant));
-    };
-    let nodes = grid.samples.convert(Dtype::F64).map_err(pellicle::Error::from)?;
-    Ok(Some(Angle::Grid(Raster::new(nodes).into())))
-}
-
-pub fn compute(mut request: Request, execution: &Execution) -> Result<Answer, Failure> {
-    let mut about = SceneOptions::default();
-    set!(request, about, sensor, band_names, scale, offset, nodata, date, pressure);
-    (about.sun_zenith, about.sun_azimuth) =
-        (angle(&mut request, "sun_zenith")?, angle(&mut request, "sun_azimuth")?);
-    (about.view_zenith, about.view_azimuth) =
-        (angle(&mut request, "view_zenith")?, angle(&mut request, "view_azimuth")?);
-    let mut options = SpectralOptions::new(Product::Reflectance);
-    request.choose("product", &mut options.product)?;
-    request.choose("index", &mut options.index)?;
-    set!(request, options, bands, green, red, nir, swir, rayleigh, range, stretch, gain, gamma);
-    let scene = match request.take::<String>("path")? {
+pub fn compute(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
+    request.given.insert("product", request.job.variant());
+    let options: SpectralOptions = request.options()?;
+    options.check_picture(false)?;
+    let mut about: SceneOptions = request.options()?;
+    for (name, angle) in [
+        ("sun_zenith", &mut about.sun_zenith),
+        ("sun_azimuth", &mut about.sun_azimuth),
+        ("view_zenith", &mut about.view_zenith),
+        ("view_azimuth", &mut about.view_azimuth),
+    ] {
+        if let Some(grid) = request.optional(name) {
+            *angle = Some(Angle::Grid(Raster::new(grid.samples.convert(Dtype::F64)?).into()));
+        }
+    }
+    let scene = match request.given.path("path") {
         Some(path) => Scene::open(path, &about)?,
         None => Scene::new(request.array("scene")?, &about)?,
     };
-    request.finish()?;
-    Ok(pellicle::spectral::compute(&scene, &options, execution)?.into())
+    Ok(request.answer_with(pellicle::spectral::compute(&scene, &options, execution)?))
 }

@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use pellicle::Error;
 use pellicle_runtime::{catch_out_of_memory, threads};
 use rayon::ThreadPool;
-
-use crate::Failure;
 
 /// How often the caller is asked whether to stop.
 const POLL: Duration = Duration::from_millis(50);
@@ -29,8 +28,8 @@ static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 pub fn run<T: Send>(
     threads: Option<usize>,
     should_stop: &mut dyn FnMut() -> bool,
-    job: impl FnOnce(&AtomicBool) -> Result<T, Failure> + Send,
-) -> Result<T, Failure> {
+    job: impl FnOnce(&AtomicBool) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
     // The library checks a larger number, and starts those threads itself.
     let pool = take(threads.filter(|&count| count <= 64).unwrap_or(0))?;
     let (is_stopped, (sender, receiver)) = (&AtomicBool::new(false), mpsc::channel());
@@ -53,7 +52,7 @@ pub fn run<T: Send>(
     outcome.expect("the scope passes a panic on")
 }
 
-fn take(size: usize) -> Result<Pool, Failure> {
+fn take(size: usize) -> Result<Pool, Error> {
     let process = std::process::id();
     if let Ok(mut idle) = IDLE.try_lock() {
         // They are not here to be told to end.

@@ -1,29 +1,21 @@
 //! The DPRT, its inverse, and convolution.
 
-use pellicle::Execution;
-use pellicle::dprt::{self, ConvolveOptions, InverseOptions};
+use pellicle::{Error, Execution, dprt};
 
-use crate::{Answer, Failure, Request, set};
+use crate::{Answer, Request};
 
-pub fn forward(mut request: Request, execution: &Execution) -> Result<Answer, Failure> {
+pub fn forward(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
     let image = request.array("image")?;
-    request.finish()?;
-    Ok(dprt::forward(&image, execution)?.into())
+    Ok(request.answer_with(dprt::forward(&image, execution)?))
 }
 
-pub fn inverse(mut request: Request, execution: &Execution) -> Result<Answer, Failure> {
-    let (transform, mut options) = (request.array("transform")?, InverseOptions::default());
-    set!(request, options, size);
-    options.dtype = request.choice("dtype")?;
-    request.finish()?;
-    Ok(dprt::inverse(&transform, &options, execution)?.into())
+pub fn inverse(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
+    let transform = request.array("transform")?;
+    Ok(request.answer_with(dprt::inverse(&transform, &request.options()?, execution)?))
 }
 
-pub fn convolve(mut request: Request, execution: &Execution) -> Result<Answer, Failure> {
-    let (image, kernel, mut options) =
-        (request.array("image")?, request.array("kernel")?, ConvolveOptions::default());
-    set!(request, options, correlate);
-    request.choose("mode", &mut options.mode)?;
-    request.finish()?;
-    Ok(dprt::convolve(&image, &kernel, &options, execution)?.into())
+pub fn convolve(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
+    let image = request.array("image")?;
+    let kernel = request.array("kernel")?;
+    Ok(request.answer_with(dprt::convolve(&image, &kernel, &request.options()?, execution)?))
 }

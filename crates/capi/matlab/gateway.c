@@ -82,6 +82,7 @@ void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *input
         mexErrMsgIdAndTxt("pellicle:input", "call the functions of the package, such as pellicle.unwrap");
     // The library's threads outlive a call, so `clear mex` must not unload their code.
     if (!mexIsLocked()) mexLock();
+    pellicle_use_matlab_spelling(1);
     const char *job = mxArrayToString(inputs[0]), *options = mxArrayToString(inputs[1]);
     PellicleArray arrays[MAX_INPUTS] = {{0}}, results[MAX_RESULTS] = {{0}};
     const PellicleArray *in[MAX_INPUTS] = {0};

@@ -7,17 +7,17 @@
 
 mod array;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use array::*;
-use pellicle::{ErrorKind, Raster, Samples};
-use pellicle_calls::{Answer, Failure};
+use pellicle::{ErrorKind, Raster, Samples, Spelling};
+use pellicle_calls::{Answer, Failure, spelling};
 
 /// The job is done.
 pub const PELLICLE_OK: i32 = 0;
-/// The arrays or the options are not fit for the job.
+/// The arrays or the options do not suit the job.
 pub const PELLICLE_BAD_INPUT: i32 = 1;
 /// A file could not be read.
 pub const PELLICLE_BAD_FILE: i32 = 2;
@@ -27,14 +27,21 @@ pub const PELLICLE_BAD_BACKEND: i32 = 3;
 pub const PELLICLE_NO_MEMORY: i32 = 4;
 
 thread_local! {
+    static SPELLING: Cell<Spelling> = const { Cell::new(spelling::json) };
     static REPORT: RefCell<CString> = RefCell::default();
 }
 
-/// Of this thread's last job, until its next. After a failure it is the cause and the way out. Otherwise it
-/// is a JSON object with `backend`, `compute_seconds`, `notes` and `warnings`.
+/// The report of this thread's last job, which stays valid until its next job. After a failure it is the cause and
+/// the remedy. Otherwise it is a JSON object with the keys that the command prints for that job.
 #[unsafe(no_mangle)]
 pub extern "C" fn pellicle_report() -> *const c_char {
     REPORT.with_borrow(|report| report.as_ptr())
+}
+
+/// If `on` is not 0, this thread's messages name options as MATLAB writes them, and not as JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn pellicle_use_matlab_spelling(on: i32) {
+    SPELLING.set(if on == 0 { spelling::json } else { spelling::matlab });
 }
 
 /// Frees a result and empties it. NULL, an input or an empty array is left alone. A job that fails does not
@@ -57,10 +64,10 @@ pub unsafe extern "C" fn pellicle_dprt(
     transform: *mut PellicleArray,
 ) -> i32 {
     // SAFETY: the caller's word.
-    unsafe { run("dprt", &[("image", image)], options, &[transform]) }
+    unsafe { run("dprt forward", &[("image", image)], options, &[transform]) }
 }
 
-/// Its inverse.
+/// The inverse of that transform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_idprt(
     transform: *const PellicleArray,
@@ -68,7 +75,7 @@ pub unsafe extern "C" fn pellicle_idprt(
     image: *mut PellicleArray,
 ) -> i32 {
     // SAFETY: the caller's word.
-    unsafe { run("idprt", &[("transform", transform)], options, &[image]) }
+    unsafe { run("dprt inverse", &[("transform", transform)], options, &[image]) }
 }
 
 /// The exact convolution of integers.
@@ -80,7 +87,7 @@ pub unsafe extern "C" fn pellicle_convolve(
     sums: *mut PellicleArray,
 ) -> i32 {
     // SAFETY: the caller's word.
-    unsafe { run("convolve", &[("image", image), ("kernel", kernel)], options, &[sums]) }
+    unsafe { run("dprt convolve", &[("image", image), ("kernel", kernel)], options, &[sums]) }
 }
 
 /// Unwraps radians or a complex interferogram. `coherence`, `mask` (0 to leave out) and `components` may be
@@ -144,7 +151,7 @@ unsafe fn run(
         }
         // SAFETY: it ends in NUL.
         let options = if options.is_null() { c"{}" } else { unsafe { CStr::from_ptr(options) } };
-        pellicle_calls::call(job, arrays, &options.to_string_lossy(), &mut || false)
+        pellicle_calls::call(job, arrays, &options.to_string_lossy(), SPELLING.get(), &mut || false)
     };
     // A panic must not end the host, which may be somebody's MATLAB.
     let bug = |_| {

@@ -8,7 +8,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use pellicle::ErrorKind;
+use pellicle::{ErrorKind, Report};
+
+use crate::flags::spell;
 
 const INTERRUPTED_STATUS: u8 = 130;
 const BAR_STEPS: u64 = 1000;
@@ -31,14 +33,14 @@ impl From<pellicle::Error> for Failure {
     fn from(error: pellicle::Error) -> Self {
         match error.kind() {
             ErrorKind::Cancelled => Self::Interrupted,
-            _ => Self::Job(error.to_string()),
+            _ => Self::Job(error.message().spell(spell)),
         }
     }
 }
 
 impl From<pellicle::RasterError> for Failure {
     fn from(error: pellicle::RasterError) -> Self {
-        Self::Job(error.to_string())
+        pellicle::Error::from(error).into()
     }
 }
 
@@ -120,6 +122,12 @@ impl Console {
         let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
         told[0].extend_from_slice(notes);
         told[1].extend_from_slice(warnings);
+    }
+
+    /// The same for the notes and the warnings of a job.
+    pub fn remark_on(&self, report: &Report) {
+        let [notes, warnings] = report.remarks(spell);
+        self.remark(&notes, &warnings);
     }
 
     /// A line of the text report, ahead of the rest.

@@ -6,19 +6,16 @@
 mod batch;
 mod commands;
 mod console;
+pub mod flags;
 mod job;
 mod memory;
-mod method;
 mod outputs;
 mod report;
-mod scene;
 mod signals;
-mod values;
 
 use std::ffi::OsString;
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
-
 use console::{Console, Failure};
 pub use memory::Allocator;
 
@@ -43,23 +40,25 @@ enum Command {
     /// Quadrature microscopy: from four cameras to unwrapped phase
     Oqm(commands::oqm::Arguments),
     /// Radar: from two complex images to an interferogram, unwrapped phase and displacement
-    Insar(Box<commands::insar::Arguments>),
+    Insar(commands::insar::Arguments),
     /// Richardson-Lucy deconvolution of images and stacks
-    Deconvolve(Box<commands::deconvolve::Arguments>),
+    Deconvolve(commands::deconvolve::Arguments),
     /// Compute a microscope's point spread function
     Psf(commands::psf::Arguments),
     /// Multispectral scenes: reflectance, composites, indices and temperature
     #[command(subcommand)]
-    Spectral(Box<commands::spectral::Command>),
+    Spectral(commands::spectral::Command),
     /// Look at scenes, images and stacks in a browser
-    View(Box<commands::view::Arguments>),
+    View(commands::view::Arguments),
     /// Cores for FPGAs
     #[command(subcommand)]
     Hdl(commands::hdl::Command),
-    /// Run every backend on this machine, compare, and say where they differ
+    /// Write generated inputs to try a job on
+    Example(commands::example::Arguments),
+    /// Run every backend on this machine, and compare the results
     #[command(subcommand)]
     Verify(commands::verify::Command),
-    /// Measure speed beside a peer
+    /// Measure the speed of each backend
     Bench(commands::bench::Arguments),
     /// Say what is installed, what is missing, and how to get it
     Doctor,
@@ -78,34 +77,41 @@ fn lenient(command: clap::Command) -> clap::Command {
     command.mut_args(of_values).mut_subcommands(lenient)
 }
 
+/// The description of every command and flag.
+pub fn command() -> clap::Command {
+    lenient(flags::add(Arguments::command(), &[]))
+}
+
 /// Runs a command line, whose first word is the program, and gives its exit status. It takes over Ctrl-C,
 /// and on bad usage or a failed allocation it ends the process.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
     signals::fill_closed_streams();
     memory::arm();
-    let matches = lenient(Arguments::command()).get_matches_from(line);
+    let matches = command().get_matches_from(line);
+    let given = &flags::given(&matches);
     let Arguments { command, json } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|why| why.exit());
     let console = Console::new(json);
     // Libraries that use rayon's global pool would panic if they could not start it.
     if let Err(why) = pellicle_runtime::threads::current_count() {
-        return console.finish(Err(Failure::Job(why.to_string())));
+        return console.finish(Err(why.into()));
     }
     let outcome: Result<(), Failure> = match command {
-        Command::Dprt(command) => commands::dprt::run(command, &console),
-        Command::Unwrap(arguments) => commands::unwrap::run(&arguments, &console),
-        Command::Oqm(arguments) => commands::oqm::run(&arguments, &console),
-        Command::Insar(arguments) => commands::insar::run(&arguments, &console),
-        Command::Deconvolve(arguments) => commands::deconvolve::run(&arguments, &console),
-        Command::Psf(arguments) => commands::psf::run(&arguments, &console),
-        Command::Spectral(command) => commands::spectral::run(*command, &console),
-        Command::View(arguments) => commands::view::run(&arguments, &console),
-        Command::Hdl(command) => commands::hdl::run(command, &console),
-        Command::Verify(command) => commands::verify::run(command, &console),
+        Command::Dprt(command) => commands::dprt::run(command, given, &console),
+        Command::Unwrap(arguments) => commands::unwrap::run(&arguments, given, &console),
+        Command::Oqm(arguments) => commands::oqm::run(&arguments, given, &console),
+        Command::Insar(arguments) => commands::insar::run(&arguments, given, &console),
+        Command::Deconvolve(arguments) => commands::deconvolve::run(&arguments, given, &console),
+        Command::Psf(arguments) => commands::psf::run(&arguments, given, &console),
+        Command::Spectral(command) => commands::spectral::run(command, given, &console),
+        Command::View(arguments) => commands::view::run(&arguments, given, &console),
+        Command::Hdl(command) => commands::hdl::run(command, given, &console),
+        Command::Example(arguments) => commands::example::run(&arguments, &console),
+        Command::Verify(command) => commands::verify::run(command, given, &console),
         Command::Bench(arguments) => commands::bench::run(arguments, &console),
         Command::Doctor => commands::doctor::run(&console),
-        Command::Completions(arguments) => arguments.run(Arguments::command(), &console),
-        Command::Man(arguments) => arguments.run(Arguments::command(), &console),
+        Command::Completions(arguments) => arguments.run(self::command(), &console),
+        Command::Man(arguments) => arguments.run(self::command(), &console),
     };
     console.finish(outcome)
 }

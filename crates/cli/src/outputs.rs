@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use pellicle::tools::{Staged, check_output, companions, real_path, split_band, stage};
 use pellicle::{Dtype, Raster, RawOptions};
+use pellicle_raster::{Staged, check_output, companions, real_path, split_band, stage};
 
 use crate::console::{Console, Failure};
 
@@ -14,7 +14,7 @@ const INPUT: &str = "an input";
 pub fn check_overlap<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
     outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
-    way_out: &str,
+    remedy: &str,
 ) -> Result<(), Failure> {
     let files = inputs.into_iter().flat_map(|input| {
         let (file, _) = split_band(input);
@@ -24,14 +24,14 @@ pub fn check_overlap<'a>(
     for (option, path) in outputs {
         if let Some(other) = taken.insert(real_path(path), "another output") {
             return Err(Failure::Usage(format!(
-                "{option} {path:?} would overwrite {other}: {way_out}"
+                "{option} {path:?} would overwrite {other}: {remedy}"
             )));
         }
         // Replacing an output removes what described the old one, such as its mask.
         let is_input = |file: &PathBuf| taken.get(&real_path(file)) == Some(&INPUT);
         if let Some(input) = companions(path).into_iter().find(is_input) {
             return Err(Failure::Usage(format!(
-                "{option} {path:?} would remove the input {input:?}: {way_out}"
+                "{option} {path:?} would remove the input {input:?}: {remedy}"
             )));
         }
     }
@@ -60,6 +60,12 @@ pub fn check_holds_floats(path: &Path, what: &str) -> Result<(), Failure> {
         )));
     }
     Ok(())
+}
+
+pub fn make_folder(folder: &Path) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder).map_err(|fault| {
+        Failure::Job(format!("cannot make the folder {folder:?}: {fault}; check the path"))
+    })
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use pellicle::unwrap::Method;
 use pellicle::{Dtype, GpuReport, Raster, Report};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::console::duration;
+use crate::flags::spell;
 
 /// What was written, and how it came about.
 pub fn describe_output(
@@ -34,27 +34,16 @@ pub fn describe_written(
         describe_backend(report),
         describe_cost(report)
     );
-    let mut json = report_json(report);
+    let mut json = report.to_json(spell);
     json["output"] = path.to_string_lossy().into();
     json["shape"] = shape.into();
     json["dtype"] = dtype.to_string().into();
     (text, json)
 }
 
-/// Adds what every command that unwraps says of it.
-pub fn describe_unwrapping(
-    (text, json): (&mut String, &mut Value),
-    method: Method,
-    residues: usize,
-    converged: bool,
-) {
-    *text += &format!(
-        "; residues: {residues}, {}",
-        if converged { "converged" } else { "not converged" }
-    );
-    json["method"] = method.to_string().into();
-    json["residues"] = residues.into();
-    json["converged"] = converged.into();
+/// What every command that unwraps says of it.
+pub fn describe_unwrapping(residues: usize, converged: bool) -> String {
+    format!("; residues: {residues}, {}", if converged { "converged" } else { "not converged" })
 }
 
 pub fn describe_shape(shape: &[usize]) -> String {
@@ -93,30 +82,4 @@ pub fn describe_cost(report: &Report) -> String {
         (Some(cycles), None) => format!("{time}, {cycles} clocks"),
         (None, _) => time,
     }
-}
-
-pub fn report_json(report: &Report) -> Value {
-    let gpu = report.gpu.as_ref();
-    let launches = |gpu: &GpuReport| {
-        Value::from_iter(gpu.usage.kernels.iter().map(|(&name, kernel)| (name, kernel.launches)))
-    };
-    let mut json = json!({
-        "backend": report.backend.to_string(),
-        "compute_seconds": report.compute_seconds,
-        "instructions": report.instructions.map(|instructions| instructions.to_string()),
-        "device": gpu.map(|gpu| &gpu.name),
-        "emulated": gpu.map(|gpu| gpu.emulated),
-        "kernel_seconds": gpu.and_then(|gpu| gpu.kernel_seconds),
-        "transfer_seconds": gpu.and_then(|gpu| gpu.transfer_seconds),
-        "launches": gpu.map(launches),
-        "simulator": report.simulator.map(|simulator| simulator.to_string()),
-        "cycles": report.cycles,
-        "pixel_updates": report.pixel_updates,
-        "notes": report.notes,
-        "warnings": report.warnings,
-    });
-    if let Some(fields) = json.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    json
 }

@@ -6,7 +6,6 @@
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
-pub mod cluster;
 pub mod psf;
 pub mod richardson_lucy;
 pub mod tiles;

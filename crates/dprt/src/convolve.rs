@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2, s};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, message};
 
 use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference, rtl};
 
@@ -44,15 +44,17 @@ impl<'a> Convolution<'a> {
         let ((rows, columns), (high, wide)) = (image.dim(), kernel.dim());
         let sizes = format!("the image is {rows} x {columns} and the kernel {high} x {wide}");
         if image.is_empty() || kernel.is_empty() {
-            return Err(Error::Input(format!("{sizes}: both need pixels")));
+            return Err(Error::input(format!("{sizes}: both need pixels")));
         }
         if high.max(wide) > MAX_N {
-            return Err(Error::Input(format!("{sizes}: crop the kernel to {MAX_N} a side")));
+            return Err(Error::input(format!("{sizes}: crop the kernel to {MAX_N} a side")));
         }
         let nested = (rows >= high && columns >= wide) || (rows <= high && columns <= wide);
         if mode == Mode::Valid && !nested {
-            return Err(Error::Input(format!(
-                "{sizes}, so neither fits within the other: use --mode full or same"
+            return Err(Error::input(message!(
+                "{sizes}, so neither fits within the other: use ",
+                [mode = "full"],
+                " or same"
             )));
         }
         let span = |image: usize, kernel: usize| match mode {

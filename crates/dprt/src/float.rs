@@ -1,7 +1,7 @@
 //! The transform of floats, and its inverse, in `f64`.
 
 use ndarray::{Array2, ArrayView2};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, message};
 
 use crate::transform::padded;
 use crate::{Backend, Error, cpu, cuda, reference, side_of_image, side_of_transform};
@@ -58,7 +58,7 @@ fn check_values<F: Copy + Into<f64>>(values: ArrayView2<F>) -> Result<(), Error>
     let unfit = |value: f64| value.is_nan() || value.abs() > LARGEST;
     match values.indexed_iter().find(|&(_, &value)| unfit(value.into())) {
         None => Ok(()),
-        Some(((row, column), &value)) => Err(Error::Input(format!(
+        Some(((row, column), &value)) => Err(Error::input(format!(
             "row {row}, column {column} is {:e}, which would spoil every direction: \
              replace it with a finite number below {LARGEST:e}",
             value.into()
@@ -67,5 +67,8 @@ fn check_values<F: Copy + Into<f64>>(values: ArrayView2<F>) -> Result<(), Error>
 }
 
 fn no_float_core() -> Error {
-    Error::Backend("the cores take integers, and these are floats: use --backend cpu".into())
+    Error::backend(message!(
+        "the cores take integers, and these are floats: use ",
+        [backend = "cpu"]
+    ))
 }

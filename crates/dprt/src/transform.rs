@@ -11,10 +11,10 @@ use crate::{
 /// The prime N that an image of this shape is padded to.
 pub fn side_of_image((rows, columns): (usize, usize)) -> Result<usize, Error> {
     if rows == 0 || columns == 0 {
-        return Err(Error::Input("the image has no pixels".into()));
+        return Err(Error::input("the image has no pixels"));
     }
     if rows.max(columns) > MAX_N {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "the image is {rows} x {columns}, and the DPRT takes at most {MAX_N} a side: crop it"
         )));
     }
@@ -24,7 +24,7 @@ pub fn side_of_image((rows, columns): (usize, usize)) -> Result<usize, Error> {
 /// The N of a transform of this shape.
 pub fn side_of_transform((rows, n): (usize, usize)) -> Result<usize, Error> {
     if rows != n + 1 || n > MAX_N || next_prime(n) != n {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "{rows} x {n} is not the shape of a transform, which has N + 1 rows and N columns \
              for a prime N up to {MAX_N}: give what `dprt forward` wrote"
         )));
@@ -54,7 +54,7 @@ pub fn forward<P: Integer>(
     let (min, max) = range_of(image).into_inner();
     let maximum = if min < 0 { i32::MAX.into() } else { u32::MAX.into() };
     if min < i32::MIN.into() || max > maximum {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "pixels from {min} to {max} need more than 32 bits: save the image as float64"
         )));
     }

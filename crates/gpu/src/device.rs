@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::ffi::{CString, c_int};
 use std::sync::{Arc, Mutex};
 
+use pellicle_runtime::message;
+
 use crate::api::{Driver, Handle, STREAM};
 use crate::driver::start_driver;
 use crate::ptx::{Entry, entries};
@@ -59,7 +61,7 @@ impl Device {
         let description = all.get(number).cloned().ok_or_else(|| {
             let names =
                 all.iter().enumerate().map(|(number, one)| format!("{number} ({})", one.name));
-            let remedy = format!("give --device {}", Vec::from_iter(names).join(" or "));
+            let remedy = message!("give ", [device], " ", Vec::from_iter(names).join(" or "));
             Error::missing(format!("there is no GPU {number}"), remedy)
         })?;
         let (driver, mut handle) = (start_driver()?, Handle::NULL);

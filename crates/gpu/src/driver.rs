@@ -29,7 +29,7 @@ pub struct Description {
     /// The size of its memory.
     pub bytes: usize,
     /// Its peak memory bandwidth, from the memory clock and the bus width.
-    pub bytes_a_second: f64,
+    pub bytes_per_second: f64,
     pub(crate) handle: c_int,
     /// Whether it supports stream-ordered allocation.
     pub(crate) has_pools: bool,
@@ -113,7 +113,7 @@ fn describe(driver: &Driver, number: c_int) -> Result<Description, Error> {
         uuid: u128::from_be_bytes(uuid),
         bytes,
         // Double data rate: two transfers per clock.
-        bytes_a_second: 2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0,
+        bytes_per_second: 2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0,
         handle,
         has_pools: attribute(MEMORY_POOLS_SUPPORTED) > 0,
     })

@@ -1,13 +1,14 @@
-/// Why the GPU gave no result. Each message is one line, with the way out.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {}, or use --backend cpu", self.cause(), self.remedy())]
+use pellicle_runtime::{Message, message};
+
+/// Why the GPU gave no result, for callers that can go on without it. It converts to the error of the jobs.
+#[derive(Debug)]
 pub enum Error {
     /// There is none to use.
     Missing {
         /// What was found.
         cause: String,
         /// How to get one.
-        remedy: String,
+        remedy: Message,
     },
     /// The job is too large for it.
     Memory {
@@ -21,7 +22,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The message without its way out.
+    /// The message without its remedy.
     pub fn cause(&self) -> String {
         match self {
             Self::Missing { cause, .. } => cause.clone(),
@@ -33,21 +34,21 @@ impl Error {
         }
     }
 
-    fn remedy(&self) -> &str {
+    fn remedy(&self) -> Message {
         match self {
-            Self::Missing { remedy, .. } => remedy,
-            Self::Memory { .. } => "crop the image, free the GPU",
-            Self::Failed(_) => "see what nvidia-smi says",
+            Self::Missing { remedy, .. } => remedy.clone(),
+            Self::Memory { .. } => "crop the image, free the GPU".into(),
+            Self::Failed(_) => "see what nvidia-smi says".into(),
         }
     }
 
-    pub(crate) fn missing(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub(crate) fn missing(cause: impl Into<String>, remedy: impl Into<Message>) -> Self {
         Self::Missing { cause: cause.into(), remedy: remedy.into() }
     }
 }
 
 impl From<Error> for pellicle_runtime::Error {
     fn from(error: Error) -> Self {
-        Self::Backend(error.to_string())
+        Self::backend(message!(error.cause(), ": ", error.remedy(), ", or use ", [backend = "cpu"]))
     }
 }

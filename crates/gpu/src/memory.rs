@@ -35,7 +35,7 @@ impl Gpu {
         let mut counter = Allocator { gpu: self, driver: None, bytes: 0, status: 0 };
         plan(&mut counter);
         let needed = counter.bytes;
-        self.check_room(needed)?;
+        self.check_free_memory(needed)?;
         let driver = self.device.context.bind()?;
         let mut allocator = Allocator { gpu: self, driver: Some(driver), bytes: 0, status: 0 };
         let memory = plan(&mut allocator);
@@ -48,7 +48,7 @@ impl Gpu {
     }
 
     /// Fails unless this many bytes are free.
-    pub fn check_room(&self, needed: usize) -> Result<(), Error> {
+    pub fn check_free_memory(&self, needed: usize) -> Result<(), Error> {
         // Memory that earlier jobs freed returns to the device only on synchronisation.
         self.wait()?;
         let (mut free, mut total) = (0, 0);

@@ -15,30 +15,22 @@
 //!
 //! This crate is the stable Rust interface. The `pellicle-*` crates below it are internal.
 
-mod choice;
 pub mod deconvolve;
 pub mod dprt;
-mod error;
-mod execution;
 pub mod hdl;
 pub mod insar;
 pub mod oqm;
-mod percentiles;
-mod planes;
 pub mod psf;
-mod report;
 pub mod spectral;
-mod text;
-#[doc(hidden)]
-pub mod tools;
-mod trace;
 pub mod unwrap;
 
-pub use error::{Error, ErrorKind};
-pub use execution::{Backend, Execution, Instructions, RtlOptions, Simulator};
 pub use ndarray;
-pub use pellicle_raster::{
-    Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, num_complex, read,
-    read_with, write, write_with,
+pub use pellicle_job::{
+    Backend, Execution, GpuReport, Instructions, Outcome, Report, RtlOptions, Simulator,
 };
-pub use report::{GpuReport, Outcome, Report};
+pub use pellicle_raster::{
+    Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, Staged, num_complex, read,
+    read_with, stage, write, write_with,
+};
+pub use pellicle_runtime::{Error, ErrorKind, Message, Spelling, Value};
+pub use serde_json;

@@ -3,10 +3,11 @@
 The last two axes of an array are rows and columns, and any planes come before them. Every job
 takes `backend=` ("auto", "reference", "cpu", "cuda" or "rtl"), `threads=` and `device=`. It
 releases the GIL and answers Ctrl-C. Bad input raises ValueError, a file OSError, and a backend
-that is missing RuntimeError. Doubts are a PellicleWarning, and notes go to the logger "pellicle".
+that is missing RuntimeError. Warnings are a PellicleWarning, and notes go to the logger
+"pellicle". After a job, `last_report()` gives its report.
 """
 
-from ._call import PellicleWarning
+from ._call import PellicleWarning, last_report
 from ._cores import Core, generate_core
 from ._deconvolution import deconvolve, psf
 from ._microscopy import Cameras, Microscopy, oqm
@@ -31,6 +32,7 @@ __all__ = [
     "idprt",
     "index",
     "insar",
+    "last_report",
     "oqm",
     "psf",
     "reflectance",

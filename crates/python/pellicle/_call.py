@@ -1,13 +1,15 @@
 """What all jobs share: arrays and options in, arrays and remarks out."""
 
 import datetime
+import inspect
 import json
 import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypedDict
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,32 +18,34 @@ from . import _native
 
 Array = NDArray[Any]
 Path = str | os.PathLike[str]
-Method = Literal["relax", "arm", "lp", "ls"]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _LOG = logging.getLogger("pellicle")
+_REPORT: ContextVar[dict[str, Any]] = ContextVar("report")
 
 
 class PellicleWarning(UserWarning):
     """The result may not be what you expect."""
 
 
-class Execution(TypedDict, total=False):
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"]
-    threads: int | None
-    device: int
-    # For "rtl": simulator, rows, lanes, bits, n, convolvers, stages, max_width.
-    core: Mapping[str, int | str]
+def last_report() -> dict[str, Any]:
+    """The report of the last job that this thread finished.
+
+    It has the keys that the command prints for that job with --json, such as `residues` and
+    `converged` for `unwrap`. It is empty before the first job, and after one that failed.
+    """
+    return dict(_REPORT.get({}))
 
 
-class Unwrapping(Execution, total=False):
-    method: Method
-    # Of "lp".
-    p: float
-    # Of "arm".
-    levels: int
-    sweeps: int
-    lambda_: float
-    mu: float
+def with_help(options: type) -> Callable[[_Function], _Function]:
+    """Appends the list of these options to a function's docstring."""
+
+    def append(function: _Function) -> _Function:
+        parts = [inspect.getdoc(function), inspect.getdoc(options)]
+        function.__doc__ = "\n\n".join(filter(None, parts))
+        return function
+
+    return append
 
 
 def gathered(values: ArrayLike) -> Array:
@@ -124,11 +128,13 @@ def call(
     job: str, arrays: Iterable[tuple[str, Array | None]], options: Mapping[str, Any]
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The results by name, and the report."""
+    _REPORT.set({})
     given = [(name, _readable(name, one)) for name, one in arrays if one is not None]
     if options.get("path") is not None:
         os.stat(options["path"])  # For FileNotFoundError and its kin.
     results, said = _native.call(job, given, _as_json(options))
     report = json.loads(said)
+    _REPORT.set(report)
     for note in report["notes"]:
         _LOG.info("%s", note)
     for warning in report["warnings"]:

@@ -4,26 +4,8 @@ import pathlib
 from dataclasses import dataclass
 from typing import Literal, TypedDict, Unpack
 
-from ._call import Path, call
-
-
-class CoreOptions(TypedDict, total=False):
-    name: str
-    lanes: int
-    video: bool
-    # Of all but "relax".
-    n: int
-    bits: int
-    signed: bool
-    rows: int
-    # Of "conv".
-    kernel_bits: int
-    kernel_signed: bool
-    sum_bits: int
-    convolvers: int
-    # Of "relax".
-    stages: int
-    max_width: int
+from ._call import Path, call, with_help
+from ._options import CoreOptions
 
 
 @dataclass(frozen=True)
@@ -36,12 +18,15 @@ class Core:
     frame_interval: int
 
 
+@with_help(CoreOptions)
 def generate_core(
     kind: Literal["dprt", "idprt", "conv", "relax"],
     folder: Path,
     **options: Unpack[CoreOptions],
 ) -> Core:
     """Writes Verilog, testbenches, constraints and a FuseSoC core, as `pellicle hdl generate`."""
-    _, made = call("generate", [], {"kind": kind, "folder": folder, **options})
+    if kind not in ("dprt", "idprt", "conv", "relax"):
+        raise ValueError(f"the core {kind!r} is none of dprt, idprt, conv, relax")
+    _, made = call(f"hdl generate {kind}", [], {"folder": folder, **options})
     files = [pathlib.Path(folder, name) for name in made["files"]]
     return Core(made["top"], files, made["cycles_per_frame"], made["frame_interval"])

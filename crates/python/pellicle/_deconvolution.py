@@ -6,24 +6,11 @@ from typing import Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Execution, filled, gathered, one
+from ._call import Array, filled, gathered, one, with_help
+from ._options import DeconvolveOptions, PsfOptions
 
 
-class DeconvolveOptions(Execution, total=False):
-    edges: Literal["masked", "zero", "periodic"]
-    accelerate: bool
-    offset: float
-    nodata: float | None
-    axes: str | None
-    psf_grid: tuple[int, int]
-    psf_as_is: bool
-    voxel: Sequence[float] | None
-    psf_voxel: Sequence[float] | None
-    tile: int | None
-    guard: int | None
-    memory: int | str | None
-
-
+@with_help(DeconvolveOptions)
 def deconvolve(
     image: ArrayLike,
     psf: ArrayLike,
@@ -52,6 +39,7 @@ def deconvolve(
     return result
 
 
+@with_help(PsfOptions)
 def psf(
     na: float,
     wavelength: float,
@@ -60,7 +48,7 @@ def psf(
     *,
     model: Literal["born-wolf", "gaussian"] = "born-wolf",
     size: Sequence[int] | None = None,
-    **execution: Unpack[Execution],
+    **execution: Unpack[PsfOptions],
 ) -> Array:
     """A wide-field microscope's PSF. Lengths are in nanometres; a `voxel` with no z gives 2-D."""
     optics = {"na": na, "wavelength": wavelength, "index": index, "voxel": voxel}

@@ -8,7 +8,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Path, Unwrapping, call, filled, masked_like
+from ._call import Array, Path, call, filled, masked_like, with_help
+from ._options import OqmOptions
 
 Four = Sequence[ArrayLike] | Array
 
@@ -38,6 +39,7 @@ class Microscopy:
     path_difference: Array | None = None
 
 
+@with_help(OqmOptions)
 def oqm(
     cameras: Cameras | Path,
     *,
@@ -45,7 +47,7 @@ def oqm(
     alignments: ArrayLike | None = None,
     targets: Four | None = None,
     wavelength: float | None = None,
-    **options: Unpack[Unwrapping],
+    **options: Unpack[OqmOptions],
 ) -> Microscopy:
     """The field and its unwrapped phase, from arrays or from an acquisition's TOML file.
 
@@ -65,4 +67,5 @@ def oqm(
     results, report = call("oqm", arrays, {**given, **options})
     inputs = [image for _, image in images]
     results = {name: masked_like(one, *inputs) for name, one in results.items()}
-    return Microscopy(**results, alignments=np.array(report["alignments"]))
+    maps = [np.c_[one["matrix"], one["offset"]] for one in report["cameras"]]
+    return Microscopy(**results, alignments=np.array(maps))

@@ -6,21 +6,8 @@ from typing import Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Unwrapping, call, filled, has_mask
-
-
-class InsarOptions(Unwrapping, total=False):
-    looks: tuple[int, int]
-    coregister: bool | ArrayLike
-    flatten: bool | ArrayLike
-    estimate_ramp: bool
-    height_of_ambiguity: float
-    coherence_window: int | None
-    alpha: float
-    unwrap: bool
-    reference_point: tuple[int, int] | None
-    wavelength: float | None
-    wavelength_unit: Literal["m", "cm", "mm"] | None
+from ._call import Array, call, filled, has_mask, with_help
+from ._options import InsarOptions
 
 
 @dataclass(frozen=True)
@@ -39,6 +26,7 @@ class Interferometry:
     displacement_unit: str | None = None
 
 
+@with_help(InsarOptions)
 def insar(
     reference: ArrayLike,
     secondary: ArrayLike,
@@ -62,7 +50,7 @@ def insar(
         ("secondary", secondary, 0),
         ("mask", mask, 0),
     ]
-    layers = [("phase", subtract_phase, np.nan), ("height", height, np.nan)]
+    layers = [("subtract_phase", subtract_phase, np.nan), ("height", height, np.nan)]
     arrays = [
         (name, filled(values, fill))
         for name, values, fill in [*given, *layers]
@@ -74,7 +62,8 @@ def insar(
         for name in results.keys() - {"components"}:
             unknown = is_missing | np.isnan(results[name])
             results[name] = np.ma.MaskedArray(results[name], unknown)
-    for name in ["warp", "ramp"]:
-        if report[name] is not None:
-            results[name] = np.array(report[name])
-    return Interferometry(**results, displacement_unit=report["displacement_unit"])
+    if "warp" in report:
+        results["warp"] = np.array([report["warp"]["rows"], report["warp"]["columns"]])
+    if "ramp" in report:
+        results["ramp"] = np.array(report["ramp"])
+    return Interferometry(**results, displacement_unit=report.get("displacement_unit"))

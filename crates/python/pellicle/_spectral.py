@@ -11,38 +11,26 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Execution, Path, filled, masked_like, one
+from ._call import Array, Path, filled, masked_like, one, with_help
+from ._options import CompositeOptions, IndexOptions, ReflectanceOptions, TemperatureOptions
 
 Band = int | str
 Scene = ArrayLike | Path
 
 
-class SceneOptions(Execution, total=False):
-    sensor: Path | None
-    band_names: Sequence[Band]
-    scale: float | None
-    offset: float | None
-    nodata: float | None
-    date: str | datetime.date | None
-    pressure: float | None
-    # Degrees, or a coarse grid of them.
-    sun_zenith: ArrayLike | None
-    sun_azimuth: ArrayLike | None
-    view_zenith: ArrayLike | None
-    view_azimuth: ArrayLike | None
-
-
+@with_help(ReflectanceOptions)
 def reflectance(
     scene: Scene,
     bands: Sequence[Band] = (),
     *,
     rayleigh: bool = False,
-    **about: Unpack[SceneOptions],
+    **about: Unpack[ReflectanceOptions],
 ) -> Array:
     """Of each band, as float32 with NaN for no data. `rayleigh` removes what molecules add."""
     return _product("reflectance", scene, about, bands=bands, rayleigh=rayleigh)
 
 
+@with_help(IndexOptions)
 def index(
     scene: Scene,
     kind: Literal["ndvi", "ndwi", "nbr"] | tuple[Band, Band] = "ndvi",
@@ -52,7 +40,7 @@ def index(
     red: Band | None = None,
     nir: Band | None = None,
     swir: Band | None = None,
-    **about: Unpack[SceneOptions],
+    **about: Unpack[IndexOptions],
 ) -> Array:
     """A named index, or (a - b) / (a + b) of any two bands.
 
@@ -65,13 +53,15 @@ def index(
     return _product("index", scene, about, **which, rayleigh=rayleigh)
 
 
+@with_help(TemperatureOptions)
 def temperature(
-    scene: Scene, band: Band | None = None, **about: Unpack[SceneOptions]
+    scene: Scene, band: Band | None = None, **about: Unpack[TemperatureOptions]
 ) -> Array:
     """Kelvin, by default of the first thermal band."""
     return _product("temperature", scene, about, bands=[] if band is None else [band])
 
 
+@with_help(CompositeOptions)
 def composite(
     scene: Scene,
     bands: Sequence[Band] = (),
@@ -81,16 +71,14 @@ def composite(
     range: tuple[float, float] | None = None,
     gain: float | tuple[float, float, float] = 1,
     gamma: float = 1,
-    **about: Unpack[SceneOptions],
+    **about: Unpack[CompositeOptions],
 ) -> Array:
     """Bytes of (rows, columns, 4), ready for `imshow`; by default in natural colour.
 
     Each band runs between the percentiles of `stretch`, 2 and 98, or over `range`.
     """
     tone = {"stretch": stretch, "range": range, "gamma": gamma, "rayleigh": rayleigh}
-    gains = np.broadcast_to(gain, 3)
-    planes = _product("composite", scene, about, bands=bands, gain=gains, **tone)
-    return np.moveaxis(np.asarray(planes), 0, -1)
+    return _product("composite", scene, about, bands=bands, gain=gain, **tone)
 
 
 def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -> Array:
@@ -107,4 +95,7 @@ def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -
         options["path"] = scene
     else:
         arrays.append(("scene", filled(scene, np.nan)))
-    return masked_like(one("spectral", arrays, product=product, **options), scene)
+    result = one(f"spectral {product}", arrays, **options)
+    if product == "composite" or options.get("picture"):
+        return np.moveaxis(result, 0, -1)
+    return masked_like(result, scene)

@@ -6,16 +6,11 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import Array, Unwrapping, call, filled, gathered, masked_like
+from ._call import Array, call, filled, gathered, masked_like, with_help
+from ._options import UnwrapOptions
 
 
-class UnwrapOptions(Unwrapping, total=False):
-    looks: float
-    period: float | None
-    nodata: float | None
-    arithmetic: Literal["float", "fixed"] | None
-
-
+@with_help(UnwrapOptions)
 def unwrap(
     phase: ArrayLike,
     coherence: ArrayLike | None = None,
@@ -31,6 +26,7 @@ def unwrap(
     return _unwrap(phase, coherence, mask, options)["phase"]
 
 
+@with_help(UnwrapOptions)
 def unwrap_with_components(
     phase: ArrayLike,
     coherence: ArrayLike | None = None,

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 
 use arrays::{Borrowed, into_numpy};
 use pellicle::{ErrorKind, Raster};
-use pellicle_calls::{Answer, Failure};
+use pellicle_calls::{Answer, Failure, spelling};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -34,7 +34,8 @@ fn call<'py>(
         signal = Python::attach(|py| py.check_signals());
         signal.is_err()
     };
-    let outcome = py.detach(|| pellicle_calls::call(job, rasters, options, &mut should_stop));
+    let outcome = py
+        .detach(|| pellicle_calls::call(job, rasters, options, spelling::python, &mut should_stop));
     signal?;
     let Answer { arrays, report } = outcome.map_err(|Failure { kind, message }| match kind {
         ErrorKind::Input => PyValueError::new_err(message),

@@ -1,6 +1,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use pellicle_runtime::Value;
+use pellicle_runtime::options::{Kind, Setting};
+
 use crate::error::{Error, Problem};
 
 /// The type of a sample. It prints as numpy names it, and parses from `uint8` or `u8`.
@@ -108,5 +111,17 @@ impl FromStr for Dtype {
             "complex128" | "c128" => Self::Complex128,
             _ => return Err(Problem::UnknownDtype(name.to_owned()).without_file()),
         })
+    }
+}
+
+impl Setting for Dtype {
+    const KIND: Kind = Kind::Text;
+
+    fn to_value(&self) -> Value {
+        self.to_string().into()
+    }
+
+    fn from_value(value: Value) -> Result<Self, pellicle_runtime::Error> {
+        Ok(value.to_string().to_lowercase().parse()?)
     }
 }

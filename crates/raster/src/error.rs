@@ -1,146 +1,83 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use pellicle_runtime::{ErrorKind, Message, message};
+
 /// Why a file could not be read or written, or samples converted.
 ///
-/// It prints as one line that names the file, the cause and the way out.
+/// It prints as one line that names the file, the cause and the remedy, and converts to the error of the jobs.
 #[derive(Debug)]
-pub struct Error {
-    subject: Subject,
-    problem: Box<Problem>,
-}
-
-#[derive(Debug)]
-enum Subject {
-    Input(PathBuf),
-    Output(PathBuf),
-    NoFile,
-}
+pub struct Error(pellicle_runtime::Error);
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let problem = &self.problem;
-        let message = match &self.subject {
-            Subject::Input(path) => format!("cannot read {}: {problem}", path.display()),
-            Subject::Output(path) => format!("cannot write {}: {problem}", path.display()),
-            Subject::NoFile => problem.to_string(),
-        };
-        // File names, and the pieces of a file that decoders quote, can hold line breaks.
-        formatter.write_str(&message.replace(char::is_control, " "))
+        self.0.fmt(formatter)
     }
 }
 
 impl std::error::Error for Error {}
 
-impl Error {
-    #[doc(hidden)]
-    pub fn is_about_a_file(&self) -> bool {
-        !matches!(self.subject, Subject::NoFile)
-    }
-
-    #[doc(hidden)]
-    pub fn is_out_of_memory(&self) -> bool {
-        matches!(*self.problem, Problem::Memory(_))
+impl From<Error> for pellicle_runtime::Error {
+    fn from(error: Error) -> Self {
+        error.0
     }
 }
 
-/// A cause and its way out, before it is known which file they concern.
-#[derive(Debug, thiserror::Error)]
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        error.0.into()
+    }
+}
+
+/// A cause and its remedy, before it is known which file they concern.
+#[derive(Debug)]
 pub(crate) enum Problem {
-    #[error("{0}; check the path, its permissions and the disk")]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Memory(#[from] pellicle_runtime::Error),
-    #[error("there is no such file; check the path")]
+    Io(io::Error),
+    Memory(pellicle_runtime::Error),
     Missing,
-    #[error("the folder {} does not exist; create it first", .0.display())]
     MissingFolder(PathBuf),
-    #[error("it is a folder or a device; name a file")]
     NotAFile,
-    #[error("the file is empty; copy or export it again")]
     Empty,
-    #[error(
-        "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, put an ENVI .hdr, ISCE .xml, ROI_PAC .rsc, GAMMA .par or a .vrt beside it, or give its type with --raw-type"
-    )]
     UnreadableExtension,
-    #[error(
-        "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img"
-    )]
     UnwritableExtension,
-    #[error(
-        "it is damaged or not what its extension says ({0}); check the extension, or copy or export it again"
-    )]
     Damaged(String),
-    #[error("its header promises more than the file holds; copy or export it again")]
     Truncated,
-    #[error(
-        "it is raw and has no .hdr, .xml, .rsc, .par or .vrt of its own; give its width with --width"
-    )]
     NoWidth,
-    #[error("its {len} bytes are not whole rows of {width} {samples}; {way_out}")]
-    WrongWidth { len: u64, width: usize, samples: String, way_out: String },
-    #[error("its values make sense only in the other byte order; {0}")]
-    WrongByteOrder(&'static str),
-    #[error(
-        "its lines show neither one band nor amplitude and values in turn; name a single band .f32, or put a sidecar beside it"
-    )]
+    WrongWidth { len: u64, width: usize, samples: String, remedy: Message },
+    WrongByteOrder(Message),
     UnknownBands,
-    #[error("its values make no sense as complex64; for GAMMA's SCOMPLEX, give --raw-type cint16")]
     NotComplexFloats,
-    #[error(
-        "it is a raw layer whose extension names no type; give --layer-type, or put a sidecar beside it"
-    )]
     NoLayerType,
-    #[error(
-        "with --raw-type it would be {described}, but it has {len} bytes; check --raw-type, or give --width too"
-    )]
     WrongType { described: String, len: u64 },
-    #[error("its data file {}: {}", .0.display(), .1)]
     InDataFile(PathBuf, Box<Problem>),
-    #[error(
-        "{0:?} is not a type of raw samples; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64, complex128, cint16 or cint32"
-    )]
     UnknownRawType(String),
-    #[error("its header would replace that of {}; give it another name", .0.display())]
     HeaderTaken(PathBuf),
-    #[error("its sidecar would replace {}, which describes another file; give it another name", .0.display())]
     SidecarTaken(PathBuf),
-    #[error("its sidecar {}: {}", .0.display(), .1)]
     InSidecar(PathBuf, Box<Problem>),
-    #[error("{0}; correct the sidecar, or move it away and give --width")]
     BadField(String),
-    #[error(
-        "it describes {described}, but the file has {len} bytes; copy the file again, or correct or remove the sidecar"
-    )]
     WrongLength { described: String, len: u64 },
-    #[error("{what} are not supported; {way_out}")]
-    Unsupported { what: String, way_out: &'static str },
-    #[error(
-        "an array of shape {0:?} is not an image; it needs rows, columns and at least one sample"
-    )]
+    Unsupported { what: String, remedy: &'static str },
     NotAnImage(Vec<usize>),
-    #[error(
-        "{dtype} samples of shape {shape:?} are over the limit of {max_gib} GiB a file; split the image"
-    )]
     TooLarge { shape: Vec<usize>, dtype: String, max_gib: u64 },
-    #[error("the format cannot hold {0}; use .npy or .tif")]
     CannotHold(String),
-    #[error("the value {value} does not fit {dtype} ({range}); choose a type that holds it")]
     OutOfRange { value: String, dtype: String, range: String },
-    #[error("{from} samples cannot become {to}; take their phase, magnitude or real part first")]
     ComplexToReal { from: String, to: String },
-    #[error(
-        "{0:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128"
-    )]
     UnknownDtype(String),
-    #[error("the samples are {found}, not {wanted}; convert them first")]
     OtherDtype { found: String, wanted: String },
-    #[error("it has no band {wanted:?}; give {choices}")]
     NoSuchBand { wanted: String, choices: String },
-    #[error(
-        "it is on another grid than the image: {0}; resample it to the image's grid, for example with gdalwarp"
-    )]
     OtherGrid(&'static str),
+}
+
+impl From<io::Error> for Problem {
+    fn from(fault: io::Error) -> Self {
+        Self::Io(fault)
+    }
+}
+
+impl From<pellicle_runtime::Error> for Problem {
+    fn from(error: pellicle_runtime::Error) -> Self {
+        Self::Memory(error)
+    }
 }
 
 impl Problem {
@@ -148,8 +85,8 @@ impl Problem {
         Self::Damaged(detail.to_string().trim().to_owned())
     }
 
-    pub fn unsupported(what: impl Into<String>, way_out: &'static str) -> Self {
-        Self::Unsupported { what: what.into(), way_out }
+    pub fn unsupported(what: impl Into<String>, remedy: &'static str) -> Self {
+        Self::Unsupported { what: what.into(), remedy }
     }
 
     /// For an encoder's error: what it is given has been checked, so only the output can fail.
@@ -158,18 +95,102 @@ impl Problem {
     }
 
     pub fn reading(self, path: &Path) -> Error {
-        self.about(Subject::Input(path.to_owned()))
+        self.into_error(ErrorKind::File, format!("cannot read {}: ", path.display()))
     }
 
     pub fn writing(self, path: &Path) -> Error {
-        self.about(Subject::Output(path.to_owned()))
+        self.into_error(ErrorKind::File, format!("cannot write {}: ", path.display()))
     }
 
     pub fn without_file(self) -> Error {
-        self.about(Subject::NoFile)
+        self.into_error(ErrorKind::Input, String::new())
     }
 
-    fn about(self, subject: Subject) -> Error {
-        Error { subject, problem: Box::new(self) }
+    fn into_error(self, kind: ErrorKind, subject: String) -> Error {
+        let kind = if matches!(self, Self::Memory(_)) { ErrorKind::Memory } else { kind };
+        Error(pellicle_runtime::Error::new(kind, message!(subject, self.message())))
+    }
+
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Io(fault) => format!("{fault}; check the path, its permissions and the disk").into(),
+            Self::Memory(error) => error.message().clone(),
+            Self::Missing => "there is no such file; check the path".into(),
+            Self::MissingFolder(path) => format!("the folder {} does not exist; create it first", path.display()).into(),
+            Self::NotAFile => "it is a folder or a device; name a file".into(),
+            Self::Empty => "the file is empty; copy or export it again".into(),
+            Self::UnreadableExtension => message!(
+                "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a \
+                 raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, put an ENVI \
+                 .hdr, ISCE .xml, ROI_PAC .rsc, GAMMA .par or a .vrt beside it, or give its type \
+                 with ",
+                [raw_type]
+            ),
+            Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
+            Self::Damaged(what) => format!("it is damaged or not what its extension says ({what}); check the extension, or copy or export it again").into(),
+            Self::Truncated => "its header promises more than the file holds; copy or export it again".into(),
+            Self::NoWidth => message!(
+                "it is raw and has no .hdr, .xml, .rsc, .par or .vrt of its own; give its width \
+                 with ",
+                [width]
+            ),
+            Self::WrongWidth { len, width, samples, remedy } => message!(
+                "its {len} bytes are not whole rows of {width} {samples}; ",
+                remedy
+            ),
+            Self::WrongByteOrder(remedy) => message!(
+                "its values make sense only in the other byte order; ",
+                remedy
+            ),
+            Self::UnknownBands => "its lines show neither one band nor amplitude and values in turn; name a single band .f32, or put a sidecar beside it".into(),
+            Self::NotComplexFloats => message!(
+                "its values make no sense as complex64; for GAMMA's SCOMPLEX, give ",
+                [raw_type = "cint16"]
+            ),
+            Self::NoLayerType => message!(
+                "it is a raw layer whose extension names no type; give ",
+                [layer_type],
+                ", or put a sidecar beside it"
+            ),
+            Self::WrongType { described, len } => message!(
+                "with ",
+                [raw_type],
+                " it would be {described}, but it has {len} bytes; check ",
+                [raw_type],
+                ", or give ",
+                [width],
+                " too"
+            ),
+            Self::InDataFile(file, problem) => message!(
+                "its data file ",
+                file.display().to_string(),
+                ": ",
+                problem.message()
+            ),
+            Self::UnknownRawType(what) => format!("{what:?} is not a type of raw samples; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64, complex128, cint16 or cint32").into(),
+            Self::HeaderTaken(path) => format!("its header would replace that of {}; give it another name", path.display()).into(),
+            Self::SidecarTaken(path) => format!("its sidecar would replace {}, which describes another file; give it another name", path.display()).into(),
+            Self::InSidecar(file, problem) => message!(
+                "its sidecar ",
+                file.display().to_string(),
+                ": ",
+                problem.message()
+            ),
+            Self::BadField(what) => message!(
+                "{what}; correct the sidecar, or move it away and give ",
+                [width]
+            ),
+            Self::WrongLength { described, len } => format!("it describes {described}, but the file has {len} bytes; copy the file again, or correct or remove the sidecar").into(),
+            Self::Unsupported { what, remedy } => format!("{what} are not supported; {remedy}").into(),
+            Self::NotAnImage(shape) => format!("an array of shape {shape:?} is not an image; it needs rows, columns and at least one sample").into(),
+            Self::TooLarge { shape, dtype, max_gib } => format!("{dtype} samples of shape {shape:?} are over the limit of {max_gib} GiB a file; split the image").into(),
+            Self::CannotHold(what) => format!("the format cannot hold {what}; use .npy or .tif").into(),
+            Self::OutOfRange { value, dtype, range } => format!("the value {value} does not fit {dtype} ({range}); choose a type that holds it").into(),
+            Self::ComplexToReal { from, to } => format!("{from} samples cannot become {to}; take their phase, magnitude or real part first").into(),
+            Self::UnknownDtype(what) => format!("{what:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128").into(),
+            Self::OtherDtype { found, wanted } => format!("the samples are {found}, not {wanted}; convert them first").into(),
+            Self::NoSuchBand { wanted, choices } => format!("it has no band {wanted:?}; give {choices}").into(),
+            Self::OtherGrid(what) => format!("it is on another grid than the image: {what}; resample it to the image's grid, for example with gdalwarp").into(),
+        }
     }
 }

@@ -1,5 +1,6 @@
-//! What every Pellicle algorithm shares: its error, vector instructions and loops, angles, memory,
-//! threads, progress, claims on devices, and waiting for other programs.
+//! What every Pellicle algorithm shares: the error type, the definition of options, vector instructions
+//! and loops, angles, memory, threads,
+//! progress, claims on devices, and waiting for other programs.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -9,18 +10,23 @@ mod isa;
 mod lanes;
 mod limits;
 mod memory;
+mod message;
+pub mod options;
 mod process;
 mod progress;
 pub mod threads;
 pub mod turns;
+mod value;
 
 pub use claim::{Claim, cores};
-pub use error::Error;
+pub use error::{Error, ErrorKind, within};
 pub use isa::{Isa, VectorKernel};
 pub use lanes::{only_if, sum_of_pairs};
 pub use memory::{
     address_space_left, available_memory, catch_out_of_memory, declare_last_resort,
     keep_freed_memory, require_memory, zeroed,
 };
+pub use message::{Message, Spelling};
 pub use process::{WaitError, poll, run};
 pub use progress::{Cancelled, Progress, Tally};
+pub use value::Value;

@@ -39,7 +39,7 @@ pub fn require_memory(bytes: usize) -> Result<(), Error> {
     }
     release_freed_memory();
     let Some((needed, Headroom { bytes: left, limit })) = shortage() else { return Ok(()) };
-    Err(Error::Memory(format!(
+    Err(Error::memory(format!(
         "too little memory: this job needs {} MiB more, and {} leaves {} MiB; give it more, or \
          use a smaller image",
         needed.div_ceil(MIB),
@@ -90,7 +90,7 @@ pub fn catch_out_of_memory<T, E: From<Error>>(job: impl FnOnce() -> Result<T, E>
              smaller image",
             bytes.div_ceil(1 << 20)
         );
-        Err(Error::Memory(why).into())
+        Err(Error::memory(why).into())
     })
 }
 
@@ -148,9 +148,11 @@ mod tests {
     #[test]
     fn more_than_any_machine_has_is_an_error() {
         let refused = catch_out_of_memory(|| Ok::<_, Error>(zeroed::<u8>(1 << 60).len()));
-        assert!(matches!(refused, Err(Error::Memory(_))));
+        assert!(refused.is_err_and(|error| error.kind() == crate::ErrorKind::Memory));
         assert!(require_memory(1 << 20).is_ok());
         #[cfg(target_os = "linux")]
-        assert!(matches!(require_memory(1 << 60), Err(Error::Memory(_))));
+        assert!(
+            require_memory(1 << 60).is_err_and(|error| error.kind() == crate::ErrorKind::Memory)
+        );
     }
 }

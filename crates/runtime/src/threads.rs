@@ -10,7 +10,7 @@ use std::thread::{self, Scope};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, address_space_left};
+use crate::{Error, address_space_left, message};
 
 /// Rust's stack of 2 MiB, and as much for the thread's first allocations.
 const THREAD_BYTES: u64 = 4 << 20;
@@ -112,14 +112,15 @@ fn hand_over(threads: &[SyncSender<ThreadBuilder>], work: ThreadBuilder) -> io::
 fn cannot_start(count: usize, fault: &io::Error) -> Error {
     let what = if count == 1 { "a thread".into() } else { format!("{count} threads") };
     if fault.kind() == io::ErrorKind::OutOfMemory {
-        Error::Memory(format!(
-            "too little memory to start {what}: raise the limit (ulimit -v or -d), or give fewer \
-             --threads"
+        Error::memory(message!(
+            "too little memory to start {what}: raise the limit (ulimit -v or -d), or give fewer ",
+            [threads]
         ))
     } else {
-        Error::Backend(format!(
+        Error::backend(message!(
             "cannot start {what} ({fault}): raise the limits on processes and memory, or give \
-             fewer --threads"
+             fewer ",
+            [threads]
         ))
     }
 }

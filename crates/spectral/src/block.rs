@@ -77,7 +77,7 @@ pub enum Plane<'a, T> {
     Shared(ArcArray2<T>),
     /// Borrowed from the caller.
     // The element type is spelt out so that the lifetime is covariant.
-    Lent(ArrayBase<ViewRepr<&'a T>, Ix2, T>),
+    Borrowed(ArrayBase<ViewRepr<&'a T>, Ix2, T>),
 }
 
 impl<T> From<Array2<T>> for Plane<'_, T> {
@@ -92,7 +92,7 @@ impl<T> Deref for Plane<'_, T> {
     fn deref(&self) -> &ArrayRef2<T> {
         match self {
             Self::Shared(array) => array,
-            Self::Lent(view) => view,
+            Self::Borrowed(view) => view,
         }
     }
 }
@@ -143,14 +143,14 @@ impl Counts<'_> {
 
     /// A rectangle of it, with no copy.
     pub fn part(&self, rows: Range<usize>, columns: Range<usize>) -> Counts<'_> {
-        with_counts!(self, array => same Plane::Lent(array.slice(ndarray::s![rows, columns])))
+        with_counts!(self, array => same Plane::Borrowed(array.slice(ndarray::s![rows, columns])))
     }
 
     /// Converts to owned data, copying it if it is borrowed.
     pub fn into_shared(self) -> Counts<'static> {
         with_counts!(self, plane => same match plane {
             Plane::Shared(array) => Plane::Shared(array),
-            Plane::Lent(view) => view.as_standard_layout().into_owned().into(),
+            Plane::Borrowed(view) => view.as_standard_layout().into_owned().into(),
         })
     }
 

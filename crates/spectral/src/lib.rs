@@ -13,12 +13,12 @@ mod recipe;
 mod reference;
 
 pub use angles::{Angles, Field, View};
-pub use atmosphere::{Atmosphere, LOWEST_ZENITH, SEA_LEVEL, optical_depth};
+pub use atmosphere::{Atmosphere, MAX_ZENITH, SEA_LEVEL, optical_depth};
 pub use block::{Area, Counts, Line, Plane};
 use ndarray::ArrayViewMut3;
 use optimised::Constants;
 pub use pellicle_gpu::Backend;
-pub use recipe::{Channel, Difference, Law, Paint, Recipe};
+pub use recipe::{Channel, ColourScale, Difference, Recipe, SignalKind};
 
 /// A [`Recipe`] with its constants precomputed for every backend.
 pub struct Pass {

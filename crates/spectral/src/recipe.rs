@@ -14,7 +14,7 @@ pub struct Recipe {
     /// If set, the output is the normalised difference (a - b) / (a + b) of the two channels.
     pub difference: Option<Difference>,
     /// If set, the one or three values of a pixel are mapped to a colour.
-    pub paint: Option<Paint>,
+    pub paint: Option<ColourScale>,
 }
 
 impl Recipe {
@@ -49,14 +49,14 @@ pub struct Channel {
     /// Counts that mean no data; NaN for none.
     pub fills: [f32; 2],
     /// The quantity that the signal represents.
-    pub law: Law,
+    pub signal_kind: SignalKind,
     /// The atmosphere to correct for, if any.
     pub atmosphere: Option<Arc<Atmosphere>>,
 }
 
 /// The quantity that a calibrated signal represents.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Law {
+pub enum SignalKind {
     /// The value itself.
     Linear,
     /// Reflectance times the cosine of the sun's zenith.
@@ -67,7 +67,7 @@ pub enum Law {
 
 /// The mapping from values to colours. A pixel with a missing value is transparent.
 #[derive(Clone)]
-pub struct Paint {
+pub struct ColourScale {
     /// For each value, the inputs that map to the first and the last colour.
     pub ranges: Vec<[f64; 2]>,
     /// A level from 0 to 1 is raised to the power 1 / gamma.
@@ -78,7 +78,7 @@ pub struct Paint {
     pub shades: Box<[[u8; 3]; 256]>,
 }
 
-impl Paint {
+impl ColourScale {
     /// The colour of a `level` from 0 to 1.
     pub fn colour(&self, level: f64) -> [u8; 3] {
         self.shades[(255.0 * level.powf(self.gamma.recip())).round() as usize]

@@ -2,7 +2,7 @@
 
 use ndarray::ArrayViewMut3;
 
-use crate::{Area, Atmosphere, Channel, Counts, Difference, Law, Paint, Recipe, View};
+use crate::{Area, Atmosphere, Channel, ColourScale, Counts, Difference, Recipe, SignalKind, View};
 
 pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, mut words: ArrayViewMut3<u32>) {
     let constant = recipe.angles.are_constant().then(|| recipe.angles.at([0, 0]));
@@ -32,11 +32,11 @@ fn value(channel: &Channel, count: f32, view: View) -> f64 {
         return f64::NAN;
     }
     let signal = channel.gain * (f64::from(count) - channel.zero);
-    let value = match channel.law {
-        Law::Linear => signal,
-        Law::Sunlit => signal / view.mu_s(),
-        Law::Planck([k1, k2]) if signal > 0.0 => k2 / (k1 / signal + 1.0).ln(),
-        Law::Planck(_) => f64::NAN,
+    let value = match channel.signal_kind {
+        SignalKind::Linear => signal,
+        SignalKind::Sunlit => signal / view.mu_s(),
+        SignalKind::Planck([k1, k2]) if signal > 0.0 => k2 / (k1 / signal + 1.0).ln(),
+        SignalKind::Planck(_) => f64::NAN,
     };
     channel.atmosphere.as_ref().map_or(value, |air| ground(value, air, view))
 }
@@ -53,7 +53,7 @@ fn difference(kind: Difference, values: [f64; 2]) -> f64 {
     if a + b == 0.0 { f64::NAN } else { (a - b) / (a + b) }
 }
 
-fn colour(paint: &Paint, values: &[f64]) -> [u8; 4] {
+fn colour(paint: &ColourScale, values: &[f64]) -> [u8; 4] {
     if !values.iter().all(|value| value.is_finite()) {
         return [0; 4];
     }

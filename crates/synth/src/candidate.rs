@@ -57,26 +57,6 @@ impl Candidate {
         }
     }
 
-    /// The arguments of `hdl generate` that make it.
-    pub fn arguments(self) -> String {
-        let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
-        let image = |n, pixel: pellicle_hdl::kernel::Format| {
-            format!("--n {n} --bits {}{}", pixel.bits, flag(pixel.signed, " --signed"))
-        };
-        let given = match self {
-            Self::Transform(it) => format!("{} {}", it.direction.name(), image(it.n, it.pixel)),
-            Self::Conv(it) => format!(
-                "conv {} --kernel-bits {}{}{}",
-                image(it.n, it.pixel),
-                it.weight.bits,
-                flag(!it.weight.signed, " --kernel-unsigned"),
-                it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default()
-            ),
-            Self::Relax(it) => format!("relax --max-width {}", it.max_width),
-        };
-        self.choices().iter().fold(given, |line, (name, value)| format!("{line} --{name} {value}"))
-    }
-
     /// Cores that do the same job at other sizes. With `lanes`, they all have that many.
     pub(crate) fn variants(self, lanes: Option<usize>) -> Vec<Self> {
         let widths = |max| lanes.map_or_else(|| useful_unit_counts(max), |lanes| vec![lanes]);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use pellicle_runtime::{Message, message};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -99,11 +100,13 @@ impl Datasheet {
     }
 
     /// What to do, if the routed core is slower than was asked.
-    pub fn missed_clock(&self) -> Option<String> {
+    pub fn missed_clock(&self) -> Option<Message> {
         let (fmax, target) = (self.fmax_mhz?, self.target_mhz);
         (fmax < target).then(|| {
-            format!(
-                "the core reaches {fmax:.1} MHz, not {target}: try another --seed, or a smaller core"
+            message!(
+                "the core reaches {fmax:.1} MHz, not {target}: try another ",
+                [seed],
+                ", or a smaller core"
             )
         })
     }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use pellicle_runtime::{Message, message};
+
 use crate::nextpnr::{self, NEXTPNR, Routing};
 use crate::yosys::{self, YOSYS};
 use crate::{Datasheet, Error, Manifest, Part, Tool, Watcher, check_clock};
@@ -34,17 +36,18 @@ impl Flow {
     ) -> Result<Datasheet, Error> {
         let Self { part, mhz, seed, .. } = *self;
         check_clock(mhz)?;
-        let find = |tool: Tool, otherwise: &str| {
+        let find = |tool: Tool, otherwise: Message| {
             let found = tool.find();
             // Ctrl-C also ends the tool that is being asked, which then seems broken.
             watcher.progress.report(0, 1)?;
-            found.map_err(|why| Error::Missing(why + otherwise))
+            found.map_err(|why| Error::backend(message!(why, otherwise)))
         };
         let sources = copy_sources(manifest, folder, work)?;
-        let synthesizer = find(YOSYS, "")?;
+        let synthesizer = find(YOSYS, Message::default())?;
         let router = match part.device.filter(|_| self.route) {
             Some(device) => {
-                Some((find(NEXTPNR, "; or give --no-route for the size alone")?, device))
+                let otherwise = message!("; or give ", [route = false], " for the size alone");
+                Some((find(NEXTPNR, otherwise)?, device))
             }
             None => None,
         };
@@ -68,13 +71,13 @@ impl Flow {
 }
 
 fn copy_sources(manifest: &Manifest, folder: &Path, work: &Path) -> Result<Vec<String>, Error> {
-    fs::create_dir(work.join(SOURCES))?;
+    fs::create_dir(work.join(SOURCES)).map_err(Error::writing(work))?;
     let copy = |file: &String| {
         let (source, copy) = (folder.join(file), format!("{SOURCES}/{file}"));
         let text = fs::read(&source).map_err(|fault| {
-            Error::Input(format!("cannot read {source:?}: {fault}; generate the core again"))
+            Error::input(format!("cannot read {source:?}: {fault}; generate the core again"))
         })?;
-        fs::write(work.join(&copy), text)?;
+        fs::write(work.join(&copy), text).map_err(Error::writing(work))?;
         Ok(copy)
     };
     manifest.files.iter().map(copy).collect()

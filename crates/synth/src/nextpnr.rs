@@ -90,9 +90,10 @@ pub(crate) fn route(
         Err(failed) if means_no_room(&failed.why) => return Ok(Routing::NoRoom(failed.why)),
         outcome => outcome.map_err(|failed| nextpnr.failure(failed))?,
     }
-    let unreadable = |why: String| Error::Failed(format!("cannot read nextpnr's report: {why}"));
-    let report: Report = serde_json::from_slice(&fs::read(folder.join(REPORT))?)
-        .map_err(|fault| unreadable(fault.to_string()))?;
+    let unreadable = |why: String| Error::backend(format!("cannot read nextpnr's report: {why}"));
+    let text = fs::read(folder.join(REPORT)).map_err(|fault| unreadable(fault.to_string()))?;
+    let report: Report =
+        serde_json::from_slice(&text).map_err(|fault| unreadable(fault.to_string()))?;
     let slowest = report.fmax.values().map(|clock| clock.achieved).reduce(f64::min);
     let fmax_mhz = slowest.ok_or_else(|| unreadable("it times no clock".into()))?;
     let clocked = |path: &&TimedPath| path.from == path.to && path.from.starts_with("posedge");

@@ -1,5 +1,7 @@
 //! The Pareto front of area against frame rate.
 
+use pellicle_runtime::{Message, message};
+
 use crate::{Candidate, Cells, Error, Model, Part, check_clock};
 
 /// The share of LUTs or of flip-flops past which a core is not said to fit. The rest is for the
@@ -51,7 +53,7 @@ pub struct Front {
     pub points: Vec<Point>,
     /// The index of the smallest that fits and is fast enough, or with no rate given of the
     /// fastest that fits. The error says why there is none.
-    pub pick: Result<usize, String>,
+    pub pick: Result<usize, Message>,
 }
 
 impl Search {
@@ -59,10 +61,13 @@ impl Search {
     pub fn run(&self) -> Result<Front, Error> {
         check_clock(self.mhz)?;
         if let Some(fps) = self.fps.filter(|fps| !(fps.is_finite() && *fps > 0.0)) {
-            return Err(Error::Input(format!("--fps {fps} is out of range: use a rate above 0")));
+            return Err(Error::input(message!(
+                [fps = fps],
+                " is out of range: use a rate above 0"
+            )));
         }
         if self.sweeps == 0 {
-            return Err(Error::Input("--sweeps 0 is out of range: use 1 or more".into()));
+            return Err(Error::input(message!([sweeps = 0], " is out of range: use 1 or more")));
         }
         let model = Model::fitted(self.part.family, self.core.inventory()?.family);
         let mut sized = Vec::new();
@@ -98,7 +103,7 @@ impl Search {
         Ok(Front { pick: self.pick(&points), points })
     }
 
-    fn pick(&self, points: &[Point]) -> Result<usize, String> {
+    fn pick(&self, points: &[Point]) -> Result<usize, Message> {
         let Self { part, mhz, .. } = self;
         let Some(fastest) = points.iter().rposition(|point| point.fits) else {
             let smallest = points[0].cells;
@@ -106,22 +111,28 @@ impl Search {
             if needs.is_empty() {
                 needs = format!("over {}% of the logic", 100.0 * MAX_LOGIC);
             }
-            let larger =
-                part.larger_for(smallest).map(|larger| format!("try --part {larger}, or "));
-            return Err(format!(
-                "no such core fits an {part}: the smallest needs about {needs}; {}ask for smaller \
-                 frames or fewer bits",
-                larger.unwrap_or_default()
+            let larger = part
+                .larger_for(smallest)
+                .map(|larger| message!("try ", [part = larger.to_string()], ", or "));
+            return Err(message!(
+                "no such core fits an {part}: the smallest needs about {needs}; ",
+                larger.unwrap_or_default(),
+                "ask for smaller frames or fewer bits"
             ));
         };
         let Some(fps) = self.fps else { return Ok(fastest) };
-        points.iter().position(|point| point.fits && point.frames_per_second >= fps).ok_or_else(|| {
-            format!(
-                "no core that fits an {part} gives {fps} frames a second at {mhz} MHz: the fastest \
-                 gives {:.1}; lower --fps, or take a larger part or more lanes",
-                points[fastest].frames_per_second
-            )
-        })
+        points.iter().position(|point| point.fits && point.frames_per_second >= fps).ok_or_else(
+            || {
+                message!(
+                    "no core that fits an {part} gives {fps} frames a second at {mhz} MHz: the \
+                 fastest gives ",
+                    format!("{:.1}", points[fastest].frames_per_second),
+                    "; lower ",
+                    [fps],
+                    ", or take a larger part or more lanes"
+                )
+            },
+        )
     }
 }
 

@@ -79,9 +79,15 @@ impl Installed {
     ) -> Result<Result<(), Failed>, Error> {
         let Tool { name, log, stages, .. } = self.tool;
         let log = folder.join(log);
-        let (written, mut followed) = (File::create(&log)?, File::open(&log)?);
+        let failed = Error::writing(folder);
+        let written = File::create(&log).map_err(&failed)?;
+        let mut followed = File::open(&log).map_err(&failed)?;
         let mut command = Command::new(self.program);
-        command.args(arguments).current_dir(folder).stderr(written.try_clone()?).stdout(written);
+        command
+            .args(arguments)
+            .current_dir(folder)
+            .stderr(written.try_clone().map_err(&failed)?)
+            .stdout(written);
 
         let (mut unread, mut begun) = (Vec::new(), 0);
         let follow = || -> Result<(), Cancelled> {
@@ -98,18 +104,18 @@ impl Installed {
             watcher.progress.report((100.0 * share) as usize, 100)
         };
         let status = pellicle_runtime::run(&mut command, follow).map_err(|error| match error {
-            WaitError::Cancelled(cancelled) => Error::Cancelled(cancelled),
-            WaitError::Io(fault) => Error::Missing(format!("cannot run {}: {fault}", self.program)),
+            WaitError::Cancelled(cancelled) => cancelled.into(),
+            WaitError::Io(fault) => Error::backend(format!("cannot run {}: {fault}", self.program)),
         })?;
         if status.success() {
             return Ok(Ok(()));
         }
-        let output_text = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+        let output_text = String::from_utf8_lossy(&fs::read(log).map_err(failed)?).into_owned();
         let error = output_text.lines().rfind(|line| line.contains("ERROR:")).map(str::to_owned);
         Ok(Err(Failed { why: error.unwrap_or(format!("it ended with {status}")) }))
     }
 
     pub fn failure(&self, Failed { why }: Failed) -> Error {
-        Error::Failed(format!("{} failed: {why}", self.tool.name))
+        Error::backend(format!("{} failed: {why}", self.tool.name))
     }
 }

@@ -63,7 +63,7 @@ synth_xilinx -top {top} -flatten -noiopad -noclkbuf -nosrl"
          write_verilog -noattr netlist.v\n",
         sources.join(" ")
     );
-    fs::write(folder.join(SCRIPT), script)?;
+    fs::write(folder.join(SCRIPT), script).map_err(Error::writing(folder))?;
     yosys.run(&["-s", SCRIPT], folder, watcher)?.map_err(|failed| yosys.failure(failed))?;
 
     #[derive(serde::Deserialize)]
@@ -74,8 +74,9 @@ synth_xilinx -top {top} -flatten -noiopad -noclkbuf -nosrl"
     struct Design {
         num_cells_by_type: Primitives,
     }
-    let statistics: Statistics = serde_json::from_slice(&fs::read(folder.join(STATISTICS))?)
-        .map_err(|fault| Error::Failed(format!("cannot read Yosys's count of cells: {fault}")))?;
+    let text = fs::read(folder.join(STATISTICS)).map_err(Error::writing(folder))?;
+    let statistics: Statistics = serde_json::from_slice(&text)
+        .map_err(|fault| Error::backend(format!("cannot read Yosys's count of cells: {fault}")))?;
     let mut primitives = statistics.design.num_cells_by_type;
     primitives.remove("$scopeinfo");
     Ok(primitives)

@@ -3,6 +3,7 @@
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod guard;
+mod layer;
 mod page;
 mod routes;
 
@@ -15,7 +16,8 @@ use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::serve::ListenerExt;
 use guard::Token;
-use pellicle::tools::view::{Description, Layer};
+pub use layer::{Description, Layer};
+use pellicle_runtime::Spelling;
 
 /// How often it asks whether to stop.
 const POLL: Duration = Duration::from_millis(50);
@@ -43,17 +45,18 @@ impl Server {
         Ok(format!("http://{}/{}/", self.listener.local_addr()?, self.token))
     }
 
-    /// Serves `files` until `is_over`.
+    /// Serves `files` until `is_over`. Messages on the page name options as `spelling` does.
     ///
     /// # Errors
     /// The system refuses a thread or the socket.
     pub fn run(
         self,
         files: Vec<(Layer, Description)>,
+        spelling: Spelling,
         is_over: impl Fn() -> bool,
     ) -> io::Result<()> {
         let files = Arc::new(files);
-        let routes = routes::router(files.clone()).merge(page::router());
+        let routes = routes::router(files.clone(), spelling).merge(page::router());
         // The outer router has no routes, so the guard sees each request before any path is matched.
         let guard = from_fn_with_state(self.token, guard::check);
         let app = Router::new().fallback_service(routes).layer(guard);

@@ -9,32 +9,34 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use pellicle::tools::view::{Description, Layer, Region, Style};
+use pellicle_raster::Raster;
+use pellicle_runtime::{Error, Spelling};
+
+use crate::layer::{Description, Layer, Region, Style};
 
 type Files = Vec<(Layer, Description)>;
-type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-pub fn router(files: Arc<Files>) -> Router {
+pub fn router(files: Arc<Files>, spelling: Spelling) -> Router {
     let descriptions = Vec::from_iter(files.iter().map(|(_, description)| description));
     Router::new()
         .route("/files", get(Json(serde_json::json!(descriptions))))
         .route("/files/{file}/{what}", get(answer))
-        .with_state(files.clone())
+        .with_state((files.clone(), spelling))
 }
 
 async fn answer(
-    State(files): State<Arc<Files>>,
+    State((files, spelling)): State<(Arc<Files>, Spelling)>,
     Path((file, what)): Path<(usize, String)>,
     Query(style): Query<Style>,
     Query(region): Query<Region>,
 ) -> Response {
-    let work = move || -> Result<Response, Failure> {
+    let work = move || -> Result<Response, Error> {
         let Some((layer, _)) = files.get(file) else {
             return Ok(StatusCode::NOT_FOUND.into_response());
         };
         Ok(match what.as_str() {
             "pixels" => Bytes::from_owner(layer.pixels(&style, region)?).into_response(),
-            "legend" => Json(layer.legend(&style)?).into_response(),
+            "legend" => Json(layer.legend(&style, spelling)?).into_response(),
             "probe" => Json(layer.probe(&style, region)?).into_response(),
             "warm" => layer.warm(&style.bands()?, region)?.into_response(),
             "view.png" => download(&what, "image/png", &layer.export(&style, region, true)?)?,
@@ -43,20 +45,21 @@ async fn answer(
         })
     };
     match tokio::task::spawn_blocking(work).await {
-        Ok(outcome) => {
-            outcome.unwrap_or_else(|why| (StatusCode::BAD_REQUEST, why.to_string()).into_response())
-        }
+        Ok(outcome) => outcome.unwrap_or_else(|why| {
+            (StatusCode::BAD_REQUEST, why.message().spell(spelling)).into_response()
+        }),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }
 
-fn download(name: &str, kind: &str, raster: &pellicle::Raster) -> Result<Response, Failure> {
+fn download(name: &str, kind: &str, raster: &Raster) -> Result<Response, Error> {
     let mut builder = tempfile::Builder::new();
     // By default, other users could read what a temporary folder holds.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.tempdir()?;
-    pellicle::write(folder.path().join(name), raster)?;
+    let folder = builder.tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+    let path = folder.path().join(name);
+    pellicle_raster::write(&path, raster)?;
     let headers = [(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, "attachment")];
-    Ok((headers, std::fs::read(folder.path().join(name))?).into_response())
+    Ok((headers, std::fs::read(&path).map_err(Error::writing(&path))?).into_response())
 }

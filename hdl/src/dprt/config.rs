@@ -1,5 +1,7 @@
 //! The validated parameters of a core, and the values that are derived from them.
 
+use pellicle_runtime::{message, within};
+
 use super::forward::Forward;
 use super::inverse::Inverse;
 use super::projection::Projection;
@@ -66,14 +68,16 @@ pub struct Config {
 
 /// Rejects an N that no core takes.
 pub fn check_side(n: usize) -> Result<(), Error> {
-    let refuse = |why| Err(Error::Parameter(why));
+    let refuse = |why: pellicle_runtime::Message| Err(Error::input(why));
     if !(3..=MAX_N).contains(&n) {
-        return refuse(format!("N = {n} is out of range: cores take a prime from 3 to {MAX_N}"));
+        return refuse(message!("N = {n} is out of range: cores take a prime from 3 to {MAX_N}"));
     }
     let next = pellicle_fixed::next_prime(n);
     if next != n {
-        return refuse(format!(
-            "N = {n} is not prime: use --n {next}, which takes smaller frames padded with zeros"
+        return refuse(message!(
+            "N = {n} is not prime: use ",
+            [n = next],
+            ", which takes smaller frames padded with zeros"
         ));
     }
     Ok(())
@@ -85,9 +89,9 @@ impl Config {
         let Parameters { direction, n, pixel, rows, lanes, video } = parameters;
         let (rows, lanes) = (rows.unwrap_or(n.min(DEFAULT_ROWS)), lanes.unwrap_or(n));
         check_side(n)?;
-        Error::unless_from_one_to("bits", pixel.bits, MAX_BITS)?;
-        Error::unless_from_one_to("rows", rows, n)?;
-        Error::unless_from_one_to("lanes", lanes, MAX_LANES)?;
+        within("bits", pixel.bits, 1..=MAX_BITS)?;
+        within("rows", rows, 1..=n)?;
+        within("lanes", lanes, 1..=MAX_LANES)?;
         Ok(Self { direction, n, pixel, rows, lanes, video })
     }
 

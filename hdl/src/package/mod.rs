@@ -17,6 +17,11 @@ use crate::verilog::{self, File};
 /// The name of the manifest.
 pub const MANIFEST: &str = "core.json";
 
+/// The text of that file in a core's `folder`. An editor may have saved it with a byte order mark.
+pub fn read_manifest(folder: &std::path::Path) -> std::io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(folder.join(MANIFEST))?).0.into_owned())
+}
+
 /// A core for frames of one size, whose parameters are settled.
 pub trait Design {
     /// The frames on `s_axis`.

@@ -1,6 +1,7 @@
 //! The validated parameters of a core, and the values that are derived from them.
 
 use pellicle_fixed::Pixel;
+use pellicle_runtime::within;
 
 use super::output_framer::OutputFramer;
 use super::stage::Stage;
@@ -56,9 +57,9 @@ impl Config {
 
     /// Rejects parameters that cannot work.
     pub fn new(Parameters { stages, lanes, max_width, video }: Parameters) -> Result<Self, Error> {
-        Error::unless_from_one_to("stages", stages, MAX_STAGES)?;
-        Error::unless_from_one_to("lanes", lanes, MAX_LANES)?;
-        Error::unless_from_one_to("max-width", max_width, MAX_WIDTH)?;
+        within("stages", stages, 1..=MAX_STAGES)?;
+        within("lanes", lanes, 1..=MAX_LANES)?;
+        within("max_width", max_width, 1..=MAX_WIDTH)?;
         Ok(Self { stages, lanes, max_width, video })
     }
 

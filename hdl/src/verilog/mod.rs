@@ -19,9 +19,9 @@ mod syntax;
 use std::collections::HashMap;
 
 use rust_hdl_core::prelude::{Block, check_all};
+use scope::{Role, Scope};
 
 use crate::Error;
-use scope::{Role, Scope};
 
 /// A file of an IP package.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,15 +55,16 @@ pub(crate) fn ports(top: &dyn Block) -> Vec<Port> {
 pub fn write(top: &dyn Block, name: &str) -> Result<Vec<File>, Error> {
     let scope = Scope::of(top);
     names::check(name, &scope)?;
-    check_all(top).map_err(|fault| Error::Kernel {
-        module: scope.title.clone(),
-        reason: format!("{fault:?}"),
-    })?;
+    check_all(top).map_err(|fault| untranslatable(&scope, &format!("{fault:?}")))?;
     let mut library = Library { prefix: name, files: Vec::new(), known: HashMap::new() };
     let body = library.body(&scope)?;
     let mut files = vec![module::file(name, &scope.summary, &body)];
     files.append(&mut library.files);
     Ok(files)
+}
+
+fn untranslatable(scope: &Scope, reason: &str) -> Error {
+    Error::backend(format!("cannot write module `{}` as Verilog: {reason}", scope.title))
 }
 
 /// The modules below the top, each once.
@@ -78,8 +79,7 @@ impl Library<'_> {
     fn body(&mut self, scope: &Scope) -> Result<String, Error> {
         let children = scope.children.iter().map(|child| self.add(child));
         let child_modules = children.collect::<Result<Vec<_>, _>>()?;
-        module::body(scope, &child_modules)
-            .map_err(|reason| Error::Kernel { module: scope.title.clone(), reason })
+        module::body(scope, &child_modules).map_err(|reason| untranslatable(scope, &reason))
     }
 
     /// Returns the name of the module for `scope`.

@@ -1,5 +1,7 @@
 //! The one piece of the user's text that reaches the Verilog: the prefix.
 
+use pellicle_runtime::message;
+
 use super::scope::Scope;
 use crate::Error;
 
@@ -45,5 +47,5 @@ pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    Err(Error::Parameter(format!("--name {name:?} cannot name a module: {fault}")))
+    Err(Error::input(message!([name = name], " cannot name a module: {fault}")))
 }

@@ -1,13 +1,12 @@
 //! Builds a design into a shared library, once for each design.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use pellicle_hdl::verilog::File;
-use pellicle_runtime::{Cancelled, Progress, WaitError, poll, run};
-use sha2::{Digest, Sha256};
+use pellicle_runtime::{Cancelled, Progress, WaitError, message, poll, run};
+use twox_hash::XxHash3_128;
 
 use super::Verilator;
 use crate::Error;
@@ -32,20 +31,20 @@ pub(super) fn library(
     sources.extend([("shim.cpp", include_str!("shim.cpp")), ("ports.h", &ports)]);
 
     let flags = if traced { format!("{FLAGS} {TRACE_FLAGS}") } else { FLAGS.into() };
-    let mut hash = Sha256::new();
+    let mut hash = XxHash3_128::new();
     let settings = [(std::env::consts::ARCH, std::env::consts::OS), (&verilator.version, &flags)];
     for (name, text) in sources.iter().chain(&settings) {
-        hash.update(format!("{name}\0{text}\0"));
+        hash.write(format!("{name}\0{text}\0").as_bytes());
     }
-    let library = verilator.cache.join(format!("{:x}.so", hash.finalize()));
+    let library = verilator.cache.join(format!("{:032x}.so", hash.finish_128()));
     if !library.exists() {
         build_under_lock(&sources, &flags, &library, progress).map_err(|fault| match fault {
             Fault::Cancelled(cancelled) => cancelled.into(),
-            Fault::Build(line) => Error::Tool(format!(
-                "Verilator could not build the core ({line}): run `pellicle doctor`, \
-                 or use --simulator native"
+            Fault::Build(line) => Error::backend(message!(
+                "Verilator could not build the core ({line}): run `pellicle doctor`, or use ",
+                [simulator = "native"]
             )),
-            Fault::Io(fault) => Error::Tool(format!(
+            Fault::Io(fault) => Error::backend(format!(
                 "cannot build the core and keep it in {:?} ({fault}): point PELLICLE_CACHE and \
                  TMPDIR at folders with room to write",
                 verilator.cache

@@ -7,14 +7,14 @@ mod ports;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use model::Model;
 use pellicle_hdl::package::Design;
 use pellicle_hdl::relax;
 use pellicle_hdl::verilog::File;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, message};
+use ports::CorePorts;
 
 use crate::{Error, Frames, Harness, Waveform};
-pub use model::Model;
-use ports::CorePorts;
 
 const MIN_MAJOR_VERSION: u32 = 5;
 
@@ -32,10 +32,11 @@ impl Verilator {
     /// Finds `verilator` on the `PATH`. Builds go to `PELLICLE_CACHE`, or the user's cache folder.
     pub fn find() -> Result<Self, Error> {
         let missing = |what: String| {
-            Error::Tool(format!(
-                "{what}: install Verilator {MIN_MAJOR_VERSION} or later ({}), \
-                 or use --simulator native",
-                Self::INSTALL
+            Error::backend(message!(
+                "{what}: install Verilator {MIN_MAJOR_VERSION} or later (",
+                Self::INSTALL,
+                "), or use ",
+                [simulator = "native"]
             ))
         };
         let answer = Command::new("verilator").arg("--version").output();
@@ -49,9 +50,7 @@ impl Verilator {
         let chosen = std::env::var_os("PELLICLE_CACHE").filter(|path| !path.is_empty());
         let cache = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("pellicle")));
         let cache = cache.ok_or_else(|| {
-            Error::Tool(
-                "there is no cache folder for Verilator's builds: set PELLICLE_CACHE".into(),
-            )
+            Error::backend("there is no cache folder for Verilator's builds: set PELLICLE_CACHE")
         })?;
         Ok(Self { version: version.into(), cache })
     }

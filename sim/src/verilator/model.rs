@@ -46,7 +46,7 @@ impl Model {
             }
         };
         load().map_err(|fault| {
-            Error::Tool(format!("cannot load a cached build ({fault}): delete it and try again"))
+            Error::backend(format!("cannot load a cached build ({fault}): delete it and try again"))
         })
     }
 

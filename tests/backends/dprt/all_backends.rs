@@ -1,9 +1,9 @@
 //! reference = cpu = cuda = rtl, as a user of the library sees it.
 
 use pellicle::dprt::{forward, inverse};
-use pellicle::tools::fringes::Fringes;
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Backend, Execution, Samples, Simulator};
+use pellicle_checks::generated::Fringes;
 use pellicle_hdl::kernel::Format;
 
 use crate::support::{Fill, on, raster, reference_and_optimised};

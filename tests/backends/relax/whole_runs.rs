@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 
 use ndarray::{Array2, ArrayD};
-use pellicle::tools::fringes::Fringes;
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Dtype, Execution, Raster};
+use pellicle_checks::generated::Fringes;
 use pellicle_fixed::{Pixel, Program, Widths};
 use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::Config;
@@ -72,7 +72,7 @@ fn every_frame_of_a_run_is_the_model_s() {
                 [Sweeper::Reference, Sweeper::Cpu, Sweeper::Rtl(&watched)].map(by);
             prop_assert!(reference == cpu && cpu == rtl && watched.frames.get() > before);
             for device in pellicle_cuda_emulator::devices() {
-                prop_assert!(by(Sweeper::Cuda(&Gpu::open(device)?)) == reference);
+                prop_assert!(by(Sweeper::Cuda(&Gpu::open(device).unwrap())) == reference);
             }
             Ok(())
         };

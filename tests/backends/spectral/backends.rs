@@ -1,7 +1,7 @@
 use ndarray::{Array2, Array3, array};
 use pellicle::spectral::{ColourMap, Product, Scene, SceneOptions, SpectralOptions};
-use pellicle::tools::verify;
 use pellicle::{Backend, Dtype, Raster, Samples};
+use pellicle_checks::verify;
 use proptest::prelude::*;
 
 use super::{degrees, grid, scene, values};

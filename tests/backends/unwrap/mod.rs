@@ -6,9 +6,9 @@ use std::f64::consts::{PI, TAU};
 use std::ops::ControlFlow;
 
 use ndarray::{Array2, ArrayD, Axis, s, stack};
-use pellicle::tools::fringes::Fringes;
 use pellicle::unwrap::{Arithmetic, Method, Order, UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Backend, Dtype, ErrorKind, Execution, Raster};
+use pellicle_checks::generated::Fringes;
 use proptest::prelude::*;
 
 use crate::support::{reference_and_optimised as backends, seeded};

@@ -1,6 +1,7 @@
 function sums = convolve(image, kernel, varargin)
 % SUMS = pellicle.convolve(IMAGE, KERNEL, NAME, VALUE, ...) is conv2 of whole numbers, exactly and as integers.
-% Options: mode ('full', 'same', 'valid' or 'circular') and correlate.
+%
+% Options:
 options = pellicle.internal.options(varargin);
 % Of an even side, conv2 takes the later sample as the middle, and the library the earlier one.
 if isfield(options, 'mode') && strcmpi(options.mode, 'same') && ~isempty(kernel)

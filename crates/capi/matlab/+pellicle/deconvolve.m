@@ -1,7 +1,8 @@
 function sharp = deconvolve(image, psf, varargin)
 % SHARP = pellicle.deconvolve(IMAGE, PSF, NAME, VALUE, ...) is Richardson-Lucy, of rows x columns x depth, as single.
-% Options: iterations, edges ('masked', 'zero' or 'periodic'), accelerate, offset, psf_as_is, tile, memory, and
-% axes, such as 'YXC' for colour.
+% Here 'axes' may also start with the rows and columns, as in 'YXC' for colour.
+%
+% Options:
 options = pellicle.internal.options(varargin);
 if isfield(options, 'axes') && strncmpi(options.axes, 'YX', 2)
     letters = char(options.axes);

@@ -1,5 +1,7 @@
 function image = idprt(transform, varargin)
-% IMAGE = pellicle.idprt(TRANSFORM, NAME, VALUE, ...) undoes pellicle.dprt. Options: size, as [rows columns], and dtype.
+% IMAGE = pellicle.idprt(TRANSFORM, NAME, VALUE, ...) undoes pellicle.dprt.
+%
+% Options:
 options = pellicle.internal.options(varargin);
 if isfield(options, 'dtype')
     options.dtype = regexprep(options.dtype, {'^single$', '^double$'}, {'float32', 'float64'});

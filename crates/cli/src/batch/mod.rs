@@ -5,9 +5,10 @@ mod pattern;
 use std::path::{Path, PathBuf, is_separator};
 
 pub use pattern::expand;
-use pellicle::tools::check_output;
+use pellicle_raster::check_output;
 
 use crate::console::Failure;
+use crate::outputs::make_folder;
 
 /// Where an option sends each input's file.
 pub enum Destination<'a> {
@@ -49,9 +50,7 @@ impl<'a> Destination<'a> {
     pub fn prepare(&self, file: &Path) -> Result<(), Failure> {
         match (self, file.parent()) {
             (Self::File(_), _) | (_, None) => Ok(()),
-            (_, Some(folder)) => std::fs::create_dir_all(folder).map_err(|fault| {
-                Failure::Job(format!("cannot make the folder {folder:?}: {fault}; check the path"))
-            }),
+            (_, Some(folder)) => make_folder(folder),
         }
     }
 }

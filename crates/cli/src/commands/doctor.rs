@@ -1,10 +1,11 @@
-use pellicle::tools::doctor::{Finding, examine};
+use pellicle_checks::doctor::{Finding, examine};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
+use crate::flags::spell;
 
 pub fn run(console: &Console) -> Result<(), Failure> {
-    let findings = examine();
+    let findings = examine(spell);
     let line = |Finding { name, found, needed_for, install }: &Finding| match found {
         Some(found) => format!("ok       {name:<15} {found}\n"),
         None => format!(

@@ -4,6 +4,7 @@ pub mod bench;
 pub mod deconvolve;
 pub mod doctor;
 pub mod dprt;
+pub mod example;
 pub mod hdl;
 pub mod insar;
 pub mod manuals;

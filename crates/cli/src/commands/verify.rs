@@ -1,20 +1,19 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use clap::{Arg, Args, Subcommand};
+use clap::{Args, Subcommand};
 use pellicle::oqm::Acquisition;
-use pellicle::spectral::Scene;
-use pellicle::tools::fringes::Fringes;
-use pellicle::tools::microscope::Recording;
-use pellicle::tools::satellite;
-use pellicle::tools::verify::{self, Check, Verification};
-use pellicle::{Backend, Execution, RtlOptions, read_with};
+use pellicle::spectral::{Scene, SceneOptions};
+use pellicle::{Backend, Execution, RawOptions, RtlOptions, read_with};
+use pellicle_checks::generated::{self, Fringes, Recording};
+use pellicle_checks::verify::{self, Check, Verification};
+use pellicle_runtime::options::{Given, Options};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
-use crate::job::{CoreArguments, DprtCoreArguments, RawArguments, RelaxCoreArguments};
-use crate::report::{describe_backend, describe_cost, report_json};
-use crate::scene::{HEADING, SceneArguments};
+use crate::flags::spell;
+use crate::job::{self};
+use crate::report::{describe_backend, describe_cost};
 
 /// Of the simulated cameras.
 const OQM_SIDE: usize = 150;
@@ -33,10 +32,6 @@ pub enum Command {
         n: usize,
         #[command(flatten)]
         machine: Machine,
-        #[command(flatten)]
-        raw: RawArguments,
-        #[command(flatten)]
-        core: DprtCoreArguments,
     },
     /// Unwrapping by relax and arm, float and fixed, and by lp: reference, each set of instructions, GPU and core
     Unwrap {
@@ -48,20 +43,14 @@ pub enum Command {
         n: usize,
         #[command(flatten)]
         machine: Machine,
-        #[command(flatten)]
-        raw: RawArguments,
-        #[command(flatten)]
-        core: RelaxCoreArguments,
     },
     /// The field of a quadrature microscope: reference, each set of instructions and GPU
     Oqm {
-        /// As for `pellicle oqm` [default: simulated cameras]
+        /// The file that lists the cameras' images [default: simulated cameras]
         #[arg(value_name = "ACQUISITION.toml")]
         input: Option<PathBuf>,
         #[command(flatten)]
         machine: Machine,
-        #[command(flatten)]
-        raw: RawArguments,
     },
     /// Richardson-Lucy: reference, each set of instructions and GPU
     Deconvolve {
@@ -73,33 +62,23 @@ pub enum Command {
         psf: Option<PathBuf>,
         #[command(flatten)]
         machine: Machine,
-        #[command(flatten)]
-        raw: RawArguments,
     },
     /// Multispectral products: reference, each set of instructions and GPU
-    #[command(mut_args(about_input))]
     Spectral {
-        /// As for `pellicle spectral` [default: a generated one]
+        /// A Landsat MTL file, or a multiband image [default: a generated one]
         #[arg(value_name = "SCENE")]
         input: Option<PathBuf>,
         #[command(flatten)]
         machine: Machine,
-        #[command(flatten)]
-        scene: Box<SceneArguments>,
     },
-}
-
-/// The generated scene says all of itself.
-fn about_input(arg: Arg) -> Arg {
-    if arg.get_help_heading() == Some(HEADING) { arg.requires("input") } else { arg }
 }
 
 #[derive(Args)]
 pub struct Machine {
-    /// Threads [default: all]
+    /// The number of threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// The GPU, which must then be there [default: 0, if it is there]
+    /// The number of a GPU that must be checked [default: 0, if it is there]
     #[arg(long, value_name = "N")]
     device: Option<usize>,
 }
@@ -120,36 +99,39 @@ impl Machine {
     }
 }
 
-pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
+pub fn run(command: Command, given: &Given, console: &Console) -> Result<(), Failure> {
     let progress = console.progress();
     let source = |input: &Option<PathBuf>, n: usize| match input {
         Some(path) => path.display().to_string(),
         None => format!("a generated {n} x {n} image"),
     };
+    let raw: RawOptions = job::options(given)?;
+    let core: RtlOptions = job::options(given)?;
+    let simulator = given.get("simulator").map(|_| core.simulator);
     match command {
-        Command::Dprt { input, n, machine, raw, core } => {
-            let execution = machine.execution(core.options(), &progress);
+        Command::Dprt { input, n, machine } => {
+            let execution = machine.execution(core, &progress);
             let image = match &input {
-                Some(path) => read_with(path, &raw.options())?,
+                Some(path) => read_with(path, &raw)?,
                 None => verify::test_image(n)?,
             };
-            let verification = verify::dprt(&image, core.simulator, &execution)?;
+            let verification = verify::dprt(&image, simulator, &execution)?;
             report(&format!("DPRT of {}", source(&input, n)), &verification, console)
         }
-        Command::Unwrap { input, n, machine, raw, core } => {
-            let execution = machine.execution(core.options(), &progress);
+        Command::Unwrap { input, n, machine } => {
+            let execution = machine.execution(core, &progress);
             let (wrapped, truth) = match &input {
-                Some(path) => (read_with(path, &raw.options())?, None),
+                Some(path) => (read_with(path, &raw)?, None),
                 None => Fringes::noisy(n).map(|fringes| (fringes.wrapped, Some(fringes.truth)))?,
             };
             let truth = truth.as_ref().map(|truth| truth.view().into_dyn());
-            let verification = verify::unwrap(&wrapped, truth, core.simulator, &execution)?;
+            let verification = verify::unwrap(&wrapped, truth, simulator, &execution)?;
             report(&format!("Unwrapping of {}", source(&input, n)), &verification, console)
         }
-        Command::Oqm { input, machine, raw } => {
+        Command::Oqm { input, machine } => {
             let execution = machine.execution(RtlOptions::default(), &progress);
             let (acquisition, truth) = match &input {
-                Some(path) => (Acquisition::read(path, &raw.options())?, None),
+                Some(path) => (Acquisition::read(path, &raw)?, None),
                 None => {
                     let Recording { acquisition, truth } =
                         Recording::simulated(3, (OQM_SIDE, OQM_SIDE));
@@ -160,11 +142,11 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
                 verify::oqm(&acquisition, truth.as_ref().map(|truth| truth.view()), &execution)?;
             report(&format!("The field of {}", source(&input, OQM_SIDE)), &verification, console)
         }
-        Command::Deconvolve { input, psf, machine, raw } => {
+        Command::Deconvolve { input, psf, machine } => {
             let execution = machine.execution(RtlOptions::default(), &progress);
             let (image, psf) = match input.as_ref().zip(psf) {
                 Some((input, psf)) => {
-                    let raw = raw.options().among([input, &psf]);
+                    let raw = raw.among([input, &psf]);
                     (read_with(input, &raw)?, read_with(psf, &raw)?)
                 }
                 None => verify::test_stack(),
@@ -173,11 +155,17 @@ pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
             let verification = verify::deconvolve(&image, &psf, &execution)?;
             report(&format!("Deconvolution of {name}"), &verification, console)
         }
-        Command::Spectral { input, machine, scene } => {
+        Command::Spectral { input, machine } => {
             let execution = machine.execution(RtlOptions::default(), &progress);
+            let about_input =
+                SceneOptions::specs().into_iter().find(|spec| given.get(spec.name).is_some());
+            if let (Some(spec), None) = (about_input, &input) {
+                let flag = spec.mention().spell(spell);
+                return Err(Failure::Usage(format!("{flag} describes a file: give the SCENE too")));
+            }
             let scene = match &input {
-                Some(path) => Scene::open(path, &scene.options()?)?,
-                None => satellite::scene(SCENE_SIDE, SCENE_SIDE)?,
+                Some(path) => Scene::open(path, &job::options(given)?)?,
+                None => generated::scene(SCENE_SIDE, SCENE_SIDE)?,
             };
             let verification = verify::spectral(&scene, &execution)?;
             report(&format!("Products of {}", source(&input, SCENE_SIDE)), &verification, console)
@@ -196,7 +184,8 @@ fn report(title: &str, verification: &Verification, console: &Console) -> Result
         "compute_seconds": checks.iter().map(|check| check.report.compute_seconds).sum::<f64>(),
         "checks": Vec::from_iter(checks.iter().map(check_json)),
     });
-    console.remark(&verification.notes, &[]);
+    console
+        .remark(&verification.notes.iter().map(|note| note.spell(spell)).collect::<Vec<_>>(), &[]);
     console.report(&format!("{title}\n{lines}{verdict}"), &json)?;
     match failed {
         0 => Ok(()),
@@ -217,7 +206,7 @@ fn line(check: &Check) -> String {
 }
 
 fn check_json(check: &Check) -> Value {
-    let mut json = report_json(&check.report);
+    let mut json = check.report.to_json(spell);
     json["job"] = check.job.into();
     json["difference"] = check.difference.clone().into();
     json

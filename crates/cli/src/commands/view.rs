@@ -1,32 +1,36 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pellicle::spectral::ColourMap;
-use pellicle::tools::view::Layer;
-use pellicle_viewer::Server;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pellicle::spectral::{ColourMap, SceneOptions};
+use pellicle_runtime::options::Given;
+use pellicle_viewer::{Layer, Server};
 use serde_json::json;
 
 use crate::console::{Console, Failure};
-use crate::job::one_of;
-use crate::scene::SceneArguments;
+use crate::flags::{choice, spell};
+use crate::job::{self};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Scenes, images or stacks; the first two are shown side by side
+    /// Scenes, images or stacks. The first two are shown side by side
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// On 127.0.0.1 [default: any that is free]
+    /// The port on 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "P")]
     port: Option<u16>,
-    /// Start with one band in these colours [default: what suits each file]
-    #[arg(long, aliases = ["colormap", "color-map"], value_name = "MAP", value_parser = one_of::<ColourMap>(ColourMap::NAMES))]
+    /// Starts with one band in this colour map [default: what suits each file]
+    #[arg(long, aliases = ["colormap", "color-map"], value_name = "MAP", value_parser = colour_maps())]
     colour_map: Option<ColourMap>,
-    #[command(flatten)]
-    scene: SceneArguments,
 }
 
-pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let mut options = arguments.scene.options()?;
+fn colour_maps() -> impl TypedValueParser<Value = ColourMap> {
+    let names = PossibleValuesParser::new(ColourMap::NAMES.iter().copied().map(choice));
+    names.try_map(|name| name.to_lowercase().parse::<ColourMap>())
+}
+
+pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
+    let mut options: SceneOptions = job::options(given)?;
     options.raw = options.raw.among(&arguments.files);
     let port = arguments.port.unwrap_or(0);
     let failed = |why| {
@@ -44,5 +48,5 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     }
     let url = server.url().map_err(failed)?;
     console.report(&format!("open {url} in a browser; Ctrl-C ends it"), &json!({ "url": url }))?;
-    server.run(files, || console.check_interrupt().is_err()).map_err(failed)
+    server.run(files, spell, || console.check_interrupt().is_err()).map_err(failed)
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
-use pellicle::tools::fringes::Fringes;
+use pellicle_checks::generated::Fringes;
 use serde_json::Value;
 
 use crate::bad_input::is_refused;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::fs;
 
 use pellicle::ndarray::Array2;
-use pellicle::tools::fringes::Fringes;
+use pellicle_checks::generated::Fringes;
 
 use crate::Sandbox;
 

@@ -99,6 +99,18 @@ fn phase_that_wraps_at_another_range_is_refused() {
 }
 
 #[test]
+fn a_ramp_of_few_levels_is_radians_though_it_fills_no_cycle() {
+    let sandbox = Sandbox::new();
+    for slope in [0.9, TAU / 7.0, TAU / 8.0 + 0.001, TAU / 5.0, -1.25] {
+        for ramp in [image(|_, x| 0.1 + slope * x), image(|y, _| 0.1 + slope * y)] {
+            sandbox.save("ramp.npy", wrap(&ramp));
+            let error = result(&sandbox, "unwrap ramp.npy") - ramp;
+            assert!(error.iter().all(|one| (one - error[[0, 0]]).abs() < 1e-3), "{slope}");
+        }
+    }
+}
+
+#[test]
 fn small_phase_that_does_not_wrap_is_left_as_it_is() {
     let sandbox = Sandbox::new();
     let bars = image(|_, x| f32::from(x % 16.0 < 8.0));

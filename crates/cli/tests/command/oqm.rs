@@ -5,7 +5,7 @@ use std::fs;
 use pellicle::ndarray::{Array2, Array3, ArrayD};
 use pellicle::num_complex::Complex32;
 use pellicle::oqm::Alignment;
-use pellicle::tools::microscope::Recording;
+use pellicle_checks::generated::Recording;
 
 use crate::Sandbox;
 use crate::bad_input::is_refused;

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use pellicle::ndarray::{Array2, Array3};
-use pellicle::tools::fringes::Fringes;
+use pellicle_checks::generated::Fringes;
 
 use crate::bad_input::is_refused;
 use crate::deconvolve::sandbox_with;

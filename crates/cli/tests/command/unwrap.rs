@@ -292,7 +292,7 @@ fn a_mistyped_input_gets_no_folder() {
 #[test]
 fn lp_and_ls_count_their_steps_and_refuse_what_they_lack() {
     let sandbox = Sandbox::new();
-    sandbox.save("in.npy", pellicle::tools::fringes::Fringes::noisy(50).unwrap().wrapped.samples);
+    sandbox.save("in.npy", pellicle_checks::generated::Fringes::noisy(50).unwrap().wrapped.samples);
     for method in ["lp", "lp --p 1.5", "ls"] {
         let report = sandbox.json(&format!("unwrap in.npy -o phase.npy --method {method}"));
         assert!(report["converged"] == true && report["iterations"].as_u64().unwrap() > 1);

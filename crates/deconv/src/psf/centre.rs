@@ -6,6 +6,7 @@
 //! provided that the lobes surround it.
 
 use ndarray::{Array3, ArrayView3, Axis, Slice};
+use pellicle_runtime::message;
 
 use super::lobes::{self, Lobes, Several};
 use super::{bounds, noise, peak, profile, shape_of};
@@ -76,11 +77,12 @@ pub fn find(
     } else if are_joined {
         at(centroid)
     } else {
-        Err(Error::Input(
-            "it has several bright lobes, and they do not lie round its middle: crop it to one bead, \
-             or give --psf-as-is if the middle is its source"
-                .into(),
-        ))
+        Err(Error::input(message!(
+            "it has several bright lobes, and they do not lie round its middle: crop it to one \
+             bead, or give ",
+            [psf_as_is],
+            " if the middle is its source"
+        )))
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{Error, Shape};
 /// The maximum number of samples in a PSF.
 pub const MAX_SAMPLES: usize = 1 << 27;
 /// The peak memory of [`Psf::prepare`], in bytes per sample.
-pub const PREPARING_BYTES: usize = 32;
+pub const PREPARATION_BYTES_PER_SAMPLE: usize = 32;
 /// The fraction of the light that may be trimmed from each face, which `f32` would not notice.
 const TRIMMED: f64 = 1e-8;
 /// The fraction of the light that may lie past each end of [`Psf::radius`].
@@ -51,7 +51,7 @@ pub struct Preparation {
     /// The image's voxel size divided by the PSF's, along each axis where both are known.
     pub voxel_ratios: [Option<f64>; 3],
     /// The maximum number of samples after resampling.
-    pub most_samples: usize,
+    pub max_samples: usize,
 }
 
 impl Psf {
@@ -62,7 +62,7 @@ impl Psf {
 
     /// Cleans, centres, resamples and normalises `taps`. Also returns a note on each change made.
     pub fn prepare(mut taps: Array3<f64>, how: Preparation) -> Result<(Self, Vec<String>), Error> {
-        let refuse = |why: &str| Err(Error::Input(why.into()));
+        let refuse = |why: &str| Err(Error::input(why));
         if taps.iter().any(|tap| !tap.is_finite()) {
             return refuse("it has NaN or infinite samples: replace them with 0");
         }
@@ -96,7 +96,7 @@ impl Psf {
         for (along, ratio) in how.voxel_ratios.into_iter().enumerate() {
             if let Some(ratio) = ratio.filter(|&ratio| resample::is_needed(ratio)) {
                 (taps, centre[along]) =
-                    resample::along(&taps, along, centre[along], ratio, how.most_samples)?;
+                    resample::along(&taps, along, centre[along], ratio, how.max_samples)?;
                 let axis = ["z", "y", "x"][along];
                 notes.push(format!(
                     "it was resampled in {axis}, to voxels {ratio:.3} times its own"

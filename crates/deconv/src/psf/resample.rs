@@ -1,6 +1,7 @@
 //! Resamples a PSF to the image's voxel size.
 
 use ndarray::{Array3, Axis};
+use pellicle_runtime::message;
 
 use crate::Error;
 
@@ -20,21 +21,27 @@ pub fn along(
     along: usize,
     centre: usize,
     ratio: f64,
-    most_samples: usize,
+    max_samples: usize,
 ) -> Result<(Array3<f64>, usize), Error> {
     let (length, half) = (taps.len_of(Axis(along)), ratio.max(1.0) / 2.0);
     let [before, after] = [centre, length - 1 - centre].map(|reach| (reach as f64 / ratio).round());
     let samples = (taps.len() / length) as f64 * (before + 1.0 + after);
     if !(MAX_RATIO.recip()..=MAX_RATIO).contains(&ratio) {
-        return Err(Error::Input(format!(
+        return Err(Error::input(message!(
             "the image's voxels are {ratio:.3e} times its own, which is too far to resample: give \
-             the true sizes in nanometres with --voxel and --psf-voxel, or ignore them with --psf-as-is"
+             the true sizes in nanometres with ",
+            [voxel],
+            " and ",
+            [psf_voxel],
+            ", or ignore them with ",
+            [psf_as_is]
         )));
     }
-    if samples > most_samples as f64 {
-        return Err(Error::Input(format!(
-            "on the image's voxels it would have over {most_samples} samples, which is all that \
-             the memory allows: crop it, or give a larger --memory"
+    if samples > max_samples as f64 {
+        return Err(Error::input(message!(
+            "on the image's voxels it would have over {max_samples} samples, which is all that \
+             the memory allows: crop it, or give a larger ",
+            [memory]
         )));
     }
     let mut shape = taps.raw_dim();

@@ -3,7 +3,7 @@
 
 use ndarray::{Array3, ArrayView3};
 use pellicle_gpu::{Buffer, Gpu, Grid, RealFft, launch};
-use pellicle_runtime::{Progress, zeroed};
+use pellicle_runtime::{Progress, message, zeroed};
 
 use super::axis::Axis;
 use super::weights::Weights;
@@ -30,8 +30,9 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
     // cuFFT halves the last axis, which a column of one would leave with nothing to transform.
     let shape = [axes[0].grid, axes[1].grid, axes[2].grid.max(2)];
     if product(shape) > MAX_VOXELS {
-        let why = "a GPU takes tiles of up to 2,000 million voxels: give a smaller --tile";
-        return Err(Error::Input(why.into()));
+        let why =
+            message!("a GPU takes tiles of up to 2,000 million voxels: give a smaller ", [tile]);
+        return Err(Error::input(why));
     }
     let object = axes.each_ref().map(|axis| axis.object.len());
     let [voxels, positions] = [object, shape].map(|shape| shape.iter().product::<usize>());
@@ -82,9 +83,12 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
 /// Adds the remedy to an out-of-memory error.
 fn with_remedy(error: pellicle_gpu::Error) -> Error {
     match error {
-        pellicle_gpu::Error::Memory { .. } => {
-            Error::Backend(format!("{error}; a smaller --memory gives smaller tiles"))
-        }
+        pellicle_gpu::Error::Memory { .. } => Error::backend(message!(
+            Error::from(error),
+            "; a smaller ",
+            [memory],
+            " gives smaller tiles"
+        )),
         _ => error.into(),
     }
 }

@@ -8,7 +8,7 @@ use crate::richardson_lucy::Side;
 
 /// The tiling of one axis of an image.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Cut {
+pub struct AxisTiling {
     /// The length of the axis, in pixels.
     pub length: usize,
     /// The number of tiles. Their sizes differ by at most one pixel.
@@ -29,7 +29,7 @@ pub struct Span {
     pub sides: [Side; 2],
 }
 
-impl Cut {
+impl AxisTiling {
     /// The pixels of a tile without its guard bands.
     pub fn core(&self, tile: usize) -> Range<usize> {
         let start = |tile| (tile as u128 * self.length as u128 / self.tiles as u128) as usize;

@@ -1,13 +1,13 @@
 //! Estimates the memory of a tile, and finds the largest tile that fits a budget.
 
 use super::Job;
-use super::cut::{Cut, Span};
+use super::cut::{AxisTiling, Span};
 use crate::richardson_lucy::{Footprint, bytes, product};
 
 /// Smaller tiles would be nearly all guard band.
 pub const MIN_TILE: usize = 8;
 
-impl Cut {
+impl AxisTiling {
     /// The longest span for each pair of boundary conditions, among the tiles or among their parts.
     fn distinct_spans(&self, of_parts: bool) -> Vec<Span> {
         let mut spans = Vec::new();
@@ -33,7 +33,8 @@ impl Job {
     /// The peak memory of one tile, from reading to writing.
     pub fn tile_bytes(&self, footprint: Footprint) -> f64 {
         let (planes, bands) = (self.stacks[0].planes.len(), self.stacks[0].psfs.len());
-        let longest = |cut: &Cut| cut.distinct_spans(false).iter().map(|span| span.length).max();
+        let longest =
+            |cut: &AxisTiling| cut.distinct_spans(false).iter().map(|span| span.length).max();
         let read = 4.0 * product(self.cuts.iter().flat_map(longest).chain([planes]));
         let core = 4.0
             * product(self.cuts.iter().map(|cut| cut.length.div_ceil(cut.tiles)).chain([planes]));

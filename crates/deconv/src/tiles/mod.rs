@@ -10,7 +10,7 @@ mod spikes;
 
 use std::ops::Range;
 
-pub use cut::Cut;
+pub use cut::AxisTiling;
 use cut::Span;
 pub use memory::MIN_TILE;
 use ndarray::{Array3, ArrayView3, ArrayViewMut3, CowArray, Ix3, s};
@@ -47,7 +47,7 @@ pub struct Job {
     /// At least one stack. All have the same numbers of planes and bands.
     pub stacks: Vec<Stack>,
     /// The tilings of the rows and of the columns.
-    pub cuts: [Cut; 2],
+    pub cuts: [AxisTiling; 2],
     /// All PSFs. A grid of them is stored in row-major order.
     pub psfs: Vec<Psf>,
     /// What is done to each tile.
@@ -79,7 +79,7 @@ pub trait Storage: Sync {
 
 /// Counts of the kinds of sample in an image.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub struct Census {
+pub struct SampleCounts {
     /// NaN, infinite or nodata.
     pub missing: u64,
     /// Below the offset.
@@ -92,7 +92,7 @@ pub struct Census {
     pub wide_tiles: u64,
 }
 
-impl Census {
+impl SampleCounts {
     /// The sum of two sets of counts.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
@@ -195,7 +195,7 @@ impl Job {
 
     /// Subtracts the offset from a tile that has been [read](Self::read). Afterwards each sample is
     /// non-negative, NaN if missing, or negated if hot. Returns the counts for the tile's core.
-    pub fn clean(&self, tile: usize, pixels: &mut Array3<f32>) -> Census {
+    pub fn clean(&self, tile: usize, pixels: &mut Array3<f32>) -> SampleCounts {
         let (core, offset) = (self.core(tile), self.offset);
         let [down, across] = self.spans(&core);
         let rows = self.cuts[0].within(down, &core.rows);
@@ -206,18 +206,19 @@ impl Job {
             }
             let own =
                 if rows.contains(&(index % down.length)) { &line[columns.clone()] } else { &[] };
-            let census = Census {
+            let census = SampleCounts {
                 missing: count(own, f32::is_nan),
                 negative: count(own, |value| value < 0.0),
                 positive: count(own, |value| value > 0.0),
-                ..Census::default()
+                ..SampleCounts::default()
             };
             line.iter_mut().for_each(|value| *value = max(0.0, *value));
             census
         };
         let lines =
             pixels.as_slice_mut().expect("it is in standard layout").par_chunks_mut(across.length);
-        let mut census = lines.enumerate().map(clean_line).reduce(Census::default, Census::and);
+        let mut census =
+            lines.enumerate().map(clean_line).reduce(SampleCounts::default, SampleCounts::and);
 
         // The flat start exists to match scikit-image, which does not detect hot samples.
         let psfs = if self.iterations.flat_start { &[][..] } else { &self.stack(tile).psfs };

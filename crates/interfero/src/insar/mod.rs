@@ -22,7 +22,7 @@ use std::ops::Range;
 
 pub use coregister::{Quality, Registration, coregister};
 pub use goldstein::goldstein;
-pub use noise::{Evidence, Noise};
+pub use noise::{Noise, NoiseInputs};
 use num_complex::Complex32;
 pub use pair::{Interferogram, Pair};
 use pellicle_runtime::Isa;

@@ -31,7 +31,7 @@ const PHASE_CORRELATION: f32 = 0.75;
 const MARGIN: usize = 2;
 
 /// The inputs of [`Noise::find`].
-pub struct Evidence<'a, 'b> {
+pub struct NoiseInputs<'a, 'b> {
     /// The unfiltered interferogram; 0 where data is missing.
     pub product: ArrayView2<'a, Complex32>,
     /// The filtered interferogram, or `product` if there was no filtering.
@@ -71,9 +71,9 @@ pub struct Noise<'a> {
 
 impl<'a> Noise<'a> {
     /// Classifies the cells. Most of the time is spent where the coherence is low.
-    pub fn find(evidence: &Evidence<'a, '_>) -> Self {
-        let Evidence { product, filtered, coherence, looks, .. } = *evidence;
-        let effective_looks = |side: usize| (evidence.independent_looks)(side) as f32;
+    pub fn find(inputs: &NoiseInputs<'a, '_>) -> Self {
+        let NoiseInputs { product, filtered, coherence, looks, .. } = *inputs;
+        let effective_looks = |side: usize| (inputs.independent_looks)(side) as f32;
         let window = if looks == 1 { MAX_WINDOW } else { 3 };
         let redundancy = (window * window) as f32 * effective_looks(1) / effective_looks(window);
         let floor = 1.0 + PHASE_CORRELATION * (redundancy - 1.0);
@@ -93,7 +93,7 @@ impl<'a> Noise<'a> {
             let Some(Cell { weak, .. }) = cells[at] else { return Area::Signal };
             let (plain, compensated) = (plain[at], compensated[at]);
             let spoils_coherence =
-                evidence.window > window || (evidence.window > 1 && compensated > MIN_GAIN * plain);
+                inputs.window > window || (inputs.window > 1 && compensated > MIN_GAIN * plain);
             if plain < MAX_PLAIN && compensated < MAX_COMPENSATED && means[at] < MAX_NOISE {
                 Area::Noise
             } else if compensated >= MAX_COMPENSATED && spoils_coherence {
@@ -103,7 +103,7 @@ impl<'a> Noise<'a> {
             }
         });
         let near = window_sum(areas.mapv(|area| u8::from(area == Area::Noise)).view(), MARGIN);
-        let max_weak = (MAX_WEAK / effective_looks(evidence.window)).min(MAX_NOISE);
+        let max_weak = (MAX_WEAK / effective_looks(inputs.window)).min(MAX_NOISE);
         Self { coherence, max_weak, side: window + 1, areas, near }
     }
 

@@ -42,7 +42,7 @@ impl Affine {
     }
 
     /// The coefficients in `f32`. For x and for y: per column, per row, and the offset.
-    pub(super) fn to_f32(&self) -> [[f32; 3]; 2] {
+    pub(super) fn to_f32(self) -> [[f32; 3]; 2] {
         [0, 1]
             .map(|k| [self.matrix[k][0], self.matrix[k][1], self.offset[k]].map(|term| term as f32))
     }

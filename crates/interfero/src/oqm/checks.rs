@@ -12,7 +12,7 @@ const MAX_IMBALANCE: f64 = 0.15;
 
 /// A problem found in the input images.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Doubt {
+pub enum InputProblem {
     /// This camera's signal image is far darker than another's.
     NoSignal(usize),
     /// The four terms are not in quadrature.
@@ -20,7 +20,7 @@ pub enum Doubt {
 }
 
 /// In quadrature, the terms of cameras 0 and 2 add up to those of 1 and 3.
-pub fn doubt(calibration: &Calibration, exposures: &[Exposure; 4]) -> Option<Doubt> {
+pub fn find_problem(calibration: &Calibration, exposures: &[Exposure; 4]) -> Option<InputProblem> {
     let (rows, columns) = calibration.shape;
     // Each camera's term and signal.
     let seen = |x: usize, y: usize| {
@@ -48,5 +48,5 @@ pub fn doubt(calibration: &Calibration, exposures: &[Exposure; 4]) -> Option<Dou
     let brightest = signals.into_iter().fold(0.0, f64::max);
     let dark = signals.iter().position(|&signal| signal < MIN_GAIN * brightest);
     let is_unbalanced = imbalance > MAX_IMBALANCE * field.abs() && imbalance > 0.3 * squares;
-    dark.map(Doubt::NoSignal).or(is_unbalanced.then_some(Doubt::NoQuadrature))
+    dark.map(InputProblem::NoSignal).or(is_unbalanced.then_some(InputProblem::NoQuadrature))
 }

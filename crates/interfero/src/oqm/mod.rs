@@ -20,7 +20,7 @@ mod reference;
 mod target;
 
 pub use affine::Affine;
-pub use checks::Doubt;
+pub use checks::InputProblem;
 pub use pellicle_gpu::Backend;
 use pellicle_runtime::zeroed;
 pub use target::{Match, match_target};
@@ -101,8 +101,8 @@ impl<'a> Microscope<'a> {
     }
 
     /// Checks one frame's images for signs that they are mislabelled.
-    pub fn doubt(&self, exposures: &[Exposure; 4]) -> Option<Doubt> {
-        checks::doubt(&self.calibration, exposures)
+    pub fn find_problem(&self, exposures: &[Exposure; 4]) -> Option<InputProblem> {
+        checks::find_problem(&self.calibration, exposures)
     }
 
     /// Fills `field` from one frame.

@@ -1,6 +1,7 @@
 //! Which planes of a raster form a volume, and which channel that is.
 
 use ndarray::Dimension;
+use pellicle_runtime::message;
 
 use super::DeconvolveOptions;
 use crate::{Error, Metadata};
@@ -54,9 +55,10 @@ impl Axes {
         let mut pages = self.0.iter().filter(|(letter, _)| *letter != 'S').count();
         let after = upper.split_once("YX").map_or("", |(_, after)| after);
         if !(after.is_empty() || after == "C" && pages < self.0.len()) {
-            return Err(Error::input(format!(
-                "--axes {letters:?} does not end in YX, and the last two axes are rows and columns: \
-                 move the others to the front"
+            return Err(Error::input(message!(
+                [axes = letters],
+                " does not end in YX, and the last two axes are rows and columns: move the others \
+                 to the front"
             )));
         }
         if pages < self.0.len() && given.len() > pages {
@@ -70,9 +72,10 @@ impl Axes {
             || !given.iter().all(|&letter| "TZC".contains(letter))
             || !is_once('Z')
         {
-            return Err(Error::input(format!(
-                "--axes {letters:?} does not fit the image: give T, Z or C for each of its {pages} \
-                 axes before the rows, with one Z at most, and then YX"
+            return Err(Error::input(message!(
+                [axes = letters],
+                " does not fit the image: give T, Z or C for each of its {pages} axes before the \
+                 rows, with one Z at most, and then YX"
             )));
         }
         self.0.iter_mut().zip(given).for_each(|((letter, _), given)| *letter = given);

@@ -1,47 +1,17 @@
 //! The ranks of `mpirun`.
 
-use std::fs;
 use std::path::Path;
-use std::time::SystemTime;
 
-use pellicle_deconv::cluster::Ranks;
-use pellicle_deconv::tiles::{Job, Storage};
-use serde::{Deserialize, Serialize};
+use pellicle_cluster::Ranks;
 
-use super::crew::Crew;
+use super::DeconvolveOptions;
 use super::file::open_files;
-use super::journal::Folder;
-use super::plan::Room;
+use super::trial::try_gpu;
 use crate::{Error, Execution, RawOptions};
 
 /// The processes that `mpirun` started. Each joins; the master then runs one
 /// [`FileJob`](super::FileJob), and the others [serve](Self::serve) it.
 pub struct Cluster(pub(super) Ranks);
-
-/// What the master tells the ranks.
-#[derive(Deserialize, Serialize)]
-pub struct Briefing<J> {
-    pub job: J,
-    pub room: Room,
-    pub marks: Marks,
-}
-
-/// What a rank must also find, if it sees the master's own files.
-#[derive(Deserialize, PartialEq, Serialize)]
-pub struct Marks {
-    token: Vec<u8>,
-    input: (u64, SystemTime),
-}
-
-impl Marks {
-    pub fn read(input: &Path, output: &Path) -> std::io::Result<Self> {
-        let input = fs::metadata(input)?;
-        Ok(Self {
-            token: fs::read(Folder::of(output).token())?,
-            input: (input.len(), input.modified()?),
-        })
-    }
-}
 
 impl Cluster {
     /// A process can do so once.
@@ -72,21 +42,10 @@ impl Cluster {
         if self.is_master() {
             return Err(Error::input("the master does not serve: run a FileJob on it"));
         }
-        let (input, output, progress) = (input.as_ref(), output.as_ref(), execution.reporter());
-        let Some(Briefing::<Job> { job, room, marks }) = self.0.await_briefing(progress)? else {
-            return Ok(());
-        };
-        let is_shared = Marks::read(input, output).is_ok_and(|own| own == marks);
-        let files = is_shared.then(|| open_files(input, output, raw, true).ok()).flatten();
-        let files = files.map(|files| files.with_nodata(job.nodata));
-        match Crew::of_rank(&job, room, execution, &self.0) {
-            Ok(crew) => {
-                let storage = files.as_ref().map(|files| files as &dyn Storage);
-                self.0.serve(&job, crew.workers(storage)[0], progress)?;
-            }
-            Err(why) => self.0.decline(pellicle_deconv::Error::Backend(why.to_string())),
-        }
-        Ok(())
+        let (input, output) = (input.as_ref(), output.as_ref());
+        // A rank writes samples and no metadata, so the options do not matter.
+        let open = || open_files(input, output, raw, &DeconvolveOptions::default(), true);
+        pellicle_cluster::serve(&self.0, (input, output), &open, execution, try_gpu)
     }
 }
 

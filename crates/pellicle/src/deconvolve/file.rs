@@ -1,25 +1,21 @@
 //! A job from file to file.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use pellicle_deconv::cluster::Master;
-use pellicle_deconv::richardson_lucy::Footprint;
-use pellicle_deconv::tiles::{Census, checksum};
-use pellicle_raster::{Header, Sink, Staged};
-use pellicle_runtime::Progress;
+use pellicle_cluster::journal::{FORMAT, Folder, Journal, settings};
+use pellicle_cluster::{FileRun, Files, Finished, Input, WorkerPool};
+use pellicle_job::{Reporting, Resources};
+use pellicle_raster::{Header, Sink};
+use pellicle_runtime::{Progress, message};
 use serde_json::Value;
 
 use super::axes::metadata_of_result;
-use super::cluster::{Briefing, Marks};
-use super::crew::Crew;
-use super::journal::{FORMAT, Folder, Journal, settings};
 use super::plan::Plan;
 use super::psfs::Reading;
-use super::storage::{Files, Input};
+use super::trial::try_gpu;
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
-use crate::{Dtype, Error, Execution, Raster, RawOptions};
+use crate::{Dtype, Error, Execution, Raster, RawOptions, Report, Staged};
 
 /// A deconvolution that reads and writes tile by tile, so that the image may be larger than memory.
 ///
@@ -30,7 +26,7 @@ pub struct FileJob<'a> {
     output: PathBuf,
     files: Files,
     plan: Plan,
-    crew: Crew,
+    pool: WorkerPool,
     cluster: Option<&'a Cluster>,
     progress: Progress<'a>,
     planning: Duration,
@@ -41,7 +37,7 @@ pub struct FileJob<'a> {
 
 /// A result that is whole, and has not yet replaced the output. Dropping it keeps its tiles.
 pub struct Draft {
-    pub(crate) files: Files,
+    pub(super) files: Files,
     journal: Journal,
     summary: Summary,
 }
@@ -59,17 +55,7 @@ impl Draft {
     }
 }
 
-/// For a rank, which writes samples and no metadata.
 pub(super) fn open_files(
-    input: &Path,
-    output: &Path,
-    raw: &RawOptions,
-    is_shared: bool,
-) -> Result<Files, Error> {
-    open_with(input, output, raw, &DeconvolveOptions::default(), is_shared)
-}
-
-fn open_with(
     input: &Path,
     output: &Path,
     raw: &RawOptions,
@@ -101,7 +87,7 @@ impl<'a> FileJob<'a> {
         cluster: Option<&'a Cluster>,
     ) -> Result<Self, Error> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
-        let files = open_with(&input, &output, raw, options, cluster.is_some())?;
+        let files = open_files(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
         let plan_with = |reading| Plan::new(&files.input, psfs, options, reading, execution);
         let earlier = if options.restart { None } else { Folder::of(&output).of_format_1() };
@@ -117,34 +103,40 @@ impl<'a> FileJob<'a> {
             }
         };
         if format == 1 && !options.psf_as_is {
-            plan.notes.push(
+            plan.report.note(message!(
                 "an earlier version began this job, so the PSF is centred as it was then, to the \
-                 nearest sample; --restart would centre it exactly"
-                    .into(),
-            );
+                 nearest sample; ",
+                [restart],
+                " would centre it exactly"
+            ));
         }
         let settings = settings(format, &plan.job, &files.input, raw);
-        let crew = match cluster {
-            None => Crew::alone(&plan.job, plan.room, execution)?,
+        let pool = match cluster {
+            None => WorkerPool::alone(&plan.job, plan.budget, execution, try_gpu)?,
             Some(cluster) if !cluster.is_master() => {
                 return Err(Error::input("only the master runs the job: the other ranks serve it"));
             }
             Some(Cluster(ranks)) => {
                 let (tiles, count) = (plan.job.tiles(), ranks.count());
-                let idle = format!(
-                    "{count} ranks have {tiles} tile(s) between them: a smaller --tile gives each some work"
+                let idle = message!(
+                    "{count} ranks have {tiles} tile(s) between them: a smaller ",
+                    [tile],
+                    " gives each some work"
                 );
-                plan.warnings.extend((tiles < count).then_some(idle));
-                Crew::of_rank(&plan.job, plan.room, execution, ranks)?
+                if tiles < count {
+                    plan.report.warn(idle);
+                }
+                WorkerPool::of_rank(&plan.job, plan.budget, execution, ranks, try_gpu)?
             }
         };
+        plan.estimate(pool.bytes).add_to(&mut plan.report);
         let (progress, planning) = (execution.reporter(), started.elapsed());
         Ok(Self {
             input,
             output,
             files,
             plan,
-            crew,
+            pool,
             cluster,
             progress,
             planning,
@@ -160,17 +152,22 @@ impl<'a> FileJob<'a> {
 
     /// What it will take.
     pub fn estimate(&self) -> Estimate {
-        self.plan.estimate(self.crew.bytes)
+        self.plan.estimate(self.pool.bytes)
+    }
+
+    /// The part of the report that is known before the work: the estimate, the notes and the warnings.
+    pub fn planned(&self) -> &Report {
+        &self.plan.report
     }
 
     /// What has been done to the PSFs. The report has these too.
     pub fn notes(&self) -> &[String] {
-        &self.plan.notes
+        &self.plan.report.notes
     }
 
     /// Why the job may be slow. The report has these too.
     pub fn warnings(&self) -> &[String] {
-        &self.plan.warnings
+        &self.plan.report.warnings
     }
 
     /// Does the tiles that no earlier run has finished, or all with [`DeconvolveOptions::restart`].
@@ -190,72 +187,31 @@ impl<'a> FileJob<'a> {
         Self { restart: false, ..self }.run()
     }
 
-    /// All of [`Self::run`] but the last step, so that several outputs can fail as one.
-    #[doc(hidden)]
+    /// All of [`Self::run`] but the last step, so that several outputs can replace the old ones together.
+    ///
+    /// # Errors
+    /// Those of [`Self::run`].
     pub fn draft(self) -> Result<Draft, Error> {
-        let (job, room) = (&self.plan.job, self.plan.room);
-        let mut journal = Journal::open(&self.output, &self.settings, self.restart)?;
-        self.files.sink.prepare()?;
-        let (tiles, mut census) = self.unfinished(&journal)?;
-        let resumed = job.tiles() - tiles.len();
-
-        let started = Instant::now();
-        if let Some(Cluster(ranks)) = self.cluster {
-            let failed = Error::writing(&self.output);
-            fs::write(journal.folder.token(), fastrand::u128(..).to_string()).map_err(&failed)?;
-            let marks = Marks::read(&self.input, &self.output).map_err(failed)?;
-            ranks.brief(&Briefing { job, room, marks })?;
-        }
-        let master = Master {
-            job,
-            storage: &self.files,
-            workers: self.crew.workers(Some(&self.files)),
+        let run = FileRun {
+            job: &self.plan.job,
+            budget: self.plan.budget,
+            pool: &self.pool,
+            files: &self.files,
+            paths: (&self.input, &self.output),
             ranks: self.cluster.map(|cluster| &cluster.0),
-            has_room_to_relay: room.holds(job, 2, Footprint::Threads(1)),
-            record: &mut |receipt| {
-                census = census.and(receipt.census);
-                journal.record(receipt).map_err(|why| pellicle_deconv::Error::File(why.to_string()))
-            },
+            settings: &self.settings,
         };
-        let shares =
-            master.run(tiles, self.progress.between(resumed as f64 / job.tiles() as f64, 1.0))?;
-        let busy = shares.iter().filter(|share| share.tiles > 0).count().max(1);
-        let in_files = shares.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
-        let seconds = (self.planning + started.elapsed()).as_secs_f64() - in_files;
-        let mut summary = Summary::of(&self.plan, &self.crew, shares, census)?;
-        summary.resumed = resumed;
-        summary.report.compute_seconds = seconds;
+        let Finished { journal, shares, census, resumed, seconds } =
+            run.run(self.restart, self.progress)?;
+        let mut summary = Summary::of(&self.plan, &self.pool, shares, census, resumed)?;
+        summary.report.compute_seconds = self.planning.as_secs_f64() + seconds;
         let repeated = journal.earlier.len() - resumed;
-        summary.report.notes.extend((repeated > 0).then(|| {
-            format!("{repeated} tile(s) of an earlier run no longer fitted the files, and were done again")
-        }));
-        Ok(Draft { files: self.files, journal, summary })
-    }
-
-    /// The tiles that are left to do, and the census of the others.
-    fn unfinished(&self, journal: &Journal) -> Result<(Vec<usize>, Census), Error> {
-        let job = &self.plan.job;
-        let (mut left, mut census) = (Vec::new(), Census::default());
-        for tile in 0..job.tiles() {
-            if let Some(&recorded) = journal.earlier.get(&tile) {
-                self.progress.report(tile - left.len(), job.tiles())?;
-                let mut pixels = job.read(tile, &self.files)?;
-                if checksum(checksum(0, &pixels), &self.files.written(&job.core(tile))?) == recorded
-                {
-                    let own = job.clean(tile, &mut pixels);
-                    // Format 1's iteration erased the background round very bright samples.
-                    if own.wide_tiles == 0 || self.settings["format"] != 1 {
-                        census = census.and(own);
-                        continue;
-                    }
-                } else if let Some(name) = &journal.other_input {
-                    let made = format!("from another input, {name:?}");
-                    return Err(journal.folder.refusal(&made, "give that one"));
-                }
-            }
-            left.push(tile);
+        if repeated > 0 {
+            summary.report.note(format!(
+                "{repeated} tile(s) of an earlier run no longer fitted the files, and were done again"
+            ));
         }
-        Ok((left, census))
+        Ok(Draft { files: self.files, journal, summary })
     }
 }
 

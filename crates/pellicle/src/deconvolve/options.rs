@@ -1,10 +1,11 @@
-use crate::Error;
-use crate::choice::choice;
-use crate::error::within;
+use pellicle_deconv::tiles::MIN_TILE;
+use pellicle_runtime::options::{Kind, Options, option};
+use pellicle_runtime::{choice, options, within};
 
-const MAX_ITERATIONS: usize = 100_000;
-const MAX_NODES: usize = 256;
-const WIDEST_GUARD: usize = 1 << 20;
+use crate::Error;
+
+const PSF: &str = "The PSF";
+const LARGE: &str = "Large jobs";
 
 choice! {
     /// What is taken to lie beyond the image.
@@ -20,80 +21,54 @@ choice! {
     }
 }
 
-/// Start from the default and set what you need.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeconvolveOptions {
-    /// 20 by default.
-    pub iterations: usize,
-    /// What lies beyond the image.
-    pub edges: Edges,
-    /// Extrapolates each step, so that 30 iterations do what over 100 plain ones do.
-    pub accelerate: bool,
-    /// Starts from an even grey as scikit-image does, which costs about one iteration.
-    #[doc(hidden)]
-    pub flat_start: bool,
-    /// The camera's level in the dark, which is subtracted.
-    pub offset: f64,
-    /// Samples that are stored as this are unmeasured, as are NaN and the file's own nodata.
-    pub nodata: Option<f64>,
-    /// A letter for each axis of the image, such as `TZCYX`; by default what its metadata says, with
-    /// the last unnamed axis before the rows as depth.
-    pub axes: Option<String>,
-    /// The rows and columns of a grid of PSFs, each for the middle of its part of the image.
-    pub psf_grid: (usize, usize),
-    /// Leaves each PSF's background, centre and voxel size as they are.
-    pub psf_as_is: bool,
-    /// The image's voxel along z, y and x, in nanometres, with a z of 0 for unknown; by default its
-    /// metadata's.
-    pub voxel: Option<[f64; 3]>,
-    /// The same of the PSFs, which are resampled to the image's if both are known.
-    pub psf_voxel: Option<[f64; 3]>,
-    /// The longest side of a tile; by default the longest that fits the memory.
-    pub tile: Option<usize>,
-    /// The pixels round a tile that are deconvolved with it; by default enough to hide the seams.
-    pub guard: Option<usize>,
-    /// The bytes that a process may use, beside the rasters of a job in memory. By default, tiles are
-    /// chosen for 4 GiB.
-    pub memory: Option<u64>,
-    /// A [`FileJob`](super::FileJob) discards the tiles that an earlier run finished, and does not go on
-    /// from them.
-    pub restart: bool,
-}
-
-impl Default for DeconvolveOptions {
-    fn default() -> Self {
-        Self {
-            iterations: 20,
-            edges: Edges::default(),
-            accelerate: false,
-            flat_start: false,
-            offset: 0.0,
-            nodata: None,
-            axes: None,
-            psf_grid: (1, 1),
-            psf_as_is: false,
-            voxel: None,
-            psf_voxel: None,
-            tile: None,
-            guard: None,
-            memory: None,
-            restart: false,
-        }
+options! {
+    /// How to deconvolve. Start from the default and set what you need.
+    #[derive(Clone, Debug)]
+    pub struct DeconvolveOptions: Default {
+        /// The number of iterations. More give a sharper and noisier result.
+        pub iterations: usize = 20 => option().shown_as("K").range(1.0, 1e5),
+        /// What lies beyond the image: more of the object, darkness, or the image repeated.
+        pub edges: Edges = Edges::Masked => option(),
+        /// Extrapolates each step, so that 30 iterations do the work of over 100 plain ones.
+        pub accelerate: bool = false => option(),
+        /// Starts from a uniform grey image, as scikit-image does. That costs about one iteration.
+        pub flat_start: bool = false => option(),
+        /// The camera's dark level, which is subtracted first.
+        pub offset: f64 = 0.0 => option().shown_as("LEVEL").range(-1e12, 1e12),
+        /// A value that marks unmeasured samples, in addition to NaN and the one that the file names.
+        pub nodata: Option<f64> = None => option().shown_as("V"),
+        /// A letter for each axis of the image, such as ZYX or TZCYX. By default they come from its metadata,
+        /// and the last unnamed axis before the rows is Z.
+        pub axes: Option<String> = None => option().shown_as("LETTERS"),
+        /// The rows and columns of a grid of PSFs, which are given row by row. Each applies to the centre of its
+        /// part of the image.
+        pub psf_grid: (usize, usize) = (1, 1) => option().range(1.0, 256.0).under(PSF),
+        /// Uses the PSF as it is: its background is not removed, and it is not centred or resampled.
+        pub psf_as_is: bool = false => option().under(PSF),
+        /// The size of the image's voxels along z, y and x, in nanometres. A z that is left out or is 0 is unknown.
+        /// By default it comes from the metadata.
+        pub voxel: Option<[f64; 3]> = None => option().kind(Kind::Voxel).under(PSF),
+        /// The size of the PSF's voxels, in the same form. If both sizes are known, the PSF is resampled to the
+        /// image's.
+        pub psf_voxel: Option<[f64; 3]> = None => option().kind(Kind::Voxel).under(PSF),
+        /// The longest side of a tile. By default it is the longest that fits the memory.
+        pub tile: Option<usize> = None
+            => option().shown_as("PX").range(MIN_TILE as f64, u32::MAX.into()).under(LARGE),
+        /// The width of the guard band that is deconvolved with each tile and then discarded. By default it is
+        /// wide enough to hide the seams.
+        pub guard: Option<usize> = None => option().shown_as("PX").range(0.0, 1_048_576.0).under(LARGE),
+        /// The memory that each process may use, such as 500M or 8G, not counting arrays that the caller holds.
+        /// By default the tiles are chosen to fit 4 GiB.
+        pub memory: Option<u64> = None => option().kind(Kind::Bytes).under(LARGE),
+        /// Discards the tiles that an earlier run finished, and starts again.
+        pub restart: bool = false => option().for_files().under(LARGE),
     }
 }
 
 impl DeconvolveOptions {
     pub(super) fn check(&self) -> Result<(), Error> {
-        within("iterations", self.iterations, 1..=MAX_ITERATIONS)?;
-        within("offset", self.offset, -1e12..=1e12)?;
-        within("psf-grid", self.psf_grid.0, 1..=MAX_NODES)?;
-        within("psf-grid", self.psf_grid.1, 1..=MAX_NODES)?;
-        within("guard", self.guard.unwrap_or(0), 0..=WIDEST_GUARD)?;
-        if let Some(tile) = self.tile {
-            within("tile", tile, pellicle_deconv::tiles::MIN_TILE..=u32::MAX as usize)?;
-        }
-        for (name, voxel) in [("voxel", self.voxel), ("psf-voxel", self.psf_voxel)] {
+        self.validate()?;
+        for (name, voxel) in [("voxel", self.voxel), ("psf_voxel", self.psf_voxel)] {
             let given = voxel.iter().flat_map(|voxel| &voxel[usize::from(voxel[0] == 0.0)..]);
             given.copied().try_for_each(|size| within(name, size, 1e-3..=1e9))?;
         }

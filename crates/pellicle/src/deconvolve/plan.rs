@@ -1,13 +1,14 @@
 //! From the user's options to a job: its volumes, its PSFs, and tiles that fit the memory.
 
-use pellicle_deconv::psf::{MAX_SAMPLES, PREPARING_BYTES, Psf};
+use pellicle_cluster::{Input, MemoryBudget};
+use pellicle_deconv::psf::{MAX_SAMPLES, PREPARATION_BYTES_PER_SAMPLE, Psf};
 use pellicle_deconv::richardson_lucy::{Footprint, Iterations, Side};
-use pellicle_deconv::tiles::{Cut, Job, Stack, guard_for};
-use serde::{Deserialize, Serialize};
+use pellicle_deconv::tiles::{AxisTiling, Job, Stack, guard_for};
+use pellicle_job::{Report, Reporting};
+use pellicle_runtime::message;
 
 use super::axes::Axes;
 use super::psfs::Reading;
-use super::storage::Input;
 use super::{DeconvolveOptions, Edges, psfs};
 use crate::{Backend, Error, Execution, Raster};
 
@@ -20,8 +21,6 @@ const PLANNED_THREADS: usize = 4;
 /// The samples of a PSF that is made ready whatever the limit, so that a refusal gives the whole need.
 const SMALL_PSF: f64 = 65536.0;
 const MAX_TILES: usize = 1 << 22;
-/// The master's and the journal's, for each tile.
-const LEDGER_BYTES: f64 = 64.0;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
 const WASTEFUL: f64 = 4.0;
 
@@ -39,35 +38,13 @@ pub struct Estimate {
     pub bytes: u64,
 }
 
-/// The memory of a process.
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub struct Room {
-    pub limit: f64,
-    /// What is taken whatever the tiles are.
-    pub fixed: f64,
-    /// What each worker takes to read.
-    pub reading: f64,
-}
-
-impl Room {
-    pub fn needed(self, job: &Job, workers: usize, footprint: Footprint) -> f64 {
-        self.fixed
-            + LEDGER_BYTES * job.tiles() as f64
-            + workers as f64 * (self.reading + job.tile_bytes(footprint))
-    }
-
-    pub fn holds(self, job: &Job, workers: usize, footprint: Footprint) -> bool {
-        self.needed(job, workers, footprint) <= self.limit
-    }
-}
-
 pub struct Plan {
     pub job: Job,
-    pub room: Room,
+    pub budget: MemoryBudget,
     /// What making the PSFs ready took.
     preparing: f64,
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
+    /// With the notes and the warnings so far.
+    pub report: Report,
 }
 
 impl Plan {
@@ -86,11 +63,12 @@ impl Plan {
         match &options.axes {
             Some(letters) => axes = axes.named(letters, input.metadata())?,
             None if input.metadata().has_several_series(input.shape().len()) => {
-                return Err(Error::input(
-                    "this TIFF holds several images, is part of a set, or has other pages than its \
-                     description counts: save each series as a file of its own, or give --axes ZYX \
-                     if its pages are one stack",
-                ));
+                return Err(Error::input(message!(
+                    "this TIFF holds several images, is part of a set, or has other pages than \
+                     its description counts: save each series as a file of its own, or give ",
+                    [axes = "ZYX"],
+                    " if its pages are one stack"
+                )));
             }
             None => {}
         }
@@ -102,45 +80,52 @@ impl Plan {
         let bytes = |psf: &Raster| samples(psf) * f64::from(psf.samples.dtype().bits() / 8);
         let given = PROCESS_BYTES + input.held_bytes() + psfs.iter().map(bytes).sum::<f64>();
         let largest = psfs.iter().map(samples).fold(0.0, f64::max);
-        let most_samples =
-            ((limit - given) / PREPARING_BYTES as f64).clamp(SMALL_PSF, MAX_SAMPLES as f64);
-        if largest > most_samples && largest <= MAX_SAMPLES as f64 {
-            let needed = ((given + PREPARING_BYTES as f64 * largest) / MIB).ceil();
-            return Err(Error::input(format!(
-                "the PSF alone needs {needed} MiB of memory: give a larger --memory, or crop the PSF"
+        let max_samples = ((limit - given) / PREPARATION_BYTES_PER_SAMPLE as f64)
+            .clamp(SMALL_PSF, MAX_SAMPLES as f64);
+        if largest > max_samples && largest <= MAX_SAMPLES as f64 {
+            let needed = ((given + PREPARATION_BYTES_PER_SAMPLE as f64 * largest) / MIB).ceil();
+            return Err(Error::input(message!(
+                "the PSF alone needs {needed} MiB of memory: give a larger ",
+                [memory],
+                ", or crop the PSF"
             )));
         }
-        let (prepared, notes) = psfs::prepare(
+        let mut report = Report::default();
+        let prepared = psfs::prepare(
             psfs,
             (&axes, input.metadata()),
             options,
             reading,
-            most_samples as usize,
+            max_samples as usize,
+            &mut report,
         )?;
         let mut job = job(input, &axes, prepared, options)?;
 
         let taps = job.psfs.iter().map(|psf| psf.taps().len() as f64);
-        let preparing = given + PREPARING_BYTES as f64 * taps.clone().fold(largest, f64::max);
+        let preparing =
+            given + PREPARATION_BYTES_PER_SAMPLE as f64 * taps.clone().fold(largest, f64::max);
         // Twice, since a cluster's master also sends them.
         let fixed = given + 2.0 * size_of::<f64>() as f64 * taps.sum::<f64>();
-        let mut room = Room { limit, fixed, reading: input.scratch_bytes() };
+        let mut budget = MemoryBudget { limit, fixed, reading: input.scratch_bytes() };
         let footprint = match execution.backend {
             Backend::Reference => Footprint::Reference,
             _ => Footprint::Threads(PLANNED_THREADS),
         };
-        let least = cut(&mut job, room, footprint, options.tile)?.max(preparing);
+        let least = cut(&mut job, budget, footprint, options.tile)?.max(preparing);
         match (options.memory, options.tile) {
             _ if least <= limit => {}
-            (None, Some(_)) => room.limit = least,
+            (None, Some(_)) => budget.limit = least,
             (_, tile) => return Err(too_little(least, limit, &job, tile)),
         }
 
-        let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.len();
+        let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.samples();
         let is_cut = job.tiles() > job.stacks.len() && options.psf_grid == (1, 1);
-        let warnings = Vec::from_iter((is_cut && overhead > WASTEFUL).then(|| {
-            format!("with their guard bands the tiles are {overhead:.0} times the image: larger ones, or a cropped PSF, would be faster")
-        }));
-        Ok(Self { job, room, preparing, notes, warnings })
+        if is_cut && overhead > WASTEFUL {
+            report.warn(format!(
+                "with their guard bands the tiles are {overhead:.0} times the image: larger ones, or a cropped PSF, would be faster"
+            ));
+        }
+        Ok(Self { job, budget, preparing, report })
     }
 
     /// With workers that take this much.
@@ -169,8 +154,8 @@ fn job(
         Edges::Zero => Side::Zero,
         Edges::Periodic => Side::Wrapped,
     };
-    let (size, grid) = (crate::planes::Stack::of(input.shape())?.size, options.psf_grid);
-    let cuts = [(size.0, grid.0), (size.1, grid.1)].map(|(length, nodes)| Cut {
+    let (size, grid) = (pellicle_job::planes::Stack::of(input.shape())?.size, options.psf_grid);
+    let cuts = [(size.0, grid.0), (size.1, grid.1)].map(|(length, nodes)| AxisTiling {
         length,
         tiles: 1,
         guard,
@@ -200,28 +185,40 @@ fn job(
 }
 
 /// Cuts the image, and gives the memory that one worker then needs.
-fn cut(job: &mut Job, room: Room, footprint: Footprint, tile: Option<usize>) -> Result<f64, Error> {
+fn cut(
+    job: &mut Job,
+    budget: MemoryBudget,
+    footprint: Footprint,
+    tile: Option<usize>,
+) -> Result<f64, Error> {
     match tile {
         Some(side) => job.cut_into(side),
-        None => job.cut_to_fit(|job| job.tiles() > MAX_TILES || room.holds(job, 1, footprint)),
+        None => job.cut_to_fit(|job| job.tiles() > MAX_TILES || budget.holds(job, 1, footprint)),
     }
     if job.tiles() > MAX_TILES {
-        return Err(Error::input(format!(
-            "that makes {} tiles, and the most is {MAX_TILES}: give a larger --tile or --memory",
-            job.tiles()
+        return Err(Error::input(message!(
+            "that makes ",
+            job.tiles().to_string(),
+            " tiles, and the most is {MAX_TILES}: give a larger ",
+            [tile],
+            " or ",
+            [memory]
         )));
     }
-    Ok(room.needed(job, 1, footprint))
+    Ok(budget.needed(job, 1, footprint))
 }
 
 fn too_little(needed: f64, limit: f64, job: &Job, tile: Option<usize>) -> Error {
     let (needed, limit, guard) = ((needed / MIB).ceil(), (limit / MIB).floor(), job.cuts[0].guard);
-    let (what, way_out) = match tile {
-        Some(side) => (format!("a tile of {side} pixels"), "leave out --tile"),
-        None => ("even the smallest tile".into(), "crop the PSF"),
+    let (what, remedy) = match tile {
+        Some(side) => (format!("a tile of {side} pixels"), message!("leave out ", [tile])),
+        None => ("even the smallest tile".into(), "crop the PSF".into()),
     };
-    Error::input(format!(
-        "{what}, with its guard band of {guard}, needs {needed} MiB of memory, and {limit} MiB are \
-         allowed: give --memory {needed}M or more, or {way_out}"
+    Error::input(message!(
+        "{what}, with its guard band of {guard}, needs {needed} MiB of memory, and {limit} MiB \
+         are allowed: give ",
+        [memory = format!("{needed}M")],
+        " or more, or ",
+        remedy
     ))
 }

@@ -1,13 +1,14 @@
 //! From the rasters that the user gave to the PSFs of a job.
 
 use ndarray::Array3;
-use pellicle_deconv::psf::{Centring, MAX_SAMPLES, PREPARING_BYTES, Preparation, Psf};
+use pellicle_deconv::psf::{Centring, MAX_SAMPLES, PREPARATION_BYTES_PER_SAMPLE, Preparation, Psf};
+use pellicle_job::planes::Stack;
+use pellicle_job::{Report, Reporting};
 use pellicle_raster::{Source, Window};
-use pellicle_runtime::require_memory;
+use pellicle_runtime::{Message, message, require_memory};
 
 use super::DeconvolveOptions;
 use super::axes::Axes;
-use crate::planes::Stack;
 use crate::{Error, Metadata, Raster};
 
 /// How the PSFs' files are understood.
@@ -44,7 +45,9 @@ impl Reading {
         if raster.metadata.nodata() == Some(0.0) {
             source = source.without_file_nodata();
         }
-        require_memory(PREPARING_BYTES * planes.len() * source.size().0 * source.size().1)?;
+        require_memory(
+            PREPARATION_BYTES_PER_SAMPLE * planes.len() * source.size().0 * source.size().1,
+        )?;
         Ok(source.values(&Window::whole(planes, source.size()))?.into_owned())
     }
 }
@@ -55,8 +58,9 @@ pub fn prepare(
     (image, metadata): (&Axes, &Metadata),
     options: &DeconvolveOptions,
     reading: Reading,
-    most_samples: usize,
-) -> Result<(Vec<Psf>, Vec<String>), Error> {
+    max_samples: usize,
+    report: &mut Report,
+) -> Result<Vec<Psf>, Error> {
     let nodes = options.psf_grid.0 * options.psf_grid.1;
     let mut volumes = Vec::new();
     for raster in rasters {
@@ -79,14 +83,18 @@ pub fn prepare(
         image.channels() / image.bands() * (image.bands() - usize::from(metadata.has_alpha()));
     if ![nodes, nodes * channels].contains(&volumes.len()) {
         let for_channels = format!(", or {} for the {channels} channels", nodes * channels);
-        return Err(Error::input(format!(
-            "there are {} PSFs: give {nodes}{}; --psf-grid gives the rows and columns of a grid",
-            volumes.len(),
-            if channels > 1 { &for_channels } else { "" },
+        return Err(Error::input(message!(
+            "there are ",
+            volumes.len().to_string(),
+            " PSFs: give {nodes}",
+            if channels > 1 { &for_channels } else { "" }.to_string(),
+            "; ",
+            [psf_grid],
+            " gives the rows and columns of a grid"
         )));
     }
 
-    let (mut psfs, mut notes) = (Vec::new(), Vec::new());
+    let mut psfs = Vec::new();
     let centring = if options.psf_as_is { Centring::AsIs } else { reading.centring };
     let voxel = reading.voxel(options.voxel, metadata);
     for (index, (raster, planes)) in volumes.iter().enumerate() {
@@ -98,19 +106,21 @@ pub fn prepare(
         let is_given = options.voxel.is_some() || options.psf_voxel.is_some();
         if is_given && voxel_ratios == [None; 3] {
             let why = match options.voxel {
-                _ if options.psf_as_is => "--psf-as-is was given",
-                Some(_) => "its own voxel is not known: give --psf-voxel",
-                None => "the image's voxel is not known: give --voxel",
+                _ if options.psf_as_is => message!([psf_as_is], " was given"),
+                Some(_) => message!("its own voxel is not known: give ", [psf_voxel]),
+                None => message!("the image's voxel is not known: give ", [voxel]),
             };
-            notes.push(format!("{name} was not resampled, since {why}"));
+            report.note(message!("{name} was not resampled, since ", why));
         }
-        let how = Preparation { centring, voxel_ratios, most_samples };
+        let how = Preparation { centring, voxel_ratios, max_samples };
         let (psf, changes) = Psf::prepare(reading.taps(raster, planes)?, how)
-            .map_err(|why| Error::input(format!("{name}: {why}")))?;
+            .map_err(|why| Error::input(message!("{name}: ", why)))?;
         psfs.push(psf);
-        notes.extend((!changes.is_empty()).then(|| format!("{name}: {}", changes.join("; "))));
+        if !changes.is_empty() {
+            report.note(format!("{name}: {}", changes.join("; ")));
+        }
     }
-    Ok((psfs, notes))
+    Ok(psfs)
 }
 
 /// A PSF has depth if, and only if, the image has.
@@ -121,15 +131,20 @@ fn depth_of(
     nodes: usize,
 ) -> Result<Option<usize>, Error> {
     let shape = raster.samples.shape();
-    let refuse = |why: String| Err(Error::input(format!("the PSF, of shape {shape:?}, is {why}")));
+    let refuse =
+        |why: Message| Err(Error::input(message!("the PSF, of shape {shape:?}, is ", why)));
     let Some(depth) = image.depth() else {
         return match (psf.depth(), image.only()) {
-            (Some(_), Some((_, name))) if nodes == 1 => refuse(format!(
-                "3-D, and the image's planes are {name}: give a 2-D PSF, or --axes ZYX if they are slices"
+            (Some(_), Some((_, name))) if nodes == 1 => refuse(message!(
+                "3-D, and the image's planes are {name}: give a 2-D PSF, or ",
+                [axes = "ZYX"],
+                " if they are slices"
             )),
-            (Some(_), None) if nodes == 1 => refuse(
-                "3-D, and the image is 2-D: give the PSF's plane of focus, or --psf-grid if it is a grid of PSFs".into(),
-            ),
+            (Some(_), None) if nodes == 1 => refuse(message!(
+                "3-D, and the image is 2-D: give the PSF's plane of focus, or ",
+                [psf_grid],
+                " if it is a grid of PSFs"
+            )),
             _ => Ok(None),
         };
     };
@@ -139,10 +154,12 @@ fn depth_of(
     let mislabelled = psf.only().map(|(axis, _)| axis).or(colours.filter(|_| shape[0] > 1));
     let mislabelled = mislabelled.filter(|&axis| psf.length(axis) != image.channels());
     match psf.depth().or(mislabelled) {
-        None => refuse(format!(
-            "2-D, and the image is a stack of {} slices: give a 3-D PSF, or deconvolve each plane alone \
-             by calling that axis T in --axes, as in TYX",
-            image.length(depth)
+        None => refuse(message!(
+            "2-D, and the image is a stack of ",
+            image.length(depth).to_string(),
+            " slices: give a 3-D PSF, or deconvolve each plane alone by calling that axis T in ",
+            [axes],
+            ", as in TYX"
         )),
         depth => Ok(depth),
     }

@@ -1,38 +1,12 @@
 use ndarray::ArrayD;
 use pellicle_dprt::{Backend, Convolution, Integer, convolution_range};
+use pellicle_job::planes::{Stack, plane};
+use pellicle_job::{Reporting, Resources};
 use pellicle_runtime::{Progress, require_memory};
 
-use super::execute;
 use super::input::Input;
-use crate::choice::choice;
-use crate::planes::{Stack, plane};
+use super::{ConvolveOptions, Mode, execute};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
-
-choice! {
-    /// Which part of a convolution to give. The first three are SciPy's.
-    #[derive(Default)]
-    Mode {
-        /// Wherever the kernel touches the image.
-        #[default]
-        Full = "full",
-        /// The middle of that, as large as the image.
-        Same = "same",
-        /// Only where one lies wholly within the other.
-        Valid = "valid",
-        /// As large as the image, which wraps around; the kernel's origin is its first sample.
-        Circular = "circular",
-    }
-}
-
-/// Which convolution.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct ConvolveOptions {
-    /// Which part of the result to give.
-    pub mode: Mode,
-    /// Correlate: do not flip the kernel.
-    pub correlate: bool,
-}
 
 /// The exact convolution or correlation of integers, through the transform.
 ///
@@ -107,7 +81,9 @@ pub fn convolve(
                 )));
             }
         };
-        report.notes.extend(input.note("image").into_iter().chain(taps.note("kernel")));
+        for note in [input.note("image"), taps.note("kernel")].into_iter().flatten() {
+            report.note(note);
+        }
         let (row, column) = jobs[0].origin();
         let metadata = image.metadata.for_new_values().with_origin_at(row, column);
         Ok(Raster::new(sums).with_metadata(metadata))
@@ -121,7 +97,7 @@ fn run<S: Integer>(
     progress: Progress,
 ) -> Result<ArrayD<S>, Error> {
     let result = stack.resized(jobs[0].shape(), size_of::<S>())?;
-    result.fill(progress, |index, progress| Ok(jobs[index].run(backend, progress)?))
+    result.fill(progress, |index, progress| jobs[index].run(backend, progress))
 }
 
 /// Floats are welcome if they are whole, as `numpy.ones` makes them.
@@ -135,10 +111,10 @@ fn whole_numbers(samples: &Samples, stack: &Stack, what: &str) -> Result<ArrayD<
         _ => None,
     };
     if let Some(value) = fraction {
-        let way_out =
+        let remedy =
             if value.is_finite() { "scale it up and round it" } else { "replace such samples" };
         return Err(Error::input(format!(
-            "the {what} holds {value}, and the convolution is exact only in integers: {way_out}"
+            "the {what} holds {value}, and the convolution is exact only in integers: {remedy}"
         )));
     }
     require_memory(samples.shape().iter().product::<usize>() * size_of::<i64>())?;

@@ -1,9 +1,10 @@
 use ndarray::{Array2, ArrayD, ArrayView2, ArrayViewD};
-use pellicle_runtime::{Progress, require_memory};
+use pellicle_job::planes::{Stack, plane};
+use pellicle_job::{Reporting, Resources};
+use pellicle_runtime::{Progress, message, require_memory};
 
 use super::input::Input;
 use super::{FOURIER_SIDE, by_kind, execute};
-use crate::planes::{Stack, plane};
 use crate::{Error, Execution, Outcome, Raster, Samples};
 
 /// The transform of `image`: N + 1 directions of N sums, for the least prime N that holds it.
@@ -34,12 +35,15 @@ pub fn forward(image: &Raster, execution: &Execution) -> Result<Outcome, Error> 
         )?;
         let (rows, columns) = stack.size;
         if stack.size != (n, n) {
-            report.notes.push(format!(
-                "padded {rows} x {columns} with zeros to the prime {n} x {n}; \
-                 `dprt inverse --size {rows}x{columns}` crops it back"
+            report.note(message!(
+                "padded {rows} x {columns} with zeros to the prime {n} x {n}; to crop it back, \
+                 give the inverse ",
+                [size = [rows, columns]]
             ));
         }
-        report.notes.extend(input.note("image"));
+        if let Some(note) = input.note("image") {
+            report.note(note);
+        }
         Ok(Raster::new(sums).with_metadata(image.metadata.for_new_values()))
     })
 }
@@ -56,6 +60,6 @@ fn each_plane<P, S: Clone>(
     let bytes_per_pixel = if n < FOURIER_SIDE && size_of::<P>() == 1 { 6 } else { 18 };
     result.fill(progress, |index, progress| {
         require_memory(n * n * bytes_per_pixel)?;
-        Ok(transform(plane(pixels.view(), index), progress)?)
+        transform(plane(pixels.view(), index), progress)
     })
 }

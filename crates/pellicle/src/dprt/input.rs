@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use pellicle_job::planes::Stack;
 use pellicle_raster::{Source, Window};
 
 use super::not_real;
-use crate::planes::Stack;
 use crate::{Dtype, Error, Raster, Samples};
 
 pub struct Input<'a> {

@@ -1,22 +1,13 @@
 use ndarray::{Array2, ArrayD, ArrayViewD, s};
 use num_traits::AsPrimitive;
 use pellicle_dprt::{Backend, Integer, Inverse, range_of};
-use pellicle_runtime::{Progress, require_memory};
+use pellicle_job::planes::{Stack, plane};
+use pellicle_job::{Reporting, Resources};
+use pellicle_runtime::{Progress, message, require_memory};
 
 use super::input::Input;
-use super::{FOURIER_SIDE, by_kind, execute};
-use crate::planes::{Stack, plane};
+use super::{FOURIER_SIDE, InverseOptions, by_kind, execute};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
-
-/// What to make of the N x N image that a transform gives.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct InverseOptions {
-    /// Keeps only these rows and columns, from the top left.
-    pub size: Option<(usize, usize)>,
-    /// The result's type. Floats are rounded to it; a value that does not fit is an error.
-    pub dtype: Option<Dtype>,
-}
 
 /// The image whose transform this is.
 ///
@@ -36,8 +27,9 @@ pub fn inverse(
     let n = pellicle_dprt::side_of_transform(stack.size)?;
     let (rows, columns) = options.size.unwrap_or((n, n));
     if rows.min(columns) == 0 || rows.max(columns) > n {
-        return Err(Error::input(format!(
-            "--size {rows}x{columns} does not fit this transform: each side must be 1 to {n}"
+        return Err(Error::input(message!(
+            [size = [rows, columns]],
+            " does not fit this transform: each side must be 1 to {n}"
         )));
     }
     // Planes are held as 64-bit values until the type of the whole is known. Counting half of that
@@ -60,7 +52,7 @@ pub fn inverse(
             sums => of_floats(sums.view(), &result, backend, progress),
         )?;
         if !exact {
-            report.warnings.push(warning(options.dtype, backend));
+            report.warn(warning(options.dtype, backend));
         }
         let image = match options.dtype.filter(|&dtype| dtype != image.dtype()) {
             Some(dtype) => image.convert(dtype)?,
@@ -76,7 +68,7 @@ fn warning(dtype: Option<Dtype>, backend: Backend) -> String {
         _ => "in floats".into(),
     };
     let place = match backend {
-        Backend::Rtl(_) => "; the cpu computed it, as the core inverts only exact transforms",
+        Backend::Rtl(_) => "; the CPU computed it, as the core inverts only exact transforms",
         _ => "",
     };
     format!(

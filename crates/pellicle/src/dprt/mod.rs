@@ -13,16 +13,18 @@ mod convolve;
 mod forward;
 mod input;
 mod inverse;
+mod options;
 
 use std::time::{Duration, Instant};
 
-pub use convolve::{ConvolveOptions, Mode, convolve};
+pub use convolve::convolve;
 pub use forward::forward;
-pub use inverse::{InverseOptions, inverse};
-use pellicle_runtime::Isa;
+pub use inverse::inverse;
+pub use options::{ConvolveOptions, InverseOptions, Mode};
+use pellicle_job::{Reporting, Resources, Trace};
+use pellicle_runtime::{Isa, with};
 use pellicle_sim::{CoreOptions, SimulatedDprt};
 
-use crate::trace::Trace;
 use crate::{Backend, Dtype, Error, Execution, Instructions, Outcome, Raster, Report, RtlOptions};
 
 /// From about this side on, bytes too go through the FFT, which takes more memory.
@@ -43,7 +45,7 @@ fn execute(
         let options = CoreOptions { rows, lanes, bits, n, convolvers };
         let waveform = trace.as_ref().map(|trace| trace.waveform.clone());
         let core = simulator.map(|simulator| SimulatedDprt::new(simulator, options, waveform));
-        let mut report = Report { backend: execution.backend, ..Report::default() };
+        let mut report = with!(Report::default(), backend: execution.backend);
         let backend = match (&core, &gpu, execution.backend) {
             (Some(core), ..) => {
                 report.simulator = Some(execution.rtl.simulator);
@@ -53,7 +55,8 @@ fn execute(
             (.., Backend::Reference) => pellicle_dprt::Backend::Reference,
             _ => {
                 let isa = execution.isa()?;
-                (report.backend, report.instructions) = (Backend::Cpu, Some(Instructions::of(isa)));
+                (report.backend, report.instructions) =
+                    (Backend::Cpu, Some(Instructions::from(isa)));
                 pellicle_dprt::Backend::Cpu(isa)
             }
         };
@@ -63,20 +66,18 @@ fn execute(
         }
         report.cycles = core.as_ref().map(SimulatedDprt::cycles);
         if report.cycles == Some(0) {
-            // No plane was an exact transform, so the processor did them all.
-            let instructions = Some(Instructions::of(Isa::best()));
-            report = Report {
+            // No plane was an exact transform, so the CPU did them all.
+            let instructions = Some(Instructions::from(Isa::best()));
+            report = with!(report,
                 backend: Backend::Cpu,
                 instructions,
                 simulator: None,
-                cycles: None,
-                ..report
-            };
+                cycles: None);
         }
         let building = core.as_ref().map_or(Duration::ZERO, SimulatedDprt::build_time);
         report.compute_seconds = (started.elapsed() - building).as_secs_f64();
         trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
-        Ok(Outcome { raster, report })
+        Ok(Outcome::new(raster, report))
     })
 }
 

@@ -7,63 +7,55 @@ use pellicle_dprt::{Backend, Convolution, Mode};
 use pellicle_hdl::dprt::conv::{Config, Frame, Parameters};
 use pellicle_hdl::kernel::Format;
 use pellicle_hdl::package::{Vector, package};
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::options::{Kind, Options, option};
+use pellicle_runtime::{Isa, Progress, options};
 
 use super::{Generated, folder, noise};
 use crate::Error;
 
-/// Exact circular convolution and correlation through the DPRT, with a kernel loaded at run time.
-///
-/// ```
-/// let mut core = pellicle::hdl::ConvCore::new(7);
-/// (core.kernel_bits, core.convolvers) = (4, 2);
-/// # let folder = tempfile::tempdir().unwrap();
-/// assert_eq!(core.generate(folder.path())?.top, "conv");
-/// # Ok::<(), pellicle::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ConvCore {
-    /// The side of images and kernels: a prime from 3 to 1031.
-    pub n: usize,
-    /// The width of a pixel, 1 to 32; 8 by default.
-    pub bits: usize,
-    /// Whether pixels are two's complement.
-    pub signed: bool,
-    /// The width of a weight, 1 to 32; 8 by default.
-    pub kernel_bits: usize,
-    /// Whether weights are two's complement, as they are by default.
-    pub kernel_signed: bool,
-    /// The width of a result, 1 to 64, past which it wraps; by default one that none can pass.
-    pub sum_bits: Option<usize>,
-    /// The strip height of both transforms, 1 to N; by default 16, or N if that is less.
-    pub rows: Option<usize>,
-    /// Directions that are convolved at once, each by N multipliers: 1 to N; 1 by default.
-    pub convolvers: usize,
-    /// Samples a beat; by default a whole row.
-    pub lanes: Option<usize>,
-    /// `tuser` marks a frame's first beat, and `tlast` every row's last.
-    pub video: bool,
-    /// The top module, and the prefix of all others; by default `conv`.
-    pub name: Option<String>,
+options! {
+    /// Exact circular convolution and correlation through the DPRT, with a kernel loaded at run time.
+    ///
+    /// ```
+    /// let mut core = pellicle::hdl::ConvCore::new(7);
+    /// (core.kernel_bits, core.convolvers) = (4, 2);
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// assert_eq!(core.generate(folder.path())?.top, "conv");
+    /// # Ok::<(), pellicle::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    pub struct ConvCore {
+        /// The side of an image, which is a prime from 3 to 1031.
+        pub n: usize = 31 => option(),
+        /// The width of a pixel in bits, from 1 to 32.
+        pub bits: usize = 8 => option().shown_as("B"),
+        /// Pixels are two's complement.
+        pub signed: bool = false => option(),
+        /// The width of a weight of the kernel in bits, from 1 to 32.
+        pub kernel_bits: usize = 8 => option().shown_as("B"),
+        /// Whether weights are two's complement, as they are by default.
+        pub kernel_signed: bool = true
+            => option().kind(Kind::Switch).help("Makes the weights unsigned. By default they are two's complement."),
+        /// The width of a result in bits, from 1 to 64. A larger result wraps. By default it is wide enough for any.
+        pub sum_bits: Option<usize> = None => option().shown_as("B"),
+        /// The directions that are convolved at once, from 1 to N. Each takes N multipliers.
+        pub convolvers: usize = 1 => option().shown_as("J"),
+        /// The strip height, which is the number of rows that are summed at once, from 1 to N. More rows are faster
+        /// and larger. By default it is 16, or N if that is less.
+        pub rows: Option<usize> = None => option().shown_as("H"),
+        /// The samples in each beat of the streams; 1 suits a camera or a DMA engine. By default it is a whole row.
+        pub lanes: Option<usize> = None => option().shown_as("L"),
+        /// Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat of each row.
+        pub video: bool = false => option(),
+        /// The name of the top module, which is also the prefix of all others. By default it is the kind of core.
+        pub name: Option<String> = None => option(),
+    }
 }
 
 impl ConvCore {
     /// For images and kernels of `n` x `n`.
     pub fn new(n: usize) -> Self {
-        Self {
-            n,
-            bits: 8,
-            signed: false,
-            kernel_bits: 8,
-            kernel_signed: true,
-            sum_bits: None,
-            rows: None,
-            convolvers: 1,
-            lanes: None,
-            video: false,
-            name: None,
-        }
+        Self { n, ..Self::defaults() }
     }
 
     /// Writes the core into `folder`, as [`DprtCore::generate`](super::DprtCore::generate) does.
@@ -72,21 +64,14 @@ impl ConvCore {
     /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
     /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
-        let config = Config::new(self.parameters())?;
+        let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("conv");
-        folder::deliver(&package(&config, name, &self.vectors()?)?, folder.as_ref())
-    }
-
-    pub(crate) fn parameters(&self) -> Parameters {
-        let Self { n, sum_bits, rows, convolvers, lanes, video, .. } = *self;
-        let pixel = Format { bits: self.bits, signed: self.signed };
-        let weight = Format { bits: self.kernel_bits, signed: self.kernel_signed };
-        Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video }
+        folder::write(&package(&config, name, &self.vectors()?)?, folder.as_ref())
     }
 
     /// Noise before any kernel, convolved, and correlated; then the pair that fills the widest sums.
     fn vectors(&self) -> Result<Vec<Vector>, Error> {
-        let (parameters, size) = (self.parameters(), (self.n, self.n));
+        let (parameters, size) = (Parameters::from(self), (self.n, self.n));
         let (Parameters { pixel, weight, .. }, exact) = (parameters, parameters.exact_sum());
         let sum = Format { bits: self.sum_bits.unwrap_or(exact.bits), ..exact };
         let mut draw = noise();
@@ -116,5 +101,14 @@ impl ConvCore {
                 .extend([vector(frame, kernel, Vec::new()), vector(Frame::Image, image, output)]);
         }
         Ok(vectors)
+    }
+}
+
+impl From<&ConvCore> for Parameters {
+    fn from(core: &ConvCore) -> Self {
+        let ConvCore { n, sum_bits, rows, convolvers, lanes, video, .. } = *core;
+        let pixel = Format { bits: core.bits, signed: core.signed };
+        let weight = Format { bits: core.kernel_bits, signed: core.kernel_signed };
+        Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video }
     }
 }

@@ -6,45 +6,39 @@ use ndarray::Array2;
 use pellicle_hdl::dprt::{Config, Direction, Parameters};
 use pellicle_hdl::kernel::Format;
 use pellicle_hdl::package::{Vector, package};
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::options::{Options, option};
+use pellicle_runtime::{Isa, Progress, options};
 
 use super::{Generated, folder, noise};
 use crate::Error;
 
-/// A FastScaleDPRT core, forward or inverse.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DprtCore {
-    direction: Direction,
-    /// The image's side: a prime from 3 to 1031.
-    pub n: usize,
-    /// The width of a pixel, 1 to 32; 8 by default.
-    pub bits: usize,
-    /// Whether pixels are two's complement.
-    pub signed: bool,
-    /// The strip height, 1 to N; by default 16, or N if that is less.
-    pub rows: Option<usize>,
-    /// Samples a beat; by default a whole row.
-    pub lanes: Option<usize>,
-    /// `tuser` marks a frame's first beat, and `tlast` every row's last.
-    pub video: bool,
-    /// The top module, and the prefix of all others; by default `dprt` or `idprt`.
-    pub name: Option<String>,
+options! {
+    /// A FastScaleDPRT core, forward or inverse.
+    #[derive(Clone, Debug)]
+    pub struct DprtCore {
+        direction: Direction = Direction::Forward => { skip },
+        /// The side of an image, which is a prime from 3 to 1031.
+        pub n: usize = 31 => option(),
+        /// The width of a pixel in bits, from 1 to 32.
+        pub bits: usize = 8 => option().shown_as("B"),
+        /// Pixels are two's complement.
+        pub signed: bool = false => option(),
+        /// The strip height, which is the number of rows that are summed at once, from 1 to N. More rows are faster
+        /// and larger. By default it is 16, or N if that is less.
+        pub rows: Option<usize> = None => option().shown_as("H"),
+        /// The samples in each beat of the streams; 1 suits a camera or a DMA engine. By default it is a whole row.
+        pub lanes: Option<usize> = None => option().shown_as("L"),
+        /// Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat of each row.
+        pub video: bool = false => option(),
+        /// The name of the top module, which is also the prefix of all others. By default it is the kind of core.
+        pub name: Option<String> = None => option(),
+    }
 }
 
 impl DprtCore {
     /// Images of `n` x `n` in, transforms out.
     pub fn forward(n: usize) -> Self {
-        Self {
-            direction: Direction::Forward,
-            n,
-            bits: 8,
-            signed: false,
-            rows: None,
-            lanes: None,
-            video: false,
-            name: None,
-        }
+        Self { n, ..Self::defaults() }
     }
 
     /// Transforms in, images of `n` x `n` out.
@@ -59,15 +53,10 @@ impl DprtCore {
     /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
     /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
-        let parameters = self.parameters();
+        let parameters = Parameters::from(self);
         let config = Config::new(parameters)?;
         let name = self.name.as_deref().unwrap_or(self.direction.name());
-        folder::deliver(&package(&config, name, &self.vectors(parameters.pixel)?)?, folder.as_ref())
-    }
-
-    pub(crate) fn parameters(&self) -> Parameters {
-        let Self { direction, n, bits, signed, rows, lanes, video, .. } = *self;
-        Parameters { direction, n, pixel: Format { bits, signed }, rows, lanes, video }
+        folder::write(&package(&config, name, &self.vectors(parameters.pixel)?)?, folder.as_ref())
     }
 
     /// Noise, then the two images that fill the widest sums.
@@ -88,5 +77,12 @@ impl DprtCore {
             .into_iter()
             .map(vector)
             .collect()
+    }
+}
+
+impl From<&DprtCore> for Parameters {
+    fn from(core: &DprtCore) -> Self {
+        let DprtCore { direction, n, bits, signed, rows, lanes, video, .. } = *core;
+        Parameters { direction, n, pixel: Format { bits, signed }, rows, lanes, video }
     }
 }

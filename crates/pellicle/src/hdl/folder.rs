@@ -3,11 +3,11 @@
 use std::path::{Component, Path};
 use std::{fs, io};
 
-use pellicle_hdl::package::MANIFEST;
+use pellicle_hdl::package::{MANIFEST, read_manifest};
 use pellicle_hdl::verilog::File;
 
 use super::Generated;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// What is read back from `core.json`.
 #[derive(serde::Deserialize)]
@@ -18,21 +18,21 @@ struct Manifest {
     frame_interval: u64,
 }
 
-pub(super) fn deliver(files: &[File], folder: &Path) -> Result<Generated, Error> {
+pub(super) fn write(files: &[File], folder: &Path) -> Result<Generated, Error> {
     let manifest = files.last().map_or("", |manifest| &manifest.text);
     let made: Manifest = serde_json::from_str(manifest).expect("the manifest comes last");
-    let earlier = manifest_text(folder).ok().map(|json| serde_json::from_str(&json));
+    let earlier = read_manifest(folder).ok().map(|json| serde_json::from_str(&json));
     let earlier: Option<Manifest> = earlier.transpose().map_err(|_| {
         let why = format!(
             "{folder:?} has a {MANIFEST} that is not a core's: move it, or use another folder"
         );
-        Error::new(ErrorKind::File, why)
+        Error::file(why)
     })?;
     replace(folder, files).map_err(|fault| {
         let why = format!(
             "cannot write the core into {folder:?}: {fault}; check the path and its permissions"
         );
-        Error::new(ErrorKind::File, why)
+        Error::file(why)
     })?;
     let mut displaced = None;
     match earlier {
@@ -42,10 +42,6 @@ pub(super) fn deliver(files: &[File], folder: &Path) -> Result<Generated, Error>
     }
     let Manifest { top, files, cycles_per_frame, frame_interval } = made;
     Ok(Generated { top, files, cycles_per_frame, frame_interval, displaced })
-}
-
-pub(crate) fn manifest_text(folder: &Path) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&fs::read(folder.join(MANIFEST))?).0.into_owned())
 }
 
 /// Writes every file aside first, so that a full disk leaves an earlier core whole.

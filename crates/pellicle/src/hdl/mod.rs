@@ -11,7 +11,7 @@
 
 mod conv;
 mod dprt;
-pub(crate) mod folder;
+mod folder;
 mod relax;
 
 pub use conv::ConvCore;
@@ -33,6 +33,26 @@ pub struct Generated {
     pub frame_interval: u64,
     /// Another core in the folder: its files are still there, but its `core.json` was replaced.
     pub displaced: Option<String>,
+}
+
+impl Generated {
+    /// What to tell the user if another core was [displaced](Self::displaced).
+    pub fn warning(&self) -> Option<String> {
+        let other = self.displaced.as_ref()?;
+        Some(format!("the core.json of `{other}` was replaced: give each core a folder of its own"))
+    }
+
+    /// The object that the command prints as JSON, and that Python gets.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({
+            "top": self.top,
+            "files": self.files,
+            "cycles_per_frame": self.cycles_per_frame,
+            "frame_interval": self.frame_interval,
+            "notes": [],
+            "warnings": self.warning().as_slice(),
+        })
+    }
 }
 
 /// For a testbench's vectors. Our own, since the same command must give the same bytes in every build.

@@ -2,46 +2,41 @@
 
 use std::path::Path;
 
-use pellicle_fixed::{Action, Pixel, Program, Step, Widths};
+use pellicle_fixed::{Action, Gains, Pixel, Program, Step, Widths};
 use pellicle_hdl::relax::map::Settings;
 use pellicle_hdl::relax::{Config, Parameters, Pass, package};
-use pellicle_runtime::{Isa, Progress};
+use pellicle_runtime::options::option;
+use pellicle_runtime::{Isa, Progress, options};
 use pellicle_unwrap::{Fixed, Frame, Sweeper};
 
 use super::{Generated, folder, noise};
 use crate::Error;
-use crate::unwrap::published_gains;
+use crate::unwrap::ArmOptions;
 
-/// Red-black relaxation, for both methods of [unwrapping](crate::unwrap). The frame's size and the
-/// work of each stage are set at run time.
-///
-/// ```
-/// let mut core = pellicle::hdl::RelaxCore::default();
-/// (core.stages, core.max_width) = (2, 640);
-/// # let folder = tempfile::tempdir().unwrap();
-/// core.generate(folder.path())?;
-/// assert!(folder.path().join("relax.h").exists());
-/// # Ok::<(), pellicle::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RelaxCore {
-    /// Sweeps in one pass, 1 to 16; 4 by default.
-    pub stages: usize,
-    /// Pixels a clock, 1 to 16; 1 by default.
-    pub lanes: usize,
-    /// The widest frame, 1 to 16,384; 1024 by default.
-    pub max_width: usize,
-    /// `tuser` marks a frame's first beat, and `tlast` every row's last.
-    pub video: bool,
-    /// The top module, and the prefix of all others; by default `relax`.
-    pub name: Option<String>,
-}
-
-impl Default for RelaxCore {
-    fn default() -> Self {
-        let Parameters { stages, lanes, max_width, video } = Parameters::default();
-        Self { stages, lanes, max_width, video, name: None }
+options! {
+    /// Red-black relaxation, for both methods of [unwrapping](crate::unwrap). The frame's size and the
+    /// work of each stage are set at run time.
+    ///
+    /// ```
+    /// let mut core = pellicle::hdl::RelaxCore::default();
+    /// (core.stages, core.max_width) = (2, 640);
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// core.generate(folder.path())?;
+    /// assert!(folder.path().join("relax.h").exists());
+    /// # Ok::<(), pellicle::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    pub struct RelaxCore: Default {
+        /// The sweeps in one pass through the core, from 1 to 16.
+        pub stages: usize = Parameters::default().stages => option().shown_as("K"),
+        /// The pixels per clock cycle, from 1 to 16.
+        pub lanes: usize = Parameters::default().lanes => option().shown_as("L"),
+        /// The widest frame that the core takes, from 1 to 16384. The size of a frame is set at run time.
+        pub max_width: usize = Parameters::default().max_width => option().shown_as("W"),
+        /// Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat of each row.
+        pub video: bool = false => option(),
+        /// The name of the top module, which is also the prefix of all others. By default it is the kind of core.
+        pub name: Option<String> = None => option(),
     }
 }
 
@@ -53,19 +48,15 @@ impl RelaxCore {
     /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
     /// not a core's.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
-        let config = Config::new(self.parameters())?;
+        let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("relax");
-        folder::deliver(&package(&config, name, &self.passes()?)?, folder.as_ref())
-    }
-
-    pub(crate) fn parameters(&self) -> Parameters {
-        let Self { stages, lanes, max_width, video, .. } = *self;
-        Parameters { stages, lanes, max_width, video }
+        folder::write(&package(&config, name, &self.passes()?)?, folder.as_ref())
     }
 
     /// Sweeps on a phase; sweeps on a right-hand side; a residual; and extreme values.
     fn passes(&self) -> Result<Vec<Pass>, Error> {
-        let gains = published_gains();
+        let ArmOptions { lambda, mu, .. } = ArmOptions::default();
+        let gains = Gains::new(lambda, mu).expect("the published settings fit");
         let linear = Step { action: Action::SweepLinear, reversed: true, frozen: true };
         let [phase, residual] =
             [Action::SweepPhase, Action::Residual].map(|action| Step { action, ..Step::default() });
@@ -99,5 +90,12 @@ impl RelaxCore {
                 Ok(Pass { settings: Settings { shape, gains, steps }, input, output })
             };
         kinds.into_iter().map(pass).collect()
+    }
+}
+
+impl From<&RelaxCore> for Parameters {
+    fn from(core: &RelaxCore) -> Self {
+        let RelaxCore { stages, lanes, max_width, video, .. } = *core;
+        Parameters { stages, lanes, max_width, video }
     }
 }

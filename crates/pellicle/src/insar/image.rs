@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use pellicle_interfero::insar::{self, Slc};
+use pellicle_interfero::insar::{
+    Slc, {self},
+};
 use pellicle_raster::num_complex::Complex32;
 use pellicle_raster::{Source, Value, Window};
 use rayon::prelude::*;
@@ -95,7 +97,7 @@ impl<'a> Image<'a> {
     ) -> Result<Slc<'s>, Error> {
         if !self.source.dtype().is_complex() {
             return Err(Error::input(format!(
-                "{} is real ({}), and must be complex: give a single-look complex image, or take a phase to `pellicle unwrap`",
+                "{} is real ({}), and must be complex: give a single-look complex image, or unwrap a phase directly",
                 self.name(role),
                 self.source.dtype()
             )));
@@ -188,7 +190,7 @@ impl<'s, T: Value> Rows<'s, T> {
         if !self.source.is_in_memory() {
             *self.reading.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
         }
-        values.map_err(crate::planes::in_algorithm)
+        values.map_err(Error::from)
     }
 
     fn through_blocks(&self, rows: Range<usize>) -> Result<Vec<T>, pellicle_raster::Error> {

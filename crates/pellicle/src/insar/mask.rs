@@ -1,7 +1,7 @@
 //! The mask, which may be on the grid of the result or of the reference.
 
 use ndarray::{Array2, Zip};
-use pellicle_runtime::require_memory;
+use pellicle_runtime::{message, require_memory};
 
 use super::Image;
 use crate::unwrap::Layer;
@@ -26,7 +26,7 @@ pub fn after_looks(
     let Err(refusal) = Layer::of(&result)?.beside(mask, "mask") else { return Ok(None) };
     let input = grid(reference.shape, reference.metadata.for_one_band());
     let layer = Layer::of(&input).and_then(|input| input.beside(mask, "mask")).map_err(|_| {
-        Error::input(format!("after the looks, {refusal} (the reference's grid does too)"))
+        Error::input(message!("after the looks, ", refusal, " (the reference's grid does too)"))
     })?;
 
     require_memory(size_of::<f32>() * reference.shape.0 * reference.shape.1)?;

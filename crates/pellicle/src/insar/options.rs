@@ -1,9 +1,10 @@
 use std::ops::RangeInclusive;
 
+use pellicle_runtime::options::{Kind, Options, Setting, Spec, input, option};
+use pellicle_runtime::{Value, choice, message, options, within};
+
 use super::Image;
-use crate::choice::choice;
-use crate::error::within;
-use crate::unwrap::{ArmOptions, Method, UnwrapOptions};
+use crate::unwrap::{ArmOptions, Method, UnwrapOptions, for_arm, method_option, norm_option};
 use crate::{Error, Raster};
 
 /// Coherence is by default taken over at least this many samples.
@@ -46,67 +47,111 @@ pub enum Step<T> {
     Skip,
 }
 
-/// The steps of the chain. Start from the default and set what you need.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct InsarOptions<'a> {
-    /// The rows and the columns that are averaged into one pixel; 1 and 1 by default.
-    pub looks: (usize, usize),
-    /// Coregistration.
-    pub warp: Step<Warp>,
-    /// The flat-earth ramp, in cycles for each row and for each column of the reference. None is
-    /// estimated if `phase` is given.
-    pub ramp: Step<[f64; 2]>,
-    /// Asks for the ramp to be estimated, even with a `wavelength` or a `phase`. That also removes
-    /// any deformation that is as wide as the image.
-    pub estimate_ramp: bool,
-    /// Radians to remove, on the grid of the reference or of the result.
-    pub phase: Option<&'a Image<'a>>,
-    /// Heights on either grid, and the height of ambiguity: 2 pi times their ratio is removed.
-    pub height: Option<(&'a Image<'a>, f64)>,
-    /// The odd side, in pixels of the result, over which coherence is taken. By default it is the
-    /// least that holds 16 samples.
-    pub coherence_window: Option<usize>,
-    /// The strength of Goldstein's filter, from 0 to 1; 0.5 by default, and `None` for no filter.
-    pub alpha: Option<f64>,
-    /// How to unwrap; `None` to stop before that.
-    pub method: Option<Method>,
-    /// For [`Method::Lp`].
-    pub p: f64,
-    /// For [`Method::Arm`].
-    pub arm: ArmOptions,
-    /// On either grid: zero or NaN where it is not to be unwrapped. A look is masked if any of its
-    /// pixels is.
-    pub mask: Option<&'a Raster<'a>>,
-    /// The row and the column of the result at which the unwrapped phase is made 0.
-    pub reference_point: Option<(usize, usize)>,
-    /// The radar's, in the unit that the displacement is wanted in. One of `ramp`, `phase` and
-    /// `estimate_ramp` must then say how to flatten.
-    pub wavelength: Option<f64>,
-    /// That unit. By default it is metres if the wavelength is from 0.003 to 0.75, and else unknown.
-    pub wavelength_unit: Option<LengthUnit>,
+impl Setting for Warp {
+    const KIND: Kind = Kind::Warp;
+
+    fn to_value(&self) -> Value {
+        [self.rows, self.columns].into()
+    }
+
+    fn from_value(value: Value) -> Result<Self, Error> {
+        Setting::from_value(value).map(|[rows, columns]: [[f64; 6]; 2]| Self { rows, columns })
+    }
 }
 
-impl Default for InsarOptions<'_> {
-    fn default() -> Self {
-        Self {
-            looks: (1, 1),
-            warp: Step::Estimate,
-            ramp: Step::Estimate,
-            estimate_ramp: false,
-            phase: None,
-            height: None,
-            coherence_window: None,
-            alpha: Some(0.5),
-            method: Some(Method::default()),
-            p: 0.0,
-            arm: ArmOptions::default(),
-            mask: None,
-            reference_point: None,
-            wavelength: None,
-            wavelength_unit: None,
+impl<T: Setting> Setting for Step<T> {
+    const KIND: Kind = T::KIND;
+
+    fn to_value(&self) -> Value {
+        match self {
+            Self::Given(parameters) => parameters.to_value(),
+            _ => Value::None,
         }
     }
+
+    fn from_value(value: Value) -> Result<Self, Error> {
+        T::from_value(value).map(Self::Given)
+    }
+
+    fn off() -> Option<Self> {
+        Some(Self::Skip)
+    }
+
+    fn is_off(&self) -> bool {
+        matches!(self, Self::Skip)
+    }
+}
+
+options! {
+    /// The steps of the chain. Start from the default and set what you need.
+    #[derive(Clone, Copy, Debug)]
+    pub struct InsarOptions<'a>: Default {
+        /// The rows and the columns that are averaged into one pixel.
+        pub looks: (usize, usize) = (1, 1) => option().shown_as("AZxRG"),
+        /// The offset of the secondary in rows, and then in columns. Each has 1, 3 or 6 coefficients, of 1, r,
+        /// c, r^2, rc and c^2 for row r and column c. By default it is estimated.
+        pub warp: Step<Warp> = Step::Estimate => option()
+            .shown_as("K,..")
+            .switched_by("coregister", "Skips coregistration, for images that are coregistered already.")
+            .conflicts_with("coregister"),
+        /// The flat-earth ramp, in cycles per row and per column of the reference. By default it is estimated,
+        /// unless `subtract_phase` is given.
+        pub ramp: Step<[f64; 2]> = Step::Estimate => option()
+            .shown_as("AZ,RG")
+            .range(-1.0, 1.0)
+            .switched_by("flatten", "Estimates no ramp. What `ramp`, `height` or `subtract_phase` give is still removed."),
+        /// Estimates the ramp even with `wavelength` or `subtract_phase`. That also removes any deformation that
+        /// is as wide as the image.
+        pub estimate_ramp: bool = false => option().conflicts_with("flatten").conflicts_with("ramp"),
+        /// Radians to remove instead of an estimated ramp, on the grid of the reference or of the result.
+        pub phase: Option<&'a Image<'a>> = None => input().named("subtract_phase"),
+        /// Heights on either grid, and the height of ambiguity. 2 pi times their ratio is removed.
+        pub height: Option<(&'a Image<'a>, f64)> = None => input()
+            .help("Heights on the grid of the reference or of the result, whose phase is removed.")
+            .needs("height_of_ambiguity")
+            .along_with(height_of_ambiguity()),
+        /// The side of the window over which coherence is estimated, as an odd number of the result's pixels. By
+        /// default it is the smallest that holds 16 samples.
+        pub coherence_window: Option<usize> = None => option().range(1.0, 101.0),
+        /// The strength of Goldstein's filter, or `None` for no filter.
+        pub alpha: Option<f64> = Some(0.5) => option()
+            .help("The strength of Goldstein's filter.")
+            .shown_as("A")
+            .range(0.0, 1.0)
+            .switched_by("filter", "Skips Goldstein's filter.")
+            .conflicts_with("filter"),
+        /// An image that is 0 or NaN where pixels are not to be unwrapped, on the grid of the reference or of the
+        /// result. A look is masked if any of its pixels is.
+        pub mask: Option<&'a Raster<'a>> = None => input().conflicts_with("unwrap"),
+        /// The row and the column of the result, counted from 0, at which the unwrapped phase is set to 0.
+        pub reference_point: Option<(usize, usize)> = None
+            => option().kind(Kind::Pixel).shown_as("ROW,COL").conflicts_with("unwrap"),
+        /// The radar's wavelength, which gives the displacement, positive towards the radar. Sentinel-1 has
+        /// 0.05547. It needs one of `flatten = false`, `ramp`, `subtract_phase` and `estimate_ramp`.
+        pub wavelength: Option<f64> = None => option().shown_as("L").range(1e-12, 1e12).conflicts_with("unwrap"),
+        /// The unit of the wavelength and of the displacement. By default it is metres if the wavelength is from
+        /// 0.003 to 0.75.
+        pub wavelength_unit: Option<LengthUnit> = None => option().shown_as("UNIT").needs("wavelength"),
+        /// The method of unwrapping, or `None` to stop at the wrapped phase.
+        pub method: Option<Method> = Some(Method::Relax) => method_option()
+            .help("The method of unwrapping.")
+            .switched_by("unwrap", "Stops at the wrapped phase.")
+            .conflicts_with("unwrap"),
+        /// The exponent of the norm that [`Method::Lp`] minimises.
+        pub p: f64 = 0.0 => norm_option(),
+        /// The parameters of [`Method::Arm`].
+        pub arm: ArmOptions = ArmOptions::default() => { group for_arm },
+    }
+}
+
+fn height_of_ambiguity() -> Spec {
+    let help = "The height that adds one cycle of phase. It is negative if it takes one away.";
+    option()
+        .named("height_of_ambiguity")
+        .help(help)
+        .kind(Kind::Number)
+        .shown_as("H")
+        .needs("height")
 }
 
 impl<'a> InsarOptions<'a> {
@@ -114,25 +159,27 @@ impl<'a> InsarOptions<'a> {
     pub(super) fn check(&self, shape: (usize, usize)) -> Result<(usize, usize), Error> {
         let (down, across) = self.looks;
         if !(1..=shape.0).contains(&down) || !(1..=shape.1).contains(&across) {
-            return Err(Error::input(format!(
-                "--looks {down}x{across} is out of range: use 1x1 to {}x{}, the reference's size",
-                shape.0, shape.1
+            return Err(Error::input(message!(
+                [looks = [down, across]],
+                " is out of range: use 1x1 to ",
+                shape.0.to_string(),
+                "x",
+                shape.1.to_string(),
+                ", the reference's size"
             )));
         }
         let (rows, columns) = (shape.0 / down, shape.1 / across);
-        within("alpha", self.alpha.unwrap_or(0.0), 0.0..=1.0)?;
-        within("wavelength", self.wavelength.unwrap_or(1.0), 1e-12..=1e12)?;
+        self.validate()?;
         within(
-            "height-of-ambiguity",
+            "height_of_ambiguity",
             self.height.map_or(1.0, |(_, height)| height.abs()),
             1e-6..=1e12,
         )?;
-        within("coherence-window", self.window(), 1..=101)?;
         if self.window().is_multiple_of(2) {
-            return Err(Error::input("--coherence-window has no middle: use an odd number"));
-        }
-        if let Step::Given(ramp) = self.ramp {
-            ramp.into_iter().try_for_each(|cycles| within("ramp", cycles, -1.0..=1.0))?;
+            return Err(Error::input(message!(
+                [coherence_window],
+                " has no middle: use an odd number"
+            )));
         }
         if let Step::Given(warp) = self.warp {
             warp.check(shape)?;
@@ -140,41 +187,34 @@ impl<'a> InsarOptions<'a> {
         if let Some((row, column)) =
             self.reference_point.filter(|at| at.0 >= rows || at.1 >= columns)
         {
-            return Err(Error::input(format!(
-                "--reference-point {row},{column} is outside the result, which is {rows} x {columns}: \
-                 count in its pixels, after the looks, from 0"
+            return Err(Error::input(message!(
+                [reference_point = [row, column]],
+                " is outside the result, which is {rows} x {columns}: count in its \
+                 pixels, after the looks, from 0"
             )));
         }
-        if self.method.is_none()
-            && (self.mask.is_some() || self.reference_point.is_some() || self.wavelength.is_some())
-        {
-            return Err(Error::input(
-                "--mask, --reference-point and --wavelength need unwrapping: leave out --no-unwrap",
-            ));
-        }
-        if self.wavelength_unit.is_some() && self.wavelength.is_none() {
-            return Err(Error::input("--wavelength-unit needs --wavelength too"));
-        }
         self.check_flattening()?;
-        self.unwrapping().check()?;
         Ok((rows, columns))
     }
 
     fn check_flattening(&self) -> Result<(), Error> {
         let is_left_open = self.ramp == Step::Estimate;
-        if self.estimate_ramp && !is_left_open {
-            return Err(Error::input(
-                "--estimate-ramp cannot go with --ramp or --no-flatten (give just one)",
-            ));
-        }
         // Heights do not settle it, since a ramp is estimated after they are removed.
         if self.wavelength.is_some() && is_left_open && !self.estimate_ramp && self.phase.is_none()
         {
-            return Err(Error::input(
-                "--wavelength needs to know how to flatten, since a pair cannot tell a ramp from broad \
-                 deformation: give --no-flatten if it is flat already, --ramp or --subtract-phase from \
-                 the orbits, or --estimate-ramp if the deformation is small beside the image",
-            ));
+            return Err(Error::input(message!(
+                [wavelength],
+                " needs to know how to flatten, since a pair cannot tell a ramp from broad \
+                 deformation: give ",
+                [flatten = false],
+                " if it is flat already, ",
+                [ramp],
+                " or ",
+                [subtract_phase],
+                " from the orbits, or ",
+                [estimate_ramp],
+                " if the deformation is small beside the image"
+            )));
         }
         Ok(())
     }
@@ -214,8 +254,10 @@ impl Warp {
         if is_gentle(self.rows) && is_gentle(self.columns) {
             return Ok(());
         }
-        Err(Error::input(format!(
-            "--warp is not finite, or stretches or turns by over {STEEPEST} a pixel: give offsets, which are all 0 for aligned images"
+        Err(Error::input(message!(
+            [warp],
+            " is not finite, or stretches or turns by over {STEEPEST} a pixel: give offsets, \
+             which are all 0 for aligned images"
         )))
     }
 }

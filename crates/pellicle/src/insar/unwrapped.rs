@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::f64::consts::PI;
 
 use ndarray::{Array2, ArrayBase, ArrayD, Ix2, IxDyn, RawData, Zip};
-use pellicle_interfero::insar::{Evidence, Noise, Speckle};
+use pellicle_interfero::insar::{Noise, NoiseInputs, Speckle};
+use pellicle_job::Reporting;
+use pellicle_runtime::{Message, message};
 use rayon::prelude::*;
 
 use super::InsarOptions;
@@ -27,8 +29,7 @@ impl Phase {
         options: &InsarOptions,
         report: &mut Report,
     ) -> Result<Self, Error> {
-        report.notes.extend(result.report.notes);
-        report.warnings.extend(result.report.warnings);
+        report.add_remarks(result.report);
         let labels = result.components.expect("they were asked for").samples;
         let mut labels = plane(ArrayD::<u32>::try_from(labels)?);
         let mut radians = plane(ArrayD::<f32>::try_from(result.raster.samples)?);
@@ -37,7 +38,10 @@ impl Phase {
 
         if let Some(point @ (row, column)) = options.reference_point {
             let refuse = |why: &str| {
-                Err(Error::input(format!("--reference-point {row},{column} {why}: choose another")))
+                Err(Error::input(message!(
+                    [reference_point = [row, column]],
+                    " {why}: choose another"
+                )))
             };
             if radians[point].is_nan() {
                 return refuse("is masked or has no data");
@@ -46,12 +50,12 @@ impl Phase {
                 return refuse("lies in noise, where the coherence is too low");
             }
             if labels[point] == 0 {
-                report.warnings.push("the reference point is in no component, so its phase is not to be trusted: choose another".into());
+                report.warn("the reference point is in no component, so its phase is not to be trusted: choose another");
             }
             radians -= radians[point];
         }
         let displacement = options.wavelength.map(|wavelength| {
-            report.notes.push(convention(options));
+            report.note(convention(options));
             let scale = -wavelength / (4.0 * PI);
             Zip::from(&radians).and(&is_noise).map_collect(|&radians, &is_noise| {
                 if is_noise { f32::NAN } else { (f64::from(radians) * scale) as f32 }
@@ -81,7 +85,7 @@ pub fn find_noise<'a>(
             speckles.map(|speckle| speckle.independent_looks((side * down, side * across)));
         first.max(second)
     };
-    Noise::find(&Evidence {
+    Noise::find(&NoiseInputs {
         product: plane(product.view()),
         filtered: plane(filtered.view()),
         coherence: plane(coherence.view()),
@@ -118,16 +122,19 @@ fn unlabel(labels: &mut Array2<u32>, is_noise: &Array2<bool>, count: usize) {
 }
 
 /// The note that says how to read the displacement.
-fn convention(options: &InsarOptions) -> String {
+fn convention(options: &InsarOptions) -> Message {
     let unit = match options.unit() {
-        Some(unit) => format!("in {unit}"),
-        None => "in the wavelength's unit (which --wavelength-unit names)".into(),
+        Some(unit) => message!("in {unit}"),
+        None => message!("in the wavelength's unit (which ", [wavelength_unit], " names)"),
     };
     let offset = match options.reference_point {
-        Some(_) => "",
-        None => "; with no --reference-point its offset is arbitrary",
+        Some(_) => Message::default(),
+        None => message!("; with no ", [reference_point], " its offset is arbitrary"),
     };
-    format!(
-        "displacement is {unit}, along the line of sight, and positive towards the radar{offset}"
+    message!(
+        "displacement is ",
+        unit,
+        ", along the line of sight, and positive towards the radar",
+        offset
     )
 }

@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use pellicle_interfero::insar::{
-    self, Backend, Interferogram, Pair, Quality, Registration, Slc, Source, Speckle,
+    Backend, Interferogram, Pair, Quality, Registration, Slc, Source, Speckle, {self},
 };
-use pellicle_runtime::{Isa, Progress};
+use pellicle_job::Reporting;
+use pellicle_runtime::{Isa, Message, Progress, message};
 
 use super::image::Reading;
 use super::{Image, InsarOptions, Step, Warp};
@@ -54,7 +55,7 @@ impl Chain<'_> {
             Step::Given(ramp) => Some(ramp),
             Step::Estimate if options.estimate_ramp || options.phase.is_none() => {
                 let [down, across] = insar::estimate_ramp(&pair, progress.between(0.3, 0.65))?;
-                report.notes.push(format!(
+                report.note(format!(
                     "a ramp of {down:.6} cycles a row and {across:.6} a column was estimated from the \
                      data and removed, and with it any deformation that is as wide as the image"
                 ));
@@ -115,7 +116,7 @@ impl Chain<'_> {
                 let [a, b] = images.map(|image| format!("{} x {}", image.shape.0, image.shape.1));
                 return Err(self.refuse(
                     &format!("are of different sizes, {a} and {b}"),
-                    "leave out --no-coregister",
+                    message!("leave out ", [coregister = false]),
                 ));
             }
         };
@@ -123,29 +124,35 @@ impl Chain<'_> {
             insar::coregister(images, given, self.isa, progress)?.ok_or_else(|| {
                 self.refuse(
                     "do not overlap, or are too small or too incoherent to be matched",
-                    "check that they show the same ground, or give --warp or --no-coregister",
+                    message!(
+                        "check that they show the same ground, or give ",
+                        [warp],
+                        " or ",
+                        [coregister = false]
+                    ),
                 )
             })?;
         if let Some(Quality { patches, agreeing, apart, scatter }) = registration.quality {
             let (row, column) = (images[0].shape.0 as f64 / 2.0, images[0].shape.1 as f64 / 2.0);
             let [y, x] = registration.warp.place(row, column);
-            report.notes.push(format!(
+            report.note(format!(
                 "the secondary lies {:.3} rows and {:.3} columns on at the centre; {agreeing} of {patches} patches agree, to {scatter:.3} pixels",
                 y - row,
                 x - column
             ));
             if scatter > MAX_SCATTER || 5 * agreeing < patches || apart < MIN_APART {
-                report.warnings.push(
-                    "the warp is poorly attested: check the coherence, or give --warp".into(),
-                );
+                report.warn(message!(
+                    "the warp is poorly attested: check the coherence, or give ",
+                    [warp]
+                ));
             }
         }
         Ok(Some(registration))
     }
 
-    fn refuse(&self, cause: &str, way_out: &str) -> Error {
+    fn refuse(&self, cause: &str, remedy: impl Into<Message>) -> Error {
         let (reference, secondary) =
             (self.images[0].name("reference"), self.images[1].name("secondary"));
-        Error::input(format!("{reference} and {secondary} {cause}; {way_out}"))
+        Error::input(message!("{reference} and {secondary} {cause}; ", remedy))
     }
 }

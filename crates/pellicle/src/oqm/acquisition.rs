@@ -58,7 +58,6 @@ impl<'a> Acquisition<'a> {
     }
 
     /// Every file that it was read from.
-    #[doc(hidden)]
     pub fn files(&self) -> Vec<&PathBuf> {
         let images = self.cameras.iter().flat_map(|camera| camera.files.iter().flatten());
         let background = self.background.iter().flat_map(|background| background.files());

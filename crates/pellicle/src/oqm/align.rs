@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use pellicle_interfero::oqm::{Affine, match_target};
+use pellicle_job::Reporting;
 use pellicle_raster::{Source, Window};
 use pellicle_runtime::Progress;
 
@@ -42,11 +43,11 @@ pub fn maps(
             })?;
             alignments[number] = alignments[0].after(&found.map);
             let Affine { matrix, offset } = alignments[number];
-            if found.has_rivals {
+            if found.is_ambiguous {
                 doubtful
                     .push(format!("camera {number}: matrix = {matrix:.6?}, offset = {offset:.3?}"));
             }
-            report.notes.push(format!(
+            report.note(format!(
                 "camera {number}, from its target (correlation {:.2}): matrix = {matrix:.6?}, offset = {offset:.3?}",
                 found.correlation
             ));

@@ -1,7 +1,7 @@
 //! The field of each frame of an acquisition.
 
 use ndarray::Array1;
-use pellicle_interfero::oqm::{Affine, Backend, Doubt, Field, Microscope};
+use pellicle_interfero::oqm::{Affine, Backend, Field, InputProblem, Microscope};
 use pellicle_raster::num_complex::{Complex32, Complex64};
 use pellicle_runtime::Progress;
 use pellicle_runtime::turns::{angle, cos, sin};
@@ -29,15 +29,17 @@ impl<'a, 'b> Fields<'a, 'b> {
 
     /// Refuses an `acquisition`, whose fields these are, if its first frame cannot give the field.
     pub fn check(&mut self, acquisition: &Acquisition) -> Result<(), Error> {
-        let Some(doubt) = self.microscope.doubt(&self.frames.exposures(0)?) else { return Ok(()) };
-        Err(Error::input(match doubt {
-            Doubt::NoSignal(camera) => {
+        let Some(problem) = self.microscope.find_problem(&self.frames.exposures(0)?) else {
+            return Ok(());
+        };
+        Err(Error::input(match problem {
+            InputProblem::NoSignal(camera) => {
                 format!(
                     "{} is far darker than another camera's: check the file",
                     acquisition.name_image(camera, 1)
                 )
             }
-            Doubt::NoQuadrature => format!(
+            InputProblem::NoQuadrature => format!(
                 "{} and the other three do not show one field a quarter turn apart: check the files, \
                  the order of the cameras and their matrices",
                 acquisition.name_image(0, 0)
@@ -47,7 +49,7 @@ impl<'a, 'b> Fields<'a, 'b> {
 
     /// Puts this frame's in `field`.
     pub fn take(&mut self, frame: usize) -> Result<(), Error> {
-        Ok(self.microscope.field(&self.frames.exposures(frame)?, &mut self.field)?)
+        self.microscope.field(&self.frames.exposures(frame)?, &mut self.field)
     }
 
     /// The turns of the mean field. Each frame is first turned to match, as the path drifts.

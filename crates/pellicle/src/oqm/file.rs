@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use pellicle_interfero::oqm::Affine;
+use pellicle_raster::text;
+use pellicle_raster::text::fault;
+use pellicle_runtime::{Message, message};
 use serde::Deserialize;
 
 use super::{Acquisition, Alignment, Camera};
-use crate::text::{self, fault};
 use crate::{Error, RawOptions, read_with};
 
 /// Far more than four cameras need; a larger file is an image given by mistake.
@@ -73,10 +75,10 @@ fn read_one(
     let raw = &raw.among(images.filter_map(|name| beside(path, name.clone()).ok()));
     let mut cameras = Vec::new();
     for (number, listed) in camera.into_iter().enumerate() {
-        let blame = |why: &dyn std::fmt::Display| fault(path, format!("camera {number}: {why}"));
-        let alignment = listed.alignment().map_err(|why| blame(&why))?;
-        let locate = |name: PathBuf| beside(path, name).map_err(|why| blame(&why));
-        let read = |file: &PathBuf| read_with(file, raw).map_err(|why| blame(&why));
+        let blame = |why: Message| fault(path, message!("camera {number}: ", why));
+        let alignment = listed.alignment().map_err(|why| blame(why.into()))?;
+        let locate = |name: PathBuf| beside(path, name).map_err(|why| blame(why.into()));
+        let read = |file: &PathBuf| read_with(file, raw).map_err(|why| blame(why.into()));
         let [m, s, r, d] = [listed.mixed, listed.signal, listed.reference, listed.dark].map(locate);
         let (m, s, r, d, target) = (m?, s?, r?, d?, listed.target.map(locate).transpose()?);
         cameras.push(Camera {
@@ -99,7 +101,7 @@ fn read_one(
 
 fn parse(path: &Path) -> Result<Listing, Error> {
     let other = "it is no acquisition: give the TOML file that lists the images";
-    let way_out = |line: &str, why: &str| match line.split('=').next().unwrap_or_default().trim() {
+    let remedy = |line: &str, why: &str| match line.split('=').next().unwrap_or_default().trim() {
         _ if line.contains('\\') => "write a path with /, or in 'single quotes'",
         "background" | "wavelength" if why.starts_with("unknown field") => {
             "put it above the first [[camera]]"
@@ -107,7 +109,7 @@ fn parse(path: &Path) -> Result<Listing, Error> {
         _ if line.starts_with("[camera") => "start each camera with [[camera]]",
         _ => "see `pellicle oqm --help` for an example",
     };
-    text::toml(&text::read(path, MAX_BYTES, other)?, way_out).map_err(|why| fault(path, why))
+    text::toml(&text::read(path, MAX_BYTES, other)?, remedy).map_err(|why| fault(path, why))
 }
 
 /// A file that was listed on Windows may have \ between its folders.

@@ -1,12 +1,12 @@
 //! The images of an acquisition, a frame at a time as `f32`.
 
 use pellicle_interfero::oqm::Exposure;
+use pellicle_job::planes::Stack;
 use pellicle_raster::{Source, Window};
 use pellicle_runtime::zeroed;
 use rayon::prelude::*;
 
 use super::Acquisition;
-use crate::planes::Stack;
 use crate::unwrap::check_size;
 use crate::{Error, Raster};
 

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::time::Instant;
 
 use pellicle_runtime::turns::wrap;
-use pellicle_runtime::{Isa, Progress, each, update, zeroed};
+use pellicle_runtime::{Isa, Message, Progress, each, message, update, zeroed};
 use pellicle_unwrap::{Scene, Series};
 
 use super::OqmOptions;
@@ -91,14 +91,17 @@ impl Outputs {
         Ok(solution.cycles.into_raw_vec_and_offset().0)
     }
 
-    pub fn warnings(&self, options: &UnwrapOptions) -> impl Iterator<Item = String> {
+    pub fn warnings(&self, options: &UnwrapOptions) -> impl Iterator<Item = Message> {
         let count = self.frame_seconds.len();
-        let of_frames = |some: usize, what: &str| {
-            (some > 0).then(|| format!("{some} of {count} frames {what}"))
+        let of_frames = |some: usize, what: Message| {
+            (some > 0).then(|| message!("{some} of {count} frames ", what))
         };
         let warnings = [
-            of_frames(self.empty, "are wholly masked, and came out as NaN"),
-            of_frames(self.unconverged, "did not converge: check them, or try another --method"),
+            of_frames(self.empty, "are wholly masked, and came out as NaN".into()),
+            of_frames(
+                self.unconverged,
+                message!("did not converge: check them, or try another ", [method]),
+            ),
             self.levels_that_fit.map(|fit| too_steep(options, fit)),
         ];
         warnings.into_iter().flatten()

@@ -1,22 +1,29 @@
 //! A small picture of a product.
 
+use pellicle_job::Resources;
+use pellicle_runtime::with;
+use pellicle_scene::mosaic::{gather, step_for};
+use pellicle_scene::plan::{Plan, words};
+use pellicle_scene::reader::Reader;
+use pellicle_scene::selection;
 use pellicle_spectral::Area;
 
-use super::collage::{gather, step_for};
-use super::plan::{Plan, words};
-use super::reader::Reader;
-use super::{Product, Scene, SpectralOptions, selection};
+use super::{Product, Scene, SpectralOptions};
 use crate::{Error, Execution, Raster};
 
 const PIXELS: usize = 1 << 22;
 
-/// Of at most 4 million pixels. Several bands of reflectance show as a composite.
+/// A picture of a product, with at most 4 million pixels. Several bands of reflectance show as a composite.
+///
+/// # Errors
+/// Those of [`compute`](super::compute).
 pub fn preview(
     scene: &Scene,
     options: &SpectralOptions,
     execution: &Execution,
 ) -> Result<Raster<'static>, Error> {
-    let mut options = SpectralOptions { picture: true, ..options.clone() };
+    let scene = &scene.0;
+    let mut options = with!(options.clone(), picture: true);
     let mut bands = selection::bands(scene, &options, &mut Vec::new())?;
     if options.product == Product::Reflectance && bands.len() > 1 {
         (options.product, bands) =

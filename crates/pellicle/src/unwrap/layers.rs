@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use ndarray::{Axis, CowArray, Ix3};
+use pellicle_job::planes::{Stack, magnitudes};
 use pellicle_raster::{Source, Value, Window, with_samples};
+use pellicle_runtime::message;
 use rayon::prelude::*;
 
 use super::phase::{CHUNK, any};
-use crate::planes::{Stack, magnitudes};
 use crate::{Dtype, Error, Metadata, Raster};
 
 /// Estimators and resampling overshoot 0 and 1, but not by more than this.
@@ -37,8 +38,10 @@ impl<'a> Layer<'a> {
     pub fn of(raster: &'a Raster<'a>) -> Result<Self, Error> {
         let mut source = lend(raster)?.join_quadrature();
         if let [first, second, ..] = &source.quadrature_names()[..] {
-            return Err(Error::input(format!(
-                "the image has several pairs of I and Q bands: pick one with --band, such as {first:?} or {second:?}"
+            return Err(Error::input(message!(
+                "the image has several pairs of I and Q bands: pick one with ",
+                [band],
+                ", such as {first:?} or {second:?}"
             )));
         }
         if matches!(source.shape(), [2, _, _]) && source.metadata().has_alpha() {
@@ -81,7 +84,7 @@ impl<'a> Layer<'a> {
     pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
         let aligned = lend(raster)?.aligned_to(self.source.metadata(), self.stack.size);
         let mut other =
-            Self::new(aligned.map_err(|why| Error::input(format!("the {what}: {why}")))?, true)?;
+            Self::new(aligned.map_err(|why| Error::input(message!("the {what}: ", why)))?, true)?;
         let ((rows, columns), size) = (self.stack.size, other.stack.size);
         if size != self.stack.size {
             return Err(Error::input(format!(
@@ -204,7 +207,7 @@ impl<'a> Layer<'a> {
         let plane = self.plane_of_values(index);
         if let Some(crate::Samples::F32(samples)) =
             self.source.array().filter(|_| self.source.is_plain())
-            && let Some(values) = crate::planes::plane(samples.view(), plane).to_slice()
+            && let Some(values) = pellicle_job::planes::plane(samples.view(), plane).to_slice()
             && !any(values, |value| !(0.0..=1.0).contains(&value))
         {
             return Ok(values.into());

@@ -1,6 +1,6 @@
 //! The chosen method, with what it keeps from one plane to the next.
 
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Message, Progress, message};
 use pellicle_unwrap::{ArmSettings, Backend, Lp, Norm, Scene, Solution};
 
 use super::{ArmOptions, Method, UnwrapOptions};
@@ -50,10 +50,16 @@ impl<'a> Unwrapper<'a> {
                     pellicle_unwrap::fitted_arm(scene, settings, true, *backend, solving)?;
                 let solution = pellicle_unwrap::checked_arm(scene, solution, *backend, checking)?;
                 progress.report(1, 1).map_err(pellicle_unwrap::Error::from)?;
-                solution.ok_or_else(|| Error::input(
-                    "arm's default settings do not solve this image, which is too steep or too noisy for them: \
-                     use --method relax, or give more --sweeps, such as 20000"
-                ))?
+                solution.ok_or_else(|| {
+                    Error::input(message!(
+                        "arm's default settings do not solve this image, which is too steep or \
+                         too noisy for them: use ",
+                        [method = "relax"],
+                        ", or give more ",
+                        [sweeps],
+                        ", such as 20000"
+                    ))
+                })?
             }
             Self::Lp(lp) => lp.unwrap(scene, progress)?,
         })
@@ -67,9 +73,13 @@ impl<'a> Unwrapper<'a> {
 }
 
 /// The warning for a scene that bears only `fit` levels.
-pub fn too_steep(options: &UnwrapOptions, fit: usize) -> String {
-    format!(
-        "the phase is too steep to be halved {} times, and will alias: use --levels {fit}, or leave out --levels",
-        options.arm.max_levels()
+pub fn too_steep(options: &UnwrapOptions, fit: usize) -> Message {
+    message!(
+        "the phase is too steep to be halved ",
+        options.arm.max_levels().to_string(),
+        " times, and will alias: use ",
+        [levels = fit],
+        ", or leave out ",
+        [levels]
     )
 }

@@ -1,10 +1,13 @@
 use std::f64::consts::PI;
 
-use pellicle_fixed::Gains;
+use pellicle_runtime::options::{Kind, Spec, input, option, output};
+use pellicle_runtime::{choice, options};
 
-use crate::choice::choice;
-use crate::error::within;
-use crate::{Error, Raster};
+use crate::Raster;
+
+const HEADING: &str = "Options of unwrapping";
+/// Past this, the squares of the weights overflow `f32`.
+const MAX_WEIGHT: f64 = 1e6;
 
 choice! {
     /// How to unwrap.
@@ -44,21 +47,24 @@ choice! {
     }
 }
 
-/// The parameters of [`Method::Arm`]; by default the published ones.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ArmOptions {
-    /// N: how often the image is halved, and how many solves are nested; at most 20. By default
-    /// [`Self::AUTO_LEVELS`].
-    pub levels: usize,
-    /// T: sweeps on each level.
-    pub sweeps: usize,
-    /// How much a smooth correction is preferred.
-    pub lambda: f64,
-    /// The squared misfit, in radians, at which an edge has half its weight.
-    pub mu: f64,
-    /// The order of a sweep.
-    pub order: Order,
+options! {
+    /// The parameters of [`Method::Arm`]. The defaults are the published ones, except for the levels.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct ArmOptions: Default {
+        /// How many times the image is halved, which is also how many solves are nested. By default it is
+        /// as many as fit the image, up to 5.
+        pub levels: usize = Self::AUTO_LEVELS => option().range(0.0, 20.0),
+        /// The sweeps on each level.
+        pub sweeps: usize = 2000 => option().shown_as("T").range(1.0, 1e9),
+        /// The weight of smoothness; 10 suits radar. If `levels`, `lambda` and `mu` are all left out and the
+        /// default would tear a slope, 0 is used.
+        pub lambda: f64 = 0.1 => option().range(0.0, MAX_WEIGHT),
+        /// The squared misfit, in square radians, at which an edge has half its weight; 100 suits radar. If
+        /// `levels`, `lambda` and `mu` are all left out and the default would tear a slope, 100 is used.
+        pub mu: f64 = PI / 10.0 => option().range(1.0 / MAX_WEIGHT, MAX_WEIGHT),
+        /// The order in which a sweep visits the pixels. Only the reference backend has the natural order.
+        pub order: Order = Order::RedBlack => option(),
+    }
 }
 
 impl ArmOptions {
@@ -66,7 +72,7 @@ impl ArmOptions {
     pub const AUTO_LEVELS: usize = usize::MAX;
 
     /// With the published levels, whether or not they fit.
-    pub(crate) fn published() -> Self {
+    pub fn published() -> Self {
         Self { levels: Self::default().max_levels(), ..Self::default() }
     }
 
@@ -75,78 +81,49 @@ impl ArmOptions {
     }
 }
 
-impl Default for ArmOptions {
-    fn default() -> Self {
-        Self {
-            levels: Self::AUTO_LEVELS,
-            sweeps: 2000,
-            lambda: 0.1,
-            mu: PI / 10.0,
-            order: Order::RedBlack,
-        }
+options! {
+    /// How to unwrap, and what is known besides the phase. Start from the default and set what you need.
+    #[derive(Clone, Copy, Debug)]
+    pub struct UnwrapOptions<'a>: Default {
+        /// The coherence, from 0 to 1, or to 255 in bytes. It has one plane, or one for each of the image's. By
+        /// default it is estimated from the phase.
+        pub coherence: Option<&'a Raster<'a>> = None => input(),
+        /// The number of looks that were averaged into each pixel, or their rows and columns, as in 2x8.
+        pub looks: f64 = 4.0 => option().kind(Kind::Looks).shown_as("L").range(1.0, 1e6),
+        /// An image that is 0 or NaN where pixels are to be left out. It has one plane, or one for each of the
+        /// image's.
+        pub mask: Option<&'a Raster<'a>> = None => input(),
+        /// Labels of the connected components, which are the regions that are each unwrapped consistently.
+        /// Pixels with the label 0 are not to be trusted.
+        pub components: bool = false => output(),
+        /// The size of one cycle, if the input is not wrapped radians: for example 360, 256, 1 or 2pi.
+        pub period: Option<f64> = None => option().kind(Kind::Period).shown_as("P").range(1e-12, 1e12),
+        /// A value that marks missing samples, in addition to the one that the file names.
+        pub nodata: Option<f64> = None => option().shown_as("V"),
+        /// The number format of the sweeps. Fixed point gives exactly the bits of the core. By default it is
+        /// float, or fixed with `backend = rtl`.
+        pub arithmetic: Option<Arithmetic> = None => option(),
+        /// The method of unwrapping.
+        pub method: Method = Method::Relax => method_option(),
+        /// The exponent of the norm that [`Method::Lp`] minimises.
+        pub p: f64 = 0.0 => norm_option(),
+        /// The parameters of [`Method::Arm`].
+        pub arm: ArmOptions = ArmOptions::default() => { group for_arm },
     }
 }
 
-/// The default lambda and mu, as the core takes them.
-pub(crate) fn published_gains() -> Gains {
-    let ArmOptions { lambda, mu, .. } = ArmOptions::default();
-    Gains::new(lambda, mu).expect("the published settings fit")
+/// For every job that unwraps.
+pub(crate) fn method_option() -> Spec {
+    option().under(HEADING)
 }
 
-/// What is known besides the phase. Start from the default and set what you need.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct UnwrapOptions<'a> {
-    /// How to unwrap.
-    pub method: Method,
-    /// By default floating point, or fixed point on [`Backend::Rtl`](crate::Backend::Rtl).
-    pub arithmetic: Option<Arithmetic>,
-    /// From 0 to 1, or to 255 in bytes; one plane, or one for each of the image's. By default it is
-    /// estimated from the phase.
-    pub coherence: Option<&'a Raster<'a>>,
-    /// The looks that were averaged into each pixel; 4 by default.
-    pub looks: f64,
-    /// Zero or NaN where the image is to be left out; one plane, or one for each of the image's.
-    pub mask: Option<&'a Raster<'a>>,
-    /// What a cycle is in the input's units, if they are not radians: 360 for degrees.
-    pub period: Option<f64>,
-    /// A value that marks a missing sample, besides the one that the image's metadata names.
-    pub nodata: Option<f64>,
-    /// Whether to label [components](super::Unwrapped::components).
-    pub components: bool,
-    /// For [`Method::Arm`].
-    pub arm: ArmOptions,
-    /// The norm of [`Method::Lp`], from 0 to 2. The default, 0, makes the fewest cuts.
-    pub p: f64,
+/// For every job that unwraps.
+pub(crate) fn norm_option() -> Spec {
+    let help = "The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.";
+    option().help(help).range(0.0, 2.0).only_if("method", &["lp"]).under(HEADING)
 }
 
-impl Default for UnwrapOptions<'_> {
-    fn default() -> Self {
-        Self {
-            method: Method::default(),
-            arithmetic: None,
-            coherence: None,
-            looks: 4.0,
-            mask: None,
-            period: None,
-            nodata: None,
-            components: false,
-            arm: ArmOptions::default(),
-            p: 0.0,
-        }
-    }
-}
-
-impl UnwrapOptions<'_> {
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        within("looks", self.looks, 1.0..=1e6)?;
-        self.period.map_or(Ok(()), |period| within("period", period, 1e-12..=1e12))?;
-        within("p", self.p, 0.0..=2.0)?;
-        let ArmOptions { sweeps, lambda, mu, .. } = self.arm;
-        within("levels", self.arm.max_levels(), 0..=20)?;
-        within("sweeps", sweeps, 1..=1_000_000_000)?;
-        // Past these, the squares of the weights leave `f32`.
-        within("lambda", lambda, 0.0..=1e6)?;
-        within("mu", mu, 1e-6..=1e6)
-    }
+/// For every job that unwraps.
+pub(crate) fn for_arm(spec: Spec) -> Spec {
+    spec.only_if("method", &["arm"]).under("Options of the method arm")
 }

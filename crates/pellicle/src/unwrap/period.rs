@@ -50,7 +50,7 @@ pub fn range(values: &[f32]) -> [f32; 2] {
 }
 
 /// The range at whose ends an image with rows of `width` plainly wraps, if there is one. Its values span
-/// `[low, high]`, but some may be a constant fill or outliers.
+/// `[low, high]` turns, but some may be a constant fill or outliers.
 pub fn wrapping_range(values: &[f32], width: usize, [low, high]: [f32; 2]) -> Option<[f32; 2]> {
     // The edge of a fill or of an outlier that widens the range is a jump too.
     if !has_jump(values, width, 0.3 * (high - low)) {
@@ -64,7 +64,28 @@ pub fn wrapping_range(values: &[f32], width: usize, [low, high]: [f32; 2]) -> Op
     let whole = range(&kept);
     let inner = [outliers, last - outliers]
         .map(|rank| *kept.select_nth_unstable_by(rank, f32::total_cmp).1);
-    [whole, inner].into_iter().find(|&range| Neighbours::of(values, width, range, fill).wrap())
+    [whole, inner].into_iter().find(|&range| {
+        Neighbours::of(values, width, range, fill).wrap() && !jumps_by_one(values, width, range)
+    })
+}
+
+/// Whether most jumps continue the slope before them better with a cycle of 1 than with one of `high - low`.
+/// A steep ramp may have so few levels that none lies near the ends of its cycle.
+fn jumps_by_one(values: &[f32], width: usize, [low, high]: [f32; 2]) -> bool {
+    let span = high - low;
+    let across =
+        values.chunks(width).flat_map(|row| row.windows(3)).map(|run| [run[0], run[1], run[2]]);
+    let down = (2 * width..values.len())
+        .map(|at| [values[at - 2 * width], values[at - width], values[at]]);
+    let mut lead = 0_isize;
+    for [first, second, third] in across.chain(down) {
+        let (step, jump) = (second - first, third - second);
+        if jump.abs() > 0.5 * span && step.abs() < 0.5 * span {
+            let cycle = (jump - step).abs();
+            lead += if (cycle - 1.0).abs() < (cycle - span).abs().min(0.05) { 1 } else { -1 };
+        }
+    }
+    lead > 0
 }
 
 fn has_jump(values: &[f32], width: usize, size: f32) -> bool {
@@ -138,7 +159,7 @@ impl Neighbours {
             return false;
         }
         // Phase that stays near the wrap has no middle levels to compare with.
-        let hovers = between <= 0.05 * jumps && shortfall <= step && step >= STEPS / 128;
+        let hovers = between <= 0.05 * jumps && 10 * shortfall <= 13 * step && step >= STEPS / 128;
         // Gentle slopes jump between the very ends, and steep ones from further in.
         hovers || [1, 4, 8].into_iter().any(|depth| self.joins_ends(depth))
     }

@@ -2,20 +2,27 @@
 
 use std::f64::consts::TAU;
 
-use pellicle_runtime::{Isa, zeroed};
+use pellicle_runtime::{Isa, Message, message, zeroed};
 use pellicle_unwrap::MAX_TURNS;
 use rayon::prelude::*;
 
 use super::period::{range, wrapping_range};
-use super::{Layer, Sample, UnwrapOptions};
+use super::sample::Sample;
+use super::{Layer, UnwrapOptions};
 use crate::Error;
 
 /// Pixels a task.
 pub const CHUNK: usize = 1 << 14;
 /// The most that passes for wrapped radians; the difference of two wrapped phases does.
 const MAX_TURNS_OF_RADIANS: f32 = 2.001;
-const GIVE_A_PERIOD: &str =
-    "say what a cycle is: --period 360 for degrees, 256 for bytes, 2pi if they are radians";
+
+fn give_a_period() -> Message {
+    message!(
+        "say what a cycle is: ",
+        [period = 360],
+        " for degrees, 256 for bytes, 2pi if they are radians"
+    )
+}
 
 /// How values are read as phase.
 #[derive(Clone, Copy)]
@@ -38,12 +45,16 @@ impl Reading {
         }
         let stated = options.period.or(metadata.period());
         if is_integer && stated.is_none() && !image.source().has_scaling() {
-            return Err(Error::input(format!(
-                "the samples are {dtype}, so grey levels or degrees and not radians; {GIVE_A_PERIOD}"
+            return Err(Error::input(message!(
+                "the samples are {dtype}, so grey levels or degrees and not radians; ",
+                give_a_period()
             )));
         }
         if dtype.is_complex() && options.period.is_some() {
-            return Err(Error::input("complex samples have no unit: leave out --period"));
+            return Err(Error::input(message!(
+                "complex samples have no unit: leave out ",
+                [period]
+            )));
         }
         let period = stated.unwrap_or(TAU);
         Ok(Self {
@@ -118,12 +129,17 @@ impl Reading {
         if low.abs().max(high.abs()) > most {
             let [from, to] = [low, high].map(in_units);
             let cause = if self.has_period {
-                format!("over {MAX_TURNS} cycles; check --period")
+                message!("over {MAX_TURNS} cycles; check ", [period])
             } else {
-                format!("which are not wrapped radians; {GIVE_A_PERIOD}")
+                message!("which are not wrapped radians; ", give_a_period())
             };
-            return Err(Error::input(format!(
-                "the values reach from {from:.6?} to {to:.6?}, {cause}, or name a fill value with --nodata, or the phase's band with --band"
+            return Err(Error::input(message!(
+                "the values reach from {from:.6?} to {to:.6?}, ",
+                cause,
+                ", or name a fill value with ",
+                [nodata],
+                ", or the phase's band with ",
+                [band]
             )));
         }
         // A sawtooth of true radians looks just the same, so --period 2pi has the last word.
@@ -138,10 +154,14 @@ impl Reading {
             Some([low, high]).filter(is_suspect).and_then(|all| wrapping_range(turns, width, all));
         if let Some([low, high]) = wraps.filter(is_suspect) {
             let [from, to, span] = [low, high, high - low].map(in_units);
-            return Err(Error::input(format!(
-                "the values wrap from {to:?} to {from:?}, so a cycle is about {span:?} and not {:?}: give its exact \
-                 size as --period, or --period 2pi if they are radians",
-                self.period as f32
+            return Err(Error::input(message!(
+                "the values wrap from {to:?} to {from:?}, so a cycle is about {span:?} and not ",
+                format!("{:?}", self.period as f32),
+                ": give its exact size as ",
+                [period],
+                ", or ",
+                [period = "2pi"],
+                " if they are radians"
             )));
         }
         Ok(())

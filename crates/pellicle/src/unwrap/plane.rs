@@ -1,12 +1,14 @@
 //! One plane from samples to radians, and what there is to say of all planes.
 
 use ndarray::Array2;
-use pellicle_runtime::{Isa, Progress};
+use pellicle_job::Reporting;
+use pellicle_runtime::{Isa, Progress, message};
 use pellicle_unwrap::{Fill, Scene};
 
 use super::method::{Unwrapper, too_steep};
-use super::phase::any;
-use super::{Layer, Method, Reading, Sample, UnwrapOptions};
+use super::phase::{Reading, any};
+use super::sample::Sample;
+use super::{Layer, Method, UnwrapOptions};
 use crate::{Error, Report};
 
 /// Planes no wider than this are more likely an array whose bands come last.
@@ -86,11 +88,11 @@ impl Job<'_, '_> {
             self.unwrapper.unwrap(&scene, progress.between(0.0, solved))
         };
 
-        let mut fill = Fill::take_out(turns, shape, self.isa);
+        let mut fill = Fill::detect_and_mask(turns, shape, self.isa);
         let mut solution = solve(turns)?;
         let cycles = solution.cycles.as_slice().expect("standard layout");
         if let Some(fill) = &mut fill
-            && fill.put_back_background(turns, cycles)
+            && fill.restore_background(turns, cycles)
         {
             solution = solve(turns)?;
             fill.mask(turns);
@@ -111,7 +113,7 @@ impl Job<'_, '_> {
         if let Some(fill) = fill
             && let Some(example) = fill.example()
         {
-            fill.put_back(turns, &mut cycles);
+            fill.restore(turns, &mut cycles);
             let value = level(&self.image, index, example)? as f32;
             tally.has_other_fill |=
                 fill.values() > 1 || (tally.fill > 0 && tally.fill_value != value);
@@ -155,34 +157,41 @@ impl Tally {
         }
         if self.fill > 0 {
             let others = if self.has_other_fill { " or another constant" } else { "" };
-            report.notes.push(format!(
-                "{} pixels have the value {}{others} and were taken for fill: they are as they came, \
-                 and in no component; --mask or --nodata makes them NaN",
-                self.fill, self.fill_value
+            report.note(message!(
+                self.fill.to_string(),
+                " pixels have the value ",
+                self.fill_value.to_string(),
+                "{others} and were taken for fill: they are as they came, and in no component; ",
+                [mask],
+                " or ",
+                [nodata],
+                " makes them NaN"
             ));
         }
         if job.options.method == Method::Arm && job.coherence.is_some() && !job.options.components {
-            report.notes.push("arm takes no coherence, so it was not used".into());
+            report.note("arm takes no coherence, so it was not used");
         }
 
-        let mut warn = |warning: String| report.warnings.push(warning);
+        let _warn = |warning: String| report.warn(warning);
         if self.empty > 0 {
-            warn(format!(
+            report.warn(format!(
                 "{} of {planes} planes are wholly masked, and came out as NaN",
                 self.empty
             ));
         }
         if let Some(fit) = self.levels_that_fit {
-            warn(too_steep(job.options, fit));
+            report.warn(too_steep(job.options, fit));
         }
         if self.saturated > 0 {
-            warn(format!(
-                "fixed point saturated ({} pixels, over all levels and their visits), so cycles may be wrong: compare with --arithmetic float",
-                self.saturated
+            report.warn(message!(
+                "fixed point saturated (",
+                self.saturated.to_string(),
+                " pixels, over all levels and their visits), so cycles may be wrong: compare with ",
+                [arithmetic = "float"]
             ));
         }
         if self.unconverged > 0 {
-            warn("the solve did not converge: the components show what can be trusted".into());
+            report.warn("the solve did not converge: the components show what can be trusted");
         }
         Ok(())
     }

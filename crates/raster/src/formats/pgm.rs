@@ -3,34 +3,42 @@
 use std::cmp::Ordering;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
-
-use image::ExtendedColorType;
-use image::codecs::pnm::{GraymapHeader, PnmDecoder, PnmEncoder, SampleEncoding};
 
 use super::picture::{self, Depth};
 use crate::atomic::Output;
 use crate::error::Problem;
 use crate::{Dtype, Raster, layout};
 
-/// `image` reads the header only: it would stretch the counts of a 12-bit camera to 16 bits.
+/// The counts are kept as they are, and not stretched to the header's maximum: a 12-bit camera writes 4095 there.
 pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
-    let decoder = PnmDecoder::new(BufReader::new(File::open(path)?)).map_err(Problem::damaged)?;
-    let (mut input, header) = decoder.into_inner();
-    let header = header.as_graymap().ok_or_else(|| Problem::damaged("another Netpbm format"))?;
-    let shape = [header.height as usize, header.width as usize, 1];
-    let dtype = if header.maxwhite > 255 { Dtype::U16 } else { Dtype::U8 };
+    let mut input = BufReader::new(File::open(path)?);
+    let mut header = input.by_ref().bytes();
+    let is_text = match &[next_byte(&mut header)?, next_byte(&mut header)?] {
+        b"P2" => true,
+        b"P5" => false,
+        [b'P', b'1'..=b'7'] => return Err(Problem::damaged("another Netpbm format")),
+        _ => return Err(Problem::damaged("no PGM header")),
+    };
+    let width = next_number(&mut header)?;
+    let height = next_number(&mut header)?;
+    let dtype = match next_number(&mut header)? {
+        1..=255 => Dtype::U8,
+        256..=65535 => Dtype::U16,
+        other => return Err(Problem::damaged(format!("a maximum of {other}"))),
+    };
+    let shape = [height, width, 1];
     let len = layout::checked_len(&shape[..2], dtype)?;
 
     let mut body = Vec::new();
     input.read_to_end(&mut body)?;
-    match (header.encoding, dtype) {
-        (SampleEncoding::Ascii, Dtype::U8) => picture::from_pixels(shape, parse::<u8>(&body, len)?),
-        (SampleEncoding::Ascii, _) => picture::from_pixels(shape, parse::<u16>(&body, len)?),
-        (SampleEncoding::Binary, Dtype::U8) => picture::from_pixels(shape, exactly(len, body)?),
-        (SampleEncoding::Binary, _) => {
+    match (is_text, dtype) {
+        (true, Dtype::U8) => picture::from_pixels(shape, parse::<u8>(&body, len)?),
+        (true, _) => picture::from_pixels(shape, parse::<u16>(&body, len)?),
+        (false, Dtype::U8) => picture::from_pixels(shape, exactly(len, body)?),
+        (false, _) => {
             picture::from_pixels(shape, picture::from_big_endian(exactly(2 * len, body)?))
         }
     }
@@ -38,23 +46,45 @@ pub fn read(path: &Path) -> Result<Raster<'static>, Problem> {
 
 pub fn write(output: &mut Output, raster: &Raster) -> Result<Dtype, Problem> {
     let (_, height, width) = picture::dimensions(raster.samples.shape(), 1)?;
-    let encoder = |maxwhite| {
-        let header = GraymapHeader { encoding: SampleEncoding::Binary, height, width, maxwhite };
-        PnmEncoder::new(output).with_header(header.into())
-    };
     let samples = Depth::of(&raster.samples)?;
-    match &samples {
-        Depth::Eight(image) => {
-            let pixels = layout::interleave(layout::as_planes(image.view()));
-            encoder(255).encode(&pixels[..], width, height, ExtendedColorType::L8)
-        }
+    let (maximum, bytes): (u16, Vec<u8>) = match &samples {
+        Depth::Eight(image) => (u8::MAX.into(), image.iter().copied().collect()),
         Depth::Sixteen(image) => {
-            let pixels = layout::interleave(layout::as_planes(image.view()));
-            encoder(65535).encode(&pixels[..], width, height, ExtendedColorType::L16)
+            (u16::MAX, image.iter().flat_map(|count| count.to_be_bytes()).collect())
+        }
+    };
+    writeln!(output, "P5\n{width} {height} {maximum}")?;
+    output.write_all(&bytes)?;
+    Ok(samples.dtype())
+}
+
+fn next_byte(header: &mut impl Iterator<Item = io::Result<u8>>) -> Result<u8, Problem> {
+    Ok(header.next().ok_or(Problem::Truncated)??)
+}
+
+/// Skips white space and comments, and also takes the one white space that ends the number.
+fn next_number(header: &mut impl Iterator<Item = io::Result<u8>>) -> Result<usize, Problem> {
+    let mut number: Option<u32> = None;
+    loop {
+        match next_byte(header)? {
+            // A comment runs through the end of its line, and may stand within a number.
+            b'#' => while !matches!(next_byte(header)?, b'\n' | b'\r') {},
+            digit @ b'0'..=b'9' => {
+                let tens = number.unwrap_or(0).checked_mul(10);
+                let sum = tens.and_then(|tens| tens.checked_add((digit - b'0').into()));
+                number =
+                    Some(sum.ok_or_else(|| {
+                        Problem::damaged("a number of over 32 bits in its header")
+                    })?);
+            }
+            b'\t'..=b'\r' | b' ' => {
+                if let Some(number) = number {
+                    return Ok(number as usize);
+                }
+            }
+            _ => return Err(Problem::damaged("no number where its header needs one")),
         }
     }
-    .map_err(Problem::output)?;
-    Ok(samples.dtype())
 }
 
 fn parse<T: FromStr<Err: Display>>(body: &[u8], len: usize) -> Result<Vec<T>, Problem> {

@@ -8,9 +8,9 @@ use crate::View;
 /// The standard pressure at sea level, in hPa.
 pub const SEA_LEVEL: f64 = 1013.25;
 /// The largest zenith angle that is corrected, in degrees. Beyond it, a plane-parallel model fails.
-pub const LOWEST_ZENITH: f64 = 85.0;
+pub const MAX_ZENITH: f64 = 85.0;
 /// The table has a node for each degree of either zenith, and one to spare.
-pub(crate) const NODES: usize = LOWEST_ZENITH as usize + 2;
+pub(crate) const NODES: usize = MAX_ZENITH as usize + 2;
 
 /// The Rayleigh optical depth at sea level, for a wavelength in micrometres (Hansen and Travis,
 /// 1974).
@@ -43,7 +43,7 @@ impl Atmosphere {
     /// low.
     pub fn path_reflectance(&self, view: View) -> f64 {
         let View { sun_zenith, view_zenith, cos_phi } = view;
-        if sun_zenith > LOWEST_ZENITH || view_zenith > LOWEST_ZENITH {
+        if sun_zenith > MAX_ZENITH || view_zenith > MAX_ZENITH {
             return f64::NAN;
         }
         let node = |i: usize, j: usize| {

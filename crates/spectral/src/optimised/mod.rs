@@ -9,7 +9,7 @@ mod pixel;
 use bytemuck::{Pod, Zeroable};
 
 use crate::angles::{east, north};
-use crate::{Angles, Channel, Difference, Field, Law, Paint, Recipe, View};
+use crate::{Angles, Channel, ColourScale, Difference, Field, Recipe, SignalKind, View};
 
 /// The size of the colour table. It is indexed by sqrt(level), so that gamma loses no shades near
 /// black.
@@ -84,14 +84,14 @@ impl Constants {
     }
 
     fn add_band(&mut self, channel: &Channel, constant: Option<View>) {
-        let &Channel { gain, zero, fills, law, ref atmosphere } = channel;
+        let &Channel { gain, zero, fills, signal_kind, ref atmosphere } = channel;
         let mut band = Band { zero: zero as f32, fills, ..Band::default() };
         let (mut gain, mut path) = (gain, 0.0);
-        match (law, constant) {
-            (Law::Linear, _) => {}
-            (Law::Sunlit, Some(view)) => gain /= view.mu_s(),
-            (Law::Sunlit, None) => band.is_sunlit = 1,
-            (Law::Planck(constants), _) => band.planck = constants.map(|k| k as f32),
+        match (signal_kind, constant) {
+            (SignalKind::Linear, _) => {}
+            (SignalKind::Sunlit, Some(view)) => gain /= view.mu_s(),
+            (SignalKind::Sunlit, None) => band.is_sunlit = 1,
+            (SignalKind::Planck(constants), _) => band.planck = constants.map(|k| k as f32),
         }
         if let Some(air) = atmosphere {
             (band.albedo, band.tau, band.tau_gas) =
@@ -127,7 +127,7 @@ impl Constants {
         self.nodes.extend(field.nodes.iter().map(|&degrees| term(degrees) as f32));
     }
 
-    fn add_paint(&mut self, paint: &Paint) {
+    fn add_paint(&mut self, paint: &ColourScale) {
         let stretch = |&[low, high]: &[f64; 2]| Stretch {
             low: low as f32,
             scale: (high - low).recip() as f32,

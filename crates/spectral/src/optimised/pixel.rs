@@ -4,7 +4,7 @@ use pellicle_runtime::turns::{max, min, round, whole};
 
 use super::elementary::{cosine, exp, ln};
 use super::{Band, Grid, RAMP, Stretch};
-use crate::LOWEST_ZENITH;
+use crate::MAX_ZENITH;
 use crate::atmosphere::NODES;
 
 /// Replaces every non-finite value by the same NaN.
@@ -62,7 +62,7 @@ pub struct Cell {
 impl Cell {
     #[inline(always)]
     pub fn at(sun_zenith: f32, view_zenith: f32) -> Self {
-        const LOWEST: f32 = LOWEST_ZENITH as f32;
+        const LOWEST: f32 = MAX_ZENITH as f32;
         let ((row, down), (column, across)) = (tap(sun_zenith, LOWEST), tap(view_zenith, LOWEST));
         let down = if max(sun_zenith, view_zenith) > LOWEST { f32::NAN } else { down };
         Self { node: row * NODES as u32 + column, down, across }

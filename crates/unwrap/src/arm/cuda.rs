@@ -2,7 +2,7 @@
 //! transferred.
 
 use ndarray::Array2;
-use pellicle_gpu::kernels::{PATCH_TILE, SWEEPS_A_TRIP};
+use pellicle_gpu::kernels::{PATCH_TILE, SWEEPS_PER_PASS};
 use pellicle_gpu::{Allocator, Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
@@ -95,11 +95,11 @@ impl Job<'_> {
                 launch!(gpu, "arm_start_float", pixels;
                     g, f, &*down, &*across, &*delta, shape, lambda)?;
                 let one_over_mu = settings.mu_in_turns().recip() as f32;
-                for done in (0..sweeps).step_by(SWEEPS_A_TRIP) {
+                for done in (0..sweeps).step_by(SWEEPS_PER_PASS) {
                     progress.report(done, sweeps)?;
                     launch!(gpu, "arm_sweeps", Grid::tiles(shape, PATCH_TILE);
                         &*down, &*across, &*delta, &*next, shape, lambda as f32, one_over_mu,
-                        done == 0, SWEEPS_A_TRIP.min(sweeps - done))?;
+                        done == 0, SWEEPS_PER_PASS.min(sweeps - done))?;
                     std::mem::swap(delta, next);
                 }
                 launch!(gpu, "arm_finish_float", pixels; &*delta, f, shape)?;

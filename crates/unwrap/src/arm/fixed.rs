@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use pellicle_fixed::{Action, Gains, Pixel, Program, Step};
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Progress, message};
 
 use super::ArmSettings;
 use crate::sweep::fixed::Frame;
@@ -34,9 +34,11 @@ pub fn correction(
 pub fn program(settings: &ArmSettings) -> Result<Program, Error> {
     let ArmSettings { sweeps, lambda, mu, .. } = *settings;
     let gains = Gains::new(lambda, mu).ok_or_else(|| {
-        Error::Input(format!(
-            "--mu {mu} is too small for fixed point: use {} or more, or floating point",
-            Gains::MIN_MU
+        Error::input(message!(
+            [mu = mu],
+            " is too small for fixed point: use ",
+            Gains::MIN_MU.to_string(),
+            " or more, or floating point"
         ))
     })?;
     let sweep = Step { action: Action::SweepPhase, ..Step::default() };

@@ -11,14 +11,14 @@ mod constant;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use boundary::{Boundary, MAX_CONTINUOUS_STEP};
+use constant::{Constant, MIN_BORDER_RUN};
 use pellicle_runtime::Isa;
 use pellicle_runtime::turns::{whole, wrap};
 
 use crate::Scene;
 use crate::regions::{Connectivity, Runs};
 use crate::residues::Residues;
-use boundary::{Boundary, MAX_CONTINUOUS_STEP};
-use constant::{Constant, MIN_BORDER_RUN};
 
 /// The minimum sizes of a region and of its boundary for it to be fill beside clean phase.
 const MIN_PIXELS: usize = 100;
@@ -47,7 +47,7 @@ struct Group {
 
 impl Fill {
     /// Masks what may be fill in `phase`.
-    pub fn take_out(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
+    pub fn detect_and_mask(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
         let mut groups = BTreeMap::<u32, Group>::new();
         for region in Constant::find_all(phase, shape) {
             let boundary = Boundary::of(&region, phase, shape);
@@ -84,7 +84,7 @@ impl Fill {
     /// Beside clean phase, such a region is real background and no longer counts as fill. Beside
     /// noisy phase, it is blanked background, which is restored only to connect the islands that it
     /// surrounds.
-    pub fn put_back_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
+    pub fn restore_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
         let (rows, columns) = self.shape;
         let surrounds = |group: &Group| group.on_border > rows + columns;
         if self.groups.iter().all(|group| group.boundary.is_noisy() && !surrounds(group)) {
@@ -103,7 +103,7 @@ impl Fill {
                 && (!group.boundary.is_noisy() || (surrounds(group) && islands.len() > 1));
         }
         let solved = || self.groups.iter().filter(|group| group.is_solved);
-        solved().for_each(|group| group.put_back(phase));
+        solved().for_each(|group| group.restore(phase));
         let is_changed = solved().next().is_some();
         self.groups.retain(|group| !group.is_solved || group.boundary.is_noisy());
         is_changed
@@ -116,7 +116,7 @@ impl Fill {
 
     /// Restores the fill's values with zero cycles, and offsets the rest of the image to be
     /// continuous with it along as much of the boundary as possible.
-    pub fn put_back(&self, phase: &mut [f32], cycles: &mut [i32]) {
+    pub fn restore(&self, phase: &mut [f32], cycles: &mut [i32]) {
         let mut votes = BTreeMap::<i32, usize>::new();
         for group in &self.groups {
             if group.is_solved {
@@ -135,7 +135,7 @@ impl Fill {
             cycles.iter_mut().for_each(|cycles| *cycles -= level);
         }
         self.regions().for_each(|region| region.paint(cycles, 0));
-        self.groups.iter().for_each(|group| group.put_back(phase));
+        self.groups.iter().for_each(|group| group.restore(phase));
     }
 
     /// How many pixels it has.
@@ -164,7 +164,7 @@ impl Group {
             && self.boundary.pixels.len() >= MIN_BOUNDARY
     }
 
-    fn put_back(&self, phase: &mut [f32]) {
+    fn restore(&self, phase: &mut [f32]) {
         self.regions.iter().for_each(|region| region.paint(phase, region.value));
     }
 }

@@ -153,7 +153,7 @@ impl<'a> Lp<'a> {
             (_, Backend::Reference(_)) => Box::new(reference::Reference::new(scene.shape)),
             (_, Backend::Cpu(isa)) => Box::new(cpu::Cpu::new(scene.shape, isa)),
             (_, Backend::Cuda(gpu)) => Box::new(cuda::Cuda::new(scene.shape, gpu)?),
-            (_, Backend::Fixed(_)) => return Err(Error::Input("lp has no fixed point".into())),
+            (_, Backend::Fixed(_)) => return Err(Error::input("lp has no fixed point")),
         };
         Ok(self.solver.insert(solver))
     }

@@ -1,5 +1,7 @@
 //! The validated parameters of a core, and the values that are derived from them.
 
+use pellicle_runtime::{message, within};
+
 use super::datapath::Datapath;
 use super::{header, timing};
 use crate::Error;
@@ -79,18 +81,24 @@ impl Config {
         let direction = Direction::Forward;
         let transform =
             dprt::Config::new(dprt::Parameters { direction, n, pixel, rows, lanes, video })?;
-        Error::unless_from_one_to("kernel-bits", weight.bits, MAX_BITS)?;
-        Error::unless_from_one_to("convolvers", convolvers, n)?;
+        within("kernel_bits", weight.bits, 1..=MAX_BITS)?;
+        within("convolvers", convolvers, 1..=n)?;
         let exact = parameters.exact_sum();
         if sum_bits.is_none() && exact.bits > MAX_SUM_BITS {
-            return Err(Error::Parameter(format!(
-                "a result could need {} bits, and cores give at most {MAX_SUM_BITS}: lower --bits \
-                 or --kernel-bits, or give --sum-bits that your kernels keep within",
-                exact.bits
+            return Err(Error::input(message!(
+                "a result could need ",
+                exact.bits.to_string(),
+                " bits, and cores give at most {MAX_SUM_BITS}: lower ",
+                [bits],
+                " or ",
+                [kernel_bits],
+                ", or give ",
+                [sum_bits],
+                " that your kernels keep within"
             )));
         }
         let sum = Format { bits: sum_bits.unwrap_or(exact.bits), ..exact };
-        Error::unless_from_one_to("sum-bits", sum.bits, MAX_SUM_BITS)?;
+        within("sum_bits", sum.bits, 1..=MAX_SUM_BITS)?;
         Ok(Self { transform, weight, sum, can_wrap: sum.bits < exact.bits, convolvers })
     }
 

@@ -12,8 +12,11 @@ for name = fieldnames(options)'
         options.(name{1}) = double(value);
     end
 end
+pellicle.internal.report(struct());
 [report, varargout{1:nargout}] = pellicle.internal.gateway(job, jsonencode(options), arrays{:});
-warnings = jsondecode(report).warnings;
+report = jsondecode(report);
+pellicle.internal.report(report);
+warnings = report.warnings;
 for k = 1:numel(warnings)
     warning('pellicle:doubt', '%s', warnings{k});
 end

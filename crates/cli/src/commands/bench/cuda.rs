@@ -1,4 +1,4 @@
-use pellicle::tools::bench::cuda::{Benchmark, KernelTimes, Times};
+use pellicle_checks::bench::cuda::{Benchmark, KernelTimes, Times};
 
 use super::or_dash;
 use crate::console::duration;
@@ -6,7 +6,7 @@ use crate::console::duration;
 pub fn text(Benchmark { device, emulated, jobs }: &Benchmark) -> String {
     let mut text = match emulated {
         true => "The GPU is emulated, so nothing was timed.\n".into(),
-        false => format!("{device} beside the processor, the best of several rounds.\n"),
+        false => format!("{device} beside the CPU, the best of several rounds.\n"),
     };
     text +=
         "\njob           side        cpu       cuda  speed-up    kernels  transfers  MB moved\n";

@@ -1,4 +1,4 @@
-use pellicle::tools::bench::deconvolve::{Benchmark, Scaling};
+use pellicle_checks::bench::deconvolve::{Benchmark, Scaling};
 
 use crate::console::duration;
 use crate::report::describe_shape;

@@ -1,4 +1,4 @@
-use pellicle::tools::bench::dprt::{Benchmark, CoreClocks, CpuTimes};
+use pellicle_checks::bench::dprt::{Benchmark, CoreClocks, CpuTimes};
 
 use super::or_dash;
 use crate::console::duration;

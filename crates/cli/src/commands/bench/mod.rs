@@ -4,11 +4,12 @@ mod dprt;
 mod unwrap;
 
 use clap::{Args, ValueEnum};
-use pellicle::tools::bench;
 use pellicle::{ErrorKind, Execution};
+use pellicle_checks::bench;
 use serde_json::json;
 
 use crate::console::{Console, Failure};
+use crate::flags::spell;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -87,7 +88,10 @@ pub fn run(
                     json["cuda"] = json!(benchmark);
                 }
                 Err(error) if !is_named && error.kind() == ErrorKind::Backend => {
-                    console.remark(&[format!("cuda was left out: {error}")], &[]);
+                    console.remark(
+                        &[format!("cuda was left out: {}", error.message().spell(spell))],
+                        &[],
+                    );
                 }
                 Err(error) => return Err(error.into()),
             },

@@ -1,4 +1,4 @@
-use pellicle::tools::bench::unwrap::{CoreRates, Times};
+use pellicle_checks::bench::unwrap::{CoreRates, Times};
 
 use crate::console::duration;
 

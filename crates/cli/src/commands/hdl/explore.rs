@@ -1,48 +1,33 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use pellicle::hdl::{DprtCore, RelaxCore};
-use pellicle::tools::explore::{self, Cells, Front, MAX_LOGIC, Point, Search};
+use pellicle_runtime::options::Given;
+use pellicle_synth::{Candidate, Cells, Front, MAX_LOGIC, Point, Search};
 use serde_json::{Value, json};
 
-use super::cores::{Image, Kernel};
 use super::{Target, plot};
 use crate::console::{Console, Failure};
+use crate::flags::spell;
+use crate::job::{self};
 
 const DEFAULT_SWEEPS: u32 = 100;
 
 #[derive(Subcommand)]
 pub enum Core {
     /// Choose the strip height and the lanes of the transform
-    Dprt(TransformArguments),
-    /// The same for its inverse
-    Idprt(TransformArguments),
+    Dprt(Goal),
+    /// Choose the strip height and the lanes of the inverse transform
+    Idprt(Goal),
     /// Choose the strip height and the convolvers of the convolution
-    Conv {
-        #[command(flatten)]
-        transform: TransformArguments,
-        #[command(flatten)]
-        kernel: Kernel,
-    },
-    /// Choose the stages and the lanes of relaxation
+    Conv(Goal),
+    /// Choose the stages and the lanes of relaxation, for square frames of the greatest width
     Relax {
         #[command(flatten)]
         goal: Goal,
-        /// The widest frame, 1 to 16384; rates are for square frames of this side
-        #[arg(long, value_name = "W", default_value_t = RelaxCore::default().max_width)]
-        max_width: usize,
         /// The sweeps that a frame needs
         #[arg(long, value_name = "S", default_value_t = DEFAULT_SWEEPS)]
         sweeps: u32,
     },
-}
-
-#[derive(Args)]
-pub struct TransformArguments {
-    #[command(flatten)]
-    goal: Goal,
-    #[command(flatten)]
-    image: Image,
 }
 
 #[derive(Args)]
@@ -52,7 +37,7 @@ pub struct Goal {
     /// Pick the smallest core that gives this many frames a second [default: the fastest that fits]
     #[arg(long, value_name = "RATE")]
     fps: Option<f64>,
-    /// Samples a beat, if your bus has settled that; 1 suits a camera or a DMA engine
+    /// The samples in each beat, if your bus fixes that; 1 suits a camera or a DMA engine
     #[arg(long, value_name = "L")]
     lanes: Option<usize>,
     /// Also draw the plot into this file
@@ -66,26 +51,23 @@ fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     is_svg.then_some(path).ok_or("a plot is drawn as SVG: give a name that ends in .svg")
 }
 
-pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
-    use explore::Core::{Conv, Relax, Transform};
-    let (core, goal, sweeps) = match core {
-        Core::Dprt(it) => (Transform(it.image.transform(DprtCore::forward)), &it.goal, None),
-        Core::Idprt(it) => (Transform(it.image.transform(DprtCore::inverse)), &it.goal, None),
-        Core::Conv { transform: it, kernel } => {
-            (Conv(it.image.convolution(kernel)), &it.goal, None)
-        }
-        Core::Relax { goal, max_width, sweeps } => {
-            let mut core = RelaxCore::default();
-            core.max_width = *max_width;
-            (Relax(core), goal, Some(*sweeps))
-        }
+pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure> {
+    let (kind, goal, sweeps) = match core {
+        Core::Dprt(goal) => ("dprt", goal, None),
+        Core::Idprt(goal) => ("idprt", goal, None),
+        Core::Conv(goal) => ("conv", goal, None),
+        Core::Relax { goal, sweeps } => ("relax", goal, Some(*sweeps)),
+    };
+    let core = match &pellicle_calls::Core::new(kind, given).map_err(job::usage)? {
+        pellicle_calls::Core::Transform(core) => Candidate::Transform(core.into()),
+        pellicle_calls::Core::Conv(core) => Candidate::Conv(core.into()),
+        pellicle_calls::Core::Relax(core) => Candidate::Relax(core.into()),
     };
     let Goal { target: Target { part, mhz }, fps, lanes, .. } = *goal;
-    let core = core.candidate();
     let search = Search { core, part, mhz, fps, lanes, sweeps: sweeps.unwrap_or(1) };
-    let front = explore::front(&search)?;
+    let front = search.run()?;
     if let Some(path) = &goal.plot {
-        explore::save_plot(path, &plot::svg(&front, part.name))?;
+        plot::save(path, &plot::svg(&front, part.name)).map_err(pellicle::Error::writing(path))?;
     }
 
     let pick = front.pick.as_ref().ok().map(|&index| &front.points[index]);
@@ -112,11 +94,28 @@ pub fn run(core: &Core, console: &Console) -> Result<(), Failure> {
         "pick": pick.map(point_json),
     });
     console.report(&text, &json)?;
-    front.pick.map(drop).map_err(Failure::Job)
+    front.pick.map(drop).map_err(|why| Failure::Job(why.spell(spell)))
 }
 
+/// The command that generates this core.
 fn command(point: &Point) -> String {
-    format!("pellicle hdl generate {} -o DIR", point.core.arguments())
+    let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
+    let image = |n, bits, signed| format!("--n {n} --bits {bits}{}", flag(signed, " --signed"));
+    let fixed = match point.core {
+        Candidate::Transform(it) => {
+            format!("{} {}", it.direction.name(), image(it.n, it.pixel.bits, it.pixel.signed))
+        }
+        Candidate::Conv(it) => format!(
+            "conv {} --kernel-bits {}{}{}",
+            image(it.n, it.pixel.bits, it.pixel.signed),
+            it.weight.bits,
+            flag(!it.weight.signed, " --kernel-unsigned"),
+            it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default()
+        ),
+        Candidate::Relax(it) => format!("relax --max-width {}", it.max_width),
+    };
+    let chosen = point.core.choices().into_iter().map(|(name, value)| format!(" --{name} {value}"));
+    format!("pellicle hdl generate {fixed}{} -o DIR", chosen.collect::<String>())
 }
 
 fn table(Front { points, pick }: &Front) -> String {

@@ -1,4 +1,3 @@
-mod cores;
 mod explore;
 mod generate;
 mod plot;
@@ -6,13 +5,14 @@ mod synth;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use pellicle::tools::synth::{PARTS, Part};
+use pellicle_runtime::options::Given;
+use pellicle_synth::{PARTS, Part};
 
 use crate::console::{Console, Failure};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Choose a core's size for a part: the front of area against frame rate, with no tool
+    /// Choose a core's size for a part: the Pareto front of area against frame rate, from a model
     #[command(subcommand)]
     Explore(explore::Core),
     /// Write a core as Verilog, with testbenches, constraints and a FuseSoC core
@@ -24,7 +24,7 @@ pub enum Command {
 
 #[derive(Args)]
 struct Target {
-    /// The chip
+    /// The FPGA
     #[arg(long, value_parser = part_parser())]
     part: Part,
     /// The clock, in MHz
@@ -39,10 +39,10 @@ fn part_parser() -> impl TypedValueParser<Value = Part> {
     })
 }
 
-pub fn run(command: Command, console: &Console) -> Result<(), Failure> {
+pub fn run(command: Command, given: &Given, console: &Console) -> Result<(), Failure> {
     match command {
-        Command::Explore(core) => explore::run(&core, console),
-        Command::Generate(core) => generate::run(&core, console),
+        Command::Explore(core) => explore::run(&core, given, console),
+        Command::Generate(core) => generate::run(&core, given, console),
         Command::Synth(arguments) => synth::run(&arguments, console),
     }
 }

@@ -1,8 +1,11 @@
 //! Draws a front: area across, and frame rate up on a logarithmic scale.
 
+use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 
-use pellicle::tools::explore::{Front, Point};
+use pellicle_raster::Replacement;
+use pellicle_synth::{Front, Point};
 use plotters::prelude::*;
 use textplots::{Chart, LabelBuilder, LabelFormat, Plot, Shape, TickDisplay, TickDisplayBuilder};
 
@@ -84,4 +87,11 @@ fn draw(front: &Front, part: &str, svg: &mut String) -> Result<(), Box<dyn std::
         chart.draw_series([mark])?;
     }
     Ok(page.present()?)
+}
+
+/// Replaces `path` with `svg` in one step.
+pub fn save(path: &Path, svg: &str) -> io::Result<()> {
+    let (replacement, mut file) = Replacement::create(path)?;
+    file.write_all(svg.as_bytes())?;
+    replacement.commit()
 }

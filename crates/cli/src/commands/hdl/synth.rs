@@ -2,11 +2,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use pellicle::tools::synth::{Flow, measure};
+use pellicle_synth::{Flow, measure};
 use serde_json::json;
 
 use super::Target;
 use crate::console::{Console, Failure};
+use crate::flags::spell;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -32,7 +33,7 @@ pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
     let flow = Flow { part, mhz, route: !no_route, seed };
     let (sheet, path) = measure(folder, &flow, &console.progress(), &stage)?;
 
-    console.remark(&[], sheet.missed_clock().as_slice());
+    console.remark(&[], sheet.missed_clock().map(|warning| warning.spell(spell)).as_slice());
     let mut json = json!(sheet);
     json["datasheet"] = path.to_string_lossy().into();
     console.report(

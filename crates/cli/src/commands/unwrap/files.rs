@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use pellicle::tools::{check_fits, split_band};
 use pellicle::{Dtype, Raster, RawOptions};
+use pellicle_raster::{check_fits, split_band};
+use pellicle_runtime::options::Given;
 
 use super::Arguments;
 use crate::batch::{Destination, expand};
 use crate::console::Failure;
+use crate::job;
 use crate::outputs::{check_holds_floats, check_names, check_overlap, has_extension};
 
 pub struct Files {
@@ -21,31 +23,30 @@ pub struct Files {
 
 impl Files {
     /// For every input, checked and with their folders made.
-    pub fn plan(arguments: &Arguments) -> Result<Vec<Self>, Failure> {
+    pub fn plan(arguments: &Arguments, given: &Given) -> Result<Vec<Self>, Failure> {
         let count = arguments.inputs.len();
-        if count > 1 && arguments.job.trace().is_some() {
+        if count > 1 && job::trace(given).is_some() {
             return Err(Failure::Usage("--trace follows one run: give one input".into()));
         }
         let optional = |option, path: Option<_>| {
             path.map(|path| Destination::of(option, path, count)).transpose()
         };
         let output = Destination::of("-o", &arguments.job.output, count)?;
-        let components = optional("--components", arguments.components.as_deref())?;
+        let components = optional("--components", given.path("components"))?;
         let preview = optional("--preview", arguments.job.preview.as_deref())?;
 
         let files_of = |input: &PathBuf| {
             let (file, _) = split_band(input);
             let format = if has_extension(file, &["npy"]) { "npy" } else { "tif" };
-            let layer = |pattern: &Option<PathBuf>| {
-                pattern.as_ref().map(|pattern| expand(pattern, file)).transpose()
-            };
+            let layer =
+                |option: &str| given.path(option).map(|pattern| expand(pattern, file)).transpose();
             let result = |to: &Option<Destination>, suffix: &str| {
                 to.as_ref().map(|to| to.for_input(file, suffix)).transpose()
             };
             Ok(Self {
                 input: input.clone(),
-                coherence: layer(&arguments.coherence)?,
-                mask: layer(&arguments.mask)?,
+                coherence: layer("coherence")?,
+                mask: layer("mask")?,
                 output: output.for_input(file, &format!("unw.{format}"))?,
                 components: result(&components, &format!("conncomp.{format}"))?,
                 preview: result(&preview, "unw.png")?,
@@ -53,14 +54,14 @@ impl Files {
         };
         let plan = arguments.inputs.iter().map(files_of).collect::<Result<Vec<_>, Failure>>()?;
 
-        let way_out = match count {
+        let remedy = match count {
             1 => "give it another name",
             _ => "use a pattern that tells them apart, such as '{dir}/{name}.unw.tif'",
         };
         check_overlap(
             plan.iter().flat_map(Self::inputs),
-            plan.iter().flat_map(Self::outputs).chain(arguments.job.trace()),
-            way_out,
+            plan.iter().flat_map(Self::outputs).chain(job::trace(given)),
+            remedy,
         )?;
         let destinations =
             Vec::from_iter([Some(output), components, preview].into_iter().flatten());

@@ -1,24 +1,30 @@
+mod amplitude;
 mod arguments;
 mod files;
 
 use std::path::Path;
 
+use amplitude::with_amplitude;
 pub use arguments::Arguments;
-use pellicle::tools::preview::{Palette, picture};
-use pellicle::tools::{Source, with_amplitude};
-use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, Unwrapped, unwrap};
+use files::Files;
+use pellicle::unwrap::{UnwrapOptions, Unwrapped, unwrap};
 use pellicle::{Execution, RawOptions, read_with};
+use pellicle_job::preview::{Palette, picture};
+use pellicle_raster::Source;
+use pellicle_runtime::options::Given;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure};
+use crate::flags::spell;
+use crate::job::{self};
 use crate::outputs;
 use crate::report::{describe_output, describe_unwrapping};
-use files::Files;
 
-pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let execution = arguments.job.execution(&arguments.core)?;
-    let (options, raw) = (arguments.options()?, arguments.raw.options().among(&arguments.inputs));
-    let plan = Files::plan(arguments)?;
+pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
+    let execution = job::execution(given)?;
+    let options = job::options(given)?;
+    let raw = job::options::<RawOptions>(given)?.among(&arguments.inputs);
+    let plan = Files::plan(arguments, given)?;
     // The report is of one shape, however many files a glob has found.
     let is_batch = plan[0].output != arguments.job.output;
     let run = |index: usize, subject: &str| {
@@ -108,27 +114,16 @@ fn run_one(
     written.extend(files.preview.as_deref().zip(preview.as_ref()));
     let dtype = outputs::write(&written, &raw, console)?;
 
-    let Unwrapped { report, residues, rounds, converged, component_count, .. } = &result;
-    let about =
-        |lines: &[String]| Vec::from_iter(lines.iter().map(|line| format!("{subject}{line}")));
-    console.remark(&about(&report.notes), &about(&report.warnings));
+    let Unwrapped { report, residues, converged, .. } = &result;
+    let [notes, warnings] = report
+        .remarks(spell)
+        .map(|lines| lines.iter().map(|line| format!("{subject}{line}")).collect::<Vec<_>>());
+    console.remark(&notes, &warnings);
     let (mut text, mut json) = describe_output(&files.output, &result.raster, dtype, report);
-    describe_unwrapping((&mut text, &mut json), options.method, *residues, *converged);
-    text += &format!(", rounds: {rounds}");
+    text += &describe_unwrapping(*residues, *converged);
+    for key in ["rounds", "iterations", "saturated", "components"] {
+        text.extend(report.details.get(key).map(|count| format!(", {key}: {count}")));
+    }
     json["input"] = files.input.to_string_lossy().into();
-    json["rounds"] = json!(rounds);
-    json["arithmetic"] = result.arithmetic.to_string().into();
-    if matches!(options.method, Method::Lp | Method::Ls) {
-        text += &format!(", iterations: {}", result.iterations);
-        json["iterations"] = json!(result.iterations);
-    }
-    if result.arithmetic == Arithmetic::Fixed {
-        text += &format!(", saturated: {}", result.saturated);
-        json["saturated"] = json!(result.saturated);
-    }
-    if let Some(count) = component_count {
-        text += &format!(", components: {count}");
-        json["components"] = json!(count);
-    }
     Ok((text, json))
 }

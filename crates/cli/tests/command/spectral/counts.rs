@@ -150,15 +150,15 @@ fn a_refused_or_failed_job_leaves_both_old_outputs() {
 #[test]
 fn an_offset_is_not_guessed_from_classes_or_for_want_of_a_sensor_or_a_scale() {
     let sandbox = Sandbox::new();
-    save(&sandbox, &["B04", "T33UUP_20230101T101411_B08_10m"], array![[[1400_u16]], [[4200]]]);
-    is_refused(&sandbox, "index s.tif --red 1 --nir 2", "--offset -1000");
+    save(&sandbox, &["B04", "B08"], array![[[1400_u16]], [[4200]]]);
+    is_refused(&sandbox, "index s.tif --red B04 --nir B08", "--offset -1000");
     is_near(
-        product(&sandbox, "index s.tif --red 1 --nir 2 --offset -1000")[[0, 0]],
+        product(&sandbox, "index s.tif --red B04 --nir B08 --offset -1000")[[0, 0]],
         2800.0 / 3600.0,
         1e-6,
     );
     save(&sandbox, &["B04", "B08"], array![[[400_u16]], [[3200]]]);
-    is_near(product(&sandbox, "index s.tif --red 1 --nir 2")[[0, 0]], 2800.0 / 3600.0, 1e-6);
+    is_near(product(&sandbox, "index s.tif --red B04 --nir B08")[[0, 0]], 2800.0 / 3600.0, 1e-6);
 
     let with_classes =
         pellicle::ndarray::Array3::from_shape_fn(

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 use pellicle_fourier::lanes::Pair;
+use pellicle_runtime::message;
 
 use crate::Error;
 
@@ -23,8 +24,9 @@ impl Arena {
         // Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
         let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| {
             let mebibytes = bytes.div_ceil(1 << 20);
-            Error::Memory(format!(
-                "too little memory: the system refused {mebibytes} MiB; give a smaller --memory"
+            Error::memory(message!(
+                "too little memory: the system refused {mebibytes} MiB; give a smaller ",
+                [memory]
             ))
         })?;
         // The partly used last huge page is left as small pages.

@@ -36,7 +36,7 @@ pub struct Match {
     /// The correlation of the band-pass filtered images after alignment.
     pub correlation: f64,
     /// Whether a map with a larger displacement fits equally well, as on a periodic grid.
-    pub has_rivals: bool,
+    pub is_ambiguous: bool,
 }
 
 /// Aligns two images of one shape. Returns `None` if they have too little in common to determine
@@ -91,11 +91,11 @@ fn best_match(first: &[Level], second: &[Level], progress: Progress) -> Option<M
     };
     let moved = |fit: &(Affine, f64)| distance(&fit.0, &Affine::IDENTITY);
     let &(map, correlation) = fits.iter().min_by(|a, b| moved(a).total_cmp(&moved(b)))?;
-    let has_rivals = fits.iter().any(|(other, _)| distance(other, &map) > SAME_WITHIN);
+    let is_ambiguous = fits.iter().any(|(other, _)| distance(other, &map) > SAME_WITHIN);
     is_constrained(&first[0], &second[0], &map).then_some(Match {
         map: map.inverse()?,
         correlation,
-        has_rivals,
+        is_ambiguous,
     })
 }
 

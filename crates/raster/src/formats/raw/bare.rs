@@ -2,6 +2,8 @@
 
 use std::fs::File;
 
+use pellicle_runtime::message;
+
 use super::description::{BYTES, COMPLEX, Description, FLOATS, Stored};
 use super::evidence::Lines;
 use super::{RawOptions, extension};
@@ -44,15 +46,15 @@ fn rows_of(len: u64, width: usize, stored: Stored) -> Result<usize, Problem> {
         return Ok(usize::try_from(pixels / width as u64).unwrap_or(usize::MAX));
     }
     let fitting = pixels.map(|pixels| widths_near(width as u64, pixels)).unwrap_or_default();
-    let mut way_out = if fitting.is_empty() {
-        "check the extension, and that the file is whole".to_owned()
+    let mut remedy = if fitting.is_empty() {
+        "check the extension, and that the file is whole".into()
     } else {
-        format!("check --width: {} would fit", fitting.join(", "))
+        message!("check ", [width], ": ", fitting.join(", "), " would fit")
     };
     if stored == COMPLEX && len.is_multiple_of((width as u64).saturating_mul(4)) {
-        way_out += "; for GAMMA's SCOMPLEX, give --raw-type cint16";
+        remedy = message!(remedy, "; for GAMMA's SCOMPLEX, give ", [raw_type = "cint16"]);
     }
-    Err(Problem::WrongWidth { len, width, samples: format!("{stored} samples"), way_out })
+    Err(Problem::WrongWidth { len, width, samples: format!("{stored} samples"), remedy })
 }
 
 /// Tells whether the lines of a `.unw` or `.cor` are one band, as GAMMA writes them, or amplitude

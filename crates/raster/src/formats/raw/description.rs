@@ -4,6 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use pellicle_runtime::Value;
+use pellicle_runtime::options::{Kind, Setting};
+
 pub use super::fields::Fields;
 use crate::error::{Error, Problem};
 use crate::strided::Strided;
@@ -251,5 +254,17 @@ impl FromStr for Interleave {
 
     fn from_str(name: &str) -> Result<Self, ()> {
         Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name)).ok_or(())
+    }
+}
+
+impl Setting for Stored {
+    const KIND: Kind = Kind::Text;
+
+    fn to_value(&self) -> Value {
+        self.to_string().into()
+    }
+
+    fn from_value(value: Value) -> Result<Self, pellicle_runtime::Error> {
+        Ok(value.to_string().to_lowercase().parse()?)
     }
 }

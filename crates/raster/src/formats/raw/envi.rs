@@ -110,8 +110,8 @@ fn ends_of_braces(lines: &[&str]) -> Vec<Option<usize>> {
 
 pub fn describe(fields: &Fields, extension: &str) -> Result<Description, Problem> {
     if fields.optional::<u8>("file compression")?.is_some_and(|kind| kind != 0) {
-        let way_out = "gunzip the file and delete `file compression` from its header";
-        return Err(Problem::unsupported("compressed ENVI files", way_out));
+        let remedy = "gunzip the file and delete `file compression` from its header";
+        return Err(Problem::unsupported("compressed ENVI files", remedy));
     }
     let code: u8 = fields.required("data type")?;
     let known = DATA_TYPES.into_iter().find(|&(known, _)| known == code);

@@ -2,48 +2,46 @@
 
 use std::path::{Path, PathBuf};
 
+use pellicle_runtime::options;
+use pellicle_runtime::options::option;
+
 use super::description::Stored;
 use super::{extension, resolve};
 use crate::Metadata;
 use crate::error::Error;
-use crate::format::Format;
-use crate::format::split_band;
+use crate::format::{Format, split_band};
 use crate::metadata::Sidecar;
 
-/// What a raw file cannot say about itself, or its sidecar says wrongly. Other formats ignore it.
-///
-/// ```
-/// let mut options = pellicle_raster::RawOptions::default().with_type("cint16")?;
-/// options.width = Some(1420);
-/// # Ok::<(), pellicle_raster::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct RawOptions {
-    /// The samples in a row.
-    pub width: Option<usize>,
-    /// The rows that the caller expects, which tell one band of `float32` from two, and coherence
-    /// in bytes from floats.
-    pub rows: Option<usize>,
-    /// The most significant byte comes first, as GAMMA has it. This also applies to writing.
-    pub big_endian: bool,
-    /// The least significant byte comes first, unless `big_endian` is set too. This also applies
-    /// to writing.
-    pub little_endian: bool,
-    pub(super) stored: Option<Stored>,
-    pub(super) layer_stored: Option<Stored>,
-    pub(super) is_layer: bool,
-    pub(super) reach: Reach,
+options! {
+    /// What a raw file cannot say about itself, or what its sidecar says wrongly. Other formats ignore it.
+    #[derive(Clone, Copy, Debug)]
+    pub struct RawOptions: Default {
+        /// The number of samples in a row of a raw file.
+        pub width: Option<usize> = None => option().shown_as("W"),
+        /// The rows that the caller expects, which tell one band of `float32` from two, and coherence
+        /// in bytes from floats.
+        pub rows: Option<usize> = None => { skip },
+        /// Raw files are read and written as big-endian, as GAMMA's are.
+        pub big_endian: bool = false => option(),
+        /// Raw files are read and written as little-endian, whatever their sidecars say.
+        pub little_endian: bool = false => option().conflicts_with("big_endian"),
+        /// The sample type of a raw image, whatever its extension: for example uint16, float32, complex64, or
+        /// cint16 for GAMMA's SCOMPLEX.
+        pub(super) stored: Option<Stored> = None => option().named("raw_type").shown_as("TYPE"),
+        /// The sample type of a raw mask, coherence or height that has no sidecar.
+        pub(super) layer_stored: Option<Stored> = None => option().named("layer_type").shown_as("TYPE"),
+        pub(super) is_layer: bool = false => { skip },
+        pub(super) reach: Reach = Reach::All => { skip },
+    }
 }
 
 /// The files that options are meant for, from the fewest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     /// Those with no sidecar.
     Bare,
     /// Also those whose sidecars do not fit their length.
     Misfits,
-    #[default]
     All,
 }
 

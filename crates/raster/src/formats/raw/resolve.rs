@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use pellicle_runtime::message;
+
 use super::description::{COMPLEX, Description};
 use super::evidence::{Verdict, Witnesses};
 use super::options::Reach;
@@ -217,9 +219,9 @@ fn byte_order(
         Verdict::Doubtful | Verdict::Swapped if is_open => Ok(!expected),
         Verdict::Swapped if !is_confirmed => {
             Err(Problem::WrongByteOrder(match (expected, is_bare) {
-                (false, _) => "give --big-endian",
-                (true, true) => "leave out --big-endian",
-                (true, false) => "give --little-endian",
+                (false, _) => message!("give ", [big_endian]),
+                (true, true) => message!("leave out ", [big_endian]),
+                (true, false) => message!("give ", [little_endian]),
             }))
         }
         _ => Ok(expected),

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use pellicle_fixed::{Gains, Pixel, Program};
-use pellicle_gpu::kernels::{PATCH_TILE, SWEEPS_A_TRIP};
+use pellicle_gpu::kernels::{PATCH_TILE, SWEEPS_PER_PASS};
 use pellicle_gpu::{Allocator, Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
@@ -28,8 +28,8 @@ impl<'g> DeviceFrame<'g> {
             (program.gains, progress.tally(program.step_count()));
         let (grid, gains) = (Grid::tiles(self.shape, PATCH_TILE), (misfit.into(), target.into()));
         for &(step, repeats) in &program.runs {
-            for done in (0..repeats).step_by(SWEEPS_A_TRIP) {
-                let count = SWEEPS_A_TRIP.min(repeats - done);
+            for done in (0..repeats).step_by(SWEEPS_PER_PASS) {
+                let count = SWEEPS_PER_PASS.min(repeats - done);
                 let ([states, sources, weights], [new_states, new_sources, new_weights]) =
                     (&self.words, &self.next);
                 launch!(gpu, "fixed_steps", grid;

@@ -1,0 +1,231 @@
+//! The workers of this process, and the GPUs and cores that it has claimed for them.
+
+use pellicle_deconv::richardson_lucy::{Backend as Device, Footprint};
+use pellicle_deconv::tiles::{Job, Storage};
+use pellicle_gpu::Gpu;
+use pellicle_job::{Backend, Execution, Report, Reporting, Resources};
+use pellicle_runtime::{Claim, Error, Isa, Message, available_memory, cores, message, with};
+
+use crate::{Fallback, MemoryBudget, Ranks, Share, Worker};
+
+/// With fewer tiles for each worker, the last ones would leave cores idle. Threads then share a tile.
+const MIN_ROUNDS: usize = 4;
+/// Voxels times iterations that take one thread some seconds. Starting a GPU can take one.
+const LONG_FOR_A_THREAD: f64 = 1e9;
+/// With cuFFT's own, a tile takes at most this many times as much memory on a GPU.
+const GPU_BYTES_A_BYTE: f64 = 2.0;
+
+/// Runs a small job like this one on the execution's GPU, and fails if the result is wrong.
+pub type GpuTrial = fn(&Job, &Execution) -> Result<(), Error>;
+
+/// The workers of this process.
+pub struct WorkerPool {
+    /// A worker each.
+    pub gpus: Vec<Gpu>,
+    /// The threads of each worker on the CPU.
+    threads: Vec<usize>,
+    /// `None` for the reference.
+    pub isa: Option<Isa>,
+    /// What the process takes with them all at work.
+    pub bytes: f64,
+    claims: Vec<Claim>,
+    /// Under `auto`, what takes over from a GPU that fails.
+    fallback: Option<Fallback>,
+    /// Why a free GPU is not used.
+    gpu_failure: Option<Message>,
+}
+
+impl WorkerPool {
+    /// For a job that this process does alone.
+    pub fn alone(
+        job: &Job,
+        budget: MemoryBudget,
+        execution: &Execution,
+        trial: GpuTrial,
+    ) -> Result<Self, Error> {
+        let mut pool = Self::empty(execution)?;
+        let threads = execution.thread_count()?;
+        let budget = within_reach(budget);
+        let fit = largest(job.tiles().min(1024), |workers| {
+            budget.holds(job, workers, Footprint::Threads(1))
+        });
+        let work =
+            (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() * job.iterations.count as f64;
+        let pays = work >= LONG_FOR_A_THREAD * threads as f64 && execution.instructions.is_none();
+        match execution.backend {
+            Backend::Cuda => pool.gpus.push(execution.gpu()?),
+            Backend::Auto if pays && execution.has_real_gpu() => {
+                pool.claim_gpus(job, fit, execution, trial)
+            }
+            _ => {}
+        }
+        let most = (job.tiles() / MIN_ROUNDS).clamp(1, threads).min(fit - pool.gpus.len());
+        let workers = if execution.backend == Backend::Cuda { 0 } else { most };
+        Ok(pool.with_cores(workers, threads, job, budget, execution))
+    }
+
+    /// For a rank: one worker, on a free GPU of its host, or else on its share of the free cores.
+    pub fn of_rank(
+        job: &Job,
+        budget: MemoryBudget,
+        execution: &Execution,
+        ranks: &Ranks,
+        trial: GpuTrial,
+    ) -> Result<Self, Error> {
+        let mut pool = Self::empty(execution)?;
+        let budget = within_reach(budget);
+        let is_auto = execution.backend == Backend::Auto && execution.instructions.is_none();
+        if is_auto || execution.backend == Backend::Cuda {
+            pool.claim_gpus(job, 1, execution, trial);
+        }
+        if execution.backend == Backend::Cuda && pool.gpus.is_empty() {
+            pool.gpus.push(Gpu::open(ranks.own() % pellicle_gpu::devices()?.len())?);
+        }
+        let wanted = execution.threads.unwrap_or(ranks.share_of_cores());
+        if !pool.gpus.is_empty() {
+            return Ok(pool.with_cores(0, wanted, job, budget, execution));
+        }
+        let mut threads = 0;
+        for claim in
+            cores().into_iter().filter_map(|core| Claim::core(core).transpose()).take(wanted)
+        {
+            // Where no claim can be made, the rank still works on its share.
+            pool.claims.extend(claim.ok());
+            threads += 1;
+        }
+        Ok(pool.with_cores(1, execution.threads.unwrap_or(threads.max(1)), job, budget, execution))
+    }
+
+    fn empty(execution: &Execution) -> Result<Self, Error> {
+        execution.refuse("deconvolve", &[Backend::Rtl])?;
+        execution.check_threads()?;
+        let isa = match execution.backend {
+            Backend::Cuda => {
+                pellicle_gpu::fft_version().map(|_| Some(execution.isa())).or_else(|why| {
+                    // With no driver either, that is the first thing to get.
+                    pellicle_gpu::devices().and(Err(why))
+                })?
+            }
+            Backend::Reference => None,
+            _ => Some(execution.isa()),
+        };
+        Ok(Self {
+            gpus: Vec::new(),
+            threads: Vec::new(),
+            isa: isa.transpose()?,
+            bytes: 0.0,
+            claims: Vec::new(),
+            fallback: None,
+            gpu_failure: None,
+        })
+    }
+
+    /// Up to `most` that are free and can hold a tile. Under `auto`, each must pass a trial.
+    fn claim_gpus(&mut self, job: &Job, most: usize, execution: &Execution, trial: GpuTrial) {
+        let all = pellicle_gpu::devices().unwrap_or_default();
+        let is_auto = execution.backend == Backend::Auto;
+        let needed = (GPU_BYTES_A_BYTE * job.tile_bytes(Footprint::Threads(1))) as usize;
+        let open = |number| {
+            let gpu = Gpu::open(number)?;
+            gpu.check_free_memory(needed)?;
+            if is_auto {
+                trial(job, &with!(*execution, device: number))?;
+            }
+            Ok::<_, Error>(gpu)
+        };
+        for step in 0..all.len() {
+            if self.gpus.len() == most {
+                break;
+            }
+            let number = (execution.device % all.len() + step) % all.len();
+            // Where no claim can be made, the GPU counts as free.
+            let Some(claim) = Claim::gpu(all[number].uuid).transpose() else { continue };
+            match open(number) {
+                Ok(gpu) => {
+                    self.gpus.push(gpu);
+                    self.claims.extend(claim.ok());
+                }
+                Err(why) if is_auto => self.gpu_failure = Some(why.into()),
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Shares out as many of the threads as the memory allows.
+    fn with_cores(
+        mut self,
+        workers: usize,
+        threads: usize,
+        job: &Job,
+        budget: MemoryBudget,
+        execution: &Execution,
+    ) -> Self {
+        let takes_over = execution.backend == Backend::Auto;
+        // A named GPU needs no threads of the CPU.
+        let threads = if workers == 0 && !takes_over { 1 } else { threads };
+        let (workers, all) = match self.isa {
+            Some(_) => (workers, workers + self.gpus.len()),
+            None => (1, 1),
+        };
+        let footprint = |threads: usize| match self.isa {
+            Some(_) => Footprint::Threads(threads.div_ceil(workers.max(1))),
+            None => Footprint::Reference,
+        };
+        let most = if self.isa.is_some() { threads } else { 1 };
+        let threads =
+            largest(most, |threads| budget.holds(job, all, footprint(threads))).max(workers);
+        self.bytes = budget.needed(job, all, footprint(threads));
+        self.threads = (0..workers).map(|worker| (threads + worker) / workers).collect();
+        let threads = threads.div_ceil(workers.max(1));
+        self.fallback = self.isa.filter(|_| takes_over).map(|isa| Fallback { isa, threads });
+        self
+    }
+
+    /// Each works on `storage`, if it can reach the files.
+    pub fn workers<'a>(&'a self, storage: Option<&'a dyn Storage>) -> Vec<Worker<'a>> {
+        let on_gpus = self.gpus.iter().map(|gpu| (Device::Cuda(gpu), 1, self.fallback));
+        let cpu = self.isa.map_or(Device::Reference, Device::Cpu);
+        let on_cores = self.threads.iter().map(|&threads| (cpu, threads, None));
+        let gpu_failure = self.gpu_failure.as_ref();
+        on_gpus
+            .chain(on_cores)
+            .map(|(backend, threads, fallback)| Worker {
+                backend,
+                threads,
+                storage,
+                fallback,
+                gpu_failure,
+            })
+            .collect()
+    }
+
+    /// Records the backend of the first worker that kept its device, and a note for each failure of a GPU.
+    pub fn report(&self, shares: &[Share], report: &mut Report) -> Result<(), Error> {
+        report.set_backend(self.isa.map_or(Device::Reference, Device::Cpu))?;
+        let kept = self.gpus.iter().zip(shares).find(|(_, share)| share.profile.gpu.is_some());
+        if let Some((gpu, _)) = kept
+            && let Err(why) = report.set_backend(Device::Cuda(gpu))
+            // Every tile has been written by now, so under `auto` a GPU that fails here has cost nothing.
+            && self.fallback.is_none()
+        {
+            return Err(why);
+        }
+        for Share { rank, profile, .. } in shares {
+            let Some(why) = &profile.gpu_failure else { continue };
+            let place = if *rank == 0 { String::new() } else { format!(" on rank {rank}") };
+            report.note(message!("the CPU took over from a GPU{place} (", why, ")"));
+        }
+        Ok(())
+    }
+}
+
+/// With a limit that the system can meet. Fewer workers then run; the tiles stay as they are.
+fn within_reach(budget: MemoryBudget) -> MemoryBudget {
+    let available = available_memory().map_or(f64::INFINITY, |bytes| bytes as f64);
+    MemoryBudget { limit: budget.limit.min(budget.fixed + available), ..budget }
+}
+
+/// The largest count up to `most` that is allowed, or 1.
+fn largest(most: usize, is_allowed: impl Fn(usize) -> bool) -> usize {
+    Vec::from_iter(1..=most).partition_point(|&count| is_allowed(count)).max(1)
+}

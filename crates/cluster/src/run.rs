@@ -1,0 +1,138 @@
+//! Runs a job from a file to a file, on the master and on the other ranks.
+
+use std::fs;
+use std::path::Path;
+use std::time::Instant;
+
+use pellicle_deconv::richardson_lucy::Footprint;
+use pellicle_deconv::tiles::{Job, SampleCounts, Storage, checksum};
+use pellicle_job::{Execution, Resources};
+use pellicle_runtime::{Error, Progress};
+use serde_json::Value;
+
+use crate::journal::Journal;
+use crate::spec::{Fingerprint, JobSpec};
+use crate::{Files, GpuTrial, Master, MemoryBudget, Ranks, Share, WorkerPool};
+
+/// A planned job, as its master sees it.
+pub struct FileRun<'a> {
+    /// The tiles and what is done to them.
+    pub job: &'a Job,
+    /// For each process.
+    pub budget: MemoryBudget,
+    /// The master's own workers.
+    pub pool: &'a WorkerPool,
+    /// The open input and output.
+    pub files: &'a Files,
+    /// Their paths.
+    pub paths: (&'a Path, &'a Path),
+    /// The other processes, under MPI.
+    pub ranks: Option<&'a Ranks>,
+    /// The journal's first line.
+    pub settings: &'a Value,
+}
+
+/// A job whose every tile is in the draft.
+pub struct Finished {
+    /// It keeps the tiles until the draft has become the output.
+    pub journal: Journal,
+    /// What each worker did.
+    pub shares: Vec<Share>,
+    /// Of the whole input.
+    pub census: SampleCounts,
+    /// The tiles that an earlier run had finished.
+    pub resumed: usize,
+    /// The time of the work, without reading and writing.
+    pub seconds: f64,
+}
+
+impl FileRun<'_> {
+    /// Does the tiles that no earlier run has finished, or all of them if it is to `restart`.
+    pub fn run(&self, restart: bool, progress: Progress) -> Result<Finished, Error> {
+        let Self { job, budget, files, paths: (input, output), .. } = *self;
+        let mut journal = Journal::open(output, self.settings, restart)?;
+        files.sink.prepare()?;
+        let (tiles, mut census) = self.unfinished(&journal, progress)?;
+        let resumed = job.tiles() - tiles.len();
+
+        let started = Instant::now();
+        if let Some(ranks) = self.ranks {
+            let failed = Error::writing(output);
+            fs::write(journal.folder.token(), fastrand::u128(..).to_string()).map_err(&failed)?;
+            let fingerprint = Fingerprint::read(input, output).map_err(failed)?;
+            ranks.announce(&JobSpec { job, budget, fingerprint })?;
+        }
+        let master = Master {
+            job,
+            storage: files,
+            workers: self.pool.workers(Some(files)),
+            ranks: self.ranks,
+            has_room_to_relay: budget.holds(job, 2, Footprint::Threads(1)),
+            record: &mut |receipt| {
+                census = census.and(receipt.census);
+                journal.record(receipt)
+            },
+        };
+        let shares =
+            master.run(tiles, progress.between(resumed as f64 / job.tiles() as f64, 1.0))?;
+        let busy = shares.iter().filter(|share| share.tiles > 0).count().max(1);
+        let in_files = shares.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
+        let seconds = started.elapsed().as_secs_f64() - in_files;
+        Ok(Finished { journal, shares, census, resumed, seconds })
+    }
+
+    /// The tiles that are left to do, and the census of the others.
+    fn unfinished(
+        &self,
+        journal: &Journal,
+        progress: Progress,
+    ) -> Result<(Vec<usize>, SampleCounts), Error> {
+        let job = self.job;
+        let (mut left, mut census) = (Vec::new(), SampleCounts::default());
+        for tile in 0..job.tiles() {
+            if let Some(&recorded) = journal.earlier.get(&tile) {
+                progress.report(tile - left.len(), job.tiles())?;
+                let mut pixels = job.read(tile, self.files)?;
+                if checksum(checksum(0, &pixels), &self.files.written(&job.core(tile))?) == recorded
+                {
+                    let own = job.clean(tile, &mut pixels);
+                    // Format 1's iteration erased the background round very bright samples.
+                    if own.wide_tiles == 0 || self.settings["format"] != 1 {
+                        census = census.and(own);
+                        continue;
+                    }
+                } else if let Some(name) = &journal.other_input {
+                    let made = format!("from another input, {name:?}");
+                    return Err(journal.folder.refusal(made, "give that one"));
+                }
+            }
+            left.push(tile);
+        }
+        Ok((left, census))
+    }
+}
+
+/// On a rank other than the master: computes tiles until the job ends. It calls `open` if the paths of the
+/// input and the output lead to the master's own files.
+pub fn serve(
+    ranks: &Ranks,
+    (input, output): (&Path, &Path),
+    open: &dyn Fn() -> Result<Files, Error>,
+    execution: &Execution,
+    trial: GpuTrial,
+) -> Result<(), Error> {
+    let progress = execution.reporter();
+    let Some(JobSpec::<Job> { job, budget, fingerprint }) = ranks.await_job(progress)? else {
+        return Ok(());
+    };
+    let is_shared = Fingerprint::read(input, output).is_ok_and(|own| own == fingerprint);
+    let files = is_shared.then(|| open().ok()).flatten().map(|files| files.with_nodata(job.nodata));
+    match WorkerPool::of_rank(&job, budget, execution, ranks, trial) {
+        Ok(pool) => {
+            let storage = files.as_ref().map(|files| files as &dyn Storage);
+            ranks.serve(&job, pool.workers(storage)[0], progress)?;
+        }
+        Err(why) => ranks.decline(Error::backend(why)),
+    }
+    Ok(())
+}

@@ -1,0 +1,196 @@
+//! A thread that computes the tiles that it is given.
+
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use ndarray::Array3;
+use pellicle_deconv::richardson_lucy::{Backend, Footprint};
+use pellicle_deconv::tiles::{Job, Storage, checksum};
+use pellicle_runtime::{
+    Error, ErrorKind, Isa, Progress, catch_out_of_memory, message, require_memory, threads,
+};
+use rayon::ThreadPool;
+
+use crate::messages::{Message, Order, Profile, Receipt};
+
+/// One tile at a time, on a GPU or on some threads.
+#[derive(Clone, Copy)]
+pub struct Worker<'a> {
+    /// What computes.
+    pub backend: Backend<'a>,
+    /// On the CPU, at least one.
+    pub threads: usize,
+    /// `None` if it cannot reach the master's files.
+    pub storage: Option<&'a dyn Storage>,
+    /// What takes over if its GPU fails. With `None`, that ends the job.
+    pub fallback: Option<Fallback>,
+    /// Why a GPU that was meant for this work is not used.
+    pub gpu_failure: Option<&'a pellicle_runtime::Message>,
+}
+
+/// The CPU, in place of a GPU.
+#[derive(Clone, Copy)]
+pub struct Fallback {
+    /// Its vector instructions.
+    pub isa: Isa,
+    /// At least one.
+    pub threads: usize,
+}
+
+impl Worker<'_> {
+    pub(crate) fn profile(&self) -> Profile {
+        let gpu = match self.backend {
+            Backend::Cuda(gpu) => Some(gpu.description()),
+            _ => None,
+        };
+        Profile {
+            gpu: gpu.map(|gpu| gpu.name.clone()),
+            is_emulated: gpu.is_some_and(|gpu| gpu.is_emulated),
+            threads: self.threads,
+            has_storage: self.storage.is_some(),
+            gpu_failure: self.gpu_failure.cloned(),
+        }
+    }
+
+    /// Until it is stopped or fails. `advance` gets the share of the tile that is done.
+    pub(crate) fn serve(
+        self,
+        job: &Job,
+        orders: Receiver<Order>,
+        tell: &(dyn Fn(Message) + Sync),
+        advance: &(dyn Fn(f64) + Sync),
+    ) {
+        let serve = || {
+            let pool = threads::pool(Some(self.threads))?;
+            tell(Message::Hello(self.profile()));
+            WorkerLoop { worker: self, job, orders: Mutex::new(orders), tell, advance }.run(&pool)
+        };
+        // The others would wait for ever for a worker that left in silence.
+        let outcome = catch_unwind(AssertUnwindSafe(serve))
+            .unwrap_or_else(|_| Err(Error::backend("a worker panicked: please report this")));
+        tell(Message::Left(outcome.err()));
+    }
+}
+
+/// Refuses a job unless these workers of one process have the memory for a tile each.
+pub(crate) fn require_memory_for(workers: &[Worker], job: &Job) -> Result<(), Error> {
+    let footprint = |worker: &Worker| match worker.backend {
+        Backend::Reference => Footprint::Reference,
+        _ => Footprint::Threads(worker.threads),
+    };
+    let bytes: f64 = workers.iter().map(|worker| job.tile_bytes(footprint(worker))).sum();
+    require_memory(bytes as usize).map_err(|why| {
+        Error::memory(message!(why, "; a smaller ", [memory], " gives smaller tiles"))
+    })
+}
+
+/// The tile on which a GPU failed, for the CPU to take over.
+struct Handover {
+    why: Error,
+    order: Order,
+    fallback: Fallback,
+}
+
+/// A worker at work.
+struct WorkerLoop<'a> {
+    worker: Worker<'a>,
+    job: &'a Job,
+    orders: Mutex<Receiver<Order>>,
+    tell: &'a (dyn Fn(Message) + Sync),
+    advance: &'a (dyn Fn(f64) + Sync),
+}
+
+impl WorkerLoop<'_> {
+    fn wait(&self) -> Order {
+        self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().unwrap_or(Order::Stop)
+    }
+
+    fn waiting(&self) -> Option<Order> {
+        match self.orders.lock().unwrap_or_else(PoisonError::into_inner).try_recv() {
+            Ok(order) => Some(order),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Order::Stop),
+        }
+    }
+
+    /// All tiles run in one call on the pool, and so on one of its threads. The allocator keeps freed
+    /// memory for each thread, so tiles that went round them would take several times their budget.
+    fn run(mut self, pool: &ThreadPool) -> Result<(), Error> {
+        let Some(Handover { why, order, fallback }) = pool.install(|| self.tiles(self.wait()))?
+        else {
+            return Ok(());
+        };
+        let Fallback { isa, threads } = fallback;
+        self.worker = Worker { backend: Backend::Cpu(isa), threads, fallback: None, ..self.worker };
+        let gpu_failure = Some(why.into());
+        (self.tell)(Message::Hello(Profile { gpu_failure, ..self.worker.profile() }));
+        threads::pool(Some(threads))?.install(|| self.tiles(order)).map(drop)
+    }
+
+    /// From this order on, until it is stopped, or its GPU fails.
+    fn tiles(&self, mut order: Order) -> Result<Option<Handover>, Error> {
+        while let Order::Compute { tile, pixels } = order {
+            let spare = self.worker.fallback.and_then(|_| pixels.clone());
+            match (catch_out_of_memory(|| self.tile(tile, pixels)), self.worker.fallback) {
+                (Ok(Some(message)), _) => (self.tell)(message),
+                (Ok(None), _) => break,
+                // A file would fail the CPU too. Any other error may be the GPU's, such as a tile too large.
+                (Err(why), Some(fallback))
+                    if !matches!(why.kind(), ErrorKind::File | ErrorKind::Cancelled) =>
+                {
+                    let order = Order::Compute { tile, pixels: spare };
+                    return Ok(Some(Handover { why, order, fallback }));
+                }
+                (Err(why), _) => return Err(why),
+            }
+            order = self.wait();
+        }
+        Ok(None)
+    }
+
+    /// Its last word on the tile; `None` if it was stopped.
+    fn tile(&self, tile: usize, sent: Option<Array3<f32>>) -> Result<Option<Message>, Error> {
+        let (job, Worker { backend, storage, .. }) = (self.job, self.worker);
+        let started = Instant::now();
+        let mut pixels = match sent {
+            Some(pixels) => pixels,
+            None => job.read(tile, storage.expect("one that has none is sent its pixels"))?,
+        };
+        let (of_pixels, reading) = (checksum(0, &pixels), started.elapsed());
+        let census = job.clean(tile, &mut pixels);
+
+        let interruption = OnceLock::new();
+        let callback = |share| {
+            (self.advance)(share);
+            let Some(order) = self.waiting() else { return ControlFlow::Continue(()) };
+            let _ = interruption.set(order);
+            ControlFlow::Break(())
+        };
+        let result = job.deconvolve(tile, pixels, backend, Progress::new(&callback));
+        let verdict = match interruption.into_inner() {
+            Some(order) => order,
+            None if result.is_err() => return result.map(|_| None),
+            None => {
+                (self.tell)(Message::Computed);
+                self.wait()
+            }
+        };
+        match verdict {
+            Order::Keep => {
+                let (result, started) = (result?, Instant::now());
+                let receipt = Receipt { tile, checksum: checksum(of_pixels, &result), census };
+                let result = match storage {
+                    Some(storage) => storage.write(&job.core(tile), result).map(|()| None)?,
+                    None => Some(result),
+                };
+                let file_seconds = (reading + started.elapsed()).as_secs_f64();
+                Ok(Some(Message::Written { receipt, result, file_seconds }))
+            }
+            Order::Discard => Ok(Some(Message::Dropped)),
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! What every job shares: where it runs, how it goes through a stack of planes, and its report.
+//!
+//! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
+
+mod execution;
+pub mod planes;
+pub mod preview;
+mod report;
+mod resources;
+mod sweeps;
+mod trace;
+
+pub use execution::{Backend, Execution, Instructions, RtlOptions, Simulator};
+pub use report::{GpuReport, Outcome, Report, Reporting};
+pub use resources::{Resources, thread_pool};
+pub use sweeps::SweepBackend;
+pub use trace::Trace;

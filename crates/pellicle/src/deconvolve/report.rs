@@ -1,0 +1,115 @@
+//! What a job reports.
+
+use pellicle_cluster::{Share, WorkerPool};
+use pellicle_deconv::tiles::SampleCounts;
+use pellicle_job::Reporting;
+use serde_json::{Value, json};
+
+use super::Estimate;
+use super::plan::Plan;
+use crate::{Error, Report};
+
+/// How the result of a [`FileJob`](super::FileJob) came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Its backend is that of this process's first worker.
+    pub report: Report,
+    /// The tiles that an earlier run had finished.
+    pub resumed: usize,
+    /// By rank.
+    pub workers: Vec<WorkerReport>,
+}
+
+/// One worker's part in a job.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorkerReport {
+    /// Its process in the cluster, or 0.
+    pub rank: usize,
+    /// The name of its GPU, if it had one.
+    pub gpu: Option<String>,
+    /// Whether that was the emulator of the tests.
+    pub emulated: bool,
+    /// On the CPU.
+    pub threads: usize,
+    /// Whether it read and wrote the files itself, and not through the master.
+    pub shared_storage: bool,
+    /// Those that it wrote.
+    pub tiles: usize,
+}
+
+impl Summary {
+    pub(super) fn of(
+        plan: &Plan,
+        pool: &WorkerPool,
+        shares: Vec<Share>,
+        census: SampleCounts,
+        resumed: usize,
+    ) -> Result<Self, Error> {
+        let mut report = plan.report.clone();
+        pool.report(&shares, &mut report)?;
+        let SampleCounts { missing, negative, positive, hot, .. } = census;
+        let level = if plan.job.offset == 0.0 { "0" } else { "the offset" };
+        let flaws = [
+            (
+                hot > 0,
+                format!(
+                    "{hot} sample(s) are far brighter and sharper than light through the PSF can be, and were left as they are"
+                ),
+            ),
+            (
+                missing > 0,
+                format!(
+                    "{missing} sample(s) are NaN, infinite or nodata, and were estimated from their neighbours"
+                ),
+            ),
+            (
+                negative > 0,
+                format!("{negative} sample(s) are below {level}, and were taken as no light"),
+            ),
+            (
+                positive == 0,
+                format!("no sample is above {level}, so the result is all 0: check the image"),
+            ),
+        ];
+        for (_, warning) in flaws.into_iter().filter(|(is_so, _)| *is_so) {
+            report.warn(warning);
+        }
+
+        let worker = |Share { rank, profile, tiles, .. }| WorkerReport {
+            rank,
+            gpu: profile.gpu,
+            emulated: profile.is_emulated,
+            threads: profile.threads,
+            shared_storage: profile.has_storage,
+            tiles,
+        };
+        let workers: Vec<WorkerReport> = shares.into_iter().map(worker).collect();
+        report.detail("resumed_tiles", resumed);
+        report.detail("workers", workers.iter().map(WorkerReport::to_json).collect::<Value>());
+        Ok(Self { report, resumed, workers })
+    }
+}
+
+impl WorkerReport {
+    fn to_json(&self) -> Value {
+        json!({
+            "rank": self.rank,
+            "device": self.gpu,
+            "emulated": self.emulated,
+            "threads": self.threads,
+            "shared_storage": self.shared_storage,
+            "tiles": self.tiles,
+        })
+    }
+}
+
+impl Estimate {
+    pub(super) fn add_to(&self, report: &mut Report) {
+        report.detail("tiles", self.tiles);
+        report.detail("tile", vec![self.tile.0, self.tile.1]);
+        report.detail("guard", self.guard);
+        report.detail("memory_bytes", self.bytes);
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs the job in memory.
+
+use std::time::Instant;
+
+use pellicle_cluster::{InMemory, Input, Master, WorkerPool};
+use pellicle_deconv::tiles::SampleCounts;
+use pellicle_job::Resources;
+use pellicle_job::planes::Stack;
+
+use super::plan::Plan;
+use super::psfs::Reading;
+use super::trial::try_gpu;
+use super::{DeconvolveOptions, Summary, axes};
+use crate::{Error, Execution, Outcome, Raster};
+
+/// Deconvolves each channel and time point of `image`. The result is `float32`, on the same scale.
+///
+/// There is one PSF, or one for each channel; with [`DeconvolveOptions::psf_grid`], that many times
+/// as many. A raster may hold several.
+///
+/// # Errors
+/// A PSF is empty, or is not of the image's dimension; an option is out of range; not even one tile
+/// fits the memory; or the backend is missing or has failed.
+pub fn deconvolve(
+    image: &Raster,
+    psfs: &[Raster],
+    options: &DeconvolveOptions,
+    execution: &Execution,
+) -> Result<Outcome, Error> {
+    let started = Instant::now();
+    let input = Input::of(image)?.with_nodata(options.nodata);
+    let stack = Stack::of(input.shape())?;
+    stack.resized(stack.size, size_of::<f32>())?;
+    let mut plan = Plan::new(&input, psfs, options, Reading::CURRENT, execution)?;
+    let storage = InMemory::new(&input, plan.job.tiles())?;
+    let pool = WorkerPool::alone(&plan.job, plan.budget, execution, try_gpu)?;
+    plan.estimate(pool.bytes).add_to(&mut plan.report);
+    let mut census = SampleCounts::default();
+    let master = Master {
+        job: &plan.job,
+        storage: &storage,
+        workers: pool.workers(Some(&storage)),
+        ranks: None,
+        has_room_to_relay: true,
+        record: &mut |receipt| {
+            census = census.and(receipt.census);
+            Ok(())
+        },
+    };
+    let shares = master.run((0..plan.job.tiles()).collect(), execution.reporter())?;
+    let metadata = axes::metadata_of_result(input.shape(), &image.metadata, options, false)?;
+    let raster = Raster::new(storage.into_result()).with_metadata(metadata);
+    let mut report = Summary::of(&plan, &pool, shares, census, 0)?.report;
+    report.compute_seconds = started.elapsed().as_secs_f64();
+    Ok(Outcome::new(raster, report))
+}

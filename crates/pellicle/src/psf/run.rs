@@ -1,0 +1,36 @@
+use std::time::Instant;
+
+use ndarray::Axis;
+use pellicle_deconv::psf::model::{born_wolf, gaussian};
+use pellicle_job::{Reporting, Resources};
+use pellicle_runtime::with;
+
+use super::{Model, PsfOptions};
+use crate::{Backend, Error, Execution, Metadata, Outcome, Raster, Report};
+
+/// A PSF of `float32` that adds up to 1, with its voxel size. It is computed in `f64`, on the CPU.
+///
+/// # Errors
+/// An option is out of range.
+pub fn psf(options: &PsfOptions, execution: &Execution) -> Result<Outcome, Error> {
+    let (started, optics, voxel) = (Instant::now(), options.optics()?, options.voxel);
+    let shape = options.shape(optics)?;
+    execution.refuse("psf", &[Backend::Cuda, Backend::Rtl])?;
+    execution.isa()?;
+    // In `f64`, and then in `f32`.
+    pellicle_runtime::require_memory(12 * shape.iter().product::<usize>())?;
+    let taps = match options.model {
+        Model::Gaussian => gaussian(optics, voxel, shape),
+        Model::BornWolf => {
+            execution.install(|| Ok(born_wolf(optics, voxel, shape, execution.reporter())?))?
+        }
+    };
+    let is_stack = shape[0] > 1;
+    let raster = if is_stack { Raster::new(taps) } else { Raster::new(taps.remove_axis(Axis(0))) };
+    let backend =
+        if execution.backend == Backend::Reference { Backend::Reference } else { Backend::Cpu };
+    let mut report =
+        with!(Report::default(), backend, compute_seconds: started.elapsed().as_secs_f64());
+    report.detail("model", options.model.to_string());
+    Ok(Outcome::new(raster.with_metadata(Metadata::of_volume(voxel, is_stack)), report))
+}

@@ -1,0 +1,76 @@
+//! Makes a product, in memory or in a file.
+
+use std::path::Path;
+
+use ndarray::Array3;
+use pellicle_job::Resources;
+use pellicle_job::planes::Stack;
+use pellicle_raster::{Header, Sink};
+
+use super::pipeline::Job;
+use super::{Scene, SpectralOptions, Summary, report};
+use crate::{Error, Execution, Outcome, Staged};
+
+/// The product as `float32`, with NaN for no data; a picture as red, green, blue and alpha in bytes.
+///
+/// # Errors
+/// The scene lacks what the product needs, a band cannot be read, or the result is over 4 GiB.
+pub fn compute(
+    scene: &Scene,
+    options: &SpectralOptions,
+    execution: &Execution,
+) -> Result<Outcome, Error> {
+    execution.install(|| {
+        let job = Job::new(&scene.0, options, execution)?;
+        let [planes, rows, columns] = job.words();
+        Stack::of(&[planes, rows, columns])?.resized((rows, columns), size_of::<u32>())?;
+        let zeros = pellicle_runtime::zeroed(planes * rows * columns);
+        let mut words = Array3::from_shape_vec(job.words(), zeros).expect("as many as that");
+        let report = job.fill(words.view_mut())?;
+        let raster = job.plan.pixel().raster(words);
+        Ok(Outcome::new(raster.with_metadata(job.plan.metadata()), report))
+    })
+}
+
+/// The same into a file, a window at a time, for a scene of any size. A TIFF is tiled. Only a picture in
+/// another format is held whole.
+///
+/// # Errors
+/// Those of [`compute`] but for the size; or the file cannot be written. It is then as it was.
+pub fn write(
+    scene: &Scene,
+    options: &SpectralOptions,
+    path: impl AsRef<Path>,
+    execution: &Execution,
+) -> Result<Summary, Error> {
+    let (staged, summary) = stage(scene, options, path, execution)?;
+    staged.commit()?;
+    Ok(summary)
+}
+
+/// All of [`write()`] but the last step, so that several outputs can replace the old ones together.
+///
+/// # Errors
+/// Those of [`write()`].
+pub fn stage(
+    scene: &Scene,
+    options: &SpectralOptions,
+    path: impl AsRef<Path>,
+    execution: &Execution,
+) -> Result<(Staged, Summary), Error> {
+    let path = path.as_ref();
+    // Before the scene is sampled.
+    pellicle_raster::check_output(path)?;
+    execution.install(|| {
+        let job = Job::new(&scene.0, options, execution)?;
+        let (pixel, metadata) = (job.plan.pixel(), job.plan.metadata());
+        let (shape, dtype) = pixel.image(job.words());
+        let header = Header { shape: &shape, dtype, metadata: &metadata, tiled: true };
+        let sink = Sink::create(path, header, &scene.0.options.raw)?;
+        let report = job.write(&sink)?;
+        let staged = sink.stage()?;
+        execution.reporter().report(1, 1)?;
+        let bands = report::bands(&scene.0, &job.plan);
+        Ok((staged, Summary { shape, dtype, bands, ranges: job.plan.ranges().into(), report }))
+    })
+}

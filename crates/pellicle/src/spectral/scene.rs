@@ -1,0 +1,51 @@
+//! The public face of a scene.
+
+use std::fmt;
+use std::path::Path;
+
+use super::SceneOptions;
+use crate::{Error, Raster};
+
+/// The bands of one place and time. Their files are read by windows, as products need them.
+pub struct Scene<'a>(pub(super) pellicle_scene::Scene<'a>);
+
+impl Scene<'static> {
+    /// Opens a Landsat MTL file or its folder, or an image whose planes are bands.
+    ///
+    /// # Errors
+    /// That file or the sensor's cannot be read, or they do not suit each other.
+    pub fn open(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, Error> {
+        pellicle_scene::Scene::open(path, options).map(Self)
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// Makes a scene of an image whose planes are bands.
+    ///
+    /// # Errors
+    /// The sensor's file cannot be read, or does not suit the image.
+    pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
+        pellicle_scene::Scene::new(raster, options).map(Self)
+    }
+
+    /// The name of each band.
+    pub fn bands(&self) -> impl Iterator<Item = &str> {
+        self.0.bands()
+    }
+
+    /// The name of the sensor, if it is known.
+    pub fn sensor(&self) -> Option<&str> {
+        self.0.sensor()
+    }
+
+    /// The files that make it up.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.files()
+    }
+}
+
+impl fmt::Debug for Scene<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}

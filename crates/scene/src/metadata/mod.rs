@@ -1,0 +1,373 @@
+//! A scene: its bands, their files, and what their counts mean.
+
+mod items;
+mod landsat;
+mod mtl;
+mod multiband;
+mod naming;
+mod probe;
+mod published;
+mod radiance;
+mod scaling;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use pellicle_raster::Raster;
+use pellicle_runtime::options::Options;
+use pellicle_runtime::{Error, ErrorKind, Message, message};
+use pellicle_spectral::{Atmosphere, Channel, SEA_LEVEL, SignalKind, optical_depth};
+
+use self::probe::{Probe, share};
+use crate::image::Image;
+use crate::sensor::{Role, SensorBand};
+use crate::{Angle, Product, SceneOptions, SpectralOptions};
+
+/// The item by which our products say that they are calibrated, so that none is so twice.
+pub const CALIBRATION: &str = "PELLICLE_CALIBRATION";
+/// Its text, if the air's part has been removed.
+pub const CORRECTED: &str = "corrected";
+
+/// Bands of one place and time. Their files are read by windows, as products need them.
+pub struct Scene<'a> {
+    /// In the order of the files and their planes.
+    pub bands: Vec<Band>,
+    /// The sensor's bands that the image has, but in planes that depend on how it was stacked.
+    pub unplaced: Vec<SensorBand>,
+    /// A file that cannot be opened matters only to the products that need it.
+    files: Vec<Result<Image<'a>, Absent>>,
+    /// The MTL file, if the scene came from one.
+    pub mtl: Option<PathBuf>,
+    /// The sensor's name, if it is known.
+    pub sensor: Option<String>,
+    /// Its reflectance is that of the ground already.
+    pub is_corrected: bool,
+    /// Nothing says so, but it has the bands of such a product.
+    seems_corrected: bool,
+    /// With what the files say filled in.
+    pub options: SceneOptions,
+    pub(crate) notes: Vec<Message>,
+    pub(crate) warnings: Vec<Message>,
+}
+
+struct Absent {
+    path: PathBuf,
+    why: Message,
+}
+
+/// One band of a scene.
+pub struct Band {
+    /// What the sensor or the file says of it.
+    pub about: SensorBand,
+    /// The number of its file among the scene's.
+    pub file: usize,
+    /// Its plane in that file.
+    pub plane: usize,
+    /// It is none of the sensor's: a mask, say.
+    is_extra: bool,
+    /// Or why there is none.
+    calibration: Result<Calibration, Message>,
+    atmosphere: OnceLock<Arc<Atmosphere>>,
+}
+
+struct Calibration {
+    gain: f64,
+    zero: f64,
+    signal_kind: SignalKind,
+    fill: Option<f64>,
+    unit: Unit,
+    doubt: Option<Doubt>,
+}
+
+/// Something that a calibration needs and nothing states. A picture that is stretched between
+/// percentiles is the same whatever it is.
+struct Doubt {
+    /// With the remedy.
+    why: Message,
+    /// It multiplies all bands alike, so an index is the same too.
+    is_common_factor: bool,
+}
+
+/// What the calibrated values of a band are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    /// Reflectance, or kelvin.
+    Known,
+    /// Floats of which nothing is said.
+    Presumed,
+    /// Integers of which nothing is said.
+    Counts,
+}
+
+impl Calibration {
+    /// For a signal of `gain count + bias`.
+    fn new(gain: f64, bias: f64, signal_kind: SignalKind, fill: Option<f64>) -> Self {
+        // 2e-5 and -0.1 mean 5000 exactly, and the quotient misses that by a rounding.
+        let zero = (-bias / gain * 1e9).round() / 1e9;
+        Self { gain, zero, signal_kind, fill, unit: Unit::Known, doubt: None }
+    }
+}
+
+impl Band {
+    fn new(
+        about: SensorBand,
+        (file, plane): (usize, usize),
+        calibration: Result<Calibration, Message>,
+    ) -> Self {
+        Self { about, file, plane, is_extra: false, calibration, atmosphere: OnceLock::new() }
+    }
+
+    /// Such as `4` or `B8A`.
+    pub fn name(&self) -> &str {
+        &self.about.name
+    }
+
+    /// Such as `B4 red`. As a band's name in a file, it tells us both again.
+    pub fn label(&self) -> String {
+        match self.about.role.filter(|_| Role::named(self.name()).is_none()) {
+            Some(role) => format!("{} {}", self.name(), role.name()),
+            None => self.name().into(),
+        }
+    }
+
+    /// Whether a product takes it without being asked to.
+    pub fn is_usual(&self) -> bool {
+        !self.is_extra && !matches!(self.about.role, Some(Role::Thermal | Role::Pan))
+    }
+
+    /// What its values are.
+    pub fn unit(&self) -> Unit {
+        self.calibration.as_ref().map_or(Unit::Known, |calibration| calibration.unit)
+    }
+
+    fn doubt(&self) -> Option<&Doubt> {
+        self.calibration.as_ref().ok()?.doubt.as_ref()
+    }
+
+    /// What keeps its counts from becoming values, with the remedy.
+    pub fn why_uncalibrated(&self) -> Option<&Message> {
+        self.doubt().map(|doubt| &doubt.why)
+    }
+}
+
+fn check(options: &SceneOptions) -> Result<(), Error> {
+    let distance = options.date.as_deref().map(radiance::distance_on).transpose();
+    distance.map_err(|why| Error::input(message!([date], " {why}")))?;
+    options.validate_ranges()
+}
+
+impl Scene<'static> {
+    /// `path` is a Landsat MTL file or its folder, or an image whose planes are bands.
+    ///
+    /// # Errors
+    /// That file or the sensor's cannot be read, or they do not suit each other.
+    pub fn open(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, Error> {
+        Self::open_any(path.as_ref(), options)?.of_real_bands()
+    }
+
+    /// Complex images and stacks too.
+    pub fn open_any(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
+        check(options)?;
+        pellicle_runtime::keep_freed_memory();
+        match mtl::locate(path)? {
+            Some(path) => landsat::scene(&path, options),
+            None => multiband::scene(Image::open(path, options)?, options),
+        }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// Of an image whose planes are bands.
+    ///
+    /// # Errors
+    /// The sensor's file cannot be read, or does not suit the image.
+    pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
+        check(options)?;
+        multiband::scene(Image::of(raster, options)?, options)?.of_real_bands()
+    }
+
+    /// The name of each band.
+    pub fn bands(&self) -> impl Iterator<Item = &str> {
+        self.bands.iter().map(Band::name)
+    }
+
+    /// The name of the sensor, if it is known.
+    pub fn sensor(&self) -> Option<&str> {
+        self.sensor.as_deref()
+    }
+
+    /// The files that make it up.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let bands = self.files.iter().filter_map(|file| match file {
+            Ok(source) => source.path.as_deref(),
+            Err(absent) => Some(&absent.path),
+        });
+        bands.chain(self.mtl.as_deref())
+    }
+
+    fn of_real_bands(self) -> Result<Self, Error> {
+        let is_unfit = |source: &&Image| source.dtype.is_complex() || source.shape.len() > 3;
+        match self.files.iter().flatten().find(is_unfit) {
+            Some(Image { shape, dtype, .. }) => Err(Error::input(format!(
+                "{dtype} samples of shape {shape:?} are no scene: give real bands, rows and columns"
+            ))),
+            None => Ok(self),
+        }
+    }
+
+    /// Whether the file of a band is not there.
+    pub fn is_missing(&self, band: usize) -> bool {
+        self.files[self.bands[band].file].as_ref().is_err_and(|absent| !absent.path.exists())
+    }
+
+    /// The file of a band, or why it cannot be opened.
+    pub fn source_of(&self, band: usize) -> Result<&Image<'a>, Error> {
+        let band = &self.bands[band];
+        self.files[band.file].as_ref().map_err(|Absent { why, .. }| {
+            Error::new(ErrorKind::File, message!("band ", band.name(), ": ", why))
+        })
+    }
+
+    /// The first of those with the smallest pixels.
+    pub fn finest(&self, bands: &[usize]) -> Result<&Image<'a>, Error> {
+        let sources =
+            bands.iter().map(|&band| self.source_of(band)).collect::<Result<Vec<_>, _>>()?;
+        let finest = sources
+            .into_iter()
+            .reduce(|best, next| if 2 * next.size.1 > 3 * best.size.1 { next } else { best });
+        Ok(finest.expect("a product has a band"))
+    }
+
+    /// Those of a product. A band whose calibration is in doubt gives its counts, unless the product
+    /// would then differ.
+    pub fn channels(
+        &self,
+        bands: &[usize],
+        options: &SpectralOptions,
+    ) -> Result<Vec<Channel>, Error> {
+        let is_index = options.product == Product::Index;
+        let sun_varies = matches!(self.options.sun_zenith, Some(Angle::Grid(_)));
+        let channel = |&band: &usize| {
+            let channel = self.channel(band, options.rayleigh)?;
+            let Some(doubt) = self.bands[band].doubt() else { return Ok(channel) };
+            let needs_sun = channel.signal_kind == SignalKind::Sunlit && sun_varies;
+            if !options.rayleigh && is_index && doubt.is_common_factor {
+                Ok(channel)
+            } else if options.rayleigh || is_index || needs_sun {
+                Err(Error::input(doubt.why.clone()))
+            } else {
+                Ok(Channel { gain: 1.0, zero: 0.0, signal_kind: SignalKind::Linear, ..channel })
+            }
+        };
+        bands.iter().map(channel).collect()
+    }
+
+    /// Whether bands are a signed quantity, such as decibels: nothing calls them reflectance, and
+    /// each is mostly below -1, as no reflectance is.
+    pub fn are_signed(&self, bands: &[usize]) -> Result<bool, Error> {
+        let is_unknown = |&band: &usize| {
+            self.bands[band].about.role.is_none() && self.bands[band].unit() != Unit::Counts
+        };
+        if self.sensor.is_some() || !bands.iter().all(is_unknown) {
+            return Ok(false);
+        }
+        for &band in bands {
+            let Channel { gain, zero, .. } = self.channel(band, false)?;
+            let plane = self.bands[band].plane;
+            let probe = Probe::new(self.source_of(band)?, &[plane])?;
+            // Far lower values are a fill that no tag declares.
+            let values = probe.counts(None).map(|count| gain * (count - zero));
+            let below = share(values.filter(|&value| value > -999.0), |value| value < -1.0);
+            if below.is_none_or(|share| share <= 0.5) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The refusal of what needs to know where an unplaced band is.
+    pub fn unknown_order(&self) -> Error {
+        let names: Vec<_> = self.unplaced.iter().map(|band| band.name.as_str()).collect();
+        Error::input(message!(
+            "the image does not name its bands, and stacks of ",
+            self.sensor().unwrap_or_default().to_string(),
+            " have ",
+            names.join(", "),
+            " in different orders: give ",
+            [band_names],
+            ", with all bands in the image's order"
+        ))
+    }
+
+    /// How a band's counts become values, with the Rayleigh correction if `is_corrected`.
+    pub fn channel(&self, index: usize, is_corrected: bool) -> Result<Channel, Error> {
+        let band = &self.bands[index];
+        let blame = |why: Message| Error::input(message!("band ", band.name(), ": ", why));
+        let &Calibration { gain, zero, signal_kind, fill, .. } =
+            band.calibration.as_ref().map_err(|why| blame(why.clone()))?;
+        let nodata = self.source_of(index)?.fill(band.plane);
+        let fills = [fill, nodata].map(|count| count.map_or(f32::NAN, |count| count as f32));
+        let atmosphere = (is_corrected && !band.about.is_thermal())
+            .then(|| self.atmosphere(band).map_err(blame));
+        Ok(Channel { gain, zero, fills, signal_kind, atmosphere: atmosphere.transpose()? })
+    }
+
+    fn atmosphere(&self, band: &Band) -> Result<Arc<Atmosphere>, Message> {
+        if self.is_corrected {
+            return Err(message!(
+                "this is a Level 2 product or a result of ",
+                [rayleigh],
+                ", and so is corrected already: leave out ",
+                [rayleigh]
+            ));
+        }
+        if self.seems_corrected {
+            return Err(message!(
+                "these are the twelve bands of Level 2A, which is corrected already: leave out ",
+                [rayleigh],
+                "; or if it is Level 1C, keep B10 in the stack or give the file the item \
+                 PROCESSING_LEVEL=Level-1C"
+            ));
+        }
+        if band.about.wavelength.is_none() && !self.unplaced.is_empty() {
+            return Err(message!(
+                [rayleigh],
+                " needs its wavelength, and the image does not name it: give ",
+                [band_names]
+            ));
+        }
+        let tau =
+            (band.about.tau_r.or(band.about.wavelength.map(optical_depth))).ok_or(message!(
+                [rayleigh],
+                " needs its wavelength: give a ",
+                [sensor],
+                " that has it, or its tau_r"
+            ))?;
+        if band.unit() == Unit::Counts {
+            return Err(message!(
+                [rayleigh],
+                " needs reflectance, and these are counts: give ",
+                [scale],
+                ", or a ",
+                [sensor],
+                " with gains"
+            ));
+        }
+        let share = self.options.pressure.map_or(1.0, |pressure| pressure / SEA_LEVEL);
+        Ok(band
+            .atmosphere
+            .get_or_init(|| Atmosphere::new(share * tau, band.about.tau_g.unwrap_or(0.0)).into())
+            .clone())
+    }
+}
+
+impl fmt::Debug for Scene<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let bands = Vec::from_iter(self.bands());
+        out.debug_struct("Scene")
+            .field("sensor", &self.sensor)
+            .field("bands", &bands)
+            .finish_non_exhaustive()
+    }
+}

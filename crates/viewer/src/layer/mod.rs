@@ -1,0 +1,207 @@
+//! A file as the viewer shows it: any part of any product, on demand, by the commands' own code.
+
+mod cache;
+mod description;
+mod request;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cache::Store;
+pub use description::Description;
+use pellicle_raster::Raster;
+use pellicle_runtime::{Error, Spelling, with};
+use pellicle_scene::image::Image;
+use pellicle_scene::metadata::CALIBRATION;
+use pellicle_scene::plan::{Plan, words};
+use pellicle_scene::selection::usual;
+use pellicle_scene::words::Pixel;
+use pellicle_scene::{ColourMap, Scene, SceneOptions};
+use pellicle_spectral::{Area, Counts, Line, Pass};
+pub use request::{Region, Style};
+use serde::Serialize;
+
+/// The styles that are kept ready.
+const PLANS: usize = 64;
+/// The colours of a legend.
+const STOPS: usize = 33;
+
+/// Its methods wait for one another's reads, so they must not run on rayon's threads.
+pub struct Layer {
+    name: String,
+    scene: Scene<'static>,
+    /// The band whose pixels are the viewer's.
+    grid: usize,
+    store: Store,
+    plans: quick_cache::sync::Cache<String, Arc<Plan>>,
+    /// Counts the calls of `warm`, each of which ends the one before.
+    warmings: AtomicUsize,
+}
+
+/// What the colours of a style mean.
+#[derive(Serialize)]
+pub struct Legend {
+    names: Vec<String>,
+    ranges: Vec<[f64; 2]>,
+    colours: Vec<[u8; 3]>,
+    remarks: Vec<String>,
+}
+
+/// What lies at one pixel.
+#[derive(Serialize)]
+pub struct Probe {
+    /// Of the product, with their names.
+    values: Vec<(String, f32)>,
+    /// Of its bands.
+    counts: Vec<f32>,
+    /// Of its centre, on the map.
+    place: Option<[f64; 2]>,
+}
+
+impl Layer {
+    /// A scene, or any image or stack.
+    pub fn open(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
+        let scene = Scene::open_any(path, options)?;
+        let mut candidates =
+            usual(&scene).unwrap_or_default().into_iter().chain(0..scene.bands.len());
+        let grid = candidates.find(|&band| scene.source_of(band).is_ok()).unwrap_or(0);
+        let store = Store::new(scene.source_of(grid)?);
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
+        Ok(Self {
+            name,
+            scene,
+            grid,
+            store,
+            plans: quick_cache::sync::Cache::new(PLANS),
+            warmings: 0.into(),
+        })
+    }
+
+    /// Another file. What was said about this one holds for it only if it is of the same kind.
+    pub fn open_beside(&self, path: &Path, options: &SceneOptions) -> Result<Self, Error> {
+        let plain = Self::open(path, &with!(SceneOptions::default(), raw: options.raw))?;
+        let kind = |layer: &Self| {
+            let grid = layer.grid();
+            let is_product = grid.metadata.items().iter().any(|(name, ..)| name == CALIBRATION);
+            (layer.scene.mtl.is_some(), is_product, grid.planes(), grid.dtype)
+        };
+        if kind(&plain) == kind(self) { Self::open(path, options) } else { Ok(plain) }
+    }
+
+    /// What the page offers for it. One value a pixel is first shown in `map`, if that is given.
+    pub fn describe(&self, map: Option<ColourMap>) -> Result<Description, Error> {
+        description::of(self, map)
+    }
+
+    fn grid(&self) -> &Image<'static> {
+        self.scene.source_of(self.grid).expect("it was opened")
+    }
+
+    fn counts(&self, bands: &[usize], area: Area) -> Result<Vec<Counts<'static>>, Error> {
+        bands.iter().map(|&band| self.store.counts(&self.scene, self.grid(), band, area)).collect()
+    }
+
+    fn plan(&self, style: &Style) -> Result<Arc<Plan>, Error> {
+        self.plans.get_or_insert_with(&format!("{style:?}"), || {
+            let (bands, mut options) = style.checked(&self.scene)?;
+            if let Some(open) = style.with_no_ends() {
+                options.range = Some(style.ends_or(self.plan(&open)?.ranges()));
+            }
+            let sample = |area| self.counts(&bands, area);
+            Ok(Plan::new(&self.scene, bands.clone(), self.grid(), &options, sample)?.into())
+        })
+    }
+
+    fn run(&self, plan: &Plan, pass: &Pass, area: Area) -> Result<ndarray::Array3<u32>, Error> {
+        Ok(words(pass, &self.counts(&plan.bands, area)?, area))
+    }
+
+    /// Red, green, blue and alpha of one pixel after another.
+    pub fn pixels(&self, style: &Style, region: Region) -> Result<impl AsRef<[u8]> + use<>, Error> {
+        struct Words(Vec<u32>);
+        impl AsRef<[u8]> for Words {
+            fn as_ref(&self) -> &[u8] {
+                bytemuck::cast_slice(&self.0)
+            }
+        }
+        let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
+        Ok(Words(self.run(&plan, plan.pass(), area)?.into_raw_vec_and_offset().0))
+    }
+
+    /// Reads what its first picture needs, while the browser starts.
+    pub fn prepare(&self, description: &Description) {
+        // A fault is reported when the page asks.
+        let _ = self.counts(description.first_bands(), self.store.corner_of_overview());
+    }
+
+    /// The picture or the values, with their georeferencing.
+    pub fn export(
+        &self,
+        style: &Style,
+        region: Region,
+        is_picture: bool,
+    ) -> Result<Raster<'static>, Error> {
+        let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
+        let (pass, pixel, metadata) = match is_picture {
+            true => (plan.pass(), Pixel::Colour, plan.metadata()),
+            false => (&plan.values, Pixel::Float, plan.metadata_of_values()),
+        };
+        let moved = metadata
+            .with_origin_at(area.rows.first.cast_signed(), area.columns.first.cast_signed());
+        Ok(pixel
+            .raster(self.run(&plan, pass, area)?)
+            .with_metadata(moved.with_pixels_of(region.step, region.step)))
+    }
+
+    /// With the notes and warnings that the command would give.
+    pub fn legend(&self, style: &Style, spelling: Spelling) -> Result<Legend, Error> {
+        let plan = self.plan(style)?;
+        let paint = plan.pass().recipe().paint.as_ref().expect("a style is of a picture");
+        Ok(Legend {
+            names: plan.names.clone(),
+            ranges: paint.ranges.clone(),
+            colours: (0..STOPS)
+                .map(|stop| paint.colour(stop as f64 / (STOPS - 1) as f64))
+                .collect(),
+            remarks: plan
+                .warnings
+                .iter()
+                .chain(&plan.notes)
+                .map(|remark| remark.spell(spelling))
+                .collect(),
+        })
+    }
+
+    /// At the first pixel of `region`.
+    pub fn probe(&self, style: &Style, region: Region) -> Result<Probe, Error> {
+        let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
+        let [rows, columns] = [area.rows, area.columns].map(|line| Line { len: 1, ..line });
+        let (area, centre) =
+            (Area { rows, columns }, [rows.first, columns.first].map(|index| index as f64 + 0.5));
+        let counts = self.counts(&plan.bands, area)?;
+        let values = words(&plan.values, &counts, area).into_iter().map(f32::from_bits);
+        let place =
+            |[start, a_column, a_row]: [f64; 3]| start + a_column * centre[1] + a_row * centre[0];
+        Ok(Probe {
+            values: plan.names.iter().cloned().zip(values).collect(),
+            counts: counts.iter().map(|counts| counts.get(0, 0)).collect(),
+            place: self.grid().metadata.transform().map(|axes| axes.map(place)),
+        })
+    }
+
+    /// Reads ahead what a change to other `bands` would need, until it is called again.
+    pub fn warm(&self, bands: &[usize], region: Region) -> Result<(), Error> {
+        let (area, own) =
+            (region.checked(self.grid().size)?, self.warmings.fetch_add(1, Ordering::Relaxed) + 1);
+        let bands = bands.iter().filter(|&&band| band < self.scene.bands.len());
+        for &band in bands.take_while(|_| self.warmings.load(Ordering::Relaxed) == own) {
+            // A band that is missing or damaged is reported when it is shown.
+            for area in [area, self.store.corner_of_overview()] {
+                let _ = self.counts(&[band], area);
+            }
+            let _ = self.scene.channel(band, true);
+        }
+        Ok(())
+    }
+}
