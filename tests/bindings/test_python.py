@@ -275,9 +275,9 @@ def test_the_wheel_has_the_command_its_cores_and_its_viewer():
     ) as viewer:
         url = json.loads(viewer.stdout.readline())["url"]
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        script = opener.open(url + "leaflet.js").read()
+        script = opener.open(url + "viewport.js").read()
         viewer.send_signal(signal.SIGINT)
-    assert b"Leaflet 1.9.4" in script and viewer.returncode == 0
+    assert b"class Viewport" in script and viewer.returncode == 0
 
 
 def test_the_manual_s_examples_run_and_their_types_check():

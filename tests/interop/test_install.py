@@ -58,4 +58,4 @@ def test_it_runs_a_core_a_kernel_and_the_viewer(source, monkeypatch):
         assert np.array_equal(np.load(f"{backend}.npy"), np.load("reference.npy"))
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with viewer("image.npy") as address:
-        assert b"Leaflet 1.9.4" in opener.open(address + "leaflet.js").read()
+        assert b"class Viewport" in opener.open(address + "viewport.js").read()

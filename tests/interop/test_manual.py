@@ -48,7 +48,8 @@ def interferometry():
         os.makedirs(folder)
     for name in ["ifg", "unwrapped", "interferogram", "stack/a", "stack/b"]:
         tifffile.imwrite(f"{name}.tif", wave)
-    for name in ["coh", "coherence", "water"]:
+    tifffile.imwrite("pairs/a_wrapped_phase.tif", np.angle(wave))
+    for name in ["coh", "coherence", "water", "pairs/a_corr"]:
         tifffile.imwrite(f"{name}.tif", coherence)
     tifffile.imwrite("crop.tif", wave[:, :30])
     for folder in [".", "pairs/a"]:

@@ -166,7 +166,7 @@ fn auto_does_not_unwrap_on_a_gpu_that_computes_wrongly() {
     let job = "unwrap phase.npy --method arm --levels 0 --sweeps 560000 --threads 1 -o out.npy";
     assert_taken_over(
         &disguised().with("EMU_WRONG", "1").json(job),
-        "differs from the processor's",
+        "differs from the CPU's",
     );
 }
 
@@ -180,7 +180,7 @@ fn auto_deconvolves_on_the_cpu_if_the_gpu_is_wrong_or_fails_later() {
         (sandbox.json(job), sandbox)
     };
     let (wrong, first) = run("EMU_WRONG", "1");
-    assert_taken_over(&wrong, "differs from the processor's");
+    assert_taken_over(&wrong, "differs from the CPU's");
     // The trial takes 15 launches.
     let (failed, second) = run("EMU_FAIL", "cuLaunchKernel:719:40");
     assert_taken_over(&failed, "CUDA error 719");

@@ -200,7 +200,7 @@ fn ranks_whose_gpus_fail_go_on_with_their_cores() {
             .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(
-            output.status.success() && said.contains("the processor took over"),
+            output.status.success() && said.contains("the CPU took over"),
             "{fault}: {said}"
         );
         assert!(crate::deconvolve::same_bytes(&sandbox, "out.tif", "threads.tif"), "{fault}");
