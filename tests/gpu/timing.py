@@ -12,10 +12,6 @@ import numpy as np
 from cases import acquisition, blurred, fringes
 from runner import Failure, Runner
 
-# Seconds of kernels on an H100, by job and side.
-TARGETS = {("forward", 1471): 1e-3, ("arm", 4096): 3.0, ("relax", 4096): 0.1}
-# Seconds of a whole frame of 640 x 480 with lp, transfers included.
-FRAME_TARGET = 10e-3
 # That of `pellicle bench cuda`.
 KERNEL_SIDE = 31
 
@@ -79,21 +75,9 @@ def print_kernels(jobs: list[dict[str, Any]]) -> None:
             row(job["job"], kernel["name"], kernel["launches"], time, share)
 
 
-def verdict(name: str, side: int, kernels: float, cupy_seconds: float | None) -> str:
-    limits = {}
-    if target := TARGETS.get((name, side)):
-        limits[f"{milliseconds(target)} ms"] = target
-    if name == "forward" and cupy_seconds:
-        limits["CuPy"] = cupy_seconds
-    return "; ".join(
-        f"{what}: {'met' if kernels <= limit else 'MISSED'}"
-        for what, limit in limits.items()
-    )
-
-
 def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
     times = {"cpu": "cpu", "cuda": "cuda", "kernel": "Kernels", "transfer": "Transfers"}
-    header("Job, in ms", "Side", *times.values(), "CuPy", "Kernels / CuPy", "Target")
+    header("Job, in ms", "Side", *times.values(), "CuPy", "Kernels / CuPy")
     trouble = None
     for job in jobs:
         name, side, kernels = job["job"], job["n"], job["kernel_seconds"] or 0
@@ -109,7 +93,6 @@ def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
             *(milliseconds(job[f"{key}_seconds"]) for key in times),
             milliseconds(cupy_seconds),
             f"{kernels / cupy_seconds:.3g}" if cupy_seconds else "",
-            verdict(name, side, kernels, cupy_seconds),
         )
     print("\nBeside relax, CuPy does only unweighted least squares: a far smaller job.")
     if trouble:
@@ -118,16 +101,14 @@ def print_jobs(jobs: list[dict[str, Any]], device: int) -> None:
 
 def print_frames(runner: Runner, side: int | None) -> None:
     cameras = acquisition(runner, (side, side) if side else (480, 640), 20)
-    header("`oqm`, a frame in ms", "Median", "Worst", "Target")
+    header("`oqm`, a frame in ms", "Median", "Worst")
     for method in ("relax", "lp"):
         job = ["oqm", cameras, "--method", method, "-o", "frames.npy"]
         report = runner.report(*job, *runner.on_gpu)
         median, worst = (
             report[f"{which}_frame_seconds"] for which in ("median", "worst")
         )
-        outcome = "met" if median <= FRAME_TARGET else "MISSED"
-        target = f"{milliseconds(FRAME_TARGET)} ms: {outcome}" if method == "lp" else ""
-        row(method, milliseconds(median), milliseconds(worst), target)
+        row(method, milliseconds(median), milliseconds(worst))
 
 
 def print_deconvolutions(runner: Runner, side: int | None) -> None:

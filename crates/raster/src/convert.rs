@@ -1,8 +1,9 @@
 //! Changes the type of samples without wrapping or clipping a value.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use ndarray::{ArrayD, ArrayViewD};
+use ndarray::{ArrayD, ArrayViewD, IxDyn, ShapeBuilder, StrideShape};
 use num_complex::Complex;
 
 use crate::error::{Error, Problem};
@@ -38,15 +39,41 @@ impl Samples<'_> {
     }
 }
 
+/// This is compiled for all 144 pairs of types, so it leaves the shapes to functions of one type, and avoids `mapv`.
 fn narrow_all<S: Sample, T: Sample>(array: ArrayViewD<S>) -> Result<ArrayD<T>, Number> {
+    let (samples, shape) = in_memory_order(&array);
+    narrow_slice(&samples).map(|converted| with_shape(converted, shape))
+}
+
+/// Lends the samples if they have no gaps, and gives the shape and the strides that describe them.
+#[inline(never)]
+fn in_memory_order<'a, S: Copy>(array: &ArrayViewD<'a, S>) -> (Cow<'a, [S]>, StrideShape<IxDyn>) {
+    let strides: Option<Vec<usize>> =
+        array.strides().iter().map(|&stride| stride.try_into().ok()).collect();
+    match array.to_slice_memory_order().zip(strides) {
+        Some((samples, strides)) => (samples.into(), array.raw_dim().strides(IxDyn(&strides))),
+        None => {
+            let (samples, _) = array.as_standard_layout().into_owned().into_raw_vec_and_offset();
+            (samples.into(), array.raw_dim().into())
+        }
+    }
+}
+
+fn narrow_slice<S: Sample, T: Sample>(samples: &[S]) -> Result<Vec<T>, Number> {
     let mut misfit = None;
-    let converted = array.mapv(|sample| {
+    let narrow = |sample: &S| {
         T::narrow(sample.widen()).unwrap_or_else(|| {
             misfit.get_or_insert(sample.widen());
             T::default()
         })
-    });
+    };
+    let converted = samples.iter().map(narrow).collect();
     misfit.map_or(Ok(converted), Err)
+}
+
+#[inline(never)]
+fn with_shape<T>(samples: Vec<T>, shape: StrideShape<IxDyn>) -> ArrayD<T> {
+    ArrayD::from_shape_vec(shape, samples).expect("it has as many samples")
 }
 
 /// Holds a sample of any type exactly.

@@ -164,10 +164,7 @@ fn auto_tries_a_real_gpu_for_a_long_run_and_says_why_it_did_not_serve() {
 #[test]
 fn auto_does_not_unwrap_on_a_gpu_that_computes_wrongly() {
     let job = "unwrap phase.npy --method arm --levels 0 --sweeps 560000 --threads 1 -o out.npy";
-    assert_taken_over(
-        &disguised().with("EMU_WRONG", "1").json(job),
-        "differs from the CPU's",
-    );
+    assert_taken_over(&disguised().with("EMU_WRONG", "1").json(job), "differs from the CPU's");
 }
 
 #[test]

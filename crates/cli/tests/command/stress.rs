@@ -199,10 +199,7 @@ fn ranks_whose_gpus_fail_go_on_with_their_cores() {
             .output()
             .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.success() && said.contains("the CPU took over"),
-            "{fault}: {said}"
-        );
+        assert!(output.status.success() && said.contains("the CPU took over"), "{fault}: {said}");
         assert!(crate::deconvolve::same_bytes(&sandbox, "out.tif", "threads.tif"), "{fault}");
     }
 }
