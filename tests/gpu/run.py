@@ -2,7 +2,7 @@
 """Checks, sanitizes and times the CUDA paths on a real GPU.
 
 It takes a built command, and needs NumPy, CuPy and compute-sanitizer but no Rust. It exits with 1
-if a check fails or a tool is missing. A missed target is only reported.
+if a check fails or a tool is missing.
 """
 
 import argparse

@@ -144,3 +144,18 @@ def test_the_table_of_cores_is_what_explore_prints():
     ).groups()
     printed = {tuple(one.split()) for one in pellicle(*line.split()).splitlines()}
     assert {tuple(one.split()) for one in shown.splitlines()} - printed == {("...",)}
+
+
+def test_getting_started_prints_what_it_shows(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(os.environ["PELLICLE"]).parent), prepend=":")
+    page = (ROOT / "docs/getting-started.md").read_text()
+    lines = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL)).splitlines()
+    script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
+    shown = "\n".join(line for line in lines if not line.startswith("$ "))
+    printed = run("bash", "-ec", f"exec 2>&1\n{script}")
+
+    def steady(text):
+        varying = r"[\d.]+ m?s\b|\d+ MiB|avx\w+|portable"
+        return re.sub(varying, "", text).splitlines()
+
+    assert steady(printed) == steady(shown)
