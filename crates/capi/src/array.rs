@@ -1,4 +1,4 @@
-//! Arrays as C has them.
+//! The C representation of an array.
 
 use std::ffi::c_void;
 
@@ -7,7 +7,7 @@ use pellicle::ndarray::{ArrayViewD, Axis, IxDyn, ShapeBuilder};
 use pellicle::num_complex::Complex;
 use pellicle_calls::Failure;
 
-/// The most axes of an array.
+/// The maximum number of axes of an array.
 pub const PELLICLE_MOST_AXES: usize = 8;
 
 /// `uint8_t`
@@ -38,18 +38,18 @@ pub const PELLICLE_COMPLEX128: i32 = 12;
 /// An image or a stack. The last two axes are rows and columns, and any planes come before them.
 #[repr(C)]
 pub struct PellicleArray {
-    /// The first sample. The jobs only read an input's.
+    /// A pointer to the first sample. Jobs never write to an input's samples.
     pub data: *mut c_void,
-    /// One of the types above.
+    /// One of the sample types above, such as `PELLICLE_FLOAT32`.
     pub dtype: i32,
-    /// How many of `shape` and `strides` count.
+    /// The number of axes, which is the number of entries of `shape` and `strides` that are used.
     pub axes: usize,
     /// The length of each axis.
     pub shape: [usize; PELLICLE_MOST_AXES],
-    /// In samples. All 0 means row-major order with no gaps, and not one sample for all.
-    /// A result has its own, which may be any.
+    /// The step along each axis, in samples. If all are 0, the array is contiguous and row-major; it is not one sample
+    /// repeated. A result may have any strides, so read them.
     pub strides: [isize; PELLICLE_MOST_AXES],
-    /// What `pellicle_free` frees; NULL in an input.
+    /// The allocation that `pellicle_free` frees. Set it to NULL in an input.
     pub owner: *mut c_void,
 }
 
@@ -79,7 +79,7 @@ impl PellicleArray {
             return refuse("is larger than any memory: check its shape and its strides");
         }
         if strides.iter().all(|&stride| stride == 0) {
-            // SAFETY: the caller's word, and the checks above.
+            // SAFETY: the caller guarantees that the samples are readable, and the layout was checked above.
             return Ok(unsafe { ArrayViewD::from_shape_ptr(shape, first) });
         }
         // ndarray makes a view from the lowest address, and can then turn an axis round.
@@ -88,7 +88,7 @@ impl PellicleArray {
             first = first.wrapping_offset(strides[axis] * (shape[axis] - 1).cast_signed());
         }
         let forwards = Vec::from_iter(strides.iter().map(|stride| stride.unsigned_abs()));
-        // SAFETY: likewise; these are the same samples.
+        // SAFETY: as above; these are the same samples.
         let mut view =
             unsafe { ArrayViewD::from_shape_ptr(IxDyn(shape).strides(IxDyn(&forwards)), first) };
         backwards.into_iter().for_each(|axis| view.invert_axis(Axis(axis)));
@@ -120,7 +120,7 @@ macro_rules! types {
             /// As for `view`.
             pub(crate) unsafe fn samples(&self) -> Result<Samples<'_>, Failure> {
                 match self.dtype {
-                    // SAFETY: the caller's word.
+                    // SAFETY: the caller guarantees that its pointers are valid.
                     $($code => Ok(unsafe { self.view::<$type>() }?.into()),)+
                     other => Err(Failure::input(format!("{other} is no dtype: use one such as PELLICLE_FLOAT32"))),
                 }

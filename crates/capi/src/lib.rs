@@ -1,6 +1,6 @@
 //! The C interface. `include/pellicle.h` is made from it.
 //!
-//! Every pointer is null or valid, an input stays unchanged during its call, and a text ends in NUL.
+//! Every pointer is null or valid, an input stays unchanged during its call, and a string ends in NUL.
 
 #![allow(unsafe_code, reason = "C passes pointers")]
 #![allow(clippy::missing_safety_doc, reason = "it is the same for all, and stands above")]
@@ -15,9 +15,9 @@ pub use array::*;
 use pellicle::{ErrorKind, Raster, Samples, Spelling};
 use pellicle_calls::{Answer, Failure, spelling};
 
-/// The job is done.
+/// The job succeeded.
 pub const PELLICLE_OK: i32 = 0;
-/// The arrays or the options do not suit the job.
+/// The arrays or the options are invalid for this job.
 pub const PELLICLE_BAD_INPUT: i32 = 1;
 /// A file could not be read.
 pub const PELLICLE_BAD_FILE: i32 = 2;
@@ -31,21 +31,22 @@ thread_local! {
     static REPORT: RefCell<CString> = RefCell::default();
 }
 
-/// The report of this thread's last job, which stays valid until its next job. After a failure it is the cause and
-/// the remedy. Otherwise it is a JSON object with the keys that the command prints for that job.
+/// Returns the report of this thread's last job. The string stays valid until the thread's next job. After a failure it
+/// is the error message, with the cause and the remedy. Otherwise it is a JSON object with the keys that the command
+/// prints for that job.
 #[unsafe(no_mangle)]
 pub extern "C" fn pellicle_report() -> *const c_char {
     REPORT.with_borrow(|report| report.as_ptr())
 }
 
-/// If `on` is not 0, this thread's messages name options as MATLAB writes them, and not as JSON.
+/// If `on` is not 0, this thread's messages name options as MATLAB writes them, rather than as JSON.
 #[unsafe(no_mangle)]
 pub extern "C" fn pellicle_use_matlab_spelling(on: i32) {
     SPELLING.set(if on == 0 { spelling::json } else { spelling::matlab });
 }
 
-/// Frees a result and empties it. NULL, an input or an empty array is left alone. A job that fails does not
-/// touch its results, so start them as `{0}`.
+/// Frees a result and resets it to empty. It does nothing for NULL, an input or an empty array. A job that fails does
+/// not write to its results, so initialise them to `{0}`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_free(array: *mut PellicleArray) {
     // SAFETY: it is null or valid.
@@ -56,29 +57,30 @@ pub unsafe extern "C" fn pellicle_free(array: *mut PellicleArray) {
     }
 }
 
-/// The discrete periodic Radon transform, of an image that is padded to a prime side N: N + 1 rows of N.
+/// Computes the discrete periodic Radon transform. The image is padded to a prime side N, and the result has N + 1 rows
+/// of N sums.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_dprt(
     image: *const PellicleArray,
     options: *const c_char,
     transform: *mut PellicleArray,
 ) -> i32 {
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("dprt forward", &[("image", image)], options, &[transform]) }
 }
 
-/// The inverse of that transform.
+/// Computes the inverse discrete periodic Radon transform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_idprt(
     transform: *const PellicleArray,
     options: *const c_char,
     image: *mut PellicleArray,
 ) -> i32 {
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("dprt inverse", &[("transform", transform)], options, &[image]) }
 }
 
-/// The exact convolution of integers.
+/// Computes the exact convolution of integer arrays.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_convolve(
     image: *const PellicleArray,
@@ -86,12 +88,12 @@ pub unsafe extern "C" fn pellicle_convolve(
     options: *const c_char,
     sums: *mut PellicleArray,
 ) -> i32 {
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("dprt convolve", &[("image", image), ("kernel", kernel)], options, &[sums]) }
 }
 
-/// Unwraps radians or a complex interferogram. `coherence`, `mask` (0 to leave out) and `components` may be
-/// NULL; the last is empty unless the options have `"components": true`.
+/// Unwraps a phase in radians, or a complex interferogram. `coherence`, `mask` and `components` may be NULL. Pixels
+/// whose mask is 0 are left out. `components` is empty unless the options include `"components": true`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_unwrap(
     phase: *const PellicleArray,
@@ -102,11 +104,12 @@ pub unsafe extern "C" fn pellicle_unwrap(
     components: *mut PellicleArray,
 ) -> i32 {
     let inputs = [("phase", phase), ("coherence", coherence), ("mask", mask)];
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("unwrap", &inputs, options, &[unwrapped, components]) }
 }
 
-/// Quadrature microscopy. Each input points to four arrays, one for each camera. `amplitude` may be NULL.
+/// Computes the unwrapped phase of a quadrature microscope's images. Each input points to four arrays, one for each
+/// camera. `amplitude` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_oqm(
     mixed: *const PellicleArray,
@@ -121,11 +124,11 @@ pub unsafe extern "C" fn pellicle_oqm(
     let given = kinds.into_iter().filter(|(_, first)| !first.is_null());
     let inputs = given
         .flat_map(|(kind, first)| (0..4).map(move |camera| (kind, first.wrapping_add(camera))));
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("oqm", &Vec::from_iter(inputs), options, &[phase, amplitude]) }
 }
 
-/// Richardson-Lucy deconvolution, of an image or a stack in depth.
+/// Deconvolves an image or a z-stack by the Richardson-Lucy algorithm.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pellicle_deconvolve(
     image: *const PellicleArray,
@@ -133,7 +136,7 @@ pub unsafe extern "C" fn pellicle_deconvolve(
     options: *const c_char,
     sharp: *mut PellicleArray,
 ) -> i32 {
-    // SAFETY: the caller's word.
+    // SAFETY: the caller guarantees that its pointers are valid.
     unsafe { run("deconvolve", &[("image", image), ("psf", psf)], options, &[sharp]) }
 }
 

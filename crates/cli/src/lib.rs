@@ -50,10 +50,10 @@ enum Command {
     Spectral(commands::spectral::Command),
     /// Look at scenes, images and stacks in a browser
     View(commands::view::Arguments),
-    /// Cores for FPGAs
+    /// Generate, size and synthesise cores for FPGAs
     #[command(subcommand)]
     Hdl(commands::hdl::Command),
-    /// Write generated inputs to try a job on
+    /// Write example inputs to try a job on
     Example(commands::example::Arguments),
     /// Run every backend on this machine, and compare the results
     #[command(subcommand)]
@@ -62,7 +62,7 @@ enum Command {
     Bench(commands::bench::Arguments),
     /// Say what is installed, what is missing, and how to get it
     Doctor,
-    /// Print the script that completes this command in a shell
+    /// Print a shell completion script
     Completions(commands::manuals::Completions),
     /// Print the man page, or write one for each command
     Man(commands::manuals::Man),

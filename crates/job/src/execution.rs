@@ -8,20 +8,21 @@ use pellicle_runtime::options::{Kind, Spec, option};
 use pellicle_runtime::{Isa, choice, options};
 
 choice! {
-    /// What does the work. If you name one that is missing, the job fails and does not fall back to another.
+    /// The implementation that runs a job. If you name one that is unavailable, the job fails and does not fall back to
+    /// another.
     #[derive(Default)]
     Backend {
-        /// [`Self::Cuda`] where there is a GPU and the job is long enough, else [`Self::Cpu`].
-        /// The GPU must first pass a small trial, and if it fails, then or later, the CPU takes over.
+        /// [`Self::Cuda`] if there is a GPU and the job is long enough, and otherwise [`Self::Cpu`]. The GPU must first
+        /// pass a small self-test. If it fails then or later, the CPU takes over.
         #[default]
         Auto = "auto",
         /// The plain reference implementation, on one thread.
         Reference = "reference",
-        /// All cores, with vector instructions.
+        /// The optimised implementation, on all CPU cores and with vector instructions.
         Cpu = "cpu",
         /// An NVIDIA GPU.
         Cuda = "cuda",
-        /// A generated core, simulated.
+        /// A generated hardware core, in a simulator.
         Rtl = "rtl",
     }
 }
@@ -33,13 +34,13 @@ choice! {
         Avx512 = "avx512",
         /// AVX2.
         Avx2 = "avx2",
-        /// What every CPU of this architecture has.
+        /// Only the instructions that every CPU of this architecture has.
         Portable = "portable",
     }
 }
 
 choice! {
-    /// What runs a core.
+    /// The simulator that runs a core.
     #[derive(Default)]
     Simulator {
         /// Verilator, on the generated Verilog.

@@ -7,13 +7,13 @@ use serde_json::{Map, Value, json};
 
 use crate::{Backend, Instructions, Simulator};
 
-/// A job's result, and how it came about.
+/// A job's result, with its report.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The result.
     pub raster: Raster<'static>,
-    /// How it came about.
+    /// The backend, the time, notes and warnings.
     pub report: Report,
 }
 
@@ -24,7 +24,7 @@ impl Outcome {
     }
 }
 
-/// How a result came about.
+/// How a result was computed: the backend, the time, notes and warnings.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -38,9 +38,9 @@ pub struct Report {
     pub simulator: Option<Simulator>,
     /// The core's clock cycles from the first input beat to the last output beat, summed over its frames.
     pub cycles: Option<u64>,
-    /// For unwrapping on a core: how often a pixel went through a whole sweep in it.
+    /// For unwrapping on a core, the number of pixel updates: one for each pixel in each whole sweep.
     pub pixel_updates: Option<u64>,
-    /// The time of the call, without reading files and without building the simulator.
+    /// The duration of the call, excluding the time to read files and to build the simulator.
     pub compute_seconds: f64,
     /// What was done to the input that the caller did not ask for, such as padding.
     pub notes: Vec<String>,
@@ -52,18 +52,18 @@ pub struct Report {
     messages: [Vec<Message>; 2],
 }
 
-/// The GPU's part in a job.
+/// The GPU that a job used, and its timings.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GpuReport {
-    /// As its driver gives it.
+    /// The name that the driver reports.
     pub name: String,
-    /// Whether it was the emulator of the tests. That gives no times, and
-    /// [`Report::compute_seconds`] then says nothing of any GPU.
+    /// Whether it was the emulator that the tests use. The emulator gives no timings, and [`Report::compute_seconds`]
+    /// then does not reflect any real GPU.
     pub emulated: bool,
-    /// The kernels alone, by the GPU's clock; `None` also if none ran.
+    /// The time spent in kernels, by the GPU's clock. It is `None` on the emulator, or if no kernel ran.
     pub kernel_seconds: Option<f64>,
-    /// The copies to and from it; `None` also if there were none.
+    /// The time spent copying to and from the GPU. It is `None` on the emulator, or if nothing was copied.
     pub transfer_seconds: Option<f64>,
     #[doc(hidden)]
     pub usage: Usage,
@@ -83,7 +83,7 @@ impl GpuReport {
 }
 
 impl Report {
-    /// The notes and the warnings, with their options as `spelling` writes them.
+    /// Returns the notes and the warnings, with the options that they name written by `spelling`.
     pub fn remarks(&self, spelling: Spelling) -> [Vec<String>; 2] {
         self.messages.each_ref().map(|all| all.iter().map(|one| one.spell(spelling)).collect())
     }

@@ -1,10 +1,10 @@
 """Imaging algorithms from the formula to the chip, on NumPy arrays.
 
-The last two axes of an array are rows and columns, and any planes come before them. Every job
-takes `backend=` ("auto", "reference", "cpu", "cuda" or "rtl"), `threads=` and `device=`. It
-releases the GIL and answers Ctrl-C. Bad input raises ValueError, a file OSError, and a backend
-that is missing RuntimeError. Warnings are a PellicleWarning, and notes go to the logger
-"pellicle". After a job, `last_report()` gives its report.
+The last two axes of an array are rows and columns, and any planes come before them. Every job takes
+`backend=` ("auto", "reference", "cpu", "cuda" or "rtl"), `threads=` and `device=`. It releases the
+GIL and can be interrupted with Ctrl-C. Bad input raises ValueError, a file error raises OSError,
+and a missing backend raises RuntimeError. Warnings are issued as PellicleWarning, and notes go to
+the logger "pellicle". After a job, `last_report()` returns its report.
 """
 
 from ._call import PellicleWarning, last_report

@@ -1,4 +1,4 @@
-"""What all jobs share: arrays and options in, arrays and remarks out."""
+"""What all jobs share: passing arrays and options in, and results and warnings out."""
 
 import datetime
 import inspect
@@ -49,14 +49,14 @@ def with_help(options: type) -> Callable[[_Function], _Function]:
 
 
 def gathered(values: ArrayLike) -> Array:
-    """An array, which is a masked one if `values` is or is a list with one."""
+    """Converts `values` to an array, which is masked if `values` is or contains a masked array."""
     if isinstance(values, list | tuple) and has_mask(values):
         return np.ma.stack([gathered(one) for one in values])
     return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
 
 
 def filled(values: ArrayLike, fill: float) -> Array:
-    """With `fill` in place of what is masked. NaN makes floats of integers."""
+    """Replaces masked samples with `fill`. A `fill` of NaN converts integers to floats."""
     array = gathered(values)
     if not np.ma.is_masked(array):
         return np.asarray(array)
@@ -72,14 +72,14 @@ def has_mask(values: object) -> bool:
 
 
 def masked_like(result: Array, *inputs: object) -> Array:
-    """Masked where it is NaN, if an input is a masked array."""
+    """Masks the NaN samples of a result, if any input is a masked array."""
     if any(map(has_mask, inputs)):
         return np.ma.MaskedArray(result, np.isnan(result))
     return result
 
 
 def _readable(name: str, array: Array) -> Array:
-    """Itself, unless its type, byte order or alignment is one that Rust has no view of."""
+    """Copies an array only if Rust cannot view its type, byte order or alignment."""
     if not 2 <= array.ndim <= 32:
         raise ValueError(
             f"{name}, of shape {array.shape}, is not an image: give 2 to 32 axes"
@@ -117,7 +117,7 @@ def _as_json(options: Mapping[str, Any]) -> str:
 
 
 def _warn(text: str) -> None:
-    """At the caller's own line."""
+    """Issues a warning that points at the caller's own line."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
@@ -127,7 +127,7 @@ def _warn(text: str) -> None:
 def call(
     job: str, arrays: Iterable[tuple[str, Array | None]], options: Mapping[str, Any]
 ) -> tuple[dict[str, Array], dict[str, Any]]:
-    """The results by name, and the report."""
+    """Runs a job, and returns the results by name and the report."""
     _REPORT.set({})
     given = [(name, _readable(name, one)) for name, one in arrays if one is not None]
     if options.get("path") is not None:

@@ -10,7 +10,11 @@ from ._options import CoreOptions
 
 @dataclass(frozen=True)
 class Core:
-    """The top module, the design's files with the top first, and clocks a frame."""
+    """A generated core.
+
+    `top` is the top module, and `files` are the source files, with the top module first.
+    `cycles_per_frame` is the latency and `frame_interval` the initiation interval, in clock cycles.
+    """
 
     top: str
     files: list[pathlib.Path]

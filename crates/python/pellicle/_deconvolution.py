@@ -17,13 +17,13 @@ def deconvolve(
     iterations: int = 20,
     **options: Unpack[DeconvolveOptions],
 ) -> Array:
-    """The sharpened image or stack, as float32 on the same scale.
+    """Deconvolves an image or a stack, and returns float32 on the same scale.
 
-    Three axes are a stack in depth, unless `axes`, such as "YXC" or "TZCYX", says otherwise.
-    `psf` may hold one for each channel, and for each part of a `psf_grid`, before its own axes. It
-    is centred and freed of its background, unless `psf_as_is`. Voxels are in nanometres, and
-    `memory` is in bytes or as "500M". What is masked, NaN or `nodata` takes no part; a mask is
-    kept.
+    An array of three axes is a z-stack, unless `axes`, such as "YXC" or "TZCYX", says otherwise.
+    `psf` may have leading axes, with one PSF for each channel and for each cell of a `psf_grid`.
+    Each PSF is centred and has its background subtracted, unless `psf_as_is` is set. Voxel sizes
+    are in nanometres, and `memory` is a number of bytes or a string such as "500M". Samples that
+    are masked, NaN or `nodata` are ignored, and a masked array keeps its mask.
     """
     image = gathered(image)
     letters = (options.get("axes") or "").upper()
@@ -50,6 +50,9 @@ def psf(
     size: Sequence[int] | None = None,
     **execution: Unpack[PsfOptions],
 ) -> Array:
-    """A wide-field microscope's PSF. Lengths are in nanometres; a `voxel` with no z gives 2-D."""
+    """Computes the point spread function of a wide-field microscope.
+
+    Lengths are in nanometres. A `voxel` with no z size gives a 2-D PSF.
+    """
     optics = {"na": na, "wavelength": wavelength, "index": index, "voxel": voxel}
     return one("psf", [], **optics, model=model, size=size, **execution)

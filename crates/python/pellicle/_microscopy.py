@@ -16,7 +16,11 @@ Four = Sequence[ArrayLike] | Array
 
 @dataclass(frozen=True)
 class Cameras:
-    """Each is the images of four cameras, a quarter turn apart. A stack is a time series."""
+    """The images of a quadrature microscope.
+
+    Each field holds four images, from cameras whose phases are a quarter turn apart. A stack is a
+    time series.
+    """
 
     mixed: Four
     signal: Four
@@ -30,7 +34,11 @@ class Cameras:
 
 @dataclass(frozen=True)
 class Microscopy:
-    """Radians, the field's amplitude, and the path difference if a wavelength was given."""
+    """The results of `oqm`.
+
+    `phase` and `wrapped` are in radians, and `amplitude` is that of the field. `path_difference` is
+    None unless a wavelength was given.
+    """
 
     phase: Array
     amplitude: Array
@@ -49,10 +57,11 @@ def oqm(
     wavelength: float | None = None,
     **options: Unpack[OqmOptions],
 ) -> Microscopy:
-    """The field and its unwrapped phase, from arrays or from an acquisition's TOML file.
+    """Computes the field and its unwrapped phase, from arrays or an acquisition's TOML file.
 
-    `alignments` is 4 x 2 x 3: for each camera, the common (x, y) from its own (x, y, 1). Or they
-    are estimated from each camera's image of a target.
+    `alignments` has the shape 4 x 2 x 3. For each camera, it holds the matrix that maps the
+    camera's (x, y, 1) to the common (x, y). Alternatively, the alignments are estimated from
+    `targets`, which holds each camera's image of a calibration target.
     """
     images: list[tuple[str, ArrayLike]] = []
     images += [] if targets is None else [("target", target) for target in targets]

@@ -12,7 +12,10 @@ from ._options import InsarOptions
 
 @dataclass(frozen=True)
 class Interferometry:
-    """On the reference's grid, after the looks. A step that is skipped gives None."""
+    """The results of `insar`, on the multilooked grid of the reference.
+
+    The result of a step that was skipped is None.
+    """
 
     interferogram: Array
     coherence: Array
@@ -36,14 +39,16 @@ def insar(
     mask: ArrayLike | None = None,
     **options: Unpack[InsarOptions],
 ) -> Interferometry:
-    """Coregisters two complex images, multiplies, flattens, filters and unwraps.
+    """Coregisters two complex images, forms their interferogram, flattens, filters and unwraps.
 
-    `coregister` and `flatten` are True to estimate, False to skip, or the `warp` and the `ramp`
-    of an earlier result. `subtract_phase`, or `height` over its `height_of_ambiguity`, is
-    removed. An `alpha` of 0 skips the filter. `mask` is true where the result is to be unwrapped.
+    For `coregister` and `flatten`, pass True to estimate the step's parameters, False to skip it,
+    or the `warp` or the `ramp` of an earlier result. The phase in `subtract_phase`, or the one that
+    `height` and `height_of_ambiguity` imply, is removed. An `alpha` of 0 skips the filter. `mask`
+    is true where the result is to be unwrapped.
 
-    A `wavelength` gives displacement, which is NaN in noise. It needs one of `flatten`,
-    `subtract_phase` and `estimate_ramp`, since a pair cannot tell a ramp from broad deformation.
+    With a `wavelength`, the result includes the displacement, which is NaN where the phase is
+    noise. That also needs one of `flatten`, `subtract_phase` and `estimate_ramp`, since one pair of
+    images cannot distinguish a ramp from broad deformation.
     """
     given = [
         ("reference", reference, 0),

@@ -26,7 +26,10 @@ def reflectance(
     rayleigh: bool = False,
     **about: Unpack[ReflectanceOptions],
 ) -> Array:
-    """Of each band, as float32 with NaN for no data. `rayleigh` removes what molecules add."""
+    """Returns the reflectance of each band, as float32 with NaN for no data.
+
+    `rayleigh` corrects for Rayleigh scattering.
+    """
     return _product("reflectance", scene, about, bands=bands, rayleigh=rayleigh)
 
 
@@ -42,10 +45,10 @@ def index(
     swir: Band | None = None,
     **about: Unpack[IndexOptions],
 ) -> Array:
-    """A named index, or (a - b) / (a + b) of any two bands.
+    """Returns a named index, or (a - b) / (a + b) of any two bands.
 
-    A negative reflectance counts as 0, and the index is NaN where both are 0.
-    `green`, `red`, `nir` and `swir` say which band that is, if the scene does not.
+    A negative reflectance counts as 0, and the index is NaN where both are 0. `green`, `red`, `nir`
+    and `swir` identify those bands if the scene does not.
     """
     roles = {"green": green, "red": red, "nir": nir, "swir": swir}
     which: dict[str, object] = {"index" if isinstance(kind, str) else "bands": kind}
@@ -57,7 +60,7 @@ def index(
 def temperature(
     scene: Scene, band: Band | None = None, **about: Unpack[TemperatureOptions]
 ) -> Array:
-    """Kelvin, by default of the first thermal band."""
+    """Returns the temperature in kelvin, by default from the first thermal band."""
     return _product("temperature", scene, about, bands=[] if band is None else [band])
 
 
@@ -73,9 +76,10 @@ def composite(
     gamma: float = 1,
     **about: Unpack[CompositeOptions],
 ) -> Array:
-    """Bytes of (rows, columns, 4), ready for `imshow`; by default in natural colour.
+    """Returns an RGBA picture for `imshow`, as uint8 of shape (rows, columns, 4).
 
-    Each band runs between the percentiles of `stretch`, 2 and 98, or over `range`.
+    The default bands give natural colour. Each band is stretched between the percentiles in
+    `stretch` (by default 2 and 98), or over the values in `range`.
     """
     tone = {"stretch": stretch, "range": range, "gamma": gamma, "rayleigh": rayleigh}
     return _product("composite", scene, about, bands=bands, gain=gain, **tone)

@@ -11,9 +11,10 @@ from ._options import ConvolveOptions, DprtOptions, IdprtOptions
 
 @with_help(DprtOptions)
 def dprt(image: ArrayLike, **execution: Unpack[DprtOptions]) -> Array:
-    """The N + 1 by N sums along periodic lines: exact for integers, and float64 for floats.
+    """Returns the DPRT: N + 1 projections of N sums along periodic lines.
 
-    The image is padded with zeros to a prime side N. What is masked counts as 0.
+    The image is padded with zeros to a prime side N, and masked pixels count as 0. Integers give
+    exact sums, and floats give float64.
     """
     return one("dprt forward", [("image", filled(image, 0))], **execution)
 
@@ -25,9 +26,9 @@ def idprt(
     dtype: DTypeLike | None = None,
     **execution: Unpack[IdprtOptions],
 ) -> Array:
-    """The image whose transform this is, cropped to `size`.
+    """Recovers the image from its transform, and crops it to `size`.
 
-    By default, integers come back in the narrowest type that holds them.
+    By default, integers are returned in the narrowest type that holds them.
     """
     transform = gathered(transform)
     if np.ma.is_masked(transform):
@@ -46,6 +47,9 @@ def convolve(
     correlate: bool = False,
     **execution: Unpack[ConvolveOptions],
 ) -> Array:
-    """The exact convolution of integers, in a type that holds it. What is masked counts as 0."""
+    """Returns the exact convolution of integers, in a type that is wide enough to hold it.
+
+    Masked samples count as 0.
+    """
     arrays = [("image", filled(image, 0)), ("kernel", filled(kernel, 0))]
     return one("dprt convolve", arrays, mode=mode, correlate=correlate, **execution)

@@ -17,11 +17,12 @@ def unwrap(
     mask: ArrayLike | None = None,
     **options: Unpack[UnwrapOptions],
 ) -> Array:
-    """Unwrapped radians, from wrapped ones or a complex interferogram, plane by plane.
+    """Unwraps a phase or a complex interferogram, plane by plane, and returns radians.
 
-    `coherence` runs from 0 to 1, over so many `looks`. `mask` is true where a pixel is to be
-    USED, as in SNAPHU. Other pixels, and those that are NaN in `phase` or are masked, come out
-    as NaN. `period` is a cycle in the input's units, such as 360.
+    `coherence` lies between 0 and 1, and `looks` is the number of looks that it was estimated from.
+    `mask` is true where a pixel is to be USED, as in SNAPHU. Other pixels, and those that are NaN
+    or masked in `phase`, are NaN in the result. `period` is the size of one cycle in the input's
+    units, such as 360.
     """
     return _unwrap(phase, coherence, mask, options)["phase"]
 
@@ -33,9 +34,10 @@ def unwrap_with_components(
     mask: ArrayLike | None = None,
     **options: Unpack[UnwrapOptions],
 ) -> tuple[Array, Array]:
-    """As `unwrap`, and labels of the regions that are each consistent in themselves.
+    """Like `unwrap`, but also returns the labels of the connected components.
 
-    The largest is 1, and 0 is not to be trusted.
+    The phase is consistent within each component. The largest has the label 1, and 0 marks
+    unreliable pixels.
     """
     results = _unwrap(phase, coherence, mask, {**options, "components": True})
     return results["phase"], results["components"]

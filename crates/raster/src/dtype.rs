@@ -37,7 +37,7 @@ pub enum Dtype {
 }
 
 impl Dtype {
-    /// A nodata value as samples of this type hold it; NaN for none.
+    /// Returns a nodata value as samples of this type store it, or NaN if there is none.
     #[doc(hidden)]
     pub fn as_stored(self, nodata: Option<f64>) -> f64 {
         let nodata = nodata.unwrap_or(f64::NAN);
@@ -54,12 +54,12 @@ impl Dtype {
         matches!(self, Self::Complex64 | Self::Complex128)
     }
 
-    /// Whether this type holds negative values, as the floats do.
+    /// Whether this type can hold negative values, which includes the floating-point types.
     pub const fn is_signed(self) -> bool {
         !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
     }
 
-    /// The width of one sample.
+    /// The width of one sample, in bits.
     pub const fn bits(self) -> u32 {
         match self {
             Self::U8 | Self::I8 => 8,

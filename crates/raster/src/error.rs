@@ -3,7 +3,7 @@ use std::{fmt, io};
 
 use pellicle_runtime::{ErrorKind, Message, message};
 
-/// Why a file could not be read or written, or samples converted.
+/// An error in reading or writing a file, or in converting samples.
 ///
 /// It prints as one line that names the file, the cause and the remedy, and converts to the error of the jobs.
 #[derive(Debug)]

@@ -16,10 +16,10 @@ pub fn read(path: impl AsRef<Path>) -> Result<Raster<'static>, Error> {
     read_with(path, &RawOptions::default())
 }
 
-/// [`read()`], with what a raw file needs if it has no sidecar.
+/// Like [`read()`], with options that describe a raw file that has no sidecar.
 ///
 /// # Errors
-/// Those of [`read()`]; or a raw file has no sidecar, and no width that fits its length.
+/// Those of [`read()`]; or a raw file has no sidecar, and no width is given that matches its length.
 pub fn read_with(path: impl AsRef<Path>, options: &RawOptions) -> Result<Raster<'static>, Error> {
     Source::open(path.as_ref(), options)?.into_raster()
 }
@@ -29,13 +29,13 @@ pub fn read_with(path: impl AsRef<Path>, options: &RawOptions) -> Result<Raster<
 /// A raw file gets sidecars. Files that described an older output of this name are removed.
 ///
 /// # Errors
-/// The format cannot hold the samples without loss, there are over 4 GiB of them, or the file
-/// system fails. An existing file is then as it was.
+/// The format cannot hold the samples without loss, there are over 4 GiB of them, or the file system fails. An existing
+/// file is then unchanged.
 pub fn write(path: impl AsRef<Path>, raster: &Raster) -> Result<(), Error> {
     write_with(path, raster, &RawOptions::default())
 }
 
-/// [`write()`], with a raw file in the byte order of `options`.
+/// Like [`write()`], but writes a raw file in the byte order that `options` gives.
 ///
 /// # Errors
 /// Those of [`write()`].

@@ -2,7 +2,7 @@ use ndarray::ArrayD;
 
 use crate::{Metadata, Samples};
 
-/// An image, or a stack of them, with what its file says about it.
+/// An image, or a stack of images, with its metadata.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Raster<'a> {
@@ -10,8 +10,8 @@ pub struct Raster<'a> {
     pub samples: Samples<'a>,
     /// What the values mean and where they lie.
     pub metadata: Metadata,
-    /// The mask of a file that has one, in the shape of the samples: true where a sample is valid.
-    /// The jobs obey it, as they do nodata and alpha. It is not written.
+    /// The file's mask, if it has one, in the shape of the samples. It is true where a sample is valid. Jobs apply it,
+    /// as they do nodata and alpha. It is not written to outputs.
     pub mask: Option<ArrayD<bool>>,
 }
 

@@ -76,7 +76,7 @@ impl Samples<'_> {
         with_samples!(self, array => array.shape())
     }
 
-    /// The same samples, lent.
+    /// Borrows the samples without copying them.
     pub fn view(&self) -> Samples<'_> {
         with_samples!(self, array => array.view().into())
     }

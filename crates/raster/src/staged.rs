@@ -1,4 +1,4 @@
-//! Outputs that have been written aside, and the step that puts them in place.
+//! Outputs that have been written to temporary files, and the step that moves them into place.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::dtype::Dtype;
 use crate::error::{Error, Problem};
 use crate::formats::companions;
 
-/// An output that has been written aside. Dropping it leaves everything as it was.
+/// An output that has been written to a temporary file. If it is dropped, the destination is unchanged.
 #[derive(Debug)]
 pub struct Staged {
     pub(crate) path: PathBuf,
@@ -20,24 +20,24 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Has the commit remove an old result that this job did not make, with its companions.
+    /// Makes the commit also remove an obsolete result of an earlier job, with its sidecars.
     pub fn also_remove(&mut self, obsolete: &Path) {
         self.stale.extend(companions(obsolete));
         self.stale.push(obsolete.into());
     }
 
-    /// Puts the output in its place.
+    /// Moves the output into place.
     ///
     /// # Errors
-    /// The file system refuses.
+    /// A file cannot be replaced.
     pub fn commit(self) -> Result<(), Error> {
         Self::commit_all(vec![self])
     }
 
-    /// Puts several outputs in their places, or none of them.
+    /// Moves several outputs into place. Either all are replaced or none is.
     ///
     /// # Errors
-    /// The file system refuses. Every old file is then as it was.
+    /// A file cannot be replaced. Every old file is then unchanged.
     pub fn commit_all(outputs: Vec<Self>) -> Result<(), Error> {
         let mut transaction = Transaction::default();
         // These go first, since one output's stale file may have the name of another's new one.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Cancelled, Message, Value, message};
 
-/// Why a job gave no result. It prints as one line, with the cause and the remedy.
+/// The error of a job. It prints as one line, with the cause and the remedy.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Error {
     kind: ErrorKind,
@@ -19,7 +19,7 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The data or the options do not suit the job.
+    /// The data or the options are invalid for the job.
     Input,
     /// A file could not be read or written.
     File,
@@ -32,7 +32,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// An error of any kind.
+    /// Creates an error of the given kind.
     pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
         Self { kind, message: message.into() }
     }
@@ -71,13 +71,13 @@ impl Error {
         self.kind
     }
 
-    /// The cause and the remedy, in which a front end can spell the options in its own way.
+    /// The cause and the remedy, as a message whose options a front end can write in its own syntax.
     pub fn message(&self) -> &Message {
         &self.message
     }
 }
 
-/// Refuses a value of the option `name` that is out of its range.
+/// Checks that a value of the option `name` is within its range.
 ///
 /// # Errors
 /// The value is out of range, or is NaN.

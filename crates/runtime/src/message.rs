@@ -1,5 +1,5 @@
-//! Text that names options. The command spells one as `--psf-grid 2x3`, and Python as `psf_grid=(2, 3)`, so
-//! a message holds them as values until a front end shows it.
+//! Text that names options. Each front end writes an option in its own syntax, such as `psf_grid=(2, 3)` in Python, so
+//! a message holds options as values until it is shown.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,29 +19,29 @@ enum Part {
 pub type Spelling = fn(&str, &Value) -> String;
 
 impl Message {
-    /// Names an option.
+    /// Creates a message that names an option.
     pub fn option(name: &str) -> Self {
         Self::setting(name, Value::None)
     }
 
-    /// Names an option with a value.
+    /// Creates a message that names an option and its value.
     pub fn setting(name: &str, value: impl Into<Value>) -> Self {
         Self(vec![Part::Option { name: name.into(), value: value.into() }])
     }
 
-    /// This message followed by another.
+    /// Appends another message to this one.
     #[must_use]
     pub fn and(mut self, other: impl Into<Self>) -> Self {
         self.0.extend(other.into().0);
         self
     }
 
-    /// The `messages` with a `separator` between them.
+    /// Joins the `messages` with a `separator` between them.
     pub fn join(messages: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         messages.into_iter().reduce(|all, next| all.and(separator).and(next)).unwrap_or_default()
     }
 
-    /// One line of text, with each option as `spelling` writes it.
+    /// Returns the message as one line of text, with each option written by `spelling`.
     pub fn spell(&self, spelling: Spelling) -> String {
         let text = |part: &Part| match part {
             Part::Text(text) => text.clone(),
@@ -51,7 +51,7 @@ impl Message {
         self.0.iter().map(text).collect::<String>().replace(char::is_control, " ")
     }
 
-    /// The same, with each option named as in the Rust structs: `` `tile = 512` ``.
+    /// Returns the message as one line of text, with each option named as in the Rust structs: `` `tile = 512` ``.
     pub fn plain(&self) -> String {
         self.spell(|name, value| match value {
             Value::None => format!("`{name}`"),

@@ -16,7 +16,7 @@ pub enum Value {
     Bool(bool),
     /// A whole number.
     Integer(i128),
-    /// Any other number.
+    /// A floating-point number.
     Number(f64),
     /// A name or a word.
     Text(String),
@@ -27,7 +27,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// The number, if it is one.
+    /// Returns the value as a number, if it is one.
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Integer(whole) => Some(whole as f64),
@@ -36,7 +36,7 @@ impl Value {
         }
     }
 
-    /// The values of a list, or else the value itself.
+    /// Returns the items of a list. Any other value is returned as a single item.
     pub fn items(&self) -> &[Value] {
         match self {
             Self::List(items) => items,
@@ -45,7 +45,7 @@ impl Value {
     }
 }
 
-/// As it is typed on a command line: texts have no quotes, and lists have commas.
+/// Formats the value as it is typed on a command line: strings have no quotes, and lists have commas.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {

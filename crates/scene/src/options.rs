@@ -5,35 +5,35 @@ use pellicle_runtime::options::{Kind, Options, Setting, Spec, option};
 use pellicle_runtime::{Error, Message, Value, choice, message, options};
 
 choice! {
-    /// What is made of a scene.
+    /// The product to compute from a scene.
     Product {
-        /// Of each band, at the top of the atmosphere unless it is corrected.
+        /// The reflectance of each band, at the top of the atmosphere unless it is corrected.
         Reflectance = "reflectance",
         /// A picture with three bands as red, green and blue.
         Composite = "composite",
-        /// (a - b) / (a + b) of two bands, in which a negative reflectance counts as 0.
+        /// The normalised difference (a - b) / (a + b) of two bands, in which a negative reflectance counts as 0.
         Index = "index",
-        /// Of a thermal band, in kelvin.
+        /// The temperature from a thermal band, in kelvin.
         Temperature = "temperature",
     }
 }
 
 choice! {
-    /// A normalised difference.
+    /// A named normalised-difference index.
     #[derive(Default)]
     Index {
-        /// Vegetation: near infrared and red.
+        /// The vegetation index, from near infrared and red.
         #[default]
         Ndvi = "ndvi",
-        /// Open water, after McFeeters: green and near infrared.
+        /// McFeeters's index of open water, from green and near infrared.
         Ndwi = "ndwi",
-        /// Burns: near infrared and the longer short-wave infrared.
+        /// The burn ratio, from near infrared and the longer short-wave infrared band.
         Nbr = "nbr",
     }
 }
 
 choice! {
-    /// The colours of one value, from low to high.
+    /// The colours in which a single value is shown, from low to high.
     ColourMap {
         /// Black to white.
         Grey = "grey" | "gray",
@@ -45,19 +45,19 @@ choice! {
         Water = "water",
         /// The hues from blue to red.
         Hue = "hue",
-        /// A colour wheel, which comes round again past its range.
+        /// A colour wheel, which repeats outside its range.
         Cyclic = "cyclic",
     }
 }
 
-/// In degrees.
+/// An angle of the sun or the sensor, in degrees.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Angle {
-    /// The same over the scene.
+    /// One angle for the whole scene.
     Constant(f64),
-    /// One plane, which is interpolated. If it and the scene are georeferenced, it lies where that
-    /// says; otherwise its corner nodes lie on the scene's corner pixels.
+    /// One plane of angles, which is interpolated. If it and the scene are both georeferenced, that places it.
+    /// Otherwise its corner nodes lie on the scene's corner pixels.
     Grid(Box<Raster<'static>>),
 }
 
@@ -80,7 +80,7 @@ impl Setting for Angle {
 }
 
 options! {
-    /// What a scene's files do not say, or say wrongly. Start from the default and set what you need.
+    /// Options that supply or override a scene's metadata. Start from the default and set what you need.
     #[derive(Clone, Debug)]
     pub struct SceneOptions: Default {
         /// The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML file that
@@ -172,7 +172,7 @@ fn of_one_value() -> Spec {
 }
 
 impl SpectralOptions {
-    /// With no correction, and a gain and a gamma of 1.
+    /// Creates options for a product, with no Rayleigh correction, and a gain and a gamma of 1.
     pub fn new(product: Product) -> Self {
         Self { product, ..Self::defaults() }
     }
@@ -181,10 +181,11 @@ impl SpectralOptions {
         self.picture || self.product == Product::Composite
     }
 
-    /// Refuses options for a picture if no picture will be made. `has_preview` says that one will be in any case.
+    /// Checks that no picture option is set unless a picture will be made. `has_preview` says that a preview will be
+    /// made in any case.
     ///
     /// # Errors
-    /// Such an option would have no effect.
+    /// A picture option is set, and would have no effect.
     pub fn check_picture(&self, has_preview: bool) -> Result<(), Error> {
         // The preview of several bands is a composite too.
         let shows_several =

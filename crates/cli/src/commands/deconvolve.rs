@@ -20,7 +20,7 @@ pub struct Arguments {
     /// An image or a stack. Each channel and time point is deconvolved separately
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The point spread function. Repeat it for each channel, or for each place in --psf-grid
+    /// The point spread function. Repeat it for each channel, or for each cell in --psf-grid
     #[arg(long, required = true)]
     psf: Vec<PathBuf>,
     #[command(flatten)]
@@ -28,10 +28,10 @@ pub struct Arguments {
     /// Prints the tiles and the memory that the job would use, and stops
     #[arg(long, help_heading = "Large jobs")]
     dry_run: bool,
-    /// Shares the tiles among the ranks of mpirun
+    /// Distributes the tiles among the MPI ranks that mpirun started
     #[arg(long, help_heading = "Large jobs")]
     mpi: bool,
-    /// Does only the tiles that an earlier run of this job did not finish, which is the default
+    /// Computes only the tiles that an earlier run of this job did not finish. This is the default
     #[arg(long, conflicts_with = "restart", help_heading = "Large jobs")]
     resume: bool,
 }

@@ -22,7 +22,7 @@ pub enum Command {
         #[command(flatten)]
         job: JobArguments,
     },
-    /// Get the image back from its transform
+    /// Recover the image from its transform
     Inverse {
         /// The transform, of N + 1 rows and N columns
         #[arg(value_name = "IN")]

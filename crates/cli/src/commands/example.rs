@@ -25,7 +25,7 @@ enum Example {
     Unwrap,
     /// A fluorescence stack, with its PSF
     Deconvolve,
-    /// An image of the size that the DPRT's core takes by default
+    /// An image of the size that the DPRT core takes by default
     Dprt,
 }
 

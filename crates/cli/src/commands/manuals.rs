@@ -1,4 +1,4 @@
-//! What the shell and `man` are told, from the command's own description.
+//! Shell completions and man pages, generated from the command's own description.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::console::{Console, Failure};
 
 #[derive(Args)]
 pub struct Completions {
-    /// For bash, put `source <(pellicle completions bash)` in ~/.bashrc
+    /// The shell. For bash, put `source <(pellicle completions bash)` in ~/.bashrc
     shell: Shell,
 }
 

@@ -22,7 +22,7 @@ const SCENE_SIDE: usize = 270;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// The transform, its inverse and convolution: reference, each set of instructions, GPU and cores
+    /// Check the transform, its inverse and convolution on the reference, each instruction set, the GPU and the cores
     Dprt {
         /// The image [default: a generated one]
         #[arg(value_name = "IN")]
@@ -33,7 +33,8 @@ pub enum Command {
         #[command(flatten)]
         machine: Machine,
     },
-    /// Unwrapping by relax and arm, float and fixed, and by lp: reference, each set of instructions, GPU and core
+    /// Check relax and arm (floating and fixed point) and lp on the reference, each instruction set, the GPU and the
+    /// core
     Unwrap {
         /// Wrapped radians or a complex interferogram [default: generated fringes]
         #[arg(value_name = "IN")]
@@ -44,7 +45,7 @@ pub enum Command {
         #[command(flatten)]
         machine: Machine,
     },
-    /// The field of a quadrature microscope: reference, each set of instructions and GPU
+    /// Check quadrature microscopy on the reference, each instruction set and the GPU
     Oqm {
         /// The file that lists the cameras' images [default: simulated cameras]
         #[arg(value_name = "ACQUISITION.toml")]
@@ -52,7 +53,7 @@ pub enum Command {
         #[command(flatten)]
         machine: Machine,
     },
-    /// Richardson-Lucy: reference, each set of instructions and GPU
+    /// Check Richardson-Lucy deconvolution on the reference, each instruction set and the GPU
     Deconvolve {
         /// An image or a stack [default: a generated one]
         #[arg(value_name = "IN", requires = "psf")]
@@ -63,7 +64,7 @@ pub enum Command {
         #[command(flatten)]
         machine: Machine,
     },
-    /// Multispectral products: reference, each set of instructions and GPU
+    /// Check the multispectral products on the reference, each instruction set and the GPU
     Spectral {
         /// A Landsat MTL file, or a multiband image [default: a generated one]
         #[arg(value_name = "SCENE")]
@@ -78,7 +79,7 @@ pub struct Machine {
     /// The number of threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// The number of a GPU that must be checked [default: 0, if it is there]
+    /// The number of the GPU to check, which must then be available [default: 0, if there is a GPU]
     #[arg(long, value_name = "N")]
     device: Option<usize>,
 }

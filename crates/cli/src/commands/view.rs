@@ -16,10 +16,10 @@ pub struct Arguments {
     /// Scenes, images or stacks. The first two are shown side by side
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// The port on 127.0.0.1 [default: any that is free]
+    /// The port on 127.0.0.1 [default: any free port]
     #[arg(long, value_name = "P")]
     port: Option<u16>,
-    /// Starts with one band in this colour map [default: what suits each file]
+    /// Starts by showing one band in this colour map [default: chosen for each file]
     #[arg(long, aliases = ["colormap", "color-map"], value_name = "MAP", value_parser = colour_maps())]
     colour_map: Option<ColourMap>,
 }

@@ -1,4 +1,4 @@
-//! The ranks of `mpirun`.
+//! Deconvolution on the processes that `mpirun` starts.
 
 use std::path::Path;
 
@@ -9,12 +9,12 @@ use super::file::open_files;
 use super::trial::try_gpu;
 use crate::{Error, Execution, RawOptions};
 
-/// The processes that `mpirun` started. Each joins; the master then runs one
+/// The processes that `mpirun` started. Every process joins the cluster. The master then runs one
 /// [`FileJob`](super::FileJob), and the others [serve](Self::serve) it.
 pub struct Cluster(pub(super) Ranks);
 
 impl Cluster {
-    /// A process can do so once.
+    /// Initialises MPI and joins the cluster. A process can call this only once.
     ///
     /// # Errors
     /// The crate was built without its feature `mpi`, or MPI has been started before.
@@ -27,11 +27,11 @@ impl Cluster {
         self.0.own() == 0
     }
 
-    /// Computes tiles until the master's job ends. If the paths do not lead to the master's files,
-    /// the pixels come and go through the master. A failure here is reported there.
+    /// Computes tiles until the master's job ends. If this process cannot reach the master's files, the master sends
+    /// and receives its pixels. The master reports any failure of this worker.
     ///
     /// # Errors
-    /// It was cancelled, or this is the master. Exiting then ends the other ranks.
+    /// The job was cancelled, or this process is the master. Exiting after this error ends the other ranks.
     pub fn serve(
         &self,
         input: impl AsRef<Path>,

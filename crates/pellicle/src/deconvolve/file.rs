@@ -19,8 +19,8 @@ use crate::{Dtype, Error, Execution, Raster, RawOptions, Report, Staged};
 
 /// A deconvolution that reads and writes tile by tile, so that the image may be larger than memory.
 ///
-/// Finished tiles lie in a folder `OUT.resume` until all are there. If the job ends sooner, the folder
-/// stays, and the same job then does only the rest.
+/// Finished tiles are kept in the folder `OUT.resume` until the job is complete. If the job is interrupted, the folder
+/// stays, and running the same job again computes only the remaining tiles.
 pub struct FileJob<'a> {
     input: PathBuf,
     output: PathBuf,
@@ -35,7 +35,7 @@ pub struct FileJob<'a> {
     settings: Value,
 }
 
-/// A result that is whole, and has not yet replaced the output. Dropping it keeps its tiles.
+/// A complete result that has not yet replaced the output file. If it is dropped, its tiles are kept for a later run.
 pub struct Draft {
     pub(super) files: Files,
     journal: Journal,
@@ -43,10 +43,10 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Puts it in its place, together with `others`.
+    /// Moves the result to the output path, and commits the `others` in the same step.
     ///
     /// # Errors
-    /// The file system refuses. The old outputs and the finished tiles then stay.
+    /// A file cannot be replaced. The old outputs and the finished tiles are then kept.
     pub fn commit(self, mut others: Vec<Staged>) -> Result<Summary, Error> {
         others.push(self.files.sink.stage()?);
         Staged::commit_all(others)?;
@@ -73,7 +73,7 @@ pub(super) fn open_files(
 }
 
 impl<'a> FileJob<'a> {
-    /// Plans the job, and writes nothing. `output` is `.tif`, `.npy` or `.f32`; `raw` is for raw files.
+    /// Plans the job, and writes nothing. `output` must end in `.tif`, `.npy` or `.f32`. `raw` applies to raw files.
     ///
     /// # Errors
     /// Those of [`deconvolve`](super::deconvolve), or a file cannot be opened.
@@ -145,12 +145,12 @@ impl<'a> FileJob<'a> {
         })
     }
 
-    /// Of the image, and of the result.
+    /// The shape of the image, which is also the shape of the result.
     pub fn shape(&self) -> &[usize] {
         self.files.input.shape()
     }
 
-    /// What it will take.
+    /// The tiles and the memory that the job will use.
     pub fn estimate(&self) -> Estimate {
         self.plan.estimate(self.pool.bytes)
     }
@@ -160,17 +160,17 @@ impl<'a> FileJob<'a> {
         &self.plan.report
     }
 
-    /// What has been done to the PSFs. The report has these too.
+    /// Notes on how the PSFs were prepared. The report includes them too.
     pub fn notes(&self) -> &[String] {
         &self.plan.report.notes
     }
 
-    /// Why the job may be slow. The report has these too.
+    /// Warnings that the job may be slow. The report includes them too.
     pub fn warnings(&self) -> &[String] {
         &self.plan.report.warnings
     }
 
-    /// Does the tiles that no earlier run has finished, or all with [`DeconvolveOptions::restart`].
+    /// Computes the tiles that no earlier run has finished, or every tile if [`DeconvolveOptions::restart`] is set.
     ///
     /// # Errors
     /// An earlier run had other settings, a file cannot be read or written, a worker fails, or the job
@@ -179,7 +179,7 @@ impl<'a> FileJob<'a> {
         self.draft()?.commit(Vec::new())
     }
 
-    /// [`Self::run`], which never discards a tile.
+    /// Like [`Self::run`], but never discards the tiles of an earlier run.
     ///
     /// # Errors
     /// Those of [`Self::run`].
@@ -187,7 +187,7 @@ impl<'a> FileJob<'a> {
         Self { restart: false, ..self }.run()
     }
 
-    /// All of [`Self::run`] but the last step, so that several outputs can replace the old ones together.
+    /// Like [`Self::run`], but leaves the result uncommitted, so that several outputs can be replaced together.
     ///
     /// # Errors
     /// Those of [`Self::run`].

@@ -1,4 +1,4 @@
-//! Richardson-Lucy deconvolution, of images and of stacks in depth.
+//! Richardson-Lucy deconvolution of images and z-stacks.
 //!
 //! [`deconvolve`] works in memory. A [`FileJob`] reads and writes tile by tile, can be resumed, and can
 //! run on a [`Cluster`].

@@ -8,15 +8,15 @@ const PSF: &str = "The PSF";
 const LARGE: &str = "Large jobs";
 
 choice! {
-    /// What is taken to lie beyond the image.
+    /// What is assumed to lie beyond the edges of the image.
     #[derive(Default)]
     Edges {
-        /// More of the object, which is estimated too.
+        /// The object continues beyond the edges, and is estimated there too.
         #[default]
         Masked = "masked",
-        /// Darkness, as in the textbook and in scikit-image.
+        /// Everything beyond the edges is zero, as in the textbook algorithm and in scikit-image.
         Zero = "zero",
-        /// The image again.
+        /// The image repeats periodically.
         Periodic = "periodic",
     }
 }

@@ -24,17 +24,17 @@ const MAX_TILES: usize = 1 << 22;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
 const WASTEFUL: f64 = 4.0;
 
-/// What a job will take.
+/// The tiles and the memory that a job will use.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// Those of all channels and time points.
+    /// The number of tiles, over all channels and time points.
     pub tiles: usize,
-    /// The rows and columns of the largest, without its guard band.
+    /// The rows and columns of the largest tile, without its guard band.
     pub tile: (usize, usize),
-    /// The pixels on each side of it that are deconvolved too.
+    /// The width of the guard band: the pixels on each side of a tile that are deconvolved with it.
     pub guard: usize,
-    /// The most memory that this process will use.
+    /// The peak memory of this process.
     pub bytes: u64,
 }
 

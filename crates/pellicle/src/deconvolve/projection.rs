@@ -12,8 +12,8 @@ const LONGEST_SIDE: usize = 1024;
 const WINDOW_SAMPLES: usize = 1 << 16;
 
 impl Draft {
-    /// The maximum-intensity projection of the first channel, or of each colour, for a preview. A side of over
-    /// 1024 pixels is reduced in the same way.
+    /// The maximum-intensity projection of the first channel, or of each colour, for a preview. A side of over 1024
+    /// pixels is reduced by taking maxima too.
     ///
     /// # Errors
     /// The draft cannot be read.

@@ -9,15 +9,15 @@ use super::Estimate;
 use super::plan::Plan;
 use crate::{Error, Report};
 
-/// How the result of a [`FileJob`](super::FileJob) came about.
+/// The report of a [`FileJob`](super::FileJob).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Its backend is that of this process's first worker.
+    /// The report that every job returns. Its backend is that of this process's first worker.
     pub report: Report,
-    /// The tiles that an earlier run had finished.
+    /// The number of tiles that an earlier run had finished.
     pub resumed: usize,
-    /// By rank.
+    /// The workers, in order of rank.
     pub workers: Vec<WorkerReport>,
 }
 
@@ -25,17 +25,17 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct WorkerReport {
-    /// Its process in the cluster, or 0.
+    /// The MPI rank of its process, or 0 without a cluster.
     pub rank: usize,
     /// The name of its GPU, if it had one.
     pub gpu: Option<String>,
-    /// Whether that was the emulator of the tests.
+    /// Whether that GPU was the emulator that the tests use.
     pub emulated: bool,
-    /// On the CPU.
+    /// The number of its CPU threads.
     pub threads: usize,
-    /// Whether it read and wrote the files itself, and not through the master.
+    /// Whether it read and wrote the files itself, rather than through the master.
     pub shared_storage: bool,
-    /// Those that it wrote.
+    /// The number of tiles that it wrote.
     pub tiles: usize,
 }
 

@@ -15,12 +15,12 @@ use crate::{Error, Execution, Outcome, Raster};
 
 /// Deconvolves each channel and time point of `image`. The result is `float32`, on the same scale.
 ///
-/// There is one PSF, or one for each channel; with [`DeconvolveOptions::psf_grid`], that many times
-/// as many. A raster may hold several.
+/// Give one PSF, or one for each channel. With [`DeconvolveOptions::psf_grid`], give such a set for each cell of the
+/// grid. One raster may hold several PSFs.
 ///
 /// # Errors
-/// A PSF is empty, or is not of the image's dimension; an option is out of range; not even one tile
-/// fits the memory; or the backend is missing or has failed.
+/// A PSF is empty, or is 2-D for a 3-D image or the reverse; an option is out of range; not even one tile fits in
+/// memory; or the backend is missing or has failed.
 pub fn deconvolve(
     image: &Raster,
     psfs: &[Raster],

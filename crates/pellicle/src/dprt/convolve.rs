@@ -8,10 +8,10 @@ use super::input::Input;
 use super::{ConvolveOptions, Mode, execute};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 
-/// The exact convolution or correlation of integers, through the transform.
+/// Computes the exact convolution or correlation of integers, using the DPRT.
 ///
-/// The kernel has one plane, or as many as the image. The result is 32-bit where that is sure to
-/// hold it and otherwise 64-bit, and signed unless both inputs' types are unsigned.
+/// The kernel has one plane, or as many as the image. The result has 32-bit samples if they cannot overflow, and
+/// otherwise 64-bit ones. It is signed unless both inputs are unsigned.
 ///
 /// ```
 /// use pellicle::ndarray::array;
@@ -24,8 +24,8 @@ use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 /// ```
 ///
 /// # Errors
-/// A sample is not a whole number, the result could pass 64 bits or 4 GiB, the shapes give no
-/// result, or the backend is missing.
+/// A sample is not a whole number, the result could exceed 64 bits or 4 GiB, the shapes give no result, or the backend
+/// is missing.
 pub fn convolve(
     image: &Raster,
     kernel: &Raster,

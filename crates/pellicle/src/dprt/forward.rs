@@ -7,7 +7,8 @@ use super::input::Input;
 use super::{FOURIER_SIDE, by_kind, execute};
 use crate::{Error, Execution, Outcome, Raster, Samples};
 
-/// The transform of `image`: N + 1 directions of N sums, for the least prime N that holds it.
+/// Computes the DPRT of `image`: N + 1 projections of N sums, where N is the smallest prime that is at least as large
+/// as both sides.
 ///
 /// Integers of up to 16 bits give exact 32-bit sums, and wider ones 64-bit sums, signed if the
 /// pixels' type is. Floats give `f64`. A file's scale and offset are applied, and nodata and masked

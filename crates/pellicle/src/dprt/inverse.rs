@@ -9,11 +9,11 @@ use super::input::Input;
 use super::{FOURIER_SIDE, InverseOptions, by_kind, execute};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 
-/// The image whose transform this is.
+/// Computes the inverse DPRT, which recovers the image from its transform.
 ///
-/// An exact transform of integers gives them back in the narrowest type that holds them, signed if
-/// the transform's type is. Floats give `f64`. An input that is no exact transform gives the
-/// formula's value as `f64`, and a [warning](crate::Report::warnings).
+/// An exact transform of integers gives integers in the narrowest type that holds them, signed if the transform's type
+/// is signed. Floats give `f64`. If the input is not the exact transform of any image, the result is the value of the
+/// inverse formula as `f64`, with a [warning](crate::Report::warnings).
 ///
 /// # Errors
 /// The shape is not N + 1 by a prime N, a float is not finite, the options do not fit the result,

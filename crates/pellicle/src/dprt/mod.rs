@@ -7,7 +7,7 @@
 //! R(N, d) = sum_j f(d, j)
 //! ```
 //!
-//! A stack or a colour image goes plane by plane.
+//! A stack or a colour image is transformed plane by plane.
 
 mod convolve;
 mod forward;

@@ -4,17 +4,17 @@ use pellicle_runtime::{choice, options};
 use crate::Dtype;
 
 choice! {
-    /// Which part of a convolution to give. The first three are SciPy's.
+    /// Which part of the convolution to return. The first three modes are the same as SciPy's.
     #[derive(Default)]
     Mode {
-        /// Wherever the kernel touches the image.
+        /// Every position at which the kernel overlaps the image.
         #[default]
         Full = "full",
-        /// The middle of that, as large as the image.
+        /// The centre of the full result, with the size of the image.
         Same = "same",
-        /// Only where one lies wholly within the other.
+        /// Only the positions at which one input lies wholly within the other.
         Valid = "valid",
-        /// As large as the image, which wraps around; the kernel's origin is its first sample.
+        /// The image wraps around, and the result has its size. The kernel's origin is its first sample.
         Circular = "circular",
     }
 }
@@ -31,7 +31,7 @@ options! {
 }
 
 options! {
-    /// What to make of the N x N image that the inverse transform gives.
+    /// How to crop and convert the N x N image that the inverse transform gives.
     #[derive(Clone, Copy, Debug)]
     pub struct InverseOptions: Default {
         /// Crops the result to these rows and columns from the top left, which undoes the padding.

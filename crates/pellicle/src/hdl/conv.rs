@@ -53,7 +53,7 @@ options! {
 }
 
 impl ConvCore {
-    /// For images and kernels of `n` x `n`.
+    /// Describes a core for images and kernels of `n` x `n` samples.
     pub fn new(n: usize) -> Self {
         Self { n, ..Self::defaults() }
     }
@@ -61,8 +61,8 @@ impl ConvCore {
     /// Writes the core into `folder`, as [`DprtCore::generate`](super::DprtCore::generate) does.
     ///
     /// # Errors
-    /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
-    /// not a core's.
+    /// The parameters are invalid, the folder cannot be written, or it holds a `core.json` that does not describe a
+    /// core.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("conv");

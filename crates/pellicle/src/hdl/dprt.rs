@@ -36,22 +36,22 @@ options! {
 }
 
 impl DprtCore {
-    /// Images of `n` x `n` in, transforms out.
+    /// Describes a core that transforms images of `n` x `n` pixels.
     pub fn forward(n: usize) -> Self {
         Self { n, ..Self::defaults() }
     }
 
-    /// Transforms in, images of `n` x `n` out.
+    /// Describes a core that recovers images of `n` x `n` pixels from their transforms.
     pub fn inverse(n: usize) -> Self {
         Self { direction: Direction::Inverse, ..Self::forward(n) }
     }
 
-    /// Writes the core into `folder`, which is made if need be. Modules left there by an earlier
-    /// core of the same name are removed.
+    /// Writes the core into `folder`, which is created if necessary. Modules left there by an earlier core of the same
+    /// name are removed.
     ///
     /// # Errors
-    /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
-    /// not a core's.
+    /// The parameters are invalid, the folder cannot be written, or it holds a `core.json` that does not describe a
+    /// core.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let parameters = Parameters::from(self);
         let config = Config::new(parameters)?;

@@ -18,20 +18,20 @@ pub use conv::ConvCore;
 pub use dprt::DprtCore;
 pub use relax::RelaxCore;
 
-/// What was written; `core.json` says this and more.
+/// A summary of a generated core. Its `core.json` holds these figures and more.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Generated {
     /// The top module.
     pub top: String,
-    /// The design's files, from the folder, the top first.
+    /// The design's source files, relative to the folder, with the top module first.
     pub files: Vec<String>,
-    /// Clocks from a frame's first beat in to its last beat out, with no stalls. For a
-    /// [`RelaxCore`], this and the next are of a square frame of the greatest width.
+    /// The latency in clock cycles from a frame's first input beat to its last output beat, with no stalls. For a
+    /// [`RelaxCore`], this and `frame_interval` are for a square frame of the maximum width.
     pub cycles_per_frame: u64,
-    /// Clocks between frames sent back to back.
+    /// The initiation interval: the clock cycles between frames that are sent back to back.
     pub frame_interval: u64,
-    /// Another core in the folder: its files are still there, but its `core.json` was replaced.
+    /// The name of another core in the same folder, whose `core.json` was replaced. Its other files are still there.
     pub displaced: Option<String>,
 }
 

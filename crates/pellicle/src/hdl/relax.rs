@@ -45,8 +45,8 @@ impl RelaxCore {
     /// with a C header.
     ///
     /// # Errors
-    /// The parameters cannot work, the folder cannot be written, or it has a `core.json` that is
-    /// not a core's.
+    /// The parameters are invalid, the folder cannot be written, or it holds a `core.json` that does not describe a
+    /// core.
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("relax");

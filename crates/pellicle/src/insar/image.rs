@@ -1,4 +1,4 @@
-//! An input of the chain, in a file or in memory, which is taken by rows.
+//! An input of the radar chain, in a file or in memory, which is read by rows.
 
 use std::ops::Range;
 use std::path::Path;
@@ -17,7 +17,7 @@ use crate::{Error, Metadata, Raster, RawOptions};
 /// Past this, a square would not fit `f32` once summed. Such a sample is a fill value.
 const LARGEST: f32 = 1e15;
 
-/// One plane. From a `.npy`, TIFF or raw file, it is never held whole.
+/// An input image of one plane. A `.npy`, TIFF or raw file is read in blocks, and is never wholly in memory.
 #[derive(Debug)]
 pub struct Image<'a> {
     source: Source<'a>,
@@ -36,7 +36,7 @@ impl Reading {
 }
 
 impl Image<'static> {
-    /// `raw` is for a raw file. `FILE:BAND` names one band of a file.
+    /// Opens an image file. `raw` applies to a raw file. A path of the form `FILE:BAND` selects one band.
     ///
     /// # Errors
     /// The file cannot be read, or has several planes.
@@ -46,11 +46,11 @@ impl Image<'static> {
 }
 
 impl<'a> Image<'a> {
-    /// Of two radar bands, amplitude and values, the second is taken. Two bands that are named as I and Q
-    /// are one complex plane.
+    /// Wraps an image in memory. If it has two radar bands, amplitude and values, the second is used. Two bands named I
+    /// and Q form one complex plane.
     ///
     /// # Errors
-    /// It has several planes.
+    /// The raster has several planes.
     pub fn new(raster: Raster<'a>) -> Result<Self, Error> {
         Self::of(Source::new(raster)?)
     }
@@ -79,7 +79,7 @@ impl<'a> Image<'a> {
         Ok(Self { shape: source.size(), metadata: source.metadata().clone(), source })
     }
 
-    /// Its rows and columns.
+    /// The number of rows and columns.
     pub fn shape(&self) -> (usize, usize) {
         self.shape
     }

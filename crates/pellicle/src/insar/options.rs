@@ -13,7 +13,7 @@ const MIN_SAMPLES: usize = 16;
 const RADAR_WAVELENGTHS: RangeInclusive<f64> = 0.003..=0.75;
 
 choice! {
-    /// What a wavelength, and so a displacement, is measured in.
+    /// The unit of the wavelength, and therefore of the displacement.
     LengthUnit {
         /// Metres.
         Metres = "m",
@@ -24,13 +24,13 @@ choice! {
     }
 }
 
-/// How much further on a pixel of the reference lies in the secondary. Each offset is in pixels, as
-/// the coefficients of 1, r, c, r^2, r c and c^2, for the reference's row r and column c.
+/// The offset from a pixel of the reference to the same ground in the secondary. Each offset is a polynomial, in
+/// pixels, given as the coefficients of 1, r, c, r^2, r c and c^2, for the reference's row r and column c.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Warp {
-    /// In azimuth.
+    /// The coefficients of the row (azimuth) offset.
     pub rows: [f64; 6],
-    /// In range.
+    /// The coefficients of the column (range) offset.
     pub columns: [f64; 6],
 }
 
@@ -38,12 +38,12 @@ pub struct Warp {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Step<T> {
-    /// From the data.
+    /// The parameters are estimated from the data.
     #[default]
     Estimate,
-    /// From the caller.
+    /// The caller gives the parameters.
     Given(T),
-    /// It is left out.
+    /// The step is skipped.
     Skip,
 }
 

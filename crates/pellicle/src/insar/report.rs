@@ -7,37 +7,38 @@ use super::{LengthUnit, Warp};
 use crate::unwrap::{Method, add_unwrapping};
 use crate::{Raster, Report};
 
-/// What the chain gives, on the reference's grid after the looks. A step that is skipped gives `None`.
+/// The results of the chain, on the reference's grid after the looks. A step that is skipped gives `None`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Products {
-    /// `complex64`: the mean of reference x conj(secondary), flattened; 0 where either is missing.
+    /// The flattened mean of reference x conj(secondary), as `complex64`. It is 0 where either image has no data.
     pub interferogram: Raster<'static>,
-    /// `f32`, from 0 to 1, before the filter.
+    /// The coherence before filtering, as `f32` from 0 to 1.
     pub coherence: Raster<'static>,
-    /// `f32` radians: what flattening took out.
+    /// The phase that flattening removed, as `f32` radians.
     pub removed: Option<Raster<'static>>,
-    /// `complex64`: the interferogram after Goldstein's filter.
+    /// The interferogram after the Goldstein filter, as `complex64`.
     pub filtered: Option<Raster<'static>>,
-    /// `f32` radians, less those at the reference point if there is one; NaN where it is masked.
+    /// The unwrapped phase as `f32` radians, relative to the reference point if there is one. Masked pixels are NaN.
     pub unwrapped: Option<Raster<'static>>,
-    /// As [`Unwrapped::components`](crate::unwrap::Unwrapped::components).
+    /// The connected components; see [`Unwrapped::components`](crate::unwrap::Unwrapped::components).
     pub components: Option<Raster<'static>>,
-    /// `f32`, with a wavelength: the motion along the line of sight from the reference's date to the
-    /// secondary's, positive towards the radar. It is -wavelength / 4 pi times the phase, and NaN
-    /// where that is masked or pure noise.
+    /// The motion along the line of sight from the reference's date to the secondary's, as `f32`, if a wavelength was
+    /// given. It is -wavelength / (4 pi) times the phase, and so is positive towards the radar. It is NaN where the
+    /// phase is masked or pure noise.
     pub displacement: Option<Raster<'static>>,
     /// The unit of the displacement, if it is known.
     pub displacement_unit: Option<LengthUnit>,
-    /// As given or as estimated.
+    /// The coregistration warp, as given or as estimated.
     pub warp: Option<Warp>,
-    /// Likewise; see [`InsarOptions::ramp`](super::InsarOptions::ramp).
+    /// The phase ramp that was removed, as given or as estimated; see
+    /// [`InsarOptions::ramp`](super::InsarOptions::ramp).
     pub ramp: Option<[f64; 2]>,
-    /// As [`Unwrapped::residues`](crate::unwrap::Unwrapped::residues); 0 if it was not unwrapped.
+    /// See [`Unwrapped::residues`](crate::unwrap::Unwrapped::residues). It is 0 if unwrapping was skipped.
     pub residues: usize,
-    /// As [`Unwrapped::converged`](crate::unwrap::Unwrapped::converged); true if it was not unwrapped.
+    /// See [`Unwrapped::converged`](crate::unwrap::Unwrapped::converged). It is true if unwrapping was skipped.
     pub converged: bool,
-    /// The backend, the time less that of reading files, notes and warnings.
+    /// The backend, the notes, the warnings and the time, which excludes reading files.
     pub report: Report,
 }
 

@@ -21,12 +21,12 @@ const MAX_BLOCK_BYTES: usize = 48 << 20;
 
 /// Coregisters, multiplies, flattens, sums the looks, filters and unwraps.
 ///
-/// The images are taken in blocks of rows, so memory goes with the size of the result.
+/// The images are read in blocks of rows, so memory use is proportional to the size of the result.
 ///
 /// # Errors
-/// An image is real, the two do not overlap, an option is out of range or does not fit the images,
-/// a wavelength comes with no word on flattening, the reference point is masked or noise, a file is
-/// damaged, or the backend is neither the CPU nor the reference.
+/// An image is real, the two do not overlap, an option is out of range or does not fit the images, a wavelength is
+/// given without a choice of flattening, the reference point is masked or noise, a file is damaged, or the backend is
+/// neither the CPU nor the reference.
 pub fn insar(
     reference: &Image,
     secondary: &Image,

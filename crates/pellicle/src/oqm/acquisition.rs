@@ -8,56 +8,57 @@ use crate::Raster;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Acquisition<'a> {
-    /// In order: each sees the field a quarter turn on from the one before.
+    /// The cameras in order. Each sees the field with a phase shift of a quarter turn from the previous one.
     pub cameras: [Camera<'a>; 4],
-    /// An empty field, whose phase is subtracted. If none of its cameras has an alignment or a
-    /// target, they take those of this acquisition.
+    /// An acquisition with no specimen, whose phase is subtracted. If none of its cameras has an alignment or a target,
+    /// they use those of this acquisition.
     pub background: Option<Box<Acquisition<'a>>>,
-    /// Of the light, in the unit that the optical path difference is wanted in.
+    /// The wavelength of the light. The optical path difference is given in the same unit.
     pub wavelength: Option<f64>,
     /// The TOML file, for messages.
     pub(super) file: Option<PathBuf>,
 }
 
-/// One camera's images, all of one size. A stack is a time series; any but `mixed` may be one
-/// frame that holds for all.
+/// One camera's images, all of the same size. A stack is a time series. Any image except `mixed` may be a single frame,
+/// which then applies to the whole series.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Camera<'a> {
-    /// With both beams.
+    /// The image with both beams open.
     pub mixed: Raster<'a>,
-    /// With the signal beam alone.
+    /// The image with the signal beam alone.
     pub signal: Raster<'a>,
-    /// With the reference beam alone.
+    /// The image with the reference beam alone.
     pub reference: Raster<'a>,
-    /// With neither.
+    /// The image with both beams blocked.
     pub dark: Raster<'a>,
-    /// Where it lies. By default it is estimated from `target`, or else is on the common frame.
+    /// The map from this camera to the common frame. By default it is estimated from `target`; with no target, the
+    /// camera is assumed to be aligned.
     pub alignment: Option<Alignment>,
-    /// An image of a target that the first camera has one of too.
+    /// An image of a calibration target, which the first camera has also recorded.
     pub target: Option<Raster<'a>>,
     /// Those of the images, as [`KINDS`] orders them, for messages.
     pub(super) files: [Option<PathBuf>; 5],
 }
 
-/// Common (x, y) = matrix x camera (x, y) + offset, where x is the column.
+/// An affine map: common (x, y) = matrix x camera (x, y) + offset, where x is the column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alignment {
-    /// By rows.
+    /// The linear part, in row-major order.
     pub matrix: [[f64; 2]; 2],
-    /// In pixels.
+    /// The translation, in pixels.
     pub offset: [f64; 2],
 }
 
 pub(super) const KINDS: [&str; 5] = ["mixed", "signal", "reference", "dark", "target"];
 
 impl<'a> Acquisition<'a> {
-    /// With no background and no wavelength.
+    /// Creates an acquisition with no background and no wavelength.
     pub fn new(cameras: [Camera<'a>; 4]) -> Self {
         Self { cameras, background: None, wavelength: None, file: None }
     }
 
-    /// Every file that it was read from.
+    /// The paths of all files that the acquisition was read from.
     pub fn files(&self) -> Vec<&PathBuf> {
         let images = self.cameras.iter().flat_map(|camera| camera.files.iter().flatten());
         let background = self.background.iter().flat_map(|background| background.files());
@@ -78,7 +79,7 @@ impl<'a> Acquisition<'a> {
 }
 
 impl<'a> Camera<'a> {
-    /// With no alignment and no target.
+    /// Creates a camera with no alignment and no target.
     pub fn new(
         mixed: Raster<'a>,
         signal: Raster<'a>,

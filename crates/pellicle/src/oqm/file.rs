@@ -37,7 +37,7 @@ struct ListedCamera {
 }
 
 impl Acquisition<'static> {
-    /// Reads the TOML file at `path`, and every image that it names. `raw` is for raw images.
+    /// Reads the TOML file at `path`, and every image that it names. `raw` applies to raw images.
     ///
     /// # Errors
     /// A file cannot be read, or the TOML does not list four cameras with four images each.

@@ -7,25 +7,25 @@ use super::Alignment;
 use crate::unwrap::{Method, add_unwrapping};
 use crate::{Raster, Report};
 
-/// What the microscope saw. Each raster is `f32` in the shape of the mixed images, with NaN where
-/// some camera has no reference light or does not see.
+/// The results of quadrature microscopy. Each raster is `f32` and has the shape of the mixed images. A pixel is NaN if
+/// some camera has no reference light there, or does not cover it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Microscopy {
-    /// Unwrapped radians, less the background's. Most of the first frame is within pi of 0, and most
-    /// of each later one within pi of the frame before.
+    /// The unwrapped phase in radians, minus the background's. Whole cycles are chosen so that most of the first frame
+    /// is within pi of 0, and most of each later frame is within pi of the previous one.
     pub phase: Raster<'static>,
-    /// The same from -pi to pi.
+    /// The same phase, wrapped to the range from -pi to pi.
     pub wrapped: Option<Raster<'static>>,
-    /// |E|: the square root of the signal's intensity, at the cameras' mean gain.
+    /// The amplitude |E|: the square root of the signal's intensity, at the cameras' mean gain.
     pub amplitude: Option<Raster<'static>>,
-    /// The phase times the wavelength over 2 pi.
+    /// The optical path difference: the phase times the wavelength, divided by 2 pi.
     pub path_difference: Option<Raster<'static>>,
-    /// Each camera's, as given or as estimated.
+    /// The alignment of each camera, as given or as estimated.
     pub alignments: [Alignment; 4],
-    /// For each frame, from its images in memory to its outputs.
+    /// The latency of each frame, from its images in memory to its outputs.
     pub frame_seconds: Vec<f64>,
-    /// Loops of four valid pixels whose wrapped differences do not add up to zero, in all frames.
+    /// The number of residues in all frames: loops of four valid pixels whose wrapped differences do not sum to zero.
     pub residues: usize,
     /// Whether unwrapping converged in every frame.
     pub converged: bool,

@@ -46,7 +46,7 @@ options! {
 }
 
 impl PsfOptions {
-    /// With the default model and size.
+    /// Creates options for these optics, with the default model and size.
     pub fn new(na: f64, wavelength: f64, index: f64, voxel: [f64; 3]) -> Self {
         Self { model: Model::default(), na, wavelength, index, voxel, size: None }
     }

@@ -8,7 +8,8 @@ use pellicle_runtime::with;
 use super::{Model, PsfOptions};
 use crate::{Backend, Error, Execution, Metadata, Outcome, Raster, Report};
 
-/// A PSF of `float32` that adds up to 1, with its voxel size. It is computed in `f64`, on the CPU.
+/// Computes a `float32` PSF that sums to 1, with its voxel size in the metadata. The computation is in `f64`, on the
+/// CPU.
 ///
 /// # Errors
 /// An option is out of range.

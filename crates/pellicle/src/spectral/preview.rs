@@ -13,7 +13,7 @@ use crate::{Error, Execution, Raster};
 
 const PIXELS: usize = 1 << 22;
 
-/// A picture of a product, with at most 4 million pixels. Several bands of reflectance show as a composite.
+/// Renders a product as a picture of at most 4 million pixels. Several bands of reflectance are shown as a composite.
 ///
 /// # Errors
 /// Those of [`compute`](super::compute).

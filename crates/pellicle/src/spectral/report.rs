@@ -7,19 +7,19 @@ use serde_json::json;
 
 use crate::{Dtype, Report};
 
-/// What [`write`](super::write()) wrote.
+/// A summary of the file that [`write`](super::write()) wrote.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// As [`compute`](super::compute) would give it.
+    /// The shape of the result, which is the same as from [`compute`](super::compute).
     pub shape: Vec<usize>,
-    /// `float32`, or `uint8` for a picture.
+    /// The sample type: `float32`, or `uint8` for a picture.
     pub dtype: Dtype,
     /// The names of the bands that were used, in order.
     pub bands: Vec<String>,
-    /// For each value of a picture, what became its first shade and its last.
+    /// For each channel of a picture, the values that map to the first and the last colour.
     pub ranges: Vec<[f64; 2]>,
-    /// How it came about.
+    /// The backend, the time, notes and warnings.
     pub report: Report,
 }
 

@@ -11,7 +11,8 @@ use super::pipeline::Job;
 use super::{Scene, SpectralOptions, Summary, report};
 use crate::{Error, Execution, Outcome, Staged};
 
-/// The product as `float32`, with NaN for no data; a picture as red, green, blue and alpha in bytes.
+/// Computes a product in memory. Values are `float32`, with NaN for no data. A picture is red, green, blue and alpha
+/// bytes.
 ///
 /// # Errors
 /// The scene lacks what the product needs, a band cannot be read, or the result is over 4 GiB.
@@ -32,11 +33,11 @@ pub fn compute(
     })
 }
 
-/// The same into a file, a window at a time, for a scene of any size. A TIFF is tiled. Only a picture in
-/// another format is held whole.
+/// Computes a product into a file, one window at a time, so the scene may be of any size. A TIFF is tiled. Only a
+/// picture in another format is held wholly in memory.
 ///
 /// # Errors
-/// Those of [`compute`] but for the size; or the file cannot be written. It is then as it was.
+/// Those of [`compute`], except for the size limit; or the file cannot be written. An existing file is then unchanged.
 pub fn write(
     scene: &Scene,
     options: &SpectralOptions,
@@ -48,7 +49,7 @@ pub fn write(
     Ok(summary)
 }
 
-/// All of [`write()`] but the last step, so that several outputs can replace the old ones together.
+/// Like [`write()`], but leaves the file uncommitted, so that several outputs can be replaced together.
 ///
 /// # Errors
 /// Those of [`write()`].

@@ -1,4 +1,4 @@
-//! The public face of a scene.
+//! The public interface of a scene.
 
 use std::fmt;
 use std::path::Path;
@@ -6,14 +6,14 @@ use std::path::Path;
 use super::SceneOptions;
 use crate::{Error, Raster};
 
-/// The bands of one place and time. Their files are read by windows, as products need them.
+/// The bands of one place and time. Their files are read window by window, as products need them.
 pub struct Scene<'a>(pub(super) pellicle_scene::Scene<'a>);
 
 impl Scene<'static> {
     /// Opens a Landsat MTL file or its folder, or an image whose planes are bands.
     ///
     /// # Errors
-    /// That file or the sensor's cannot be read, or they do not suit each other.
+    /// The scene's file or the sensor's file cannot be read, or they do not match.
     pub fn open(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, Error> {
         pellicle_scene::Scene::open(path, options).map(Self)
     }
@@ -23,7 +23,7 @@ impl<'a> Scene<'a> {
     /// Makes a scene of an image whose planes are bands.
     ///
     /// # Errors
-    /// The sensor's file cannot be read, or does not suit the image.
+    /// The sensor's file cannot be read, or does not match the image.
     pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
         pellicle_scene::Scene::new(raster, options).map(Self)
     }
@@ -38,7 +38,7 @@ impl<'a> Scene<'a> {
         self.0.sensor()
     }
 
-    /// The files that make it up.
+    /// The files of the scene.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.0.files()
     }

@@ -13,10 +13,11 @@ choice! {
     /// How to unwrap.
     #[derive(Default)]
     Method {
-        /// Relaxes a smooth surface, then cuts what is left at the least cost. It needs no tuning.
+        /// Relaxes a smooth surface, then places the remaining discontinuities by minimum-cost flow. It needs no
+        /// tuning.
         #[default]
         Relax = "relax",
-        /// Accumulation of residual maps, as published. It takes no coherence.
+        /// Accumulation of residual maps, as published. It does not use the coherence.
         Arm = "arm",
         /// Minimum Lp norm, by reweighted least squares.
         Lp = "lp",
@@ -26,23 +27,23 @@ choice! {
 }
 
 choice! {
-    /// What the sweeps compute in.
+    /// The number format of the relaxation sweeps.
     Arithmetic {
-        /// `f32`, or `f64` on the reference.
+        /// Floating point: `f32`, or `f64` on the reference backend.
         Float = "float",
-        /// The integers of the core. Every backend then gives the same bits.
+        /// The fixed-point format of the hardware core. Every backend then gives a bit-identical result.
         Fixed = "fixed",
     }
 }
 
 choice! {
-    /// In which order a sweep of [`Method::Arm`] visits the pixels.
+    /// The order in which a sweep of [`Method::Arm`] visits the pixels.
     #[derive(Default)]
     Order {
-        /// Those whose row and column add up to an even number, then the others.
+        /// First the pixels whose row and column add up to an even number, then the others.
         #[default]
         RedBlack = "red-black",
-        /// Row after row. Only the reference does this.
+        /// Row by row. Only the reference backend supports this order.
         Natural = "natural",
     }
 }
@@ -68,10 +69,10 @@ options! {
 }
 
 impl ArmOptions {
-    /// As [`Self::levels`]: those that fit each plane, and at most the published 5.
+    /// The value of [`Self::levels`] that uses as many levels as suit each plane, up to the published 5.
     pub const AUTO_LEVELS: usize = usize::MAX;
 
-    /// With the published levels, whether or not they fit.
+    /// The published parameters, including the number of levels, whether or not that suits the image.
     pub fn published() -> Self {
         Self { levels: Self::default().max_levels(), ..Self::default() }
     }
@@ -82,7 +83,7 @@ impl ArmOptions {
 }
 
 options! {
-    /// How to unwrap, and what is known besides the phase. Start from the default and set what you need.
+    /// How to unwrap, and the inputs other than the phase. Start from the default and set what you need.
     #[derive(Clone, Copy, Debug)]
     pub struct UnwrapOptions<'a>: Default {
         /// The coherence, from 0 to 1, or to 255 in bytes. It has one plane, or one for each of the image's. By

@@ -5,31 +5,31 @@ use pellicle_job::Reporting;
 use super::{Arithmetic, Method};
 use crate::{Raster, Report};
 
-/// An unwrapped image or stack, and how it came about.
+/// An unwrapped image or stack, with its report.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Unwrapped {
-    /// Radians, which differ from the input by whole cycles; NaN where it is masked. They are `f64`
-    /// if the input is `f64` or its complex type, and otherwise `f32`.
+    /// The phase in radians, which differs from the input by whole cycles. Masked pixels are NaN. The type is `f64` if
+    /// the input is `f64` or `complex128`, and otherwise `f32`.
     pub raster: Raster<'static>,
-    /// If [asked for](UnwrapOptions::components): `u32` labels of the regions that are each
-    /// consistent in themselves, from 1 for a plane's largest; 0 where it is not to be trusted.
+    /// The connected components as `u32` labels, if [requested](UnwrapOptions::components). The phase is consistent
+    /// within each component. Labels start at 1 for the largest in a plane, and 0 marks unreliable pixels.
     pub components: Option<Raster<'static>>,
-    /// If they were asked for, how many regions there are in all planes.
+    /// The number of components in all planes, if they were requested.
     pub component_count: Option<usize>,
-    /// Loops of four valid pixels whose wrapped differences do not add up to zero, in all planes.
+    /// The number of residues in all planes: loops of four valid pixels whose wrapped differences do not sum to zero.
     pub residues: usize,
-    /// The most of any plane: multigrid cycles for `relax`, nested solves for `arm`, and weighted
-    /// solves for `lp` and `ls`.
+    /// The largest number of rounds that any plane took. A round is a multigrid cycle for `relax`, a nested solve for
+    /// `arm`, and a weighted solve for `lp` and `ls`.
     pub rounds: usize,
-    /// For `lp` and `ls`: the steps of conjugate gradients, in all planes.
+    /// For `lp` and `ls`, the total number of conjugate-gradient iterations in all planes.
     pub iterations: usize,
-    /// Whether another round would have changed next to nothing, in every plane.
+    /// Whether every plane converged, so that another round would have changed almost nothing.
     pub converged: bool,
-    /// What the sweeps computed in.
+    /// The number format that the sweeps used.
     pub arithmetic: Arithmetic,
-    /// In fixed point: the pixels in which a value was held to its width, added up over the planes,
-    /// the levels and their visits. Any at all also give a warning.
+    /// In fixed point, the number of pixels in which a value saturated, summed over the planes and over every visit to
+    /// each level. Any saturation also gives a warning.
     pub saturated: u64,
     /// The backend, the time, notes and warnings.
     pub report: Report,

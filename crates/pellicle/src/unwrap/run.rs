@@ -17,11 +17,12 @@ use super::{
 };
 use crate::{Backend, Dtype, Error, ErrorKind, Execution, Raster, Samples};
 
-/// Unwraps wrapped phase or a complex interferogram. A stack goes plane by plane.
+/// Unwraps wrapped phase or a complex interferogram. A stack is unwrapped plane by plane.
 ///
-/// NaN, infinity, nodata, complex zeros and what the file's mask or alpha hides are masked. Of two radar
-/// bands, amplitude and phase, the second is unwrapped, and masked where the first is zero. Bands that are
-/// named as I and Q are one complex image. A mask or a coherence on another grid is aligned if that is exact.
+/// A pixel is masked if it is NaN, infinite, nodata or a complex zero, or if the file's mask or alpha hides it. If the
+/// image has two radar bands, amplitude and phase, the phase is unwrapped, and is masked where the amplitude is zero.
+/// Bands named I and Q form one complex image. A mask or a coherence on another grid is aligned with the image if that
+/// needs no resampling.
 ///
 /// # Errors
 /// Everything is masked, the values are not radians and no period is given, the mask or the

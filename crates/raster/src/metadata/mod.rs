@@ -17,10 +17,10 @@ pub(crate) use origin::{Keys, Origin, Sidecar};
 pub(crate) use spacing::{Spacing, Step};
 pub(crate) use stack::Stack;
 
-/// What a file says about its samples: colour, axes, position on the ground, pixel size, nodata.
+/// The metadata of an image: colour, axes, position on the ground, pixel size, nodata.
 ///
-/// Take it from an input and pass it to the output. Whatever no longer suits the shape or type
-/// of the samples is left out when they are written.
+/// Take it from an input and pass it to the output. Anything that no longer matches the shape or type of the samples is
+/// omitted when they are written.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metadata {
     pub(crate) bands: Option<Bands>,
@@ -108,7 +108,7 @@ impl Metadata {
         self.bands.is_some_and(|bands| bands.alpha.is_some())
     }
 
-    /// Whether there are bands that are stored one after another, none of which is opacity.
+    /// Whether the image has bands that are stored one after another, none of which is alpha.
     #[doc(hidden)]
     pub fn has_separate_bands(&self) -> bool {
         self.bands.is_some_and(|bands| !bands.interleaved && bands.alpha.is_none())
@@ -146,7 +146,7 @@ impl Metadata {
         own
     }
 
-    /// What a band's samples are to be multiplied by, and what is then to be added.
+    /// The scale and the offset of a band: value = sample x scale + offset.
     #[doc(hidden)]
     pub fn scaling(&self, band: usize) -> Option<[f64; 2]> {
         let scaling = self.values.scalings.get(&self.bands.map_or(0, |_| band));
@@ -162,7 +162,7 @@ impl Metadata {
         }
     }
 
-    /// The counts in a cycle, if the file's format says that it holds phase.
+    /// The number of counts per cycle, if the file's format says that it holds phase.
     #[doc(hidden)]
     pub fn period(&self) -> Option<f64> {
         self.values.period
@@ -180,8 +180,8 @@ impl Metadata {
         fresh
     }
 
-    /// [`for_new_values`](Self::for_new_values) for a result of one band, which also drops colour,
-    /// alpha, band names and the amplitude band.
+    /// Like [`for_new_values`](Self::for_new_values), for a result of one band. It also drops colour, alpha, band names
+    /// and the amplitude band.
     #[doc(hidden)]
     #[must_use]
     pub fn for_one_band(&self) -> Self {
@@ -191,7 +191,7 @@ impl Metadata {
         one
     }
 
-    /// Says that `value`, which may be NaN, marks a missing sample.
+    /// Sets the value that marks a missing sample. It may be NaN.
     #[must_use]
     pub fn with_nodata(mut self, value: f64) -> Self {
         // GDAL spells NaN in lower case.
@@ -213,7 +213,7 @@ impl Metadata {
         moved
     }
 
-    /// Metadata for an output whose pixels are each this many `rows` and `columns` of this image's.
+    /// Metadata for an output in which each pixel covers `rows` x `columns` pixels of this image.
     #[doc(hidden)]
     #[must_use]
     pub fn with_pixels_of(&self, rows: usize, columns: usize) -> Self {
@@ -228,7 +228,8 @@ impl Metadata {
         coarse
     }
 
-    /// Each map coordinate at the top left corner, then its step a column and a row: x, then y.
+    /// The affine geotransform. For x and then y, it gives the map coordinate of the top left corner, the step per
+    /// column and the step per row.
     #[doc(hidden)]
     pub fn transform(&self) -> Option<[[f64; 3]; 2]> {
         self.georeferencing.grid().map(|Grid { x, y }| [x, y])
@@ -240,7 +241,7 @@ impl Metadata {
         self.georeferencing.is_in_another_system(&other.georeferencing)
     }
 
-    /// Metadata for red, green, blue and alpha on the same ground.
+    /// Metadata for a red, green, blue and alpha picture with the same georeferencing.
     #[doc(hidden)]
     #[must_use]
     pub fn for_picture(&self) -> Self {

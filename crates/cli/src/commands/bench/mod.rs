@@ -15,13 +15,14 @@ use crate::flags::spell;
 pub struct Arguments {
     /// What to measure [default: everything that this machine has]
     job: Option<Job>,
-    /// Time only these sizes [default: those of the manual, and the cores]
+    /// Time only these image sizes [default: the sizes in the manual, and the hardware cores]
     #[arg(long, value_delimiter = ',')]
     n: Vec<usize>,
-    /// The threads to compare with one, or with the GPU [default: 2, and all]
+    /// The number of threads to compare with a single thread, or with the GPU [default: 2 for the first, all for the
+    /// second]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// The GPU, as `pellicle doctor` numbers them
+    /// The number of the GPU, as listed by `pellicle doctor`
     #[arg(long, value_name = "N", default_value_t = 0)]
     device: usize,
 }

@@ -14,17 +14,17 @@ const DEFAULT_SWEEPS: u32 = 100;
 
 #[derive(Subcommand)]
 pub enum Core {
-    /// Choose the strip height and the lanes of the transform
+    /// Choose the strip height and the lanes of the DPRT core
     Dprt(Goal),
-    /// Choose the strip height and the lanes of the inverse transform
+    /// Choose the strip height and the lanes of the inverse DPRT core
     Idprt(Goal),
-    /// Choose the strip height and the convolvers of the convolution
+    /// Choose the strip height and the convolvers of the convolution core
     Conv(Goal),
-    /// Choose the stages and the lanes of relaxation, for square frames of the greatest width
+    /// Choose the stages and the lanes of the relaxation core, for square frames of the maximum width
     Relax {
         #[command(flatten)]
         goal: Goal,
-        /// The sweeps that a frame needs
+        /// The number of sweeps that each frame needs
         #[arg(long, value_name = "S", default_value_t = DEFAULT_SWEEPS)]
         sweeps: u32,
     },
@@ -37,7 +37,7 @@ pub struct Goal {
     /// Pick the smallest core that gives this many frames a second [default: the fastest that fits]
     #[arg(long, value_name = "RATE")]
     fps: Option<f64>,
-    /// The samples in each beat, if your bus fixes that; 1 suits a camera or a DMA engine
+    /// The number of samples per beat, if your bus fixes it; 1 suits a camera or a DMA engine
     #[arg(long, value_name = "L")]
     lanes: Option<usize>,
     /// Also draw the plot into this file

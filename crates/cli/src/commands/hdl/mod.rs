@@ -12,13 +12,13 @@ use crate::console::{Console, Failure};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Choose a core's size for a part: the Pareto front of area against frame rate, from a model
+    /// Choose a core's size for an FPGA, from a modelled Pareto front of area against frame rate
     #[command(subcommand)]
     Explore(explore::Core),
     /// Write a core as Verilog, with testbenches, constraints and a FuseSoC core
     #[command(subcommand)]
     Generate(generate::Core),
-    /// Measure a generated core with Yosys, and on an ECP5 route it with nextpnr
+    /// Synthesise a generated core with Yosys, and for an ECP5 also place and route it with nextpnr
     Synth(synth::Arguments),
 }
 
@@ -27,7 +27,7 @@ struct Target {
     /// The FPGA
     #[arg(long, value_parser = part_parser())]
     part: Part,
-    /// The clock, in MHz
+    /// The clock frequency, in MHz
     #[arg(long, value_name = "F", default_value_t = 100.0)]
     mhz: f64,
 }

@@ -16,10 +16,10 @@ pub struct Arguments {
     folder: PathBuf,
     #[command(flatten)]
     target: Target,
-    /// Stop after Yosys: the size, and no clock
+    /// Stop after Yosys, which gives the area but not the clock frequency
     #[arg(long)]
     no_route: bool,
-    /// The placer's seed; another moves the clock by some percent
+    /// The placer's random seed. Another seed changes the clock frequency by a few percent
     #[arg(long, value_name = "S", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i32::MAX.into()))]
     seed: u32,
 }

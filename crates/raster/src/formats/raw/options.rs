@@ -13,7 +13,7 @@ use crate::format::{Format, split_band};
 use crate::metadata::Sidecar;
 
 options! {
-    /// What a raw file cannot say about itself, or what its sidecar says wrongly. Other formats ignore it.
+    /// Options that describe a raw file, or that override its sidecar. Other formats ignore them.
     #[derive(Clone, Copy, Debug)]
     pub struct RawOptions: Default {
         /// The number of samples in a row of a raw file.
@@ -46,8 +46,8 @@ pub(super) enum Reach {
 }
 
 impl RawOptions {
-    /// The samples are of this type, whatever the extension: a [`Dtype`](crate::Dtype) by name, or
-    /// `cint16` (GAMMA's SCOMPLEX) or `cint32` for pairs of integers.
+    /// Sets the sample type, whatever the extension. It is a [`Dtype`](crate::Dtype) by name, or `cint16` (GAMMA's
+    /// SCOMPLEX) or `cint32` for pairs of integers.
     ///
     /// # Errors
     /// There is no such type.
@@ -55,7 +55,7 @@ impl RawOptions {
         Ok(Self { stored: Some(name.parse()?), ..self })
     }
 
-    /// [`with_type`](Self::with_type) for the files that are read with [`for_layer`](Self::for_layer).
+    /// Like [`with_type`](Self::with_type), for the files that are read with [`for_layer`](Self::for_layer).
     ///
     /// # Errors
     /// There is no such type.
@@ -63,7 +63,7 @@ impl RawOptions {
         Ok(Self { layer_stored: Some(name.parse()?), ..self })
     }
 
-    /// For a mask, a coherence or a height that goes with an image of so many rows and columns.
+    /// Returns the options for a mask, a coherence or a height that accompanies an image of this size.
     #[must_use]
     pub fn for_layer(&self, (rows, columns): (usize, usize)) -> Self {
         Self {
@@ -76,8 +76,8 @@ impl RawOptions {
         }
     }
 
-    /// For a job that reads all these `inputs` with one set of options. If one of them is raw and
-    /// has no sidecar that fits, the options are meant for it, and overrule no other's sidecar.
+    /// Returns the options for a job that reads all these `inputs` with one set of options. If one of them is a raw
+    /// file with no matching sidecar, the options apply to it, and do not override the sidecars of the others.
     #[must_use]
     pub fn among(self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         if self.width.is_none() && self.stored.is_none() && self.byte_order().is_none() {
@@ -99,7 +99,7 @@ impl RawOptions {
             && !is_for_gamma
     }
 
-    /// The other files whose samples an input stands for, such as those that a `.vrt` names.
+    /// The other files that hold an input's samples, such as those that a `.vrt` names.
     #[doc(hidden)]
     pub fn data_files(path: &Path) -> Vec<PathBuf> {
         resolve::data_files(split_band(path).0)
