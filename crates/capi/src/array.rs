@@ -67,14 +67,14 @@ impl PellicleArray {
         if first.is_null() || !first.is_aligned() || shape.contains(&0) {
             return refuse("needs samples, at an address that suits their type");
         }
-        let most = isize::MAX as usize / size_of::<T>();
+        let max = isize::MAX as usize / size_of::<T>();
         let count = shape.iter().try_fold(1_usize, |count, &length| count.checked_mul(length));
         let reach = |sum: usize, (length, stride): (&usize, &isize)| {
             sum.checked_add((length - 1).checked_mul(stride.unsigned_abs())?)
         };
         if [count, shape.iter().zip(strides).try_fold(0, reach)]
             .iter()
-            .any(|samples| samples.is_none_or(|samples| samples > most))
+            .any(|samples| samples.is_none_or(|samples| samples > max))
         {
             return refuse("is larger than any memory: check its shape and its strides");
         }

@@ -30,7 +30,7 @@ pub fn examine(spelling: Spelling) -> Vec<Finding> {
         needed_for: needed_for.into(),
     };
     let sets = Vec::from_iter(Isa::available().into_iter().map(Isa::name)).join(", ");
-    let processor = format!("{} threads; {sets}", rayon::current_num_threads());
+    let cpu = format!("{} threads; {sets}", rayon::current_num_threads());
     let verilator = Verilator::find().ok().map(|verilator| {
         format!("{}; builds are kept in {}", verilator.version(), verilator.cache().display())
     });
@@ -45,7 +45,7 @@ pub fn examine(spelling: Spelling) -> Vec<Finding> {
     };
     let backend = |name: &str| spelling("backend", &name.into());
     vec![
-        finding("processor", Some(processor), &backend("cpu"), ""),
+        finding("processor", Some(cpu), &backend("cpu"), ""),
         finding("NVIDIA GPU", gpus, &backend("cuda"), &without_one),
         finding(
             "cuFFT",

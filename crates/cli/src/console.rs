@@ -51,7 +51,7 @@ pub struct Console {
     started: Instant,
     /// The notes and the warnings so far, for the JSON.
     told: Mutex<[Vec<String>; 2]>,
-    /// Why a line of the report was lost. The job goes on, and fails once it is done.
+    /// Why a line of the report could not be printed. The job continues, and fails once it is done.
     unprinted: OnceLock<String>,
 }
 
@@ -81,7 +81,7 @@ impl Console {
         self.progress_of_part(0, 1)
     }
 
-    /// The same for job `index` of `count`.
+    /// The progress callback for job `index` of `count`.
     pub fn progress_of_part(
         &self,
         index: usize,
@@ -115,7 +115,7 @@ impl Console {
         }
     }
 
-    /// On stderr now, and in the JSON of the report.
+    /// Prints notes and warnings on stderr now, and keeps them for the JSON report.
     pub fn remark(&self, notes: &[String], warnings: &[String]) {
         self.tell("note", notes);
         self.tell("warning", warnings);
@@ -124,7 +124,7 @@ impl Console {
         told[1].extend_from_slice(warnings);
     }
 
-    /// The same for the notes and the warnings of a job.
+    /// Prints and keeps the notes and the warnings of a job.
     pub fn remark_on(&self, report: &Report) {
         let [notes, warnings] = report.remarks(spell);
         self.remark(&notes, &warnings);

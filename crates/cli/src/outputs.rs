@@ -52,7 +52,7 @@ pub fn check_names<'a>(
     Ok(())
 }
 
-/// `what` the floats are.
+/// Checks that the format can hold floats. `what` names them in the error.
 pub fn check_holds_floats(path: &Path, what: &str) -> Result<(), Failure> {
     if has_extension(path, &["png", "pgm", "u8", "byt", "msk", "conncomp", "int", "c64"]) {
         return Err(Failure::Job(format!(

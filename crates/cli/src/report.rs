@@ -18,7 +18,7 @@ pub fn describe_output(
     describe_written(path, raster.samples.shape(), dtype, raster.metadata.is_colour(), report)
 }
 
-/// The same of a result that was never held whole.
+/// Describes a result that was written without being wholly in memory.
 pub fn describe_written(
     path: &Path,
     shape: &[usize],

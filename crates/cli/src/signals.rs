@@ -24,7 +24,7 @@ pub fn handle(on_signal: impl FnMut() + Send + 'static) {
             (signal, action)
         });
         libc::pthread_sigmask(libc::SIG_BLOCK, &raw const blocked, &raw mut mask);
-        // If its thread cannot start, nobody would hear them.
+        // If the handler's thread cannot start, nothing would handle the signals.
         let is_heard = ctrlc::set_handler(on_signal).is_ok();
         for (signal, action) in before {
             if action.sa_sigaction == libc::SIG_IGN || !is_heard {

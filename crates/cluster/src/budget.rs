@@ -10,7 +10,7 @@ const BYTES_PER_TILE: f64 = 64.0;
 /// All figures are in bytes.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct MemoryBudget {
-    /// The most that the process may use.
+    /// The maximum that the process may use.
     pub limit: f64,
     /// What is taken whatever the tiles are.
     pub fixed: f64,
@@ -19,7 +19,7 @@ pub struct MemoryBudget {
 }
 
 impl MemoryBudget {
-    /// What so many workers take together.
+    /// The memory that this many workers need together.
     pub fn needed(self, job: &Job, workers: usize, footprint: Footprint) -> f64 {
         self.fixed
             + BYTES_PER_TILE * job.tiles() as f64

@@ -20,7 +20,7 @@ use pellicle_raster::{RawOptions, Source, real_path};
 use pellicle_runtime::{Error, Message, message};
 use serde_json::{Value, json};
 
-use crate::Receipt;
+use crate::TileRecord;
 
 /// Format 1 centred each PSF to the nearest sample, and did not record the input's name, `nodata` or the
 /// byte order.
@@ -55,7 +55,7 @@ impl Folder {
         (recorded["format"] == 1 && !tiles.is_empty()).then_some(recorded)
     }
 
-    /// Says how its tiles were made, and what would let a job go on from them.
+    /// The error for tiles that cannot be resumed: how they were made, and what would let a job resume from them.
     pub fn refusal(&self, made: impl Into<Message>, remedy: impl Into<Message>) -> Error {
         Error::input(message!(
             "the finished tiles in ",
@@ -138,7 +138,7 @@ fn parse(bytes: &[u8], folder: &Folder) -> (Value, BTreeMap<usize, u64>) {
 }
 
 impl Journal {
-    /// It goes on from the tiles that are there, unless `restart` discards them.
+    /// Opens the journal, and resumes from its tiles unless `restart` discards them.
     pub fn open(output: &Path, settings: &Value, restart: bool) -> Result<Self, Error> {
         let (folder, failed) = (Folder::of(output), Error::writing(output));
         fs::create_dir_all(&folder.0).map_err(&failed)?;
@@ -183,13 +183,13 @@ impl Journal {
     }
 
     /// Adds a finished tile.
-    pub fn record(&mut self, Receipt { tile, checksum, .. }: Receipt) -> Result<(), Error> {
+    pub fn record(&mut self, TileRecord { tile, checksum, .. }: TileRecord) -> Result<(), Error> {
         self.is_worth_keeping = true;
         let line = format!("{tile} {checksum:016x}\n");
         self.file.write_all(line.as_bytes()).map_err(Error::writing(&self.folder.journal()))
     }
 
-    /// Once the draft has become the output.
+    /// Removes the folder, once the draft has become the output.
     pub fn remove(mut self) {
         self.is_worth_keeping = false;
     }

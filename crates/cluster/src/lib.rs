@@ -23,8 +23,8 @@ mod transport;
 mod worker;
 
 pub use budget::MemoryBudget;
-pub use master::{Master, Share};
-pub use messages::{Link, Profile, Receipt};
+pub use master::{Master, WorkerStats};
+pub use messages::{Link, Profile, TileRecord};
 pub use pool::{GpuTrial, WorkerPool};
 pub use rank::Ranks;
 pub use run::{FileRun, Finished, serve};

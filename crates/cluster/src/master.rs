@@ -9,46 +9,46 @@ use std::time::Instant;
 use pellicle_deconv::tiles::{Job, Storage};
 use pellicle_runtime::{Error, Progress, threads};
 
-use crate::messages::{Message, Order, Profile, Receipt};
+use crate::messages::{Command, Message, Profile, TileRecord};
 use crate::transport::Transport;
 use crate::worker::require_memory_for;
 use crate::{Ranks, Scheduler, Worker};
 
 /// What one worker did.
 #[derive(Clone, Debug)]
-pub struct Share {
-    /// Its process.
+pub struct WorkerStats {
+    /// The rank of its process.
     pub rank: usize,
-    /// What it is.
+    /// Its device and its capabilities.
     pub profile: Profile,
-    /// Those that it wrote.
+    /// The number of tiles that it wrote.
     pub tiles: usize,
-    /// In reading and writing them.
+    /// The time that it spent reading and writing them.
     pub file_seconds: f64,
 }
 
 /// A job that is ready to run.
 pub struct Master<'a> {
-    /// What the ranks have been briefed on.
+    /// The job that the ranks have been sent.
     pub job: &'a Job,
-    /// For the ranks that cannot reach it.
+    /// The storage, for the ranks that cannot reach it themselves.
     pub storage: &'a dyn Storage,
-    /// Those of this process.
+    /// The workers of this process.
     pub workers: Vec<Worker<'a>>,
     /// The other processes, which have a worker each.
     pub ranks: Option<&'a Ranks>,
     /// Whether this process has the memory to pass pixels to ranks while its own workers compute.
     pub has_room_to_relay: bool,
     /// Is told of each tile once it has been written.
-    pub record: &'a mut dyn FnMut(Receipt) -> Result<(), Error>,
+    pub record: &'a mut dyn FnMut(TileRecord) -> Result<(), Error>,
 }
 
 struct Run<'a, 'm> {
     master: Master<'m>,
     transport: Transport<'m>,
-    /// Of each worker, once it has said hello.
-    shares: Vec<Option<Share>>,
-    /// The share that each local worker has done of its tile, as the bits of an `f64`.
+    /// The statistics of each worker, once it has sent `Hello`.
+    worker_stats: Vec<Option<WorkerStats>>,
+    /// The fraction that each local worker has done of its tile, as the bits of an `f64`.
     advances: &'a [AtomicU64],
     written: usize,
 }
@@ -61,53 +61,56 @@ enum Event {
 
 impl Master<'_> {
     /// Computes and writes these tiles. All workers have left when it returns.
-    pub fn run(self, tiles: Vec<usize>, progress: Progress) -> Result<Vec<Share>, Error> {
+    pub fn run(self, tiles: Vec<usize>, progress: Progress) -> Result<Vec<WorkerStats>, Error> {
         let advances = Vec::from_iter(self.workers.iter().map(|_| AtomicU64::new(0)));
         thread::scope(|scope| {
             let ((to_master, inbox), mut outboxes) = (channel(), Vec::new());
             let mut started = Ok(());
             for (index, (&worker, done)) in self.workers.iter().zip(&advances).enumerate() {
-                let ((outbox, orders), to_master, job) = (channel(), to_master.clone(), self.job);
+                let ((outbox, commands), to_master, job) = (channel(), to_master.clone(), self.job);
                 let tell = move |message| drop(to_master.send((index, message)));
                 let advance = |share: f64| done.store(share.to_bits(), Ordering::Relaxed);
-                started = threads::spawn(scope, move || worker.serve(job, orders, &tell, &advance));
+                started =
+                    threads::spawn(scope, move || worker.serve(job, commands, &tell, &advance));
                 if started.is_err() {
                     break;
                 }
                 outboxes.push(outbox);
             }
             let transport = Transport::new(outboxes, inbox, self.ranks);
-            let shares = transport.present().map(|_| None).collect();
-            let mut run = Run { master: self, transport, shares, advances: &advances, written: 0 };
+            let worker_stats = transport.present().map(|_| None).collect();
+            let mut run =
+                Run { master: self, transport, worker_stats, advances: &advances, written: 0 };
             let outcome = started.and_then(|()| run.work(tiles, progress));
-            outcome.and(run.dismiss())?;
-            Ok(run.shares.into_iter().flatten().collect())
+            outcome.and(run.stop_workers())?;
+            Ok(run.worker_stats.into_iter().flatten().collect())
         })
     }
 }
 
 impl Run<'_, '_> {
     fn work(&mut self, tiles: Vec<usize>, progress: Progress) -> Result<(), Error> {
-        while self.shares.iter().any(Option::is_none) {
+        while self.worker_stats.iter().any(Option::is_none) {
             progress.report(0, 1)?;
             self.listen()?;
         }
         // Only now, since the workers' threads have taken theirs.
         require_memory_for(&self.master.workers, self.master.job)?;
-        let (job, total, roster) = (self.master.job, tiles.len(), self.roster());
+        let (job, total, workers_by_speed) =
+            (self.master.job, tiles.len(), self.workers_by_speed());
         // A process's workers on the CPU share its cores; one on a GPU shares nothing.
         let team = |&worker: &usize| match self.profile(worker).gpu {
-            Some(_) => self.shares.len() + 1 + worker,
+            Some(_) => self.worker_stats.len() + 1 + worker,
             None => self.transport.rank_of(worker),
         };
         let costs = tiles.into_iter().map(|tile| (tile, job.cost(tile))).collect();
         let (mut scheduler, started) =
-            (Scheduler::new(costs, roster.iter().map(team)), Instant::now());
+            (Scheduler::new(costs, workers_by_speed.iter().map(team)), Instant::now());
         while !scheduler.is_done() {
             for (place, tile) in scheduler.assign(started.elapsed().as_secs_f64()) {
-                let is_sent = !self.profile(roster[place]).has_storage;
+                let is_sent = !self.profile(workers_by_speed[place]).has_storage;
                 let pixels = is_sent.then(|| job.read(tile, self.master.storage)).transpose()?;
-                self.transport.send(roster[place], Order::Compute { tile, pixels });
+                self.transport.send(workers_by_speed[place], Command::Compute { tile, pixels });
             }
             let begun =
                 self.advances.iter().map(|done| f64::from_bits(done.load(Ordering::Relaxed)));
@@ -115,14 +118,17 @@ impl Run<'_, '_> {
             progress.report(thousandths as usize, total * 1000)?;
 
             let Some((worker, event)) = self.listen()? else { continue };
-            let place = roster.iter().position(|&listed| listed == worker).expect("it had a tile");
+            let place = workers_by_speed
+                .iter()
+                .position(|&listed| listed == worker)
+                .expect("it had a tile");
             match event {
                 Event::Idle => scheduler.release(place, started.elapsed().as_secs_f64()),
                 Event::Computed => {
                     let Some(overtaken) = scheduler.computed(place) else { continue };
-                    self.transport.send(worker, Order::Keep);
+                    self.transport.send(worker, Command::Keep);
                     for place in overtaken {
-                        self.transport.send(roster[place], Order::Discard);
+                        self.transport.send(workers_by_speed[place], Command::Discard);
                     }
                 }
             }
@@ -131,18 +137,18 @@ impl Run<'_, '_> {
     }
 
     fn profile(&self, worker: usize) -> &Profile {
-        &self.shares[worker].as_ref().expect("it has said hello").profile
+        &self.worker_stats[worker].as_ref().expect("it has said hello").profile
     }
 
     /// The workers that get tiles, those that are likely to be fastest first.
-    fn roster(&self) -> Vec<usize> {
-        let all = 0..self.shares.len();
+    fn workers_by_speed(&self) -> Vec<usize> {
+        let all = 0..self.worker_stats.len();
         let relays = all.clone().any(|worker| !self.profile(worker).has_storage);
         let first = if relays && !self.master.has_room_to_relay { self.advances.len() } else { 0 };
-        let mut roster = Vec::from_iter(first..all.end);
+        let mut workers_by_speed = Vec::from_iter(first..all.end);
         let strength = |profile: &Profile| (profile.gpu.is_some(), profile.threads);
-        roster.sort_by_key(|&worker| Reverse(strength(self.profile(worker))));
-        roster
+        workers_by_speed.sort_by_key(|&worker| Reverse(strength(self.profile(worker))));
+        workers_by_speed
     }
 
     /// Waits briefly for a message, and deals with it.
@@ -153,32 +159,32 @@ impl Run<'_, '_> {
             Message::Alive | Message::Left(None) => return Ok(None),
             Message::Left(Some(why)) => return Err(on_rank(why, rank)),
             Message::Hello(profile) => {
-                match &mut self.shares[worker] {
+                match &mut self.worker_stats[worker] {
                     Some(share) => share.profile = profile,
-                    new => *new = Some(Share { rank, profile, tiles: 0, file_seconds: 0.0 }),
+                    new => *new = Some(WorkerStats { rank, profile, tiles: 0, file_seconds: 0.0 }),
                 }
                 return Ok(None);
             }
             Message::Computed => return Ok(Some((worker, Event::Computed))),
             Message::Dropped => {}
-            Message::Written { receipt, result, file_seconds } => {
-                let share = self.shares[worker].as_mut().expect("it has said hello");
+            Message::Written { tile_record, result, file_seconds } => {
+                let share = self.worker_stats[worker].as_mut().expect("it has said hello");
                 share.tiles += 1;
                 share.file_seconds += file_seconds;
                 if let Some(result) = result {
-                    self.master.storage.write(&self.master.job.core(receipt.tile), result)?;
+                    self.master.storage.write(&self.master.job.core(tile_record.tile), result)?;
                 }
                 self.written += 1;
-                (self.master.record)(receipt)?;
+                (self.master.record)(tile_record)?;
             }
         }
         self.advances.get(worker).inspect(|done| done.store(0, Ordering::Relaxed));
         Ok(Some((worker, Event::Idle)))
     }
 
-    /// Stops all workers and waits for them. Tiles that they write meanwhile are still recorded.
-    fn dismiss(&mut self) -> Result<(), Error> {
-        self.transport.present().for_each(|worker| self.transport.send(worker, Order::Stop));
+    /// Stops all workers and joins them. Tiles that they write meanwhile are still recorded.
+    fn stop_workers(&mut self) -> Result<(), Error> {
+        self.transport.present().for_each(|worker| self.transport.send(worker, Command::Stop));
         let mut outcome = Ok(());
         while self.transport.present().next().is_some() {
             outcome = outcome.and(self.listen().map(drop));

@@ -1,22 +1,22 @@
-//! What the master and a worker say to each other.
+//! The messages between the master and a worker.
 //!
-//! A worker says `Hello`, and for each `Compute`, `Computed`. It then gets `Keep` and says `Written`;
-//! or at any time `Discard`, and says `Dropped`. Its last word is `Left`, after `Stop` or a failure.
-//! One whose GPU has failed says `Hello` again, as a worker on the CPU.
+//! A worker sends `Hello`, and answers each `Compute` with `Computed`. It then receives `Keep` and answers `Written`;
+//! or at any time it receives `Discard` and answers `Dropped`. Its last message is `Left`, after `Stop` or a failure. A
+//! worker whose GPU has failed sends `Hello` again, as a CPU worker.
 
 use ndarray::Array3;
 use pellicle_deconv::tiles::SampleCounts;
 use pellicle_runtime::Error;
 use serde::{Deserialize, Serialize};
 
-/// What a worker is.
+/// A worker's device and capabilities.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Profile {
     /// The name of its GPU.
     pub gpu: Option<String>,
     /// Whether that is the emulator of the tests.
     pub is_emulated: bool,
-    /// On the CPU.
+    /// The number of its CPU threads.
     pub threads: usize,
     /// Whether it reads and writes its own tiles.
     pub has_storage: bool,
@@ -26,17 +26,17 @@ pub struct Profile {
 
 /// What is known of a finished tile.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Receipt {
+pub struct TileRecord {
     /// Its number.
     pub tile: usize,
-    /// Of its pixels, and then its result.
+    /// The checksum of its input pixels followed by its result.
     pub checksum: u64,
-    /// Of its pixels.
-    pub census: SampleCounts,
+    /// The counts of its missing, negative and other notable samples.
+    pub sample_counts: SampleCounts,
 }
 
 #[derive(Deserialize, Serialize)]
-pub enum Order {
+pub enum Command {
     /// To a rank alone: the job follows, as a broadcast.
     Start,
     Compute {
@@ -54,7 +54,7 @@ pub enum Message {
     Computed,
     /// With the result, if the master is to write it.
     Written {
-        receipt: Receipt,
+        tile_record: TileRecord,
         result: Option<Array3<f32>>,
         file_seconds: f64,
     },

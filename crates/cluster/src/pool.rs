@@ -6,21 +6,21 @@ use pellicle_gpu::Gpu;
 use pellicle_job::{Backend, Execution, Report, Reporting, Resources};
 use pellicle_runtime::{Claim, Error, Isa, Message, available_memory, cores, message, with};
 
-use crate::{Fallback, MemoryBudget, Ranks, Share, Worker};
+use crate::{Fallback, MemoryBudget, Ranks, Worker, WorkerStats};
 
 /// With fewer tiles for each worker, the last ones would leave cores idle. Threads then share a tile.
 const MIN_ROUNDS: usize = 4;
-/// Voxels times iterations that take one thread some seconds. Starting a GPU can take one.
-const LONG_FOR_A_THREAD: f64 = 1e9;
-/// With cuFFT's own, a tile takes at most this many times as much memory on a GPU.
-const GPU_BYTES_A_BYTE: f64 = 2.0;
+/// The voxels times iterations that take one thread a few seconds. Starting a GPU can take a second.
+const MIN_GPU_WORK_PER_THREAD: f64 = 1e9;
+/// Including cuFFT's workspace, a tile takes at most this many times as much memory on a GPU.
+const GPU_BYTES_PER_BYTE: f64 = 2.0;
 
 /// Runs a small job like this one on the execution's GPU, and fails if the result is wrong.
 pub type GpuTrial = fn(&Job, &Execution) -> Result<(), Error>;
 
 /// The workers of this process.
 pub struct WorkerPool {
-    /// A worker each.
+    /// The GPUs, which have one worker each.
     pub gpus: Vec<Gpu>,
     /// The threads of each worker on the CPU.
     threads: Vec<usize>,
@@ -45,13 +45,14 @@ impl WorkerPool {
     ) -> Result<Self, Error> {
         let mut pool = Self::empty(execution)?;
         let threads = execution.thread_count()?;
-        let budget = within_reach(budget);
+        let budget = limited_to_available(budget);
         let fit = largest(job.tiles().min(1024), |workers| {
             budget.holds(job, workers, Footprint::Threads(1))
         });
         let work =
             (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() * job.iterations.count as f64;
-        let pays = work >= LONG_FOR_A_THREAD * threads as f64 && execution.instructions.is_none();
+        let pays =
+            work >= MIN_GPU_WORK_PER_THREAD * threads as f64 && execution.instructions.is_none();
         match execution.backend {
             Backend::Cuda => pool.gpus.push(execution.gpu()?),
             Backend::Auto if pays && execution.has_real_gpu() => {
@@ -59,8 +60,8 @@ impl WorkerPool {
             }
             _ => {}
         }
-        let most = (job.tiles() / MIN_ROUNDS).clamp(1, threads).min(fit - pool.gpus.len());
-        let workers = if execution.backend == Backend::Cuda { 0 } else { most };
+        let max = (job.tiles() / MIN_ROUNDS).clamp(1, threads).min(fit - pool.gpus.len());
+        let workers = if execution.backend == Backend::Cuda { 0 } else { max };
         Ok(pool.with_cores(workers, threads, job, budget, execution))
     }
 
@@ -73,7 +74,7 @@ impl WorkerPool {
         trial: GpuTrial,
     ) -> Result<Self, Error> {
         let mut pool = Self::empty(execution)?;
-        let budget = within_reach(budget);
+        let budget = limited_to_available(budget);
         let is_auto = execution.backend == Backend::Auto && execution.instructions.is_none();
         if is_auto || execution.backend == Backend::Cuda {
             pool.claim_gpus(job, 1, execution, trial);
@@ -120,11 +121,11 @@ impl WorkerPool {
         })
     }
 
-    /// Up to `most` that are free and can hold a tile. Under `auto`, each must pass a trial.
-    fn claim_gpus(&mut self, job: &Job, most: usize, execution: &Execution, trial: GpuTrial) {
+    /// Claims up to `max` GPUs that are free and can hold a tile. Under `auto`, each must pass a trial.
+    fn claim_gpus(&mut self, job: &Job, max: usize, execution: &Execution, trial: GpuTrial) {
         let all = pellicle_gpu::devices().unwrap_or_default();
         let is_auto = execution.backend == Backend::Auto;
-        let needed = (GPU_BYTES_A_BYTE * job.tile_bytes(Footprint::Threads(1))) as usize;
+        let needed = (GPU_BYTES_PER_BYTE * job.tile_bytes(Footprint::Threads(1))) as usize;
         let open = |number| {
             let gpu = Gpu::open(number)?;
             gpu.check_free_memory(needed)?;
@@ -134,7 +135,7 @@ impl WorkerPool {
             Ok::<_, Error>(gpu)
         };
         for step in 0..all.len() {
-            if self.gpus.len() == most {
+            if self.gpus.len() == max {
                 break;
             }
             let number = (execution.device % all.len() + step) % all.len();
@@ -171,9 +172,9 @@ impl WorkerPool {
             Some(_) => Footprint::Threads(threads.div_ceil(workers.max(1))),
             None => Footprint::Reference,
         };
-        let most = if self.isa.is_some() { threads } else { 1 };
+        let max = if self.isa.is_some() { threads } else { 1 };
         let threads =
-            largest(most, |threads| budget.holds(job, all, footprint(threads))).max(workers);
+            largest(max, |threads| budget.holds(job, all, footprint(threads))).max(workers);
         self.bytes = budget.needed(job, all, footprint(threads));
         self.threads = (0..workers).map(|worker| (threads + worker) / workers).collect();
         let threads = threads.div_ceil(workers.max(1));
@@ -200,9 +201,10 @@ impl WorkerPool {
     }
 
     /// Records the backend of the first worker that kept its device, and a note for each failure of a GPU.
-    pub fn report(&self, shares: &[Share], report: &mut Report) -> Result<(), Error> {
+    pub fn report(&self, worker_stats: &[WorkerStats], report: &mut Report) -> Result<(), Error> {
         report.set_backend(self.isa.map_or(Device::Reference, Device::Cpu))?;
-        let kept = self.gpus.iter().zip(shares).find(|(_, share)| share.profile.gpu.is_some());
+        let kept =
+            self.gpus.iter().zip(worker_stats).find(|(_, share)| share.profile.gpu.is_some());
         if let Some((gpu, _)) = kept
             && let Err(why) = report.set_backend(Device::Cuda(gpu))
             // Every tile has been written by now, so under `auto` a GPU that fails here has cost nothing.
@@ -210,7 +212,7 @@ impl WorkerPool {
         {
             return Err(why);
         }
-        for Share { rank, profile, .. } in shares {
+        for WorkerStats { rank, profile, .. } in worker_stats {
             let Some(why) = &profile.gpu_failure else { continue };
             let place = if *rank == 0 { String::new() } else { format!(" on rank {rank}") };
             report.note(message!("the CPU took over from a GPU{place} (", why, ")"));
@@ -219,13 +221,13 @@ impl WorkerPool {
     }
 }
 
-/// With a limit that the system can meet. Fewer workers then run; the tiles stay as they are.
-fn within_reach(budget: MemoryBudget) -> MemoryBudget {
+/// Lowers the limit to what the system can provide. Fewer workers then run, and the tiles stay the same.
+fn limited_to_available(budget: MemoryBudget) -> MemoryBudget {
     let available = available_memory().map_or(f64::INFINITY, |bytes| bytes as f64);
     MemoryBudget { limit: budget.limit.min(budget.fixed + available), ..budget }
 }
 
-/// The largest count up to `most` that is allowed, or 1.
-fn largest(most: usize, is_allowed: impl Fn(usize) -> bool) -> usize {
-    Vec::from_iter(1..=most).partition_point(|&count| is_allowed(count)).max(1)
+/// The largest count up to `max` that is allowed, or 1.
+fn largest(max: usize, is_allowed: impl Fn(usize) -> bool) -> usize {
+    Vec::from_iter(1..=max).partition_point(|&count| is_allowed(count)).max(1)
 }

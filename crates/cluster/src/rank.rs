@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Worker;
-use crate::messages::{Link, Message, Order, decode, encode};
+use crate::messages::{Command, Link, Message, decode, encode};
 use crate::worker::require_memory_for;
 
 /// MPI's own waits spin, and would take a core from the workers.
@@ -56,9 +56,9 @@ impl Ranks {
         self.link.share_of_cores()
     }
 
-    pub(crate) fn order(&self, rank: usize, order: &Order) {
+    pub(crate) fn command(&self, rank: usize, command: &Command) {
         let started = Instant::now();
-        self.link.send(rank, &encode(order), &mut || started.elapsed() < SILENCE);
+        self.link.send(rank, &encode(command), &mut || started.elapsed() < SILENCE);
     }
 
     /// On the master: gives every rank the `spec`. A [`Master`](super::Master) must then run.
@@ -66,7 +66,7 @@ impl Ranks {
         if self.has_started.replace(true) {
             return Err(Error::input("a cluster runs one job: start another with mpirun"));
         }
-        (1..self.count()).for_each(|rank| self.order(rank, &Order::Start));
+        (1..self.count()).for_each(|rank| self.command(rank, &Command::Start));
         self.link.broadcast(&mut encode(spec));
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Ranks {
             progress.report(0, 1)?;
             match self.link.receive().map(|(_, bytes)| decode(&bytes)).transpose()? {
                 None => thread::sleep(POLL),
-                Some(Order::Start) => {
+                Some(Command::Start) => {
                     let mut bytes = Vec::new();
                     self.link.broadcast(&mut bytes);
                     return decode(&bytes).map(Some);
@@ -98,17 +98,17 @@ impl Ranks {
     /// cut off.
     pub fn serve(&self, job: &Job, worker: Worker, progress: Progress) -> Result<(), Error> {
         let relayed = thread::scope(|scope| {
-            let ((to_worker, orders), (tell, messages)) = (channel(), channel());
+            let ((to_worker, commands), (tell, messages)) = (channel(), channel());
             let work =
-                move || worker.serve(job, orders, &|message| drop(tell.send(message)), &|_| ());
+                move || worker.serve(job, commands, &|message| drop(tell.send(message)), &|_| ());
             let started =
                 require_memory_for(&[worker], job).and_then(|()| threads::spawn(scope, work));
             if let Err(why) = started {
                 self.decline(why);
                 return Ok(());
             }
-            // Orders are taken even during a send, since the master may be in one of its own.
-            let pass_orders = || -> Result<(), Error> {
+            // Commands are received even during a send, since the master may be in one of its own.
+            let forward_commands = || -> Result<(), Error> {
                 progress.report(0, 1)?;
                 while let Some((_, bytes)) = self.link.receive() {
                     drop(to_worker.send(decode(&bytes)?));
@@ -117,10 +117,10 @@ impl Ranks {
             };
             let mut last_word = Instant::now();
             loop {
-                pass_orders()?;
+                forward_commands()?;
                 let heartbeat = (last_word.elapsed() > HEARTBEAT).then_some(Message::Alive);
                 if let Some(message) = messages.recv_timeout(POLL).ok().or(heartbeat) {
-                    self.link.send(0, &encode(&message), &mut || pass_orders().is_ok());
+                    self.link.send(0, &encode(&message), &mut || forward_commands().is_ok());
                     if matches!(message, Message::Left(_)) {
                         return Ok(());
                     }
@@ -137,7 +137,7 @@ impl Drop for Ranks {
         if thread::panicking() {
             self.link.abandon();
         } else if self.own() == 0 && !self.has_started.get() {
-            (1..self.count()).for_each(|rank| self.order(rank, &Order::Stop));
+            (1..self.count()).for_each(|rank| self.command(rank, &Command::Stop));
         }
     }
 }

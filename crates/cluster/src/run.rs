@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::journal::Journal;
 use crate::spec::{Fingerprint, JobSpec};
-use crate::{Files, GpuTrial, Master, MemoryBudget, Ranks, Share, WorkerPool};
+use crate::{Files, GpuTrial, Master, MemoryBudget, Ranks, WorkerPool, WorkerStats};
 
 /// A planned job, as its master sees it.
 pub struct FileRun<'a> {
@@ -37,9 +37,9 @@ pub struct Finished {
     /// It keeps the tiles until the draft has become the output.
     pub journal: Journal,
     /// What each worker did.
-    pub shares: Vec<Share>,
-    /// Of the whole input.
-    pub census: SampleCounts,
+    pub worker_stats: Vec<WorkerStats>,
+    /// The sample counts of the whole input.
+    pub sample_counts: SampleCounts,
     /// The tiles that an earlier run had finished.
     pub resumed: usize,
     /// The time of the work, without reading and writing.
@@ -52,7 +52,7 @@ impl FileRun<'_> {
         let Self { job, budget, files, paths: (input, output), .. } = *self;
         let mut journal = Journal::open(output, self.settings, restart)?;
         files.sink.prepare()?;
-        let (tiles, mut census) = self.unfinished(&journal, progress)?;
+        let (tiles, mut sample_counts) = self.unfinished(&journal, progress)?;
         let resumed = job.tiles() - tiles.len();
 
         let started = Instant::now();
@@ -68,27 +68,28 @@ impl FileRun<'_> {
             workers: self.pool.workers(Some(files)),
             ranks: self.ranks,
             has_room_to_relay: budget.holds(job, 2, Footprint::Threads(1)),
-            record: &mut |receipt| {
-                census = census.and(receipt.census);
-                journal.record(receipt)
+            record: &mut |tile_record| {
+                sample_counts = sample_counts.and(tile_record.sample_counts);
+                journal.record(tile_record)
             },
         };
-        let shares =
+        let worker_stats =
             master.run(tiles, progress.between(resumed as f64 / job.tiles() as f64, 1.0))?;
-        let busy = shares.iter().filter(|share| share.tiles > 0).count().max(1);
-        let in_files = shares.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
+        let busy = worker_stats.iter().filter(|share| share.tiles > 0).count().max(1);
+        let in_files =
+            worker_stats.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
         let seconds = started.elapsed().as_secs_f64() - in_files;
-        Ok(Finished { journal, shares, census, resumed, seconds })
+        Ok(Finished { journal, worker_stats, sample_counts, resumed, seconds })
     }
 
-    /// The tiles that are left to do, and the census of the others.
+    /// The tiles that are left to do, and the sample counts of the others.
     fn unfinished(
         &self,
         journal: &Journal,
         progress: Progress,
     ) -> Result<(Vec<usize>, SampleCounts), Error> {
         let job = self.job;
-        let (mut left, mut census) = (Vec::new(), SampleCounts::default());
+        let (mut left, mut sample_counts) = (Vec::new(), SampleCounts::default());
         for tile in 0..job.tiles() {
             if let Some(&recorded) = journal.earlier.get(&tile) {
                 progress.report(tile - left.len(), job.tiles())?;
@@ -98,7 +99,7 @@ impl FileRun<'_> {
                     let own = job.clean(tile, &mut pixels);
                     // Format 1's iteration erased the background round very bright samples.
                     if own.wide_tiles == 0 || self.settings["format"] != 1 {
-                        census = census.and(own);
+                        sample_counts = sample_counts.and(own);
                         continue;
                     }
                 } else if let Some(name) = &journal.other_input {
@@ -108,7 +109,7 @@ impl FileRun<'_> {
             }
             left.push(tile);
         }
-        Ok((left, census))
+        Ok((left, sample_counts))
     }
 }
 

@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-/// The weight of a worker's last tile in its pace.
+/// The weight of a worker's last tile in its estimated speed.
 const RECENT: f64 = 0.5;
 
 /// See the module.
@@ -82,7 +82,7 @@ impl Scheduler {
             let next = match self.pending.front() {
                 Some(&(_, cost)) if self.would_be_last(worker, cost, now) => None,
                 Some(_) => self.pending.pop_front(),
-                None => self.laggard(worker, now),
+                None => self.straggler_tile(worker, now),
             };
             // What is no use for this one to start is none for a slower one.
             let Some((tile, cost)) = next else { break };
@@ -106,7 +106,7 @@ impl Scheduler {
     }
 
     /// Of the tiles that `worker` would finish before all who hold them, the one that is due last.
-    fn laggard(&self, worker: usize, now: f64) -> Option<(usize, f64)> {
+    fn straggler_tile(&self, worker: usize, now: f64) -> Option<(usize, f64)> {
         let (team, pace) = (self.workers[worker].team, self.workers[worker].pace?);
         let holding = |other: &Worker| {
             Some((other.computing()?, if other.team == team { now } else { other.free_at(now) }))

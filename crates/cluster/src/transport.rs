@@ -6,7 +6,7 @@ use std::time::Duration;
 use pellicle_runtime::Error;
 
 use crate::Ranks;
-use crate::messages::{Message, Order, decode};
+use crate::messages::{Command, Message, decode};
 use crate::rank::{POLL, SILENCE};
 
 /// With no ranks, every message wakes the master, and this only paces the progress.
@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_millis(20);
 
 /// Workers are numbered: first those of this process, and then one for each other rank.
 pub struct Transport<'a> {
-    outboxes: Vec<Sender<Order>>,
+    outboxes: Vec<Sender<Command>>,
     inbox: Receiver<(usize, Message)>,
     ranks: Option<&'a Ranks>,
     /// The time spent listening in vain. A clock would also count a job's suspension as silence.
@@ -25,7 +25,7 @@ pub struct Transport<'a> {
 
 impl<'a> Transport<'a> {
     pub fn new(
-        outboxes: Vec<Sender<Order>>,
+        outboxes: Vec<Sender<Command>>,
         inbox: Receiver<(usize, Message)>,
         ranks: Option<&'a Ranks>,
     ) -> Self {
@@ -48,11 +48,11 @@ impl<'a> Transport<'a> {
         (worker + 1).saturating_sub(self.outboxes.len())
     }
 
-    pub fn send(&self, worker: usize, order: Order) {
+    pub fn send(&self, worker: usize, command: Command) {
         match self.outboxes.get(worker) {
             // One that has failed takes no more, and says why.
-            Some(outbox) => drop(outbox.send(order)),
-            None => self.ranks.expect("it is a rank's").order(self.rank_of(worker), &order),
+            Some(outbox) => drop(outbox.send(command)),
+            None => self.ranks.expect("it is a rank's").command(self.rank_of(worker), &command),
         }
     }
 

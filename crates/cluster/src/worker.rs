@@ -14,7 +14,7 @@ use pellicle_runtime::{
 };
 use rayon::ThreadPool;
 
-use crate::messages::{Message, Order, Profile, Receipt};
+use crate::messages::{Command, Message, Profile, TileRecord};
 
 /// One tile at a time, on a GPU or on some threads.
 #[derive(Clone, Copy)]
@@ -55,18 +55,19 @@ impl Worker<'_> {
         }
     }
 
-    /// Until it is stopped or fails. `advance` gets the share of the tile that is done.
+    /// Works until it is stopped or fails. `advance` receives the fraction of the tile that is done.
     pub(crate) fn serve(
         self,
         job: &Job,
-        orders: Receiver<Order>,
+        commands: Receiver<Command>,
         tell: &(dyn Fn(Message) + Sync),
         advance: &(dyn Fn(f64) + Sync),
     ) {
         let serve = || {
             let pool = threads::pool(Some(self.threads))?;
             tell(Message::Hello(self.profile()));
-            WorkerLoop { worker: self, job, orders: Mutex::new(orders), tell, advance }.run(&pool)
+            WorkerLoop { worker: self, job, commands: Mutex::new(commands), tell, advance }
+                .run(&pool)
         };
         // The others would wait for ever for a worker that left in silence.
         let outcome = catch_unwind(AssertUnwindSafe(serve))
@@ -90,7 +91,7 @@ pub(crate) fn require_memory_for(workers: &[Worker], job: &Job) -> Result<(), Er
 /// The tile on which a GPU failed, for the CPU to take over.
 struct Handover {
     why: Error,
-    order: Order,
+    command: Command,
     fallback: Fallback,
 }
 
@@ -98,28 +99,28 @@ struct Handover {
 struct WorkerLoop<'a> {
     worker: Worker<'a>,
     job: &'a Job,
-    orders: Mutex<Receiver<Order>>,
+    commands: Mutex<Receiver<Command>>,
     tell: &'a (dyn Fn(Message) + Sync),
     advance: &'a (dyn Fn(f64) + Sync),
 }
 
 impl WorkerLoop<'_> {
-    fn wait(&self) -> Order {
-        self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().unwrap_or(Order::Stop)
+    fn wait(&self) -> Command {
+        self.commands.lock().unwrap_or_else(PoisonError::into_inner).recv().unwrap_or(Command::Stop)
     }
 
-    fn waiting(&self) -> Option<Order> {
-        match self.orders.lock().unwrap_or_else(PoisonError::into_inner).try_recv() {
-            Ok(order) => Some(order),
+    fn waiting(&self) -> Option<Command> {
+        match self.commands.lock().unwrap_or_else(PoisonError::into_inner).try_recv() {
+            Ok(command) => Some(command),
             Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => Some(Order::Stop),
+            Err(TryRecvError::Disconnected) => Some(Command::Stop),
         }
     }
 
     /// All tiles run in one call on the pool, and so on one of its threads. The allocator keeps freed
     /// memory for each thread, so tiles that went round them would take several times their budget.
     fn run(mut self, pool: &ThreadPool) -> Result<(), Error> {
-        let Some(Handover { why, order, fallback }) = pool.install(|| self.tiles(self.wait()))?
+        let Some(Handover { why, command, fallback }) = pool.install(|| self.tiles(self.wait()))?
         else {
             return Ok(());
         };
@@ -127,12 +128,12 @@ impl WorkerLoop<'_> {
         self.worker = Worker { backend: Backend::Cpu(isa), threads, fallback: None, ..self.worker };
         let gpu_failure = Some(why.into());
         (self.tell)(Message::Hello(Profile { gpu_failure, ..self.worker.profile() }));
-        threads::pool(Some(threads))?.install(|| self.tiles(order)).map(drop)
+        threads::pool(Some(threads))?.install(|| self.tiles(command)).map(drop)
     }
 
-    /// From this order on, until it is stopped, or its GPU fails.
-    fn tiles(&self, mut order: Order) -> Result<Option<Handover>, Error> {
-        while let Order::Compute { tile, pixels } = order {
+    /// Computes tiles from this command on, until it is stopped or its GPU fails.
+    fn tiles(&self, mut command: Command) -> Result<Option<Handover>, Error> {
+        while let Command::Compute { tile, pixels } = command {
             let spare = self.worker.fallback.and_then(|_| pixels.clone());
             match (catch_out_of_memory(|| self.tile(tile, pixels)), self.worker.fallback) {
                 (Ok(Some(message)), _) => (self.tell)(message),
@@ -141,17 +142,17 @@ impl WorkerLoop<'_> {
                 (Err(why), Some(fallback))
                     if !matches!(why.kind(), ErrorKind::File | ErrorKind::Cancelled) =>
                 {
-                    let order = Order::Compute { tile, pixels: spare };
-                    return Ok(Some(Handover { why, order, fallback }));
+                    let command = Command::Compute { tile, pixels: spare };
+                    return Ok(Some(Handover { why, command, fallback }));
                 }
                 (Err(why), _) => return Err(why),
             }
-            order = self.wait();
+            command = self.wait();
         }
         Ok(None)
     }
 
-    /// Its last word on the tile; `None` if it was stopped.
+    /// Computes a tile and returns its last message about it, or `None` if it was stopped.
     fn tile(&self, tile: usize, sent: Option<Array3<f32>>) -> Result<Option<Message>, Error> {
         let (job, Worker { backend, storage, .. }) = (self.job, self.worker);
         let started = Instant::now();
@@ -160,18 +161,18 @@ impl WorkerLoop<'_> {
             None => job.read(tile, storage.expect("one that has none is sent its pixels"))?,
         };
         let (of_pixels, reading) = (checksum(0, &pixels), started.elapsed());
-        let census = job.clean(tile, &mut pixels);
+        let sample_counts = job.clean(tile, &mut pixels);
 
         let interruption = OnceLock::new();
         let callback = |share| {
             (self.advance)(share);
-            let Some(order) = self.waiting() else { return ControlFlow::Continue(()) };
-            let _ = interruption.set(order);
+            let Some(command) = self.waiting() else { return ControlFlow::Continue(()) };
+            let _ = interruption.set(command);
             ControlFlow::Break(())
         };
         let result = job.deconvolve(tile, pixels, backend, Progress::new(&callback));
         let verdict = match interruption.into_inner() {
-            Some(order) => order,
+            Some(command) => command,
             None if result.is_err() => return result.map(|_| None),
             None => {
                 (self.tell)(Message::Computed);
@@ -179,17 +180,18 @@ impl WorkerLoop<'_> {
             }
         };
         match verdict {
-            Order::Keep => {
+            Command::Keep => {
                 let (result, started) = (result?, Instant::now());
-                let receipt = Receipt { tile, checksum: checksum(of_pixels, &result), census };
+                let tile_record =
+                    TileRecord { tile, checksum: checksum(of_pixels, &result), sample_counts };
                 let result = match storage {
                     Some(storage) => storage.write(&job.core(tile), result).map(|()| None)?,
                     None => Some(result),
                 };
                 let file_seconds = (reading + started.elapsed()).as_secs_f64();
-                Ok(Some(Message::Written { receipt, result, file_seconds }))
+                Ok(Some(Message::Written { tile_record, result, file_seconds }))
             }
-            Order::Discard => Ok(Some(Message::Dropped)),
+            Command::Discard => Ok(Some(Message::Dropped)),
             _ => Ok(None),
         }
     }

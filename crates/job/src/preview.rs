@@ -64,7 +64,7 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
     Ok(Raster::new(picture))
 }
 
-/// The same of the phase of a `complex64` interferogram.
+/// A picture of the phase of a `complex64` interferogram.
 pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
     let samples = ArrayD::<Complex32>::try_from(interferogram.samples.clone())?;
     let phase = samples

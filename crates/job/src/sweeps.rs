@@ -30,7 +30,7 @@ enum Worker {
 }
 
 impl SweepBackend {
-    /// For planes of `size`. The natural `order` always runs on the reference.
+    /// Chooses the backend for planes of `size`. The natural `order` always runs on the reference.
     pub fn new(
         execution: &Execution,
         is_fixed: bool,

@@ -8,7 +8,7 @@ use pellicle_sim::Waveform;
 
 use crate::{Backend, Execution, Report, Reporting};
 
-/// A waveform that is being written beside its place.
+/// A waveform that is being written to a temporary file.
 pub struct Trace<'a> {
     path: &'a Path,
     replacement: Replacement,
@@ -33,7 +33,7 @@ impl<'a> Trace<'a> {
         Ok(Some(Self { path, replacement, waveform: Waveform::new(file) }))
     }
 
-    /// Puts the file in its place.
+    /// Moves the file into place.
     pub fn finish(self, report: &mut Report) -> Result<(), Error> {
         if let Some(warning) = self.waveform.finish().map_err(Error::writing(self.path))? {
             report.warn(warning);

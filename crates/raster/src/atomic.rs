@@ -55,7 +55,7 @@ impl Replacement {
         hidden::folder_in(folder)
     }
 
-    /// For a file that is whole already, and that stays if this is dropped.
+    /// Wraps a file that is already complete, and that is kept if this is dropped.
     pub(crate) fn of_draft(draft: &Path, path: &Path) -> io::Result<Self> {
         let target = follow_links(path)?;
         if let Ok(existing) = fs::metadata(&target) {

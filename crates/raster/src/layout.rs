@@ -5,7 +5,7 @@ use ndarray::{Array3, ArrayD, ArrayView2, ArrayView3, ArrayViewD, Axis};
 use crate::Dtype;
 use crate::error::Problem;
 
-/// The most samples that one file may hold, in GiB of memory.
+/// The maximum size of the samples that one file may hold, in GiB of memory.
 pub const MAX_GIB: u64 = 4;
 
 /// The limit in bytes.

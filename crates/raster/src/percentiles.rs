@@ -1,7 +1,7 @@
 //! The range of values that a picture shows.
 
 /// The `values` at two `percents`, none of them NaN. A few pixels on a flat ground are the picture, not
-/// outliers, so where those two are equal it is the least and the greatest. `None` if there are no values.
+/// outliers, so where those two are equal it is the minimum and the maximum. `None` if there are no values.
 pub fn percentiles(mut values: Vec<f64>, percents: [f64; 2]) -> Option<[f64; 2]> {
     let last = values.len().checked_sub(1)? as f64;
     let mut at = |percent: f64| {

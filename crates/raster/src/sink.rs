@@ -181,7 +181,7 @@ impl Sink {
     }
 }
 
-/// All of [`write_with()`](crate::write_with) but the last step, so that several outputs can fail as one.
+/// Like [`write_with()`](crate::write_with), but does not commit, so that several outputs can be replaced together.
 ///
 /// # Errors
 /// Those of [`write()`](crate::write).

@@ -51,7 +51,7 @@ impl Strided {
         self.axes.last_chunk().expect("an image has two axes").map(|(_, stride)| stride)
     }
 
-    /// The most samples that a read holds beside its result.
+    /// The maximum samples that a read holds beside its result.
     pub fn line_len(&self) -> usize {
         let [down, across] = self.strides();
         if across == 1 { 0 } else { down.max(across) }

@@ -10,7 +10,7 @@ pub trait VectorKernel {
     fn run<const BYTES: usize>(self) -> Self::Output;
 }
 
-/// A set of vector instructions that this processor is known to have.
+/// A set of vector instructions that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa(Level);
 
@@ -24,7 +24,7 @@ enum Level {
 }
 
 impl Isa {
-    /// The sets that this processor has, the widest first.
+    /// The instruction sets that this CPU has, the widest first.
     pub fn available() -> Vec<Self> {
         let mut levels = Vec::new();
         #[cfg(target_arch = "x86_64")]
@@ -40,7 +40,7 @@ impl Isa {
         levels.into_iter().chain([Level::Portable]).map(Self).collect()
     }
 
-    /// The widest set that this processor has.
+    /// The widest instruction set that this CPU has.
     pub fn best() -> Self {
         Self::available()[0]
     }

@@ -38,7 +38,7 @@ pub fn only_if(condition: bool, value: f32) -> f32 {
     if condition { value } else { 0.0 }
 }
 
-/// The sum of `term` over two slices, in an order that no set of instructions changes.
+/// The sum of `term` over two slices, in an order that no instruction set changes.
 #[inline(always)]
 pub fn sum_of_pairs<T: Copy>(isa: Isa, a: &[T], b: &[T], term: impl Fn(T, T) -> f32) -> f64 {
     const LANES: usize = 32;

@@ -28,5 +28,5 @@ pub use memory::{
 };
 pub use message::{Message, Spelling};
 pub use process::{WaitError, poll, run};
-pub use progress::{Cancelled, Progress, Tally};
+pub use progress::{Cancelled, Progress, ProgressCounter};
 pub use value::Value;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 const KIB: u64 = 1024;
 
-/// What one limit leaves.
+/// The memory that one limit leaves free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Headroom {
     pub bytes: u64,
@@ -33,13 +33,13 @@ impl Limit {
     }
 }
 
-fn least(all: impl IntoIterator<Item = (Option<u64>, Limit)>) -> Option<Headroom> {
+fn tightest(all: impl IntoIterator<Item = (Option<u64>, Limit)>) -> Option<Headroom> {
     let known =
         all.into_iter().filter_map(|(bytes, limit)| Some(Headroom { bytes: bytes?, limit }));
     known.min_by_key(|headroom| headroom.bytes)
 }
 
-/// Under this process's own limits, past which an allocation fails. With none, it reads no file.
+/// The headroom under this process's own limits, past which an allocation fails. With no limits, it reads no file.
 #[cfg(target_os = "linux")]
 pub fn of_process() -> Option<Headroom> {
     use rustix::process::{Resource, getrlimit};
@@ -49,7 +49,7 @@ pub fn of_process() -> Option<Headroom> {
         let used = field(&read(Path::new("/proc/self/status")), key).unwrap_or(0);
         Some(limit.saturating_sub(used * KIB))
     };
-    least([
+    tightest([
         (left(Resource::As, "VmSize:"), Limit::AddressSpace),
         (left(Resource::Data, "VmData:"), Limit::Data),
     ])
@@ -60,8 +60,8 @@ pub fn of_process() -> Option<Headroom> {
     None
 }
 
-/// Under the limits that it shares with other processes. File caches count as free, and so does
-/// swap. `root` is `/`, but for tests.
+/// The headroom under the limits that are shared with other processes. File caches and swap count as free. `root` is
+/// `/`, except in tests.
 pub fn of_system(root: &Path) -> Option<Headroom> {
     let meminfo = read(&root.join("proc/meminfo"));
     let figure = |key| field(&meminfo, key).map(|kibibytes| kibibytes * KIB);
@@ -74,7 +74,7 @@ pub fn of_system(root: &Path) -> Option<Headroom> {
     } else {
         None
     };
-    least([
+    tightest([
         (figure("MemAvailable:").map(|available| available + swap + zfs), Limit::Machine),
         (commit, Limit::Commit),
         (of_cgroups(root, swap), Limit::Cgroup),

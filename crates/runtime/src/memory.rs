@@ -13,15 +13,15 @@ use crate::Error;
 use crate::limits::{self, Headroom};
 
 const MIB: u64 = 1 << 20;
-/// For less, reading the system's figures would be a noticeable part of the job.
+/// Smaller requests are not checked, since reading the system's figures would be a noticeable part of the job.
 const MIN_CHECKED_BYTES: u64 = 16 * MIB;
 /// For what the allocator wastes, and for the small arrays that no estimate counts.
 const SLACK_BYTES: u64 = 4 * MIB;
 
 static HAS_LAST_RESORT: AtomicBool = AtomicBool::new(false);
 
-/// Refuses a step that is about to take this many bytes more than the process holds now, if they
-/// are not to be had. Call it on the job's own threads, whose stacks then count as taken.
+/// Checks that this many more bytes are available, before a step that needs them. Call it on the job's own threads, so
+/// that their stacks count as used.
 pub fn require_memory(bytes: usize) -> Result<(), Error> {
     let bytes = bytes as u64;
     let shortage = || {
@@ -59,7 +59,7 @@ pub fn address_space_left() -> Option<u64> {
     limits::of_process().map(|left| left.bytes)
 }
 
-/// With a last resort, a job that may just fit is tried, since an estimate can be too high.
+/// If the process handles failed allocations, a job that may just fit is tried, since an estimate can be too high.
 fn min_address_space(estimate: u64) -> u64 {
     if HAS_LAST_RESORT.load(Ordering::Relaxed) {
         estimate / 2

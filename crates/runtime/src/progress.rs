@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 #[error("cancelled")]
 pub struct Cancelled;
 
-/// A callback, and the stretch of the whole job that its holder reports on.
+/// A callback, and the range of the whole job's progress that its holder reports on.
 #[derive(Clone, Copy)]
 pub struct Progress<'a> {
     callback: &'a (dyn Fn(f64) -> ControlFlow<()> + Sync),
@@ -17,23 +17,23 @@ pub struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    /// `callback` gets the share done, from 0 to 1, on any thread; it breaks to cancel.
+    /// `callback` receives the fraction done, from 0 to 1, on any thread. It returns `Break` to cancel.
     pub fn new(callback: &'a (dyn Fn(f64) -> ControlFlow<()> + Sync)) -> Self {
         Self { callback, start: 0.0, length: 1.0 }
     }
 
-    /// Tells nobody, and never cancels.
+    /// Reports nothing, and never cancels.
     pub fn none() -> Self {
         Self::new(&|_| ControlFlow::Continue(()))
     }
 
-    /// Part `index` of `count` equal parts of this stretch.
+    /// Part `index` of `count` equal parts of this range.
     pub fn part(self, index: usize, count: usize) -> Self {
         let length = self.length / count as f64;
         Self { start: self.start + index as f64 * length, length, ..self }
     }
 
-    /// From one share of this stretch to another.
+    /// The part of this range between two fractions of it.
     pub fn between(self, from: f64, to: f64) -> Self {
         Self { start: self.start + from * self.length, length: (to - from) * self.length, ..self }
     }
@@ -46,25 +46,25 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// This stretch as a callback of its own, for a job within the job.
+    /// This range as a callback of its own, for a job within the job.
     pub fn callback(self) -> impl Fn(f64) -> ControlFlow<()> + Sync + 'a {
         move |share| (self.callback)(self.start + self.length * share)
     }
 
     /// A counter for `total` pieces of work that finish on several threads.
-    pub fn tally(self, total: usize) -> Tally<'a> {
-        Tally { progress: self, done: AtomicUsize::new(0), total }
+    pub fn counter(self, total: usize) -> ProgressCounter<'a> {
+        ProgressCounter { progress: self, done: AtomicUsize::new(0), total }
     }
 }
 
-/// See [`Progress::tally`].
-pub struct Tally<'a> {
+/// Counts finished pieces of work; see [`Progress::counter`].
+pub struct ProgressCounter<'a> {
     progress: Progress<'a>,
     done: AtomicUsize,
     total: usize,
 }
 
-impl Tally<'_> {
+impl ProgressCounter<'_> {
     /// Reports `count` more pieces done.
     pub fn add(&self, count: usize) -> Result<(), Cancelled> {
         self.progress.report(self.done.fetch_add(count, Ordering::Relaxed) + count, self.total)
@@ -82,7 +82,7 @@ mod tests {
             false => ControlFlow::Continue(()),
         };
         let second_quarter = Progress::new(&stop_past_half).part(0, 2).part(1, 2);
-        assert_eq!(second_quarter.tally(3).add(3), Ok(()));
+        assert_eq!(second_quarter.counter(3).add(3), Ok(()));
         assert_eq!(Progress::new(&stop_past_half).part(2, 4).report(1, 9), Err(Cancelled));
     }
 }

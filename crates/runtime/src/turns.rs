@@ -8,7 +8,7 @@ pub const SQUARE_RADIAN: f64 = 1.0 / (TAU * TAU);
 /// Adding this leaves a value below 2^22 no bits for a fraction.
 const ROUNDER: f32 = (3 << 22) as f32;
 
-/// To the nearest whole number, ties to even.
+/// Rounds to the nearest whole number, with ties to even.
 #[inline(always)]
 pub fn round(value: f32) -> f32 {
     (value + ROUNDER) - ROUNDER
@@ -20,7 +20,7 @@ pub fn whole(value: f32) -> i32 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
 }
 
-/// To within a half of 0.
+/// Wraps an angle to within half a turn of 0.
 #[inline(always)]
 pub fn wrap(turns: f32) -> f32 {
     turns - round(turns)
@@ -38,13 +38,13 @@ pub fn max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Of `re + i im`.
+/// The magnitude of `re + i im`.
 #[inline(always)]
 pub fn length(re: f32, im: f32) -> f32 {
     (re * re + im * im).sqrt()
 }
 
-/// Within 1e-6.
+/// The sine, to within 1e-6.
 #[inline(always)]
 pub fn sin(turns: f32) -> f32 {
     let turns = wrap(turns);
@@ -52,7 +52,7 @@ pub fn sin(turns: f32) -> f32 {
     odd_polynomial(folded, [-70.989_94, 81.340_385, -41.337_13, 6.283_164])
 }
 
-/// Within 1e-6.
+/// The cosine, to within 1e-6.
 #[inline(always)]
 pub fn cos(turns: f32) -> f32 {
     sin(turns + 0.25)
@@ -84,7 +84,7 @@ fn odd_polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     x * polynomial(x * x, coefficients)
 }
 
-/// With the coefficient of the highest power first.
+/// Evaluates a polynomial. The coefficient of the highest power comes first.
 #[inline(always)]
 pub fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     let mut sum = coefficients[0];
@@ -94,7 +94,7 @@ pub fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     sum
 }
 
-/// The same, plainly, for the references.
+/// The same functions by their plain formulas, for the reference implementations.
 #[allow(missing_docs)]
 pub mod exact {
     use std::f64::consts::TAU;

@@ -9,7 +9,7 @@ use crate::image::Image;
 use crate::{Angle, SceneOptions};
 
 const MAX_NODES: usize = 1 << 22;
-/// From here, what is subtracted outweighs dark ground so far that 2% of it shows.
+/// Beyond this zenith angle, the correction so outweighs dark ground that an error of 2% in it is visible.
 const LOW_ZENITH: f64 = 75.0;
 
 /// Down and across: where the first pixel's centre lies among the pixels of `other`, which span from one
@@ -105,7 +105,7 @@ pub(crate) fn angles(
 }
 
 fn extremes(field: &Field) -> [f64; 2] {
-    field.nodes.fold([f64::MAX, f64::MIN], |[least, most], &node| [least.min(node), most.max(node)])
+    field.nodes.fold([f64::MAX, f64::MIN], |[min, max], &node| [min.min(node), max.max(node)])
 }
 
 fn field(angle: &Angle, is_zenith: bool, scene: &Image) -> Result<Field, String> {

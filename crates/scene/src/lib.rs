@@ -3,18 +3,18 @@
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
+pub mod colouring;
 mod geometry;
 pub mod image;
 pub mod metadata;
 pub mod mosaic;
 mod options;
-pub mod paint;
+pub mod packed;
 mod parallel;
 pub mod plan;
 pub mod reader;
 pub mod selection;
 pub mod sensor;
-pub mod words;
 
 pub use metadata::Scene;
 pub use options::{Angle, ColourMap, Index, Product, SceneOptions, SpectralOptions};

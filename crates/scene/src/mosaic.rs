@@ -13,7 +13,7 @@ use crate::reader::Reader;
 /// Rows and columns of a scene.
 pub type Window = (Range<usize>, Range<usize>);
 
-/// Those that hold a pixel of `area`, of a scene of `size` that is cut into windows of `sides`.
+/// The windows that overlap `area`, in a scene of `size` that is cut into windows of `sides`.
 pub fn windows(area: Area, sides: (usize, usize), size: (usize, usize)) -> Vec<Window> {
     let along = |line: Line, side: usize, length: usize| {
         let starts = (line.first / side * side..line.span().end).step_by(side);
@@ -26,7 +26,7 @@ pub fn windows(area: Area, sides: (usize, usize), size: (usize, usize)) -> Vec<W
     along(area.rows, sides.0, size.0).into_iter().flat_map(row).collect()
 }
 
-/// The least power of two that leaves at most so many pixels.
+/// The smallest power-of-two step that leaves at most this many pixels.
 pub fn step_for(size: (usize, usize), pixels: usize) -> usize {
     let mut steps = (0..usize::BITS).map(|power| 1 << power);
     steps

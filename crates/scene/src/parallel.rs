@@ -12,12 +12,12 @@ pub fn in_parallel<T: Send>(
     progress: Progress,
     job: impl Fn(T, &mut Vec<u32>) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
-    let (tally, tasks) = (progress.tally(tasks.len()), Mutex::new(tasks.into_iter()));
+    let (counter, tasks) = (progress.counter(tasks.len()), Mutex::new(tasks.into_iter()));
     let left = || tasks.lock().unwrap_or_else(PoisonError::into_inner);
     (0..workers).into_par_iter().try_for_each(|_| {
         let mut buffer = Vec::new();
         std::iter::from_fn(|| left().next())
-            .try_for_each(|task| job(task, &mut buffer).and_then(|()| Ok(tally.add(1)?)))
+            .try_for_each(|task| job(task, &mut buffer).and_then(|()| Ok(counter.add(1)?)))
             .inspect_err(|_| *left() = Default::default())
     })
 }

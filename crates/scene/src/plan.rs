@@ -10,8 +10,8 @@ use crate::geometry::{Need, angles};
 use crate::image::Image;
 use crate::metadata::{CALIBRATION, CORRECTED, Unit};
 use crate::mosaic::step_for;
-use crate::words::Pixel;
-use crate::{Product, Scene, SpectralOptions, paint};
+use crate::packed::PixelFormat;
+use crate::{Product, Scene, SpectralOptions, colouring};
 
 /// Percentiles are taken from at most this many pixels, evenly spaced.
 const SAMPLED: usize = 1 << 17;
@@ -24,7 +24,7 @@ pub struct Plan {
     pub values: Pass,
     /// Gives the colours, if a picture was asked for.
     pub picture: Option<Pass>,
-    /// Of the values.
+    /// The names of the values.
     pub names: Vec<String>,
     ground: Metadata,
     /// `None` if the values are the samples as they were stored.
@@ -81,7 +81,7 @@ impl Plan {
         } else {
             Some(Difference::OfReflectance)
         };
-        let recipe = Recipe { channels, angles, difference, paint: None };
+        let recipe = Recipe { channels, angles, difference, colour_scale: None };
         let name = |index: usize| scene.bands[bands[index]].name();
         let names = match options.product {
             Product::Index if options.bands.is_empty() => {
@@ -94,10 +94,10 @@ impl Plan {
         let mut picture = None;
         if options.is_picture() {
             let area = Area::over(grid.size, step_for(grid.size, SAMPLED));
-            let paint = paint::paint(options, recipe.values(), || {
-                Ok(words(&values, &sample(area)?, area))
+            let colour_scale = colouring::choose(options, recipe.values(), || {
+                Ok(compute_packed(&values, &sample(area)?, area))
             })?;
-            picture = Some(Pass::new(Recipe { paint: Some(paint), ..recipe }));
+            picture = Some(Pass::new(Recipe { colour_scale: Some(colour_scale), ..recipe }));
         }
         Ok(Self {
             bands,
@@ -116,14 +116,14 @@ impl Plan {
         self.picture.as_ref().unwrap_or(&self.values)
     }
 
-    /// What the words of the result are.
-    pub fn pixel(&self) -> Pixel {
-        if self.picture.is_some() { Pixel::Colour } else { Pixel::Float }
+    /// The format of the result's packed pixels.
+    pub fn pixel_format(&self) -> PixelFormat {
+        if self.picture.is_some() { PixelFormat::Colour } else { PixelFormat::Float }
     }
 
     /// The values that become the first shade and the last, if it is a picture.
     pub fn ranges(&self) -> &[[f64; 2]] {
-        self.pass().recipe().paint.as_ref().map_or(&[], |paint| &paint.ranges)
+        self.pass().recipe().colour_scale.as_ref().map_or(&[], |colour_scale| &colour_scale.ranges)
     }
 
     /// For the result that was asked for.
@@ -140,18 +140,18 @@ impl Plan {
     }
 }
 
-/// Of an area whose counts are at hand.
-pub fn words(pass: &Pass, counts: &[Counts], area: Area) -> Array3<u32> {
+/// Computes the packed pixels of an area whose counts are in memory.
+pub fn compute_packed(pass: &Pass, counts: &[Counts], area: Area) -> Array3<u32> {
     const ROWS: usize = 32;
     let (planes, isa) = (pass.recipe().planes(), Isa::best());
-    let mut words = Array3::zeros((planes, area.rows.len, area.columns.len));
-    let strips = Vec::from_iter(words.axis_chunks_iter_mut(Axis(1), ROWS));
-    strips.into_par_iter().enumerate().for_each(|(index, words)| {
+    let mut packed = Array3::zeros((planes, area.rows.len, area.columns.len));
+    let strips = Vec::from_iter(packed.axis_chunks_iter_mut(Axis(1), ROWS));
+    strips.into_par_iter().enumerate().for_each(|(index, packed)| {
         let rows = index * ROWS..area.rows.len.min((index + 1) * ROWS);
         let counts =
             Vec::from_iter(counts.iter().map(|one| one.part(rows.clone(), 0..area.columns.len)));
         let area = Area { rows: area.rows.part(rows), ..area };
-        pass.run(&counts, area, words, Backend::Cpu(isa)).expect("only a GPU can fail");
+        pass.run(&counts, area, packed, Backend::Cpu(isa)).expect("only a GPU can fail");
     });
-    words
+    packed
 }

@@ -14,7 +14,7 @@ pub struct Recipe {
     /// If set, the output is the normalised difference (a - b) / (a + b) of the two channels.
     pub difference: Option<Difference>,
     /// If set, the one or three values of a pixel are mapped to a colour.
-    pub paint: Option<ColourScale>,
+    pub colour_scale: Option<ColourScale>,
 }
 
 impl Recipe {
@@ -25,7 +25,7 @@ impl Recipe {
 
     /// The number of output planes.
     pub fn planes(&self) -> usize {
-        if self.paint.is_some() { 1 } else { self.values() }
+        if self.colour_scale.is_some() { 1 } else { self.values() }
     }
 }
 

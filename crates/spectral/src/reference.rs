@@ -15,8 +15,10 @@ pub fn run(recipe: &Recipe, counts: &[Counts], area: Area, mut words: ArrayViewM
         if let Some(kind) = recipe.difference {
             values = vec![difference(kind, [values[0], values[1]])];
         }
-        match &recipe.paint {
-            Some(paint) => words[(0, i, j)] = u32::from_ne_bytes(colour(paint, &values)),
+        match &recipe.colour_scale {
+            Some(colour_scale) => {
+                words[(0, i, j)] = u32::from_ne_bytes(colour(colour_scale, &values))
+            }
             None => {
                 for (plane, value) in values.into_iter().enumerate() {
                     words[(plane, i, j)] =
@@ -53,16 +55,19 @@ fn difference(kind: Difference, values: [f64; 2]) -> f64 {
     if a + b == 0.0 { f64::NAN } else { (a - b) / (a + b) }
 }
 
-fn colour(paint: &ColourScale, values: &[f64]) -> [u8; 4] {
+fn colour(colour_scale: &ColourScale, values: &[f64]) -> [u8; 4] {
     if !values.iter().all(|value| value.is_finite()) {
         return [0; 4];
     }
     let [red, green, blue] = [0, 1, 2].map(|primary| {
         let index = primary % values.len();
-        let [low, high] = paint.ranges[index];
+        let [low, high] = colour_scale.ranges[index];
         let level = (values[index] - low) / (high - low);
-        paint.colour(if paint.is_cyclic { level - level.floor() } else { level.clamp(0.0, 1.0) })
-            [primary]
+        colour_scale.colour(if colour_scale.is_cyclic {
+            level - level.floor()
+        } else {
+            level.clamp(0.0, 1.0)
+        })[primary]
     });
     [red, green, blue, u8::MAX]
 }

@@ -37,7 +37,7 @@ pub fn for_each_tile<B: Send>(
     step: impl Fn(&Tile, &mut B) + Sync,
 ) -> Result<(), Cancelled> {
     let width = shape.1.div_ceil(shape.1.div_ceil(MAX_COLUMNS)).next_multiple_of(LINE);
-    let tally = progress.tally(shape.0);
+    let counter = progress.counter(shape.0);
     let stride = width + 2 * SIDE_HALO;
     let new_tile =
         || Tile { isa, shape, rows: 0..0, columns: 0..0, stride, spare: RefCell::default() };
@@ -47,7 +47,7 @@ pub fn for_each_tile<B: Send>(
             tile.columns = left..shape.1.min(left + width);
             step(tile, &mut band);
         }
-        tally.add(tile.rows.len())
+        counter.add(tile.rows.len())
     })
 }
 

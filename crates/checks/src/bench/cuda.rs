@@ -1,4 +1,4 @@
-//! Each job on a GPU beside the CPU. CuPy is in `tests/gpu`.
+//! Times each job on a GPU and on the CPU. CuPy is in `tests/gpu`.
 
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Backend, Error, Execution, Report, dprt};
@@ -62,7 +62,7 @@ pub struct KernelTimes {
     pub bytes: usize,
     /// Their time.
     pub seconds: Option<f64>,
-    /// Those bytes in that time, over the most that the device's memory can move.
+    /// The throughput, as a fraction of the device's peak memory bandwidth.
     pub bandwidth_share: Option<f64>,
 }
 

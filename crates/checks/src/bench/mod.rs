@@ -1,4 +1,4 @@
-//! Speed beside a peer, in one run.
+//! Measures each job and its baseline in the same run.
 
 pub mod cuda;
 pub mod deconvolve;

@@ -9,7 +9,7 @@ use pellicle_runtime::{message, with};
 use super::comparison::{Comparison, first_difference};
 use super::{Verification, as_floats, in_software};
 
-/// What `f32` may change, as a share of the peak.
+/// The rounding error that `f32` may cause, as a fraction of the peak.
 const ROUNDING: f64 = 1e-4;
 
 /// A noisy stack, and a PSF that is not symmetric.
@@ -23,7 +23,7 @@ pub fn test_stack() -> (Raster<'static>, Raster<'static>) {
     (Raster::new(image), Raster::new(psf))
 }
 
-/// Holds the tuned path and the GPU to the reference, and each set of instructions to the first.
+/// Compares the optimised path and the GPU with the reference, and each instruction set with the first.
 pub fn deconvolve(
     image: &Raster,
     psf: &Raster,
@@ -54,6 +54,6 @@ pub fn deconvolve(
 }
 
 fn difference(found: &ArrayD<f64>, expected: &ArrayD<f64>, tolerance: f64) -> Option<String> {
-    let most = tolerance * expected.fold(0.0, |peak: f64, &value| peak.max(value));
-    first_difference(found, expected, |a, b| (a - b).abs() <= most)
+    let limit = tolerance * expected.fold(0.0, |peak: f64, &value| peak.max(value));
+    first_difference(found, expected, |a, b| (a - b).abs() <= limit)
 }

@@ -12,7 +12,7 @@ use pellicle_runtime::{Message, message, with};
 
 use super::{Check, Verification, as_floats, in_software, on_a_core};
 
-/// Of the largest value, for float images; integers must be equal.
+/// The tolerance for float images, as a fraction of the largest value. Integers must be equal.
 const FLOAT_TOLERANCE: f64 = 1e-10;
 
 /// An 8-bit image with a smooth part, noise, and a block of white.
@@ -28,8 +28,8 @@ pub fn test_image(side: usize) -> Result<Raster<'static>, Error> {
     })))
 }
 
-/// Holds each backend's transform and convolution to the reference's, and its inverse to `image`.
-/// `simulator` is by default Verilator, or the native one if that is not installed.
+/// Compares each backend's transform and convolution with the reference's, and its inverse with `image`. `simulator` is
+/// by default Verilator, or the native one if that is not installed.
 pub fn dprt(
     image: &Raster,
     simulator: Option<Simulator>,

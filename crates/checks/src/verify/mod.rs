@@ -41,14 +41,14 @@ pub struct Verification {
     pub notes: Vec<Message>,
 }
 
-/// The reference, each set of instructions, and the GPU or else a note of why not. Unless the backend
-/// of `execution` is cuda, a GPU that is missing, busy or too small for planes of `pixels` is left out.
+/// The reference, each instruction set, and the GPU or else a note of why not. Unless the backend of `execution` is
+/// cuda, a GPU that is missing, busy or too small for planes of `pixels` is left out.
 fn in_software<'a>(
     execution: &Execution<'a>,
     pixels: usize,
 ) -> Result<(Vec<Execution<'a>>, Option<Message>), Error> {
     /// More than any of the checks takes.
-    const BYTES_A_PIXEL: usize = 160;
+    const BYTES_PER_PIXEL: usize = 160;
     let on = |backend, instructions| with!(*execution, backend, instructions);
     let mut backends = vec![on(Backend::Reference, None)];
     backends.extend(
@@ -57,7 +57,7 @@ fn in_software<'a>(
     let gpu = Gpu::open(execution.device);
     if execution.backend == Backend::Cuda {
         gpu?;
-    } else if let Err(error) = gpu.and_then(|gpu| gpu.check_free_memory(BYTES_A_PIXEL * pixels)) {
+    } else if let Err(error) = gpu.and_then(|gpu| gpu.check_free_memory(BYTES_PER_PIXEL * pixels)) {
         return Ok((backends, Some(message!("cuda was left out: ", error.cause()))));
     }
     backends.push(on(Backend::Cuda, None));

@@ -12,13 +12,13 @@ use pellicle_runtime::with;
 use super::comparison::Comparison;
 use super::{Verification, as_floats, in_software};
 
-/// What `f32` may change of a field, as a share of its largest amplitude.
+/// The rounding error that `f32` may cause in a field, as a fraction of its largest amplitude.
 const ROUNDING: f64 = 1e-3;
 /// In radians, as a root mean square.
 const NOISE: f64 = 0.05;
 
-/// Holds the tuned path's field to the reference's, each set of instructions and the GPU to the first,
-/// and the reference's phase to the `truth` if that is known.
+/// Compares the optimised path's field with the reference's, each instruction set and the GPU with the first, and the
+/// reference's phase with the `truth` if that is known.
 pub fn oqm(
     acquisition: &Acquisition,
     truth: Option<ArrayViewD<f64>>,
@@ -36,13 +36,13 @@ pub fn oqm(
     })?;
     if let Some(truth) = truth {
         (checks[0].verdict, checks[0].difference) =
-            (Some("matches the truth"), straying(&phase, &truth));
+            (Some("matches the truth"), rms_error(&phase, &truth));
     }
     Ok(Verification { checks, notes: Vec::from_iter(no_gpu) })
 }
 
 /// Less one whole number of cycles for all frames.
-fn straying(phase: &ArrayD<f64>, truth: &ArrayViewD<f64>) -> Option<String> {
+fn rms_error(phase: &ArrayD<f64>, truth: &ArrayViewD<f64>) -> Option<String> {
     let errors =
         ndarray::Array1::from_iter((phase - truth).into_iter().filter(|error| !error.is_nan()));
     let offset = TAU * (errors.mean()? / TAU).round();
@@ -57,11 +57,11 @@ fn difference(
     expected: &[ArrayD<f64>; 2],
     tolerance: f64,
 ) -> Option<String> {
-    let most = tolerance * expected[1].fold(0.0, |most: f64, &amplitude| most.max(amplitude));
+    let limit = tolerance * expected[1].fold(0.0, |limit: f64, &amplitude| limit.max(amplitude));
     let pairs = Zip::from(&found[0]).and(&found[1]).and(&expected[0]).and(&expected[1]);
     let differs = pairs.map_collect(|p, a, q, b| match tolerance {
         0.0 => (p.to_bits(), a.to_bits()) != (q.to_bits(), b.to_bits()),
-        _ => (a * p.cos() - b * q.cos()).hypot(a * p.sin() - b * q.sin()) > most,
+        _ => (a * p.cos() - b * q.cos()).hypot(a * p.sin() - b * q.sin()) > limit,
     });
     let (at, _) = differs.indexed_iter().find(|(_, differs)| **differs)?;
     Some(format!("the field differs, first at {:?}", at.slice()))

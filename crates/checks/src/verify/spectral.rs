@@ -9,8 +9,8 @@ use pellicle_runtime::{message, with};
 use super::comparison::{Comparison, first_difference};
 use super::{Verification, as_floats, in_software};
 
-/// Holds the tuned path to the reference, and each set of instructions and the GPU to the first exactly.
-/// A product that the scene does not allow is left out.
+/// Compares the optimised path with the reference, and each instruction set and the GPU exactly with the first. A
+/// product that the scene does not allow is left out.
 pub fn spectral(scene: &Scene, execution: &Execution) -> Result<Verification, Error> {
     // With what `f32` may change: of a reflectance, of a shade, of an index, and in kelvin.
     let jobs = [
@@ -25,7 +25,7 @@ pub fn spectral(scene: &Scene, execution: &Execution) -> Result<Verification, Er
     for (number, &(job, product, rayleigh, rounding)) in jobs.iter().enumerate() {
         let options = with!(SpectralOptions::new(product), rayleigh);
         let difference =
-            &|found: &_, expected: &_, most| difference(found, expected, most, product);
+            &|found: &_, expected: &_, limit| difference(found, expected, limit, product);
         let comparison = Comparison { job, rounding, is_gpu_exact: true, difference };
         let compared =
             comparison.run(&backends, execution.reporter().part(number, jobs.len()), |on| {

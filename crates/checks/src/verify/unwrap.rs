@@ -13,9 +13,9 @@ use pellicle_unwrap::Order;
 
 use super::{Check, Verification, as_floats, in_software, on_a_core, sweeps};
 
-/// The share of pixels that `f32` or fixed point may put on another cycle than `f64` does.
+/// The fraction of pixels that `f32` or fixed point may put on another cycle than `f64` does.
 const ROUNDING: f64 = 1e-3;
-/// The share that noise may put on another cycle than the truth.
+/// The fraction that noise may put on another cycle than the truth.
 const NOISE: f64 = 5e-3;
 /// Enough to go through every step of `arm`, and quick on the reference.
 const SHORT_ARM: (usize, usize) = (1, 20);
@@ -30,9 +30,9 @@ const JOBS: [(&str, Method, Arithmetic); 5] = [
     ("lp", Method::Lp, Arithmetic::Float),
 ];
 
-/// In floating point, holds the tuned path to the reference where that is to be trusted, each set
-/// of instructions and the GPU to the first (for `lp`, the GPU to the reference), and `relax` to the `truth` if that is known. In fixed
-/// point, holds the reference to floating point, and the other backends to the reference, exactly.
+/// In floating point, compares the optimised path with the reference where that is reliable, each instruction set and
+/// the GPU with the first (for `lp`, the GPU with the reference), and `relax` with the `truth` if that is known. In
+/// fixed point, compares the reference with floating point, and the other backends exactly with the reference.
 pub fn unwrap(
     wrapped: &Raster,
     truth: Option<ArrayViewD<f64>>,
@@ -81,12 +81,17 @@ pub fn unwrap(
                 let labels = Some(&reference.labels);
                 let found = difference(&run.phase, reference.phase.view(), labels, ROUNDING);
                 // Only generated fringes are known to have no tie for a rounding to decide.
-                match (found, run.excuse().or(reference.excuse()).filter(|_| truth.is_none())) {
-                    (Some(found), Some(excuse)) => {
+                match (
+                    found,
+                    run.reason_to_differ()
+                        .or(reference.reason_to_differ())
+                        .filter(|_| truth.is_none()),
+                ) {
+                    (Some(found), Some(reason_to_differ)) => {
                         notes.push(message!(
                             "{job} on ",
                             report.backend.to_string(),
-                            " differs from f64, as it may when {excuse}: {found}"
+                            " differs from f64, as it may when {reason_to_differ}: {found}"
                         ));
                         (Some("differs, as it may"), None)
                     }
@@ -153,7 +158,7 @@ impl Run {
     }
 
     /// Why another arithmetic need not agree with it.
-    fn excuse(&self) -> Option<&'static str> {
+    fn reason_to_differ(&self) -> Option<&'static str> {
         (self.saturated > 0)
             .then_some("it saturates")
             .or((!self.converged).then_some("it has not converged"))

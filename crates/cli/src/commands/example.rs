@@ -50,7 +50,7 @@ fn generate(example: Example) -> Result<(Files, &'static str), pellicle::Error> 
         Example::Deconvolve => {
             let examples::Stack { counts, psf } = examples::stack()?;
             let planes = ArrayD::<u16>::try_from(counts.samples.clone())?;
-            let brightest = planes.fold_axis(Axis(0), 0, |&most, &count| count.max(most));
+            let brightest = planes.fold_axis(Axis(0), 0, |&max, &count| count.max(max));
             let files = vec![
                 ("stack.png", picture(&Raster::new(brightest), Palette::Photograph)?),
                 ("stack.tif", counts),

@@ -87,9 +87,9 @@ pub fn born_wolf(
     let defocuses = Vec::from_iter(offsets(shape[0], voxel[0] * optics.axial()));
     let progress_of_radii = progress.part(0, 2);
     let radii = (farthest / step) as usize + 2;
-    let tally = progress_of_radii.tally(radii);
+    let counter = progress_of_radii.counter(radii);
     let at_radius = |index: usize| {
-        tally.add(1)?;
+        counter.add(1)?;
         Ok(intensities(index as f64 * step * optics.lateral(), &defocuses))
     };
     let profiles: Vec<_> = (0..radii).into_par_iter().map(at_radius).collect::<Result<_, _>>()?;
@@ -100,7 +100,7 @@ pub fn born_wolf(
     });
     let mut psf = Array3::zeros(shape);
     let rows = Vec::from_iter(psf.axis_iter_mut(Axis(1)).zip(offsets(shape[1], voxel[1])));
-    let tally = progress.part(1, 2).tally(rows.len());
+    let counter = progress.part(1, 2).counter(rows.len());
     rows.into_par_iter().try_for_each(|(mut row, y)| {
         for (mut depths, x) in row.columns_mut().into_iter().zip(offsets(shape[2], voxel[2])) {
             let mut sums = vec![0.0; shape[0]];
@@ -116,7 +116,7 @@ pub fn born_wolf(
             }
             depths.iter_mut().zip(sums).for_each(|(to, sum)| *to = sum);
         }
-        tally.add(1)
+        counter.add(1)
     })?;
     Ok(with_sum_of_one(psf))
 }

@@ -49,7 +49,7 @@ fn image_above_minimum<S: Integer>(
     let (directions, n) = (Rows::of_transform(transform), transform.ncols());
     let plane = BytePlane::new(&directions, isa, |sum| sum.wide() as u8);
     let (s, one_over_n) = (total::<S, u8>(directions.rows[0]), modular_inverse(n) as u8);
-    let tally = progress.tally(n);
+    let counter = progress.counter(n);
     let mut image = vec![0u8; n * n];
     image.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, rows)| {
         plane.add_low_bytes(block * DIRECTIONS, rows);
@@ -58,7 +58,7 @@ fn image_above_minimum<S: Integer>(
             let bias = bias.wrapping_sub(s);
             row.iter_mut().for_each(|sum| *sum = sum.wrapping_add(bias).wrapping_mul(one_over_n));
         }
-        tally.add(rows.len() / n)
+        counter.add(rows.len() / n)
     })?;
     Ok(image)
 }
@@ -83,12 +83,12 @@ fn transforms_to<S: Integer>(
         return Ok(false);
     }
     let plane = BytePlane::new(image, isa, |pixel| pixel);
-    let tally = progress.tally(n);
+    let counter = progress.counter(n);
     let check = |found: &mut Vec<i32>, (block, given): (usize, &[S])| {
         found.clear();
         found.resize(given.len(), offset);
         plane.add_sums(block * DIRECTIONS, found, 0);
-        tally.add(given.len() / n).map(|()| equal(given, found))
+        counter.add(given.len() / n).map(|()| equal(given, found))
     };
     let verdicts = rays.par_chunks(DIRECTIONS * n).enumerate().map_init(Vec::new, check);
     verdicts.find_any(|verdict| *verdict != Ok(true)).unwrap_or(Ok(true))

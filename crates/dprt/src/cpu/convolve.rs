@@ -4,7 +4,7 @@
 //! are, since the result fits the type and an odd N is invertible modulo a power of two.
 
 use ndarray::{Array2, ArrayViewMut2, Axis};
-use pellicle_runtime::{Cancelled, Isa, Progress, Tally, VectorKernel, require_memory};
+use pellicle_runtime::{Cancelled, Isa, Progress, ProgressCounter, VectorKernel, require_memory};
 use rayon::prelude::*;
 
 use super::blocks::Blocks;
@@ -25,7 +25,7 @@ pub fn convolve<S: Integer>(
     let corners: Vec<(usize, usize)> = corners.collect();
     let tiles = rows.div_ceil(tile[0]) * columns.div_ceil(tile[1]);
     let passes = 2 * tiles * corners.len() + tiles + corners.len();
-    let ring = CyclicRows { n, isa, tally: progress.tally(passes) };
+    let ring = CyclicRows { n, isa, counter: progress.counter(passes) };
 
     // The kernel's blocks, and what each thread holds of a tile.
     let squares = corners.len() + 5 * tiles.min(rayon::current_num_threads());
@@ -67,7 +67,7 @@ pub fn convolve<S: Integer>(
 struct CyclicRows<'a> {
     n: usize,
     isa: Isa,
-    tally: Tally<'a>,
+    counter: ProgressCounter<'a>,
 }
 
 impl CyclicRows<'_> {
@@ -108,7 +108,7 @@ impl CyclicRows<'_> {
                 update(index, &mut row[..self.n]);
                 self.repeat_start(row);
             }
-            self.tally.add(usize::from(task == 0))
+            self.counter.add(usize::from(task == 0))
         })
     }
 

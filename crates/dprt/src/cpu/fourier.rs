@@ -40,7 +40,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
 ) -> Result<(), Cancelled> {
     let n = x.n;
     let [dft, inverse_dft] = f64::plans(n);
-    let tally = progress.tally(x.rows.len() + 2 * (n / 2 + 1) + n);
+    let counter = progress.counter(x.rows.len() + 2 * (n / 2 + 1) + n);
 
     // Frequencies run down. Image rows, and later directions, run across.
     let shape = (n / 2 + 1, n);
@@ -63,7 +63,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
             }
             workspace.transform(rows.len());
             workspace.separate_into(spectra);
-            tally.add(rows.len())
+            counter.add(rows.len())
         },
     )?;
 
@@ -78,7 +78,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
                 *value = workspace.pairs[km];
                 km = if km + k < n { km + k } else { km + k - n };
             }
-            tally.add(2)
+            counter.add(2)
         },
     )?;
 
@@ -98,7 +98,7 @@ pub fn ray_sums<T: Copy + Default + Sync, S: Send>(
                     );
                 }
             }
-            tally.add(spectra.ncols())
+            counter.add(spectra.ncols())
         },
     )
 }

@@ -78,12 +78,12 @@ fn by_adding<T: Integer, S: Integer>(
     progress: Progress,
 ) -> Result<(), Cancelled> {
     let (n, min, bytes) = (x.n, *range.start(), bits_of(&range).div_ceil(8));
-    let tally = progress.tally(bytes as usize * n);
+    let counter = progress.counter(bytes as usize * n);
     for shift in (0..bytes).map(|byte| 8 * byte) {
         let plane = BytePlane::new(x, isa, |value| (value.wide().wrapping_sub(min) >> shift) as u8);
         sums.par_chunks_mut(DIRECTIONS * n).enumerate().try_for_each(|(block, sums)| {
             plane.add_sums(block * DIRECTIONS, sums, shift);
-            tally.add(sums.len() / n)
+            counter.add(sums.len() / n)
         })?;
     }
     if min != 0 {

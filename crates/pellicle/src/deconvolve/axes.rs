@@ -10,7 +10,7 @@ use crate::{Error, Metadata};
 pub struct Axes(Vec<(char, usize)>);
 
 pub struct Volume {
-    /// By depth.
+    /// The planes, in order of depth.
     pub planes: Vec<usize>,
     pub channel: usize,
 }
@@ -82,7 +82,7 @@ impl Axes {
         Ok(self)
     }
 
-    /// The letters of the axes before the bands, with an unnamed depth as `Z`, if all then have one.
+    /// The letters of the axes before the bands, with an unnamed depth as `Z`, if every axis then has a letter.
     fn letters(&self) -> Option<String> {
         let depth = self.depth();
         let letters = self.0.iter().enumerate();
@@ -96,7 +96,7 @@ impl Axes {
         (0..self.0.len()).filter(move |&at| self.0[at].1 > 1 && letters.contains(self.0[at].0))
     }
 
-    /// The one that is named so, or else the last that has no meaning of its own.
+    /// The depth axis: the one named Z, or else the last that has no other meaning.
     pub fn depth(&self) -> Option<usize> {
         if self.0.iter().any(|&(letter, _)| letter == 'Z') {
             return self.longer_than_one("Z").next();
@@ -119,7 +119,7 @@ impl Axes {
         self.longer_than_one("S").map(|at| self.length(at)).product()
     }
 
-    /// With the bands.
+    /// The number of channels, including the bands.
     pub fn channels(&self) -> usize {
         self.longer_than_one("CS").map(|at| self.length(at)).product()
     }

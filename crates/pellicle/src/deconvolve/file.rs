@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::axes::metadata_of_result;
 use super::plan::Plan;
-use super::psfs::Reading;
+use super::psfs::PsfConvention;
 use super::trial::try_gpu;
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
 use crate::{Dtype, Error, Execution, Raster, RawOptions, Report, Staged};
@@ -89,17 +89,17 @@ impl<'a> FileJob<'a> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
         let files = open_files(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
-        let plan_with = |reading| Plan::new(&files.input, psfs, options, reading, execution);
+        let plan_with = |convention| Plan::new(&files.input, psfs, options, convention, execution);
         let earlier = if options.restart { None } else { Folder::of(&output).of_format_1() };
         let (format, mut plan) = match earlier {
-            None => (FORMAT, plan_with(Reading::CURRENT)?),
+            None => (FORMAT, plan_with(PsfConvention::CURRENT)?),
             Some(recorded) => {
-                let mut plans = Reading::OF_FORMAT_1.into_iter().flat_map(plan_with);
+                let mut plans = PsfConvention::OF_FORMAT_1.into_iter().flat_map(plan_with);
                 let same = plans.find(|plan| {
                     settings(1, &plan.job, &files.input, raw)["psf"] == recorded["psf"]
                 });
                 // With none, the plan or the journal says what is wrong.
-                (1, same.map_or_else(|| plan_with(Reading::OF_FORMAT_1[0]), Ok)?)
+                (1, same.map_or_else(|| plan_with(PsfConvention::OF_FORMAT_1[0]), Ok)?)
             }
         };
         if format == 1 && !options.psf_as_is {
@@ -201,9 +201,10 @@ impl<'a> FileJob<'a> {
             ranks: self.cluster.map(|cluster| &cluster.0),
             settings: &self.settings,
         };
-        let Finished { journal, shares, census, resumed, seconds } =
+        let Finished { journal, worker_stats, sample_counts, resumed, seconds } =
             run.run(self.restart, self.progress)?;
-        let mut summary = Summary::of(&self.plan, &self.pool, shares, census, resumed)?;
+        let mut summary =
+            Summary::of(&self.plan, &self.pool, worker_stats, sample_counts, resumed)?;
         summary.report.compute_seconds = self.planning.as_secs_f64() + seconds;
         let repeated = journal.earlier.len() - resumed;
         if repeated > 0 {

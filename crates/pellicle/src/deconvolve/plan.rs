@@ -8,7 +8,7 @@ use pellicle_job::{Report, Reporting};
 use pellicle_runtime::message;
 
 use super::axes::Axes;
-use super::psfs::Reading;
+use super::psfs::PsfConvention;
 use super::{DeconvolveOptions, Edges, psfs};
 use crate::{Backend, Error, Execution, Raster};
 
@@ -16,9 +16,9 @@ const MIB: f64 = (1 << 20) as f64;
 const USUAL_LIMIT: f64 = 4096.0 * MIB;
 /// The program itself, and its allocator's slack. An unoptimised build's code alone keeps 18 MiB resident.
 const PROCESS_BYTES: f64 = if cfg!(debug_assertions) { 26.0 } else { 15.0 } * MIB;
-/// Tiles are chosen for this many, whatever there are, so that the result does not depend on them.
+/// Tiles are planned for this many threads on every machine, so that the result does not depend on the thread count.
 const PLANNED_THREADS: usize = 4;
-/// The samples of a PSF that is made ready whatever the limit, so that a refusal gives the whole need.
+/// A PSF of up to this many samples is prepared even over the memory limit, so that the error can state the total need.
 const SMALL_PSF: f64 = 65536.0;
 const MAX_TILES: usize = 1 << 22;
 /// Past this many times the image's voxels, the guard bands are worth a warning.
@@ -41,9 +41,9 @@ pub struct Estimate {
 pub struct Plan {
     pub job: Job,
     pub budget: MemoryBudget,
-    /// What making the PSFs ready took.
+    /// The memory that preparing the PSFs took.
     preparing: f64,
-    /// With the notes and the warnings so far.
+    /// The report, with the notes and the warnings so far.
     pub report: Report,
 }
 
@@ -52,7 +52,7 @@ impl Plan {
         input: &Input,
         psfs: &[Raster],
         options: &DeconvolveOptions,
-        reading: Reading,
+        convention: PsfConvention,
         execution: &Execution,
     ) -> Result<Self, Error> {
         options.check()?;
@@ -95,7 +95,7 @@ impl Plan {
             psfs,
             (&axes, input.metadata()),
             options,
-            reading,
+            convention,
             max_samples as usize,
             &mut report,
         )?;
@@ -111,11 +111,11 @@ impl Plan {
             Backend::Reference => Footprint::Reference,
             _ => Footprint::Threads(PLANNED_THREADS),
         };
-        let least = cut(&mut job, budget, footprint, options.tile)?.max(preparing);
+        let min_bytes = cut(&mut job, budget, footprint, options.tile)?.max(preparing);
         match (options.memory, options.tile) {
-            _ if least <= limit => {}
-            (None, Some(_)) => budget.limit = least,
-            (_, tile) => return Err(too_little(least, limit, &job, tile)),
+            _ if min_bytes <= limit => {}
+            (None, Some(_)) => budget.limit = min_bytes,
+            (_, tile) => return Err(too_little(min_bytes, limit, &job, tile)),
         }
 
         let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.samples();
@@ -128,7 +128,7 @@ impl Plan {
         Ok(Self { job, budget, preparing, report })
     }
 
-    /// With workers that take this much.
+    /// The estimate, for workers that take this many bytes.
     pub fn estimate(&self, bytes: f64) -> Estimate {
         let [rows, columns] = self.job.cuts.map(|cut| cut.length.div_ceil(cut.tiles));
         let (tiles, guard) = (self.job.tiles(), self.job.cuts[0].guard);
@@ -136,7 +136,7 @@ impl Plan {
     }
 }
 
-/// In one tile.
+/// Builds the job with a single tile.
 fn job(
     input: &Input,
     axes: &Axes,
@@ -184,7 +184,7 @@ fn job(
     Ok(Job { stacks: stacks.collect(), cuts, psfs, iterations, offset, nodata })
 }
 
-/// Cuts the image, and gives the memory that one worker then needs.
+/// Splits the image into tiles, and returns the memory that one worker then needs.
 fn cut(
     job: &mut Job,
     budget: MemoryBudget,

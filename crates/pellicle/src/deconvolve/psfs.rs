@@ -11,18 +11,18 @@ use super::DeconvolveOptions;
 use super::axes::Axes;
 use crate::{Error, Metadata, Raster};
 
-/// How the PSFs' files are understood.
+/// How the PSF files are interpreted, which has changed between journal formats.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct PsfConvention {
     centring: Centring,
-    /// Along z, y and x, whether the voxels that files give count.
+    /// Whether the voxel sizes in the files are used, along z, y and x.
     has_voxel: [bool; 3],
 }
 
-impl Reading {
+impl PsfConvention {
     pub const CURRENT: Self = Self { centring: Centring::Subsample, has_voxel: [true; 3] };
 
-    /// Those with which a journal of format 1 may have begun. Fewer files gave a voxel then.
+    /// The conventions that a journal of format 1 may have used. Fewer files gave a voxel size then.
     pub const OF_FORMAT_1: [Self; 3] = [
         Self { centring: Centring::NearestSample, has_voxel: [true; 3] },
         Self { centring: Centring::NearestSample, has_voxel: [false, true, true] },
@@ -52,12 +52,12 @@ impl Reading {
     }
 }
 
-/// Channel by channel, and a grid row by row, with notes on what was done to them.
+/// Prepares the PSFs channel by channel, and a grid row by row, with notes on what was done to them.
 pub fn prepare(
     rasters: &[Raster],
     (image, metadata): (&Axes, &Metadata),
     options: &DeconvolveOptions,
-    reading: Reading,
+    convention: PsfConvention,
     max_samples: usize,
     report: &mut Report,
 ) -> Result<Vec<Psf>, Error> {
@@ -95,11 +95,11 @@ pub fn prepare(
     }
 
     let mut psfs = Vec::new();
-    let centring = if options.psf_as_is { Centring::AsIs } else { reading.centring };
-    let voxel = reading.voxel(options.voxel, metadata);
+    let centring = if options.psf_as_is { Centring::AsIs } else { convention.centring };
+    let voxel = convention.voxel(options.voxel, metadata);
     for (index, (raster, planes)) in volumes.iter().enumerate() {
         let name = if volumes.len() > 1 { format!("PSF {}", index + 1) } else { "the PSF".into() };
-        let own = reading.voxel(options.psf_voxel, &raster.metadata);
+        let own = convention.voxel(options.psf_voxel, &raster.metadata);
         let is_resampled = |along| !options.psf_as_is && (along > 0 || planes.len() > 1);
         let voxel_ratios = [0, 1, 2]
             .map(|along| Some(voxel[along]? / own[along]?).filter(|_| is_resampled(along)));
@@ -113,7 +113,7 @@ pub fn prepare(
             report.note(message!("{name} was not resampled, since ", why));
         }
         let how = Preparation { centring, voxel_ratios, max_samples };
-        let (psf, changes) = Psf::prepare(reading.taps(raster, planes)?, how)
+        let (psf, changes) = Psf::prepare(convention.taps(raster, planes)?, how)
             .map_err(|why| Error::input(message!("{name}: ", why)))?;
         psfs.push(psf);
         if !changes.is_empty() {

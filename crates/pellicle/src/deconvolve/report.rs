@@ -1,6 +1,6 @@
 //! What a job reports.
 
-use pellicle_cluster::{Share, WorkerPool};
+use pellicle_cluster::{WorkerPool, WorkerStats};
 use pellicle_deconv::tiles::SampleCounts;
 use pellicle_job::Reporting;
 use serde_json::{Value, json};
@@ -43,13 +43,13 @@ impl Summary {
     pub(super) fn of(
         plan: &Plan,
         pool: &WorkerPool,
-        shares: Vec<Share>,
-        census: SampleCounts,
+        worker_stats: Vec<WorkerStats>,
+        sample_counts: SampleCounts,
         resumed: usize,
     ) -> Result<Self, Error> {
         let mut report = plan.report.clone();
-        pool.report(&shares, &mut report)?;
-        let SampleCounts { missing, negative, positive, hot, .. } = census;
+        pool.report(&worker_stats, &mut report)?;
+        let SampleCounts { missing, negative, positive, hot, .. } = sample_counts;
         let level = if plan.job.offset == 0.0 { "0" } else { "the offset" };
         let flaws = [
             (
@@ -77,7 +77,7 @@ impl Summary {
             report.warn(warning);
         }
 
-        let worker = |Share { rank, profile, tiles, .. }| WorkerReport {
+        let worker = |WorkerStats { rank, profile, tiles, .. }| WorkerReport {
             rank,
             gpu: profile.gpu,
             emulated: profile.is_emulated,
@@ -85,7 +85,7 @@ impl Summary {
             shared_storage: profile.has_storage,
             tiles,
         };
-        let workers: Vec<WorkerReport> = shares.into_iter().map(worker).collect();
+        let workers: Vec<WorkerReport> = worker_stats.into_iter().map(worker).collect();
         report.detail("resumed_tiles", resumed);
         report.detail("workers", workers.iter().map(WorkerReport::to_json).collect::<Value>());
         Ok(Self { report, resumed, workers })

@@ -8,7 +8,7 @@ use pellicle_job::Resources;
 use pellicle_job::planes::Stack;
 
 use super::plan::Plan;
-use super::psfs::Reading;
+use super::psfs::PsfConvention;
 use super::trial::try_gpu;
 use super::{DeconvolveOptions, Summary, axes};
 use crate::{Error, Execution, Outcome, Raster};
@@ -31,26 +31,26 @@ pub fn deconvolve(
     let input = Input::of(image)?.with_nodata(options.nodata);
     let stack = Stack::of(input.shape())?;
     stack.resized(stack.size, size_of::<f32>())?;
-    let mut plan = Plan::new(&input, psfs, options, Reading::CURRENT, execution)?;
+    let mut plan = Plan::new(&input, psfs, options, PsfConvention::CURRENT, execution)?;
     let storage = InMemory::new(&input, plan.job.tiles())?;
     let pool = WorkerPool::alone(&plan.job, plan.budget, execution, try_gpu)?;
     plan.estimate(pool.bytes).add_to(&mut plan.report);
-    let mut census = SampleCounts::default();
+    let mut sample_counts = SampleCounts::default();
     let master = Master {
         job: &plan.job,
         storage: &storage,
         workers: pool.workers(Some(&storage)),
         ranks: None,
         has_room_to_relay: true,
-        record: &mut |receipt| {
-            census = census.and(receipt.census);
+        record: &mut |tile_record| {
+            sample_counts = sample_counts.and(tile_record.sample_counts);
             Ok(())
         },
     };
-    let shares = master.run((0..plan.job.tiles()).collect(), execution.reporter())?;
+    let worker_stats = master.run((0..plan.job.tiles()).collect(), execution.reporter())?;
     let metadata = axes::metadata_of_result(input.shape(), &image.metadata, options, false)?;
     let raster = Raster::new(storage.into_result()).with_metadata(metadata);
-    let mut report = Summary::of(&plan, &pool, shares, census, 0)?.report;
+    let mut report = Summary::of(&plan, &pool, worker_stats, sample_counts, 0)?.report;
     report.compute_seconds = started.elapsed().as_secs_f64();
     Ok(Outcome::new(raster, report))
 }

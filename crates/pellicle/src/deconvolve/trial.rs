@@ -7,7 +7,7 @@ use pellicle_runtime::with;
 use super::DeconvolveOptions;
 use crate::{Backend, Error, Execution, Raster};
 
-/// The share of the peak by which a GPU's rounding may differ from the CPU's.
+/// The fraction of the peak by which a GPU's rounding may differ from the CPU's.
 const TRIAL_TOLERANCE: f32 = 1e-3;
 
 /// Deconvolves a small image of the job's dimension on the GPU and on the CPU, and compares them.

@@ -60,7 +60,7 @@ pub fn convolve(
             (min, max) = (min.min(*range.start()), max.max(*range.end()));
             jobs.push(Convolution::new(image, kernel, mode, options.correlate)?);
         }
-        let within = |least: i128, most: i128| least <= min && max <= most;
+        let within = |lower: i128, upper: i128| lower <= min && max <= upper;
         let sums: Samples = match signed {
             false if within(0, u32::MAX.into()) => {
                 run::<u32>(&jobs, &stack, backend, progress)?.into()

@@ -15,8 +15,8 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Samples that are their own values are lent as they are. Alpha is a plane like the others, so that the
-    /// inverse gives back the whole picture.
+    /// Borrows the samples if they need no conversion. Alpha is a plane like the others, so that the inverse recovers
+    /// the whole picture.
     pub fn of(raster: &'a Raster<'a>) -> Result<Self, Error> {
         let stack = Stack::of(raster.samples.shape())?;
         let source = Source::lent(raster)?.without_alpha();

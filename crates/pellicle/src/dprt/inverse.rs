@@ -76,8 +76,8 @@ fn warning(dtype: Option<Dtype>, backend: Backend) -> String {
     )
 }
 
-/// For the measured peak of inverting one plane of sums of this shape.
-fn require_room(shape: &[usize]) -> Result<(), pellicle_dprt::Error> {
+/// Checks that there is memory for the measured peak of inverting one plane of this shape.
+fn require_memory_to_invert(shape: &[usize]) -> Result<(), pellicle_dprt::Error> {
     let n = shape[shape.len() - 1];
     require_memory(n * n * if n < FOURIER_SIDE { 16 } else { 24 })
 }
@@ -91,7 +91,7 @@ fn of_floats<F: Copy + Default + Into<f64> + Sync>(
     let mut exact = true;
     let image =
         result.resized(result.size, size_of::<f64>())?.fill(progress, |index, progress| {
-            require_room(sums.shape())?;
+            require_memory_to_invert(sums.shape())?;
             let (image, is_transform) =
                 pellicle_dprt::inverse_float(plane(sums.view(), index), backend, progress)?;
             exact &= is_transform;
@@ -109,7 +109,7 @@ fn of_integers<S: Integer>(
 ) -> Result<(Samples<'static>, bool), Error> {
     let invert = |index| {
         let progress = progress.part(index, result.planes());
-        require_room(sums.shape())?;
+        require_memory_to_invert(sums.shape())?;
         pellicle_dprt::inverse(plane(sums.view(), index), backend, progress)
     };
     let planes: Vec<Inverse> = (0..result.planes()).map(invert).collect::<Result<_, _>>()?;

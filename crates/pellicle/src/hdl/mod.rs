@@ -55,7 +55,7 @@ impl Generated {
     }
 }
 
-/// For a testbench's vectors. Our own, since the same command must give the same bytes in every build.
+/// A noise generator for the testbench vectors. It is defined here so that every build gives the same bytes.
 fn noise() -> impl FnMut() -> u32 {
     let mut state = 1u64;
     move || {

@@ -27,9 +27,9 @@ pub struct Image<'a> {
 
 /// The time that went into reading files.
 #[derive(Default)]
-pub(super) struct Reading(Mutex<Duration>);
+pub(super) struct ReadTimer(Mutex<Duration>);
 
-impl Reading {
+impl ReadTimer {
     pub fn time(&self) -> Duration {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -89,11 +89,11 @@ impl<'a> Image<'a> {
         self.source.path().map_or(format!("the {role}"), |path| format!("the {role} {path:?}"))
     }
 
-    /// With 0 for what is missing.
+    /// Reads the image as complex samples, with 0 where data is missing.
     pub(super) fn as_complex<'s>(
         &'s self,
         role: &str,
-        reading: &'s Reading,
+        read_timer: &'s ReadTimer,
     ) -> Result<Slc<'s>, Error> {
         if !self.source.dtype().is_complex() {
             return Err(Error::input(format!(
@@ -102,7 +102,7 @@ impl<'a> Image<'a> {
                 self.source.dtype()
             )));
         }
-        let rows = Rows::<Complex32>::new(self.source.view(), reading);
+        let rows = Rows::<Complex32>::new(self.source.view(), read_timer);
         let read = move |range| {
             let mut samples = rows.read(range)?;
             samples.par_chunks_mut(1 << 14).for_each(|samples| {
@@ -124,7 +124,7 @@ impl<'a> Image<'a> {
         times: f64,
         voids: &'s [f64],
         (reference, looks): (&Image, (usize, usize)),
-        reading: &'s Reading,
+        read_timer: &'s ReadTimer,
     ) -> Result<insar::Source<'s, f32>, Error> {
         let shape = reference.shape;
         let looked = (shape.0 / looks.0, shape.1 / looks.1);
@@ -149,7 +149,7 @@ impl<'a> Image<'a> {
         let own_row = move |row: usize| (row / cell.0).min(own.0 - 1);
         let own_columns: Vec<usize> =
             (0..shape.1).map(|column| (column / cell.1).min(own.1 - 1)).collect();
-        let rows = Rows::<f64>::new(source, reading);
+        let rows = Rows::<f64>::new(source, read_timer);
         let read = move |range: Range<usize>| {
             let first = own_row(range.start);
             let mut values = rows.read(first..own_row(range.end - 1) + 1)?;
@@ -176,19 +176,19 @@ struct Rows<'s, T> {
     source: Source<'s>,
     /// The last blocks that were decoded, since the next rows are often in them too.
     decoded: Mutex<(Range<usize>, Vec<T>)>,
-    reading: &'s Reading,
+    read_timer: &'s ReadTimer,
 }
 
 impl<'s, T: Value> Rows<'s, T> {
-    fn new(source: Source<'s>, reading: &'s Reading) -> Self {
-        Self { source, decoded: Mutex::default(), reading }
+    fn new(source: Source<'s>, read_timer: &'s ReadTimer) -> Self {
+        Self { source, decoded: Mutex::default(), read_timer }
     }
 
     fn read(&self, rows: Range<usize>) -> Result<Vec<T>, pellicle_interfero::Error> {
         let started = Instant::now();
         let values = self.through_blocks(rows);
         if !self.source.is_in_memory() {
-            *self.reading.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
+            *self.read_timer.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
         }
         values.map_err(Error::from)
     }

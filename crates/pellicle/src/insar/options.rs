@@ -155,7 +155,7 @@ fn height_of_ambiguity() -> Spec {
 }
 
 impl<'a> InsarOptions<'a> {
-    /// For a reference of `shape`. Gives the shape of the result.
+    /// Checks the options against a reference of `shape`, and returns the shape of the result.
     pub(super) fn check(&self, shape: (usize, usize)) -> Result<(usize, usize), Error> {
         let (down, across) = self.looks;
         if !(1..=shape.0).contains(&down) || !(1..=shape.1).contains(&across) {
@@ -219,7 +219,7 @@ impl<'a> InsarOptions<'a> {
         Ok(())
     }
 
-    /// Of the displacement, if it is known.
+    /// The unit of the displacement, if it is known.
     pub(super) fn unit(&self) -> Option<LengthUnit> {
         let is_in_metres = RADAR_WAVELENGTHS.contains(&self.wavelength?);
         self.wavelength_unit.or(is_in_metres.then_some(LengthUnit::Metres))
@@ -227,11 +227,11 @@ impl<'a> InsarOptions<'a> {
 
     pub(super) fn window(&self) -> usize {
         let looks = self.looks.0 * self.looks.1;
-        let least = || (1..).step_by(2).find(|side| side * side * looks >= MIN_SAMPLES);
-        self.coherence_window.or_else(least).unwrap_or(1)
+        let smallest_window = || (1..).step_by(2).find(|side| side * side * looks >= MIN_SAMPLES);
+        self.coherence_window.or_else(smallest_window).unwrap_or(1)
     }
 
-    /// All but the coherence.
+    /// The options for unwrapping, except the coherence.
     pub(super) fn unwrapping(&self) -> UnwrapOptions<'a> {
         let Self { p, arm, mask, .. } = *self;
         let (method, looks) =

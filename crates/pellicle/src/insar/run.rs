@@ -7,7 +7,7 @@ use pellicle_job::Resources;
 use pellicle_job::planes::Stack;
 use pellicle_runtime::{message, require_memory, with};
 
-use super::image::Reading;
+use super::image::ReadTimer;
 use super::unwrapped::{Phase, find_noise};
 use super::wrapped::{Chain, Formed};
 use super::{Image, InsarOptions, Products, mask};
@@ -16,7 +16,7 @@ use crate::{Backend, Error, Execution, Raster, Samples};
 
 /// The memory that the steps before unwrapping take: for each pixel of the result, and for the
 /// rows of the images that are held at once.
-const BYTES_A_PIXEL: usize = 48;
+const BYTES_PER_PIXEL: usize = 48;
 const MAX_BLOCK_BYTES: usize = 48 << 20;
 
 /// Coregisters, multiplies, flattens, sums the looks, filters and unwraps.
@@ -33,7 +33,7 @@ pub fn insar(
     options: &InsarOptions,
     execution: &Execution,
 ) -> Result<Products, Error> {
-    let (started, reading) = (Instant::now(), Reading::default());
+    let (started, read_timer) = (Instant::now(), ReadTimer::default());
     execution.refuse("insar", &[Backend::Cuda, Backend::Rtl])?;
     let shape = options.check(reference.shape)?;
     let mut metadata =
@@ -62,11 +62,11 @@ pub fn insar(
     let progress = execution.reporter();
     with!(*execution, threads).install(|| {
         let blocks = MAX_BLOCK_BYTES.min(24 * reference.shape.0 * reference.shape.1);
-        require_memory(BYTES_A_PIXEL * shape.0 * shape.1 + blocks)?;
+        require_memory(BYTES_PER_PIXEL * shape.0 * shape.1 + blocks)?;
         let chain = Chain {
             images: [reference, secondary],
             options,
-            reading: &reading,
+            read_timer: &read_timer,
             backend,
             isa: plan.isa,
         };
@@ -110,7 +110,7 @@ pub fn insar(
             components = Some(raster(phase.labels.into()));
             unwrapped = Some(Raster::new(phase.radians).with_metadata(as_masked.in_radians()));
         }
-        report.compute_seconds = (started.elapsed() - reading.time()).as_secs_f64();
+        report.compute_seconds = (started.elapsed() - read_timer.time()).as_secs_f64();
         Ok(Products {
             interferogram,
             coherence,
@@ -130,7 +130,7 @@ pub fn insar(
     })
 }
 
-/// Before anything is read.
+/// Checks the sizes before anything is read.
 fn check_sizes(images: [&Image; 2], result: (usize, usize)) -> Result<(), Error> {
     for (image, role) in images.into_iter().zip(["reference", "secondary"]) {
         let (rows, columns) = image.shape;

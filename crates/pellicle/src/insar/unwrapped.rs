@@ -14,11 +14,11 @@ use crate::unwrap::Unwrapped;
 use crate::{Error, Raster, Report, Samples};
 
 pub struct Phase {
-    /// Less those of the reference point.
+    /// The phase, relative to the reference point.
     pub radians: Array2<f32>,
-    /// 0 in noise, which the filter may have made to look like ground.
+    /// The component labels. They are 0 in noise, which the filter may have made to look coherent.
     pub labels: Array2<u32>,
-    /// NaN in noise.
+    /// The displacement, which is NaN in noise.
     pub displacement: Option<Array2<f32>>,
 }
 
@@ -105,7 +105,7 @@ fn noisy_pixels(noise: &Noise, labels: &Array2<u32>) -> Array2<bool> {
     is_noise
 }
 
-/// Takes the labels from the noise, and numbers those of the `count` that are left by their sizes.
+/// Clears the labels in noise, and renumbers the remaining ones of the `count` components by size.
 fn unlabel(labels: &mut Array2<u32>, is_noise: &Array2<bool>, count: usize) {
     let mut sizes = vec![0usize; count + 1];
     Zip::from(&mut *labels).and(is_noise).for_each(|label, &is_noise| {

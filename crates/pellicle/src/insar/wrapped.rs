@@ -8,11 +8,12 @@ use pellicle_interfero::insar::{
 use pellicle_job::Reporting;
 use pellicle_runtime::{Isa, Message, Progress, message};
 
-use super::image::Reading;
+use super::image::ReadTimer;
 use super::{Image, InsarOptions, Step, Warp};
 use crate::{Error, Report};
 
-/// In pixels. A warp is no better than this unless it has very many patches.
+/// The largest acceptable scatter of the patch offsets, in pixels. A warp is no more accurate than its scatter unless
+/// it has very many patches.
 const MAX_SCATTER: f64 = 0.25;
 const MIN_APART: usize = 6;
 /// What elevation models hold where they have no height, often with no nodata value to say so.
@@ -28,16 +29,16 @@ pub struct Formed {
 pub struct Chain<'a> {
     pub images: [&'a Image<'a>; 2],
     pub options: &'a InsarOptions<'a>,
-    pub reading: &'a Reading,
+    pub read_timer: &'a ReadTimer,
     pub backend: Backend,
     pub isa: Isa,
 }
 
 impl Chain<'_> {
     pub fn form(&self, report: &mut Report, progress: Progress) -> Result<Formed, Error> {
-        let Self { images, options, reading, backend, .. } = *self;
-        let reference = images[0].as_complex("reference", reading)?;
-        let secondary = images[1].as_complex("secondary", reading)?;
+        let Self { images, options, read_timer, backend, .. } = *self;
+        let reference = images[0].as_complex("reference", read_timer)?;
+        let secondary = images[1].as_complex("secondary", read_timer)?;
         let phase = self.phase()?;
         let speckles = [Speckle::of(&reference)?, Speckle::of(&secondary)?];
         let reference = &speckles[0].without_fill(reference);
@@ -81,11 +82,11 @@ impl Chain<'_> {
 
     /// The given phase and that of the heights, as one.
     fn phase(&self) -> Result<Option<Source<'_, f32>>, Error> {
-        let Self { images, options, reading, .. } = *self;
+        let Self { images, options, read_timer, .. } = *self;
         let grids = (images[0], options.looks);
-        let given = options.phase.map(|phase| phase.as_real("phase", 1.0, &[], grids, reading));
+        let given = options.phase.map(|phase| phase.as_real("phase", 1.0, &[], grids, read_timer));
         let of_heights = options.height.map(|(heights, ambiguity)| {
-            heights.as_real("height", TAU / ambiguity, &VOIDS, grids, reading)
+            heights.as_real("height", TAU / ambiguity, &VOIDS, grids, read_timer)
         });
         Ok(match (given.transpose()?, of_heights.transpose()?) {
             (Some(a), Some(b)) => {

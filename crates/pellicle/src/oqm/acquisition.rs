@@ -37,7 +37,7 @@ pub struct Camera<'a> {
     pub alignment: Option<Alignment>,
     /// An image of a calibration target, which the first camera has also recorded.
     pub target: Option<Raster<'a>>,
-    /// Those of the images, as [`KINDS`] orders them, for messages.
+    /// The paths of the images, in the order of [`KINDS`], for messages.
     pub(super) files: [Option<PathBuf>; 5],
 }
 

@@ -13,7 +13,7 @@ use crate::{Error, Report};
 /// The target's place among a camera's images.
 const TARGET: usize = 4;
 
-/// From the common frame to each camera's; `None` if the acquisition says nothing of any.
+/// The map from the common frame to each camera's, or `None` if the acquisition gives no alignment and no target.
 pub fn maps(
     acquisition: &Acquisition,
     size: (usize, usize),
@@ -26,7 +26,7 @@ pub fn maps(
     }
     let mut alignments = [Affine::IDENTITY; 4];
     let mut maps = alignments;
-    let mut doubtful = Vec::new();
+    let mut ambiguous = Vec::new();
     for (number, camera) in cameras.iter().enumerate() {
         let refuse =
             |why: &str| Error::input(format!("{}: {why}", acquisition.name_camera(number)));
@@ -44,7 +44,7 @@ pub fn maps(
             alignments[number] = alignments[0].after(&found.map);
             let Affine { matrix, offset } = alignments[number];
             if found.is_ambiguous {
-                doubtful
+                ambiguous
                     .push(format!("camera {number}: matrix = {matrix:.6?}, offset = {offset:.3?}"));
             }
             report.note(format!(
@@ -63,17 +63,17 @@ pub fn maps(
             return Err(refuse("its matrix and offset put it outside the frame: correct them"));
         }
     }
-    if !doubtful.is_empty() {
+    if !ambiguous.is_empty() {
         return Err(Error::input(format!(
             "the target repeats or is symmetric, so several maps fit it: use another target, or if no camera \
              is mirrored or far off, give those that move least ({})",
-            doubtful.join("; ")
+            ambiguous.join("; ")
         )));
     }
     Ok(Some(maps))
 }
 
-/// The mean of its frames.
+/// A camera's image of the target, averaged over its frames.
 fn target(
     acquisition: &Acquisition,
     camera: usize,

@@ -27,7 +27,7 @@ impl<'a, 'b> Fields<'a, 'b> {
         Ok(Self { frames, microscope, field: Field::new(size) })
     }
 
-    /// Refuses an `acquisition`, whose fields these are, if its first frame cannot give the field.
+    /// Checks that the first frame of the `acquisition` can give a field.
     pub fn check(&mut self, acquisition: &Acquisition) -> Result<(), Error> {
         let Some(problem) = self.microscope.find_problem(&self.frames.exposures(0)?) else {
             return Ok(());
@@ -47,12 +47,12 @@ impl<'a, 'b> Fields<'a, 'b> {
         }))
     }
 
-    /// Puts this frame's in `field`.
+    /// Computes this frame's field into `field`.
     pub fn take(&mut self, frame: usize) -> Result<(), Error> {
         self.microscope.field(&self.frames.exposures(frame)?, &mut self.field)
     }
 
-    /// The turns of the mean field. Each frame is first turned to match, as the path drifts.
+    /// The phase of the mean field, in turns. Each frame is first rotated to match, because the optical path drifts.
     pub fn mean_phase(mut self, progress: Progress) -> Result<Vec<f32>, Error> {
         let count = self.frames.stack.planes();
         if count == 1 {

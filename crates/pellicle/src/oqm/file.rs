@@ -31,7 +31,7 @@ struct ListedCamera {
     reference: PathBuf,
     dark: PathBuf,
     target: Option<PathBuf>,
-    // Not arrays, which would drop what is too much.
+    // These are vectors, since arrays would silently drop extra entries.
     matrix: Option<Vec<Vec<f64>>>,
     offset: Option<Vec<f64>>,
 }

@@ -73,7 +73,7 @@ impl<'a> Frames<'a> {
     }
 }
 
-/// The frames of the image that `name` gives the camera and the kind of, which must be of `size`.
+/// Checks that an image is of `size`, and returns its frames. `name` identifies its camera and its kind.
 pub fn checked(
     acquisition: &Acquisition,
     raster: &Raster,

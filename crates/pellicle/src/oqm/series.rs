@@ -12,7 +12,7 @@ use super::fields::Fields;
 use crate::Error;
 use crate::unwrap::{UnwrapOptions, Unwrapper, too_steep};
 
-/// All frames of each output, and what there is to say of them.
+/// All frames of each output, with their statistics.
 #[derive(Default)]
 pub struct Outputs {
     pub phase: Vec<f32>,

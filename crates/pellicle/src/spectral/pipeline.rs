@@ -9,19 +9,19 @@ use pellicle_job::{Reporting, Resources};
 use pellicle_raster::Sink;
 use pellicle_runtime::{Progress, message};
 use pellicle_scene::mosaic::{Window, gather, windows};
+use pellicle_scene::packed::PixelFormat;
 use pellicle_scene::plan::Plan;
 use pellicle_scene::reader::Reader;
-use pellicle_scene::words::Pixel;
 use pellicle_scene::{Scene, in_parallel, selection};
 use pellicle_spectral::{Area, Line};
 
 use super::{Product, SpectralOptions};
 use crate::{Backend, Error, Execution, Report};
 
-/// Fills the words of some rows and columns of a window that has been read.
+/// Fills the packed pixels of some rows and columns of a window that has been read.
 type Compute<'a> = dyn Fn(Window, ArrayViewMut3<u32>) -> Result<(), Error> + 'a;
 
-/// All of `size`, in parts of at most `sides`.
+/// Splits `size` into windows of at most `sides`.
 fn cut(size: (usize, usize), sides: (usize, usize)) -> Vec<Window> {
     windows(Area::over(size, 1), sides, size)
 }
@@ -83,13 +83,14 @@ impl<'s> Job<'s> {
     }
 
     /// The planes, rows and columns of the result.
-    pub fn words(&self) -> [usize; 3] {
+    pub fn packed_shape(&self) -> [usize; 3] {
         [self.plan.pass().recipe().planes(), self.reader.size.0, self.reader.size.1]
     }
 
     pub fn write(&self, sink: &Sink) -> Result<Report, Error> {
-        let (pixel, [planes, ..]) = (self.plan.pixel(), self.words());
-        let bands: Vec<usize> = (0..if pixel == Pixel::Colour { 4 } else { planes }).collect();
+        let (pixel_format, [planes, ..]) = (self.plan.pixel_format(), self.packed_shape());
+        let bands: Vec<usize> =
+            (0..if pixel_format == PixelFormat::Colour { 4 } else { planes }).collect();
         // A CPU wants its result to stay in the cache, and a GPU wants much work in a launch.
         let width = if sink.is_tiled() { Sink::TILE } else { 8 * Sink::TILE };
         let block = (Sink::TILE, if self.gpu.is_some() { 8 * width } else { width });
@@ -109,16 +110,16 @@ impl<'s> Job<'s> {
                     (down, across),
                     ArrayViewMut3::from_shape(shape, buffer).expect("a block"),
                 )?;
-                sink.write(&window, &pixel.view(buffer, shape))?;
+                sink.write(&window, &pixel_format.view(buffer, shape))?;
             }
             Ok(())
         })
     }
 
-    /// Straight into `words`, which are those of the whole result.
-    pub fn fill(&self, mut words: ArrayViewMut3<u32>) -> Result<Report, Error> {
+    /// Computes straight into `packed`, which holds the whole result.
+    pub fn fill(&self, mut packed: ArrayViewMut3<u32>) -> Result<Report, Error> {
         let ((height, width), mut parts) = (self.reader.window(), Vec::new());
-        for mut strip in words.axis_chunks_iter_mut(Axis(1), height) {
+        for mut strip in packed.axis_chunks_iter_mut(Axis(1), height) {
             while !strip.is_empty() {
                 let (length, part) = (width.min(strip.len_of(Axis(2))), strip);
                 let (part, rest) = part.split_at(Axis(2), length);
@@ -127,10 +128,10 @@ impl<'s> Job<'s> {
             }
         }
         let tasks = cut(self.reader.size, (height, width)).into_iter().zip(parts);
-        self.run(tasks.collect(), |mut words, compute, _| {
-            let blocks = cut((words.dim().1, words.dim().2), (Sink::TILE, 8 * Sink::TILE));
+        self.run(tasks.collect(), |mut packed, compute, _| {
+            let blocks = cut((packed.dim().1, packed.dim().2), (Sink::TILE, 8 * Sink::TILE));
             blocks.into_iter().try_for_each(|(down, across)| {
-                compute((down.clone(), across.clone()), words.slice_mut(s![.., down, across]))
+                compute((down.clone(), across.clone()), packed.slice_mut(s![.., down, across]))
             })
         })
     }
@@ -154,7 +155,7 @@ impl<'s> Job<'s> {
         let nanoseconds = AtomicU64::new(0);
         in_parallel(tasks, workers, self.progress, |((rows, columns), place), buffer| {
             let counts = reader.read(rows.clone(), columns.clone())?;
-            let compute = |(down, across): Window, words: ArrayViewMut3<u32>| {
+            let compute = |(down, across): Window, packed: ArrayViewMut3<u32>| {
                 let counts =
                     Vec::from_iter(counts.iter().map(|one| one.part(down.clone(), across.clone())));
                 let area = Area {
@@ -162,7 +163,7 @@ impl<'s> Job<'s> {
                     columns: Line::over(columns.clone(), 1).part(across),
                 };
                 let started = Instant::now();
-                plan.pass().run(&counts, area, words, backend)?;
+                plan.pass().run(&counts, area, packed, backend)?;
                 nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
                 Ok(())
             };

@@ -3,7 +3,7 @@
 use pellicle_job::Resources;
 use pellicle_runtime::with;
 use pellicle_scene::mosaic::{gather, step_for};
-use pellicle_scene::plan::{Plan, words};
+use pellicle_scene::plan::{Plan, compute_packed};
 use pellicle_scene::reader::Reader;
 use pellicle_scene::selection;
 use pellicle_spectral::Area;
@@ -36,8 +36,8 @@ pub fn preview(
         let read = |area| gather(&reader, area, execution.reporter());
         let plan = Plan::new(scene, bands, grid, &options, read)?;
         Ok(plan
-            .pixel()
-            .raster(words(plan.pass(), &read(area)?, area))
+            .pixel_format()
+            .raster(compute_packed(plan.pass(), &read(area)?, area))
             .with_metadata(plan.metadata()))
     })
 }

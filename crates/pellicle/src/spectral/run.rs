@@ -23,12 +23,13 @@ pub fn compute(
 ) -> Result<Outcome, Error> {
     execution.install(|| {
         let job = Job::new(&scene.0, options, execution)?;
-        let [planes, rows, columns] = job.words();
+        let [planes, rows, columns] = job.packed_shape();
         Stack::of(&[planes, rows, columns])?.resized((rows, columns), size_of::<u32>())?;
         let zeros = pellicle_runtime::zeroed(planes * rows * columns);
-        let mut words = Array3::from_shape_vec(job.words(), zeros).expect("as many as that");
-        let report = job.fill(words.view_mut())?;
-        let raster = job.plan.pixel().raster(words);
+        let mut packed =
+            Array3::from_shape_vec(job.packed_shape(), zeros).expect("as many as that");
+        let report = job.fill(packed.view_mut())?;
+        let raster = job.plan.pixel_format().raster(packed);
         Ok(Outcome::new(raster.with_metadata(job.plan.metadata()), report))
     })
 }
@@ -64,8 +65,8 @@ pub fn stage(
     pellicle_raster::check_output(path)?;
     execution.install(|| {
         let job = Job::new(&scene.0, options, execution)?;
-        let (pixel, metadata) = (job.plan.pixel(), job.plan.metadata());
-        let (shape, dtype) = pixel.image(job.words());
+        let (pixel_format, metadata) = (job.plan.pixel_format(), job.plan.metadata());
+        let (shape, dtype) = pixel_format.image(job.packed_shape());
         let header = Header { shape: &shape, dtype, metadata: &metadata, tiled: true };
         let sink = Sink::create(path, header, &scene.0.options.raw)?;
         let report = job.write(&sink)?;

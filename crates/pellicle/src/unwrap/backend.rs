@@ -52,13 +52,13 @@ pub fn choose(
 /// Whether `auto` should try a GPU. Starting one can take a second, so it is for runs that would take
 /// the CPU several: those of `arm`, whose sweeps are nearly all of it.
 pub fn suits_a_gpu(options: &UnwrapOptions, execution: &Execution, pixels: usize) -> bool {
-    const UPDATES_A_THREAD: f64 = 2e9;
+    const MIN_GPU_UPDATES_PER_THREAD: f64 = 2e9;
     let ArmOptions { sweeps, order, .. } = options.arm;
     let threads = execution.thread_count().unwrap_or(1);
     let updates = pixels as f64 * sweeps as f64 * options.arm.max_levels().max(1) as f64;
     (execution.backend, execution.instructions) == (Backend::Auto, None)
         && (options.method, order) == (Method::Arm, Order::RedBlack)
-        && updates >= UPDATES_A_THREAD * threads as f64
+        && updates >= MIN_GPU_UPDATES_PER_THREAD * threads as f64
         && execution.has_real_gpu()
 }
 

@@ -9,9 +9,9 @@ use crate::Error;
 pub enum Unwrapper<'a> {
     Relax(Backend<'a>),
     Arm(Backend<'a>, ArmSettings),
-    /// With no levels given. The flag says that lambda and mu are the defaults too.
+    /// `arm` with the levels fitted to each plane. The flag says that lambda and mu are the defaults too.
     FittedArm(Backend<'a>, ArmSettings, bool),
-    /// With no setting given.
+    /// `arm` with all settings at their defaults.
     DefaultArm(Backend<'a>, ArmSettings),
     Lp(Lp<'a>),
 }
@@ -65,14 +65,14 @@ impl<'a> Unwrapper<'a> {
         })
     }
 
-    /// The levels of `arm` that `scene` bears, if that is fewer than were asked for.
+    /// The number of levels of `arm` that `scene` allows without aliasing, if that is fewer than were requested.
     pub fn levels_that_fit(&self, scene: &Scene) -> Option<usize> {
         let Self::Arm(_, settings) = self else { return None };
         Some(pellicle_unwrap::levels_that_fit(scene)).filter(|&fit| fit < settings.levels)
     }
 }
 
-/// The warning for a scene that bears only `fit` levels.
+/// The warning for a scene that allows only `fit` levels.
 pub fn too_steep(options: &UnwrapOptions, fit: usize) -> Message {
     message!(
         "the phase is too steep to be halved ",

@@ -28,11 +28,11 @@ struct Neighbours {
     differences: [u64; STEPS],
 }
 
-/// The least and the greatest value that is not NaN.
+/// The minimum and the maximum, ignoring NaN.
 pub fn range(values: &[f32]) -> [f32; 2] {
     const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
-    let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| {
-        [if least < low { least } else { low }, if most > high { most } else { high }]
+    let widen = |[low, high]: [f32; 2], [min, max]: [f32; 2]| {
+        [if min < low { min } else { low }, if max > high { max } else { high }]
     };
     let of_chunk = |chunk: &[f32]| {
         // Lanes that are kept apart vectorise.
@@ -115,7 +115,7 @@ fn commonest_constant(values: &[f32], width: usize) -> f32 {
     if lead as f64 >= MIN_PAIRS { leader } else { f32::NAN }
 }
 
-/// The index below which this `share` of the counts lies.
+/// The index below which this fraction of the counts lies.
 fn quantile<'a>(counts: impl Iterator<Item = &'a u64> + Clone, share: f64) -> usize {
     let (wanted, mut sum) = (share * counts.clone().sum::<u64>() as f64, 0);
     counts
@@ -149,7 +149,7 @@ impl Neighbours {
         let count = |sizes: Range<usize>| self.differences[sizes].iter().sum::<u64>() as f64;
         let (jumps, between) = (count(JUMPS), count(BETWEEN));
         let is_noisy = between >= 0.01 * count(0..STEPS);
-        // What a typical jump lacks of the range, and a large ordinary step.
+        // How far a typical jump falls short of the range, and the size of a large ordinary step.
         let shortfall = quantile(self.differences[JUMPS].iter().rev(), 0.5);
         let step = quantile(self.differences[..STEPS / 2].iter(), 0.9);
         if jumps < MIN_PAIRS

@@ -11,9 +11,9 @@ use super::sample::Sample;
 use super::{Layer, UnwrapOptions};
 use crate::Error;
 
-/// Pixels a task.
+/// The number of pixels per parallel task.
 pub const CHUNK: usize = 1 << 14;
-/// The most that passes for wrapped radians; the difference of two wrapped phases does.
+/// The largest magnitude that is accepted as wrapped radians. It admits the difference of two wrapped phases.
 const MAX_TURNS_OF_RADIANS: f32 = 2.001;
 
 fn give_a_period() -> Message {
@@ -26,7 +26,7 @@ fn give_a_period() -> Message {
 
 /// How values are read as phase.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct PhaseScale {
     pub turns_per_unit: f64,
     pub radians_per_unit: f64,
     period: f64,
@@ -34,7 +34,7 @@ pub struct Reading {
     is_complex: bool,
 }
 
-impl Reading {
+impl PhaseScale {
     pub fn of(image: &Layer, options: &UnwrapOptions) -> Result<Self, Error> {
         let (dtype, metadata) = (image.source().dtype(), image.source().metadata());
         let is_integer = !dtype.is_float() && !dtype.is_complex();
@@ -66,7 +66,7 @@ impl Reading {
         })
     }
 
-    /// Of plane `index`.
+    /// Converts plane `index` to turns.
     pub fn turns<T: Sample>(
         self,
         image: &Layer,
@@ -118,15 +118,15 @@ impl Reading {
         Ok(radians)
     }
 
-    /// Refuses values that cannot be meant as this reads them. `turns` has rows of `width`.
+    /// Rejects values that cannot be on this scale. `turns` has rows of `width`.
     pub fn check(self, turns: &[f32], width: usize) -> Result<(), Error> {
         if self.is_complex {
             return Ok(());
         }
         let [low, high] = range(turns);
         let in_units = |turns: f32| (f64::from(turns) * self.period) as f32;
-        let most = if self.has_period { MAX_TURNS } else { MAX_TURNS_OF_RADIANS };
-        if low.abs().max(high.abs()) > most {
+        let max = if self.has_period { MAX_TURNS } else { MAX_TURNS_OF_RADIANS };
+        if low.abs().max(high.abs()) > max {
             let [from, to] = [low, high].map(in_units);
             let cause = if self.has_period {
                 message!("over {MAX_TURNS} cycles; check ", [period])
@@ -142,7 +142,7 @@ impl Reading {
                 [band]
             )));
         }
-        // A sawtooth of true radians looks just the same, so --period 2pi has the last word.
+        // A sawtooth of true radians looks just the same, so an explicit period overrides this check.
         let is_suspect = |&[low, high]: &[f32; 2]| {
             if self.has_period {
                 self.period != TAU && high - low < 0.9

@@ -1,4 +1,4 @@
-//! One plane from samples to radians, and what there is to say of all planes.
+//! Unwraps one plane from samples to radians, and collects statistics over all planes.
 
 use ndarray::Array2;
 use pellicle_job::Reporting;
@@ -6,7 +6,7 @@ use pellicle_runtime::{Isa, Progress, message};
 use pellicle_unwrap::{Fill, Scene};
 
 use super::method::{Unwrapper, too_steep};
-use super::phase::{Reading, any};
+use super::phase::{PhaseScale, any};
 use super::sample::Sample;
 use super::{Layer, Method, UnwrapOptions};
 use crate::{Error, Report};
@@ -18,15 +18,15 @@ pub struct Job<'a, 'b> {
     pub image: Layer<'a>,
     pub mask: Option<Layer<'a>>,
     pub coherence: Option<Layer<'a>>,
-    pub reading: Reading,
+    pub phase_scale: PhaseScale,
     pub options: &'a UnwrapOptions<'a>,
     pub unwrapper: Unwrapper<'b>,
     pub isa: Isa,
 }
 
-/// What the planes so far add up to.
+/// Totals over the planes so far.
 #[derive(Default)]
-pub struct Tally {
+pub struct Totals {
     pub residues: usize,
     pub rounds: usize,
     pub iterations: usize,
@@ -37,7 +37,7 @@ pub struct Tally {
     fill: usize,
     fill_value: f32,
     has_other_fill: bool,
-    /// The fewest levels of `arm` that some plane bears, if that is fewer than were asked for.
+    /// The fewest levels of `arm` that some plane allows, if that is fewer than were asked for.
     levels_that_fit: Option<usize>,
 }
 
@@ -47,14 +47,15 @@ impl Job<'_, '_> {
     pub fn run<T: Sample>(
         &mut self,
         index: usize,
-        tally: &mut Tally,
+        totals: &mut Totals,
         progress: Progress,
     ) -> Result<(Array2<T::Radians>, Labels), Error> {
         let shape = self.image.stack.size;
         check_bands_come_first(self.image.stack.planes(), shape)?;
-        let mut turns = self.reading.turns::<T>(&self.image, index, self.isa)?;
-        let (cycles, labels) = self.cycles(&mut turns, level::<T>, index, tally, progress)?;
-        let radians = self.reading.radians::<T>(&self.image, index, (&turns, &cycles), self.isa)?;
+        let mut turns = self.phase_scale.turns::<T>(&self.image, index, self.isa)?;
+        let (cycles, labels) = self.cycles(&mut turns, level::<T>, index, totals, progress)?;
+        let radians =
+            self.phase_scale.radians::<T>(&self.image, index, (&turns, &cycles), self.isa)?;
         Ok((Array2::from_shape_vec(shape, radians).expect("a value for each pixel"), labels))
     }
 
@@ -64,7 +65,7 @@ impl Job<'_, '_> {
         turns: &mut [f32],
         level: fn(&Layer, usize, usize) -> Result<f64, Error>,
         index: usize,
-        tally: &mut Tally,
+        totals: &mut Totals,
         progress: Progress,
     ) -> Result<(Vec<i32>, Labels), Error> {
         let (shape, labelled) = (self.image.stack.size, self.options.components);
@@ -73,18 +74,18 @@ impl Job<'_, '_> {
             mask.mask(index, turns)?;
         }
         if !any(turns, |turns| !turns.is_nan()) {
-            tally.empty += 1;
+            totals.empty += 1;
             return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
         }
-        self.reading.check(turns, shape.1)?;
+        self.phase_scale.check(turns, shape.1)?;
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
         let solved = if labelled && self.options.method != Method::Arm { 0.85 } else { 1.0 };
         let mut solve = |phase: &[f32]| {
             let scene = Scene { shape, phase, coherence, looks };
-            let fits = [tally.levels_that_fit, self.unwrapper.levels_that_fit(&scene)];
-            tally.levels_that_fit = fits.into_iter().flatten().min();
+            let fits = [totals.levels_that_fit, self.unwrapper.levels_that_fit(&scene)];
+            totals.levels_that_fit = fits.into_iter().flatten().min();
             self.unwrapper.unwrap(&scene, progress.between(0.0, solved))
         };
 
@@ -103,22 +104,22 @@ impl Job<'_, '_> {
         };
         let components = labelled.then(label).transpose()?;
 
-        tally.residues += fill.as_ref().map_or(solution.residues, |fill| fill.residues);
-        tally.rounds = tally.rounds.max(solution.rounds);
-        tally.iterations += solution.iterations;
-        tally.unconverged += usize::from(!solution.converged);
-        tally.saturated += solution.saturated;
-        tally.components += components.as_ref().map_or(0, |components| components.count);
+        totals.residues += fill.as_ref().map_or(solution.residues, |fill| fill.residues);
+        totals.rounds = totals.rounds.max(solution.rounds);
+        totals.iterations += solution.iterations;
+        totals.unconverged += usize::from(!solution.converged);
+        totals.saturated += solution.saturated;
+        totals.components += components.as_ref().map_or(0, |components| components.count);
         let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
         if let Some(fill) = fill
             && let Some(example) = fill.example()
         {
             fill.restore(turns, &mut cycles);
             let value = level(&self.image, index, example)? as f32;
-            tally.has_other_fill |=
-                fill.values() > 1 || (tally.fill > 0 && tally.fill_value != value);
-            tally.fill += fill.pixels();
-            tally.fill_value = value;
+            totals.has_other_fill |=
+                fill.values() > 1 || (totals.fill > 0 && totals.fill_value != value);
+            totals.fill += fill.pixels();
+            totals.fill_value = value;
         }
         Ok((cycles, components.map(|components| components.labels)))
     }
@@ -141,7 +142,7 @@ fn level<T: Sample>(image: &Layer, index: usize, pixel: usize) -> Result<f64, Er
     Ok(image.values::<T>(index, row..row + 1)?[[0, 0, column]].level())
 }
 
-impl Tally {
+impl Totals {
     /// Fails if there was nothing to unwrap, and else adds the notes and warnings.
     pub fn conclude(&self, job: &Job, report: &mut Report) -> Result<(), Error> {
         let planes = job.image.stack.planes();

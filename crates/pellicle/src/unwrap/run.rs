@@ -9,8 +9,8 @@ use pellicle_runtime::options::Options;
 use pellicle_runtime::{Progress, message, with};
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
-use super::phase::Reading;
-use super::plane::{Job, Tally};
+use super::phase::PhaseScale;
+use super::plane::{Job, Totals};
 use super::sample::Sample;
 use super::{
     Arithmetic, Layer, UnwrapOptions, Unwrapped, Unwrapper, backend, choose_backend, layers,
@@ -75,7 +75,7 @@ fn on_backend(
     let image = Layer::of(wrapped)?.with_nodata(options.nodata);
     check_size(image.stack.size)?;
     let beside = |layer: Option<_>, what| layer.map(|layer| image.beside(layer, what)).transpose();
-    let reading = Reading::of(&image, options)?;
+    let phase_scale = PhaseScale::of(&image, options)?;
     let (mask, coherence) =
         (beside(options.mask, "mask")?, beside(options.coherence, "coherence")?);
     let plan = choose_backend(options, execution, image.stack.size)?;
@@ -87,21 +87,23 @@ fn on_backend(
 
     let mut report = plan.report();
     let threads = plan.threads(execution);
-    let mut tally = Tally::default();
+    let mut totals = Totals::default();
     let ((radians, labels), building) = with!(*execution, threads).install(|| {
         plan.run(&mut report, waveform, execution.reporter(), |backend, report| {
             let unwrapper = Unwrapper::new(options, backend);
             let mut job =
-                Job { image, mask, coherence, reading, options, unwrapper, isa: plan.isa };
+                Job { image, mask, coherence, phase_scale, options, unwrapper, isa: plan.isa };
             let planes = match job.image.source().dtype() {
-                Dtype::F64 => each_plane::<f64>(&mut job, shape, execution, &mut tally),
-                Dtype::Complex64 => each_plane::<Complex32>(&mut job, shape, execution, &mut tally),
-                Dtype::Complex128 => {
-                    each_plane::<Complex64>(&mut job, shape, execution, &mut tally)
+                Dtype::F64 => each_plane::<f64>(&mut job, shape, execution, &mut totals),
+                Dtype::Complex64 => {
+                    each_plane::<Complex32>(&mut job, shape, execution, &mut totals)
                 }
-                _ => each_plane::<f32>(&mut job, shape, execution, &mut tally),
+                Dtype::Complex128 => {
+                    each_plane::<Complex64>(&mut job, shape, execution, &mut totals)
+                }
+                _ => each_plane::<f32>(&mut job, shape, execution, &mut totals),
             }?;
-            tally.conclude(&job, report)?;
+            totals.conclude(&job, report)?;
             Ok(planes)
         })
     })?;
@@ -110,14 +112,14 @@ fn on_backend(
     trace.map_or(Ok(()), |trace| trace.finish(&mut report))?;
     Ok(Unwrapped {
         components: labels.map(|labels| Raster::new(labels).with_metadata(metadata.clone())),
-        component_count: options.components.then_some(tally.components),
+        component_count: options.components.then_some(totals.components),
         raster: Raster::new(radians).with_metadata(metadata.with_nodata(f64::NAN).in_radians()),
-        residues: tally.residues,
-        rounds: tally.rounds,
-        iterations: tally.iterations,
-        converged: tally.unconverged == 0,
+        residues: totals.residues,
+        rounds: totals.rounds,
+        iterations: totals.iterations,
+        converged: totals.unconverged == 0,
         arithmetic: if plan.is_fixed { Arithmetic::Fixed } else { Arithmetic::Float },
-        saturated: tally.saturated,
+        saturated: totals.saturated,
         report,
     }
     .with_details(options.method))
@@ -138,7 +140,7 @@ fn each_plane<T: Sample>(
     job: &mut Job,
     shape: Option<&[usize]>,
     execution: &Execution,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> Result<(Samples<'static>, Option<ArrayD<u32>>), Error>
 where
     Samples<'static>: From<ArrayD<T::Radians>>,
@@ -149,7 +151,7 @@ where
         // The plane's turns, cycles, coherence and result. The solver asks for its own.
         let bytes = 8 + size_of::<T::Radians>() + 4 * usize::from(job.coherence.is_some());
         pellicle_runtime::require_memory(stack.size.0 * stack.size.1 * bytes)?;
-        let (radians, labelled) = job.run::<T>(index, tally, progress)?;
+        let (radians, labelled) = job.run::<T>(index, totals, progress)?;
         labels.push(labelled);
         Ok(radians)
     })?;

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use pellicle_raster::Value;
 use pellicle_raster::num_complex::Complex;
 
-use super::phase::Reading;
+use super::phase::PhaseScale;
 
 /// The methods are inlined into loops that are compiled for each set of instructions.
 pub trait Sample: Value {
@@ -16,10 +16,10 @@ pub trait Sample: Value {
     fn level(self) -> f64;
 
     /// The phase in turns; NaN if it is missing.
-    fn turns(self, reading: Reading) -> f32;
+    fn turns(self, phase_scale: PhaseScale) -> f32;
 
     /// The phase in radians, with `cycles` added; NaN if `turns` is.
-    fn radians(self, turns: f32, cycles: i32, reading: Reading) -> Self::Radians;
+    fn radians(self, turns: f32, cycles: i32, phase_scale: PhaseScale) -> Self::Radians;
 }
 
 macro_rules! real_samples {
@@ -33,13 +33,13 @@ macro_rules! real_samples {
             }
 
             #[inline(always)]
-            fn turns(self, reading: Reading) -> f32 {
-                if self.is_finite() { (self.level() * reading.turns_per_unit) as f32 } else { f32::NAN }
+            fn turns(self, phase_scale: PhaseScale) -> f32 {
+                if self.is_finite() { (self.level() * phase_scale.turns_per_unit) as f32 } else { f32::NAN }
             }
 
             #[inline(always)]
-            fn radians(self, turns: f32, cycles: i32, reading: Reading) -> Self {
-                let radians = self.level() * reading.radians_per_unit + TAU * f64::from(cycles);
+            fn radians(self, turns: f32, cycles: i32, phase_scale: PhaseScale) -> Self {
+                let radians = self.level() * phase_scale.radians_per_unit + TAU * f64::from(cycles);
                 if turns.is_nan() { Self::NAN } else { radians as Self }
             }
         }
@@ -62,13 +62,13 @@ impl Sample for Complex<f32> {
     }
 
     #[inline(always)]
-    fn turns(self, _: Reading) -> f32 {
+    fn turns(self, _: PhaseScale) -> f32 {
         let angle = pellicle_runtime::turns::angle(self.re, self.im);
         if is_missing(self.re.into(), self.im.into()) { f32::NAN } else { angle }
     }
 
     #[inline(always)]
-    fn radians(self, turns: f32, cycles: i32, _: Reading) -> f32 {
+    fn radians(self, turns: f32, cycles: i32, _: PhaseScale) -> f32 {
         (TAU * (f64::from(turns) + f64::from(cycles))) as f32
     }
 }
@@ -80,11 +80,11 @@ impl Sample for Complex<f64> {
         self.norm()
     }
 
-    fn turns(self, _: Reading) -> f32 {
+    fn turns(self, _: PhaseScale) -> f32 {
         if is_missing(self.re, self.im) { f32::NAN } else { (self.arg() / TAU) as f32 }
     }
 
-    fn radians(self, turns: f32, cycles: i32, _: Reading) -> f64 {
+    fn radians(self, turns: f32, cycles: i32, _: PhaseScale) -> f64 {
         if turns.is_nan() { f64::NAN } else { self.arg() + TAU * f64::from(cycles) }
     }
 }

@@ -19,7 +19,7 @@ impl<'a> Depth<'a> {
         }
     }
 
-    /// `uint8` and `uint16` keep their depth; other integers take the least that holds them.
+    /// `uint8` and `uint16` keep their depth; other integers take the smallest depth that holds them.
     pub fn of(samples: &'a Samples) -> Result<Self, Problem> {
         match samples {
             Samples::U8(array) => Ok(Self::Eight(array.view().into())),

@@ -136,13 +136,13 @@ impl Items {
         self.0.values()
     }
 
-    /// Those of one band, or of the file, domain by domain.
+    /// The items of one band, or of the file, domain by domain.
     pub fn of(&self, band: Option<usize>) -> impl Iterator<Item = &Item> {
         let from = self.0.range((band, String::new(), false, String::new())..);
         from.map(|(_, item)| item).take_while(move |item| item.band == band)
     }
 
-    /// Those of the file, and those of one band as the first's.
+    /// The items of the file, with those of one band renumbered as the first band's.
     pub fn of_band(&self, band: usize) -> Self {
         let mut own = Self::default();
         for item in self.of(None).chain(self.of(Some(band))) {
@@ -167,7 +167,7 @@ impl Items {
 
 #[doc(hidden)]
 impl Metadata {
-    /// The name, the band if it is about one, and the text. A band's name is its `DESCRIPTION`,
+    /// Each item's name, its band if it has one, and its text. A band's name is its `DESCRIPTION`,
     /// and its unit is its `UNITTYPE`.
     pub fn items(&self) -> Vec<(String, Option<usize>, String)> {
         let (properties, others): (Vec<_>, Vec<_>) =
@@ -187,27 +187,27 @@ impl Metadata {
         self.items.insert(Item::new(name, band, text));
     }
 
-    /// With an item about the whole file.
+    /// Adds an item about the whole file.
     #[must_use]
     pub fn with_item(mut self, name: &str, text: &str) -> Self {
         self.set_item(name, None, text);
         self
     }
 
-    /// Says that the first band is in this unit.
+    /// Sets the unit of the first band.
     #[must_use]
     pub fn with_unit(mut self, unit: &str) -> Self {
         self.set_item(UNIT, Some(0), unit);
         self
     }
 
-    /// Says that the first band is phase.
+    /// Marks the first band as phase in radians.
     #[must_use]
     pub fn in_radians(self) -> Self {
         self.with_unit("radian")
     }
 
-    /// Metadata for new bands of these names on the same ground.
+    /// Metadata for new bands with these names and the same georeferencing.
     #[must_use]
     pub fn for_bands(&self, names: &[String]) -> Self {
         let bands = Bands { colour: false, alpha: None, interleaved: false };

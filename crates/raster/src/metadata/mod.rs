@@ -58,7 +58,7 @@ pub(crate) enum Alpha {
 pub(crate) struct Values {
     /// As text, which keeps every 64-bit integer exact and makes NaN equal to itself.
     pub nodata: Option<String>,
-    /// Of each band that has another than [`nodata`](Self::nodata).
+    /// The nodata value of each band that has a different one from [`nodata`](Self::nodata).
     pub band_nodata: BTreeMap<usize, String>,
     /// All the reds, then the greens, then the blues.
     pub palette: Option<Vec<u16>>,

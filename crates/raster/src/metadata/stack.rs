@@ -38,14 +38,14 @@ impl Metadata {
         self.stack.is_ambiguous && self.axes(count).iter().any(|axis| !"TZCS".contains(*axis))
     }
 
-    /// Along z, y and x, in nanometres, where the file has a microscope's unit of length.
+    /// The voxel size along z, y and x, in nanometres, where the file has a microscope's unit of length.
     #[doc(hidden)]
     pub fn voxel(&self) -> [Option<f64>; 3] {
         let Spacing { z, y, x, .. } = &self.spacing;
         [z, y, x].map(|step| step.as_ref()?.nanometres())
     }
 
-    /// For a stack in depth, or a plane, with voxels of this many nanometres along z, y and x.
+    /// Metadata for a z-stack or a plane, with voxels of this many nanometres along z, y and x.
     #[doc(hidden)]
     pub fn of_volume(voxel: [f64; 3], is_stack: bool) -> Self {
         let [z, y, x] = voxel.map(|size| Step::new(size / 1e3, Some("µm")));
@@ -57,7 +57,7 @@ impl Metadata {
         }
     }
 
-    /// With these letters for the axes before the bands and the rows.
+    /// Sets the letters of the axes before the bands and the rows.
     #[doc(hidden)]
     #[must_use]
     pub fn with_axes(mut self, letters: &str) -> Self {
@@ -65,7 +65,7 @@ impl Metadata {
         self
     }
 
-    /// With voxels of this many nanometres along z, y and x. A size of 0 leaves that axis as it is.
+    /// Sets the voxel size, in nanometres along z, y and x. A size of 0 leaves that axis unchanged.
     #[doc(hidden)]
     #[must_use]
     pub fn with_voxel(mut self, voxel: [f64; 3]) -> Self {

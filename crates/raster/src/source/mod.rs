@@ -141,7 +141,7 @@ impl<'a> Source<'a> {
         Self { path, store, shape, dtype, metadata, nodata, obeys_nodata, obeys_alpha, is_scaled }
     }
 
-    /// The same source, lent.
+    /// Borrows the same source.
     pub fn view(&self) -> Source<'_> {
         Source {
             path: self.path.clone(),

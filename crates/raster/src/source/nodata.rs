@@ -16,7 +16,7 @@ impl Nodata {
     /// Matches nothing.
     pub const NONE: Self = Self { low: f64::NAN, high: f64::NAN };
 
-    /// Files hold it as text, which is often rounded: the least `float32` is written as -3.40282e+38,
+    /// Files hold it as text, which is often rounded: the lowest `float32` is written as -3.40282e+38,
     /// or even -3.4e+38.
     pub fn new(value: Option<f64>, dtype: Dtype) -> Self {
         let Some(value) = value else { return Self::NONE };

@@ -130,17 +130,17 @@ fn calibration(
     let radiance = if is_rounded && mtl.text(&key("RADIANCE_MAXIMUM")).is_some() {
         let [low, high] =
             ["RADIANCE_MINIMUM", "RADIANCE_MAXIMUM"].map(|stem| mtl.needed(&key(stem)));
-        let [least, most] =
+        let [min_count, max_count] =
             ["QUANTIZE_CAL_MIN", "QUANTIZE_CAL_MAX"].map(|stem| mtl.needed(&key(stem)));
-        let (low, high, least, most) = (low?, high?, least?, most?);
-        if low >= high || least >= most {
+        let (low, high, min_count, max_count) = (low?, high?, min_count?, max_count?);
+        if low >= high || min_count >= max_count {
             return Err(
                 "its limits in the MTL leave no range, so it holds no measurement: use another"
                     .into(),
             );
         }
-        let gain = (high - low) / (most - least);
-        [gain, low - gain * least]
+        let gain = (high - low) / (max_count - min_count);
+        [gain, low - gain * min_count]
     } else {
         line("RADIANCE")?
     };

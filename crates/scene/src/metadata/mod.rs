@@ -66,7 +66,7 @@ pub struct Band {
     pub plane: usize,
     /// It is none of the sensor's: a mask, say.
     is_extra: bool,
-    /// Or why there is none.
+    /// The calibration, or why there is none.
     calibration: Result<Calibration, Message>,
     atmosphere: OnceLock<Arc<Atmosphere>>,
 }
@@ -77,13 +77,13 @@ struct Calibration {
     signal_kind: SignalKind,
     fill: Option<f64>,
     unit: Unit,
-    doubt: Option<Doubt>,
+    ambiguity: Option<Ambiguity>,
 }
 
-/// Something that a calibration needs and nothing states. A picture that is stretched between
-/// percentiles is the same whatever it is.
-struct Doubt {
-    /// With the remedy.
+/// A value that a calibration needs but that nothing states. It does not affect a picture that is stretched between
+/// percentiles.
+struct Ambiguity {
+    /// The cause and the remedy.
     why: Message,
     /// It multiplies all bands alike, so an index is the same too.
     is_common_factor: bool,
@@ -105,7 +105,7 @@ impl Calibration {
     fn new(gain: f64, bias: f64, signal_kind: SignalKind, fill: Option<f64>) -> Self {
         // 2e-5 and -0.1 mean 5000 exactly, and the quotient misses that by a rounding.
         let zero = (-bias / gain * 1e9).round() / 1e9;
-        Self { gain, zero, signal_kind, fill, unit: Unit::Known, doubt: None }
+        Self { gain, zero, signal_kind, fill, unit: Unit::Known, ambiguity: None }
     }
 }
 
@@ -141,13 +141,13 @@ impl Band {
         self.calibration.as_ref().map_or(Unit::Known, |calibration| calibration.unit)
     }
 
-    fn doubt(&self) -> Option<&Doubt> {
-        self.calibration.as_ref().ok()?.doubt.as_ref()
+    fn ambiguity(&self) -> Option<&Ambiguity> {
+        self.calibration.as_ref().ok()?.ambiguity.as_ref()
     }
 
     /// What keeps its counts from becoming values, with the remedy.
     pub fn why_uncalibrated(&self) -> Option<&Message> {
-        self.doubt().map(|doubt| &doubt.why)
+        self.ambiguity().map(|ambiguity| &ambiguity.why)
     }
 }
 
@@ -239,8 +239,8 @@ impl<'a> Scene<'a> {
         Ok(finest.expect("a product has a band"))
     }
 
-    /// Those of a product. A band whose calibration is in doubt gives its counts, unless the product
-    /// would then differ.
+    /// The channels of a product. A band whose calibration is ambiguous gives its counts, unless that would change the
+    /// product.
     pub fn channels(
         &self,
         bands: &[usize],
@@ -250,12 +250,12 @@ impl<'a> Scene<'a> {
         let sun_varies = matches!(self.options.sun_zenith, Some(Angle::Grid(_)));
         let channel = |&band: &usize| {
             let channel = self.channel(band, options.rayleigh)?;
-            let Some(doubt) = self.bands[band].doubt() else { return Ok(channel) };
+            let Some(ambiguity) = self.bands[band].ambiguity() else { return Ok(channel) };
             let needs_sun = channel.signal_kind == SignalKind::Sunlit && sun_varies;
-            if !options.rayleigh && is_index && doubt.is_common_factor {
+            if !options.rayleigh && is_index && ambiguity.is_common_factor {
                 Ok(channel)
             } else if options.rayleigh || is_index || needs_sun {
-                Err(Error::input(doubt.why.clone()))
+                Err(Error::input(ambiguity.why.clone()))
             } else {
                 Ok(Channel { gain: 1.0, zero: 0.0, signal_kind: SignalKind::Linear, ..channel })
             }
@@ -286,7 +286,7 @@ impl<'a> Scene<'a> {
         Ok(true)
     }
 
-    /// The refusal of what needs to know where an unplaced band is.
+    /// The error for a product that needs a band whose plane is not known.
     pub fn unknown_order(&self) -> Error {
         let names: Vec<_> = self.unplaced.iter().map(|band| band.name.as_str()).collect();
         Error::input(message!(

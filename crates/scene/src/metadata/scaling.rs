@@ -1,7 +1,7 @@
 //! What the counts of a multiband image mean: by the options, or else its metadata, or else its sensor.
 //!
-//! Nothing is guessed. Where those leave it open and the counts do not settle it, a band gets a
-//! [`Doubt`], which refuses the products that depend on the answer.
+//! Nothing is guessed. If neither those nor the counts decide it, a band gets an [`Ambiguity`], and the products that
+//! depend on the answer are refused.
 
 use pellicle_runtime::{Error, Message, message};
 use pellicle_spectral::SignalKind;
@@ -11,7 +11,7 @@ use super::probe::Probe;
 use super::published::{
     LANDSAT_LEVEL_1, Published, SURFACE_TEMPERATURE, rounded, {self},
 };
-use super::{CALIBRATION, Calibration, Doubt, Unit, radiance};
+use super::{Ambiguity, CALIBRATION, Calibration, Unit, radiance};
 use crate::SceneOptions;
 use crate::image::Image;
 use crate::sensor::{Sensor, SensorBand};
@@ -142,7 +142,7 @@ impl<'s> Scaling<'s> {
     ) -> Result<Calibration, Message> {
         let sensor = self.sensor.filter(|_| is_own && !self.is_scaled);
         let own = (self.source.metadata)
-            .scaling(plane / self.source.parts() % self.bands_a_pixel())
+            .scaling(plane / self.source.parts() % self.bands_per_pixel())
             .filter(|_| !self.source.dtype.is_complex() && !self.has_stale_scale);
         let scale = (self.options.scale)
             .or(own.map(|[scale, _]| scale).filter(|&scale| scale != 1.0))
@@ -156,22 +156,25 @@ impl<'s> Scaling<'s> {
             return self.through_radiance(plane, band, own, fill);
         }
         let offset = self.offset(plane, scale.unwrap_or(1.0), own, sensor)?;
-        let doubt = if !is_own || self.is_scaled {
+        let ambiguity = if !is_own || self.is_scaled {
             None
         } else if sensor.is_some_and(|sensor| sensor.is_sentinel_2) {
-            self.doubt_of_sentinel(offset.as_ref())
+            self.sentinel_ambiguity(offset.as_ref())
         } else if self.may_be_sentinel
             && offset.is_none()
             && own.is_none()
             && self.too_dark <= MAX_TOO_DARK
         {
-            self.doubt_of_sentinel(None)
+            self.sentinel_ambiguity(None)
         } else {
-            self.doubt_of_landsat(plane, band, scale, offset.is_some())
+            self.landsat_ambiguity(plane, band, scale, offset.is_some())
         };
         let gain = scale.unwrap_or(1.0);
         let bias = gain * offset.as_ref().map_or(0.0, |offset| offset.counts);
-        if is_own && doubt.is_none() && self.used.is_none() && (scale.is_some() || offset.is_some())
+        if is_own
+            && ambiguity.is_none()
+            && self.used.is_none()
+            && (scale.is_some() || offset.is_some())
         {
             self.used = Some((gain, offset));
         }
@@ -188,7 +191,7 @@ impl<'s> Scaling<'s> {
             && !band.is_thermal()
             && self.options.sun_zenith.is_some();
         let signal_kind = if is_sunlit { SignalKind::Sunlit } else { SignalKind::Linear };
-        Ok(Calibration { unit, doubt, ..Calibration::new(gain, bias, signal_kind, fill) })
+        Ok(Calibration { unit, ambiguity, ..Calibration::new(gain, bias, signal_kind, fill) })
     }
 
     /// For a band whose sensor has its gain, its E0, or its K1 and K2.
@@ -209,17 +212,17 @@ impl<'s> Scaling<'s> {
         }
         let distance = || Ok(self.distance.unwrap_or(1.0));
         let calibration = radiance::calibration([gain, bias], band, distance, fill)?;
-        let doubt = (self.distance.is_none() && !band.is_thermal()).then(|| Doubt {
+        let ambiguity = (self.distance.is_none() && !band.is_thermal()).then(|| Ambiguity {
             why: message!(
                 "reflectance depends on the distance of the sun, and there is no date: give ",
                 [date]
             ),
             is_common_factor: true,
         });
-        Ok(Calibration { doubt, ..calibration })
+        Ok(Calibration { ambiguity, ..calibration })
     }
 
-    fn bands_a_pixel(&self) -> usize {
+    fn bands_per_pixel(&self) -> usize {
         self.source.shape.iter().rev().nth(2).copied().unwrap_or(1)
     }
 
@@ -309,7 +312,7 @@ impl<'s> Scaling<'s> {
         })
     }
 
-    fn doubt_of_sentinel(&self, offset: Option<&Offset>) -> Option<Doubt> {
+    fn sentinel_ambiguity(&self, offset: Option<&Offset>) -> Option<Ambiguity> {
         let why = match offset {
             None => message!(
                 "the file does not say whether Sentinel-2's counts have an offset: give ",
@@ -327,17 +330,17 @@ impl<'s> Scaling<'s> {
                 [offset = rounded(offset.counts)]
             ),
         };
-        Some(Doubt { why, is_common_factor: false })
+        Some(Ambiguity { why, is_common_factor: false })
     }
 
     /// Also of any other image that is given one of Landsat's scales.
-    fn doubt_of_landsat(
+    fn landsat_ambiguity(
         &self,
         plane: usize,
         band: &SensorBand,
         scale: Option<f64>,
         has_offset: bool,
-    ) -> Option<Doubt> {
+    ) -> Option<Ambiguity> {
         let Some(scale) = scale else {
             let limit = if band.is_thermal() { MAX_KELVIN } else { MAX_REFLECTANCE };
             let holds_counts = !self.source.dtype.is_float()
@@ -347,7 +350,7 @@ impl<'s> Scaling<'s> {
             } else {
                 message!([scale = 2.75e-5], " ", [offset = -0.2])
             };
-            return (self.is_landsat && holds_counts).then(|| Doubt {
+            return (self.is_landsat && holds_counts).then(|| Ambiguity {
                 why: message!(
                     "only its MTL says what Landsat's counts mean: open that, or give ",
                     [scale],
@@ -382,7 +385,7 @@ impl<'s> Scaling<'s> {
                 " if it was removed"
             )
         };
-        Some(Doubt { why, is_common_factor: false })
+        Some(Ambiguity { why, is_common_factor: false })
     }
 
     /// Whether the counts are scaled as those of Landsat's Level 2.

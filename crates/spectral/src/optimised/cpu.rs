@@ -61,7 +61,7 @@ pub fn run(
                 line.copy_from_slice(bytemuck::cast_slice(&values[..len]));
             }
         } else {
-            paint(terms, values, lines.next().expect("a picture is a plane"), isa);
+            apply_colours(terms, values, lines.next().expect("a picture is a plane"), isa);
         }
     }
 }
@@ -113,7 +113,7 @@ fn convert(band: Band, terms: &Constants, geometry: &mut Geometry, values: &mut 
     }
 }
 
-fn paint(terms: &Constants, values: &[[f32; CHUNK]], words: &mut [u32], isa: Isa) {
+fn apply_colours(terms: &Constants, values: &[[f32; CHUNK]], words: &mut [u32], isa: Isa) {
     let (mut shades, is_cyclic) = ([[0; CHUNK]; 3], terms.is_cyclic);
     for ((shades, values), &stretch) in shades.iter_mut().zip(values).zip(&terms.stretches) {
         each!(isa, shades, [value = values], stretch.shade(value, is_cyclic));

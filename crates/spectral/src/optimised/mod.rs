@@ -77,8 +77,8 @@ impl Constants {
         if terms.bands.iter().any(|band| band.is_sunlit + band.has_table > 0) {
             terms.add_angles(&recipe.angles);
         }
-        if let Some(paint) = &recipe.paint {
-            terms.add_paint(paint);
+        if let Some(colour_scale) = &recipe.colour_scale {
+            terms.add_colour_scale(colour_scale);
         }
         terms
     }
@@ -127,16 +127,17 @@ impl Constants {
         self.nodes.extend(field.nodes.iter().map(|&degrees| term(degrees) as f32));
     }
 
-    fn add_paint(&mut self, paint: &ColourScale) {
+    fn add_colour_scale(&mut self, colour_scale: &ColourScale) {
         let stretch = |&[low, high]: &[f64; 2]| Stretch {
             low: low as f32,
             scale: (high - low).recip() as f32,
         };
         let word = |index: usize| {
-            let [red, green, blue] = paint.colour((index as f64 / (RAMP - 1) as f64).powi(2));
+            let [red, green, blue] =
+                colour_scale.colour((index as f64 / (RAMP - 1) as f64).powi(2));
             u32::from_ne_bytes([red, green, blue, u8::MAX])
         };
-        self.stretches = paint.ranges.iter().map(stretch).collect();
-        (self.is_cyclic, self.ramp) = (paint.is_cyclic, (0..RAMP).map(word).collect());
+        self.stretches = colour_scale.ranges.iter().map(stretch).collect();
+        (self.is_cyclic, self.ramp) = (colour_scale.is_cyclic, (0..RAMP).map(word).collect());
     }
 }

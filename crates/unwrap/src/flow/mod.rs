@@ -132,7 +132,7 @@ impl<'a> Flow<'a> {
         rows: usize,
         progress: Progress,
     ) -> Result<(), Cancelled> {
-        let (arcs, columns, tally) = (self.arcs, self.columns, progress.tally(residues.len()));
+        let (arcs, columns, counter) = (self.arcs, self.columns, progress.counter(residues.len()));
         let split = self.nodes.len().min(first_rows * columns);
         let (first, rest) = self.nodes.split_at_mut(split);
         let rest = rest.chunks_mut(rows * columns).zip((split..).step_by(rows * columns));
@@ -140,7 +140,7 @@ impl<'a> Flow<'a> {
         strips.into_par_iter().try_for_each(|(nodes, start)| {
             let index_of = |node| residues.partition_point(|&residue| residue < node);
             let residues = &residues[index_of(start)..index_of(start + nodes.len())];
-            Search::new(arcs, columns, nodes, start).route(residues, &tally)
+            Search::new(arcs, columns, nodes, start).route(residues, &counter)
         })
     }
 

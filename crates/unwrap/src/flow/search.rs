@@ -4,7 +4,7 @@
 //! non-negative.
 
 use bytemuck::Zeroable;
-use pellicle_runtime::{Cancelled, Progress, Tally};
+use pellicle_runtime::{Cancelled, Progress, ProgressCounter};
 
 use super::Arcs;
 use super::queue::Queue;
@@ -51,7 +51,11 @@ impl<'a> Search<'a> {
     }
 
     /// Cancels the charges of `residues`, except where the search would leave these rows.
-    pub fn route(&mut self, residues: &[usize], tally: &Tally) -> Result<(), Cancelled> {
+    pub fn route(
+        &mut self,
+        residues: &[usize],
+        counter: &ProgressCounter,
+    ) -> Result<(), Cancelled> {
         // Pair close residues first, so that the long searches have little left to do.
         for budget in [64, 2048, usize::MAX] {
             for residue in residues {
@@ -63,7 +67,7 @@ impl<'a> Search<'a> {
                     self.nodes[source].charge -= sign;
                 }
                 if budget == usize::MAX {
-                    tally.add(1)?;
+                    counter.add(1)?;
                 }
             }
         }

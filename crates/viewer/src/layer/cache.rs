@@ -1,4 +1,4 @@
-//! Counts that have been read: of each band a thinned-out whole, and the windows that were seen closely.
+//! A cache of counts: a subsampled overview of each band, and the windows that were viewed at high zoom.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use pellicle_spectral::{Area, Counts, Line};
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
-/// Of overviews, and as much again of windows.
+/// The size of the cache of overviews, and also of the cache of windows.
 const CACHED_BYTES: u64 = 1 << 30;
-/// The most pixels of an overview, and of those of all bands that a file decodes together.
+/// The maximum pixels of one overview, and of the overviews of all bands that a file decodes together.
 const OVERVIEW_PIXELS: [usize; 2] = [8 << 20, 64 << 20];
 
 /// The first of the bands that are decoded together, and the corner of a window.

@@ -4,9 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use pellicle_raster::Dtype;
 use pellicle_runtime::{Error, with};
+use pellicle_scene::colouring::usual_map;
 use pellicle_scene::metadata::Band;
 use pellicle_scene::mosaic::step_for;
-use pellicle_scene::paint::usual_map;
 use pellicle_scene::plan::Plan;
 use pellicle_scene::selection::{for_colours, role_of, usual};
 use pellicle_scene::sensor::Role;
@@ -193,7 +193,7 @@ fn single(layer: &Layer, map: Option<ColourMap>) -> Result<Vec<Preset>, Error> {
     Ok(if is_phase { vec![phase, values] } else { vec![values, phase] })
 }
 
-/// By the file's word, or by floats that fill one cycle.
+/// Whether the file says that it holds phase, or its floats span one cycle.
 fn is_radians(layer: &Layer, band: usize) -> Result<bool, Error> {
     let grid = layer.grid();
     let says_so = |(name, _, text): &(String, _, String)| {
@@ -211,11 +211,11 @@ fn is_radians(layer: &Layer, band: usize) -> Result<bool, Error> {
     let counts = layer.counts(&[band], area)?.remove(0);
     let values =
         ndarray::indices(area.size()).into_iter().map(|(row, column)| counts.get(row, column));
-    let (least, most) = values
-        .fold((f32::MAX, f32::MIN), |(least, most), value| (least.min(value), most.max(value)));
+    let (min, max) =
+        values.fold((f32::MAX, f32::MIN), |(min, max), value| (min.min(value), max.max(value)));
     let fills = |start: f32| {
-        (start - 1e-3..start + 0.2).contains(&least)
-            && (start + TAU - 0.2..start + TAU + 1e-3).contains(&most)
+        (start - 1e-3..start + 0.2).contains(&min)
+            && (start + TAU - 0.2..start + TAU + 1e-3).contains(&max)
     };
     Ok(fills(-PI) || fills(0.0))
 }

@@ -14,9 +14,9 @@ use pellicle_raster::Raster;
 use pellicle_runtime::{Error, Spelling, with};
 use pellicle_scene::image::Image;
 use pellicle_scene::metadata::CALIBRATION;
-use pellicle_scene::plan::{Plan, words};
+use pellicle_scene::packed::PixelFormat;
+use pellicle_scene::plan::{Plan, compute_packed};
 use pellicle_scene::selection::usual;
-use pellicle_scene::words::Pixel;
 use pellicle_scene::{ColourMap, Scene, SceneOptions};
 use pellicle_spectral::{Area, Counts, Line, Pass};
 pub use request::{Region, Style};
@@ -114,19 +114,19 @@ impl Layer {
     }
 
     fn run(&self, plan: &Plan, pass: &Pass, area: Area) -> Result<ndarray::Array3<u32>, Error> {
-        Ok(words(pass, &self.counts(&plan.bands, area)?, area))
+        Ok(compute_packed(pass, &self.counts(&plan.bands, area)?, area))
     }
 
     /// Red, green, blue and alpha of one pixel after another.
     pub fn pixels(&self, style: &Style, region: Region) -> Result<impl AsRef<[u8]> + use<>, Error> {
-        struct Words(Vec<u32>);
-        impl AsRef<[u8]> for Words {
+        struct PackedPixels(Vec<u32>);
+        impl AsRef<[u8]> for PackedPixels {
             fn as_ref(&self) -> &[u8] {
                 bytemuck::cast_slice(&self.0)
             }
         }
         let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
-        Ok(Words(self.run(&plan, plan.pass(), area)?.into_raw_vec_and_offset().0))
+        Ok(PackedPixels(self.run(&plan, plan.pass(), area)?.into_raw_vec_and_offset().0))
     }
 
     /// Reads what its first picture needs, while the browser starts.
@@ -144,8 +144,8 @@ impl Layer {
     ) -> Result<Raster<'static>, Error> {
         let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
         let (pass, pixel, metadata) = match is_picture {
-            true => (plan.pass(), Pixel::Colour, plan.metadata()),
-            false => (&plan.values, Pixel::Float, plan.metadata_of_values()),
+            true => (plan.pass(), PixelFormat::Colour, plan.metadata()),
+            false => (&plan.values, PixelFormat::Float, plan.metadata_of_values()),
         };
         let moved = metadata
             .with_origin_at(area.rows.first.cast_signed(), area.columns.first.cast_signed());
@@ -157,12 +157,13 @@ impl Layer {
     /// With the notes and warnings that the command would give.
     pub fn legend(&self, style: &Style, spelling: Spelling) -> Result<Legend, Error> {
         let plan = self.plan(style)?;
-        let paint = plan.pass().recipe().paint.as_ref().expect("a style is of a picture");
+        let colour_scale =
+            plan.pass().recipe().colour_scale.as_ref().expect("a style is of a picture");
         Ok(Legend {
             names: plan.names.clone(),
-            ranges: paint.ranges.clone(),
+            ranges: colour_scale.ranges.clone(),
             colours: (0..STOPS)
-                .map(|stop| paint.colour(stop as f64 / (STOPS - 1) as f64))
+                .map(|stop| colour_scale.colour(stop as f64 / (STOPS - 1) as f64))
                 .collect(),
             remarks: plan
                 .warnings
@@ -180,7 +181,7 @@ impl Layer {
         let (area, centre) =
             (Area { rows, columns }, [rows.first, columns.first].map(|index| index as f64 + 0.5));
         let counts = self.counts(&plan.bands, area)?;
-        let values = words(&plan.values, &counts, area).into_iter().map(f32::from_bits);
+        let values = compute_packed(&plan.values, &counts, area).into_iter().map(f32::from_bits);
         let place =
             |[start, a_column, a_row]: [f64; 3]| start + a_column * centre[1] + a_row * centre[0];
         Ok(Probe {
@@ -190,7 +191,7 @@ impl Layer {
         })
     }
 
-    /// Reads ahead what a change to other `bands` would need, until it is called again.
+    /// Prefetches what a change to other `bands` would need, until it is called again.
     pub fn warm(&self, bands: &[usize], region: Region) -> Result<(), Error> {
         let (area, own) =
             (region.checked(self.grid().size)?, self.warmings.fetch_add(1, Ordering::Relaxed) + 1);

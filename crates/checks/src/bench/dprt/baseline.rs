@@ -1,4 +1,4 @@
-//! The peer: `baseline.c`, built for this very processor.
+//! The baseline: `baseline.c`, compiled for this machine's CPU.
 
 use std::path::Path;
 use std::process::Command;

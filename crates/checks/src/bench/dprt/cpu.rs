@@ -1,4 +1,4 @@
-//! The processor's path beside the C baseline.
+//! Times the optimised CPU path against the C baseline.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -30,7 +30,7 @@ pub struct CpuTimes {
     pub adds_per_cycle: Option<f64>,
 }
 
-/// The contestants take turns, so that a busy spell of the machine falls on all alike.
+/// The implementations take turns, so that a busy period of the machine affects all alike.
 pub(super) fn time(
     n: usize,
     baseline: Option<&Baseline>,
@@ -57,10 +57,11 @@ pub(super) fn time(
     }));
     for round in 0..rounds {
         progress.report(round, rounds)?;
-        let peer =
+        let baseline_run =
             baseline.map(|baseline| baseline.time(pixels.as_slice().unwrap_or(&[]), n, repeats));
-        let peer =
-            peer.transpose().map_err(|fault| failure(format!("the baseline failed: {fault}")))?;
+        let baseline_run = baseline_run
+            .transpose()
+            .map_err(|fault| failure(format!("the baseline failed: {fault}")))?;
         for (times, isa) in table.iter_mut().zip(Isa::available()) {
             let instructions = Some(Instructions::from(isa));
             let cpu = with!(Execution::default(), backend: Backend::Cpu, instructions);
@@ -69,8 +70,8 @@ pub(super) fn time(
                 let forward = one.install(|| dprt::forward(&image, &cpu))?;
                 let inverse =
                     one.install(|| dprt::inverse(&forward.raster, &Default::default(), &cpu))?;
-                let as_peer = |(_, sums): &(f64, Vec<u32>)| matches!(&forward.raster.samples, Samples::U32(ours) if ours.iter().eq(sums));
-                if inverse.raster != image || !peer.as_ref().is_none_or(as_peer) {
+                let matches_baseline = |(_, sums): &(f64, Vec<u32>)| matches!(&forward.raster.samples, Samples::U32(ours) if ours.iter().eq(sums));
+                if inverse.raster != image || !baseline_run.as_ref().is_none_or(matches_baseline) {
                     return Err(failure(format!(
                         "the results at N = {n} are wrong: run `pellicle verify dprt`"
                     )));
@@ -81,7 +82,7 @@ pub(super) fn time(
                 times.threaded_seconds =
                     times.threaded_seconds.min(threaded.report.compute_seconds);
             }
-            times.baseline_seconds = peer.as_ref().map(|&(seconds, _)| {
+            times.baseline_seconds = baseline_run.as_ref().map(|&(seconds, _)| {
                 times.baseline_seconds.map_or(seconds, |best| best.min(seconds))
             });
             times.adds_per_cycle = gigahertz

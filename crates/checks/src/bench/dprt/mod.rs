@@ -1,4 +1,4 @@
-//! The DPRT beside vectorised C, and its cores beside the published counts.
+//! Compares the DPRT with vectorised C, and its cores with the published cycle counts.
 
 mod baseline;
 mod cores;
@@ -17,7 +17,7 @@ pub const SIZES: [usize; 4] = [251, 1021, 1471, 4093];
 /// What was measured.
 #[derive(Debug, Default, serde::Serialize)]
 pub struct Benchmark {
-    /// The processor's clock, as a chain of multiplications shows it; only on x86-64.
+    /// The CPU's clock frequency, measured with a chain of multiplications; only on x86-64.
     pub gigahertz: Option<f64>,
     /// A row for each size and set of instructions.
     pub cpu: Vec<CpuTimes>,

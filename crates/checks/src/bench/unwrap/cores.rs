@@ -25,13 +25,13 @@ pub struct CoreRates {
     pub stages: usize,
     /// L.
     pub lanes: usize,
-    /// Of frames sent back to back.
+    /// The rate for frames sent back to back.
     pub stream: f64,
     /// Over a whole run of `arm`.
     pub arm: f64,
     /// Over a whole run of `relax`.
     pub relax: f64,
-    /// What a pixel takes on each of the two streams, for each trip.
+    /// The bytes per pixel on each of the two streams, in each pass.
     pub bytes_a_pixel: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Each method's tuned path beside its reference. SNAPHU and whirlwind are in `tests/peers`.
+//! Times each method's optimised path against its reference. `benches/compare_unwrap.py` times SNAPHU and whirlwind.
 
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
 use pellicle::{Backend, Error, Execution};
@@ -19,13 +19,13 @@ pub struct Times {
     pub n: usize,
     /// The reference, which is serial.
     pub reference_seconds: f64,
-    /// The tuned path, on one thread.
+    /// The optimised path, on one thread.
     pub cpu_seconds: f64,
     /// How many threads the next figure had.
     pub threads: usize,
-    /// The tuned path, on those.
+    /// The optimised path, on that many threads.
     pub threaded_seconds: f64,
-    /// The tuned path in fixed point, on one thread.
+    /// The optimised path in fixed point, on one thread.
     pub fixed_seconds: f64,
 }
 
@@ -41,7 +41,7 @@ pub(super) fn measure(
     jobs.iter().enumerate().map(time).collect()
 }
 
-/// The contestants take turns, so that a busy spell of the machine falls on all alike.
+/// The implementations take turns, so that a busy period of the machine affects all alike.
 fn time(method: Method, n: usize, threads: usize, progress: Progress) -> Result<Times, Error> {
     let wrapped = Fringes::noisy(n)?.wrapped;
     let seconds = |backend, arithmetic, progress: Progress| {

@@ -18,8 +18,7 @@ pub struct Arguments {
     /// Time only these image sizes [default: the sizes in the manual, and the hardware cores]
     #[arg(long, value_delimiter = ',')]
     n: Vec<usize>,
-    /// The number of threads to compare with a single thread, or with the GPU [default: 2 for the first, all for the
-    /// second]
+    /// The number of CPU threads to time [default: 2 when compared with one thread, all when compared with the GPU]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// The number of the GPU, as listed by `pellicle doctor`

@@ -18,7 +18,7 @@ pub fn goldstein(
     progress: Progress,
 ) -> Result<Array2<Complex32>, Cancelled> {
     let ((rows, columns), samples) = (image.dim(), image.as_slice().expect("standard layout"));
-    let (fft, tally) = (Fft2::new((PATCH, PATCH)), progress.tally(rows.div_ceil(STEP) + 1));
+    let (fft, counter) = (Fft2::new((PATCH, PATCH)), progress.counter(rows.div_ceil(STEP) + 1));
     let tents =
         Vec::from_iter((0..AREA).map(|k| (tent(k / PATCH) * tent(k % PATCH) / AREA as f64) as f32));
     let mut sums: Vec<Complex32> = zeroed(rows * columns);
@@ -50,7 +50,7 @@ pub fn goldstein(
                     );
                 }
             }
-            tally.add(1)
+            counter.add(1)
         })?;
     }
     Ok(Array2::from_shape_vec((rows, columns), sums).expect("a value for each pixel"))

@@ -130,7 +130,7 @@ impl Description {
         Band { file, offset: self.offset + start, per_column, per_row: per_row.cast_signed() }
     }
 
-    /// In memory.
+    /// The shape of the array in memory.
     pub fn shape(&self) -> Vec<usize> {
         (self.bands != 1).then_some(self.bands).into_iter().chain([self.rows, self.width]).collect()
     }

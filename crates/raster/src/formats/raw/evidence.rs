@@ -20,7 +20,7 @@ const USUAL: Range<f64> = 1e-5..1e7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
-    /// Nothing speaks for the other byte order.
+    /// Nothing suggests the other byte order.
     Plausible,
     /// The other order is the likelier.
     Doubtful,
@@ -28,8 +28,8 @@ pub enum Verdict {
     Swapped,
 }
 
-/// Stretches of the numbers in a file.
-pub struct Witnesses {
+/// Runs of numbers that are sampled from a file.
+pub struct NumberSample {
     stored: Stored,
     /// Each number's bits, as if the file were little-endian.
     stretches: Vec<Vec<u64>>,
@@ -37,17 +37,17 @@ pub struct Witnesses {
     distinct: Vec<u64>,
 }
 
-impl Witnesses {
+impl NumberSample {
     /// From `bytes` of the file, which start with a sample.
     pub fn read(mut file: &File, bytes: Range<u64>, stored: Stored) -> io::Result<Self> {
-        let mut witnesses = Self { stored, stretches: Vec::new(), distinct: Vec::new() };
+        let mut sample = Self { stored, stretches: Vec::new(), distinct: Vec::new() };
         let (size, total) =
             (stored.part_bytes(), (bytes.end - bytes.start).div_ceil(STRETCH_BYTES));
         if size == 1 {
-            return Ok(witnesses);
+            return Ok(sample);
         }
         for count in STRETCHES {
-            witnesses.stretches.clear();
+            sample.stretches.clear();
             for index in spread(count, total) {
                 let start = bytes.start + index * STRETCH_BYTES;
                 let mut stretch = vec![0; STRETCH_BYTES.min(bytes.end - start) as usize];
@@ -56,21 +56,21 @@ impl Witnesses {
                 let bits = |bytes: &[u8]| {
                     bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
                 };
-                witnesses.stretches.push(stretch.chunks_exact(size).map(bits).collect());
+                sample.stretches.push(stretch.chunks_exact(size).map(bits).collect());
             }
-            witnesses.distinct = witnesses.stretches.concat();
-            witnesses.distinct.retain(|&bits| bits != 0);
-            witnesses.distinct.dedup();
-            witnesses.distinct.sort_unstable();
-            witnesses.distinct.dedup();
-            if witnesses.distinct.len() >= MIN_DISTINCT || count >= total {
+            sample.distinct = sample.stretches.concat();
+            sample.distinct.retain(|&bits| bits != 0);
+            sample.distinct.dedup();
+            sample.distinct.sort_unstable();
+            sample.distinct.dedup();
+            if sample.distinct.len() >= MIN_DISTINCT || count >= total {
                 break;
             }
         }
-        Ok(witnesses)
+        Ok(sample)
     }
 
-    /// On reading the file in this byte order.
+    /// Judges whether the file is in this byte order.
     pub fn verdict(&self, big_endian: bool) -> Verdict {
         if self.stored.has_floats() {
             self.verdict_on_floats(big_endian)
@@ -79,13 +79,13 @@ impl Witnesses {
         }
     }
 
-    /// Pairs of small integers, read as floats, have the least or the greatest exponents.
-    pub fn are_no_floats(&self, big_endian: bool) -> bool {
-        let is_most = |count: usize| 2 * count > self.distinct.len();
+    /// Pairs of small integers, read as floats, have the smallest or the largest exponents.
+    pub fn are_not_floats(&self, big_endian: bool) -> bool {
+        let is_majority = |count: usize| 2 * count > self.distinct.len();
         let impossible = |order| self.floats(order).filter(|size| !POSSIBLE.contains(size)).count();
         self.distinct.len() >= MIN_DISTINCT
-            && [false, true].into_iter().all(|order| is_most(self.outside(LIKELY, order)))
-            && (is_most(impossible(big_endian)) || is_most(impossible(!big_endian)))
+            && [false, true].into_iter().all(|order| is_majority(self.outside(LIKELY, order)))
+            && (is_majority(impossible(big_endian)) || is_majority(impossible(!big_endian)))
     }
 
     fn in_order(&self, bits: u64, big_endian: bool) -> u64 {

@@ -38,12 +38,12 @@ impl Fields {
     /// Refuses values that differ.
     pub fn agreed(&self, name: &str) -> Result<Option<&str>, Problem> {
         let values = self.values(name);
-        let Some(&least) = values.iter().min() else { return Ok(None) };
-        match values.iter().find(|value| !agree(least, value)) {
-            None => Ok(Some(least)),
+        let Some(&smallest) = values.iter().min() else { return Ok(None) };
+        match values.iter().find(|value| !agree(smallest, value)) {
+            None => Ok(Some(smallest)),
             Some(other) => Err(Problem::BadField(format!(
                 "`{name}` is given as both {:?} and {:?}",
-                short(least),
+                short(smallest),
                 short(other)
             ))),
         }
@@ -88,10 +88,10 @@ impl Fields {
             by_spelling.entry(name).or_default().push(value);
         }
         let agreed = |(name, values): (&String, Vec<&String>)| {
-            let least = *values.iter().min()?;
-            let is_usable = !name.is_empty() && !least.is_empty();
-            (is_usable && values.iter().all(|value| agree(least, value)))
-                .then(|| (name.clone(), least.clone()))
+            let smallest = *values.iter().min()?;
+            let is_usable = !name.is_empty() && !smallest.is_empty();
+            (is_usable && values.iter().all(|value| agree(smallest, value)))
+                .then(|| (name.clone(), smallest.clone()))
         };
         by_spelling.into_iter().filter_map(agreed).collect()
     }

@@ -35,7 +35,7 @@ options! {
     }
 }
 
-/// The files that options are meant for, from the fewest.
+/// The files that the options apply to, from the narrowest scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     /// Those with no sidecar.

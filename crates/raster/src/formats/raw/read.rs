@@ -18,7 +18,7 @@ use crate::metadata::Bands;
 use crate::samples::with_type;
 use crate::{Metadata, Samples, Window};
 
-/// The most that is read at once of a row whose samples lie apart.
+/// The maximum bytes per read, for a row whose samples are not contiguous.
 const MAX_SPAN_BYTES: usize = 1 << 16;
 
 /// A description that has scattered bands may have several.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pellicle_runtime::message;
 
 use super::description::{COMPLEX, Description};
-use super::evidence::{Verdict, Witnesses};
+use super::evidence::{NumberSample, Verdict};
 use super::options::Reach;
 use super::sidecar::{self, Found};
 use super::{RawOptions, bare, extension, snap, vrt};
@@ -127,12 +127,12 @@ fn settle(
         }
         None => description.offset..len,
     };
-    let witnesses = Witnesses::read(&file, bytes, description.stored)?;
+    let sample = NumberSample::read(&file, bytes, description.stored)?;
     let is_guess = is_bare && options.stored.is_none();
-    if is_guess && description.stored == COMPLEX && witnesses.are_no_floats(options.big_endian) {
+    if is_guess && description.stored == COMPLEX && sample.are_not_floats(options.big_endian) {
         return Err(Problem::NotComplexFloats);
     }
-    description.big_endian = byte_order(&description, is_bare, &witnesses, options)?;
+    description.big_endian = byte_order(&description, is_bare, &sample, options)?;
     if is_bare && options.rows.is_none() && extension::usually_has_amplitude(&extension) {
         bare::find_bands(&file, &mut description)?;
     }
@@ -201,7 +201,7 @@ fn overruled(
 fn byte_order(
     description: &Description,
     is_bare: bool,
-    witnesses: &Witnesses,
+    sample: &NumberSample,
     options: &RawOptions,
 ) -> Result<bool, Problem> {
     let (flag, described) = (options.byte_order(), description.big_endian);
@@ -215,7 +215,7 @@ fn byte_order(
         || is_stated && flag == Some(!described);
     // Integers that are rough in their own order can be read by saying it twice.
     let is_confirmed = is_stated && flag == Some(described) && !description.stored.has_floats();
-    match witnesses.verdict(expected) {
+    match sample.verdict(expected) {
         Verdict::Doubtful | Verdict::Swapped if is_open => Ok(!expected),
         Verdict::Swapped if !is_confirmed => {
             Err(Problem::WrongByteOrder(match (expected, is_bare) {

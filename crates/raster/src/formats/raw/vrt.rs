@@ -12,7 +12,7 @@ use crate::error::Problem;
 use crate::formats::gdal;
 use crate::metadata::{Keys, Sidecar, xml_text};
 
-const WAY_OUT: &str = "convert it with gdal_translate";
+const REMEDY: &str = "convert it with gdal_translate";
 
 /// With every band scattered. `None` for a VRT that is made of other images, or other XML.
 pub fn describe(text: &str, path: &Path) -> Result<Option<Description>, Problem> {
@@ -35,7 +35,7 @@ pub fn describe(text: &str, path: &Path) -> Result<Option<Description>, Problem>
 
 fn dataset(root: Node, bands: &[Node], path: &Path) -> Result<Description, Problem> {
     if root.descendants().any(|node| is_named(node, "MaskBand")) {
-        return Err(Problem::unsupported("VRT files with a mask band", WAY_OUT));
+        return Err(Problem::unsupported("VRT files with a mask band", REMEDY));
     }
     let size = fields(root);
     let (rows, width) = (size.required("rasterYSize")?, size.required("rasterXSize")?);
@@ -46,7 +46,7 @@ fn dataset(root: Node, bands: &[Node], path: &Path) -> Result<Description, Probl
         let big_endian =
             fields.says_big_endian("ByteOrder")?.unwrap_or(cfg!(target_endian = "big"));
         if index > 0 && (stored, big_endian) != (description.stored, description.big_endian) {
-            return Err(Problem::unsupported("bands of different types or byte orders", WAY_OUT));
+            return Err(Problem::unsupported("bands of different types or byte orders", REMEDY));
         }
         description.stored = stored;
         description.big_endian = big_endian;
@@ -67,9 +67,9 @@ fn dataset(root: Node, bands: &[Node], path: &Path) -> Result<Description, Probl
         let offset = fields.optional("ImageOffset")?.unwrap_or(0);
         let band = Band { file, offset, per_column, per_row };
         // Rows that overlap would let a small file stand for a huge image.
-        let least =
+        let min_bytes =
             (rows as u64).saturating_mul(width as u64).saturating_mul(stored.bytes() as u64);
-        if description.extent(&band).is_none_or(|bytes| bytes.end - bytes.start < least) {
+        if description.extent(&band).is_none_or(|bytes| bytes.end - bytes.start < min_bytes) {
             return Err(Problem::BadField("its size and its offsets describe no image".into()));
         }
         if per_column > stored.bytes() as u64 {
@@ -124,7 +124,7 @@ pub fn names_another_file(text: &str, name: &Path) -> bool {
 }
 
 pub fn unsupported() -> Problem {
-    Problem::unsupported("VRT files that are made of other images and not of raw bands", WAY_OUT)
+    Problem::unsupported("VRT files that are made of other images and not of raw bands", REMEDY)
 }
 
 /// The VRT of a file that we write, which is of bytes, `float32` or `complex64`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::directory::{Directory, File};
 use super::pixels::Pixels;
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::error::Problem;
 use crate::layout;
 
@@ -56,7 +56,7 @@ impl Blocks {
         if counts.iter().skip(needed).filter(|&&count| count > 0).count() == needed
             && directory.entry(tag::METAMORPH_PLANES).is_none()
         {
-            return Err(Problem::unsupported("pages with the strips of several planes", WAY_OUT));
+            return Err(Problem::unsupported("pages with the strips of several planes", REMEDY));
         }
         if counts.len() < needed {
             counts = vec![0; needed];

@@ -14,7 +14,7 @@ use tiff_reader::source::{FileSource, TiffSource};
 use super::tag;
 use crate::error::Problem;
 
-/// The most bytes of metadata that are taken from a file.
+/// The maximum bytes of metadata that are taken from a file.
 pub const MAX_METADATA_BYTES: u64 = 256 << 20;
 
 const BYTE: u16 = 1;
@@ -250,7 +250,7 @@ impl Directory {
             }
             budget = budget
                 .checked_sub(entry.len())
-                .ok_or_else(|| Problem::unsupported("tags of over 256 MiB", super::WAY_OUT))?;
+                .ok_or_else(|| Problem::unsupported("tags of over 256 MiB", super::REMEDY))?;
             let value = match (entry.code, entry.kind) {
                 (tag::IMAGEJ_BLOCKS, _) => Value::Bytes(file.bytes(entry)?.into_owned()),
                 // Keys point into this one, whose parts some writers end with NUL.

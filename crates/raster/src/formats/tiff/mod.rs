@@ -27,7 +27,7 @@ use tiff_reader::TiffError;
 use self::directory::Directory;
 use crate::error::Problem;
 
-const WAY_OUT: &str = "convert the file, for example with gdal_translate";
+const REMEDY: &str = "convert the file, for example with gdal_translate";
 
 fn text_tag(directory: &Directory, code: u16) -> Option<&str> {
     directory.texts(code).next()

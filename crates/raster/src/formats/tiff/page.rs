@@ -9,7 +9,7 @@ use super::codec::{self, Codec, Shape};
 use super::directory::{Directory, File};
 use super::pixels::{NO_PREDICTOR, Pixels};
 use super::ycbcr::YCbCr;
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::error::Problem;
 use crate::layout;
 
@@ -61,7 +61,7 @@ impl Page {
             && pixels.dtype.is_float()
         {
             // Writers disagree on the order of their bytes.
-            return Err(Problem::unsupported("big-endian floats in LERC", WAY_OUT));
+            return Err(Problem::unsupported("big-endian floats in LERC", REMEDY));
         }
         let ycbcr = if is_ycbcr && !(is_jpeg && pixels.block_bands() == 3) {
             Some(Box::new(YCbCr::read(file, directory, &pixels)?))
@@ -71,7 +71,7 @@ impl Page {
         let predictor = directory.integer(file, tag::PREDICTOR)?.filter(|_| codec.is_stream());
         let predictor = pixels.check_predictor(predictor.unwrap_or(1))?;
         if predictor != NO_PREDICTOR && ycbcr.as_ref().is_some_and(|ycbcr| ycbcr.is_subsampled()) {
-            return Err(Problem::unsupported("subsampled YCbCr pages with a predictor", WAY_OUT));
+            return Err(Problem::unsupported("subsampled YCbCr pages with a predictor", REMEDY));
         }
         let mut page = Self {
             pixels,

@@ -4,7 +4,7 @@ use half::f16;
 use tiff_reader::{ByteOrder, filters};
 
 use super::directory::{Directory, File};
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::Dtype;
 use crate::error::Problem;
 
@@ -47,7 +47,7 @@ impl Pixels {
         let common = |values: Vec<u64>| {
             let first = values.first().copied().unwrap_or(1);
             if values.iter().any(|&value| value != first) {
-                return Err(Problem::unsupported("bands of different types", WAY_OUT));
+                return Err(Problem::unsupported("bands of different types", REMEDY));
             }
             Ok(first)
         };
@@ -60,7 +60,7 @@ impl Pixels {
             Some(_) => return Err(Problem::damaged("the order of its bands is unknown")),
         };
         let dtype = dtype_of(format, bits).ok_or_else(|| {
-            Problem::unsupported(format!("{bits}-bit samples of this kind"), WAY_OUT)
+            Problem::unsupported(format!("{bits}-bit samples of this kind"), REMEDY)
         })?;
         Ok(Self {
             width: length(tag::IMAGE_WIDTH, 0, u32::MAX)?,
@@ -112,7 +112,7 @@ impl Pixels {
             (Ok(FLOAT_DIFFERENCES), 16 | 32 | 64, ..COMPLEX_INTEGER) => Ok(FLOAT_DIFFERENCES),
             _ => {
                 let what = format!("{}-bit samples with predictor {predictor}", self.bits);
-                Err(Problem::unsupported(what, WAY_OUT))
+                Err(Problem::unsupported(what, REMEDY))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::directory::{Directory, File};
 use super::pixels::Pixels;
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::error::Problem;
 
 /// The bits of the NewSubfileType tag.
@@ -64,7 +64,7 @@ fn check_subdirectories(
         let Ok((below, _)) = file.directory(offset) else { continue };
         let is_full_size = |own: Pixels| own.width >= pixels.width && own.height >= pixels.height;
         if kind_of(file, &below) == 0 && Pixels::read(file, &below).is_ok_and(is_full_size) {
-            return Err(Problem::unsupported("full-size images in SubIFDs", WAY_OUT));
+            return Err(Problem::unsupported("full-size images in SubIFDs", REMEDY));
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::directory::{Directory, File};
 use super::pixels::Pixels;
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::error::Problem;
 
 /// A unit holds the luma of some columns and rows, and then one Cb and one Cr for them all.
@@ -18,7 +18,7 @@ pub struct YCbCr {
 impl YCbCr {
     pub fn read(file: &File, directory: &Directory, pixels: &Pixels) -> Result<Self, Problem> {
         if (pixels.block_bands(), pixels.bits) != (3, 8) {
-            return Err(Problem::unsupported("YCbCr pages other than interleaved bytes", WAY_OUT));
+            return Err(Problem::unsupported("YCbCr pages other than interleaved bytes", REMEDY));
         }
         let (unit_columns, unit_rows) = match directory.integers(file, tag::YCBCR_SUBSAMPLING, 2)?[..]
         {

@@ -14,7 +14,7 @@ pub struct Definition {
     pub name: String,
     pub geographic: Geographic,
     pub projection: Option<Projection>,
-    /// In a unit of projected coordinates.
+    /// The metres per unit of projected coordinates.
     pub metres: f64,
 }
 
@@ -29,7 +29,7 @@ pub struct Geographic {
     pub shift: Vec<f64>,
     /// In degrees east of Greenwich.
     pub meridian: f64,
-    /// In a unit of angle.
+    /// The degrees per unit of angle.
     pub degrees: f64,
 }
 

@@ -24,8 +24,8 @@ impl<'g> DeviceFrame<'g> {
     }
 
     pub fn run(&mut self, program: &Program, gpu: &Gpu, progress: Progress) -> Result<(), Error> {
-        let (Gains { misfit, target }, tally) =
-            (program.gains, progress.tally(program.step_count()));
+        let (Gains { misfit, target }, counter) =
+            (program.gains, progress.counter(program.step_count()));
         let (grid, gains) = (Grid::tiles(self.shape, PATCH_TILE), (misfit.into(), target.into()));
         for &(step, repeats) in &program.runs {
             for done in (0..repeats).step_by(SWEEPS_PER_PASS) {
@@ -36,7 +36,7 @@ impl<'g> DeviceFrame<'g> {
                     states, sources, weights, new_states, new_sources, new_weights, self.shape,
                     step.action as usize, step.reversed, step.reweighs(), gains, count)?;
                 std::mem::swap(&mut self.words, &mut self.next);
-                tally.add(count)?;
+                counter.add(count)?;
             }
         }
         Ok(())

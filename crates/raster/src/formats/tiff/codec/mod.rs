@@ -9,7 +9,7 @@ use std::panic::{self, UnwindSafe};
 
 use super::directory::{Directory, File};
 use super::pixels::Pixels;
-use super::{WAY_OUT, tag};
+use super::{REMEDY, tag};
 use crate::error::Problem;
 use crate::layout;
 
@@ -86,7 +86,7 @@ impl Codec {
             34927 | 50001 => Self::WebP,
             code => {
                 let what = format!("TIFF files with compression {code}");
-                return Err(Problem::unsupported(what, WAY_OUT));
+                return Err(Problem::unsupported(what, REMEDY));
             }
         })
     }

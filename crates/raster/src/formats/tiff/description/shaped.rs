@@ -10,7 +10,7 @@ use crate::formats::tiff::tag;
 use crate::layout;
 use crate::metadata::Spacing;
 
-/// The most that is read of the description of a series after the first.
+/// The maximum that is read of the description of a series after the first.
 const MAX_LATER_BYTES: u64 = 4096;
 
 pub fn read(pages: &Pages, description: &mut Description) -> Outcome {

@@ -3,7 +3,7 @@
 use super::{Description, Outcome, Pages};
 use crate::error::Problem;
 use crate::formats::tiff::directory::{self, File};
-use crate::formats::tiff::{WAY_OUT, tag};
+use crate::formats::tiff::{REMEDY, tag};
 use crate::metadata::{Spacing, Step};
 
 /// A stack has one directory. Its planes lie end to end, and a tag has six numbers for each.
@@ -76,7 +76,7 @@ pub fn read_lsm(pages: &Pages, description: &mut Description) -> Outcome {
     }
     if pages.file.len() > u32::MAX.into() {
         // Its offsets wrap around.
-        return Err(Problem::unsupported("LSM files of over 4 GiB", WAY_OUT));
+        return Err(Problem::unsupported("LSM files of over 4 GiB", REMEDY));
     }
     // Older files have a shorter structure.
     let size = field(4, 4).unwrap_or(0) as usize;

@@ -6,7 +6,7 @@ use crate::formats::tiff::description::Arrangement;
 use crate::metadata::{Spacing, Stack, Step, xml_text};
 
 const NAMESPACE: &str = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
-const WAY_OUT: &str = "name the output .tif or .npy";
+const REMEDY: &str = "name the output .tif or .npy";
 
 pub fn pixel_type(dtype: Dtype) -> Option<String> {
     Some(match dtype {
@@ -26,9 +26,9 @@ pub fn write(
 ) -> Result<String, Problem> {
     let Arrangement { rows, columns, band_count, dtype, .. } = *arrangement;
     let pixel_type = pixel_type(dtype)
-        .ok_or_else(|| Problem::unsupported(format!("{dtype} samples in OME-TIFF"), WAY_OUT))?;
+        .ok_or_else(|| Problem::unsupported(format!("{dtype} samples in OME-TIFF"), REMEDY))?;
     let axes = axes_of(arrangement, stack.is_ambiguous).ok_or_else(|| {
-        Problem::unsupported("more axes than time, depth and channel in OME-TIFF", WAY_OUT)
+        Problem::unsupported("more axes than time, depth and channel in OME-TIFF", REMEDY)
     })?;
     let length_of = |axis| axes.iter().find(|(own, _)| *own == axis).map(|&(_, length)| length);
     let absent = "CZT".chars().filter(|&axis| length_of(axis).is_none());

@@ -9,8 +9,9 @@ use pellicle_spectral::ColourScale;
 
 use crate::{ColourMap, Index, Product, SpectralOptions};
 
-/// For so many values a pixel. `sample` gives the bits of some, a plane each.
-pub(crate) fn paint(
+/// Chooses the ranges and the colours for this many values per pixel. `sample` gives the bits of some values, one plane
+/// for each.
+pub(crate) fn choose(
     options: &SpectralOptions,
     values: usize,
     sample: impl FnOnce() -> Result<Array3<u32>, Error>,
