@@ -606,7 +606,7 @@ fn hot_samples_count_as_unmeasured_and_keep_their_values() {
                 assert_eq!(values(raster), expected, "{planes} {value} {execution:?}");
                 let count = gapped.iter().filter(|sample| sample.is_nan()).count();
                 assert!(
-                    report.warnings[0].starts_with(&format!("{count} sample(s) are far brighter"))
+                    report.warnings[0].starts_with(&format!("{count} sample(s) are too bright"))
                 );
             }
         }

@@ -69,7 +69,7 @@ fn another_manifest_is_not_lost_in_silence() {
 
     fs::write(folder.path().join("core.json"), "{}").unwrap();
     let error = DprtCore::forward(3).generate(&folder).unwrap_err();
-    assert!(error.to_string().contains("not a core's"), "{error}");
+    assert!(error.to_string().contains("does not describe a core"), "{error}");
     assert_eq!(fs::read(folder.path().join("core.json")).unwrap(), b"{}");
 }
 

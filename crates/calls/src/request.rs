@@ -74,7 +74,7 @@ impl<'a> Request<'a> {
         self.optional(name).ok_or_else(|| Error::input(format!("give the array {name}")))
     }
 
-    /// With those `results` that there are.
+    /// Builds the answer from those `results` that exist.
     pub fn answer(
         &self,
         results: impl IntoIterator<Item = (&'static str, Option<Raster<'static>>)>,

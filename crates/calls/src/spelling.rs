@@ -2,7 +2,7 @@
 
 use pellicle::Value;
 
-/// As a keyword argument: `` `tile=512` ``.
+/// Writes an option as a keyword argument: `` `tile=512` ``.
 pub fn python(name: &str, value: &Value) -> String {
     let name = python_name(name);
     match value {
@@ -11,12 +11,12 @@ pub fn python(name: &str, value: &Value) -> String {
     }
 }
 
-/// With an underscore after a keyword.
+/// The option's name in Python, which has a trailing underscore if it is a keyword.
 pub fn python_name(name: &str) -> &str {
     if name == "lambda" { "lambda_" } else { name }
 }
 
-/// As a member of the JSON object that C passes: `"tile": 512`.
+/// Writes an option as a member of the JSON object that C passes: `"tile": 512`.
 pub fn json(name: &str, value: &Value) -> String {
     match value {
         Value::None => format!("\"{name}\""),
@@ -24,7 +24,7 @@ pub fn json(name: &str, value: &Value) -> String {
     }
 }
 
-/// As a name and a value: `('tile', 512)`.
+/// Writes an option as a name-value pair: `('tile', 512)`.
 pub fn matlab(name: &str, value: &Value) -> String {
     match value {
         Value::None => format!("'{name}'"),

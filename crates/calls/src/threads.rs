@@ -16,7 +16,7 @@ const MAX_IDLE: usize = 4;
 struct Pool {
     /// The child of a fork, as Python's `multiprocessing` makes, has none of its parent's threads.
     process: u32,
-    /// 0 for all.
+    /// The number of threads, or 0 for all cores.
     size: usize,
     threads: ThreadPool,
 }
@@ -55,7 +55,7 @@ pub fn run<T: Send>(
 fn take(size: usize) -> Result<Pool, Error> {
     let process = std::process::id();
     if let Ok(mut idle) = IDLE.try_lock() {
-        // They are not here to be told to end.
+        // Those threads do not exist in this process, so their pools cannot be shut down.
         idle.extract_if(.., |pool| pool.process != process).for_each(std::mem::forget);
         if let Some(place) = idle.iter().position(|pool| pool.size == size) {
             return Ok(idle.remove(place));

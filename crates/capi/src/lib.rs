@@ -160,7 +160,7 @@ unsafe fn run(
     let bug = |_| {
         Err(Failure {
             kind: ErrorKind::Backend,
-            message: "Pellicle has a fault: please report it".into(),
+            message: "internal error in Pellicle: please report it".into(),
         })
     };
     let (status, text) = match catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(bug) {

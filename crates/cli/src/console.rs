@@ -46,7 +46,7 @@ impl From<pellicle::RasterError> for Failure {
 
 pub struct Console {
     json: bool,
-    /// On stderr, and only if that is a terminal.
+    /// The progress bar, which is shown on stderr only if that is a terminal.
     bar: ProgressBar,
     started: Instant,
     /// The notes and the warnings so far, for the JSON.

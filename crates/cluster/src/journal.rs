@@ -30,7 +30,7 @@ pub const FORMAT: u64 = 2;
 pub struct Folder(PathBuf);
 
 impl Folder {
-    /// For this output.
+    /// The folder for this output.
     pub fn of(output: &Path) -> Self {
         Self(real_path(output).with_added_extension("resume"))
     }

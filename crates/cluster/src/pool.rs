@@ -26,7 +26,7 @@ pub struct WorkerPool {
     threads: Vec<usize>,
     /// `None` for the reference.
     pub isa: Option<Isa>,
-    /// What the process takes with them all at work.
+    /// The memory that the process needs when all workers are busy.
     pub bytes: f64,
     claims: Vec<Claim>,
     /// Under `auto`, what takes over from a GPU that fails.
@@ -36,7 +36,7 @@ pub struct WorkerPool {
 }
 
 impl WorkerPool {
-    /// For a job that this process does alone.
+    /// Creates the pool for a job that this process runs alone.
     pub fn alone(
         job: &Job,
         budget: MemoryBudget,

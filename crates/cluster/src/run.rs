@@ -18,7 +18,7 @@ use crate::{Files, GpuTrial, Master, MemoryBudget, Ranks, WorkerPool, WorkerStat
 pub struct FileRun<'a> {
     /// The tiles and what is done to them.
     pub job: &'a Job,
-    /// For each process.
+    /// The memory budget of each process.
     pub budget: MemoryBudget,
     /// The master's own workers.
     pub pool: &'a WorkerPool,

@@ -12,7 +12,7 @@ const RECENT: f64 = 0.5;
 
 /// See the module.
 pub struct Scheduler {
-    /// Each with its cost.
+    /// The tiles that have not started, each with its cost.
     pending: VecDeque<(usize, f64)>,
     unfinished: usize,
     workers: Vec<Worker>,

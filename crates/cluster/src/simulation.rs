@@ -24,11 +24,11 @@ pub struct Network {
 /// Tiles of one size.
 #[derive(Clone, Copy, Debug)]
 pub struct Load<'a> {
-    /// How many.
+    /// The number of tiles.
     pub tiles: usize,
     /// Measured times of a tile, which the tiles take in turn.
     pub seconds: &'a [f64],
-    /// Of a tile with its guard bands, and of its result.
+    /// The bytes of a tile with its guard bands, and of its result.
     pub bytes: [f64; 2],
 }
 

@@ -12,7 +12,7 @@ use pellicle_runtime::Error;
 /// The image of a job.
 pub struct Input<'a> {
     source: Source<'a>,
-    /// Unless it is the caller's.
+    /// Whether the samples are owned, rather than borrowed from the caller.
     is_ours: bool,
 }
 
@@ -122,7 +122,7 @@ pub struct Files {
     pub input: Input<'static>,
     /// The draft of the result.
     pub sink: Sink,
-    /// The result's.
+    /// The metadata of the result.
     pub metadata: Metadata,
     /// Whether other hosts write too.
     pub is_shared: bool,

@@ -21,7 +21,7 @@ use crate::messages::{Command, Message, Profile, TileRecord};
 pub struct Worker<'a> {
     /// What computes.
     pub backend: Backend<'a>,
-    /// On the CPU, at least one.
+    /// The number of CPU threads, which is at least one.
     pub threads: usize,
     /// `None` if it cannot reach the master's files.
     pub storage: Option<&'a dyn Storage>,
@@ -36,7 +36,7 @@ pub struct Worker<'a> {
 pub struct Fallback {
     /// Its vector instructions.
     pub isa: Isa,
-    /// At least one.
+    /// The number of threads, which is at least one.
     pub threads: usize,
 }
 

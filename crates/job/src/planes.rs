@@ -6,7 +6,7 @@ pub use pellicle_raster::plane;
 use pellicle_raster::{Source, Window};
 use pellicle_runtime::{Error, Progress, require_memory};
 
-/// As much as a file can hold.
+/// The limit is the same as that of one file.
 const MAX_RESULT_BYTES: u128 = 4 << 30;
 
 /// The shape of a raster: planes, then rows and columns.
@@ -40,7 +40,7 @@ impl Stack {
         [&self.leading[..], &[self.size.0, self.size.1]].concat()
     }
 
-    /// As many planes, of another size. Refuses a result over the limit.
+    /// The same number of planes, with another size. It fails if the result would be over the limit.
     pub fn resized(&self, size: (usize, usize), sample_bytes: usize) -> Result<Self, Error> {
         let factors = [self.planes(), size.0, size.1, sample_bytes];
         if factors.iter().fold(1u128, |bytes, &by| bytes.saturating_mul(by as u128))

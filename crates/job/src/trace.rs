@@ -17,11 +17,15 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    /// The one that `execution` asks for, if any.
+    /// Starts the waveform that `execution` asks for, if any.
     pub fn begin(execution: &Execution<'a>) -> Result<Option<Self>, Error> {
         let Some(path) = execution.trace else { return Ok(None) };
         if execution.backend != Backend::Rtl {
-            return Err(Error::input(message!([trace], " is for a core: add ", [backend = "rtl"])));
+            return Err(Error::input(message!(
+                [trace],
+                " needs a simulated core: add ",
+                [backend = "rtl"]
+            )));
         }
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd")) {
             return Err(Error::input(message!(

@@ -17,7 +17,7 @@ use crate::error::Problem;
 
 pub type Output<'a> = BufWriter<&'a mut File>;
 
-/// As many as Linux follows.
+/// The number of symbolic links that Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// A whole file beside the one that it is to replace. Dropping it removes it.

@@ -128,7 +128,7 @@ impl Problem {
             ),
             Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
             Self::Damaged(what) => format!("it is damaged or not what its extension says ({what}); check the extension, or copy or export it again").into(),
-            Self::Truncated => "its header promises more than the file holds; copy or export it again".into(),
+            Self::Truncated => "it is shorter than its header says; copy or export it again".into(),
             Self::NoWidth => message!(
                 "it is raw and has no .hdr, .xml, .rsc, .par or .vrt of its own; give its width \
                  with ",
@@ -142,7 +142,7 @@ impl Problem {
                 "its values make sense only in the other byte order; ",
                 remedy
             ),
-            Self::UnknownBands => "its lines show neither one band nor amplitude and values in turn; name a single band .f32, or put a sidecar beside it".into(),
+            Self::UnknownBands => "it is unclear whether it holds one band, or alternating lines of amplitude and values; name a single band .f32, or put a sidecar beside it".into(),
             Self::NotComplexFloats => message!(
                 "its values make no sense as complex64; for GAMMA's SCOMPLEX, give ",
                 [raw_type = "cint16"]

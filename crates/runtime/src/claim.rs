@@ -4,18 +4,19 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 
-/// Nobody else of this user gets it until this is dropped.
+/// An exclusive claim among this user's processes, which lasts until it is dropped.
 pub struct Claim {
     _lock: File,
 }
 
 impl Claim {
-    /// `None` if it is taken.
+    /// Claims a CPU core, or returns `None` if it is taken.
     pub fn core(number: usize) -> io::Result<Option<Self>> {
         Self::take(&format!("core-{number}"))
     }
 
-    /// `None` if it is taken. A GPU's number would not do: a batch system shows each job its own as 0.
+    /// Claims a GPU, or returns `None` if it is taken. Its number would not identify it, since a batch system shows
+    /// each job its own as 0.
     pub fn gpu(uuid: u128) -> io::Result<Option<Self>> {
         Self::take(&format!("gpu-{uuid:032x}"))
     }
@@ -39,7 +40,7 @@ impl Claim {
     }
 }
 
-/// The numbers of those that this process may run on.
+/// The numbers of the CPU cores that this process may run on.
 pub fn cores() -> Vec<usize> {
     #[cfg(target_os = "linux")]
     if let Ok(set) = rustix::thread::sched_getaffinity(None) {

@@ -66,7 +66,7 @@ pub(crate) fn angles(
     if highest >= 90.0 {
         return Err(Error::input(format!(
             "the sun is below the horizon (elevation {:.1} degrees), so nothing is reflected: only \
-             `temperature` can be had from a night scene",
+             `temperature` can be computed from a night scene",
             90.0 - highest
         )));
     }
@@ -91,7 +91,7 @@ pub(crate) fn angles(
         }
         warnings.extend((lowest > LOW_ZENITH).then(|| {
             format!(
-                "the {who} is up to {lowest:.1} degrees from the zenith: the correction is large and less sure \
+                "the {who} is up to {lowest:.1} degrees from the zenith: the correction is large and less accurate \
                  there, and past {MAX_ZENITH} degrees there is no value"
             ).into()
         }));

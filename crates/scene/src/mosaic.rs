@@ -41,7 +41,7 @@ pub struct Mosaic {
 }
 
 impl Mosaic {
-    /// With no pixels yet.
+    /// Creates an empty mosaic.
     pub fn new(area: Area) -> Self {
         let plane = Array2::from_shape_vec(area.size(), pellicle_runtime::zeroed(area.pixels()));
         Self { area, plane: Mutex::new(plane.expect("as many as that")) }
@@ -89,7 +89,7 @@ pub fn gather(
 }
 
 impl Reader<'_> {
-    /// What so many workers hold of their windows.
+    /// The memory that this many workers need for their windows.
     pub fn working_bytes(&self, workers: usize) -> usize {
         let (rows, columns) = self.window();
         workers * 12 * rows.min(self.size.0) * columns.min(self.size.1) * self.channels

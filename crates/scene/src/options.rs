@@ -225,7 +225,7 @@ impl SpectralOptions {
                 let (min, max) = allowed.into_inner();
                 return Err(Error::input(message!(
                     Message::setting(name, [low, high]),
-                    " is no range: give the lower end first, from {min:?} to {max:?}"
+                    " is not a valid range: give the lower end first, from {min:?} to {max:?}"
                 )));
             }
         }

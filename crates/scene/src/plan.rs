@@ -111,7 +111,7 @@ impl Plan {
         })
     }
 
-    /// The one that was asked for.
+    /// The pass that gives the requested result.
     pub fn pass(&self) -> &Pass {
         self.picture.as_ref().unwrap_or(&self.values)
     }
@@ -126,12 +126,12 @@ impl Plan {
         self.pass().recipe().colour_scale.as_ref().map_or(&[], |colour_scale| &colour_scale.ranges)
     }
 
-    /// For the result that was asked for.
+    /// The metadata of the requested result.
     pub fn metadata(&self) -> Metadata {
         if self.picture.is_some() { self.ground.for_picture() } else { self.metadata_of_values() }
     }
 
-    /// For the values, even if a picture was asked for.
+    /// The metadata of the values, even if a picture was requested.
     pub fn metadata_of_values(&self) -> Metadata {
         let metadata = self.ground.for_bands(&self.names).with_nodata(f64::NAN);
         self.calibration

@@ -175,7 +175,7 @@ fn of_index(scene: &Scene, options: &SpectralOptions) -> Result<Vec<usize>, Erro
     pair.into_iter().map(band).collect()
 }
 
-/// Those that need not be asked for by name, and whose files are there.
+/// The bands that are used by default, and whose files exist.
 pub fn usual(scene: &Scene) -> Result<Vec<usize>, Error> {
     let all = Vec::from_iter((0..scene.bands.len()).filter(|&band| scene.bands[band].is_usual()));
     let there = Vec::from_iter(all.iter().copied().filter(|&band| !scene.is_missing(band)));

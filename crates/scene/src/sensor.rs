@@ -134,7 +134,7 @@ fn plain(text: &str) -> String {
 }
 
 impl Sensor {
-    /// By the name of one of ours, or else from a file.
+    /// Loads a built-in sensor by its name, or else reads a sensor file.
     pub fn open(name: &Path) -> Result<Self, Error> {
         let is_word = name.extension().is_none() && name.components().count() == 1;
         if let Some(sensor) = Self::built_in(&plain(&name.to_string_lossy())).filter(|_| is_word) {
@@ -147,7 +147,8 @@ impl Sensor {
                 " is neither a file nor one of {ours}"
             )));
         }
-        let text = text::read(name, MAX_BYTES, "it is no sensor: give a TOML file of bands")?;
+        let text =
+            text::read(name, MAX_BYTES, "it is not a sensor file: give a TOML file of bands")?;
         let mut sensor = Self::parse(&text).map_err(|why| fault(name, why))?;
         if sensor.name.is_empty() {
             sensor.name = name.file_stem().unwrap_or_default().to_string_lossy().into();

@@ -24,7 +24,7 @@ fn gives_the_formula_and_a_warning(r: Array2<i64>) {
         assert!(
             (floats(&outcome.raster) - &expected).iter().all(|error| error.abs() < 1e-13 * scale)
         );
-        assert!(outcome.report.warnings[0].contains("no exact transform"));
+        assert!(outcome.report.warnings[0].contains("not an exact transform"));
     }
 }
 

@@ -141,7 +141,7 @@ fn a_low_sun_is_not_over_corrected() {
         });
         compute(&scene, &corrected(), &Execution::default()).map(|outcome| outcome.report.warnings)
     };
-    assert!(under(70.0).unwrap().is_empty() && under(80.0).unwrap()[0].contains("less sure"));
+    assert!(under(70.0).unwrap().is_empty() && under(80.0).unwrap()[0].contains("less accurate"));
     assert!(under(86.0).unwrap_err().to_string().contains("holds only to 85"));
 }
 

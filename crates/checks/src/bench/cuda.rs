@@ -13,7 +13,7 @@ use crate::verify::test_image;
 const SIZES: (usize, usize) = (1471, 4096);
 /// The emulator would take days for those.
 const EMULATED_SIZES: (usize, usize) = (61, 32);
-/// Of the kernel that the DPRT's image is convolved with.
+/// The side of the kernel that the DPRT's image is convolved with.
 const KERNEL_SIDE: usize = 31;
 const JOBS: usize = 7;
 /// A job is run again, up to this often, until it has had a second.
@@ -37,17 +37,17 @@ pub struct Times {
     pub job: &'static str,
     /// The image's side.
     pub n: usize,
-    /// On the CPU.
+    /// The time on the CPU.
     pub cpu_seconds: Option<f64>,
-    /// On the GPU, with its transfers and the host's part.
+    /// The time on the GPU, including transfers and the host's work.
     pub cuda_seconds: Option<f64>,
-    /// Of that, the kernels.
+    /// The part of that time spent in kernels.
     pub kernel_seconds: Option<f64>,
-    /// Of that, the transfers.
+    /// The part of that time spent in transfers.
     pub transfer_seconds: Option<f64>,
-    /// What those moved.
+    /// The bytes that were transferred.
     pub transfer_bytes: usize,
-    /// By name.
+    /// The kernels, in order of name.
     pub kernels: Vec<KernelTimes>,
 }
 
@@ -56,7 +56,7 @@ pub struct Times {
 pub struct KernelTimes {
     /// As in `kernels/`.
     pub name: &'static str,
-    /// How many.
+    /// The number of launches.
     pub launches: usize,
     /// The arrays that they were given, each counted once a launch.
     pub bytes: usize,

@@ -28,28 +28,28 @@ const NETWORK: Network =
 /// What was measured, and what was simulated.
 #[derive(Debug, Serialize)]
 pub struct Benchmark {
-    /// Of a tile.
+    /// The shape of a tile.
     pub shape: [usize; 3],
-    /// Measured, on one thread.
+    /// The measured time of each tile, on one thread.
     pub tile_seconds: Vec<f64>,
-    /// Of the simulated job.
+    /// The number of tiles in the simulated job.
     pub tiles: usize,
     /// A row for each size of cluster.
     pub simulation: Vec<Scaling>,
 }
 
-/// One simulated cluster. An efficiency is the time of a perfect sharing, over the job's.
+/// One simulated cluster. An efficiency is the time with perfect load balancing, divided by the job's time.
 #[derive(Debug, Serialize)]
 pub struct Scaling {
-    /// Of all kinds.
+    /// The number of workers of all kinds.
     pub workers: usize,
-    /// Of the job.
+    /// The time of the job.
     pub seconds: f64,
-    /// With shared storage.
+    /// The efficiency with shared storage.
     pub efficiency: f64,
-    /// With all pixels passing through the master, as in the paper.
+    /// The efficiency with all pixels passing through the master, as in the paper.
     pub efficiency_through_master: f64,
-    /// Of the job, with the slowest kind of worker left out.
+    /// The time of the job, with the slowest kind of worker left out.
     pub seconds_without_slowest: f64,
 }
 

@@ -14,7 +14,7 @@ const MISALIGNMENTS: [[f64; 4]; 4] = [
     [-0.009, 0.997, -3.1, 0.6],
     [0.002, 1.0, 0.5, 2.5],
 ];
-/// Of the optical path, in radians a frame.
+/// The drift of the optical path, in radians per frame.
 const DRIFT: f64 = 1.1;
 
 /// A cell that moves, seen by cameras with dark levels, unequal gains, fixed patterns, shot noise and

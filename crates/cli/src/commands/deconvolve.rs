@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     }
     console.tell("plan", [text]);
     // When a rank is lost, mpirun leaves the master no time to say so.
-    let advice = "if this job is cut short, running it again goes on from its finished tiles";
+    let advice = "if this job is interrupted, running it again resumes from its finished tiles";
     console.remark(arguments.mpi.then(|| advice.into()).as_slice(), &[]);
     let summary = finish(planned, job.preview.as_deref(), &raw, console)
         .inspect_err(|why| tell_of_finished_tiles(&job.output, why, console))?;
@@ -118,7 +118,7 @@ fn describe_estimate(
 fn tell_of_finished_tiles(output: &Path, why: &Error, console: &Console) {
     let folder = pellicle_raster::real_path(output).with_added_extension("resume");
     let advice =
-        format!("finished tiles are kept in {folder:?}; running the job again goes on from them");
+        format!("finished tiles are kept in {folder:?}; running the job again resumes from them");
     console.tell("note", (folder.exists() && why.kind() != ErrorKind::Input).then_some(advice));
 }
 

@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     console.report(&text, &json)
 }
 
-/// Through the axis of a 3-D one, and with a gamma that shows its rings.
+/// A section through the axis of a 3-D PSF, with a gamma that shows its rings.
 fn section(psf: &Raster) -> Result<Raster<'static>, Failure> {
     let mut taps = pellicle::ndarray::ArrayD::<f32>::try_from(psf.samples.clone())?;
     if let [_, rows, _] = *taps.shape() {

@@ -15,9 +15,9 @@ use crate::flags::spell;
 use crate::job::{self};
 use crate::report::{describe_backend, describe_cost};
 
-/// Of the simulated cameras.
+/// The side of the simulated cameras' images.
 const OQM_SIDE: usize = 150;
-/// Of the generated scene: a little over one tile.
+/// The side of the generated scene, which is a little over one tile.
 const SCENE_SIDE: usize = 270;
 
 #[derive(Subcommand)]

@@ -105,14 +105,14 @@ fn bad_input_is_named() {
         (with("data/mixed0", "data\\mixed0"), "write a path with /"),
         (with("data/reference0", "data\\reference0"), "has an escape"),
         (format!("{text}background = 'a.toml'"), "above the first [[camera]]"),
-        (format!("background = 'b.toml'\n{text}"), "a background has no background"),
+        (format!("background = 'b.toml'\n{text}"), "cannot have its own background"),
         (format!("background = 'absent.toml'\n{text}"), "absent.toml"),
     ] {
         fs::write(sandbox.path("scan/b.toml"), text).unwrap();
         is_refused(&sandbox, "oqm scan/b.toml -o out.npy", 1, cause);
     }
     for (line, status, cause) in [
-        ("scan/data -o out.npy", 1, "no acquisition"),
+        ("scan/data -o out.npy", 1, "not an acquisition"),
         ("scan/a.toml -o out.png", 1, "cannot hold"),
         ("scan/a.toml -o out.npy --opd d.npy", 1, "needs a wavelength"),
         ("scan/a.toml -o out.npy --backend rtl", 1, "no rtl backend"),
@@ -136,5 +136,5 @@ fn a_target_that_several_maps_fit_is_refused() {
         text.lines().filter(|line| !line.starts_with("matrix") && !line.starts_with("offset"));
     let text = lines.collect::<Vec<_>>().join("\n").replace("]]", "]]\ntarget = 'target.tif'");
     fs::write(sandbox.path("scan/b.toml"), text).unwrap();
-    is_refused(&sandbox, "oqm scan/b.toml -o out.npy", 1, "several maps fit");
+    is_refused(&sandbox, "oqm scan/b.toml -o out.npy", 1, "several alignments fit");
 }

@@ -209,7 +209,7 @@ impl<'a> FileJob<'a> {
         let repeated = journal.earlier.len() - resumed;
         if repeated > 0 {
             summary.report.note(format!(
-                "{repeated} tile(s) of an earlier run no longer fitted the files, and were done again"
+                "{repeated} tile(s) of an earlier run no longer matched the files, and were recomputed"
             ));
         }
         Ok(Draft { files: self.files, journal, summary })

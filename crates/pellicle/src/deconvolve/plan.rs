@@ -104,7 +104,7 @@ impl Plan {
         let taps = job.psfs.iter().map(|psf| psf.taps().len() as f64);
         let preparing =
             given + PREPARATION_BYTES_PER_SAMPLE as f64 * taps.clone().fold(largest, f64::max);
-        // Twice, since a cluster's master also sends them.
+        // They count twice, since a cluster's master also sends them.
         let fixed = given + 2.0 * size_of::<f64>() as f64 * taps.sum::<f64>();
         let mut budget = MemoryBudget { limit, fixed, reading: input.scratch_bytes() };
         let footprint = match execution.backend {
@@ -163,7 +163,7 @@ fn job(
         nodes,
     });
 
-    // Opacity is not light: it gets a PSF of one tap, which changes nothing.
+    // Alpha is not light, so it gets a PSF of one tap, which changes nothing.
     let (bands, nodes, given) = (axes.bands(), grid.0 * grid.1, psfs.len());
     let colours = bands - usize::from(input.metadata().has_alpha());
     if colours < bands {
@@ -199,7 +199,7 @@ fn cut(
         return Err(Error::input(message!(
             "that makes ",
             job.tiles().to_string(),
-            " tiles, and the most is {MAX_TILES}: give a larger ",
+            " tiles, and the maximum is {MAX_TILES}: give a larger ",
             [tile],
             " or ",
             [memory]

@@ -116,8 +116,8 @@ impl<'a> Image<'a> {
         Ok(insar::Source { shape: self.shape, read: Box::new(read) })
     }
 
-    /// Its values `times` a factor, on the grid of the `reference`, with NaN for what is missing or
-    /// one of the `voids`. It may also be on the grid of the result, each of whose pixels is so many `looks`.
+    /// Reads the values, multiplied by `times`, on the grid of the `reference`. A sample that is missing or is one of
+    /// the `voids` becomes NaN. The image may also be on the grid of the result, whose pixels each cover `looks`.
     pub(super) fn as_real<'s>(
         &'s self,
         role: &str,

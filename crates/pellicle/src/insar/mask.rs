@@ -9,8 +9,8 @@ use crate::{Error, Metadata, Raster};
 
 type Shape = (usize, usize);
 
-/// `None` if `mask` fits the result's grid as it is. Otherwise it is taken from the reference's, and
-/// a look is masked if any of its pixels is.
+/// Returns `None` if `mask` already fits the result's grid. Otherwise the mask is reduced from the reference's grid,
+/// and a multilooked pixel is masked if any of its pixels is.
 pub fn after_looks(
     mask: &Raster,
     reference: &Image,

@@ -178,7 +178,7 @@ impl<'a> InsarOptions<'a> {
         if self.window().is_multiple_of(2) {
             return Err(Error::input(message!(
                 [coherence_window],
-                " has no middle: use an odd number"
+                " has no centre pixel: use an odd number"
             )));
         }
         if let Step::Given(warp) = self.warp {
@@ -256,7 +256,7 @@ impl Warp {
         }
         Err(Error::input(message!(
             [warp],
-            " is not finite, or stretches or turns by over {STEEPEST} a pixel: give offsets, \
+            " is not finite, or its offsets change by over {STEEPEST} per pixel: give offsets, \
              which are all 0 for aligned images"
         )))
     }

@@ -136,7 +136,7 @@ fn check_sizes(images: [&Image; 2], result: (usize, usize)) -> Result<(), Error>
         let (rows, columns) = image.shape;
         check_size((rows.max(columns), 1)).map_err(|_| {
             Error::input(format!(
-                "{} is {rows} x {columns}, and a side may be 2^20: crop it",
+                "{} is {rows} x {columns}, over the limit of 2^20 pixels per side: crop it",
                 image.name(role)
             ))
         })?;

@@ -80,7 +80,7 @@ impl Chain<'_> {
         Ok(Formed { interferogram, warp, ramp, speckles })
     }
 
-    /// The given phase and that of the heights, as one.
+    /// The sum of the given phase and the phase of the heights.
     fn phase(&self) -> Result<Option<Source<'_, f32>>, Error> {
         let Self { images, options, read_timer, .. } = *self;
         let grids = (images[0], options.looks);
@@ -137,13 +137,13 @@ impl Chain<'_> {
             let (row, column) = (images[0].shape.0 as f64 / 2.0, images[0].shape.1 as f64 / 2.0);
             let [y, x] = registration.warp.place(row, column);
             report.note(format!(
-                "the secondary lies {:.3} rows and {:.3} columns on at the centre; {agreeing} of {patches} patches agree, to {scatter:.3} pixels",
+                "the secondary is offset by {:.3} rows and {:.3} columns at the centre; {agreeing} of {patches} patches agree, with a scatter of {scatter:.3} pixels",
                 y - row,
                 x - column
             ));
             if scatter > MAX_SCATTER || 5 * agreeing < patches || apart < MIN_APART {
                 report.warn(message!(
-                    "the warp is poorly attested: check the coherence, or give ",
+                    "the estimated warp is unreliable, since its patches are too few or disagree: check the coherence, or give ",
                     [warp]
                 ));
             }

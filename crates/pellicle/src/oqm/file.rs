@@ -46,7 +46,10 @@ impl Acquisition<'static> {
         if let Some(path) = background {
             let (background, its_own) = read_one(&path, raw)?;
             if its_own.is_some() {
-                return Err(fault(&path, "a background has no background: remove that line"));
+                return Err(fault(
+                    &path,
+                    "a background cannot have its own background: remove that line",
+                ));
             }
             acquisition.background = Some(Box::new(background));
         }
@@ -100,7 +103,7 @@ fn read_one(
 }
 
 fn parse(path: &Path) -> Result<Listing, Error> {
-    let other = "it is no acquisition: give the TOML file that lists the images";
+    let other = "it is not an acquisition file: give the TOML file that lists the images";
     let remedy = |line: &str, why: &str| match line.split('=').next().unwrap_or_default().trim() {
         _ if line.contains('\\') => "write a path with /, or in 'single quotes'",
         "background" | "wavelength" if why.starts_with("unknown field") => {

@@ -18,7 +18,7 @@ pub fn psf(options: &PsfOptions, execution: &Execution) -> Result<Outcome, Error
     let shape = options.shape(optics)?;
     execution.refuse("psf", &[Backend::Cuda, Backend::Rtl])?;
     execution.isa()?;
-    // In `f64`, and then in `f32`.
+    // The PSF is held first in `f64`, and then in `f32`.
     pellicle_runtime::require_memory(12 * shape.iter().product::<usize>())?;
     let taps = match options.model {
         Model::Gaussian => gaussian(optics, voxel, shape),

@@ -64,7 +64,7 @@ impl<'s> Job<'s> {
             && !plan.bands.iter().any(is_explained)
         {
             plan.notes.push(message!(
-                "nothing says what the samples mean, so they were taken as they are: give ",
+                "the samples have no known calibration, so they were taken as they are: give ",
                 [sensor],
                 " or ",
                 [scale],

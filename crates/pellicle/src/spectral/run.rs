@@ -61,7 +61,7 @@ pub fn stage(
     execution: &Execution,
 ) -> Result<(Staged, Summary), Error> {
     let path = path.as_ref();
-    // Before the scene is sampled.
+    // This is checked before the scene is sampled.
     pellicle_raster::check_output(path)?;
     execution.install(|| {
         let job = Job::new(&scene.0, options, execution)?;

@@ -72,7 +72,7 @@ impl<'a> Layer<'a> {
         &self.source
     }
 
-    /// For a result that has a plane for each of the stack's.
+    /// The metadata for a result that has one plane for each plane of the stack.
     pub fn result_metadata(&self) -> Metadata {
         match self.bands {
             Bands::Images => self.source.metadata().for_new_values(),
@@ -80,7 +80,7 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// A mask or a coherence for this image, on its grid.
+    /// Wraps a mask or a coherence for this image, aligned with its grid.
     pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
         let aligned = lend(raster)?.aligned_to(self.source.metadata(), self.stack.size);
         let mut other =
@@ -202,7 +202,7 @@ impl<'a> Layer<'a> {
         })
     }
 
-    /// From 0 to 1. What is missing counts as 0, and what is masked in `turns` is not looked at.
+    /// The coherence, from 0 to 1. Missing samples count as 0, and those that are masked in `turns` are not checked.
     pub fn coherence(&self, index: usize, turns: &[f32]) -> Result<Cow<'_, [f32]>, Error> {
         let plane = self.plane_of_values(index);
         if let Some(crate::Samples::F32(samples)) =

@@ -17,7 +17,7 @@ pub enum Unwrapper<'a> {
 }
 
 impl<'a> Unwrapper<'a> {
-    /// For planes of one shape.
+    /// Creates the solver for planes of one shape.
     pub fn new(options: &UnwrapOptions, backend: Backend<'a>) -> Self {
         let ArmOptions { sweeps, lambda, mu, .. } = options.arm;
         let settings = ArmSettings { levels: options.arm.max_levels(), sweeps, lambda, mu };
@@ -75,7 +75,7 @@ impl<'a> Unwrapper<'a> {
 /// The warning for a scene that allows only `fit` levels.
 pub fn too_steep(options: &UnwrapOptions, fit: usize) -> Message {
     message!(
-        "the phase is too steep to be halved ",
+        "the phase is too steep for the image to be halved ",
         options.arm.max_levels().to_string(),
         " times, and will alias: use ",
         [levels = fit],

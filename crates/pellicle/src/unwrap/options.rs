@@ -113,18 +113,18 @@ options! {
     }
 }
 
-/// For every job that unwraps.
+/// The `method` option, shared by every job that unwraps.
 pub(crate) fn method_option() -> Spec {
     option().under(HEADING)
 }
 
-/// For every job that unwraps.
+/// The `norm` option, shared by every job that unwraps.
 pub(crate) fn norm_option() -> Spec {
     let help = "The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.";
     option().help(help).range(0.0, 2.0).only_if("method", &["lp"]).under(HEADING)
 }
 
-/// For every job that unwraps.
+/// Adapts one of `arm`'s options for any job that unwraps.
 pub(crate) fn for_arm(spec: Spec) -> Spec {
     spec.only_if("method", &["arm"]).under("Options of the method arm")
 }

@@ -127,7 +127,7 @@ fn quantile<'a>(counts: impl Iterator<Item = &'a u64> + Clone, share: f64) -> us
 }
 
 impl Neighbours {
-    /// Of the values within the range, other than `fill`.
+    /// Counts the pairs of values within the range, other than `fill`.
     fn of(values: &[f32], width: usize, [low, high]: [f32; 2], fill: f32) -> Self {
         let is_kept = |value: f32| (low..=high).contains(&value) && value != fill;
         let part = |size: f32, parts: usize| {
@@ -168,7 +168,7 @@ impl Neighbours {
         self.levels[ones.clone()].iter().flat_map(|row| &row[others.clone()]).sum::<u64>() as f64
     }
 
-    /// As many as there would be if the pixels were shuffled.
+    /// The number of meetings that would be expected if the pixels were shuffled.
     fn by_chance(&self, ones: &Range<usize>, others: &Range<usize>) -> f64 {
         let all = &(0..LEVELS);
         self.meetings(ones, all) * self.meetings(others, all) / self.meetings(all, all)

@@ -18,7 +18,7 @@ const MAX_TURNS_OF_RADIANS: f32 = 2.001;
 
 fn give_a_period() -> Message {
     message!(
-        "say what a cycle is: ",
+        "give the size of a cycle: ",
         [period = 360],
         " for degrees, 256 for bytes, 2pi if they are radians"
     )

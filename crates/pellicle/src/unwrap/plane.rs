@@ -162,7 +162,7 @@ impl Totals {
                 self.fill.to_string(),
                 " pixels have the value ",
                 self.fill_value.to_string(),
-                "{others} and were taken for fill: they are as they came, and in no component; ",
+                "{others} and were taken for fill: they are unchanged, and in no component; ",
                 [mask],
                 " or ",
                 [nodata],

@@ -7,7 +7,7 @@ use pellicle_raster::num_complex::Complex;
 
 use super::phase::PhaseScale;
 
-/// The methods are inlined into loops that are compiled for each set of instructions.
+/// The methods are inlined into loops that are compiled for each instruction set.
 pub trait Sample: Value {
     /// The result's type.
     type Radians: bytemuck::Zeroable + Copy + Send;

@@ -72,7 +72,7 @@ fn tags_that_are_not_needed_may_be_broken() {
         .set(258, &[8, 8, 8])
         .set(262, &[3]);
     assert_eq!(flat_values(&[page]), [7.0; 2]);
-    assert_refused(open(&[Page::of(7).entry(42113, 2, 50, &far)]), "promises more");
+    assert_refused(open(&[Page::of(7).entry(42113, 2, 50, &far)]), "shorter than its header");
     assert_refused(open(&[Page::of(7).entry(339, 99, 1, &[2])]), "tag 339");
 }
 
@@ -87,13 +87,13 @@ fn a_chain_may_end_in_a_loop_or_in_zeros_but_not_outside_the_file() {
     let plain = run_of(Page::of(0), 2);
     assert_eq!(linked(&plain, |file| file[4].into(), 0).unwrap(), "?2");
     assert_eq!(linked(&plain, |file| file.len() as u32, 40).unwrap(), "?2");
-    assert_refused(linked(&plain, |file| file.len() as u32, 0), "promises more");
+    assert_refused(linked(&plain, |file| file.len() as u32, 0), "shorter than its header");
     let scanimage = run_of(Page::of(0).text(305, "SI.hChannels.channelSave = 1"), 2);
     assert_eq!(linked(&scanimage, |file| file.len() as u32, 0).unwrap(), "T2");
     let imagej = [with_hidden(Page::of(0), &[1, 1, 2, 2]).described("ImageJ=1\nimages=3")];
     assert_eq!(linked(&imagej, |_| 9000, 0).unwrap(), "Z3");
     let cut = run_of(Page::of(0).described("ImageJ=1\nimages=3"), 2);
-    assert_refused(linked(&cut, |_| 9000, 0), "promises more");
+    assert_refused(linked(&cut, |_| 9000, 0), "shorter than its header");
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_truncated_series_gives_every_plane_or_is_refused() {
     let truncated = r#"{"shape": [3, 1, 2], "truncated": true}"#;
     let first = |planes: &[u8]| with_hidden(Page::of(0), planes).described(truncated);
     assert_eq!(flat_values(&[first(&[1, 1, 2, 2])]), [0.0, 0.0, 1.0, 1.0, 2.0, 2.0]);
-    assert_refused(open(&[first(&[1, 1])]), "promises more");
+    assert_refused(open(&[first(&[1, 1])]), "shorter than its header");
     let single = Page::of(9).described(r#"{"shape": [1, 2]}"#);
     assert_refused(open(&[first(&[1, 1, 2, 2]), single.clone()]), "several series");
     assert_refused(open(&[single, first(&[1, 1, 2, 2])]), "several series");
@@ -231,7 +231,7 @@ fn a_metamorph_stack_has_one_directory() {
     assert_eq!(axes(&raster), "Z3");
     assert_eq!(raster.metadata.voxel(), [Some(300.0), Some(125.0), Some(125.0)]);
     assert_eq!(axes(&open(&stack(0, &planes)).unwrap()), "T3");
-    assert_refused(open(&stack(3, &[1, 1])), "promises more");
+    assert_refused(open(&stack(3, &[1, 1])), "shorter than its header");
     assert_refused(open(&stack(3, &planes).map(|page| page.set(259, &[5]))), "MetaMorph");
 }
 

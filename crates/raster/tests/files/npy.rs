@@ -65,8 +65,8 @@ fn what_is_not_an_image_is_refused_from_its_header() {
         ("<f4", "()", "not an image"),
         ("<f4", "(5,)", "not an image"),
         ("<f4", "(0, 5)", "not an image"),
-        ("<f4", "(30000, 30000)", "promises more"),
-        ("|u1", "(4294967296, 4294967296)", "promises more"),
+        ("<f4", "(30000, 30000)", "shorter than its header"),
+        ("|u1", "(4294967296, 4294967296)", "shorter than its header"),
         ("<c32", "(2, 2)", "complex128"),
         ("|O", "(2, 2)", "not supported"),
     ] {

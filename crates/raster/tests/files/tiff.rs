@@ -109,8 +109,8 @@ fn an_imagej_stack_with_one_directory_gives_every_plane() {
         writer.finish().unwrap().into_inner()
     };
     assert_eq!(decode("a.tif", &file(2)).unwrap().samples, array![[[1_u8, 2]], [[3, 4]]].into());
-    assert_refused(decode("a.tif", &file(3)), "promises more");
-    assert_refused(decode("a.tif", &file(3000)), "promises more");
+    assert_refused(decode("a.tif", &file(3)), "shorter than its header");
+    assert_refused(decode("a.tif", &file(3000)), "shorter than its header");
 }
 
 #[test]

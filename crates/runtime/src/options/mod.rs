@@ -42,7 +42,7 @@ pub type Visitor<'a> = dyn FnMut(Spec, &mut dyn Field) + 'a;
 
 /// A struct of options. [`options!`](crate::options!) implements the first two methods.
 pub trait Options: Clone {
-    /// With every option at its default. Required options have a placeholder.
+    /// The struct with every option at its default. Required options have a placeholder.
     fn defaults() -> Self;
 
     /// Visits the options in the order of their definitions.
@@ -56,7 +56,7 @@ pub trait Options: Clone {
             .collect()
     }
 
-    /// With the options that a front end was `given`. Those of other structs are ignored.
+    /// Applies the options that a front end was `given`. Those of other structs are ignored.
     ///
     /// # Errors
     /// A value has the wrong form, a required option is missing, or two options do not go together.

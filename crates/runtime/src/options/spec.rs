@@ -18,7 +18,7 @@ pub struct Spec {
     pub placeholder: Option<&'static str>,
     /// The field's default, if it has one that can be shown.
     pub default: Value,
-    /// Of the value, or of each of its numbers.
+    /// The range of the value, or of each of its numbers.
     pub range: Option<RangeInclusive<f64>>,
     /// It has no default.
     pub is_required: bool,

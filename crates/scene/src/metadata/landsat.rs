@@ -30,7 +30,10 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
     let sensor = match &options.sensor {
         Some(name) => Sensor::open(name)?,
         None => Sensor::of_mtl(&instrument).ok_or_else(|| {
-            blame(message!("{instrument:?} is none of Landsat 4 to 9: describe it with ", [sensor]))
+            blame(message!(
+                "{instrument:?} is not a sensor of Landsat 4 to 9: describe it with ",
+                [sensor]
+            ))
         })?,
     };
     if options.sun_zenith.is_none() {

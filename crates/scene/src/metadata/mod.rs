@@ -31,7 +31,7 @@ pub const CORRECTED: &str = "corrected";
 
 /// Bands of one place and time. Their files are read by windows, as products need them.
 pub struct Scene<'a> {
-    /// In the order of the files and their planes.
+    /// The bands, in the order of the files and their planes.
     pub bands: Vec<Band>,
     /// The sensor's bands that the image has, but in planes that depend on how it was stacked.
     pub unplaced: Vec<SensorBand>,
@@ -45,7 +45,7 @@ pub struct Scene<'a> {
     pub is_corrected: bool,
     /// Nothing says so, but it has the bands of such a product.
     seems_corrected: bool,
-    /// With what the files say filled in.
+    /// The options, completed from the files' metadata.
     pub options: SceneOptions,
     pub(crate) notes: Vec<Message>,
     pub(crate) warnings: Vec<Message>,
@@ -94,9 +94,9 @@ struct Ambiguity {
 pub enum Unit {
     /// Reflectance, or kelvin.
     Known,
-    /// Floats of which nothing is said.
+    /// Floats with no stated calibration.
     Presumed,
-    /// Integers of which nothing is said.
+    /// Integers with no stated calibration.
     Counts,
 }
 
@@ -166,7 +166,7 @@ impl Scene<'static> {
         Self::open_any(path.as_ref(), options)?.of_real_bands()
     }
 
-    /// Complex images and stacks too.
+    /// Opens a scene, and also accepts complex images and stacks.
     pub fn open_any(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
         check(options)?;
         pellicle_runtime::keep_freed_memory();
@@ -178,7 +178,7 @@ impl Scene<'static> {
 }
 
 impl<'a> Scene<'a> {
-    /// Of an image whose planes are bands.
+    /// Makes a scene of an image whose planes are bands.
     ///
     /// # Errors
     /// The sensor's file cannot be read, or does not suit the image.
@@ -210,7 +210,7 @@ impl<'a> Scene<'a> {
         let is_unfit = |source: &&Image| source.dtype.is_complex() || source.shape.len() > 3;
         match self.files.iter().flatten().find(is_unfit) {
             Some(Image { shape, dtype, .. }) => Err(Error::input(format!(
-                "{dtype} samples of shape {shape:?} are no scene: give real bands, rows and columns"
+                "{dtype} samples of shape {shape:?} are not a scene: give real bands, rows and columns"
             ))),
             None => Ok(self),
         }
@@ -229,7 +229,7 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// The first of those with the smallest pixels.
+    /// The first of these bands' files that has the smallest pixels.
     pub fn finest(&self, bands: &[usize]) -> Result<&Image<'a>, Error> {
         let sources =
             bands.iter().map(|&band| self.source_of(band)).collect::<Result<Vec<_>, _>>()?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 /// An old one is padded to 64 KiB.
 const MAX_BYTES: u64 = 1 << 20;
 const OTHER: &str =
-    "it is no Landsat MTL file: give the one whose name ends in _MTL.txt, or a multiband TIFF";
+    "it is not a Landsat MTL file: give the one whose name ends in _MTL.txt, or a multiband TIFF";
 const TRUNCATED: &str = "download or copy it again";
 /// Collection 2's group for the product itself, as opposed to the records of how it was made.
 const CONTENTS: &str = "PRODUCT_CONTENTS";
@@ -133,7 +133,7 @@ impl Mtl {
         Ok(Self { values, is_level_2 })
     }
 
-    /// Of one of the [`USED_KEYS`].
+    /// The text of one of the [`USED_KEYS`].
     pub fn text(&self, key: &str) -> Option<&str> {
         self.values.get(key).map(String::as_str)
     }
@@ -144,7 +144,7 @@ impl Mtl {
             let number = text.parse().ok().filter(|number: &f64| number.is_finite());
             number.ok_or_else(|| {
                 format!(
-                    "the MTL has {key} = {text:?}, which is no number: correct it, or {TRUNCATED}"
+                    "the MTL has {key} = {text:?}, which is not a number: correct it, or {TRUNCATED}"
                 )
             })
         };

@@ -6,7 +6,7 @@ use pellicle_spectral::Counts;
 use crate::image::Image;
 use crate::mosaic::Window;
 
-/// Of each square that is read.
+/// The side of each square that is read.
 const SIDE: usize = 128;
 /// Where the squares lie, in quarters of the way down and across.
 const PLACES: [[usize; 2]; 5] = [[1, 1], [1, 3], [2, 2], [3, 1], [3, 3]];
@@ -17,7 +17,7 @@ const MAX_PLANES: usize = 13;
 pub(super) struct Probe(Vec<(usize, Vec<f32>)>);
 
 impl Probe {
-    /// From five squares; or if those are empty, from the first rows that are not.
+    /// Samples five squares or, if those are empty, the first rows that are not.
     pub fn new(source: &Image, planes: &[usize]) -> Result<Self, Error> {
         let planes = &planes[..planes.len().min(MAX_PLANES)];
         let (height, width) = source.size;
@@ -70,7 +70,7 @@ impl Probe {
         }
     }
 
-    /// Of one plane, or of all.
+    /// The counts of one plane, or of all planes.
     pub fn counts(&self, plane: Option<usize>) -> impl Iterator<Item = f64> {
         let planes = self.0.iter().filter(move |(own, _)| plane.is_none_or(|plane| plane == *own));
         planes.flat_map(|(_, counts)| counts).map(|&count| count.into())

@@ -24,7 +24,7 @@ impl Published {
         all.into_iter().find(|one| (scale / one.scale - 1.0).abs() < 1e-3)
     }
 
-    /// Of a Level 2 product of Landsat's Collection 2.
+    /// Whether this is the scale of a Level 2 product of Landsat's Collection 2.
     pub fn is_level_2(self) -> bool {
         self == SURFACE_REFLECTANCE || self == SURFACE_TEMPERATURE
     }
@@ -55,7 +55,7 @@ pub(super) fn in_counts(offset: f64, scale: f64, name: Message) -> Result<f64, M
     Ok(offset)
 }
 
-/// For a message.
+/// Rounds a number of counts for a message.
 pub(super) fn rounded(counts: f64) -> f64 {
     (counts * 1e3).round() / 1e3
 }

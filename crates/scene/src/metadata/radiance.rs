@@ -30,11 +30,11 @@ pub(super) fn calibration(
     Ok(Calibration::new(factor * gain, factor * bias, SignalKind::Sunlit, fill))
 }
 
-/// Of the sun on a date such as 1988-08-14.
+/// The distance of the sun on a date such as 1988-08-14.
 pub(super) fn distance_on(date: &str) -> Result<f64, String> {
     const DAYS_BEFORE: [u16; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
     let parsed = date.trim().parse::<Datetime>().ok().and_then(|moment| moment.date);
-    let date = parsed.ok_or_else(|| format!("{date:?} is no date: write it as 1988-08-14"))?;
+    let date = parsed.ok_or_else(|| format!("{date:?} is not a date: write it as 1988-08-14"))?;
     let is_leap = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
     let day = DAYS_BEFORE[usize::from(date.month - 1)]
         + u16::from(date.day)

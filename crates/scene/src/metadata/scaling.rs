@@ -36,7 +36,7 @@ pub(super) enum Family {
     Unknown,
 }
 
-/// In counts.
+/// An offset, in counts.
 struct Offset {
     counts: f64,
     origin: Message,

@@ -51,11 +51,11 @@ pub struct Legend {
 /// What lies at one pixel.
 #[derive(Serialize)]
 pub struct Probe {
-    /// Of the product, with their names.
+    /// The product's values, with their names.
     values: Vec<(String, f32)>,
-    /// Of its bands.
+    /// The counts of the product's bands.
     counts: Vec<f32>,
-    /// Of its centre, on the map.
+    /// The map coordinates of the pixel's centre.
     place: Option<[f64; 2]>,
 }
 
@@ -154,7 +154,7 @@ impl Layer {
             .with_metadata(moved.with_pixels_of(region.step, region.step)))
     }
 
-    /// With the notes and warnings that the command would give.
+    /// The legend, with the notes and warnings that the command would give.
     pub fn legend(&self, style: &Style, spelling: Spelling) -> Result<Legend, Error> {
         let plan = self.plan(style)?;
         let colour_scale =
@@ -174,7 +174,7 @@ impl Layer {
         })
     }
 
-    /// At the first pixel of `region`.
+    /// Probes the first pixel of `region`.
     pub fn probe(&self, style: &Style, region: Region) -> Result<Probe, Error> {
         let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
         let [rows, columns] = [area.rows, area.columns].map(|line| Line { len: 1, ..line });

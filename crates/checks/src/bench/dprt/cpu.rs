@@ -24,7 +24,7 @@ pub struct CpuTimes {
     pub inverse_seconds: f64,
     /// How many threads the next figure had.
     pub threads: usize,
-    /// Forward, on those.
+    /// Forward, on that many threads.
     pub threaded_seconds: f64,
     /// N^3 over the forward's cycles; `None` where the Fourier route is taken.
     pub adds_per_cycle: Option<f64>,

@@ -19,7 +19,7 @@ pub const SIZES: [usize; 4] = [251, 1021, 1471, 4093];
 pub struct Benchmark {
     /// The CPU's clock frequency, measured with a chain of multiplications; only on x86-64.
     pub gigahertz: Option<f64>,
-    /// A row for each size and set of instructions.
+    /// A row for each size and instruction set.
     pub cpu: Vec<CpuTimes>,
     /// A row for each core.
     pub cores: Vec<CoreClocks>,

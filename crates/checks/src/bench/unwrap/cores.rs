@@ -21,15 +21,15 @@ const ARM_SWEEPS: usize = 4;
 /// Pixel updates a clock, on frames of 512 x 512.
 #[derive(Debug, serde::Serialize)]
 pub struct CoreRates {
-    /// K.
+    /// The number of stages, K.
     pub stages: usize,
-    /// L.
+    /// The number of lanes, L.
     pub lanes: usize,
     /// The rate for frames sent back to back.
     pub stream: f64,
-    /// Over a whole run of `arm`.
+    /// The rate over a whole run of `arm`.
     pub arm: f64,
-    /// Over a whole run of `relax`.
+    /// The rate over a whole run of `relax`.
     pub relax: f64,
     /// The bytes per pixel on each of the two streams, in each pass.
     pub bytes_a_pixel: usize,

@@ -9,7 +9,7 @@ use pellicle_synth::{Front, Point};
 use plotters::prelude::*;
 use textplots::{Chart, LabelBuilder, LabelFormat, Plot, Shape, TickDisplay, TickDisplayBuilder};
 
-/// To three figures at least.
+/// Formats a frame rate to at least three significant figures.
 pub fn rate(frames_per_second: f64) -> String {
     let decimals = (2.0 - frames_per_second.log10().floor()).max(0.0) as usize;
     format!("{frames_per_second:.decimals$}")
@@ -27,7 +27,7 @@ fn extent(front: &Front) -> (Range<f64>, Range<f64>) {
     (0.0..1.05 * widest, slowest / 1.2..fastest * 1.2)
 }
 
-/// In Braille dots, for a terminal.
+/// Draws the front in Braille dots, for a terminal.
 pub fn text(front: &Front) -> String {
     let (across, up) = extent(front);
     let on_scale = |(area, rate): (f64, f64)| (area as f32, rate.log10() as f32);

@@ -22,7 +22,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// For every input, checked and with their folders made.
+    /// The files of every input, checked and with their folders created.
     pub fn plan(arguments: &Arguments, given: &Given) -> Result<Vec<Self>, Failure> {
         let count = arguments.inputs.len();
         if count > 1 && job::trace(given).is_some() {

@@ -313,7 +313,7 @@ fn bad_input_is_named() {
     is_refused(&sandbox, "reflectance . --bands 10", "B10 is thermal");
     is_refused(&sandbox, "temperature . --band 4", "B4 is not thermal");
     is_refused(&sandbox, "composite . --bands 4,3", "three bands");
-    is_refused(&sandbox, "composite . --range 1,0", "no range");
+    is_refused(&sandbox, "composite . --range 1,0", "not a valid range");
     is_refused(&sandbox, "index . --green 3", "plays no part in ndvi");
     is_refused(&sandbox, "index . --offset 3", "leave out --scale, --offset");
     is_refused(&sandbox, "index . --backend rtl", "no rtl backend");
@@ -337,7 +337,7 @@ fn bad_input_is_named() {
         (mtl.replace("58.99675180", "58,9"), "SUN_ELEVATION = \"58,9\""),
         (mtl.replace("REFLECTANCE_ADD_BAND_5", "X"), "lacks REFLECTANCE_ADD_BAND_5"),
         (format!("SUN_ELEVATION = 12\n{mtl}"), "SUN_ELEVATION as both 12 and 58.99675180"),
-        (mtl.replace("LANDSAT_8", "LANDSAT_10"), "none of Landsat 4 to 9"),
+        (mtl.replace("LANDSAT_8", "LANDSAT_10"), "not a sensor of Landsat 4 to 9"),
     ] {
         fs::write(sandbox.path("bad.txt"), text).unwrap();
         is_refused(&sandbox, "index bad.txt", cause);

@@ -192,7 +192,7 @@ fn the_sensor_in_the_help_works_however_it_was_saved_and_needs_no_other_file() {
         0.0,
         1e-6,
     );
-    is_refused(&sandbox, &format!("{undated} --date 04/01/2001"), "is no date");
+    is_refused(&sandbox, &format!("{undated} --date 04/01/2001"), "is not a date");
     for (right, wrong, cause) in [
         ("0.66", "660", "wavelength = 660 is out of range: use 0.3 to 20.0 micrometres"),
         ("1.044", "1,044", "write decimals with a point"),

@@ -36,7 +36,7 @@ pub struct Geographic {
 #[derive(Clone, Debug)]
 pub struct Ellipsoid {
     pub name: String,
-    /// At the equator, in metres.
+    /// The radius at the equator, in metres.
     pub radius: f64,
     /// 0 for a sphere.
     pub inverse_flattening: f64,
@@ -249,7 +249,7 @@ impl Ellipsoid {
         if self.inverse_flattening == 0.0 { 0.0 } else { self.inverse_flattening.recip() }
     }
 
-    /// To a few centimetres, since the numbers are often rounded.
+    /// Whether they agree to a few centimetres, since the numbers are often rounded.
     pub fn is_same(&self, other: &Self) -> bool {
         (self.radius - other.radius).abs() < 0.05
             && (self.flattening() - other.flattening()).abs() * self.radius < 0.05
