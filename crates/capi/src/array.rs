@@ -122,7 +122,9 @@ macro_rules! types {
                 match self.dtype {
                     // SAFETY: the caller guarantees that its pointers are valid.
                     $($code => Ok(unsafe { self.view::<$type>() }?.into()),)+
-                    other => Err(Failure::input(format!("{other} is not a dtype: use one such as PELLICLE_FLOAT32"))),
+                    other => Err(Failure::input(format!(
+                        "{other} is not a dtype: use one such as PELLICLE_FLOAT32"
+                    ))),
                 }
             }
 

@@ -142,7 +142,10 @@ impl Problem {
                 "its values make sense only in the other byte order; ",
                 remedy
             ),
-            Self::UnknownBands => "it is unclear whether it holds one band, or alternating lines of amplitude and values; name a single band .f32, or put a sidecar beside it".into(),
+            Self::UnknownBands => message!(
+                "it is unclear whether it holds one band, or alternating lines of amplitude and \
+                 values; name a single band .f32, or put a sidecar beside it"
+            ),
             Self::NotComplexFloats => message!(
                 "its values make no sense as complex64; for GAMMA's SCOMPLEX, give ",
                 [raw_type = "cint16"]

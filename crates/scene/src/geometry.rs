@@ -91,9 +91,10 @@ pub(crate) fn angles(
         }
         warnings.extend((lowest > LOW_ZENITH).then(|| {
             format!(
-                "the {who} is up to {lowest:.1} degrees from the zenith: the correction is large and less accurate \
-                 there, and past {MAX_ZENITH} degrees there is no value"
-            ).into()
+                "the {who} is up to {lowest:.1} degrees from the zenith: the correction is large \
+                 and less accurate there, and past {MAX_ZENITH} degrees there is no value"
+            )
+            .into()
         }));
     }
     if extremes(&angles.view_zenith)[1] > 0.0 {

@@ -209,7 +209,8 @@ impl<'a> FileJob<'a> {
         let repeated = journal.earlier.len() - resumed;
         if repeated > 0 {
             summary.report.note(format!(
-                "{repeated} tile(s) of an earlier run no longer matched the files, and were recomputed"
+                "{repeated} tile(s) of an earlier run no longer matched the files, and were \
+                 recomputed"
             ));
         }
         Ok(Draft { files: self.files, journal, summary })

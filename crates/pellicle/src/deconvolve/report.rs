@@ -55,7 +55,8 @@ impl Summary {
             (
                 hot > 0,
                 format!(
-                    "{hot} sample(s) are too bright and sharp for this PSF (hot pixels), and were left as they are"
+                    "{hot} sample(s) are too bright and sharp for this PSF (hot pixels), and were \
+                     left as they are"
                 ),
             ),
             (

@@ -72,7 +72,8 @@ fn warning(dtype: Option<Dtype>, backend: Backend) -> String {
         _ => "",
     };
     format!(
-        "the input is not an exact transform, so the result is the inverse formula's value {form}{place}"
+        "the input is not an exact transform, so the result is the inverse formula's value \
+         {form}{place}"
     )
 }
 

@@ -24,7 +24,8 @@ pub(super) fn write(files: &[File], folder: &Path) -> Result<Generated, Error> {
     let earlier = read_manifest(folder).ok().map(|json| serde_json::from_str(&json));
     let earlier: Option<Manifest> = earlier.transpose().map_err(|_| {
         let why = format!(
-            "{folder:?} has a {MANIFEST} that does not describe a core: move it, or use another folder"
+            "{folder:?} has a {MANIFEST} that does not describe a core: move it, or use another \
+             folder"
         );
         Error::file(why)
     })?;

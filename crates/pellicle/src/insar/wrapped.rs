@@ -137,13 +137,15 @@ impl Chain<'_> {
             let (row, column) = (images[0].shape.0 as f64 / 2.0, images[0].shape.1 as f64 / 2.0);
             let [y, x] = registration.warp.place(row, column);
             report.note(format!(
-                "the secondary is offset by {:.3} rows and {:.3} columns at the centre; {agreeing} of {patches} patches agree, with a scatter of {scatter:.3} pixels",
+                "the secondary is offset by {:.3} rows and {:.3} columns at the centre; \
+                 {agreeing} of {patches} patches agree, with a scatter of {scatter:.3} pixels",
                 y - row,
                 x - column
             ));
             if scatter > MAX_SCATTER || 5 * agreeing < patches || apart < MIN_APART {
                 report.warn(message!(
-                    "the estimated warp is unreliable, since its patches are too few or disagree: check the coherence, or give ",
+                    "the estimated warp is unreliable, since its patches are too few or disagree: \
+                     check the coherence, or give ",
                     [warp]
                 ));
             }

@@ -65,8 +65,9 @@ pub fn maps(
     }
     if !ambiguous.is_empty() {
         return Err(Error::input(format!(
-            "the target repeats or is symmetric, so several alignments fit it: use another target, or if no camera \
-             is mirrored or far off, give the ones closest to the identity ({})",
+            "the target repeats or is symmetric, so several alignments fit it: use another \
+             target, or if no camera is mirrored or far off, give the ones closest to the \
+             identity ({})",
             ambiguous.join("; ")
         )));
     }

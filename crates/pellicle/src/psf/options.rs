@@ -96,8 +96,8 @@ impl PsfOptions {
         }
         if !(1.0..=MAX_SAMPLES as f64).contains(&samples) || (0..3).any(is_too_far) {
             return Err(Error::input(message!(
-                "a PSF must have 1 to {MAX_SAMPLES} samples within {FARTHEST} Airy radii and depths of \
-                 focus, and one of shape {shape:?} does not: check ",
+                "a PSF must have 1 to {MAX_SAMPLES} samples within {FARTHEST} Airy radii and \
+                 depths of focus, and one of shape {shape:?} does not: check ",
                 [voxel],
                 ", or give another ",
                 [size]

@@ -16,10 +16,10 @@ pub trait Sample: Value {
     fn level(self) -> f64;
 
     /// The phase in turns; NaN if it is missing.
-    fn turns(self, phase_scale: PhaseScale) -> f32;
+    fn turns(self, scale: PhaseScale) -> f32;
 
     /// The phase in radians, with `cycles` added; NaN if `turns` is.
-    fn radians(self, turns: f32, cycles: i32, phase_scale: PhaseScale) -> Self::Radians;
+    fn radians(self, turns: f32, cycles: i32, scale: PhaseScale) -> Self::Radians;
 }
 
 macro_rules! real_samples {
@@ -33,13 +33,13 @@ macro_rules! real_samples {
             }
 
             #[inline(always)]
-            fn turns(self, phase_scale: PhaseScale) -> f32 {
-                if self.is_finite() { (self.level() * phase_scale.turns_per_unit) as f32 } else { f32::NAN }
+            fn turns(self, scale: PhaseScale) -> f32 {
+                if self.is_finite() { (self.level() * scale.turns_per_unit) as f32 } else { f32::NAN }
             }
 
             #[inline(always)]
-            fn radians(self, turns: f32, cycles: i32, phase_scale: PhaseScale) -> Self {
-                let radians = self.level() * phase_scale.radians_per_unit + TAU * f64::from(cycles);
+            fn radians(self, turns: f32, cycles: i32, scale: PhaseScale) -> Self {
+                let radians = self.level() * scale.radians_per_unit + TAU * f64::from(cycles);
                 if turns.is_nan() { Self::NAN } else { radians as Self }
             }
         }

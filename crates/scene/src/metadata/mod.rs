@@ -210,7 +210,8 @@ impl<'a> Scene<'a> {
         let is_unfit = |source: &&Image| source.dtype.is_complex() || source.shape.len() > 3;
         match self.files.iter().flatten().find(is_unfit) {
             Some(Image { shape, dtype, .. }) => Err(Error::input(format!(
-                "{dtype} samples of shape {shape:?} are not a scene: give real bands, rows and columns"
+                "{dtype} samples of shape {shape:?} are not a scene: give real bands, rows and \
+                 columns"
             ))),
             None => Ok(self),
         }

@@ -144,7 +144,8 @@ impl Mtl {
             let number = text.parse().ok().filter(|number: &f64| number.is_finite());
             number.ok_or_else(|| {
                 format!(
-                    "the MTL has {key} = {text:?}, which is not a number: correct it, or {TRUNCATED}"
+                    "the MTL has {key} = {text:?}, which is not a number: correct it, or \
+                     {TRUNCATED}"
                 )
             })
         };

@@ -70,7 +70,10 @@ pub(super) fn time(
                 let forward = one.install(|| dprt::forward(&image, &cpu))?;
                 let inverse =
                     one.install(|| dprt::inverse(&forward.raster, &Default::default(), &cpu))?;
-                let matches_baseline = |(_, sums): &(f64, Vec<u32>)| matches!(&forward.raster.samples, Samples::U32(ours) if ours.iter().eq(sums));
+                let matches_baseline = |(_, sums): &(f64, Vec<u32>)| match &forward.raster.samples {
+                    Samples::U32(ours) => ours.iter().eq(sums),
+                    _ => false,
+                };
                 if inverse.raster != image || !baseline_run.as_ref().is_none_or(matches_baseline) {
                     return Err(failure(format!(
                         "the results at N = {n} are wrong: run `pellicle verify dprt`"

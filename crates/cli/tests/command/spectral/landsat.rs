@@ -332,7 +332,7 @@ fn bad_input_is_named() {
             "truncated, within the group RADIOMETRIC_RESCALING",
         ),
         (String::new(), "it is empty"),
-        ("a,b\n1,2\n".into(), "no Landsat MTL"),
+        ("a,b\n1,2\n".into(), "not a Landsat MTL"),
         (mtl.replace("58.99675180", "-12.5"), "below the horizon (elevation -12.5"),
         (mtl.replace("58.99675180", "58,9"), "SUN_ELEVATION = \"58,9\""),
         (mtl.replace("REFLECTANCE_ADD_BAND_5", "X"), "lacks REFLECTANCE_ADD_BAND_5"),
