@@ -1,7 +1,7 @@
 """The radar chain."""
 
 from dataclasses import dataclass
-from typing import Literal, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike

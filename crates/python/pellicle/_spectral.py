@@ -3,7 +3,6 @@
 A scene is an array of (bands, rows, columns), or the path of a Landsat MTL file or a GeoTIFF.
 """
 
-import datetime
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack
@@ -12,7 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._call import Array, Path, filled, masked_like, one, with_help
-from ._options import CompositeOptions, IndexOptions, ReflectanceOptions, TemperatureOptions
+from ._options import (
+    CompositeOptions,
+    IndexOptions,
+    ReflectanceOptions,
+    TemperatureOptions,
+)
 
 Band = int | str
 Scene = ArrayLike | Path

@@ -1,7 +1,7 @@
 """Two-dimensional phase unwrapping."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
