@@ -96,7 +96,7 @@ fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
         let mut core = DprtCore::forward(3);
         core.name = Some(name.into());
         let error = core.generate(folder.path().join("core")).unwrap_err().to_string();
-        assert!(error.contains("--name") && !error.contains('\n'), "{error}");
+        assert!(error.contains("`name = ") && !error.contains('\n'), "{error}");
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

@@ -55,6 +55,9 @@ impl Message {
     pub fn plain(&self) -> String {
         self.spell(|name, value| match value {
             Value::None => format!("`{name}`"),
+            Value::Text(text) if text.is_empty() || text.contains(char::is_whitespace) => {
+                format!("`{name} = {text:?}`")
+            }
             value => format!("`{name} = {value}`"),
         })
     }

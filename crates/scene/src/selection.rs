@@ -53,7 +53,11 @@ pub fn bands(
     };
     if !counts.contains(&bands.len()) {
         let count = bands.len();
-        return Err(Error::input(message!("`{product}` takes ", wanted, ", not {count}")));
+        return Err(Error::input(message!(
+            "`{product}` takes ",
+            wanted,
+            ", but was given {count}"
+        )));
     }
     let is_stretched = options.is_picture()
         && options.range.is_none()

@@ -110,7 +110,8 @@ fn describe_estimate(
     &Estimate { tiles, tile: (rows, columns), guard, bytes, .. }: &Estimate,
 ) -> String {
     format!(
-        "{tiles} tile(s) of {rows} x {columns} with a guard band of {guard}, in at most {} MiB of memory",
+        "{tiles} {} of {rows} x {columns} with a guard band of {guard} pixels, in at most {} MiB of memory",
+        if tiles == 1 { "tile" } else { "tiles" },
         bytes.div_ceil(1 << 20)
     )
 }

@@ -88,7 +88,7 @@ fn data_that_does_not_fit_the_job() {
         is_refused(&sandbox, &format!("dprt {job} -o out.npy"), 1, cause);
     }
     is_refused(&sandbox, "dprt forward half.npy -o out.png", 1, "use .npy or .tif");
-    is_refused(&sandbox, "dprt forward in.npy -o out.npy --rows 2", 2, "add --backend rtl");
+    is_refused(&sandbox, "dprt forward in.npy -o out.npy --rows 2", 2, "give --backend rtl");
     is_refused(&sandbox, "dprt forward in.npy -o out.png --preview out.png", 2, "overwrite");
     is_refused(&sandbox, "dprt forward out.png -o out.npy --preview ./out.png", 2, "an input");
 }

@@ -278,7 +278,7 @@ fn options_that_do_not_fit() {
     let sandbox = emulated();
     for (line, status, cause) in [
         ("dprt forward in.npy --backend cuda --device 2", 1, "give --device 0 (emulated GPU) or 1"),
-        ("dprt forward in.npy --device 0", 2, "add --backend cuda"),
+        ("dprt forward in.npy --backend cpu --device 0", 2, "give --backend cuda"),
         ("unwrap phase.npy --backend cuda --method arm --order natural", 1, "serial"),
         ("unwrap phase.npy --backend cuda --method arm --arithmetic fixed --mu 0.001", 1, "--mu"),
     ] {

@@ -68,7 +68,7 @@ fn every_format_and_tiling_gives_what_the_library_does() {
         assert!(!sandbox.path(&format!("{output}.resume")).exists());
     }
     let plan = sandbox.succeeds("deconvolve in.tif --psf psf.tif -o dry.tif --dry-run").stdout;
-    assert!(plan.starts_with("2 tile(s) of 40 x 50") && !sandbox.path("dry.tif").exists());
+    assert!(plan.starts_with("2 tiles of 40 x 50") && !sandbox.path("dry.tif").exists());
     assert!(
         sandbox
             .with("LD_LIBRARY_PATH", pellicle_cuda_emulator::folder())

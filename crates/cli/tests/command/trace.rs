@@ -56,8 +56,8 @@ fn a_waveform_that_cannot_be_had() {
     let sandbox = Sandbox::bare();
     sandbox.save("in.npy", picture(3, 3));
     for (options, status, cause) in [
-        ("--trace wave.vcd", 2, "add --backend rtl"),
-        ("--backend rtl --trace wave.fst", 2, ".vcd"),
+        ("--trace wave.vcd", 2, "give --backend rtl"),
+        ("--backend rtl --simulator native --trace wave.fst", 1, ".vcd"),
         ("--backend rtl --simulator native --trace absent/wave.vcd", 1, "absent"),
         ("--backend rtl --trace wave.vcd", 1, "Verilator"),
     ] {

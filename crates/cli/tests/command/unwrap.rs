@@ -238,9 +238,9 @@ fn bad_input() {
         ("in.npy --method arm --order natural --backend rtl", 1, "--backend reference"),
         ("in.npy --method arm --order natural --arithmetic fixed", 1, "only the red-black"),
         ("in.npy --method arm --mu 0.001 --arithmetic fixed", 1, "use 0.01 or more"),
-        ("in.npy --stages 2", 2, "add --backend rtl"),
+        ("in.npy --stages 2", 2, "give --backend rtl"),
         ("in.npy --components labels.int", 1, "cannot hold"),
-        ("in.npy --sweeps 9", 2, "add --method arm"),
+        ("in.npy --sweeps 9", 2, "give --method arm"),
         ("in.npy --components ./out.npy", 2, "another output"),
         ("in.npy --mask out.png --preview out.png", 2, "an input"),
     ];
@@ -298,7 +298,7 @@ fn lp_and_ls_count_their_steps_and_refuse_what_they_lack() {
         assert!(report["converged"] == true && report["iterations"].as_u64().unwrap() > 1);
     }
     for (options, status, cause) in [
-        ("--p 1", 2, "add --method lp"),
+        ("--p 1", 2, "give --method lp"),
         ("--method lp --p 2.5", 1, "--p 2.5 is out of range"),
         ("--method lp --p nan", 1, "out of range"),
         ("--method lp --arithmetic fixed", 1, "no fixed point"),

@@ -74,8 +74,8 @@ impl Axes {
         {
             return Err(Error::input(message!(
                 [axes = letters],
-                " does not fit the image: give T, Z or C for each of its {pages} axes before the \
-                 rows, with one Z at most, and then YX"
+                " does not fit the image: give T, Z or C for each axis before the rows, of which it \
+                 has {pages}, with one Z at most, and then YX"
             )));
         }
         self.0.iter_mut().zip(given).for_each(|((letter, _), given)| *letter = given);

@@ -57,8 +57,8 @@ options! {
         /// The width of the guard band that is deconvolved with each tile and then discarded. By default it is
         /// wide enough to hide the seams.
         pub guard: Option<usize> = None => option().shown_as("PX").range(0.0, 1_048_576.0).under(LARGE),
-        /// The memory that each process may use, such as 500M or 8G, not counting arrays that the caller holds.
-        /// By default the tiles are chosen to fit 4 GiB.
+        /// The memory that each process may use, such as 500M or 8G. An image that is already in memory does not
+        /// count. By default the tiles are chosen to fit 4 GiB.
         pub memory: Option<u64> = None => option().kind(Kind::Bytes).under(LARGE),
         /// Discards the tiles that an earlier run finished, and starts again.
         pub restart: bool = false => option().for_files().under(LARGE),

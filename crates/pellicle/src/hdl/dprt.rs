@@ -13,7 +13,7 @@ use super::{Generated, folder, noise};
 use crate::Error;
 
 options! {
-    /// A FastScaleDPRT core, forward or inverse.
+    /// A DPRT core, forward or inverse.
     #[derive(Clone, Debug)]
     pub struct DprtCore {
         direction: Direction = Direction::Forward => { skip },

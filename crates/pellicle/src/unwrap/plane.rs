@@ -192,7 +192,11 @@ impl Totals {
             ));
         }
         if self.unconverged > 0 {
-            report.warn("the solve did not converge: the components show what can be trusted");
+            report.warn(message!(
+                "the solve did not converge: ",
+                [components],
+                " labels the pixels that can be trusted"
+            ));
         }
         Ok(())
     }

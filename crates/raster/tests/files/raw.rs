@@ -96,11 +96,11 @@ fn the_rows_or_else_the_extension_tell_two_bands_from_one() {
 #[test]
 fn a_missing_or_wrong_width_is_explained() {
     let wrong = |name, bytes: &[u8], width| bare(name, bytes, options(width, None, false));
-    assert_refused(bare("a.f32", &floats(0..35), RawOptions::default()), "--width");
-    assert_refused(wrong("a.f32", &floats(0..35), 0), "--width");
+    assert_refused(bare("a.f32", &floats(0..35), RawOptions::default()), "`width`");
+    assert_refused(wrong("a.f32", &floats(0..35), 0), "`width`");
     assert_refused(wrong("a.f32", &floats(0..35), 6), "140 bytes are not whole rows of 6 float32");
     assert_refused(wrong("a.f32", &floats(0..35), usize::MAX), "5, 7 would fit");
-    assert_refused(wrong("a.slc", &floats(0..35), 7), "--raw-type cint16");
+    assert_refused(wrong("a.slc", &floats(0..35), 7), "`raw_type = cint16`");
     assert_refused(wrong("a.int", &[0; 9], 1), "check the extension");
     assert_refused(wrong("a.dat", &[0; 8], 1), "ENVI .hdr");
 }
@@ -111,8 +111,8 @@ fn samples_that_contradict_the_guess_are_refused() {
     let little = Vec::from_iter(values().flat_map(f32::to_le_bytes));
     let big = Vec::from_iter(values().flat_map(f32::to_be_bytes));
     for name in ["a.f32", "a.diff"] {
-        assert_refused(bare(name, &big, options(10, None, false)), "give --big-endian");
-        assert_refused(bare(name, &little, options(10, None, true)), "leave out --big-endian");
+        assert_refused(bare(name, &big, options(10, None, false)), "give `big_endian`");
+        assert_refused(bare(name, &little, options(10, None, true)), "leave out `big_endian`");
         let right = bare(name, &little, options(10, None, false)).unwrap();
         assert_eq!(bare(name, &big, options(10, None, true)).unwrap(), right);
     }
@@ -140,7 +140,7 @@ fn swapped_bytes_are_found_in_every_type_that_shows_them() {
         let read = |big_endian| {
             bare("a.dat", &bytes, options(50, None, big_endian).with_type(name).unwrap())
         };
-        assert_refused(read(false), "give --big-endian");
+        assert_refused(read(false), "give `big_endian`");
         read(true).unwrap();
     }
 }
@@ -205,7 +205,10 @@ fn any_file_can_be_given_a_type() {
     let mut random = fastrand::Rng::with_seed(2);
     let speckle: Vec<u8> = (0..4000).flat_map(|_| random.i16(-300..300).to_be_bytes()).collect();
     for big_endian in [false, true] {
-        assert_refused(bare("a.slc", &speckle, options(50, None, big_endian)), "--raw-type cint16");
+        assert_refused(
+            bare("a.slc", &speckle, options(50, None, big_endian)),
+            "`raw_type = cint16`",
+        );
     }
 }
 
@@ -220,7 +223,7 @@ fn a_layer_has_a_type_and_an_order_of_its_own() {
             assert_eq!(raster.samples, image(&values, 50));
         }
     }
-    assert_refused(bare("a.dem", &[0; 4000], layer), "--layer-type");
+    assert_refused(bare("a.dem", &[0; 4000], layer), "`layer_type`");
     let layer = of_image.with_layer_type("int16").unwrap().for_layer((40, 50));
     assert_eq!(bare("a.dem", &[0; 4000], layer).unwrap().samples.dtype(), Dtype::I16);
     assert_eq!(bare("a.msk", &[0; 2000], layer).unwrap().samples.dtype(), Dtype::U8);

@@ -402,10 +402,10 @@ fn gamma_s_parameter_files_go_by_many_names() {
     }
     let unlooked = b"interferogram_width: 100\ninterferogram_azimuth_lines: 80";
     let (_folder, path) = folder_of(&[("a.cc", &bytes), ("a.off", unlooked)]);
-    assert_refused(read(path), "--width");
+    assert_refused(read(path), "`width`");
     for other in ["range_samples: 50\nazimuth_lines: 80", "initial_baseline(TCN): 0 1 2"] {
         let (_folder, path) = folder_of(&[("a.unw", &bytes), ("a.par", other.as_bytes())]);
-        assert_refused(read(path), "--width");
+        assert_refused(read(path), "`width`");
     }
 }
 
@@ -505,7 +505,7 @@ fn a_flag_overrules_a_sidecar_but_not_the_samples() {
         options.little_endian = !big_endian;
         options
     };
-    for (big_endian, remedy) in [(true, "give --big-endian"), (false, "give --little-endian")] {
+    for (big_endian, remedy) in [(true, "give `big_endian`"), (false, "give `little_endian`")] {
         let bytes = in_order(&surface(), big_endian);
         let (_folder, wrong) = folder_of(&[("a.f32", &bytes), ("a.f32.hdr", &header(!big_endian))]);
         assert_refused(read(&wrong), remedy);
@@ -538,7 +538,7 @@ fn a_width_or_a_type_overrules_a_sidecar_unless_it_is_for_another_file() {
 
     let typed = |name| RawOptions::default().with_type(name).unwrap();
     assert_eq!(read_with(&path, &typed("uint32")).unwrap().samples.dtype(), Dtype::U32);
-    assert_refused(read_with(&path, &typed("float64")), "check --raw-type");
+    assert_refused(read_with(&path, &typed("float64")), "check `raw_type`");
     let (_folder, path) = folder_of(&[("a.filt", &floats(0..8)), ("a.filt.rsc", RSC.as_bytes())]);
     assert_eq!(read_with(path, &typed("complex64")).unwrap().samples.shape(), [2, 2]);
     // A file that was cut short is not mended by repeating its width.
@@ -716,9 +716,9 @@ fn a_large_folder_s_new_sidecars_are_seen_at_once() {
     for index in 0..100 {
         fs::write(folder.path().join(index.to_string()), "").unwrap();
     }
-    assert_refused(read(&path), "--width");
+    assert_refused(read(&path), "`width`");
     fs::write(path.with_added_extension("rsc"), RSC).unwrap();
     assert_eq!(read(&path).unwrap().samples.shape(), [2, 2]);
     fs::remove_file(path.with_added_extension("rsc")).unwrap();
-    assert_refused(read(&path), "--width");
+    assert_refused(read(&path), "`width`");
 }

@@ -67,6 +67,9 @@ pub trait Options: Clone {
 
     /// Checks the ranges and the rules. An option counts as given if it differs from its default.
     ///
+    /// The parameters of a method that is not chosen are allowed, since a program may fill in one struct and then
+    /// run each method with it.
+    ///
     /// # Errors
     /// A value is out of range, or two options do not go together.
     fn validate(&self) -> Result<(), Error> {
@@ -141,7 +144,8 @@ fn apply(walk: &mut Walk, given: &Given) -> Result<(), Error> {
         }
     }
     rules::check_required(&states)?;
-    rules::check(&states)
+    rules::check(&states)?;
+    rules::check_effects(&states)
 }
 
 fn set(spec: &Spec, field: &mut dyn Field, given: &Given) -> Result<(), Error> {

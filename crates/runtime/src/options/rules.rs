@@ -49,19 +49,28 @@ pub fn check(states: &[State]) -> Result<(), Error> {
                 ": leave one of them out"
             )));
         }
-        for condition in &spec.needs {
-            let Some(other) = find(condition.name) else { continue };
-            if condition.values.is_empty() && !other.is_given {
+        for condition in spec.needs.iter().filter(|condition| condition.values.is_empty()) {
+            if find(condition.name).is_some_and(|other| !other.is_given) {
                 let refusal = message!(spec.mention(), " needs ", condition.mention(), " too");
                 return Err(Error::input(refusal));
             }
-            let allows = |value: &&str| other.value == Value::from(*value);
-            if !condition.values.is_empty() && !condition.values.iter().any(allows) {
-                let current = Message::setting(condition.name, other.value.clone());
+        }
+    }
+    Ok(())
+}
+
+/// Refuses an option that belongs to another choice than the one that was made, such as another method.
+pub fn check_effects(states: &[State]) -> Result<(), Error> {
+    for State { spec, .. } in states.iter().filter(|state| state.is_given) {
+        for condition in spec.needs.iter().filter(|condition| !condition.values.is_empty()) {
+            let Some(choice) = states.iter().find(|state| state.spec.name == condition.name) else {
+                continue;
+            };
+            if !condition.values.iter().any(|&value| choice.value == Value::from(value)) {
                 return Err(Error::input(message!(
                     spec.mention(),
                     " has no effect with ",
-                    current,
+                    Message::setting(condition.name, choice.value.clone()),
                     ": leave it out, or give ",
                     condition.mention()
                 )));

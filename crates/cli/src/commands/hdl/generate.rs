@@ -8,7 +8,7 @@ use crate::job;
 
 #[derive(Subcommand)]
 pub enum Core {
-    /// FastScaleDPRT, which takes images and gives their transforms
+    /// The forward DPRT, which takes images and gives their transforms
     Dprt(Arguments),
     /// The inverse DPRT, which takes transforms and gives their images
     Idprt(Arguments),

@@ -123,7 +123,7 @@ fn one_rule_is_refused_in_the_spelling_of_each_front_end() {
     assert_eq!(spell("filter", &Value::Bool(false)), "--no-filter");
 
     let mut options = pellicle::unwrap::UnwrapOptions::default();
-    options.arm.lambda = 10.0;
+    options.looks = 0.5;
     let error = pellicle::unwrap::unwrap(&phase()[0].1, &options, &Default::default()).unwrap_err();
-    assert!(error.to_string().ends_with("give `method = arm`"), "{error}");
+    assert!(error.to_string().starts_with("`looks = 0.5` is out of range"), "{error}");
 }
