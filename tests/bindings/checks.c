@@ -14,7 +14,7 @@ int main(void) {
     uint8_t pixels[2][3] = {{1, 2, 3}, {4, 5, 6}};
     PellicleArray image = {.data = pixels, .dtype = PELLICLE_UINT8, .axes = 2, .shape = {2, 3}}, wrong = image;
     is_refused(image, "{\"colour\": 1}", "no option \"colour\"");
-    is_refused(image, "threads=2", "no JSON object");
+    is_refused(image, "threads=2", "not a JSON object");
     wrong.dtype = 0, is_refused(wrong, NULL, "not a dtype");
     wrong = image, wrong.axes = 9, is_refused(wrong, NULL, "2 to 8 axes");
     wrong = image, wrong.data = NULL, is_refused(wrong, NULL, "needs samples");

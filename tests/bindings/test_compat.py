@@ -94,8 +94,12 @@ def test_richardson_lucy_warns_of_what_it_does_otherwise():
         ours = compat.richardson_lucy(noisy, psf, 5)
     theirs = skimage.restoration.richardson_lucy(noisy.clip(0), psf, 5)
     assert_allclose(ours, theirs, atol=1e-4)
-    with pytest.warns(PellicleWarning, match="far from its centre"):
-        compat.richardson_lucy(CORR, np.eye(1, 9).reshape(3, 3), 1)
+
+
+def test_richardson_lucy_with_all_the_light_in_a_corner_of_the_psf():
+    # This PSF only shifts the image. scikit-image divides by its own rounding errors here.
+    sharp = compat.richardson_lucy(CORR, np.eye(1, 9).reshape(3, 3), 3)
+    assert_allclose(sharp[1:, 1:], CORR[:-1, :-1], atol=1e-4)
 
 
 def test_snaphu_unwrap_goes_on_where_snaphu_does():

@@ -165,12 +165,12 @@ def test_channels_may_come_last():
 @pytest.mark.parametrize(
     "kind, cause, job",
     [
-        (ValueError, "period 360", lambda: pellicle.unwrap(np.degrees(WRAPPED))),
+        (ValueError, "period=360", lambda: pellicle.unwrap(np.degrees(WRAPPED))),
         (ValueError, "none of auto", lambda: pellicle.unwrap(WRAPPED, backend="tpu")),
-        (ValueError, 'no option "look"', lambda: pellicle.unwrap(WRAPPED, look=2)),
+        (ValueError, "no option `look`", lambda: pellicle.unwrap(WRAPPED, look=2)),
         (
             ValueError,
-            "iterations does not fit",
+            "cannot use `iterations`",
             lambda: pellicle.deconvolve(X, PSF, -1),
         ),
         (ValueError, "not an image", lambda: pellicle.dprt([1, 2, 3])),
@@ -189,7 +189,7 @@ def test_channels_may_come_last():
             lambda: pellicle.unwrap(WRAPPED, np.ma.masked_less(X.T / 62, 0.5)),
         ),
         (ValueError, "looks is nan", lambda: pellicle.unwrap(WRAPPED, looks=np.nan)),
-        (ValueError, "coregister as", lambda: pellicle.insar(SPECKLE, SPECKLE[::-1])),
+        (ValueError, "coregister=False", lambda: pellicle.insar(SPECKLE, SPECKLE[::-1])),
         (FileNotFoundError, "none.tif", lambda: pellicle.index("none.tif")),
         (
             RuntimeError,

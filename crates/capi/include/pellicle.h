@@ -9,10 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The job is done.
+// The job succeeded.
 #define PELLICLE_OK 0
 
-// The arrays or the options are not fit for the job.
+// The arrays or the options are invalid for this job.
 #define PELLICLE_BAD_INPUT 1
 
 // A file could not be read.
@@ -24,7 +24,7 @@
 // There is too little memory for the job.
 #define PELLICLE_NO_MEMORY 4
 
-// The most axes of an array.
+// The maximum number of axes of an array.
 #define PELLICLE_MOST_AXES 8
 
 // `uint8_t`
@@ -65,18 +65,18 @@
 
 // An image or a stack. The last two axes are rows and columns, and any planes come before them.
 typedef struct {
-  // The first sample. The jobs only read an input's.
+  // A pointer to the first sample. Jobs never write to an input's samples.
   void *data;
-  // One of the types above.
+  // One of the sample types above, such as `PELLICLE_FLOAT32`.
   int32_t dtype;
-  // How many of `shape` and `strides` count.
+  // The number of axes, which is the number of entries of `shape` and `strides` that are used.
   size_t axes;
   // The length of each axis.
   size_t shape[PELLICLE_MOST_AXES];
-  // In samples. All 0 means row-major order with no gaps, and not one sample for all.
-  // A result has its own, which may be any.
+  // The step along each axis, in samples. If all are 0, the array is contiguous and row-major; it is not one sample
+  // repeated. A result may have any strides, so read them.
   ptrdiff_t strides[PELLICLE_MOST_AXES];
-  // What `pellicle_free` frees; NULL in an input.
+  // The allocation that `pellicle_free` frees. Set it to NULL in an input.
   void *owner;
 } PellicleArray;
 
@@ -84,28 +84,33 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// Of this thread's last job, until its next. After a failure it is the cause and the way out. Otherwise it
-// is a JSON object with `backend`, `compute_seconds`, `notes` and `warnings`.
+// Returns the report of this thread's last job. The string stays valid until the thread's next job. After a failure it
+// is the error message, with the cause and the remedy. Otherwise it is a JSON object with the keys that the command
+// prints for that job.
 const char *pellicle_report(void);
 
-// Frees a result and empties it. NULL, an input or an empty array is left alone. A job that fails does not
-// touch its results, so start them as `{0}`.
+// If `on` is not 0, this thread's messages name options as MATLAB writes them, rather than as JSON.
+void pellicle_use_matlab_spelling(int32_t on);
+
+// Frees a result and resets it to empty. It does nothing for NULL, an input or an empty array. A job that fails does
+// not write to its results, so initialise them to `{0}`.
 void pellicle_free(PellicleArray *array);
 
-// The discrete periodic Radon transform, of an image that is padded to a prime side N: N + 1 rows of N.
+// Computes the discrete periodic Radon transform. The image is padded to a prime side N, and the result has N + 1 rows
+// of N sums.
 int32_t pellicle_dprt(const PellicleArray *image, const char *options, PellicleArray *transform);
 
-// Its inverse.
+// Computes the inverse discrete periodic Radon transform.
 int32_t pellicle_idprt(const PellicleArray *transform, const char *options, PellicleArray *image);
 
-// The exact convolution of integers.
+// Computes the exact convolution of integer arrays.
 int32_t pellicle_convolve(const PellicleArray *image,
                           const PellicleArray *kernel,
                           const char *options,
                           PellicleArray *sums);
 
-// Unwraps radians or a complex interferogram. `coherence`, `mask` (0 to leave out) and `components` may be
-// NULL; the last is empty unless the options have `"components": true`.
+// Unwraps a phase in radians, or a complex interferogram. `coherence`, `mask` and `components` may be NULL. Pixels
+// whose mask is 0 are left out. `components` is empty unless the options include `"components": true`.
 int32_t pellicle_unwrap(const PellicleArray *phase,
                         const PellicleArray *coherence,
                         const PellicleArray *mask,
@@ -113,7 +118,8 @@ int32_t pellicle_unwrap(const PellicleArray *phase,
                         PellicleArray *unwrapped,
                         PellicleArray *components);
 
-// Quadrature microscopy. Each input points to four arrays, one for each camera. `amplitude` may be NULL.
+// Computes the unwrapped phase of a quadrature microscope's images. Each input points to four arrays, one for each
+// camera. `amplitude` may be NULL.
 int32_t pellicle_oqm(const PellicleArray *mixed,
                      const PellicleArray *signal,
                      const PellicleArray *reference,
@@ -122,7 +128,7 @@ int32_t pellicle_oqm(const PellicleArray *mixed,
                      PellicleArray *phase,
                      PellicleArray *amplitude);
 
-// Richardson-Lucy deconvolution, of an image or a stack in depth.
+// Deconvolves an image or a z-stack by the Richardson-Lucy algorithm.
 int32_t pellicle_deconvolve(const PellicleArray *image,
                             const PellicleArray *psf,
                             const char *options,

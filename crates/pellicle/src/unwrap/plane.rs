@@ -173,7 +173,6 @@ impl Totals {
             report.note("arm takes no coherence, so it was not used");
         }
 
-        let _warn = |warning: String| report.warn(warning);
         if self.empty > 0 {
             report.warn(format!(
                 "{} of {planes} planes are wholly masked, and came out as NaN",
