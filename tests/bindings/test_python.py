@@ -189,7 +189,11 @@ def test_channels_may_come_last():
             lambda: pellicle.unwrap(WRAPPED, np.ma.masked_less(X.T / 62, 0.5)),
         ),
         (ValueError, "looks is nan", lambda: pellicle.unwrap(WRAPPED, looks=np.nan)),
-        (ValueError, "coregister=False", lambda: pellicle.insar(SPECKLE, SPECKLE[::-1])),
+        (
+            ValueError,
+            "coregister=False",
+            lambda: pellicle.insar(SPECKLE, SPECKLE[::-1]),
+        ),
         (FileNotFoundError, "none.tif", lambda: pellicle.index("none.tif")),
         (
             RuntimeError,

@@ -1,6 +1,7 @@
 """A few jobs from Python, which need only NumPy. They run on the debug build and on the wheel."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -53,3 +54,50 @@ def test_the_package_has_the_command():
     printed = subprocess.check_output([sys.executable, "-m", "pellicle", *line])
     assert json.loads(printed)["shape"] == [8, 7]
     assert_array_equal(np.load("radon.npy"), pellicle.dprt(IMAGE))
+
+
+def test_the_bands_and_the_index_may_be_named_as_in_the_command():
+    scene = np.stack([np.full((4, 5), level) for level in (0.1, 0.2, 0.5)])
+    about = {"band_names": "green,red,nir"}
+    for which in [{"index": "ndwi"}, {"kind": "ndwi"}, {"bands": ("green", "nir")}]:
+        assert np.allclose(pellicle.index(scene, **which, **about), -0.4 / 0.6)
+    with pytest.raises(ValueError, match="given twice"):
+        pellicle.index(scene, "ndwi", index="nbr", **about)
+
+
+REAL, COMPLEX = np.eye(7), np.eye(7, dtype=np.complex64)
+
+
+@pytest.mark.parametrize(
+    "function, arguments",
+    [
+        (pellicle.unwrap, [REAL]),
+        (pellicle.insar, [COMPLEX, COMPLEX]),
+        (pellicle.oqm, [pellicle.Cameras(*[[REAL] * 4] * 4)]),
+        (pellicle.deconvolve, [REAL, REAL]),
+        (pellicle.reflectance, [REAL]),
+        (pellicle.composite, [REAL]),
+        (pellicle.index, [REAL]),
+        (pellicle.temperature, [REAL]),
+        (pellicle.dprt, [REAL]),
+        (pellicle.idprt, [REAL]),
+        (pellicle.convolve, [REAL, REAL]),
+    ],
+)
+def test_every_option_in_the_help_reaches_the_library(function, arguments, monkeypatch):
+    class Reached(Exception):
+        pass
+
+    def call(job, arrays, options):
+        raise Reached([name for name, _ in arrays], options)
+
+    monkeypatch.setattr(pellicle._call._native, "call", call)
+    names = re.findall(r"^(\w+): ", function.__doc__.split("Options:")[1], re.MULTILINE)
+    assert "backend" in names
+    for name in names:
+        is_image = name in ["coherence", "mask", "height", "subtract_phase"]
+        value = REAL if is_image else "uint16"
+        with pytest.raises(Reached) as reached:
+            function(*arguments, **{name: value})
+        arrays, options = reached.value.args
+        assert name in arrays or "uint16" in str(json.loads(options)[name.rstrip("_")])

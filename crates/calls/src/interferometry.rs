@@ -6,6 +6,7 @@ use pellicle::unwrap::UnwrapOptions;
 use pellicle::{Error, Execution, Value};
 use pellicle_runtime::options::Given;
 
+use crate::request::given_twice;
 use crate::{Answer, Request};
 
 pub fn unwrap(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
@@ -82,9 +83,12 @@ pub fn oqm(mut request: Request, execution: &Execution) -> Result<Answer, Error>
 
 /// In the bindings, a step's switch may also hold its numbers, `flatten` being true asks for an estimate, and an
 /// `alpha` of 0 skips the filter.
-fn expand_steps(given: &mut Given) {
+fn expand_steps(given: &mut Given) -> Result<(), Error> {
     for (switch, numbers) in [("coregister", "warp"), ("flatten", "ramp")] {
         if let Some(list @ Value::List(_)) = given.get(switch).cloned() {
+            if given.get(numbers).is_some() {
+                return Err(given_twice(numbers));
+            }
             given.remove(switch);
             given.insert(numbers, list);
         }
@@ -98,6 +102,7 @@ fn expand_steps(given: &mut Given) {
         given.remove("alpha");
         given.insert("filter", false);
     }
+    Ok(())
 }
 
 pub fn insar(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
@@ -106,7 +111,7 @@ pub fn insar(mut request: Request, execution: &Execution) -> Result<Answer, Erro
     let phase = request.optional("subtract_phase").map(Image::new).transpose()?;
     let height = request.optional("height").map(Image::new).transpose()?;
     let mask = request.optional("mask");
-    expand_steps(&mut request.given);
+    expand_steps(&mut request.given)?;
     let mut options: InsarOptions = request.options()?;
     options.phase = phase.as_ref();
     options.height = height.as_ref().zip(request.given.value("height_of_ambiguity")?);

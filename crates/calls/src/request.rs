@@ -29,7 +29,14 @@ impl<'a> Request<'a> {
             .map_err(|why| Error::input(format!("the options are not a JSON object: {why}")))?;
         // The options of the rtl backend may be gathered under this name.
         match options.remove("core") {
-            Some(Json::Object(core)) => options.extend(core),
+            Some(Json::Object(core)) => {
+                for (name, value) in core.into_iter().filter(|(_, value)| !value.is_null()) {
+                    let twice = given_twice(&name);
+                    if options.insert(name, value).is_some_and(|other| !other.is_null()) {
+                        return Err(twice);
+                    }
+                }
+            }
             None | Some(Json::Null) => {}
             Some(_) => return Err(Error::input(message!([core], " holds options by name"))),
         }
@@ -45,7 +52,9 @@ impl<'a> Request<'a> {
                 || ARGUMENTS.iter().any(|&(of, own)| job.name.starts_with(of) && own == name)
         };
         if let Some(unknown) = given.names().find(|name| !is_known(name)) {
-            let known = specs.iter().filter(|spec| job.uses(spec) && spec.kind != Kind::Input);
+            let known = specs
+                .iter()
+                .filter(|spec| job.uses(spec) && !matches!(spec.kind, Kind::Input | Kind::Output));
             let known = Message::join(known.map(|spec| Message::option(spec.name)), ", ");
             let unknown = Message::option(unknown);
             return Err(Error::input(message!("there is no option ", unknown, ": use ", known)));
@@ -88,6 +97,10 @@ impl<'a> Request<'a> {
     pub fn answer_with(&self, outcome: pellicle::Outcome) -> Answer {
         self.answer([("result", Some(outcome.raster))], &outcome.report)
     }
+}
+
+pub fn given_twice(name: &str) -> Error {
+    Error::input(message!(Message::option(name), " is given twice: leave one of them out"))
 }
 
 /// An empty list counts as not given, since it is MATLAB's null.

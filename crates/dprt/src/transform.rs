@@ -26,7 +26,7 @@ pub fn side_of_transform((rows, n): (usize, usize)) -> Result<usize, Error> {
     if rows != n + 1 || n > MAX_N || next_prime(n) != n {
         return Err(Error::input(format!(
             "{rows} x {n} is not the shape of a transform, which has N + 1 rows and N columns \
-             for a prime N up to {MAX_N}: give what `dprt forward` wrote"
+             for a prime N up to {MAX_N}: give the result of a forward DPRT"
         )));
     }
     Ok(n)

@@ -1,5 +1,7 @@
 """Cores for FPGAs."""
 
+from __future__ import annotations
+
 import pathlib
 from dataclasses import dataclass
 from typing import Literal, Unpack
@@ -28,7 +30,11 @@ def generate_core(
     folder: Path,
     **options: Unpack[CoreOptions],
 ) -> Core:
-    """Writes Verilog, testbenches, constraints and a FuseSoC core, as `pellicle hdl generate`."""
+    """Writes Verilog, testbenches, constraints and a FuseSoC core, as `pellicle hdl generate`.
+
+    `kind` is "dprt", "idprt", "conv" or "relax". `stages` and `max_width` are for "relax", which
+    also takes `lanes`, `video` and `name`. The options of the kernel are for "conv".
+    """
     if kind not in ("dprt", "idprt", "conv", "relax"):
         raise ValueError(f"the core {kind!r} is none of dprt, idprt, conv, relax")
     _, made = call(f"hdl generate {kind}", [], {"folder": folder, **options})

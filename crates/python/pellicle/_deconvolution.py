@@ -1,5 +1,7 @@
 """Richardson-Lucy deconvolution, and models of the point spread function."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Literal, Unpack
 

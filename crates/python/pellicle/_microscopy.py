@@ -1,5 +1,7 @@
 """Optical quadrature microscopy."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """The radar chain."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Unpack
 

@@ -3,6 +3,8 @@
 A scene is an array of (bands, rows, columns), or the path of a Landsat MTL file or a GeoTIFF.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack
@@ -51,11 +53,14 @@ def index(
 ) -> Array:
     """Returns a named index, or (a - b) / (a + b) of any two bands.
 
-    A negative reflectance counts as 0, and the index is NaN where both are 0. `green`, `red`, `nir`
-    and `swir` identify those bands if the scene does not.
+    `kind` is the name or the two bands, which may also be given as `index` or as `bands`. A negative
+    reflectance counts as 0, and the index is NaN where both are 0. `green`, `red`, `nir` and `swir`
+    identify those bands if the scene does not.
     """
     roles = {"green": green, "red": red, "nir": nir, "swir": swir}
-    which: dict[str, object] = {"index" if isinstance(kind, str) else "bands": kind}
+    which: dict[str, object] = {}
+    if not (isinstance(kind, str) and kind == "ndvi"):
+        which["index" if isinstance(kind, str) else "bands"] = kind
     which |= {role: str(band) for role, band in roles.items() if band is not None}
     return _product("index", scene, about, **which, rayleigh=rayleigh)
 
@@ -65,7 +70,8 @@ def temperature(
     scene: Scene, band: Band | None = None, **about: Unpack[TemperatureOptions]
 ) -> Array:
     """Returns the temperature in kelvin, by default from the first thermal band."""
-    return _product("temperature", scene, about, bands=[] if band is None else [band])
+    which = {} if band is None else {"bands": [band]}
+    return _product("temperature", scene, about, **which)
 
 
 @with_help(CompositeOptions)
@@ -90,10 +96,13 @@ def composite(
 
 
 def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -> Array:
+    for name in own.keys() & about.keys():
+        if about[name] is not None:
+            raise ValueError(f"`{name}` is given twice: leave one of them out")
     options, arrays = {**about, **own}, []
     for name in ["bands", "band_names"]:
         if isinstance(options.get(name), str):
-            raise TypeError(f"{name} is a list of names, not one text")
+            options[name] = options[name].split(",")
         if options.get(name) is not None:
             options[name] = [str(band) for band in options[name]]
     for name in [name for name in options if name.endswith(("_zenith", "_azimuth"))]:

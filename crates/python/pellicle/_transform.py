@@ -1,5 +1,7 @@
 """The discrete periodic Radon transform."""
 
+from __future__ import annotations
+
 from typing import Literal, Unpack
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Two-dimensional phase unwrapping."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -24,6 +26,8 @@ def unwrap(
     or masked in `phase`, are NaN in the result. `period` is the size of one cycle in the input's
     units, such as 360.
     """
+    if "components" in options:
+        raise ValueError("there is no option `components`: call unwrap_with_components")
     return _unwrap(phase, coherence, mask, options)["phase"]
 
 

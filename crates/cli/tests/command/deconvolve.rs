@@ -375,7 +375,7 @@ fn bad_input() {
         ("in.tif --psf psf.tif --axes CYX", "--axes ZYX"),
         ("in.tif --psf psf.tif --axes TZYX", "does not fit"),
         ("in.tif --psf psf.tif --axes YXZ", "does not end in YX"),
-        ("in.tif --psf psf.tif --psf psf.tif", "there are 2 PSFs: give 1"),
+        ("in.tif --psf psf.tif --psf psf.tif", "the number of PSFs is 2: give 1"),
         ("in.tif --psf psf.tif --psf-grid 2x2", "give 4"),
         ("in.tif --psf psf.tif --memory 1M", "even the smallest tile"),
         ("in.tif --psf psf.tif --memory 25M --tile 300", "leave out --tile"),

@@ -84,9 +84,9 @@ pub fn prepare(
     if ![nodes, nodes * channels].contains(&volumes.len()) {
         let for_channels = format!(", or {} for the {channels} channels", nodes * channels);
         return Err(Error::input(message!(
-            "there are ",
+            "the number of PSFs is ",
             volumes.len().to_string(),
-            " PSFs: give {nodes}",
+            ": give {nodes}",
             if channels > 1 { &for_channels } else { "" }.to_string(),
             "; ",
             [psf_grid],

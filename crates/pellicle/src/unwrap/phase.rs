@@ -138,8 +138,7 @@ impl PhaseScale {
                 cause,
                 ", or name a fill value with ",
                 [nodata],
-                ", or the phase's band with ",
-                [band]
+                ", or choose the band that holds the phase"
             )));
         }
         // A sawtooth of true radians looks just the same, so an explicit period overrides this check.

@@ -191,11 +191,8 @@ impl Totals {
             ));
         }
         if self.unconverged > 0 {
-            report.warn(message!(
-                "the solve did not converge: ",
-                [components],
-                " labels the pixels that can be trusted"
-            ));
+            report
+                .warn("the solve did not converge: trust only the pixels in a connected component");
         }
         Ok(())
     }

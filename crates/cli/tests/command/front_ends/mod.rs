@@ -36,15 +36,23 @@ fn assert_current(file: &str, text: &str) {
 
 /// The options that a binding takes by name.
 fn keywords(job: &str) -> Vec<Spec> {
-    let mut specs = Job::named(job).unwrap().specs();
+    let job = Job::named(job).unwrap();
+    let mut specs = job.specs();
     specs.retain(|spec| !spec.is_for_files && spec.kind != Kind::Output);
+    specs.retain(|spec| job.uses(spec) || spec.name == "device");
+    if let Some(backend) = specs.iter_mut().find(|spec| spec.name == "backend") {
+        backend.kind = Kind::Choice(&pellicle::Backend::NAMES[..job.backends.len()]);
+    }
     specs
 }
 
 /// The help of an option, with its values, its range and its default.
 fn explanation(spec: &Spec, spelling: Spelling) -> String {
     let mut text = match spec.kind {
-        Kind::Switch => message!("With ", spec.mention(), ": ", spec.description()),
+        Kind::Switch => {
+            let help = spec.description().spell(spelling);
+            message!(spec.mention(), " ", help[..1].to_lowercase(), help[1..].to_owned())
+        }
         _ => spec.description(),
     };
     if let Kind::Choice(names) = spec.kind {

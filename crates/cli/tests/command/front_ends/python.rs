@@ -45,12 +45,7 @@ fn parameters(module: &str, function: &str) -> Vec<String> {
     let signature =
         source.split_once(&format!("def {function}(")).unwrap().1.split_once("**").unwrap().0;
     let names = signature.split(':').filter_map(|part| part.split_whitespace().last());
-    let options = names.flat_map(|name| match (function, name) {
-        ("index", "kind") => vec!["index", "bands"],
-        ("temperature", "band") => vec!["bands"],
-        _ => vec![name],
-    });
-    options.map(str::to_owned).collect()
+    names.map(str::to_owned).collect()
 }
 
 fn annotation(spec: &Spec) -> String {
@@ -97,7 +92,8 @@ fn python_has_every_option() {
         }
         text +=
             &format!("\n\nclass {class}Options(TypedDict, total=False):\n    \"\"\"Options:\n\n");
-        for spec in &specs {
+        let job = pellicle_calls::Job::named(jobs[0]).unwrap();
+        for spec in specs.iter().filter(|spec| job.uses(spec)) {
             let help =
                 format!("{}: {}", python_name(spec.name), explanation(spec, spelling::python));
             text += &wrapped(&help, "    ", "        ", 100);
