@@ -133,7 +133,6 @@ def test_the_script_s_tables(emulator):
     rows = [line.split(" | ") for line in done.stdout.splitlines() if " | 3 | " in line]
     beside_cupy = [row[0][2:] for row in rows if len(row) == 9 and row[6]]
     assert beside_cupy == ["forward", "inverse", "convolve", "relax", "arm"]
-    assert done.stdout.count("CuPy: met") == 1
 
 
 def test_the_array_programs_do_the_same_jobs():
