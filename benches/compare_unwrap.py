@@ -83,7 +83,7 @@ def components(seeds):
     for seed in range(seeds):
         scene = scenes.make("hard", 512, FIRST_SEED + seed)
         results = ours(scene, labelled=True), by_snaphu(scene)
-        for total, (phase, labels, _) in zip(totals, results):
+        for total, (phase, labels, *_) in zip(totals, results):
             total += (
                 (labels > 0).sum(),
                 scenes.errors_inside_labels(phase, scenes.ideal(scene), labels),

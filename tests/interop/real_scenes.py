@@ -38,5 +38,5 @@ def load(folder, name):
                 wrapped + TAU * reference["cycles"],
                 mask & (coherence >= COHERENT),
             )
-    scene = Scene(truth, wrapped.astype("f4"), coherence, mask, LOOKS[name])
+    scene = Scene(truth, wrapped.astype("f4"), coherence, mask, LOOKS.get(name, 1))
     return Real(scene, scored, reference["conncomp"])

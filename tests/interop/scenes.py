@@ -93,6 +93,26 @@ def make(name, n=512, seed=0):
     return Scene(truth, wrap(truth + noise).astype("f4"), coh.astype("f4"), mask, looks)
 
 
+def cells(n, seed, rim=1.6, sigma=0.15):
+    """Overlapping half ellipsoids on a curved background, under `sigma` radians of noise.
+
+    The first pixel inside a rim is up to about `rim` times pi above the last one outside.
+    """
+    rng = np.random.default_rng([seed, len(SCENES)])
+    y, x = np.mgrid[:n, :n]
+    truth = 0.02 * x + 0.03 * y + 8 * ((x / n - 0.4) ** 2 + (y / n - 0.6) ** 2)
+    for _ in range(n * n // 14_000):
+        radius, stretch = rng.uniform(20, 55), rng.uniform(0.8, 1.25)
+        centre = complex(*rng.uniform(0, n, 2))
+        place = (x + 1j * y - centre) * np.exp(1j * rng.uniform(0, np.pi)) / radius
+        inside = 1 - (place.real * stretch) ** 2 - (place.imag / stretch) ** 2
+        height = rim * np.pi * np.sqrt(radius / 2) * rng.uniform(0.7, 1.1)
+        truth += height * np.sqrt(np.maximum(inside, 0))
+    wrapped = wrap(truth + sigma * rng.standard_normal((n, n))).astype("f4")
+    coherence = np.full((n, n), 1 / np.sqrt(1 + 2 * sigma**2), "f4")
+    return Scene(truth, wrapped, coherence, np.ones((n, n), bool), 1)
+
+
 def wrong_share(result, ideal, where):
     """The share of `where` that is on another cycle than `ideal`, less one offset. NaN is wrong."""
     error = result[where].astype(float) - ideal[where]

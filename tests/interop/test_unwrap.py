@@ -85,3 +85,31 @@ def test_fill_needs_no_mask(name):
 def test_labels_cover_what_snaphu_s_do():
     scene, _, labels = real_scenes.load(FOLDER, "iceland")
     assert (ours(scene, labelled=True).labels > 0).sum() >= 0.9 * (labels > 0).sum()
+
+
+def realtime(scene):
+    return ours(scene, "--method", "realtime")
+
+
+@pytest.mark.parametrize("kind", ["clean", "peaks", "terrain", "masked", "hard"])
+def test_realtime_has_no_more_wrong_than_whirlwind(kind):
+    median = partial(median_wrong_share, kind, 256)
+    assert median(realtime) <= median(by_whirlwind)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_realtime_unwraps_cells_and_doubts_a_shear(seed):
+    cells = scenes.cells(512, seed)
+    assert (
+        scenes.wrong_share(realtime(cells).phase, scenes.ideal(cells), cells.mask)
+        < 0.02
+    )
+    assert realtime(scenes.make("shear", 512, seed)).is_doubtful
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["lens", "hl60"])
+def test_realtime_agrees_with_snaphu_on_holograms(name):
+    scene, scored, _ = real_scenes.load(FOLDER, name)
+    phase = realtime(scene._replace(coherence=None)).phase
+    assert scenes.wrong_share(phase, scenes.ideal(scene), scored) < 0.005

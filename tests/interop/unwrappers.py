@@ -20,6 +20,7 @@ class Result(NamedTuple):
     phase: np.ndarray
     labels: np.ndarray | None
     seconds: float
+    is_doubtful: bool = False
 
 
 def save(scene, folder):
@@ -41,7 +42,8 @@ def ours(scene, *options, threads=1, labelled=False):
             pellicle(*save(scene, folder), *components, *options, "--threads", threads)
         )
         labels = np.load(folder / "labels.npy") if labelled else None
-        return Result(np.load(folder / "out.npy"), labels, report["compute_seconds"])
+        phase, is_doubtful = np.load(folder / "out.npy"), bool(report.get("doubtful"))
+        return Result(phase, labels, report["compute_seconds"], is_doubtful)
 
 
 def timed(unwrap, scene, **options):

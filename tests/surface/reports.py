@@ -27,6 +27,7 @@ RUNS = {
     "unwrap": [
         "phase.npy -o out.npy --components labels.npy",
         "phase.npy -o out.npy --method lp",
+        "phase.npy -o out.npy --method realtime",
         "phase.npy -o out.npy --backend cuda",
         f"image.npy --period 8 -o out.npy --method arm --levels 1 --sweeps 1 {RTL}",
         "phase.npy missing.npy -o batch/ --arithmetic fixed",

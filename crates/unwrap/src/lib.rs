@@ -1,11 +1,11 @@
-//! Two-dimensional phase unwrapping, by red-black relaxation and by minimum Lp norm.
+//! Two-dimensional phase unwrapping, by red-black relaxation, by minimum Lp norm, and on a fixed schedule.
 //!
 //! Phase is measured in turns throughout, so wrapping subtracts an integer. A method finds the
 //! whole cycles to add to each pixel. An island is a connected region of unmasked pixels.
 //!
 //! [`arm()`] and [`relax()`] each have a `reference`, a `cpu`, a `cuda` and a `fixed` module, built
 //! on the shared `sweep`; [`Lp`] has the first three. The integer steps (`flow`, `regions`) are the
-//! same for every backend.
+//! same for every backend. [`realtime()`] is in fixed point alone, and has a `reference` and a `cpu`.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -14,6 +14,7 @@ mod components;
 mod fill;
 mod flow;
 mod lp;
+mod realtime;
 mod regions;
 mod relax;
 mod residues;
@@ -32,6 +33,7 @@ pub use components::{Components, components};
 pub use fill::Fill;
 pub use lp::{Lp, Norm};
 pub use pellicle_runtime::Error;
+pub use realtime::realtime;
 pub use regions::Series;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
@@ -64,7 +66,7 @@ impl Backend<'_> {
 /// An unwrapped image.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    /// The whole cycles to add to each pixel; their mean is within a half of 0. Those of a masked
+    /// The whole cycles to add to each pixel; their mean is near 0. Those of a masked
     /// pixel mean nothing.
     pub cycles: Array2<i32>,
     /// Loops of four valid pixels around which the wrapped differences do not add up to zero.
@@ -77,4 +79,6 @@ pub struct Solution {
     pub converged: bool,
     /// In fixed point: the pixels that saturated, added up over the levels and their visits.
     pub saturated: u64,
+    /// For `realtime`: a whole region may be on a wrong cycle.
+    pub is_doubtful: bool,
 }

@@ -1,6 +1,7 @@
 //! Unwrapping against known truths, and the optimised path against the reference.
 
 mod lp;
+mod realtime;
 
 use std::f64::consts::{PI, TAU};
 use std::ops::ControlFlow;

@@ -22,12 +22,13 @@ const SHORT_ARM: (usize, usize) = (1, 20);
 /// The side of the crop whose every bit is compared: under Verilator, and in the native simulator.
 const CROP: [usize; 2] = [256, 24];
 
-const JOBS: [(&str, Method, Arithmetic); 5] = [
+const JOBS: [(&str, Method, Arithmetic); 6] = [
     ("relax", Method::Relax, Arithmetic::Float),
     ("relax-fixed", Method::Relax, Arithmetic::Fixed),
     ("arm", Method::Arm, Arithmetic::Float),
     ("arm-fixed", Method::Arm, Arithmetic::Fixed),
     ("lp", Method::Lp, Arithmetic::Float),
+    ("realtime", Method::Realtime, Arithmetic::Fixed),
 ];
 
 /// In floating point, compares the optimised path with the reference where that is reliable, each instruction set and
@@ -57,7 +58,9 @@ pub fn unwrap(
     notes.extend(no_gpu);
     // Bad options of the core are refused before any work.
     SweepBackend::new(&core, true, Order::RedBlack, for_the_core)?;
-    let steps = 3 * software.len() + 2 * fixed.len() + all.len();
+    let on_the_cpu: Vec<_> =
+        software.iter().filter(|on| on.backend != Backend::Cuda).copied().collect();
+    let steps = 3 * software.len() + 2 * fixed.len() + on_the_cpu.len() + all.len();
 
     let arm = with!(ArmOptions::default(), levels: SHORT_ARM.0, sweeps: SHORT_ARM.1);
     let mut in_f64: Option<Run> = None;
@@ -69,7 +72,12 @@ pub fn unwrap(
             arm: if method == Method::Arm { arm } else { ArmOptions::default() },
             components: true);
         let mut earlier: Vec<Run> = Vec::new();
-        for on in if is_fixed { fixed } else { &software } {
+        let backends = match method {
+            Method::Realtime => &on_the_cpu,
+            _ if is_fixed => fixed,
+            _ => &software,
+        };
+        for on in backends {
             let uses_cufft = method == Method::Lp && on.backend == Backend::Cuda;
             if let Some(Err(error)) = uses_cufft.then(pellicle_gpu::fft_version) {
                 notes.push(message!("lp was left out on cuda: ", error.cause()));
@@ -99,11 +107,13 @@ pub fn unwrap(
                 }
             };
             let (verdict, difference) = match (&earlier[..], &truth, &in_f64) {
-                ([], _, Some(float)) if is_fixed => near("matches floating point", float),
+                ([], _, Some(float)) if is_fixed && method != Method::Realtime => {
+                    near("matches floating point", float)
+                }
                 ([model, ..], ..) if is_fixed => {
                     (Some("equals the reference"), run.any_difference(model))
                 }
-                ([], Some(truth), _) if method == Method::Relax => {
+                ([], Some(truth), _) if matches!(method, Method::Relax | Method::Realtime) => {
                     (Some("matches the truth"), difference(&run.phase, truth.view(), None, NOISE))
                 }
                 ([], ..) => (None, None),

@@ -38,6 +38,8 @@ pub struct Products {
     pub residues: usize,
     /// See [`Unwrapped::converged`](crate::unwrap::Unwrapped::converged). It is true if unwrapping was skipped.
     pub converged: bool,
+    /// See [`Unwrapped::doubtful`](crate::unwrap::Unwrapped::doubtful). The interferogram is plane 0.
+    pub doubtful: Vec<usize>,
     /// The backend, the notes, the warnings and the time, which excludes reading files.
     pub report: Report,
 }
@@ -47,7 +49,7 @@ impl Products {
     pub(super) fn with_details(mut self, method: Option<Method>) -> Self {
         let report = &mut self.report;
         if let Some(method) = method {
-            add_unwrapping(report, method, self.residues, self.converged);
+            add_unwrapping(report, method, self.residues, self.converged, &self.doubtful);
         }
         if let Some(Warp { rows, columns }) = self.warp {
             report.detail("warp", json!({ "rows": rows, "columns": columns }));

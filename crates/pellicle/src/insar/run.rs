@@ -82,7 +82,7 @@ pub fn insar(
         let (interferogram, coherence) = (raster(product.into()), raster(coherence.into()));
 
         let (mut unwrapped, mut components, mut displacement) = (None, None, None);
-        let (mut residues, mut converged) = (0, true);
+        let (mut residues, mut converged, mut doubtful) = (0, true, Vec::new());
         if options.method.is_some() {
             let callback = progress.between(0.8, 1.0).callback();
             let on = with!(*execution,
@@ -97,6 +97,7 @@ pub fn insar(
             let wrapped = filtered.as_ref().unwrap_or(&interferogram);
             let result = unwrap(wrapped, &unwrapping, &on)?;
             (residues, converged) = (result.residues, result.converged);
+            doubtful.clone_from(&result.doubtful);
             let noise = find_noise([&interferogram, wrapped, &coherence], speckles, options);
             let phase = Phase::of(result, &noise, options, &mut report)?;
             let as_masked = metadata.clone().with_nodata(f64::NAN);
@@ -124,6 +125,7 @@ pub fn insar(
             ramp,
             residues,
             converged,
+            doubtful,
             report,
         }
         .with_details(options.method))

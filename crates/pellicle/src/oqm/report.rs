@@ -29,6 +29,8 @@ pub struct Microscopy {
     pub residues: usize,
     /// Whether unwrapping converged in every frame.
     pub converged: bool,
+    /// For [`Method::Realtime`], the frames in which a whole region may be on a wrong cycle, counted from 0.
+    pub doubtful: Vec<usize>,
     /// The backend, the time, notes and warnings.
     pub report: Report,
 }
@@ -42,7 +44,7 @@ impl Microscopy {
         let camera = |Alignment { matrix, offset }| json!({ "matrix": matrix, "offset": offset });
 
         let report = &mut self.report;
-        add_unwrapping(report, method, self.residues, self.converged);
+        add_unwrapping(report, method, self.residues, self.converged, &self.doubtful);
         report.detail("frames", frames);
         report.detail(
             "median_frame_seconds",

@@ -65,7 +65,7 @@ pub fn oqm(
                 size.0 * size.1 * (112 + 4 * frames.stack.planes() * results),
             )?;
             let on = match backend {
-                pellicle_unwrap::Backend::Reference(_) => oqm::Backend::Reference,
+                _ if report.backend == Backend::Reference => oqm::Backend::Reference,
                 pellicle_unwrap::Backend::Cuda(gpu) => oqm::Backend::Cuda(gpu),
                 _ => oqm::Backend::Cpu(plan.isa),
             };
@@ -129,6 +129,7 @@ pub fn oqm(
         frame_seconds: outputs.frame_seconds,
         residues: outputs.residues,
         converged: outputs.unconverged == 0,
+        doubtful: outputs.doubtful,
         report,
     }
     .with_details(method))

@@ -10,7 +10,7 @@ use pellicle_unwrap::{Scene, Series};
 use super::OqmOptions;
 use super::fields::Fields;
 use crate::Error;
-use crate::unwrap::{UnwrapOptions, Unwrapper, too_steep};
+use crate::unwrap::{UnwrapOptions, Unwrapper, doubt, too_steep};
 
 /// All frames of each output, with their statistics.
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub struct Outputs {
     pub residues: usize,
     pub empty: usize,
     pub unconverged: usize,
+    pub doubtful: Vec<usize>,
     levels_that_fit: Option<usize>,
 }
 
@@ -88,6 +89,7 @@ impl Outputs {
         let solution = unwrapper.unwrap(scene, progress)?;
         self.residues += solution.residues;
         self.unconverged += usize::from(!solution.converged);
+        self.doubtful.extend(solution.is_doubtful.then_some(self.frame_seconds.len()));
         Ok(solution.cycles.into_raw_vec_and_offset().0)
     }
 
@@ -102,6 +104,7 @@ impl Outputs {
                 self.unconverged,
                 message!("did not converge: check them, or try another ", [method]),
             ),
+            (!self.doubtful.is_empty()).then(|| doubt(self.doubtful.len(), count, "frames")),
             self.levels_that_fit.map(|fit| too_steep(options, fit)),
         ];
         warnings.into_iter().flatten()

@@ -14,7 +14,9 @@ pub fn choose(
     size: (usize, usize),
 ) -> Result<SweepBackend, Error> {
     let on_a_core = execution.backend == Backend::Rtl;
-    let is_fixed = options.arithmetic.map_or(on_a_core, |given| given == Arithmetic::Fixed);
+    let is_realtime = options.method == Method::Realtime;
+    let is_fixed =
+        options.arithmetic.map_or(on_a_core || is_realtime, |given| given == Arithmetic::Fixed);
     let is_natural = options.method == Method::Arm && options.arm.order == Order::Natural;
     let has_no_core = matches!(options.method, Method::Lp | Method::Ls);
     let refusal = match execution.backend {
@@ -25,6 +27,15 @@ pub fn choose(
             [backend = "cpu"],
             " in floating point"
         ),
+        Backend::Cuda | Backend::Rtl if is_realtime => message!(
+            "realtime runs only on the CPU: use ",
+            [backend = "cpu"],
+            ", or ",
+            [method = "relax"]
+        ),
+        _ if is_realtime && !is_fixed => {
+            message!("realtime is defined in fixed point: leave out ", [arithmetic])
+        }
         Backend::Cpu | Backend::Cuda | Backend::Rtl if is_natural => {
             message!("the natural order is serial: use ", [backend = "reference"])
         }

@@ -1,7 +1,7 @@
 //! The chosen method, with what it keeps from one plane to the next.
 
-use pellicle_runtime::{Message, Progress, message};
-use pellicle_unwrap::{ArmSettings, Backend, Lp, Norm, Scene, Solution};
+use pellicle_runtime::{Isa, Message, Progress, message};
+use pellicle_unwrap::{ArmSettings, Backend, Fixed, Lp, Norm, Scene, Solution, Sweeper};
 
 use super::{ArmOptions, Method, UnwrapOptions};
 use crate::Error;
@@ -14,6 +14,8 @@ pub enum Unwrapper<'a> {
     /// `arm` with all settings at their defaults.
     DefaultArm(Backend<'a>, ArmSettings),
     Lp(Lp<'a>),
+    /// With the vector instructions, or with none on the reference.
+    Realtime(Option<Isa>),
 }
 
 impl<'a> Unwrapper<'a> {
@@ -31,6 +33,10 @@ impl<'a> Unwrapper<'a> {
             Method::Arm => Self::Arm(backend, settings),
             Method::Lp => Self::Lp(Lp::new(Norm::Power(options.p), backend)),
             Method::Ls => Self::Lp(Lp::new(Norm::LeastSquares, backend)),
+            Method::Realtime => Self::Realtime(match backend {
+                Backend::Fixed(Fixed { sweeper: Sweeper::Cpu, isa, .. }) => Some(isa),
+                _ => None,
+            }),
         }
     }
 
@@ -62,6 +68,7 @@ impl<'a> Unwrapper<'a> {
                 })?
             }
             Self::Lp(lp) => lp.unwrap(scene, progress)?,
+            Self::Realtime(isa) => pellicle_unwrap::realtime(scene, *isa, progress)?,
         })
     }
 
@@ -82,4 +89,10 @@ pub fn too_steep(options: &UnwrapOptions, fit: usize) -> Message {
         ", or leave out ",
         [levels]
     )
+}
+
+/// The warning for `some` doubtful results among so many planes or frames.
+pub fn doubt(some: usize, all: usize, what: &str) -> Message {
+    let place = if all > 1 { format!(" in {some} of {all} {what}") } else { String::new() };
+    message!("a whole region may be on a wrong cycle{place}: compare with ", [method = "relax"])
 }

@@ -27,7 +27,7 @@ mod sample;
 
 pub(crate) use backend::choose as choose_backend;
 pub(crate) use layers::Layer;
-pub(crate) use method::{Unwrapper, too_steep};
+pub(crate) use method::{Unwrapper, doubt, too_steep};
 pub use options::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
 pub(crate) use options::{for_arm, method_option, norm_option};
 pub use report::Unwrapped;

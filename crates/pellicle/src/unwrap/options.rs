@@ -23,6 +23,9 @@ choice! {
         Lp = "lp",
         /// Weighted least squares: the first solve of [`Self::Lp`] alone.
         Ls = "ls",
+        /// For live cameras: a filter, then a spanning tree of every fourth row and column. It is in fixed point,
+        /// and its time depends only on the size of the image.
+        Realtime = "realtime",
     }
 }
 
@@ -102,7 +105,7 @@ options! {
         /// A value that marks missing samples, in addition to the one that the file names.
         pub nodata: Option<f64> = None => option().shown_as("V"),
         /// The number format of the sweeps. Fixed point gives exactly the bits of the core. By default it is
-        /// float, or fixed with `backend = rtl`.
+        /// float, or fixed with `backend = rtl` or `method = realtime`.
         pub arithmetic: Option<Arithmetic> = None => option(),
         /// The method of unwrapping.
         pub method: Method = Method::Relax => method_option(),

@@ -5,7 +5,7 @@ use pellicle_job::Reporting;
 use pellicle_runtime::{Isa, Progress, message};
 use pellicle_unwrap::{Fill, Scene};
 
-use super::method::{Unwrapper, too_steep};
+use super::method::{Unwrapper, doubt, too_steep};
 use super::phase::{PhaseScale, any};
 use super::sample::Sample;
 use super::{Layer, Method, UnwrapOptions};
@@ -33,6 +33,7 @@ pub struct Totals {
     pub components: usize,
     pub unconverged: usize,
     pub saturated: u64,
+    pub doubtful: Vec<usize>,
     empty: usize,
     fill: usize,
     fill_value: f32,
@@ -109,6 +110,7 @@ impl Job<'_, '_> {
         totals.iterations += solution.iterations;
         totals.unconverged += usize::from(!solution.converged);
         totals.saturated += solution.saturated;
+        totals.doubtful.extend(solution.is_doubtful.then_some(index));
         totals.components += components.as_ref().map_or(0, |components| components.count);
         let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
         if let Some(fill) = fill
@@ -189,6 +191,9 @@ impl Totals {
                 " pixels, over all levels and their visits), so cycles may be wrong: compare with ",
                 [arithmetic = "float"]
             ));
+        }
+        if !self.doubtful.is_empty() {
+            report.warn(doubt(self.doubtful.len(), planes, "planes"));
         }
         if self.unconverged > 0 {
             report

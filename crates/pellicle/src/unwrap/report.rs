@@ -31,6 +31,8 @@ pub struct Unwrapped {
     /// In fixed point, the number of pixels in which a value saturated, summed over the planes and over every visit to
     /// each level. Any saturation also gives a warning.
     pub saturated: u64,
+    /// For [`Method::Realtime`], the planes in which a whole region may be on a wrong cycle, counted from 0.
+    pub doubtful: Vec<usize>,
     /// The backend, the time, notes and warnings.
     pub report: Report,
 }
@@ -39,7 +41,7 @@ impl Unwrapped {
     /// Copies its figures into the report.
     pub(super) fn with_details(mut self, method: Method) -> Self {
         let report = &mut self.report;
-        add_unwrapping(report, method, self.residues, self.converged);
+        add_unwrapping(report, method, self.residues, self.converged, &self.doubtful);
         report.detail("rounds", self.rounds);
         report.detail("arithmetic", self.arithmetic.to_string());
         if matches!(method, Method::Lp | Method::Ls) {
@@ -56,8 +58,17 @@ impl Unwrapped {
 }
 
 /// The keys of every job that unwraps.
-pub fn add_unwrapping(report: &mut Report, method: Method, residues: usize, converged: bool) {
+pub fn add_unwrapping(
+    report: &mut Report,
+    method: Method,
+    residues: usize,
+    converged: bool,
+    doubtful: &[usize],
+) {
     report.detail("method", method.to_string());
     report.detail("residues", residues);
     report.detail("converged", converged);
+    if method == Method::Realtime {
+        report.detail("doubtful", doubtful);
+    }
 }

@@ -120,6 +120,7 @@ fn on_backend(
         converged: totals.unconverged == 0,
         arithmetic: if plan.is_fixed { Arithmetic::Fixed } else { Arithmetic::Float },
         saturated: totals.saturated,
+        doubtful: totals.doubtful,
         report,
     }
     .with_details(options.method))

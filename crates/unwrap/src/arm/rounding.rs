@@ -33,7 +33,15 @@ pub fn solution(scene: &Scene, f: &[f64], rounds: usize, saturated: u64, isa: Is
     let residues = Residues::of(scene, isa).count;
     let has_excess_cuts = cuts(scene, &cycles) > residues * rows.max(columns);
     let converged = 1000 * unconverged <= valid().count() && !has_excess_cuts;
-    Solution { cycles: scene.image(cycles), residues, rounds, iterations: 0, converged, saturated }
+    Solution {
+        cycles: scene.image(cycles),
+        residues,
+        rounds,
+        iterations: 0,
+        converged,
+        saturated,
+        is_doubtful: false,
+    }
 }
 
 /// The edges across which the result steps by over half a cycle.

@@ -102,7 +102,15 @@ impl<'a> Lp<'a> {
         let residues = Residues::of(scene, isa).count;
         let solution = |cycles, rounds, iterations, converged| {
             let cycles = scene.image(cycles);
-            Ok(Solution { cycles, residues, rounds, iterations, converged, saturated: 0 })
+            Ok(Solution {
+                cycles,
+                residues,
+                rounds,
+                iterations,
+                converged,
+                saturated: 0,
+                is_doubtful: false,
+            })
         };
         if let Some(cycles) = (residues == 0).then(|| rounding::summed(scene, None, isa)).flatten()
         {

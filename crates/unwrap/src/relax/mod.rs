@@ -94,7 +94,15 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
     let solution = |mut cycles: Vec<i32>, rounds, converged, saturated| {
         centre(&mut cycles, scene, isa);
         let (cycles, residues) = (scene.image(cycles), residues.count);
-        Ok(Solution { cycles, residues, rounds, iterations: 0, converged, saturated })
+        Ok(Solution {
+            cycles,
+            residues,
+            rounds,
+            iterations: 0,
+            converged,
+            saturated,
+            is_doubtful: false,
+        })
     };
     let nearest_step =
         |axis: usize, pixel: usize| -whole(g[pixel] - g[pixel - [scene.shape.1, 1][axis]]);

@@ -1,0 +1,87 @@
+"""Compares `pellicle unwrap --method realtime` with the default method and whirlwind.
+
+PELLICLE names the command, and PELLICLE_INTERFEROGRAMS may name the folder of real data.
+"""
+
+import os
+import sys
+from functools import partial
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
+
+import numpy as np
+import real_scenes
+import scenes
+from tables import header, print_parts, row
+from unwrappers import by_whirlwind, ours
+
+# The method's constants were chosen on seeds below these.
+SEEDS = range(1000, 1011)
+KINDS = {
+    **{f"`{kind}`": partial(scenes.make, kind, 512) for kind in scenes.SCENES[1:]},
+    **{
+        f"cells, rims of {rim} pi, noise of {sigma}": partial(
+            scenes.cells, 512, rim=rim, sigma=sigma
+        )
+        for rim, sigma in [(1.6, 0.15), (1.6, 0.3), (1.6, 0.55), (2.0, 0.15)]
+    },
+}
+
+
+def realtime(scene, threads=1):
+    return ours(scene, "--method", "realtime", threads=threads)
+
+
+def wrong(scene, result, where):
+    return 100 * scenes.wrong_share(result.phase, scenes.ideal(scene), where)
+
+
+def accuracy():
+    """Medians of the per cent on a wrong cycle, and how often the frame is called doubtful."""
+    header("Scene", "`realtime`", "Without coherence", "`relax`", "whirlwind")
+    frames = []
+    for name, make in KINDS.items():
+        shares = []
+        for scene in map(make, SEEDS):
+            mine = [realtime(scene), realtime(scene._replace(coherence=None))]
+            results = [*mine, ours(scene), by_whirlwind(scene)]
+            shares.append([wrong(scene, one, scene.mask) for one in results])
+            frames.append((shares[-1][0], mine[0].is_doubtful))
+        row(name, *(f"{share:.3f}" for share in np.median(shares, axis=0)))
+    share, is_doubtful = np.transpose(frames)
+    header("Frames", "Count", "Doubtful")
+    for name, chosen in [("over 5% wrong", share > 5), ("under 0.5%", share < 0.5)]:
+        row(name, chosen.sum(), int(is_doubtful[chosen].sum()))
+
+
+def real():
+    folder = os.environ.get("PELLICLE_INTERFEROGRAMS")
+    if not folder:
+        return print("SKIPPED: PELLICLE_INTERFEROGRAMS is not set")
+    header("Data", "`realtime`", "Doubtful")
+    for name in [*real_scenes.LOOKS, "hl60"]:
+        scene, scored, _ = real_scenes.load(folder, name)
+        result = realtime(scene)
+        row(name, f"{wrong(scene, result, scored):.3f}", result.is_doubtful)
+
+
+def speed():
+    """One thread, and the best of 21 runs of each method in turn."""
+    header("Scene", "`realtime`", "`relax`", "Ratio", "Nanoseconds a pixel")
+    sizes = [(kind, 480, 640) for kind in ["peaks", "terrain", "hard"]]
+    for kind, rows, columns in [*sizes, ("terrain", 1536, 2048)]:
+        whole = scenes.make(kind, columns, SEEDS[0])
+        scene = scenes.Scene(whole.truth[:rows], whole.wrapped[:rows], None, None, 1)
+        times = [[realtime(scene).seconds, ours(scene).seconds] for _ in range(21)]
+        mine, relax = np.min(times, axis=0)
+        row(
+            f"`{kind}`, {columns} x {rows}",
+            *(f"{1e3 * seconds:.1f} ms" for seconds in (mine, relax)),
+            f"{relax / mine:.1f}",
+            f"{1e9 * mine / (rows * columns):.0f}",
+        )
+
+
+if __name__ == "__main__":
+    print_parts(__doc__, accuracy, real, speed)

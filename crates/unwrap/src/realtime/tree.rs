@@ -1,0 +1,150 @@
+//! Unwraps the anchors along their minimum spanning tree, by Prim's algorithm.
+//!
+//! Costs are small integers, so the queue is an array of stacks. Each span is pushed once and
+//! popped once, whatever the costs are, which gives a core its fixed schedule.
+
+use pellicle_runtime::{Cancelled, Progress};
+
+/// The number of distinct costs of a span.
+const LEVELS: usize = 128;
+/// Spans that cost at least this do not tie two regions together firmly.
+const WEAK_FROM: u8 = 40;
+/// A frame is doubtful if more than one in this many valid anchors are outside its largest region.
+const MAX_LOOSE_SHARE: usize = 8;
+/// The true cuts of noise and of aliasing cross spans that cost at least this.
+const CUT_FROM: u8 = 36;
+/// A frame is doubtful if its [`tear`] is over this many sixteenths of the side of its grid.
+const MAX_TEAR: usize = 11;
+
+/// The straight path of four edges from an anchor to the next one below it or to its right.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Span {
+    /// The cycles that the far anchor has more than the near one, by the path's wrapped differences.
+    pub step: i8,
+    /// That of its costliest edge.
+    pub cost: u8,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn new(step: i16, max_edge_cost: i16) -> Self {
+        Self { step: step as i8, cost: (max_edge_cost >> 2).min(LEVELS as i16 - 1) as u8 }
+    }
+}
+
+/// An anchor: the first pixel of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Anchor {
+    /// Down and across. One that would leave the frame is not used.
+    pub spans: [Span; 2],
+    pub is_valid: bool,
+}
+
+/// The unwrapped anchors.
+pub struct Tree {
+    /// Their mean over the valid anchors is within a half of 0.
+    pub cycles: Vec<i32>,
+    /// A whole region may be on a wrong cycle.
+    pub is_doubtful: bool,
+}
+
+/// Spans that wait to be followed, by their costs. A span's index is twice its anchor's, plus its axis.
+struct Queue {
+    tops: [u32; LEVELS],
+    below: Vec<u32>,
+    /// A bit for each stack that is not empty.
+    occupied: u128,
+}
+
+impl Queue {
+    const NONE: u32 = u32::MAX;
+
+    fn push(&mut self, span: usize, cost: u8) {
+        self.below[span] = std::mem::replace(&mut self.tops[usize::from(cost)], span as u32);
+        self.occupied |= 1 << cost;
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        let top = self.tops.get_mut(self.occupied.trailing_zeros() as usize)?;
+        let span = *top as usize;
+        *top = self.below[span];
+        if *top == Self::NONE {
+            self.occupied &= self.occupied - 1;
+        }
+        Some(span)
+    }
+}
+
+/// Unwraps a grid of `anchors` with rows of this `width`.
+pub fn unwrap(anchors: &[Anchor], width: usize, progress: Progress) -> Result<Tree, Cancelled> {
+    const UNREACHED: i32 = i32::MIN;
+    let (count, strides) = (anchors.len(), [width, 1]);
+    let mut cycles = vec![UNREACHED; count];
+    let mut queue = Queue { tops: [Queue::NONE; LEVELS], below: vec![0; 2 * count], occupied: 0 };
+    let (mut region, mut largest_region) = (0, 0);
+
+    let mut at = 0;
+    cycles[at] = 0;
+    for reached in 1..=count {
+        if reached % (1 << 16) == 1 {
+            progress.report(reached - 1, count)?;
+        }
+        region += usize::from(anchors[at].is_valid);
+        largest_region = largest_region.max(region);
+
+        let column = at % width;
+        let has_neighbours = [(at >= width, at + width < count), (column > 0, column + 1 < width)];
+        for (axis, (before, after)) in has_neighbours.into_iter().enumerate() {
+            let stride = strides[axis];
+            if before && cycles[at - stride] == UNREACHED {
+                queue.push(2 * (at - stride) + axis, anchors[at - stride].spans[axis].cost);
+            }
+            if after && cycles[at + stride] == UNREACHED {
+                queue.push(2 * at + axis, anchors[at].spans[axis].cost);
+            }
+        }
+
+        while let Some(span) = queue.pop() {
+            let (near, axis) = (span / 2, span % 2);
+            let (far, Span { step, cost }) = (near + strides[axis], anchors[near].spans[axis]);
+            if cycles[far] == UNREACHED {
+                at = far;
+                cycles[far] = cycles[near] + i32::from(step);
+            } else if cycles[near] == UNREACHED {
+                at = near;
+                cycles[near] = cycles[far] - i32::from(step);
+            } else {
+                continue;
+            }
+            // No cheaper span is left, so the region that was being grown is complete.
+            if cost >= WEAK_FROM {
+                region = 0;
+            }
+            break;
+        }
+    }
+
+    let valid = || anchors.iter().zip(&cycles).filter(|(anchor, _)| anchor.is_valid);
+    let valid_count = valid().count();
+    let sum: i64 = valid().map(|(_, &cycles)| i64::from(cycles)).sum();
+    let mean = (2 * sum + valid_count as i64).div_euclid(2 * valid_count.max(1) as i64) as i32;
+    cycles.iter_mut().for_each(|cycles| *cycles -= mean);
+
+    let is_loose = (valid_count - largest_region) * MAX_LOOSE_SHARE > valid_count;
+    let is_torn = tear(anchors, &cycles, width) > MAX_TEAR * count.isqrt() / 16;
+    Ok(Tree { cycles, is_doubtful: is_loose || is_torn })
+}
+
+/// Measures the cuts that cross smooth phase. Such a cut is the border of a region on a wrong cycle.
+fn tear(anchors: &[Anchor], cycles: &[i32], width: usize) -> usize {
+    let of_span = |near: usize, far: usize, axis: usize| {
+        let Span { step, cost } = anchors[near].spans[axis];
+        let is_cut = cycles[far] - cycles[near] != i32::from(step);
+        usize::from(is_cut) * usize::from(CUT_FROM.saturating_sub(cost))
+    };
+    let down = (width..anchors.len()).map(|far| of_span(far - width, far, 0));
+    let rows = (0..anchors.len()).step_by(width);
+    let across =
+        rows.flat_map(|first| first + 1..first + width).map(|far| of_span(far - 1, far, 1));
+    down.chain(across).sum()
+}
