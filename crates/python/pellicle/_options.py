@@ -25,8 +25,10 @@ class UnwrapOptions(TypedDict, total=False):
         2pi.
     nodata: A value that marks missing samples, in addition to the one that the file names.
     arithmetic: The number format of the sweeps. Fixed point gives exactly the bits of the core. By
-        default it is float, or fixed with `backend="rtl"`. One of float, fixed.
-    method: The method of unwrapping. One of relax, arm, lp, ls. The default is `method="relax"`.
+        default it is float, or fixed with `backend="rtl"` or `method="realtime"`. One of float,
+        fixed.
+    method: The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is
+        `method="relax"`.
     p: The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.
         From 0 to 2. It needs `method="lp"`. The default is `p=0`.
     levels: How many times the image is halved, which is also how many solves are nested. By default
@@ -63,7 +65,7 @@ class UnwrapOptions(TypedDict, total=False):
     period: float | str | None
     nodata: float | None
     arithmetic: Literal["float", "fixed"] | None
-    method: Literal["relax", "arm", "lp", "ls"] | None
+    method: Literal["relax", "arm", "lp", "ls", "realtime"] | None
     p: float | None
     levels: int | None
     sweeps: int | None
@@ -86,12 +88,11 @@ class InsarOptions(TypedDict, total=False):
     """Options:
 
     looks: The rows and the columns that are averaged into one pixel. The default is `looks=(1, 1)`.
-    coregister: With `coregister=False`: Skips coregistration, for images that are coregistered
-        already.
+    coregister: `coregister=False` skips coregistration, for images that are coregistered already.
     warp: The offset of the secondary in rows, and then in columns. Each has 1, 3 or 6 coefficients,
         of 1, r, c, r^2, rc and c^2 for row r and column c. By default it is estimated.
-    flatten: With `flatten=False`: Estimates no ramp. What `ramp`, `height` or `subtract_phase` give
-        is still removed.
+    flatten: `flatten=False` estimates no ramp. What `ramp`, `height` or `subtract_phase` give is
+        still removed.
     ramp: The flat-earth ramp, in cycles per row and per column of the reference. By default it is
         estimated, unless `subtract_phase` is given. From -1 to 1.
     estimate_ramp: Estimates the ramp even with `wavelength` or `subtract_phase`. That also removes
@@ -104,7 +105,7 @@ class InsarOptions(TypedDict, total=False):
         `height_of_ambiguity`.
     coherence_window: The side of the window over which coherence is estimated, as an odd number of
         the result's pixels. By default it is the smallest that holds 16 samples. From 1 to 101.
-    filter: With `filter=False`: Skips Goldstein's filter.
+    filter: `filter=False` skips Goldstein's filter.
     alpha: The strength of Goldstein's filter. From 0 to 1. The default is `alpha=0.5`.
     mask: An image that is 0 or NaN where pixels are not to be unwrapped, on the grid of the
         reference or of the result. A look is masked if any of its pixels is.
@@ -115,8 +116,9 @@ class InsarOptions(TypedDict, total=False):
         `estimate_ramp`.
     wavelength_unit: The unit of the wavelength and of the displacement. By default it is metres if
         the wavelength is from 0.003 to 0.75. One of m, cm, mm. It needs `wavelength`.
-    unwrap: With `unwrap=False`: Stops at the wrapped phase.
-    method: The method of unwrapping. One of relax, arm, lp, ls. The default is `method="relax"`.
+    unwrap: `unwrap=False` stops at the wrapped phase.
+    method: The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is
+        `method="relax"`.
     p: The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.
         From 0 to 2. It needs `method="lp"`. The default is `p=0`.
     levels: How many times the image is halved, which is also how many solves are nested. By default
@@ -131,15 +133,10 @@ class InsarOptions(TypedDict, total=False):
     order: The order in which a sweep visits the pixels. Only the reference backend has the natural
         order. One of red-black, natural. It needs `method="arm"`. The default is
         `order="red-black"`.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
-    device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
-        `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
     looks: int | tuple[int, int] | None
@@ -156,18 +153,17 @@ class InsarOptions(TypedDict, total=False):
     wavelength: float | None
     wavelength_unit: Literal["m", "cm", "mm"] | None
     unwrap: bool | None
-    method: Literal["relax", "arm", "lp", "ls"] | None
+    method: Literal["relax", "arm", "lp", "ls", "realtime"] | None
     p: float | None
     levels: int | None
     sweeps: int | None
     lambda_: float | None
     mu: float | None
     order: Literal["red-black", "natural"] | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -176,7 +172,8 @@ class OqmOptions(TypedDict, total=False):
 
     wavelength: The wavelength of the light. By default it is the one that the acquisition gives. It
         needs `path_difference`.
-    method: The method of unwrapping. One of relax, arm, lp, ls. The default is `method="relax"`.
+    method: The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is
+        `method="relax"`.
     p: The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.
         From 0 to 2. It needs `method="lp"`. The default is `p=0`.
     levels: How many times the image is halved, which is also how many solves are nested. By default
@@ -197,18 +194,15 @@ class OqmOptions(TypedDict, total=False):
     raw_type: The sample type of a raw image, whatever its extension: for example uint16, float32,
         complex64, or cint16 for GAMMA's SCOMPLEX.
     layer_type: The sample type of a raw mask, coherence or height that has no sidecar.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
-    method: Literal["relax", "arm", "lp", "ls"] | None
+    method: Literal["relax", "arm", "lp", "ls", "realtime"] | None
     p: float | None
     levels: int | None
     sweeps: int | None
@@ -220,11 +214,10 @@ class OqmOptions(TypedDict, total=False):
     little_endian: bool | None
     raw_type: str | None
     layer_type: str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -256,15 +249,12 @@ class DeconvolveOptions(TypedDict, total=False):
         default it is wide enough to hide the seams.
     memory: The memory that each process may use, such as 500M or 8G. An image that is already in
         memory does not count. By default the tiles are chosen to fit 4 GiB.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
     edges: Literal["masked", "zero", "periodic"] | None
@@ -280,11 +270,10 @@ class DeconvolveOptions(TypedDict, total=False):
     tile: int | None
     guard: int | None
     memory: int | str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -299,22 +288,16 @@ class PsfOptions(TypedDict, total=False):
     voxel: The size of a voxel along z, y and x, in nanometres. If z is left out or is 0, the PSF is
         2-D.
     size: The planes, rows and columns of the PSF. By default there are enough to hold the model.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
-    device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
-        `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -361,15 +344,12 @@ class ReflectanceOptions(TypedDict, total=False):
     raw_type: The sample type of a raw image, whatever its extension: for example uint16, float32,
         complex64, or cint16 for GAMMA's SCOMPLEX.
     layer_type: The sample type of a raw mask, coherence or height that has no sidecar.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
     picture: bool | None
@@ -394,11 +374,10 @@ class ReflectanceOptions(TypedDict, total=False):
     little_endian: bool | None
     raw_type: str | None
     layer_type: str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -442,15 +421,12 @@ class CompositeOptions(TypedDict, total=False):
     raw_type: The sample type of a raw image, whatever its extension: for example uint16, float32,
         complex64, or cint16 for GAMMA's SCOMPLEX.
     layer_type: The sample type of a raw mask, coherence or height that has no sidecar.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
     sensor: str | os.PathLike[str] | None
@@ -469,11 +445,10 @@ class CompositeOptions(TypedDict, total=False):
     little_endian: bool | None
     raw_type: str | None
     layer_type: str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -526,17 +501,16 @@ class IndexOptions(TypedDict, total=False):
     raw_type: The sample type of a raw image, whatever its extension: for example uint16, float32,
         complex64, or cint16 for GAMMA's SCOMPLEX.
     layer_type: The sample type of a raw mask, coherence or height that has no sidecar.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
+    index: Literal["ndvi", "ndwi", "nbr"] | None
+    bands: Sequence[int | str] | None
     picture: bool | None
     colour_map: Literal["grey", "viridis", "vegetation", "water", "hue", "cyclic"] | None
     stretch: ArrayLike | None
@@ -559,11 +533,10 @@ class IndexOptions(TypedDict, total=False):
     little_endian: bool | None
     raw_type: str | None
     layer_type: str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -609,17 +582,15 @@ class TemperatureOptions(TypedDict, total=False):
     raw_type: The sample type of a raw image, whatever its extension: for example uint16, float32,
         complex64, or cint16 for GAMMA's SCOMPLEX.
     layer_type: The sample type of a raw mask, coherence or height that has no sidecar.
-    backend: What does the work. One of auto, reference, cpu, cuda, rtl. The default is
-        `backend="auto"`.
+    backend: What does the work. One of auto, reference, cpu, cuda. The default is `backend="auto"`.
     threads: The number of threads. By default all cores are used.
     instructions: The vector instructions of the CPU backend. By default they are the widest that
         the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
     device: The number of the GPU, as the doctor command lists them. It needs `backend="cuda"` or
         `backend="auto"`. The default is `device=0`.
-    trace: A VCD file for the waveform of every signal of the core. It ends at 1 GiB. It needs
-        `backend="rtl"`.
     """
 
+    bands: Sequence[int | str] | None
     picture: bool | None
     colour_map: Literal["grey", "viridis", "vegetation", "water", "hue", "cyclic"] | None
     stretch: ArrayLike | None
@@ -642,11 +613,10 @@ class TemperatureOptions(TypedDict, total=False):
     little_endian: bool | None
     raw_type: str | None
     layer_type: str | None
-    backend: Literal["auto", "reference", "cpu", "cuda", "rtl"] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"] | None
     threads: int | None
     instructions: Literal["avx512", "avx2", "portable"] | None
     device: int | None
-    trace: str | os.PathLike[str] | None
     core: Mapping[str, int | str] | None
 
 
@@ -772,7 +742,7 @@ class CoreOptions(TypedDict, total=False):
     signed: Pixels are two's complement.
     kernel_bits: The width of a weight of the kernel in bits, from 1 to 32. The default is
         `kernel_bits=8`.
-    kernel_signed: With `kernel_signed=False`: Makes the weights unsigned. By default they are two's
+    kernel_signed: `kernel_signed=False` makes the weights unsigned. By default they are two's
         complement.
     sum_bits: The width of a result in bits, from 1 to 64. A larger result wraps. By default it is
         wide enough for any.

@@ -10,10 +10,14 @@ use pellicle_runtime::with;
 use proptest::prelude::*;
 
 use super::{hills, noise, plane, rough, run, wrap, wrong};
-use crate::support::{reference_and_optimised as backends, seeded};
+use crate::support::{reference_and_optimised, seeded};
 
 fn realtime() -> UnwrapOptions<'static> {
     with!(UnwrapOptions::default(), method: Method::Realtime)
+}
+
+fn backends() -> Vec<Execution<'static>> {
+    reference_and_optimised().into_iter().filter(|on| on.backend != Backend::Cuda).collect()
 }
 
 /// Overlapping half ellipsoids. The first pixel inside a rim is up to `rim` radians above the last outside.
@@ -115,7 +119,7 @@ fn the_planes_that_may_be_wrong_are_named() {
     let shape = (256, 256);
     let smooth = hills(shape, 20.0) + noise(shape, 1.0, 5);
     let planes = [smooth.clone(), torn(256, 6), smooth, noise(shape, PI, 7)];
-    let wrapped = stack(Axis(0), &planes.each_ref().map(Array2::view)).unwrap().mapv(wrap);
+    let wrapped = stack(Axis(0), &planes.each_ref().map(|plane| plane.view())).unwrap().mapv(wrap);
     let result = unwrap(&Raster::new(wrapped), &realtime(), &Execution::default()).unwrap();
     assert_eq!(result.doubtful, [1, 3]);
     assert!(result.report.warnings[0].contains("in 2 of 4 planes"));

@@ -24,7 +24,7 @@ function sharp = deconvolve(image, psf, varargin)
 %       enough to hide the seams.
 %   'memory': The memory that each process may use, such as 500M or 8G. An image that is already in memory does not
 %       count. By default the tiles are chosen to fit 4 GiB.
-%   'backend': What does the work. One of auto, reference, cpu, cuda, rtl. The default is ('backend', 'auto').
+%   'backend': What does the work. One of auto, reference, cpu, cuda. The default is ('backend', 'auto').
 %   'threads': The number of threads. By default all cores are used.
 %   'instructions': The vector instructions of the CPU backend. By default they are the widest that the CPU has. One of
 %       avx512, avx2, portable. It needs ('backend', 'cpu') or ('backend', 'auto').

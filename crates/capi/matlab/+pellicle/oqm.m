@@ -6,7 +6,7 @@ function [phase, amplitude] = oqm(mixed, signal, reference, dark, varargin)
 % Options:
 %   'wavelength': The wavelength of the light. By default it is the one that the acquisition gives. It needs
 %       'path_difference'.
-%   'method': The method of unwrapping. One of relax, arm, lp, ls. The default is ('method', 'relax').
+%   'method': The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is ('method', 'relax').
 %   'p': The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares. From 0 to 2. It
 %       needs ('method', 'lp'). The default is ('p', 0).
 %   'levels': How many times the image is halved, which is also how many solves are nested. By default it is as many as
@@ -19,7 +19,7 @@ function [phase, amplitude] = oqm(mixed, signal, reference, dark, varargin)
 %       The default is ('mu', 0.3142).
 %   'order': The order in which a sweep visits the pixels. Only the reference backend has the natural order. One of
 %       red-black, natural. It needs ('method', 'arm'). The default is ('order', 'red-black').
-%   'backend': What does the work. One of auto, reference, cpu, cuda, rtl. The default is ('backend', 'auto').
+%   'backend': What does the work. One of auto, reference, cpu, cuda. The default is ('backend', 'auto').
 %   'threads': The number of threads. By default all cores are used.
 %   'instructions': The vector instructions of the CPU backend. By default they are the widest that the CPU has. One of
 %       avx512, avx2, portable. It needs ('backend', 'cpu') or ('backend', 'auto').

@@ -11,8 +11,8 @@ function [unwrapped, components] = unwrap(phase, varargin)
 %   'period': The size of one cycle, if the input is not wrapped radians: for example 360, 256, 1 or 2pi.
 %   'nodata': A value that marks missing samples, in addition to the one that the file names.
 %   'arithmetic': The number format of the sweeps. Fixed point gives exactly the bits of the core. By default it is
-%       float, or fixed with ('backend', 'rtl'). One of float, fixed.
-%   'method': The method of unwrapping. One of relax, arm, lp, ls. The default is ('method', 'relax').
+%       float, or fixed with ('backend', 'rtl') or ('method', 'realtime'). One of float, fixed.
+%   'method': The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is ('method', 'relax').
 %   'p': The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares. From 0 to 2. It
 %       needs ('method', 'lp'). The default is ('p', 0).
 %   'levels': How many times the image is halved, which is also how many solves are nested. By default it is as many as
