@@ -12,7 +12,7 @@ pub struct Unwrapped {
     /// The phase in radians, which differs from the input by whole cycles. Masked pixels are NaN. The type is `f64` if
     /// the input is `f64` or `complex128`, and otherwise `f32`.
     pub raster: Raster<'static>,
-    /// The connected components as `u32` labels, if [requested](UnwrapOptions::components). The phase is consistent
+    /// The connected components as `u32` labels, if [requested](super::UnwrapOptions::components). The phase is consistent
     /// within each component. Labels start at 1 for the largest in a plane, and 0 marks unreliable pixels.
     pub components: Option<Raster<'static>>,
     /// The number of components in all planes, if they were requested.

@@ -13,7 +13,7 @@ const WEAK_FROM: u8 = 40;
 const MAX_LOOSE_SHARE: usize = 8;
 /// The true cuts of noise and of aliasing cross spans that cost at least this.
 const CUT_FROM: u8 = 36;
-/// A frame is doubtful if its [`tear`] is over this many sixteenths of the side of its grid.
+/// A frame is doubtful if its [tear](cuts) is over this many sixteenths of the side of its grid.
 const MAX_TEAR: usize = 11;
 
 /// The straight path of four edges from an anchor to the next one below it or to its right.
@@ -130,21 +130,23 @@ pub fn unwrap(anchors: &[Anchor], width: usize, progress: Progress) -> Result<Tr
     let mean = (2 * sum + valid_count as i64).div_euclid(2 * valid_count.max(1) as i64) as i32;
     cycles.iter_mut().for_each(|cycles| *cycles -= mean);
 
+    let (cuts, tear) = cuts(anchors, &cycles, width);
+    // With no cut and no mask, every path gives the same cycles, however much it costs.
+    let is_certain = cuts == 0 && valid_count == count;
     let is_loose = (valid_count - largest_region) * MAX_LOOSE_SHARE > valid_count;
-    let is_torn = tear(anchors, &cycles, width) > MAX_TEAR * count.isqrt() / 16;
-    Ok(Tree { cycles, is_doubtful: is_loose || is_torn })
+    let is_torn = tear > MAX_TEAR * count.isqrt() / 16;
+    Ok(Tree { cycles, is_doubtful: (is_loose && !is_certain) || is_torn })
 }
 
-/// Measures the cuts that cross smooth phase. Such a cut is the border of a region on a wrong cycle.
-fn tear(anchors: &[Anchor], cycles: &[i32], width: usize) -> usize {
-    let of_span = |near: usize, far: usize, axis: usize| {
-        let Span { step, cost } = anchors[near].spans[axis];
-        let is_cut = cycles[far] - cycles[near] != i32::from(step);
-        usize::from(is_cut) * usize::from(CUT_FROM.saturating_sub(cost))
-    };
-    let down = (width..anchors.len()).map(|far| of_span(far - width, far, 0));
+/// The number of spans that the result cuts, and its tear: the sum of what their costs lack of
+/// [`CUT_FROM`]. A cut that crosses smooth phase is the border of a region on a wrong cycle.
+fn cuts(anchors: &[Anchor], cycles: &[i32], width: usize) -> (usize, usize) {
+    let down = (width..anchors.len()).map(|far| (far - width, far, 0));
     let rows = (0..anchors.len()).step_by(width);
-    let across =
-        rows.flat_map(|first| first + 1..first + width).map(|far| of_span(far - 1, far, 1));
-    down.chain(across).sum()
+    let across = rows.flat_map(|first| first + 1..first + width).map(|far| (far - 1, far, 1));
+    down.chain(across).fold((0, 0), |(cuts, tear), (near, far, axis)| {
+        let Span { step, cost } = anchors[near].spans[axis];
+        let is_cut = usize::from(cycles[far] - cycles[near] != i32::from(step));
+        (cuts + is_cut, tear + is_cut * usize::from(CUT_FROM.saturating_sub(cost)))
+    })
 }

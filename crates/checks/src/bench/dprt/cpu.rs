@@ -9,7 +9,7 @@ use pellicle_runtime::{Isa, Progress, with};
 
 use super::baseline::Baseline;
 
-/// The fastest of all rounds, in seconds of [`Report::compute_seconds`](crate::Report).
+/// The fastest of all rounds, in seconds of [`Report::compute_seconds`](pellicle::Report).
 #[derive(Debug, serde::Serialize)]
 pub struct CpuTimes {
     /// The image's side.

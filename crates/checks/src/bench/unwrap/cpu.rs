@@ -10,7 +10,7 @@ use crate::generated::Fringes;
 /// The sides that `relax` is timed at; `arm` takes a quarter of the first.
 pub const SIZES: [usize; 2] = [1024, 2048];
 
-/// The fastest of all rounds, in seconds of [`Report::compute_seconds`](crate::Report).
+/// The fastest of all rounds, in seconds of [`Report::compute_seconds`](pellicle::Report).
 #[derive(Debug, serde::Serialize)]
 pub struct Times {
     /// The method, at its default settings.

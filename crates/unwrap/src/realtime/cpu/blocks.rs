@@ -70,7 +70,7 @@ fn block_sums(
                 isa,
                 sum = &mut columns[..],
                 [a = a, b = b, c = c, d = d, p = p, q = q, r = r, s = s],
-                { sum.wrapping_add(term([a, b, c, d], [p, q, r, s])) }
+                sum.wrapping_add(term([a, b, c, d], [p, q, r, s]))
             );
         }
         each!(isa, sums, [block = columns.as_chunks::<BLOCK>().0], {

@@ -110,7 +110,7 @@ impl<'a> Paths<'a> {
             isa,
             &mut ranks[..],
             [a = a, b = b, c = c, d = d, q = guides[1..], r = guides[2..]],
-            { cost([a, b, c, d], [q, r]) }
+            cost([a, b, c, d], [q, r])
         );
         for costs in ranks.as_chunks_mut::<BLOCK>().0 {
             *costs = std::array::from_fn(|place| rank(costs[place], place as i16));
