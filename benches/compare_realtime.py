@@ -29,8 +29,8 @@ KINDS = {
 }
 
 
-def realtime(scene, threads=1):
-    return ours(scene, "--method", "realtime", threads=threads)
+def realtime(scene):
+    return ours(scene, "--method", "realtime")
 
 
 def wrong(scene, result, where):
@@ -67,20 +67,20 @@ def real():
 
 
 def speed():
-    """One thread, and the best of 21 runs of each method in turn."""
-    header("Scene", "`realtime`", "`relax`", "Ratio", "Nanoseconds a pixel")
-    sizes = [(kind, 480, 640) for kind in ["peaks", "terrain", "hard"]]
-    for kind, rows, columns in [*sizes, ("terrain", 1536, 2048)]:
-        whole = scenes.make(kind, columns, SEEDS[0])
-        scene = scenes.Scene(whole.truth[:rows], whole.wrapped[:rows], None, None, 1)
-        times = [[realtime(scene).seconds, ours(scene).seconds] for _ in range(21)]
-        mine, relax = np.min(times, axis=0)
-        row(
-            f"`{kind}`, {columns} x {rows}",
-            *(f"{1e3 * seconds:.1f} ms" for seconds in (mine, relax)),
-            f"{relax / mine:.1f}",
-            f"{1e9 * mine / (rows * columns):.0f}",
-        )
+    """The time for one frame on one thread, as the best of 9 runs of each method in turn."""
+    header("Scene", "Size", "Frames", "`realtime`", "`relax`", "Ratio")
+    jobs = [
+        (kind, 480, 640, frames)
+        for frames in (30, 1)
+        for kind in ("peaks", "terrain", "hard")
+    ]
+    for kind, rows, columns, frames in [*jobs, ("terrain", 1536, 2048, 1)]:
+        wrapped = scenes.make(kind, columns, SEEDS[0]).wrapped[:rows]
+        scene = scenes.Scene(None, np.stack([wrapped] * frames), None, None, 1)
+        times = [[realtime(scene).seconds, ours(scene).seconds] for _ in range(9)]
+        mine, relax = 1e3 * np.min(times, axis=0) / frames
+        cells = f"{mine:.1f} ms", f"{relax:.1f} ms", f"{relax / mine:.1f}"
+        row(f"`{kind}`", f"{columns} x {rows}", frames, *cells)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,9 @@ impl Stack {
         let mut samples = Vec::with_capacity(len);
         for plane in 0..self.planes() {
             let result = job(plane, progress.part(plane, self.planes()))?;
-            samples.extend(result.iter().cloned());
+            samples.extend_from_slice(
+                result.as_standard_layout().as_slice().expect("standard layout"),
+            );
         }
         Ok(ArrayD::from_shape_vec(shape, samples).expect("planes of this size"))
     }

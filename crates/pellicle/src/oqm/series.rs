@@ -40,6 +40,7 @@ impl Outputs {
         let stack = || zeroed(count * pixels);
         let (wrapped, amplitude) = (options.wrapped.then(stack), options.amplitude.then(stack));
         let mut outputs = Self { phase: stack(), wrapped, amplitude, ..Self::default() };
+        pellicle_runtime::keep_freed_memory();
         for frame in 0..count {
             let (started, place) = (Instant::now(), frame * pixels..(frame + 1) * pixels);
             fields.take(frame)?;

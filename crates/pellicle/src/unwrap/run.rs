@@ -147,6 +147,7 @@ where
     Samples<'static>: From<ArrayD<T::Radians>>,
 {
     let stack = job.image.stack.resized(job.image.stack.size, size_of::<T::Radians>())?;
+    pellicle_runtime::keep_freed_memory();
     let mut labels = Vec::new();
     let radians = stack.fill(execution.reporter(), |index, progress| {
         // The plane's turns, cycles, coherence and result. The solver asks for its own.

@@ -40,7 +40,8 @@ pub fn quality_of(turns: f32, coherence: f32) -> i16 {
 /// Converts the cycles to add to a sample's phase into those to add to the sample.
 #[inline(always)]
 pub fn cycles_of(turns: f32, phase: i16, cycles: i32) -> i32 {
-    if turns.is_nan() { 0 } else { cycles.wrapping_sub(whole(turns - f32::from(phase) / CYCLE)) }
+    // A mask, since a branch would keep the loop from vectorising.
+    cycles.wrapping_sub(whole(turns - f32::from(phase) / CYCLE)) & -i32::from(!turns.is_nan())
 }
 
 /// [`UNIT`] times the sine, as two parabolas in the top 8 bits of the phase.

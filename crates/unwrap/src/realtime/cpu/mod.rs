@@ -29,6 +29,7 @@ pub fn unwrap(scene: &Scene, isa: Isa, progress: Progress) -> Result<(Vec<i32>, 
     let frame = Frame::of(scene, isa);
     let blocks = Blocks::of(&frame, progress.between(0.05, 0.2))?;
     let guides = filter::guides(&frame, &blocks, progress.between(0.2, 0.5))?;
+    drop(blocks);
     let paths = Paths::of(&frame, &guides, progress.between(0.5, 0.6))?;
     let tree = tree::unwrap(&paths.anchors, frame.blocks().1, progress.between(0.6, 0.9))?;
     let cycles = paths.fill(&tree.cycles, scene.phase, progress.between(0.9, 1.0))?;
