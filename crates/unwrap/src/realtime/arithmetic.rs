@@ -8,18 +8,12 @@ use pellicle_runtime::turns::{max, min, whole, wrap};
 
 /// The side of a block of pixels, and the spacing of the anchors.
 pub const BLOCK: usize = 4;
-/// The side, in blocks, of the window over which slopes are averaged.
-pub const SLOPE_WINDOW: usize = 5;
-/// The side, in blocks, of the window in which noise is measured.
-pub const NOISE_WINDOW: usize = 3;
 
 const CYCLE: f32 = 65536.0;
 /// The amplitude of [`sin`].
 const UNIT: i16 = 64;
 /// Is added to the real part of each slope's phasor, so that pure noise gives a level slope.
 const LEVELLING: i16 = UNIT / 16;
-/// Where the mean cosine of the mixed differences is below this, every pixel is filtered.
-const NOISY_BELOW: i16 = UNIT / 4;
 /// atan(2^-i), as a phase.
 const CORDIC_ANGLES: [i16; 6] = [8192, 4836, 2555, 1297, 651, 326];
 /// The bits of a [`Guide`] that hold its correction.
@@ -109,7 +103,7 @@ impl Statistic {
             Self::SlopeIm(axis) => weighted(sin(slope(axis)), of_edge(axis)),
             Self::Smoothness => {
                 let mixed = slope(1).wrapping_sub(above.wrapping_sub(diagonal));
-                weighted(cos(mixed).wrapping_sub(NOISY_BELOW), of_loop)
+                weighted(cos(mixed), of_loop)
             }
             Self::Quality => quality[0],
             Self::Residues => {
@@ -124,8 +118,7 @@ impl Statistic {
     #[inline(always)]
     pub fn scaled(self, sum: i16) -> i16 {
         match self {
-            Self::SlopeRe(_) | Self::SlopeIm(_) => sum.wrapping_add(16) >> 5,
-            Self::Smoothness => sum >> 4,
+            Self::SlopeRe(_) | Self::SlopeIm(_) | Self::Smoothness => sum.wrapping_add(16) >> 5,
             Self::Quality => sum >> 1,
             Self::Residues => sum,
         }
@@ -134,8 +127,8 @@ impl Statistic {
     /// The side of its window, in blocks.
     pub fn window(self) -> usize {
         match self {
-            Self::SlopeRe(_) | Self::SlopeIm(_) => SLOPE_WINDOW,
-            _ => NOISE_WINDOW,
+            Self::SlopeRe(_) | Self::SlopeIm(_) | Self::Smoothness => 5,
+            Self::Quality | Self::Residues => 3,
         }
     }
 }
@@ -144,7 +137,7 @@ impl Statistic {
 /// is smooth, since a weak result then means a cliff, which the filter would blur.
 #[inline(always)]
 pub fn threshold(smoothness: i16, residues: i16) -> i16 {
-    if residues == 0 { i16::MAX } else { smoothness.max(0).wrapping_mul(3) }
+    if residues == 0 { i16::MAX } else { smoothness.wrapping_add(smoothness >> 2) }
 }
 
 /// The real or imaginary part of a pixel's phasor, from the cosine or sine of its phase.

@@ -11,10 +11,10 @@ const LEVELS: usize = 128;
 const WEAK_FROM: u8 = 40;
 /// A frame is doubtful if more than one in this many valid anchors are outside its largest region.
 const MAX_LOOSE_SHARE: usize = 8;
-/// The true cuts of noise and of aliasing cross spans that cost at least this.
-const CUT_FROM: u8 = 36;
-/// A frame is doubtful if its [tear](cuts) is over this many sixteenths of the side of its grid.
-const MAX_TEAR: usize = 11;
+/// Most true cuts, of noise or of aliasing, cross spans that cost at least this.
+const CUT_FROM: u8 = 48;
+/// A frame is doubtful if its [tear](cuts) is over this many halves of the side of its grid.
+const MAX_TEAR: usize = 9;
 
 /// The straight path of four edges from an anchor to the next one below it or to its right.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -134,7 +134,7 @@ pub fn unwrap(anchors: &[Anchor], width: usize, progress: Progress) -> Result<Tr
     // With no cut and no mask, every path gives the same cycles, however much it costs.
     let is_certain = cuts == 0 && valid_count == count;
     let is_loose = (valid_count - largest_region) * MAX_LOOSE_SHARE > valid_count;
-    let is_torn = tear > MAX_TEAR * count.isqrt() / 16;
+    let is_torn = tear > MAX_TEAR * count.isqrt() / 2;
     Ok(Tree { cycles, is_doubtful: (is_loose && !is_certain) || is_torn })
 }
 
