@@ -69,13 +69,13 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
     }
 }
 
-/// Adds the flags to `command`, which follows these `words`, and to every command below it.
-pub fn add(command: Command, words: &[&str]) -> Command {
+/// Adds the flags to `command`, which follows these `words`, and to the commands below it whose names are wanted.
+pub fn add(command: Command, words: &[&str], is_wanted: &dyn Fn(&str) -> bool) -> Command {
     let job = Job::named(&words.join(" "));
     let command = command.args(specs_of(words).iter().map(|spec| argument(spec, job)));
     command.mut_subcommands(|below| {
         let name = below.get_name().to_owned();
-        add(below, &[words, &[&name]].concat())
+        if is_wanted(&name) { add(below, &[words, &[&name]].concat(), is_wanted) } else { below }
     })
 }
 

@@ -79,7 +79,7 @@ fn lenient(command: clap::Command) -> clap::Command {
 
 /// The description of every command and flag.
 pub fn command() -> clap::Command {
-    lenient(flags::add(Arguments::command(), &[]))
+    lenient(flags::add(Arguments::command(), &[], &|_| true))
 }
 
 /// Runs a command line, whose first word is the program, and gives its exit status. It takes over Ctrl-C,
@@ -87,7 +87,10 @@ pub fn command() -> clap::Command {
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
     signals::fill_closed_streams();
     memory::arm();
-    let matches = command().get_matches_from(line);
+    let line: Vec<OsString> = line.into_iter().collect();
+    // Making the flags of every command would add a millisecond to each run.
+    let is_named = |name: &str| line.iter().any(|word| word == name);
+    let matches = lenient(flags::add(Arguments::command(), &[], &is_named)).get_matches_from(&line);
     let given = &flags::given(&matches);
     let Arguments { command, json } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|why| why.exit());
