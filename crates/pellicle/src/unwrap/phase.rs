@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use pellicle_job::planes::Stack;
 use pellicle_runtime::{Isa, Message, message, zeroed};
 use pellicle_unwrap::MAX_TURNS;
 use rayon::prelude::*;
@@ -118,12 +119,12 @@ impl PhaseScale {
         Ok(radians)
     }
 
-    /// Rejects values that cannot be on this scale. `turns` has rows of `width`.
-    pub fn check(self, turns: &[f32], width: usize) -> Result<(), Error> {
+    /// Rejects values that cannot be on this scale. `turns` is one plane of `stack`.
+    pub fn check(self, turns: &[f32], stack: &Stack) -> Result<(), Error> {
         if self.is_complex {
             return Ok(());
         }
-        let [low, high] = range(turns);
+        let ([low, high], width) = (range(turns), stack.size.1);
         let in_units = |turns: f32| (f64::from(turns) * self.period) as f32;
         let max = if self.has_period { MAX_TURNS } else { MAX_TURNS_OF_RADIANS };
         if low.abs().max(high.abs()) > max {
@@ -133,12 +134,14 @@ impl PhaseScale {
             } else {
                 message!("which are not wrapped radians; ", give_a_period())
             };
+            let of_bands =
+                (stack.planes() > 1).then(|| message!(", or the phase's band with ", [band]));
             return Err(Error::input(message!(
                 "the values reach from {from:.6?} to {to:.6?}, ",
                 cause,
                 ", or name a fill value with ",
                 [nodata],
-                ", or choose the band that holds the phase"
+                of_bands.unwrap_or_default()
             )));
         }
         // A sawtooth of true radians looks just the same, so an explicit period overrides this check.

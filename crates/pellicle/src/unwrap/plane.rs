@@ -78,7 +78,7 @@ impl Job<'_, '_> {
             totals.empty += 1;
             return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
         }
-        self.phase_scale.check(turns, shape.1)?;
+        self.phase_scale.check(turns, &self.image.stack)?;
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
