@@ -1,6 +1,7 @@
 //! A core's resources, counted from its parameters, for the area model.
 
-use crate::kernel::{Format, Shape};
+use crate::kernel::{Block, Format, Shape};
+use crate::verilog::Census;
 
 /// The parts of a core, before any tool has mapped them to a chip.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +16,26 @@ pub struct Inventory {
     pub multipliers: usize,
     /// The width of their operands, with a sign, and of what is kept of a product.
     pub multiplier_bits: (usize, usize),
+}
+
+impl Inventory {
+    /// Counts the parts of a core that has been built, and whose multipliers each fit one DSP.
+    pub(crate) fn of(family: &'static str, top: &dyn Block) -> Self {
+        let Census { register_bits, memories, multipliers } = Census::of(top);
+        Self {
+            family,
+            logic: vec![1, register_bits],
+            memories,
+            multipliers,
+            multiplier_bits: (16, 24),
+        }
+    }
+
+    /// No family has the core's RAMs in fewer blocks of 18 Kb than this.
+    pub(crate) fn min_blocks(&self) -> usize {
+        let bits = self.memories.iter().map(|memory| memory.depth * memory.bits);
+        bits.map(|bits| (bits + 16 * 1024) / (18 * 1024)).sum()
+    }
 }
 
 /// A RAM with one port to write and one to read.

@@ -1,7 +1,7 @@
 //! Pellicle's datapaths as `rust_hdl` kernels, and the writer that turns them into Verilog.
 //!
 //! From the bottom up: [`kernel`] has the signal types, [`cells`] the building blocks, [`stream`]
-//! the AXI4-Stream shell, and [`dprt`] and [`relax`] the cores. [`verilog`] prints any kernel, and
+//! the AXI4-Stream shell, and [`dprt`], [`relax`] and [`unwrap`] the cores. [`verilog`] prints any kernel, and
 //! [`package`] assembles a core's IP package.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
@@ -17,6 +17,7 @@ mod lite;
 pub mod package;
 pub mod relax;
 pub mod stream;
+pub mod unwrap;
 pub mod verilog;
 
 pub use pellicle_runtime::Error;

@@ -5,14 +5,17 @@
 
 mod dprt;
 mod lite;
+mod memory;
 mod native;
 mod pins;
 mod relax;
 mod stream;
+mod unwrap;
 mod verilator;
 mod waveform;
 
 pub use dprt::{CoreOptions, SimulatedDprt};
+pub use memory::MemoryBehaviour;
 use native::Native;
 use pellicle_hdl::package::Design;
 pub use pellicle_runtime::Error;
@@ -20,6 +23,7 @@ use pellicle_runtime::Progress;
 pub use relax::{SimulatedRelax, Work};
 use stream::Frames;
 pub use stream::{Harness, Record, Traffic};
+pub use unwrap::SimulatedUnwrap;
 pub use verilator::{Model, Verilator};
 pub use waveform::Waveform;
 
@@ -53,6 +57,16 @@ impl Simulator {
         progress: Progress,
     ) -> Result<Harness, Error> {
         self.run(config.build(TOP), Frames::of_relax(config, (1, 1)), seed, None, progress)
+    }
+
+    /// The same for an unwrapping core, with a memory if it needs one.
+    pub fn start_unwrap(
+        &self,
+        config: &pellicle_hdl::unwrap::Config,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        self.run(config.build(TOP), Frames::of_unwrap(config), seed, None, progress)
     }
 
     fn run(

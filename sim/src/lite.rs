@@ -56,7 +56,9 @@ impl Harness {
 
     fn clock_lite(&mut self, lite: LiteInputs) -> LiteOutputs {
         let s_beat = &self.noise();
-        self.pins.clock(&Inputs { rst: false, s_valid: false, s_beat, m_ready: false, lite }).lite
+        let memory = self.memory_inputs();
+        self.clock(&Inputs { rst: false, s_valid: false, s_beat, m_ready: false, lite, memory })
+            .lite
     }
 }
 

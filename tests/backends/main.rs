@@ -11,4 +11,5 @@ mod relax;
 mod spectral;
 mod support;
 mod unwrap;
+mod unwrap_core;
 mod verilog_writer;

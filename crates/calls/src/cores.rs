@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pellicle::hdl::{ConvCore, DprtCore, Generated, RelaxCore};
+use pellicle::hdl::{ConvCore, DprtCore, Generated, RelaxCore, UnwrapCore};
 use pellicle::{Error, Execution};
 use pellicle_runtime::options::{Given, Options};
 
@@ -16,10 +16,12 @@ pub enum Core {
     Conv(ConvCore),
     /// Relaxation.
     Relax(RelaxCore),
+    /// Real-time unwrapping.
+    Unwrap(UnwrapCore),
 }
 
 impl Core {
-    /// `kind` is dprt, idprt, conv or relax.
+    /// `kind` is dprt, idprt, conv, relax or unwrap.
     ///
     /// # Errors
     /// An option has the wrong form.
@@ -28,6 +30,7 @@ impl Core {
             "dprt" => Self::Transform(DprtCore::defaults().with(given)?),
             "idprt" => Self::Transform(DprtCore::inverse(DprtCore::defaults().n).with(given)?),
             "conv" => Self::Conv(ConvCore::defaults().with(given)?),
+            "unwrap" => Self::Unwrap(UnwrapCore::defaults().with(given)?),
             _ => Self::Relax(RelaxCore::defaults().with(given)?),
         })
     }
@@ -41,6 +44,7 @@ impl Core {
             Self::Transform(core) => core.generate(folder),
             Self::Conv(core) => core.generate(folder),
             Self::Relax(core) => core.generate(folder),
+            Self::Unwrap(core) => core.generate(folder),
         }
     }
 }

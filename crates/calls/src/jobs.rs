@@ -2,7 +2,7 @@
 
 use pellicle::deconvolve::DeconvolveOptions;
 use pellicle::dprt::{ConvolveOptions, InverseOptions};
-use pellicle::hdl::{ConvCore, DprtCore, RelaxCore};
+use pellicle::hdl::{ConvCore, DprtCore, RelaxCore, UnwrapCore};
 use pellicle::insar::InsarOptions;
 use pellicle::oqm::OqmOptions;
 use pellicle::psf::PsfOptions;
@@ -58,6 +58,7 @@ pub const JOBS: &[Job] = &[
     Job::new("hdl generate idprt", &[], DprtCore::specs, cores::generate),
     Job::new("hdl generate conv", &[], ConvCore::specs, cores::generate),
     Job::new("hdl generate relax", &[], RelaxCore::specs, cores::generate),
+    Job::new("hdl generate unwrap", &[], UnwrapCore::specs, cores::generate),
 ];
 
 impl Job {

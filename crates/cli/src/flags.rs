@@ -61,6 +61,14 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
         ["verify", "spectral"] => SceneOptions::specs(),
         ["view"] => SceneOptions::specs(),
         // The search chooses the rest.
+        ["hdl", "explore", "unwrap"] => {
+            let mut specs = job("hdl generate unwrap").specs();
+            specs.retain(|spec| spec.name != "name");
+            for spec in specs.iter_mut().filter(|spec| spec.name == "frame_store") {
+                spec.default = Value::None;
+            }
+            specs
+        }
         ["hdl", "explore", kind] => only(
             job(&format!("hdl generate {kind}")).specs(),
             &["n", "bits", "signed", "kernel_bits", "kernel_signed", "sum_bits", "max_width"],

@@ -15,7 +15,8 @@
 //! their (1 + lambda) delta and w for their w^2, so that lambda and mu are only in the [`Gains`].
 //! (9) is written as a change of d: an inexact reciprocal then slows it, and does not move its goal.
 //!
-//! The crate also has the modular arithmetic that the DPRT and its cores share.
+//! The crate also has the arithmetic of [`realtime`] unwrapping, and the modular arithmetic that the
+//! DPRT and its cores share.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -23,6 +24,7 @@ mod arithmetic;
 mod modular;
 mod pixel;
 mod program;
+pub mod realtime;
 mod widths;
 
 pub use arithmetic::{Clamped, Reciprocal, clamp, round_shift};

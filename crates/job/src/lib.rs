@@ -7,11 +7,11 @@ pub mod planes;
 pub mod preview;
 mod report;
 mod resources;
-mod sweeps;
 mod trace;
+mod unwrapping;
 
 pub use execution::{Backend, Execution, Instructions, RtlOptions, Simulator};
 pub use report::{GpuReport, Outcome, Report, Reporting};
 pub use resources::{Resources, thread_pool};
-pub use sweeps::SweepBackend;
 pub use trace::Trace;
+pub use unwrapping::{Engine, UnwrapBackend};

@@ -26,17 +26,18 @@ class Core:
 
 @with_help(CoreOptions)
 def generate_core(
-    kind: Literal["dprt", "idprt", "conv", "relax"],
+    kind: Literal["dprt", "idprt", "conv", "relax", "unwrap"],
     folder: Path,
     **options: Unpack[CoreOptions],
 ) -> Core:
     """Writes Verilog, testbenches, constraints and a FuseSoC core, as `pellicle hdl generate`.
 
-    `kind` is "dprt", "idprt", "conv" or "relax". `stages` and `max_width` are for "relax", which
-    also takes `lanes`, `video` and `name`. The options of the kernel are for "conv".
+    `kind` is "dprt", "idprt", "conv", "relax" or "unwrap". `stages` and `max_width` are for
+    "relax", which also takes `lanes`, `video` and `name`. The options of the kernel are for
+    "conv". Those from `width` on are for "unwrap", which also takes `bits`, `video` and `name`.
     """
-    if kind not in ("dprt", "idprt", "conv", "relax"):
-        raise ValueError(f"the core {kind!r} is none of dprt, idprt, conv, relax")
+    if kind not in ("dprt", "idprt", "conv", "relax", "unwrap"):
+        raise ValueError(f"the core {kind!r} is none of dprt, idprt, conv, relax, unwrap")
     _, made = call(f"hdl generate {kind}", [], {"folder": folder, **options})
     files = [pathlib.Path(folder, name) for name in made["files"]]
     return Core(made["top"], files, made["cycles_per_frame"], made["frame_interval"])

@@ -3,7 +3,8 @@
 use pellicle_hdl::dprt::{self, conv};
 use pellicle_hdl::inventory::Inventory;
 use pellicle_hdl::package::{Design, Timing};
-use pellicle_hdl::{Error, relax};
+use pellicle_hdl::{Error, relax, unwrap};
+use serde_json::Value;
 
 /// A core that could be generated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub enum Candidate {
     Conv(conv::Parameters),
     /// `relax`.
     Relax(relax::Parameters),
+    /// `unwrap`. A search tries both frame stores, unless the flag says that this one is required.
+    Unwrap(unwrap::Parameters, bool),
 }
 
 impl Candidate {
@@ -22,6 +25,7 @@ impl Candidate {
             Self::Transform(parameters) => dprt::Config::new(parameters)?.inventory(),
             Self::Conv(parameters) => conv::Config::new(parameters)?.inventory(),
             Self::Relax(parameters) => relax::Config::new(parameters)?.inventory(),
+            Self::Unwrap(parameters, _) => unwrap::Config::new(parameters)?.inventory(),
         })
     }
 
@@ -31,6 +35,7 @@ impl Candidate {
         Ok(match self {
             Self::Transform(parameters) => dprt::Config::new(parameters)?.timing(),
             Self::Conv(parameters) => conv::Config::new(parameters)?.timing(),
+            Self::Unwrap(parameters, _) => unwrap::Config::new(parameters)?.timing(),
             Self::Relax(parameters @ relax::Parameters { max_width, stages, .. }) => {
                 let pass = relax::Config::new(parameters)?.timing((max_width, max_width));
                 let passes = (sweeps as usize).div_ceil(stages);
@@ -43,8 +48,8 @@ impl Candidate {
     }
 
     /// The options that a search chooses, as `hdl generate` names them.
-    pub fn choices(self) -> Vec<(&'static str, usize)> {
-        match self {
+    pub fn choices(self) -> Vec<(&'static str, Value)> {
+        let counts = match self {
             Self::Transform(dprt::Parameters { n, rows, lanes, .. }) => {
                 vec![("rows", rows.unwrap_or(n)), ("lanes", lanes.unwrap_or(n))]
             }
@@ -54,7 +59,14 @@ impl Candidate {
                 ("lanes", lanes.unwrap_or(n)),
             ],
             Self::Relax(it) => vec![("stages", it.stages), ("lanes", it.lanes)],
-        }
+            Self::Unwrap(it, _) => return vec![("frame_store", it.frame_store.name().into())],
+        };
+        counts.into_iter().map(|(name, count)| (name, count.into())).collect()
+    }
+
+    /// Whether it needs a memory outside the FPGA.
+    pub(crate) fn needs_memory(self) -> bool {
+        matches!(self, Self::Unwrap(it, _) if it.frame_store != unwrap::FrameStore::Internal)
     }
 
     /// Cores that do the same job at other sizes. With `lanes`, they all have that many.
@@ -87,6 +99,14 @@ impl Candidate {
                 let widths = lanes.map_or_else(|| (1..=relax::MAX_LANES).collect(), |it| vec![it]);
                 for (stages, lanes) in pairs(1..=relax::MAX_STAGES, widths) {
                     variants.push(Self::Relax(relax::Parameters { stages, lanes, ..it }));
+                }
+            }
+            Self::Unwrap(it, is_required) => {
+                let internal =
+                    unwrap::Parameters { frame_store: unwrap::FrameStore::Internal, ..it };
+                variants.push(self);
+                if !is_required && unwrap::Config::new(internal).is_ok() {
+                    variants.push(Self::Unwrap(internal, false));
                 }
             }
         }

@@ -6,6 +6,7 @@ use pellicle_runtime::{Message, message};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::search::unwrap_fits;
 use crate::yosys::{self, Primitives};
 use crate::{Cells, CriticalPath, Flow, Manifest, Part};
 
@@ -50,7 +51,9 @@ impl Datasheet {
         let misfit = (!shortages.is_empty()).then(|| {
             let larger = part.larger_for(cells).map(|larger| format!("it fits an {larger}, or "));
             let (needs, larger) = (shortages.join(", "), larger.unwrap_or_default());
-            format!("the core does not fit an {part}: it needs {needs}; {larger}{SMALLER}")
+            let smaller =
+                core.unwrapping().map_or(SMALLER.into(), |it| it.largest(&unwrap_fits(part)));
+            format!("the core does not fit an {part}: it needs {needs}; {larger}{smaller}")
         });
         let mut sheet = Self {
             top: core.top.clone(),

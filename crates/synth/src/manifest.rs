@@ -2,17 +2,24 @@
 
 use std::num::NonZeroU64;
 
+use pellicle_hdl::unwrap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 /// The keys that say which core it is, in the order in which a datasheet lists them.
-const PARAMETERS: [&str; 13] = [
+const PARAMETERS: [&str; 19] = [
     "core",
     "n",
+    "width",
+    "height",
     "bits",
     "signed",
     "kernel_bits",
     "kernel_signed",
+    "quality",
+    "input",
+    "frame_store",
+    "axi_bits",
     "rows",
     "convolvers",
     "stages",
@@ -54,6 +61,11 @@ impl Manifest {
     pub(crate) fn parameters(&self) -> Map<String, Value> {
         let known = PARAMETERS.iter().filter_map(|&key| self.rest.get_key_value(key));
         known.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    /// The parameters of an unwrapping core.
+    pub(crate) fn unwrapping(&self) -> Option<unwrap::Config> {
+        unwrap::Config::new(serde_json::from_value(self.rest.clone().into()).ok()?).ok()
     }
 
     /// For relaxation: pixels times sweeps, in one pass of the timed frame.

@@ -1,6 +1,7 @@
 //! The Pareto front of area against frame rate.
 
-use pellicle_runtime::{Message, message};
+use pellicle_hdl::unwrap;
+use pellicle_runtime::{Message, message, within};
 
 use crate::{Candidate, Cells, Error, Model, Part, check_clock};
 
@@ -52,7 +53,7 @@ pub struct Front {
     /// The Pareto-optimal cores, from small to large.
     pub points: Vec<Point>,
     /// The index of the smallest that fits and is fast enough, or with no rate given of the
-    /// fastest that fits. The error says why there is none.
+    /// fastest that fits. One that needs no external memory comes first. The error says why there is none.
     pub pick: Result<usize, Message>,
 }
 
@@ -69,6 +70,9 @@ impl Search {
         if self.sweeps == 0 {
             return Err(Error::input(message!([sweeps = 0], " is out of range: use 1 or more")));
         }
+        if let (Candidate::Unwrap(..), Some(lanes)) = (self.core, self.lanes) {
+            within("lanes", lanes, 1..=1)?;
+        }
         let model = Model::fitted(self.part.family, self.core.inventory()?.family);
         let mut sized = Vec::new();
         for core in self.core.variants(self.lanes) {
@@ -83,10 +87,11 @@ impl Search {
                 continue;
             }
             let timing = core.timing(self.sweeps)?;
-            let limits = [MAX_LOGIC, MAX_LOGIC, 1.0, 1.0];
-            let fits = shares.iter().zip(limits).all(|(&share, limit)| share <= limit);
+            let fits = fits(shares);
             let beats = |smaller: &Point| {
-                smaller.frame_interval <= timing.frame_interval && (smaller.fits || !fits)
+                smaller.frame_interval <= timing.frame_interval
+                    && (smaller.fits || !fits)
+                    && smaller.core.needs_memory() <= core.needs_memory()
             };
             if !points.iter().any(beats) {
                 points.push(Point {
@@ -114,26 +119,46 @@ impl Search {
             let larger = part
                 .larger_for(smallest)
                 .map(|larger| message!("try ", [part = larger.to_string()], ", or "));
+            let smaller = match self.core {
+                Candidate::Unwrap(it, _) => {
+                    message!("use smaller frames: ", it.remedy(&unwrap_fits(*part)))
+                }
+                _ => message!("ask for smaller frames or fewer bits"),
+            };
             return Err(message!(
                 "no such core fits an {part}: the smallest needs about {needs}; ",
                 larger.unwrap_or_default(),
-                "ask for smaller frames or fewer bits"
+                smaller
             ));
         };
         let Some(fps) = self.fps else { return Ok(fastest) };
-        points.iter().position(|point| point.fits && point.frames_per_second >= fps).ok_or_else(
-            || {
-                message!(
-                    "no core that fits an {part} gives {fps} frames a second at {mhz} MHz: the \
+        let enough =
+            (0..points.len()).filter(|&at| points[at].fits && points[at].frames_per_second >= fps);
+        let faster = match self.core {
+            Candidate::Unwrap(..) => "smaller frames",
+            _ => "a larger part or more lanes",
+        };
+        enough.min_by_key(|&at| points[at].core.needs_memory()).ok_or_else(|| {
+            message!(
+                "no core that fits an {part} gives {fps} frames a second at {mhz} MHz: the \
                  fastest gives ",
-                    format!("{:.1}", points[fastest].frames_per_second),
-                    "; lower ",
-                    [fps],
-                    ", or take a larger part or more lanes"
-                )
-            },
-        )
+                format!("{:.1}", points[fastest].frames_per_second),
+                "; lower ",
+                [fps],
+                ", or take {faster}"
+            )
+        })
     }
+}
+
+fn fits(shares: [f64; 4]) -> bool {
+    shares.iter().zip([MAX_LOGIC, MAX_LOGIC, 1.0, 1.0]).all(|(&share, limit)| share <= limit)
+}
+
+/// Whether the model puts an unwrapping core on `part`.
+pub(crate) fn unwrap_fits(part: Part) -> impl Fn(&unwrap::Config) -> bool {
+    let model = Model::fitted(part.family, unwrap::FAMILY);
+    move |config| fits(part.shares(model.predict(&config.inventory())))
 }
 
 fn area(shares: [f64; 4]) -> f64 {

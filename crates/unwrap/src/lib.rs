@@ -33,7 +33,7 @@ pub use components::{Components, components};
 pub use fill::Fill;
 pub use lp::{Lp, Norm};
 pub use pellicle_runtime::Error;
-pub use realtime::realtime;
+pub use realtime::{CoreModel, CorePixel, RealtimeBackend, RealtimeCore, realtime};
 pub use regions::Series;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};

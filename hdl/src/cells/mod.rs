@@ -6,19 +6,28 @@
 
 mod adder_tree;
 mod clamp;
+mod cordic;
 mod delay;
+mod delay_line;
 mod fanout;
+mod lut_ram;
+mod memory;
 mod multiplier;
 mod pipe;
 mod ram;
 mod register;
 mod rom;
 mod shifter;
+mod taps;
 
 pub(crate) use adder_tree::AdderTree;
 pub(crate) use clamp::Clamp;
+pub(crate) use cordic::Cordic;
 pub(crate) use delay::Delay;
+pub(crate) use delay_line::DelayLine;
 pub(crate) use fanout::{Fanout, LANES_PER_COPY};
+pub(crate) use lut_ram::LutRam;
+pub(crate) use memory::Memory;
 pub(crate) use multiplier::ConstantMultiplier;
 pub(crate) use pipe::Pipe;
 pub(crate) use ram::Ram;
@@ -26,3 +35,4 @@ pub(crate) use register::REGISTER_TEMPLATE;
 pub use register::Reg;
 pub(crate) use rom::Rom;
 pub(crate) use shifter::Shifter;
+pub(crate) use taps::Taps;

@@ -14,6 +14,8 @@ pub(crate) struct Ram {
     pub read: Flag<In>,
     pub read_address: Wire<In>,
     pub read_data: Bus<Out>,
+    depth: Const<usize>,
+    /// It grows as it is written.
     _rows: Vec<Row>,
 }
 
@@ -29,7 +31,8 @@ impl Ram {
             read: Flag::default(),
             read_address: Wire::new(Format::index(depth)),
             read_data: Bus::new(row),
-            _rows: vec![Row::zero(row.lanes); depth],
+            depth: depth.into(),
+            _rows: Vec::new(),
         }
     }
 }
@@ -37,11 +40,15 @@ impl Ram {
 impl Logic for Ram {
     fn update(&mut self) {
         if self.clock.pos_edge() {
+            let zero = || Row::zero(self.write_data.lanes());
             if self.read.val() {
-                self.read_data.next = self._rows[self.read_address.val() as usize].clone();
+                let row = self._rows.get(self.read_address.val() as usize);
+                self.read_data.next = row.cloned().unwrap_or_else(zero);
             }
             if self.write.val() {
-                self._rows[self.write_address.val() as usize] = self.write_data.val();
+                let address = self.write_address.val() as usize;
+                self._rows.resize_with(self._rows.len().max(address + 1), zero);
+                self._rows[address] = self.write_data.val();
             }
         }
     }
@@ -60,7 +67,7 @@ always @(posedge clk) begin
     if (read) read_data <= words[read_address];
 end",
             self.read_data.shape().bits() - 1,
-            self._rows.len() - 1
+            self.depth.val() - 1
         ))
     }
 }

@@ -21,6 +21,13 @@ impl<T: Copy> Const<T> {
     }
 }
 
+impl Const {
+    /// A constant that may be negative.
+    pub fn signed(value: i128) -> Self {
+        Self { value, literal: value }
+    }
+}
+
 impl From<usize> for Const<i128> {
     fn from(value: usize) -> Self {
         Self { value: value as i128, literal: value as i128 }
@@ -109,7 +116,7 @@ pub(crate) use names;
 
 impl Names {
     pub fn new(names: &[(&'static str, i128)]) -> Self {
-        Self(names.iter().map(|&(name, value)| (name, Const { value, literal: value })).collect())
+        Self(names.iter().map(|&(name, value)| (name, Const::signed(value))).collect())
     }
 }
 

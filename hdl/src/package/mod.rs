@@ -6,7 +6,7 @@ mod testbench;
 
 pub(crate) use ports::{describe_framing, describe_ports};
 pub use testbench::Vector;
-pub(crate) use testbench::{fill_in, hex, testbench_placeholders};
+pub(crate) use testbench::{Testbench, fill_in, hex, testbench_placeholders};
 
 use crate::Error;
 use crate::inventory::Inventory;
@@ -72,7 +72,7 @@ pub fn package(design: &dyn Design, name: &str, vectors: &[Vector]) -> Result<Ve
     let package = IpPackage {
         name,
         top: &design.build(name),
-        bench: testbench::files(design, name, vectors).into(),
+        bench: Testbench::of(design, vectors).files(name).into(),
         extra_files: Vec::new(),
         parameters: design.parameters(),
         input: design.input(),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Design;
-use crate::stream::Beat;
+use crate::stream::{Beat, Layout};
 use crate::verilog::File;
 
 /// A frame, and what the core must make of it. Samples are in row order.
@@ -17,32 +17,54 @@ pub struct Vector {
     pub output: Vec<i64>,
 }
 
-/// The testbench, then its two files of vectors.
-pub(super) fn files(design: &dyn Design, name: &str, vectors: &[Vector]) -> [File; 3] {
-    let (input, output) = (design.input(), design.output());
-    let numbers = [
-        ("@FRAMES@", vectors.len()),
-        ("@OUT_FRAMES@", vectors.iter().filter(|vector| !vector.output.is_empty()).count()),
-        ("@IN_BITS@", input.beat().bits()),
-        ("@IN_BEATS@", input.frame_beats()),
-        ("@OUT_BITS@", output.beat().bits()),
-        ("@OUT_BEATS@", output.frame_beats()),
-        ("@CYCLES@", design.timing().cycles_per_frame),
-    ];
-    let mut placeholders = testbench_placeholders(name, input.video, ["IN_BITS", "OUT_BITS"]);
-    placeholders.extend(numbers.map(|(placeholder, number)| (placeholder, number.to_string())));
-    let dest_port = "\n        .s_axis_tdest(s_beat[IN_BITS+3:IN_BITS+2]),";
-    placeholders
-        .push(("@DEST_PORT@", if input.kinds > 1 { dest_port.into() } else { String::new() }));
-    let files = [
-        ("tb.v", fill_in(include_str!("testbench.v.in"), &placeholders)),
-        (
-            "input.hex",
-            hex(vectors.iter().flat_map(|vector| input.pack_for(vector.dest, &vector.input))),
-        ),
-        ("expected.hex", hex(vectors.iter().flat_map(|vector| output.pack(&vector.output)))),
-    ];
-    files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text })
+/// A testbench that streams frames of one size through a core.
+pub(crate) struct Testbench {
+    pub input: Layout,
+    pub output: Layout,
+    pub cycles_per_frame: usize,
+    pub sent: Vec<Beat>,
+    pub expected: Vec<Beat>,
+    /// For a core with more ports: their signals, their connections, and the logic that serves them.
+    pub extras: [String; 3],
+}
+
+impl Testbench {
+    pub(super) fn of(design: &dyn Design, vectors: &[Vector]) -> Self {
+        let (input, output) = (design.input(), design.output());
+        let dest_port = "\n        .s_axis_tdest(s_beat[IN_BITS+3:IN_BITS+2]),";
+        Self {
+            input,
+            output,
+            cycles_per_frame: design.timing().cycles_per_frame,
+            sent: vectors.iter().flat_map(|it| input.pack_for(it.dest, &it.input)).collect(),
+            expected: vectors.iter().flat_map(|vector| output.pack(&vector.output)).collect(),
+            extras: ["", if input.kinds > 1 { dest_port } else { "" }, ""].map(String::from),
+        }
+    }
+
+    /// The testbench, then its two files of vectors.
+    pub fn files(self, name: &str) -> [File; 3] {
+        let Self { input, output, cycles_per_frame, sent, expected, extras } = self;
+        let numbers = [
+            ("@FRAMES@", sent.len() / input.frame_beats()),
+            ("@OUT_FRAMES@", expected.len() / output.frame_beats()),
+            ("@IN_BITS@", input.beat().bits()),
+            ("@IN_BEATS@", input.frame_beats()),
+            ("@OUT_BITS@", output.beat().bits()),
+            ("@OUT_BEATS@", output.frame_beats()),
+            ("@CYCLES@", cycles_per_frame),
+        ];
+        let mut placeholders = testbench_placeholders(name, input.video, ["IN_BITS", "OUT_BITS"]);
+        placeholders.extend(numbers.map(|(placeholder, number)| (placeholder, number.to_string())));
+        placeholders
+            .extend(["@MORE_SIGNALS@", "@MORE_PORTS@", "@MORE_LOGIC@"].into_iter().zip(extras));
+        let files = [
+            ("tb.v", fill_in(include_str!("testbench.v.in"), &placeholders)),
+            ("input.hex", hex(sent.into_iter())),
+            ("expected.hex", hex(expected.into_iter())),
+        ];
+        files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text })
+    }
 }
 
 /// What every testbench has. `bits` names its widths of `tdata`, in and out.

@@ -48,7 +48,16 @@ impl Fifo {
 
     /// A beat arrives `latency` clocks after `room` let it start.
     pub fn new(layout: Layout, latency: usize) -> Self {
-        let (in_flight, depth) = (Self::in_flight(latency), Self::depth(latency));
+        Self::with_depth(layout, latency, Self::depth(latency))
+    }
+
+    /// The same, but so deep that it does not run dry while its pipeline starts again after a stall.
+    pub fn gapless(layout: Layout, latency: usize) -> Self {
+        Self::with_depth(layout, latency, 2 * Self::depth(latency))
+    }
+
+    fn with_depth(layout: Layout, latency: usize, depth: usize) -> Self {
+        let in_flight = Self::in_flight(latency);
         Self {
             title: Title::new("fifo", format!("An output FIFO of {depth} beats.")),
             clock: Signal::default(),

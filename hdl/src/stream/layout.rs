@@ -34,6 +34,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// A stream of single words with no framing.
+    pub(crate) fn of_words(sample: Format) -> Self {
+        Self { rows: 1, columns: 1, lanes: 1, sample, video: false, kinds: 1 }
+    }
+
     /// Beats in a row.
     pub fn row_beats(&self) -> usize {
         self.columns.div_ceil(self.lanes)

@@ -8,6 +8,7 @@
 //! `scope` walks the hierarchy, `lower` resolves a kernel into the `syntax` of this writer, and
 //! `expression`, `statement` and `module` print that.
 
+mod census;
 mod expression;
 mod lower;
 mod module;
@@ -18,6 +19,7 @@ mod syntax;
 
 use std::collections::HashMap;
 
+pub(crate) use census::Census;
 use rust_hdl_core::prelude::{Block, check_all};
 use scope::{Role, Scope};
 

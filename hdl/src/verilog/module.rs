@@ -7,6 +7,7 @@ use rust_hdl_core::ast::Verilog;
 use super::File;
 use super::expression::Printer;
 use super::lower::lower;
+use super::names::is_reserved;
 use super::scope::{Net, Role, Scope, verilog_name};
 use super::statement::{always, indent};
 use super::syntax::{Statement, driving};
@@ -38,6 +39,10 @@ pub(super) fn body(scope: &Scope, child_modules: &[String]) -> Result<String, St
     let mut all_names = scope.nets.iter().map(|net| net.name.clone()).chain(instances);
     if let Some(twice) = all_names.find(|name| !names.insert(name.clone())) {
         return Err(format!("two things would be called `{twice}`"));
+    }
+
+    if let Some(word) = names.iter().find(|name| is_reserved(name)) {
+        return Err(format!("`{word}` is a reserved word"));
     }
 
     let logic = match &scope.code {

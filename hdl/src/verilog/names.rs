@@ -32,6 +32,10 @@ const RESERVED: &str = "accept_on alias always always_comb always_ff always_latc
     vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within \
     wor xnor xor std mailbox process semaphore bool wone wreal";
 
+pub(super) fn is_reserved(name: &str) -> bool {
+    RESERVED.split(' ').any(|word| word == name)
+}
+
 pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
     let identifier = name.len() <= MAX_LENGTH
         && name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -40,7 +44,7 @@ pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
         });
     let fault = if !identifier {
         format!("use up to {MAX_LENGTH} letters, digits and single underscores, a letter first")
-    } else if RESERVED.split(' ').any(|word| word == name) {
+    } else if is_reserved(name) {
         "it is a reserved word of Verilog; choose another".into()
     } else if name == "clk" || top.nets.iter().any(|net| net.name == name) {
         "the core has a port or a signal of that name; choose another".into()

@@ -63,7 +63,7 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn of(top: &dyn Block) -> Self {
-        let mut walk = Walk { open: Vec::new(), top: Scope::default() };
+        let mut walk = Walk { open: Vec::new(), bundle: None, top: Scope::default() };
         top.accept("top", &mut walk);
         walk.top
     }
@@ -165,29 +165,36 @@ pub(super) fn literal_value(literal: &VerilogLiteral) -> i128 {
     u128::from_str_radix(digits, 16).expect("literals are unsigned and fit 128 bits") as i128
 }
 
-/// A field of this name only bundles ports, which belong to the kernel that holds it.
-const PORT_BUNDLE: &str = "io";
+/// A field that has no kernel only bundles ports, which belong to the kernel that holds it. Their
+/// names start with the field's, unless it has this one.
+const MAIN_BUNDLE: &str = "io";
 
 struct Walk {
     open: Vec<Scope>,
+    /// The start of the paths in the bundle that is open.
+    bundle: Option<String>,
     top: Scope,
 }
 
 impl Probe for Walk {
     fn visit_start_scope(&mut self, name: &str, node: &dyn Block) {
-        if name != PORT_BUNDLE {
-            self.open.push(Scope { instance: name.into(), code: node.hdl(), ..Scope::default() });
+        match node.hdl() {
+            Verilog::Empty if !self.open.is_empty() => {
+                self.bundle =
+                    Some(if name == MAIN_BUNDLE { String::new() } else { format!("{name}$") });
+            }
+            code => self.open.push(Scope { instance: name.into(), code, ..Scope::default() }),
         }
     }
 
     fn visit_atom(&mut self, name: &str, atom: &dyn Atom) {
         if let Some(scope) = self.open.last_mut() {
-            scope.add_atom(name, atom);
+            scope.add_atom(&format!("{}{name}", self.bundle.as_deref().unwrap_or_default()), atom);
         }
     }
 
-    fn visit_end_scope(&mut self, name: &str, _: &dyn Block) {
-        let Some(scope) = self.open.pop_if(|_| name != PORT_BUNDLE) else {
+    fn visit_end_scope(&mut self, _: &str, _: &dyn Block) {
+        let Some(scope) = self.open.pop_if(|_| self.bundle.take().is_none()) else {
             return;
         };
         let Some(parent) = self.open.last_mut() else {

@@ -5,11 +5,11 @@ mod recorder;
 use std::ops::DerefMut;
 
 use pellicle_hdl::kernel::{Block, Clock, Lane};
-use pellicle_hdl::relax;
 use pellicle_hdl::stream::{self, Beat, StreamPorts};
+use pellicle_hdl::{relax, unwrap};
 
 use crate::Waveform;
-use crate::pins::{Inputs, LiteOutputs, Outputs, Pins};
+use crate::pins::{Inputs, LiteOutputs, MemoryOutputs, Outputs, Pins};
 use recorder::Recorder;
 
 /// A signal crosses one level of the hierarchy in a pass; no core needs a tenth of these.
@@ -79,6 +79,7 @@ pub(crate) trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
             }),
             error: self.error.val(),
             lite: LiteOutputs::default(),
+            memory: MemoryOutputs::default(),
         }
     }
 }
@@ -106,6 +107,45 @@ impl Top for relax::Core {
             read_response: (self.s_axil_rvalid.val())
                 .then(|| (self.s_axil_rresp.val() as u8, self.s_axil_rdata.val() as u32)),
         };
+        outputs
+    }
+}
+
+impl Top for unwrap::Core {
+    fn drive(&mut self, inputs: &Inputs) -> Outputs {
+        let [awready, wready, arready, bvalid, bresp, rvalid, rdata, rresp, rlast] =
+            inputs.memory.values();
+        let axi = &mut self.m_axi;
+        axi.awready.next = awready == 1;
+        axi.wready.next = wready == 1;
+        axi.arready.next = arready == 1;
+        axi.bvalid.next = bvalid == 1;
+        axi.bresp.next = bresp.into();
+        axi.rvalid.next = rvalid == 1;
+        axi.rdata.next = rdata.into();
+        axi.rresp.next = rresp.into();
+        axi.rlast.next = rlast == 1;
+        let mut outputs = self.drive_streams(inputs);
+        let axi = &self.m_axi;
+        let values = [
+            axi.awvalid.val().into(),
+            axi.awaddr.val(),
+            axi.awlen.val(),
+            axi.awsize.val(),
+            axi.awburst.val(),
+            axi.arvalid.val().into(),
+            axi.araddr.val(),
+            axi.arlen.val(),
+            axi.arsize.val(),
+            axi.arburst.val(),
+            axi.wvalid.val().into(),
+            axi.wdata.val(),
+            axi.wstrb.val(),
+            axi.wlast.val().into(),
+            axi.bready.val().into(),
+            axi.rready.val().into(),
+        ];
+        outputs.memory = MemoryOutputs::from_values(values.map(|value| value as u64));
         outputs
     }
 }

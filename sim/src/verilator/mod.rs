@@ -9,8 +9,8 @@ use std::process::Command;
 
 pub use model::Model;
 use pellicle_hdl::package::Design;
-use pellicle_hdl::relax;
 use pellicle_hdl::verilog::File;
+use pellicle_hdl::{relax, unwrap};
 use pellicle_runtime::{Progress, message};
 use ports::CorePorts;
 
@@ -102,6 +102,17 @@ impl Verilator {
         progress: Progress,
     ) -> Result<Harness, Error> {
         self.harness(Frames::of_relax(config, (1, 1)), files, seed, None, progress)
+    }
+
+    /// Starts `files`, which have the ports of an unwrapping core.
+    pub fn start_unwrap(
+        &self,
+        config: &unwrap::Config,
+        files: &[File],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Harness, Error> {
+        self.harness(Frames::of_unwrap(config), files, seed, None, progress)
     }
 
     pub(crate) fn harness(

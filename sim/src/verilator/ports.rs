@@ -3,7 +3,7 @@
 use pellicle_hdl::stream::Beat;
 
 use super::Model;
-use crate::pins::{Inputs, LiteInputs, LiteOutputs, Outputs, Pins};
+use crate::pins::{Inputs, LiteInputs, LiteOutputs, MemoryInputs, MemoryOutputs, Outputs, Pins};
 use crate::{Frames, Waveform};
 
 /// In the order of [`STREAM_NAMES`].
@@ -75,7 +75,8 @@ impl CorePorts {
         let streams = STREAM_NAMES.into_iter().take(Self::framing_ports(frames));
         let dest = (frames.input.kinds > 1).then_some("s_axis_tdest");
         let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| frames.has_lite);
-        streams.chain(dest).chain(lite).collect()
+        let memory = MemoryInputs::NAMES.into_iter().chain(MemoryOutputs::NAMES);
+        streams.chain(dest).chain(lite).chain(memory.filter(|_| frames.region.is_some())).collect()
     }
 
     /// The number of ports up to `tlast` and `tuser`; `tdest` is the next.
@@ -117,32 +118,42 @@ impl CorePorts {
             lite.arvalid.into(),
             lite.rready.into(),
         ];
+        self.drive_bus(values.map(u64::from));
+    }
+
+    /// Sets the inputs of the one bus that follows the streams.
+    fn drive_bus<const N: usize>(&mut self, values: [u64; N]) {
         for (index, value) in (self.stream_ports()..).zip(values) {
             let bytes = self.model.port(index).iter_mut().zip(value.to_le_bytes());
             bytes.for_each(|(pin, byte)| *pin = byte);
         }
     }
 
+    /// The outputs of that bus, which follow so many `inputs`.
+    fn watch_bus<const N: usize>(&mut self, inputs: usize) -> [u64; N] {
+        let first = self.stream_ports() + inputs;
+        std::array::from_fn(|index| {
+            let bytes = self.model.port(first + index).iter().rev();
+            bytes.fold(0, |value, &byte| value << 8 | u64::from(byte))
+        })
+    }
+
     fn watch_lite(&mut self) -> LiteOutputs {
-        let first = self.stream_ports() + LITE_INPUTS.len();
         let [awready, wready, bvalid, bresp, arready, rvalid, rresp, rdata] =
-            std::array::from_fn(|index| {
-                let bytes = self.model.port(first + index).iter().rev();
-                bytes.fold(0, |value, &byte| value << 8 | u32::from(byte))
-            });
+            self.watch_bus(LITE_INPUTS.len());
         LiteOutputs {
             awready: awready == 1,
             wready: wready == 1,
             write_response: (bvalid == 1).then_some(bresp as u8),
             arready: arready == 1,
-            read_response: (rvalid == 1).then_some((rresp as u8, rdata)),
+            read_response: (rvalid == 1).then_some((rresp as u8, rdata as u32)),
         }
     }
 }
 
 impl Pins for CorePorts {
     fn clock(&mut self, inputs: &Inputs) -> Outputs {
-        let Frames { input, output, has_lite, .. } = self.frames;
+        let Frames { input, output, has_lite, region, .. } = self.frames;
         let (Beat { data, last, user, dest }, video) = (inputs.s_beat, output.video);
         self.model.port(Port::SData as usize)[..data.len()].copy_from_slice(data);
         self.set(Port::Rst, inputs.rst);
@@ -158,6 +169,9 @@ impl Pins for CorePorts {
         if has_lite {
             self.drive_lite(inputs.lite);
         }
+        if region.is_some() {
+            self.drive_bus(inputs.memory.values());
+        }
         self.settle(false);
 
         let outputs = Outputs {
@@ -170,6 +184,9 @@ impl Pins for CorePorts {
             }),
             error: self.get(Port::Error),
             lite: if has_lite { self.watch_lite() } else { LiteOutputs::default() },
+            memory: region.map_or_else(MemoryOutputs::default, |_| {
+                MemoryOutputs::from_values(self.watch_bus(MemoryInputs::NAMES.len()))
+            }),
         };
         self.settle(true);
         outputs

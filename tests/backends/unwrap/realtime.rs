@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 
 use ndarray::{Array2, Axis, stack};
 use pellicle::unwrap::{Arithmetic, Method, UnwrapOptions, unwrap};
-use pellicle::{Backend, ErrorKind, Execution, Raster};
+use pellicle::{Backend, ErrorKind, Execution, Raster, RtlOptions};
 use pellicle_runtime::with;
 use proptest::prelude::*;
 
 use super::{hills, noise, plane, rough, run, wrap, wrong};
-use crate::support::{reference_and_optimised, seeded};
+use crate::support::{on, reference_and_optimised, seeded};
 
 fn realtime() -> UnwrapOptions<'static> {
     with!(UnwrapOptions::default(), method: Method::Realtime)
@@ -139,10 +139,9 @@ fn bytes_get_the_same_cycles_whether_or_not_they_are_signed() {
 fn it_refuses_what_it_lacks_and_can_be_cancelled() {
     let wrapped = Raster::new(noise((40, 40), PI, 9));
     let refusal = |options, execution| unwrap(&wrapped, &options, &execution).unwrap_err();
-    for backend in [Backend::Cuda, Backend::Rtl] {
-        let error = refusal(realtime(), with!(Execution::default(), backend));
-        assert!(error.to_string().contains("only on the CPU"), "{error}");
-    }
+    assert!(refusal(realtime(), on(Backend::Cuda)).to_string().contains("no path for a GPU"));
+    let staged = with!(on(Backend::Rtl), rtl: with!(RtlOptions::default(), stages: Some(2)));
+    assert!(refusal(realtime(), staged).to_string().contains("has no options"));
     let float = with!(realtime(), arithmetic: Some(Arithmetic::Float));
     assert!(refusal(float, Execution::default()).to_string().contains("in fixed point"));
     for execution in backends() {

@@ -8,7 +8,7 @@ use pellicle::unwrap::ArmOptions;
 use pellicle::{Error, Execution, Report};
 use pellicle_fixed::{Action, Gains, Pixel, Program, Step, Widths};
 use pellicle_job::planes::{Stack, plane};
-use pellicle_job::{Resources, SweepBackend};
+use pellicle_job::{Engine, Resources, UnwrapBackend};
 use pellicle_unwrap::{Frame, Order};
 
 /// Of the tiles of at most `side` a side, the one with the most valid pixels.
@@ -35,7 +35,7 @@ pub fn run(radians: ArrayView2<f64>, on: &Execution) -> Result<(Array2<Pixel>, R
             (step(Action::Residual, false, false), 1),
         ],
     };
-    let plan = SweepBackend::new(on, true, Order::RedBlack, radians.dim())?;
+    let plan = UnwrapBackend::new(on, true, Order::RedBlack, radians.dim())?;
     let (started, mut report) = (Instant::now(), plan.report());
     let (pixels, building) = on.install(|| {
         let mut frame = Frame::new(radians.dim(), |r| Pixel {
@@ -44,8 +44,8 @@ pub fn run(radians: ArrayView2<f64>, on: &Execution) -> Result<(Array2<Pixel>, R
             weights: [Widths::CORE.full_weight(); 2],
             ..Pixel::default()
         });
-        plan.run(&mut report, None, on.reporter(), |backend, _| {
-            let pellicle_unwrap::Backend::Fixed(fixed) = backend else {
+        plan.run(&mut report, None, on.reporter(), |engine, _| {
+            let Engine::Sweeps(pellicle_unwrap::Backend::Fixed(fixed)) = engine else {
                 unreachable!("fixed point was asked for");
             };
             fixed.run(&mut frame, &program, on.reporter())?;

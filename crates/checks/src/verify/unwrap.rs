@@ -2,12 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{ArrayD, ArrayViewD, Dimension};
+use ndarray::{Array2, ArrayD, ArrayViewD, Dimension};
 use pellicle::unwrap::{Arithmetic, ArmOptions, Method, UnwrapOptions, Unwrapped};
-use pellicle::{Backend, Error, Execution, Raster, Report, Simulator};
+use pellicle::{Backend, Error, Execution, Raster, Report, RtlOptions, Simulator};
 use pellicle_hdl::relax::{MAX_HEIGHT, MAX_WIDTH};
 use pellicle_job::planes::Stack;
-use pellicle_job::{Resources, SweepBackend};
+use pellicle_job::{Resources, UnwrapBackend};
 use pellicle_runtime::{message, with};
 use pellicle_unwrap::Order;
 
@@ -49,18 +49,17 @@ pub fn unwrap(
     let all = [&software[..], &[core]].concat();
     let (fixed, for_the_core) = if is_native || rows > MAX_HEIGHT || columns > MAX_WIDTH {
         let why = if is_native { "the native simulator is slow" } else { "no core is that large" };
-        notes
-            .push(message!("rtl ran only the sweeps, on a crop of at most {side} x {side}: {why}"));
+        notes.push(message!("rtl ran only on a crop of at most {side} x {side}: {why}"));
         (&software, (rows.min(side), columns.min(side)))
     } else {
         (&all, (rows, columns))
     };
     notes.extend(no_gpu);
     // Bad options of the core are refused before any work.
-    SweepBackend::new(&core, true, Order::RedBlack, for_the_core)?;
+    UnwrapBackend::new(&core, true, Order::RedBlack, for_the_core)?;
     let on_the_cpu: Vec<_> =
         software.iter().filter(|on| on.backend != Backend::Cuda).copied().collect();
-    let steps = 3 * software.len() + 2 * fixed.len() + on_the_cpu.len() + all.len();
+    let steps = 3 * software.len() + 2 * fixed.len() + on_the_cpu.len() + all.len() + 1;
 
     let arm = with!(ArmOptions::default(), levels: SHORT_ARM.0, sweeps: SHORT_ARM.1);
     let mut in_f64: Option<Run> = None;
@@ -142,7 +141,22 @@ pub fn unwrap(
         checks.push(Check { job: "sweeps", verdict, report, difference });
         model.get_or_insert(pixels);
     }
+    if !is_native {
+        let callback = execution.reporter().part(checks.len(), steps).callback();
+        checks.push(realtime_on_a_core(&crop, &with!(core, progress: Some(&callback)))?);
+    }
     Ok(Verification { checks, notes })
+}
+
+/// Compares the unwrapping core with the reference, on a `crop` of unwrapped radians.
+fn realtime_on_a_core(crop: &Array2<f64>, core: &Execution) -> Result<Check, Error> {
+    let wrapped = Raster::new(crop.mapv(|radians| radians.rem_euclid(TAU)));
+    let options = with!(UnwrapOptions::default(), method: Method::Realtime, period: Some(TAU), components: true);
+    let (model, _) =
+        Run::of(&wrapped, &options, &with!(Execution::default(), backend: Backend::Reference))?;
+    let (run, report) = Run::of(&wrapped, &options, &with!(*core, rtl: RtlOptions::default()))?;
+    let verdict = Some("equals the reference");
+    Ok(Check { job: "realtime", verdict, report, difference: run.any_difference(&model) })
 }
 
 /// What one backend gave.
@@ -152,6 +166,7 @@ struct Run {
     rounds: usize,
     converged: bool,
     saturated: u64,
+    doubtful: Vec<usize>,
 }
 
 impl Run {
@@ -160,11 +175,12 @@ impl Run {
         options: &UnwrapOptions,
         on: &Execution,
     ) -> Result<(Self, Report), Error> {
-        let Unwrapped { raster, components, rounds, converged, saturated, report, .. } =
-            pellicle::unwrap::unwrap(wrapped, options, on)?;
+        let Unwrapped {
+            raster, components, rounds, converged, saturated, doubtful, report, ..
+        } = pellicle::unwrap::unwrap(wrapped, options, on)?;
         let phase = as_floats(&raster.samples)?;
         let labels = as_floats(&components.expect("they were asked for").samples)?;
-        Ok((Self { phase, labels, rounds, converged, saturated }, report))
+        Ok((Self { phase, labels, rounds, converged, saturated, doubtful }, report))
     }
 
     /// Why another arithmetic need not agree with it.
@@ -186,6 +202,9 @@ impl Run {
         unequal(&self.phase, &other.phase, "the phase")
             .or_else(|| unequal(&self.labels, &other.labels, "a label"))
             .or_else(|| (found != expected).then(counts))
+            .or_else(|| {
+                (self.doubtful != other.doubtful).then(|| "other planes are doubtful".into())
+            })
     }
 }
 

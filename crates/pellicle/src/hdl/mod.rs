@@ -13,10 +13,12 @@ mod conv;
 mod dprt;
 mod folder;
 mod relax;
+mod unwrap;
 
 pub use conv::ConvCore;
 pub use dprt::DprtCore;
 pub use relax::RelaxCore;
+pub use unwrap::{FrameStore, PixelInput, UnwrapCore};
 
 /// A summary of a generated core. Its `core.json` holds these figures and more.
 #[derive(Clone, Debug)]

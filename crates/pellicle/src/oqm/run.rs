@@ -7,7 +7,7 @@ use ndarray::ArrayD;
 use pellicle_interfero::oqm::{
     Affine, {self},
 };
-use pellicle_job::{Reporting, Resources};
+use pellicle_job::{Engine, Reporting, Resources};
 use pellicle_runtime::options::Options;
 use pellicle_runtime::{message, with, within};
 
@@ -55,7 +55,7 @@ pub fn oqm(
     let threads = plan.threads(execution);
     let progress = execution.reporter();
     let ((maps, outputs), _) = with!(*execution, threads).install(|| {
-        plan.run(&mut report, None, progress, |backend, report| {
+        plan.run(&mut report, None, progress, |engine, report| {
             // The cameras' images and the field, and every frame of each output.
             let results = 1 + [options.wrapped, options.amplitude, options.path_difference]
                 .map(usize::from)
@@ -64,9 +64,9 @@ pub fn oqm(
             pellicle_runtime::require_memory(
                 size.0 * size.1 * (112 + 4 * frames.stack.planes() * results),
             )?;
-            let on = match backend {
+            let on = match engine {
                 _ if report.backend == Backend::Reference => oqm::Backend::Reference,
-                pellicle_unwrap::Backend::Cuda(gpu) => oqm::Backend::Cuda(gpu),
+                Engine::Sweeps(pellicle_unwrap::Backend::Cuda(gpu)) => oqm::Backend::Cuda(gpu),
                 _ => oqm::Backend::Cpu(plan.isa),
             };
             let aligning = progress.between(0.0, 0.0);
@@ -82,7 +82,7 @@ pub fn oqm(
                 (background.transpose()?, Fields::new(frames, maps, on)?);
             fields.check(acquisition)?;
             let (unwrapper, progress) =
-                (Unwrapper::new(&unwrapping, backend), progress.between(0.05, 1.0));
+                (Unwrapper::new(&unwrapping, engine), progress.between(0.05, 1.0));
             Ok((
                 maps,
                 Outputs::of(fields, background.as_deref(), unwrapper, options, plan.isa, progress)?,

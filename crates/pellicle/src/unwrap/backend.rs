@@ -1,7 +1,7 @@
 //! Which backend and which arithmetic do the sweeps.
 
 use ndarray::{Array2, ArrayD};
-use pellicle_job::{Resources, SweepBackend};
+use pellicle_job::{Resources, UnwrapBackend};
 use pellicle_runtime::{message, with};
 
 use super::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};
@@ -12,7 +12,7 @@ pub fn choose(
     options: &UnwrapOptions,
     execution: &Execution,
     size: (usize, usize),
-) -> Result<SweepBackend, Error> {
+) -> Result<UnwrapBackend, Error> {
     let on_a_core = execution.backend == Backend::Rtl;
     let is_realtime = options.method == Method::Realtime;
     let is_fixed =
@@ -27,15 +27,10 @@ pub fn choose(
             [backend = "cpu"],
             " in floating point"
         ),
-        Backend::Cuda | Backend::Rtl if is_realtime => message!(
-            "realtime runs only on the CPU: use ",
-            [backend = "cpu"],
-            ", or ",
-            [method = "relax"]
-        ),
         _ if is_realtime && !is_fixed => {
             message!("realtime is defined in fixed point: leave out ", [arithmetic])
         }
+        _ if is_realtime => return UnwrapBackend::realtime(execution, size),
         Backend::Cpu | Backend::Cuda | Backend::Rtl if is_natural => {
             message!("the natural order is serial: use ", [backend = "reference"])
         }
@@ -54,7 +49,7 @@ pub fn choose(
             } else {
                 pellicle_unwrap::Order::RedBlack
             };
-            return SweepBackend::new(execution, is_fixed, order, size);
+            return UnwrapBackend::new(execution, is_fixed, order, size);
         }
     };
     Err(Error::input(refusal))

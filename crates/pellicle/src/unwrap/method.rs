@@ -1,7 +1,8 @@
 //! The chosen method, with what it keeps from one plane to the next.
 
-use pellicle_runtime::{Isa, Message, Progress, message};
-use pellicle_unwrap::{ArmSettings, Backend, Fixed, Lp, Norm, Scene, Solution, Sweeper};
+use pellicle_job::Engine;
+use pellicle_runtime::{Message, Progress, message};
+use pellicle_unwrap::{ArmSettings, Backend, Lp, Norm, RealtimeBackend, Scene, Solution};
 
 use super::{ArmOptions, Method, UnwrapOptions};
 use crate::Error;
@@ -14,13 +15,16 @@ pub enum Unwrapper<'a> {
     /// `arm` with all settings at their defaults.
     DefaultArm(Backend<'a>, ArmSettings),
     Lp(Lp<'a>),
-    /// With the vector instructions, or with none on the reference.
-    Realtime(Option<Isa>),
+    Realtime(RealtimeBackend<'a>),
 }
 
 impl<'a> Unwrapper<'a> {
     /// Creates the solver for planes of one shape.
-    pub fn new(options: &UnwrapOptions, backend: Backend<'a>) -> Self {
+    pub fn new(options: &UnwrapOptions, engine: Engine<'a>) -> Self {
+        let backend = match engine {
+            Engine::Sweeps(backend) => backend,
+            Engine::Realtime(backend) => return Self::Realtime(backend),
+        };
         let ArmOptions { sweeps, lambda, mu, .. } = options.arm;
         let settings = ArmSettings { levels: options.arm.max_levels(), sweeps, lambda, mu };
         let defaults = ArmOptions::default();
@@ -33,10 +37,7 @@ impl<'a> Unwrapper<'a> {
             Method::Arm => Self::Arm(backend, settings),
             Method::Lp => Self::Lp(Lp::new(Norm::Power(options.p), backend)),
             Method::Ls => Self::Lp(Lp::new(Norm::LeastSquares, backend)),
-            Method::Realtime => Self::Realtime(match backend {
-                Backend::Fixed(Fixed { sweeper: Sweeper::Cpu, isa, .. }) => Some(isa),
-                _ => None,
-            }),
+            Method::Realtime => unreachable!("it has an engine of its own"),
         }
     }
 
@@ -68,7 +69,7 @@ impl<'a> Unwrapper<'a> {
                 })?
             }
             Self::Lp(lp) => lp.unwrap(scene, progress)?,
-            Self::Realtime(isa) => pellicle_unwrap::realtime(scene, *isa, progress)?,
+            Self::Realtime(backend) => pellicle_unwrap::realtime(scene, *backend, progress)?,
         })
     }
 

@@ -89,8 +89,8 @@ fn on_backend(
     let threads = plan.threads(execution);
     let mut totals = Totals::default();
     let ((radians, labels), building) = with!(*execution, threads).install(|| {
-        plan.run(&mut report, waveform, execution.reporter(), |backend, report| {
-            let unwrapper = Unwrapper::new(options, backend);
+        plan.run(&mut report, waveform, execution.reporter(), |engine, report| {
+            let unwrapper = Unwrapper::new(options, engine);
             let mut job =
                 Job { image, mask, coherence, phase_scale, options, unwrapper, isa: plan.isa };
             let planes = match job.image.source().dtype() {

@@ -64,7 +64,10 @@ impl Kind {
     pub fn parse(self, text: &str) -> Result<Value, &'static str> {
         let remedy = self.remedy();
         let value = match self {
-            Self::Integer => Value::Integer(text.parse::<u64>().map_err(|_| remedy)?.into()),
+            Self::Integer => {
+                let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
+                Value::Integer(u64::from_str_radix(digits, radix).map_err(|_| remedy)?.into())
+            }
             Self::Period if text.eq_ignore_ascii_case("2pi") => TAU.into(),
             Self::Number | Self::Period => Value::Number(text.parse().map_err(|_| remedy)?),
             Self::Names => Value::List(text.split(',').map(Value::from).collect()),

@@ -21,7 +21,7 @@ impl Model {
     /// `cores` is an inventory's family.
     pub(crate) fn fitted(family: Family, cores: &str) -> Self {
         let runs = runs::all().filter(|run| run.family == family && !run.held_out);
-        let runs = runs.map(|run| (run.inventory(), run.cells)).filter(|run| run.0.family == cores);
+        let runs = runs.filter(|run| run.is_of(cores)).map(|run| (run.inventory(), run.cells));
         let runs =
             Vec::from_iter(runs.map(|(inventory, cells)| (terms(family, &inventory), cells)));
         let weights = std::array::from_fn(|kind| {

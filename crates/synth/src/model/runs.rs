@@ -3,7 +3,7 @@
 use pellicle_hdl::dprt::{self, Direction, conv};
 use pellicle_hdl::inventory::Inventory;
 use pellicle_hdl::kernel::Format;
-use pellicle_hdl::relax;
+use pellicle_hdl::{relax, unwrap};
 use serde::Deserialize;
 
 use crate::{Candidate, Cells, Family};
@@ -15,7 +15,7 @@ pub(super) struct Run {
     pub held_out: bool,
     #[serde(flatten)]
     core: Core,
-    lanes: usize,
+    lanes: Option<usize>,
     #[serde(flatten)]
     pub cells: Cells,
 }
@@ -27,6 +27,7 @@ enum Core {
     Idprt { n: usize, bits: usize, rows: usize },
     Conv { n: usize, bits: usize, rows: usize, kernel_bits: usize, convolvers: usize },
     Relax { stages: usize, max_width: usize },
+    Unwrap(unwrap::Parameters),
 }
 
 pub(super) fn all() -> impl Iterator<Item = Run> {
@@ -35,8 +36,16 @@ pub(super) fn all() -> impl Iterator<Item = Run> {
 }
 
 impl Run {
+    /// Whether its inventory is of the family `cores`. That is known without counting its parts.
+    pub fn is_of(&self, cores: &str) -> bool {
+        match self.core {
+            Core::Unwrap(_) => cores == unwrap::FAMILY,
+            _ => self.inventory().family == cores,
+        }
+    }
+
     pub fn inventory(&self) -> Inventory {
-        let (lanes, video) = (Some(self.lanes), false);
+        let (lanes, video) = (self.lanes, false);
         let transform = |direction, n, bits, rows| {
             let (pixel, rows) = (Format::unsigned(bits), Some(rows));
             Candidate::Transform(dprt::Parameters { direction, n, pixel, rows, lanes, video })
@@ -57,8 +66,10 @@ impl Run {
                 })
             }
             Core::Relax { stages, max_width } => {
-                Candidate::Relax(relax::Parameters { stages, lanes: self.lanes, max_width, video })
+                let lanes = lanes.unwrap_or(1);
+                Candidate::Relax(relax::Parameters { stages, lanes, max_width, video })
             }
+            Core::Unwrap(parameters) => Candidate::Unwrap(parameters, true),
         };
         candidate.inventory().expect("the tests build every run")
     }

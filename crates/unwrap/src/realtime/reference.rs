@@ -1,32 +1,36 @@
 //! The model that defines the method, a pixel at a time.
 
 use ndarray::{Array2, ArrayView1, Axis};
+use pellicle_fixed::realtime::*;
 use pellicle_runtime::{Cancelled, Progress};
 
-use super::arithmetic::*;
 use super::tree::{self, Anchor, Span};
-use crate::Scene;
 
 type Place = (usize, usize);
 type Image = Array2<i16>;
 
-/// Gives the cycles of each pixel, and whether the frame is doubtful.
-pub fn unwrap(scene: &Scene, progress: Progress) -> Result<(Vec<i32>, bool), Cancelled> {
-    let turns = scene.image(scene.phase.to_vec());
-    let phase = turns.mapv(phase_of);
-    let quality = Image::from_shape_fn(scene.shape, |(row, column)| {
-        let coherence = scene.coherence.map_or(1.0, |all| all[row * scene.shape.1 + column]);
-        quality_of(turns[(row, column)], coherence)
-    });
+/// An unwrapped frame.
+pub struct Unwrapped {
+    pub guides: Array2<Guide>,
+    /// The cycles to add to each guide phase.
+    pub cycles: Array2<i32>,
+    /// The pixel is between two anchor rows that disagree with the steps between them.
+    pub is_cut: Array2<bool>,
+    /// A whole region may be on a wrong cycle.
+    pub is_doubtful: bool,
+}
 
-    let guides = guides(&phase, &quality, progress.between(0.0, 0.8))?;
-    let guide_phases = Image::from_shape_fn(scene.shape, |r| guide_phase(phase[r], guides[r]));
+/// A masked pixel has a phase and a quality of 0.
+pub fn unwrap(phase: &Image, quality: &Image, progress: Progress) -> Result<Unwrapped, Cancelled> {
+    let shape = phase.dim();
+    let guides = guides(phase, quality, progress.between(0.0, 0.8))?;
+    let guide_phases = Image::from_shape_fn(shape, |r| guide_phase(phase[r], guides[r]));
     let line = |axis: usize, index: usize| Line {
         phases: guide_phases.index_axis(Axis(1 - axis), index),
         guides: guides.index_axis(Axis(1 - axis), index),
     };
 
-    let anchors = Array2::from_shape_fn(blocks_of(scene.shape), |(i, j)| {
+    let anchors = Array2::from_shape_fn(blocks_of(shape), |(i, j)| {
         let (row, column) = (BLOCK * i, BLOCK * j);
         let spans = [line(0, column).span(row), line(1, row).span(column)];
         Anchor { spans, is_valid: quality[(row, column)] > 0 }
@@ -37,17 +41,15 @@ pub fn unwrap(scene: &Scene, progress: Progress) -> Result<(Vec<i32>, bool), Can
     let anchor_rows = tree.cycles.chunks(anchors.ncols()).enumerate();
     let anchor_rows: Vec<_> =
         anchor_rows.map(|(i, known)| line(1, BLOCK * i).fill(known)).collect();
-    let mut cycles = vec![0; phase.len()];
-    for column in 0..scene.shape.1 {
-        progress.between(0.9, 1.0).report(column, scene.shape.1)?;
-        let known: Vec<i32> = anchor_rows.iter().map(|row| row[column]).collect();
-        for (row, of_guide) in line(0, column).fill(&known).into_iter().enumerate() {
-            let r = (row, column);
-            let of_phase = of_guide + i32::from(step(guide_phases[r], phase[r]));
-            cycles[row * scene.shape.1 + column] = cycles_of(turns[r], phase[r], of_phase);
+    let (mut cycles, mut is_cut) = (Array2::default(shape), Array2::default(shape));
+    for column in 0..shape.1 {
+        progress.between(0.9, 1.0).report(column, shape.1)?;
+        let known: Vec<i32> = anchor_rows.iter().map(|row| row[column].0).collect();
+        for (row, filled) in line(0, column).fill(&known).into_iter().enumerate() {
+            (cycles[(row, column)], is_cut[(row, column)]) = filled;
         }
     }
-    Ok((cycles, tree.is_doubtful))
+    Ok(Unwrapped { guides, cycles, is_cut, is_doubtful: tree.is_doubtful })
 }
 
 fn blocks_of((rows, columns): Place) -> Place {
@@ -77,7 +79,7 @@ fn windowed(statistic: Statistic, phase: &Image, quality: &Image) -> Image {
 }
 
 /// Filters the phasors along the rows and then down the columns, and gives each pixel's guide.
-pub fn guides(phase: &Image, quality: &Image, progress: Progress) -> Result<Image, Cancelled> {
+fn guides(phase: &Image, quality: &Image, progress: Progress) -> Result<Image, Cancelled> {
     let (shape, block) = (phase.dim(), |r: Place| (r.0 / BLOCK, r.1 / BLOCK));
     let sum = |statistic| windowed(statistic, phase, quality);
 
@@ -133,19 +135,20 @@ impl Line<'_> {
     }
 
     /// Gives the cycles of every pixel from those `known` for every fourth. If two of those
-    /// disagree with the steps between them, the last of the costliest edges is cut.
-    fn fill(&self, known: &[i32]) -> Vec<i32> {
-        let mut cycles = Vec::new();
+    /// disagree with the steps between them, the last of the costliest edges is cut, and the pixels
+    /// between them are marked.
+    fn fill(&self, known: &[i32]) -> Vec<(i32, bool)> {
+        let mut pixels = Vec::new();
         for (index, &first) in known.iter().enumerate() {
             let edges = self.edges_from(BLOCK * index);
             let mut steps = edges.map(|(step, _)| i32::from(step));
-            if let Some(next) = known.get(index + 1) {
-                let costliest = (0..BLOCK).max_by_key(|&k| edges[k].1).expect("it has edges");
-                steps[costliest] += next - first - steps.iter().sum::<i32>();
-            }
-            cycles.extend((0..BLOCK).map(|k| first + steps[..k].iter().sum::<i32>()));
+            let reached = first + steps.iter().sum::<i32>();
+            let mismatch = known.get(index + 1).map_or(0, |next| next - reached);
+            steps[(0..BLOCK).max_by_key(|&k| edges[k].1).expect("it has edges")] += mismatch;
+            let pixel = |k: usize| (first + steps[..k].iter().sum::<i32>(), k > 0 && mismatch != 0);
+            pixels.extend((0..BLOCK).map(pixel));
         }
-        cycles.truncate(self.phases.len());
-        cycles
+        pixels.truncate(self.phases.len());
+        pixels
     }
 }

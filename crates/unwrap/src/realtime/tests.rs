@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use pellicle_fixed::realtime::*;
 use pellicle_runtime::{Isa, Progress};
 
-use super::arithmetic::*;
-use super::realtime;
+use super::{RealtimeBackend, realtime};
 use crate::Scene;
 use crate::testing::{RandomScene, SHAPES};
 
@@ -63,9 +63,9 @@ fn the_filter_is_the_weighted_mean_along_the_slope() {
 }
 
 fn assert_all_agree(scene: &Scene) {
-    let model = realtime(scene, None, Progress::none()).unwrap();
+    let model = realtime(scene, RealtimeBackend::Reference, Progress::none()).unwrap();
     for isa in Isa::available() {
-        let found = realtime(scene, Some(isa), Progress::none()).unwrap();
+        let found = realtime(scene, RealtimeBackend::Cpu(isa), Progress::none()).unwrap();
         assert!(found == model, "{:?} on {}", scene.shape, isa.name());
     }
 }

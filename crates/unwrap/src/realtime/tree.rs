@@ -3,18 +3,10 @@
 //! Costs are small integers, so the queue is an array of stacks. Each span is pushed once and
 //! popped once, whatever the costs are, which gives a core its fixed schedule.
 
+use pellicle_fixed::realtime::{
+    CUT_FROM, LEVEL_SHIFT, LEVELS, MAX_LOOSE_SHARE, WEAK_FROM, max_tear,
+};
 use pellicle_runtime::{Cancelled, Progress};
-
-/// The number of distinct costs of a span.
-const LEVELS: usize = 128;
-/// Spans that cost at least this do not tie two regions together firmly.
-const WEAK_FROM: u8 = 40;
-/// A frame is doubtful if more than one in this many valid anchors are outside its largest region.
-const MAX_LOOSE_SHARE: usize = 8;
-/// Most true cuts, of noise or of aliasing, cross spans that cost at least this.
-const CUT_FROM: u8 = 48;
-/// A frame is doubtful if its [tear](cuts) is over this many halves of the side of its grid.
-const MAX_TEAR: usize = 9;
 
 /// The straight path of four edges from an anchor to the next one below it or to its right.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +20,7 @@ pub struct Span {
 impl Span {
     #[inline(always)]
     pub fn new(step: i16, max_edge_cost: i16) -> Self {
-        Self { step: step as i8, cost: (max_edge_cost >> 2).min(LEVELS as i16 - 1) as u8 }
+        Self { step: step as i8, cost: (max_edge_cost >> LEVEL_SHIFT).min(LEVELS as i16 - 1) as u8 }
     }
 }
 
@@ -53,7 +45,7 @@ struct Queue {
     tops: [u32; LEVELS],
     below: Vec<u32>,
     /// A bit for each stack that is not empty.
-    occupied: u128,
+    occupied: u64,
 }
 
 impl Queue {
@@ -134,7 +126,7 @@ pub fn unwrap(anchors: &[Anchor], width: usize, progress: Progress) -> Result<Tr
     // With no cut and no mask, every path gives the same cycles, however much it costs.
     let is_certain = cuts == 0 && valid_count == count;
     let is_loose = (valid_count - largest_region) * MAX_LOOSE_SHARE > valid_count;
-    let is_torn = tear > MAX_TEAR * count.isqrt() / 2;
+    let is_torn = tear > max_tear(count);
     Ok(Tree { cycles, is_doubtful: (is_loose && !is_certain) || is_torn })
 }
 

@@ -28,6 +28,8 @@ pub enum Core {
         #[arg(long, value_name = "S", default_value_t = DEFAULT_SWEEPS)]
         sweeps: u32,
     },
+    /// Choose the frame store of the unwrapping core, and see its frame rate
+    Unwrap(Goal),
 }
 
 #[derive(Args)]
@@ -57,11 +59,18 @@ pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure>
         Core::Idprt(goal) => ("idprt", goal, None),
         Core::Conv(goal) => ("conv", goal, None),
         Core::Relax { goal, sweeps } => ("relax", goal, Some(*sweeps)),
+        Core::Unwrap(goal) => ("unwrap", goal, None),
     };
-    let core = match &pellicle_calls::Core::new(kind, given).map_err(job::usage)? {
+    let is_store_required = given.get("frame_store").is_some();
+    let mut given = given.clone();
+    if kind == "unwrap" && !is_store_required {
+        given.insert("frame_store", "axi");
+    }
+    let core = match &pellicle_calls::Core::new(kind, &given).map_err(job::usage)? {
         pellicle_calls::Core::Transform(core) => Candidate::Transform(core.into()),
         pellicle_calls::Core::Conv(core) => Candidate::Conv(core.into()),
         pellicle_calls::Core::Relax(core) => Candidate::Relax(core.into()),
+        pellicle_calls::Core::Unwrap(core) => Candidate::Unwrap(core.into(), is_store_required),
     };
     let Goal { target: Target { part, mhz }, fps, lanes, .. } = *goal;
     let search = Search { core, part, mhz, fps, lanes, sweeps: sweeps.unwrap_or(1) };
@@ -82,6 +91,9 @@ pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure>
     );
     if let Some(point) = pick {
         let why = match fps {
+            _ if kind == "unwrap" => {
+                "core that fits, with no external memory if it can do without".into()
+            }
             Some(fps) => format!("smallest that gives {fps} frames a second"),
             None => "fastest that fits".into(),
         };
@@ -113,17 +125,24 @@ fn command(point: &Point) -> String {
             it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default()
         ),
         Candidate::Relax(it) => format!("relax --max-width {}", it.max_width),
+        Candidate::Unwrap(it, _) => {
+            return format!("pellicle hdl generate unwrap {} -o DIR", it.flags());
+        }
     };
     let chosen = point.core.choices().into_iter().map(|(name, value)| format!(" --{name} {value}"));
     format!("pellicle hdl generate {fixed}{} -o DIR", chosen.collect::<String>())
 }
 
 fn table(Front { points, pick }: &Front) -> String {
-    let choices = points[0].core.choices().into_iter().map(|choice| choice.0);
-    let titles = choices.chain(Cells::NAMES).chain(["area", "initiation interval", "frames/s"]);
-    let mut lines = vec![(Vec::from_iter(titles.map(String::from)), "")];
+    let choices = points[0].core.choices().into_iter().map(|choice| choice.0.replace('_', " "));
+    let titles = Cells::NAMES.into_iter().chain(["area", "initiation interval", "frames/s"]);
+    let mut lines = vec![(Vec::from_iter(choices.chain(titles.map(String::from))), "")];
     for (index, point) in points.iter().enumerate() {
-        let choices = point.core.choices().into_iter().map(|choice| choice.1.to_string());
+        let choices = point
+            .core
+            .choices()
+            .into_iter()
+            .map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), String::from));
         let figures = [
             format!("{:.1}%", 100.0 * point.area),
             point.frame_interval.to_string(),

@@ -35,7 +35,13 @@ const FUNCTIONS: [(&str, &str, &str, &[&str]); 13] = [
         "_cores",
         "generate_core",
         "Core",
-        &["hdl generate conv", "hdl generate dprt", "hdl generate idprt", "hdl generate relax"],
+        &[
+            "hdl generate conv",
+            "hdl generate dprt",
+            "hdl generate idprt",
+            "hdl generate relax",
+            "hdl generate unwrap",
+        ],
     ),
 ];
 

@@ -1,11 +1,11 @@
 //! The slopes and the noise around each block.
 
+use pellicle_fixed::realtime::{BLOCK, Statistic, polar, threshold};
 use pellicle_runtime::{Cancelled, Progress, each, update};
 use rayon::prelude::*;
 
 use super::Frame;
 use super::plane::{BORDER, Plane};
-use crate::realtime::arithmetic::{BLOCK, Statistic, polar, threshold};
 
 /// A value of each kind for each block.
 pub struct Blocks {

@@ -1,11 +1,11 @@
 //! Filters the phasors along their slopes, a band of rows at a time, to give each pixel's guide.
 
+use pellicle_fixed::realtime::{BLOCK, Guide, coefficients, cos, filtered, guide, phasor, sin};
 use pellicle_runtime::{Cancelled, Isa, Progress, each, zeroed};
 use rayon::prelude::*;
 
 use super::plane::Plane;
 use super::{Blocks, Frame};
-use crate::realtime::arithmetic::{BLOCK, Guide, coefficients, cos, filtered, guide, phasor, sin};
 
 /// The rows that a thread takes at a time.
 const BAND: usize = 16 * BLOCK;

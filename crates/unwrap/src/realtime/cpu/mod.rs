@@ -5,10 +5,11 @@ mod filter;
 mod paths;
 mod plane;
 
+use pellicle_fixed::realtime::BLOCK;
 use pellicle_runtime::{Cancelled, Isa, Progress, each};
 use rayon::prelude::*;
 
-use super::arithmetic::{BLOCK, phase_of, quality_of};
+use super::samples::{phase_of, quality_of};
 use super::tree;
 use crate::Scene;
 use blocks::Blocks;

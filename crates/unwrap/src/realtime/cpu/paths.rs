@@ -1,10 +1,11 @@
 //! Measures the paths between anchors, and afterwards unwraps the pixels along them.
 
+use pellicle_fixed::realtime::{BLOCK, Guide, cost, guide_phase, step};
 use pellicle_runtime::{Cancelled, Progress, each, update, zeroed};
 use rayon::prelude::*;
 
 use super::Frame;
-use crate::realtime::arithmetic::{BLOCK, Guide, cost, cycles_of, guide_phase, step};
+use crate::realtime::samples::cycles_of;
 use crate::realtime::tree::{Anchor, Span};
 
 /// The sum of the steps along each path of four edges, and the highest rank among those edges.

@@ -4,47 +4,37 @@
 //! quality runs from 1 to 255, and is 0 where a pixel is masked or outside the frame. No sum below
 //! can overflow. The sums wrap all the same, because a check would stop a loop from vectorising.
 
-use pellicle_runtime::turns::{max, min, whole, wrap};
-
 /// The side of a block of pixels, and the spacing of the anchors.
 pub const BLOCK: usize = 4;
 
-const CYCLE: f32 = 65536.0;
 /// The amplitude of [`sin`].
 const UNIT: i16 = 64;
 /// Is added to the real part of each slope's phasor, so that pure noise gives a level slope.
-const LEVELLING: i16 = UNIT / 16;
+pub const LEVELLING: i16 = UNIT / 16;
 /// atan(2^-i), as a phase.
-const CORDIC_ANGLES: [i16; 6] = [8192, 4836, 2555, 1297, 651, 326];
-/// The bits of a [`Guide`] that hold its correction.
-const CORRECTION: i16 = -1 << 11;
+pub const CORDIC_ANGLES: [i16; 6] = [8192, 4836, 2555, 1297, 651, 326];
+/// The width of the correction, which is at the top of a [`Guide`].
+pub const CORRECTION_BITS: usize = 5;
+/// The mask of those bits.
+pub const CORRECTION: i16 = -1 << (16 - CORRECTION_BITS);
+/// The penalty of a pixel that is not filtered; those of a filtered pixel whose mean is strong, weak
+/// or very weak; and those of a masked pixel, likewise.
+pub const PENALTIES: [i16; 7] = [0, 64, 96, 160, 192, 256, 512];
+/// The index of the first penalty of a pixel that is not to be trusted.
+pub const FIRST_WEAK: usize = 2;
+/// The index of the first penalty of a masked pixel.
+pub const FIRST_MASKED: usize = 4;
+/// A pixel is not to be trusted if its correction is this large: it is nearly as close to another cycle.
+pub const MIN_DOUBTFUL_CORRECTION: i16 = 12;
 
-/// The phase of a sample in turns. A masked one has 0.
-#[inline(always)]
-pub fn phase_of(turns: f32) -> i16 {
-    if turns.is_nan() { 0 } else { whole(wrap(turns) * CYCLE) as i16 }
-}
-
-/// The quality of a sample with this coherence.
-#[inline(always)]
-pub fn quality_of(turns: f32, coherence: f32) -> i16 {
-    if turns.is_nan() { 0 } else { whole(min(max(255.0 * coherence, 1.0), 255.0)) as i16 }
-}
-
-/// Converts the cycles to add to a sample's phase into those to add to the sample.
-#[inline(always)]
-pub fn cycles_of(turns: f32, phase: i16, cycles: i32) -> i32 {
-    // A mask, since a branch would keep the loop from vectorising.
-    cycles.wrapping_sub(whole(turns - f32::from(phase) / CYCLE)) & -i32::from(!turns.is_nan())
-}
-
-/// [`UNIT`] times the sine, as two parabolas in the top 8 bits of the phase.
+/// 64 times the sine, as two parabolas in the top 8 bits of the phase.
 #[inline(always)]
 pub fn sin(phase: i16) -> i16 {
     let coarse = phase >> 8;
     coarse.wrapping_mul(128i16.wrapping_sub(coarse.wrapping_abs())).wrapping_add(32) >> 6
 }
 
+/// 64 times the cosine.
 #[inline(always)]
 pub fn cos(phase: i16) -> i16 {
     sin(phase.wrapping_add(1 << 14))
@@ -84,7 +74,9 @@ pub enum Statistic {
     SlopeIm(usize),
     /// The cosine of the mixed second difference, which falls with noise but not with slope.
     Smoothness,
+    /// The quality.
     Quality,
+    /// The number of residues.
     Residues,
 }
 
@@ -182,12 +174,13 @@ pub fn guide(
     total_quality: i16,
 ) -> Guide {
     let (mean, magnitude) = polar(re, im);
-    let by_strength = |[strong, weak, none]: [i16; 3]| {
+    let by_strength = |first: usize| {
+        let [strong, weak, none] = [0, 1, 2].map(|k| PENALTIES[first + k]);
         let penalty = if magnitude > total_quality >> 2 { strong } else { weak };
         if magnitude > total_quality >> 3 { penalty } else { none }
     };
     let correction = mean.wrapping_sub(phase).wrapping_add(1 << 10) & CORRECTION;
-    let (valid, masked) = (by_strength([64, 96, 160]), by_strength([192, 256, 512]));
+    let (valid, masked) = (by_strength(1), by_strength(FIRST_MASKED));
     let if_valid = if magnitude > threshold { correction | valid } else { 0 };
     if quality == 0 { correction | masked } else { if_valid }
 }
@@ -198,8 +191,15 @@ pub fn guide_phase(phase: i16, guide: Guide) -> i16 {
     phase.wrapping_add(guide & CORRECTION)
 }
 
+/// Whether the pixel with this guide is masked, or too noisy to be trusted.
+pub fn is_doubtful(guide: Guide) -> bool {
+    let correction = guide >> (16 - CORRECTION_BITS);
+    guide & !CORRECTION >= PENALTIES[FIRST_WEAK] || correction.abs() >= MIN_DOUBTFUL_CORRECTION
+}
+
 /// The cost of the edge between the middle two of four guide phases in a line, whose pixels have
 /// these `guides`. An aliased difference is far from those beside it, and so it costs much.
+/// 64 times the cosine.
 #[inline(always)]
 pub fn cost([a, b, c, d]: [i16; 4], guides: [Guide; 2]) -> i16 {
     let slope = |from: i16, to: i16| to.wrapping_sub(from) >> 8;
