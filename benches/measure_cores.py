@@ -22,6 +22,7 @@ OPTIONS = {
     "idprt": ["n", "bits", "rows", "lanes"],
     "conv": ["n", "bits", "rows", "lanes", "kernel_bits", "convolvers"],
     "relax": ["stages", "lanes", "max_width"],
+    "unwrap": ["width", "height", "bits", "quality", "input", "frame_store", "video"],
 }
 
 FITTED = [
@@ -46,6 +47,9 @@ FITTED = [
     ("relax", 2, 1, 1024),
     ("relax", 1, 2, 512),
     ("relax", 2, 2, 2048),
+    ("unwrap", 64, 48, 8, False, "phase", "internal", False),
+    ("unwrap", 256, 256, 8, False, "phase", "internal", False),
+    ("unwrap", 400, 300, 12, True, "four-step", "axi", True),
 ]
 HELD_OUT = [
     ("dprt", 11, 12, 5, 3),
@@ -58,6 +62,7 @@ HELD_OUT = [
     ("conv", 31, 8, 2, 31, 8, 1),
     ("relax", 4, 1, 1024),
     ("relax", 1, 3, 1920),
+    ("unwrap", 640, 480, 8, False, "phase", "axi", True),
 ]
 # Each with its part, and the clock to aim for if it is routed.
 TABLE = [
@@ -67,6 +72,8 @@ TABLE = [
     (("idprt", 127, 8, 2, 127), "ecp5-85", 100),
     (("conv", 31, 8, 2, 31, 8, 1), "ecp5-85", 100),
     (("relax", 4, 1, 1024), "ecp5-85", 100),
+    (("unwrap", 640, 480, 8, False, "phase", "axi", True), "ecp5-85", 110),
+    (("unwrap", 256, 256, 8, False, "phase", "internal", False), "ecp5-85", 110),
     (("relax", 4, 2, 1024), "ecp5-85", None),
     (("relax", 3, 3, 1024), "ecp5-85", None),
     (("dprt", 251, 8, 2, 251), "ecp5-85", None),
@@ -82,7 +89,9 @@ def options(core):
 
 def arguments(core):
     flags = (
-        f"--{key.replace('_', '-')}={value}" for key, value in options(core).items()
+        f"--{key.replace('_', '-')}{'' if value is True else f'={value}'}"
+        for key, value in options(core).items()
+        if value is not False
     )
     return [core[0], *flags]
 

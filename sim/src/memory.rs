@@ -71,7 +71,11 @@ impl Memory {
     /// Whether the core is waiting for it.
     pub fn is_busy(&self) -> bool {
         let Queues { held, writes, read_beats, .. } = &self.queues;
-        *held != MemoryOutputs::default() || !writes.is_empty() || !read_beats.is_empty()
+        // An address that waits for its data is waiting for the core.
+        let is_stalling = held.data.is_some()
+            || held.read.is_some()
+            || (held.write.is_some() && !self.behaviour.waits_for_data);
+        is_stalling || !writes.is_empty() || !read_beats.is_empty()
     }
 
     pub fn reset(&mut self) {

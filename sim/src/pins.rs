@@ -64,7 +64,7 @@ pub struct MemoryInputs {
 }
 
 /// What the master drives; all low in a core that has none.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub struct MemoryOutputs {
     /// The burst, if `awvalid` is high.
     pub write: Option<Burst>,

@@ -5,17 +5,18 @@ use std::path::Path;
 use pellicle::hdl::Generated;
 
 use crate::eda_tools::run;
-use crate::{both, conv, manifest, plant, relax};
+use crate::{both, conv, manifest, plant, relax, unwrap};
 
 fn with_each_core(check: impl Fn(&Path, &Generated)) {
     let [mut forward, mut inverse] = both(5, 8, 2, 2);
     (forward.name, inverse.video) = (Some("on".into()), true);
-    let folders = [(); 4].map(|()| tempfile::tempdir().unwrap());
+    let folders = [(); 5].map(|()| tempfile::tempdir().unwrap());
     let made = [
         forward.generate(&folders[0]),
         inverse.generate(&folders[1]),
         conv::core(3, 4, 1, 3).generate(&folders[2]),
         relax::core(1, 2, 16, true).generate(&folders[3]),
+        unwrap::external(12, 6).generate(&folders[4]),
     ];
     for (folder, made) in folders.iter().zip(made) {
         check(folder.path(), &made.unwrap());

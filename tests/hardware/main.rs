@@ -7,6 +7,7 @@ mod integration;
 mod netlist;
 mod proofs;
 mod relax;
+mod unwrap;
 
 use std::fs;
 use std::path::Path;

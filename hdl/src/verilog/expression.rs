@@ -102,6 +102,11 @@ impl<'a> Printer<'a> {
             // Lint warns of a comparison that the widths decide.
             return Ok(format!("1'd{}", extremes.0));
         }
+        // Synthesis would spend a carry chain on a comparison with 0.
+        if let (Expr::Read(place), Op::Lt | Op::Ge, Expr::Constant(0)) = (a, op, b) {
+            let sign = self.bits_from(place, self.nets[place.net].shape.format.bits - 1, 1)?;
+            return Ok(if op == Op::Lt { sign } else { format!("!{sign}") });
+        }
         let Format { bits, signed } = Format::holding(a_min.min(b_min), a_max.max(b_max));
         let (a, op, b) = (self.operand(a, bits)?, op.symbol(), self.operand(b, bits)?);
         Ok(if signed { format!("$signed({a}) {op} $signed({b})") } else { format!("{a} {op} {b}") })

@@ -55,7 +55,7 @@ fn a_camera_at_the_stated_rate_is_never_kept_waiting() {
 fn a_frame_that_no_part_holds_is_refused_with_the_largest_that_one_does() {
     let refusal = |core| Config::new(core).unwrap_err().to_string();
     let message = refusal(Parameters::new(1280, 720));
-    assert!(message.contains("frame_store = \"axi\""), "{message}");
+    assert!(message.contains("frame_store = axi"), "{message}");
     let size = message.split("fits is ").nth(1).unwrap().split(';').next().unwrap();
     let (width, height) = size.split_once(" x ").unwrap();
     let (width, height) = (width.parse().unwrap(), height.parse().unwrap());

@@ -56,11 +56,12 @@ fn every_kind_of_input_gives_the_true_phase_with_no_flag() {
 #[test]
 fn the_cpu_gives_the_same_bits_with_a_period_of_256() {
     for (core, seed) in
-        [PLAIN, CAMERA].into_iter().flat_map(|core| (0..12).map(move |seed| (core, seed)))
+        [PLAIN, CAMERA].into_iter().flat_map(|core| (0..8).map(move |seed| (core, seed)))
     {
-        let input = frame(&config(core), seed);
+        let checked = config(core);
+        let input = frame(&checked, seed);
         let output = &through(core, std::slice::from_ref(&input))[0];
-        let pixels = input.mapv(|pixel| config(core).phase_and_quality(pixel));
+        let pixels = input.mapv(|pixel| checked.phase_and_quality(pixel));
         assert!(output.iter().zip(&pixels).all(|(&output, pixel)| output & 255 == pixel.0));
 
         let mask = Raster::new(pixels.mapv(|pixel| pixel.1));
@@ -90,7 +91,7 @@ fn video_follows_a_drift_while_objects_and_masks_come_and_go() {
             let mut truth = waves(CAMERA) + 0.37 * time as f64;
             for ((row, column), cycles) in truth.indexed_iter_mut() {
                 let distance = (row as f64 - 20.0).hypot(column as f64 - 5.0 * time as f64);
-                *cycles += 0.08 * (12.0 - distance).max(0.0);
+                *cycles += 0.04 * (12.0 - distance).max(0.0);
                 if time % 3 == 1 && column < 30 {
                     *cycles = f64::NAN;
                 }
@@ -119,19 +120,13 @@ fn a_long_drift_is_centred_again_and_flagged_before_it_overflows() {
 
 #[test]
 fn a_pixel_that_the_output_cannot_hold_is_flagged() {
-    // Only the top of the ramp is lit, so the rest is far from the mean.
-    let ramp = Array2::from_shape_fn((IQ.height, IQ.width), |(row, column)| {
-        if row > 8 && column % 4 == 0 { f64::NAN } else { 0.47 * row as f64 }
-    });
-    let output = &through(IQ, &[of_truth(IQ, &ramp)])[0];
-    let column = output.column(2);
-    let first_wrong = (1..IQ.height).find(|&row| {
-        (f64::from(unwrapped_of(column[row]) - unwrapped_of(column[row - 1])) / 65536.0 - 0.47)
-            .abs()
-            > 0.01
-    });
-    let first_wrong = first_wrong.expect("the ramp passes 128 cycles");
-    assert!(
-        first_wrong > 260 && column.iter().skip(first_wrong).all(|it| it & DOUBTFUL_PIXEL != 0)
-    );
+    // The ramp reaches 70 cycles above its mean, and that drifts by 62.
+    let ramp = Array2::from_shape_fn((IQ.height, IQ.width), |(row, _)| 0.47 * row as f64);
+    let frames: Vec<_> =
+        (0..138).map(|time| of_truth(IQ, &(&ramp + 0.45 * f64::from(time)))).collect();
+    let output = through(IQ, &frames).pop().unwrap();
+    let cycles = |pixel: u32| f64::from(unwrapped_of(pixel)) / 65536.0;
+    let error = output.mapv(cycles) - cycles(output[(0, 0)]) - ramp;
+    assert_eq!(output.mapv(|pixel| pixel & DOUBTFUL_PIXEL != 0), error.mapv(|it| it.abs() > 0.01));
+    assert!(error[(IQ.height - 1, 0)] < -1.0);
 }

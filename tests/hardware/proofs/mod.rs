@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use pellicle::hdl::{DprtCore, Generated};
+use pellicle_hdl::unwrap::BURST_BYTES;
 use serde_json::Value;
 
 use crate::eda_tools::run;
-use crate::{both, conv, manifest, plant, relax};
+use crate::{both, conv, manifest, plant, relax, unwrap};
 
 /// Clocks of history that induction may use.
 const INDUCTION_DEPTH: u64 = 3;
@@ -61,6 +62,17 @@ fn prove_rules(folder: &Path, made: &Generated) -> Result<(), String> {
     prove(folder, INDUCTION_DEPTH, &["-i"])
 }
 
+fn prove_master(folder: &Path, made: &Generated) -> Result<(), String> {
+    let core = manifest(folder);
+    let [in_bits, data_bits] = ["input_lane_bits", "axi_bits"].map(|key| number(&core, key));
+    let beat_bits = (8 * BURST_BYTES as u64 / data_bits).ilog2().into();
+    let defines = [("IN_BITS", in_bits), ("DATA_BITS", data_bits), ("BEAT_BITS", beat_bits)];
+    // A RAM may give anything too, so the datapath drops out.
+    model(folder, made, "master", &defines, "cutpoint t:$mul t:$memrd*");
+    prove(folder, INDUCTION_DEPTH, &["--presat"])?;
+    prove(folder, INDUCTION_DEPTH, &["-i"])
+}
+
 fn prove_definition(folder: &Path, made: &Generated) -> Result<(), String> {
     let core = manifest(folder);
     let [n, bits, cycles] = ["n", "bits", "cycles_per_frame"].map(|key| number(&core, key));
@@ -75,7 +87,9 @@ type Generate<'a> = &'a dyn Fn(&Path) -> Result<Generated, pellicle::Error>;
 fn keeps_the_rules(generate: Generate) {
     let folder = tempfile::tempdir().unwrap();
     let made = generate(folder.path()).unwrap();
-    prove_rules(folder.path(), &made).unwrap_or_else(|said| panic!("{}: {said}", made.top));
+    let proof =
+        if manifest(folder.path())["core"] == "unwrap" { prove_master } else { prove_rules };
+    proof(folder.path(), &made).unwrap_or_else(|said| panic!("{}: {said}", made.top));
 
     // No output may follow an input within a clock, or a source could wait on its sink.
     let script = format!(
@@ -104,6 +118,20 @@ fn the_convolution_keeps_the_rules_of_axi_for_ever() {
 #[test]
 fn relaxation_keeps_the_rules_of_axi_for_ever() {
     keeps_the_rules(&|folder| relax::core(1, 1, 2, true).generate(folder));
+}
+
+#[test]
+fn unwrapping_keeps_the_rules_of_axi_for_ever() {
+    keeps_the_rules(&|folder| unwrap::external(8, 8).generate(folder));
+}
+
+#[test]
+fn the_proof_fails_on_a_master_that_moves_its_address() {
+    let folder = tempfile::tempdir().unwrap();
+    let made = unwrap::external(8, 8).generate(&folder).unwrap();
+    plant(&folder.path().join("unwrap_axi_writer.v"), " && (!addressing);", ";");
+    let said = prove_master(folder.path(), &made).unwrap_err();
+    assert!(said.contains("stays_on_offer"), "{said}");
 }
 
 #[test]

@@ -85,3 +85,30 @@ fn questions_that_cannot_be_answered() {
         is_refused(&Sandbox::bare(), &format!("hdl explore {question} --part ecp5-85"), 1, cause);
     }
 }
+
+#[test]
+fn an_unwrapping_core_keeps_its_frame_on_the_chip_if_it_can() {
+    let sandbox = Sandbox::bare();
+    for (size, store) in
+        [("--width 256 --height 256", "internal"), ("--width 640 --height 480", "axi")]
+    {
+        let question = format!("hdl explore unwrap {size} --video --part ecp5-85 --fps 60");
+        let pick = &sandbox.json(&question)["pick"];
+        assert_eq!(pick["frame_store"], store);
+        let command = pick["command"].as_str().unwrap().strip_prefix("pellicle ").unwrap();
+        assert!(command.contains(size) && command.contains("--video"), "{command}");
+        assert_eq!(sandbox.json(command)["frame_interval"], pick["frame_interval"]);
+    }
+}
+
+#[test]
+fn a_frame_that_is_too_large_for_the_part_is_refused_with_the_largest_that_fits() {
+    let sandbox = Sandbox::bare();
+    let generate = |size: &str| format!("hdl generate unwrap {size} --part ecp5-85 -o core");
+    let refusal = sandbox.run(&generate("--width 640 --height 480")).stderr;
+    assert!(refusal.contains("--frame-store axi this one fits"), "{refusal}");
+    assert!(!sandbox.path("core").exists());
+    let size = refusal.split("fits is ").nth(1).unwrap().split(';').next().unwrap();
+    sandbox.succeeds(&generate(&format!("--width {}", size.replace(" x ", " --height "))));
+    is_refused(&sandbox, "hdl generate unwrap --axi-bits 64 -o core", 2, "--frame-store axi");
+}

@@ -80,7 +80,6 @@ pub(super) struct Prim {
     found_exists: Wire<Local>,
     span: Wire<Local>,
     step: Wire<Local>,
-    signed_step: Wire<Local>,
     queue: Queue,
     growing: Reg<bool>,
     finished: Reg<bool>,
@@ -103,7 +102,10 @@ pub(super) struct Prim {
     marked_is_valid: Reg<bool>,
     marked_is_weak: Reg<bool>,
     all_cycles: Memory,
+    adding: Reg<bool>,
     writing_cycles: Reg<bool>,
+    signed_step: Reg,
+    old_cycles: Reg,
     new_cycles: Reg,
     number: Vec<Const>,
     way_of: Vec<Const>,
@@ -168,7 +170,6 @@ impl Prim {
             found_exists: Wire::new(Format::unsigned(1)),
             span: Wire::new(SPAN),
             step: Wire::new(TOTAL_STEP),
-            signed_step: Wire::new(TOTAL_STEP),
             queue: Queue::new(anchors),
             growing: Reg::default(),
             finished: Reg::default(),
@@ -188,7 +189,10 @@ impl Prim {
             marked_is_valid: Reg::default(),
             marked_is_weak: Reg::default(),
             all_cycles: Memory::new(anchors, words.cycles),
+            adding: Reg::default(),
             writing_cycles: Reg::default(),
+            signed_step: Reg::new(TOTAL_STEP),
+            old_cycles: Reg::new(words.cycles),
             new_cycles: Reg::new(words.cycles),
             number: (0..lookups.len()).map(Const::from).collect(),
             way_of: lookups.iter().map(|lookup| lookup.way.into()).collect(),
@@ -209,7 +213,8 @@ impl Logic for Prim {
     fn update(&mut self) {
         dff_setup!(self, clock, growing, finished, at_first_anchor, stage, lookup, span_index);
         dff_setup!(self, clock, neighbour, target, span_way, marking, mark, marked);
-        dff_setup!(self, clock, marked_is_valid, marked_is_weak, writing_cycles, new_cycles);
+        dff_setup!(self, clock, marked_is_valid, marked_is_weak, adding, writing_cycles);
+        dff_setup!(self, clock, signed_step, old_cycles, new_cycles);
         clock!(self, clock, queue, found, target_reached, neighbour_reached, all_cycles);
 
         self.pop.next = self.stage.q[0].val() == 1 && self.queue.has_entry.val();
@@ -324,19 +329,23 @@ impl Logic for Prim {
         self.neighbour_reached.write_address.next = self.marked.q.val();
         self.neighbour_reached.write_data.next = self.mark.q.val().into();
 
-        // Clock 7: the new anchor's cycles.
+        // From clock 7: the new anchor's cycles.
         self.step.next = self.span.val() >> SPAN_STEP_AT;
-        if self.found_is_backward.val() == 1 {
-            self.signed_step.next = -self.step.val();
+        if self.at_first_anchor.q.val() {
+            self.signed_step.d.next = 0;
+        } else if self.found_is_backward.val() == 1 {
+            self.signed_step.d.next = -self.step.val();
         } else {
-            self.signed_step.next = self.step.val();
+            self.signed_step.d.next = self.step.val();
         }
         if self.at_first_anchor.q.val() {
-            self.new_cycles.d.next = self.first_cycles.val();
+            self.old_cycles.d.next = self.first_cycles.val();
         } else {
-            self.new_cycles.d.next = self.all_cycles.read_data.val() + self.signed_step.val();
+            self.old_cycles.d.next = self.all_cycles.read_data.val();
         }
-        self.writing_cycles.d.next = self.stage.q[7].val() == 1;
+        self.adding.d.next = self.stage.q[7].val() == 1;
+        self.new_cycles.d.next = self.old_cycles.q.val() + self.signed_step.q.val();
+        self.writing_cycles.d.next = self.adding.q.val();
         self.all_cycles.write.next = self.writing_cycles.q.val();
         self.all_cycles.write_address.next = self.marked.q.val();
         self.all_cycles.write_data.next = self.new_cycles.q.val();
