@@ -7,6 +7,7 @@ import urllib.request
 from pathlib import Path
 
 import numpy as np
+import pytest
 import satellite
 import tifffile
 from command import pellicle, run
@@ -30,6 +31,7 @@ PAGES = ["README.md"] + [
         "hardware",
         "conv-core",
         "relax-core",
+        "unwrap-core",
     ]
 ]
 # Routing takes minutes; `test_cores.py` does it.
@@ -137,8 +139,9 @@ def test_every_example_runs(monkeypatch):
             follow(line)
 
 
-def test_the_table_of_cores_is_what_explore_prints():
-    page = (ROOT / "docs/hardware.md").read_text()
+@pytest.mark.parametrize("name", ["hardware", "unwrap-core"])
+def test_the_table_of_cores_is_what_explore_prints(name):
+    page = (ROOT / f"docs/{name}.md").read_text()
     line, shown = re.search(
         r"```console\n\$ pellicle (.*?)\n(.*?)```", page, re.DOTALL
     ).groups()

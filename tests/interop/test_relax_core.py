@@ -70,7 +70,7 @@ def test_large_cores_agree_under_verilator(stages, lanes):
     options = ["--n", 150, "--stages", stages, "--lanes", lanes, "--json"]
     report = json.loads(pellicle("verify", "unwrap", *options))
     simulators = [check.get("simulator") for check in report["checks"]]
-    assert report["agree"] and simulators.count("verilator") == 3
+    assert report["agree"] and simulators.count("verilator") == 4
 
 
 def test_four_stages_fit_an_ecp5_85():

@@ -39,7 +39,7 @@ def checksum(pixels: NDArray[np.int64]) -> int:
     return total
 
 
-class Camera(LiteXModule):  # type: ignore[misc]
+class Camera(LiteXModule):
     """Rings under noise, at a steady rate. Like a real camera, it cannot wait."""
 
     def __init__(self, clock_hz: float) -> None:
@@ -67,7 +67,9 @@ class Camera(LiteXModule):  # type: ignore[misc]
             If(source.valid & ~source.ready, self.lost.status.eq(self.lost.status + 1)),
         ]
 
-    def square(self, index: Signal, centre: int, steps: Signal, wraps: Signal) -> Signal:
+    def square(
+        self, index: Signal, centre: int, steps: Signal, wraps: Signal
+    ) -> Signal:
         """Counts `index`, and gives the low bits of its squared distance from `centre`."""
         bits = SHIFT + 8
         square = Signal(bits, reset=centre**2 % 2**bits)
@@ -81,14 +83,16 @@ class Camera(LiteXModule):  # type: ignore[misc]
         return square
 
 
-class Monitor(LiteXModule):  # type: ignore[misc]
+class Monitor(LiteXModule):
     """Sums each output frame, and times it from its first input pixel."""
 
     def __init__(self, camera: Camera, error: Signal) -> None:
         self.sink = sink = stream.Endpoint([("data", 32)])
         self.frames = CSRStatus(32, description="The frames that have come out.")
         self.checksum = CSRStatus(32, description="That of the last frame.")
-        self.clocks = CSRStatus(32, description="From the camera's start to that frame's end.")
+        self.clocks = CSRStatus(
+            32, description="From the camera's start to that frame's end."
+        )
         self.errors = CSRStatus(32, description="The clocks in which `error` was high.")
 
         total, following, clocks = Signal(32), Signal(32), Signal(32)

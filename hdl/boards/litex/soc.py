@@ -38,7 +38,9 @@ SOC_OPTIONS = {
 
 def pellicle(*arguments: object) -> Any:
     command = [os.environ.get("PELLICLE", "pellicle"), *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(
+        subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    )
 
 
 def expected_checksums(folder: Path) -> list[int]:
@@ -61,11 +63,11 @@ def compile_firmware(soc: Any, folder: Path, clock_hz: int) -> list[int]:
     ]
     checksums = ",".join(f"{value}u" for value in expected_checksums(folder))
     program, image = folder / "firmware.elf", folder / "firmware.bin"
-    flags = "-march=rv32im_zicsr -mabi=ilp32 -Os -Wall -ffreestanding -nostdlib".split()
+    flags = ["-march=rv32im_zicsr", "-mabi=ilp32", "-Os", "-Wall", "-ffreestanding"]
     flags += [f"-I{include}" for include in includes]
     flags += [f"-DCHECKSUMS={checksums}", f"-DCLOCK_HZ={clock_hz}"]
     flags += [f"-Wl,--section-start=.init={soc.bus.regions['rom'].origin:x}", "-Wl,-N"]
-    flags += ["-Wl,--no-warn-rwx-segments", "-o", str(program)]
+    flags += ["-nostdlib", "-Wl,--no-warn-rwx-segments", "-o", str(program)]
     tools = "riscv64-unknown-elf-"
     subprocess.run([f"{tools}gcc", *flags, HERE / "firmware.c"], check=True)
     subprocess.run([f"{tools}objcopy", "-O", "binary", program, image], check=True)
@@ -106,7 +108,12 @@ def simulate(folder: Path) -> bool:
         build = ["bash", "build_sim.sh"]
         subprocess.run(build, cwd=gateware, stdout=log, stderr=log, check=True)
     said = subprocess.run(
-        gateware / "obj_dir/Vsim", cwd=gateware, input="", capture_output=True, text=True
+        gateware / "obj_dir/Vsim",
+        cwd=gateware,
+        check=True,
+        input="",
+        capture_output=True,
+        text=True,
     ).stdout
     print(said)
     return "PASS" in said

@@ -1,8 +1,8 @@
 """The unwrapping core as a LiteX module. Keep this file in the core's folder, beside core.json.
 
-    soc.unwrapper = Unwrapper(soc.platform)
-    soc.comb += camera.source.connect(soc.unwrapper.sink)
-    soc.unwrapper.connect_to_sdram(soc, offset=0x100_0000)  # with --frame-store axi
+soc.unwrapper = Unwrapper(soc.platform)
+soc.comb += camera.source.connect(soc.unwrapper.sink)
+soc.unwrapper.connect_to_sdram(soc, offset=0x100_0000)  # with --frame-store axi
 """
 
 import json
@@ -40,7 +40,7 @@ def ports(
     return found | {f"{backward}_{prefix}ready": endpoint.ready}
 
 
-class Unwrapper(LiteXModule):  # type: ignore[misc]
+class Unwrapper(LiteXModule):
     """Pixels go into `sink` and come out of `source`, in the `sys` clock domain.
 
     `last` is the core's tlast, and in a core with video framing `first` is its tuser.
@@ -50,7 +50,9 @@ class Unwrapper(LiteXModule):  # type: ignore[misc]
 
     def __init__(self, platform: Any) -> None:
         if Path(__file__).stem != f"{CORE['top']}_litex":
-            raise ValueError("core.json is another core's: give each a folder of its own")
+            raise ValueError(
+                "core.json is another core's: give each a folder of its own"
+            )
         self.sink = stream.Endpoint([("data", CORE["input_lane_bits"])])
         self.source = stream.Endpoint([("data", CORE["output_lane_bits"])])
         self.error = Signal()
@@ -78,7 +80,9 @@ class Unwrapper(LiteXModule):  # type: ignore[misc]
         from litedram.frontend.axi import LiteDRAMAXI2Native
 
         if CORE["frame_store"] != "axi":
-            raise ValueError("this core keeps its frames in block RAM, and needs no SDRAM")
+            raise ValueError(
+                "this core keeps its frames in block RAM, and needs no SDRAM"
+            )
         sdram, size = soc.bus.regions["main_ram"], CORE["memory_bytes"]
         if offset % 256 or not 0 <= offset <= sdram.size - size:
             raise ValueError(
