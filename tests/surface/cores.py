@@ -12,6 +12,7 @@ SIZES = {
     "idprt": "--n 7 --bits 8 --rows 2",
     "conv": "--n 5 --bits 8 --rows 2",
     "relax": "--stages 1 --lanes 1 --max-width 64",
+    "unwrap": "--width 8 --height 8 --frame-store axi",
 }
 PORT = re.compile(r"\b(input|output|inout)\s+(?:wire|reg)?\s*(\[[^\]]*\])?\s*(\w+)")
 
