@@ -759,6 +759,17 @@ class CoreOptions(TypedDict, total=False):
     stages: The sweeps in one pass through the core, from 1 to 16. The default is `stages=4`.
     max_width: The widest frame that the core takes, from 1 to 16384. The size of a frame is set at
         run time. The default is `max_width=1024`.
+    width: The columns of a frame. The default is `width=256`.
+    height: The rows of a frame. The default is `height=256`.
+    quality: Each input pixel has a byte of quality above its samples, in which 0 means masked.
+    input: What an input pixel holds: a phase, I and Q, or four phase-shifted intensities. One of
+        phase, iq, four-step. The default is `input="phase"`.
+    frame_store: Where a frame waits between the two passes: in block RAM, or in external memory
+        behind an AXI4 master. One of internal, axi. The default is `frame_store="internal"`.
+    axi_bits: The width of the AXI4 master's data: 16, 32 or 64. By default a beat holds two pixels.
+        It needs `frame_store="axi"`.
+    axi_base: The address from which the core uses the external memory, which is a multiple of 256.
+        It needs `frame_store="axi"`. The default is `axi_base=0`.
     """
 
     n: int | None
@@ -774,3 +785,10 @@ class CoreOptions(TypedDict, total=False):
     name: str | None
     stages: int | None
     max_width: int | None
+    width: int | None
+    height: int | None
+    quality: bool | None
+    input: Literal["phase", "iq", "four-step"] | None
+    frame_store: Literal["internal", "axi"] | None
+    axi_bits: int | None
+    axi_base: int | None

@@ -5,11 +5,11 @@ pub const LEVELS: usize = 64;
 /// The cost of a span is that of its costliest edge, without so many low bits.
 pub const LEVEL_SHIFT: usize = 3;
 /// Spans that cost at least this do not tie two regions together firmly.
-pub const WEAK_FROM: u8 = 17;
+pub const WEAK_FROM: u8 = 20;
 /// A frame is doubtful if more than one in this many valid anchors are outside its largest region.
 pub const MAX_LOOSE_SHARE: usize = 12;
-/// True cuts, of noise or of aliasing, cross spans that cost at least this.
-pub const CUT_FROM: u8 = 16;
+/// Most true cuts, of noise or of aliasing, cross spans that cost at least this.
+pub const CUT_FROM: u8 = 22;
 /// The bits of a probe's guide phase that are compared from frame to frame.
 pub const PROBE_BITS: usize = 4;
 
@@ -18,7 +18,7 @@ const MAX_PROBES: usize = 512;
 /// A frame of so many `anchors` is doubtful if the costs of its cut spans, all together, lack more
 /// than this of [`CUT_FROM`].
 pub fn max_tear(anchors: usize) -> usize {
-    anchors.isqrt() / 8
+    anchors / 64
 }
 
 /// In video, one in so many anchors is a probe, which is compared with the previous frame. The
