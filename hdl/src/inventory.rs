@@ -24,7 +24,7 @@ impl Inventory {
         let Census { register_bits, memories, multipliers } = Census::of(top);
         Self {
             family,
-            logic: vec![1, register_bits],
+            logic: vec![1, register_bits, memories.iter().map(|memory| memory.bits).sum()],
             memories,
             multipliers,
             multiplier_bits: (16, 24),

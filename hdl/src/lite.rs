@@ -51,19 +51,33 @@ pub(crate) struct LiteSlave {
     pub read_ok: Flag<In>,
 
     write_busy: Flag<Local>,
+    /// A write takes four steps: its address and data are accepted,
     write_accept: Reg<bool>,
+    /// the registers check them,
     write_check: Reg<bool>,
+    /// they take effect,
     write_commit: Reg<bool>,
+    /// and the response waits to be taken.
     write_respond: Reg<bool>,
+    /// The write is of a whole word, and passed the check.
     write_allowed: Reg<bool>,
+    /// The address of the write.
     awaddr_reg: Reg,
+    /// Its data.
     wdata_reg: Reg,
+    /// A read takes three steps: its address is awaited,
     read_idle: Reg<bool>,
+    /// the registers are read,
     read_lookup: Reg<bool>,
+    /// and the response waits to be taken.
     read_respond: Reg<bool>,
+    /// The address of the read.
     araddr_reg: Reg,
+    /// Its data.
     rdata_reg: Reg,
+    /// OKAY or SLVERR.
     write_response: Reg,
+    /// OKAY or SLVERR.
     read_response: Reg,
 }
 

@@ -36,7 +36,7 @@ fn cores_are_clean_and_pass_their_testbench() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = core(5, 8, 2, 5).generate(&folder).unwrap();
-    plant(&folder.path().join("conv_bank.v"), "kind == 2'd2", "kind != 2'd2");
+    plant(&folder.path().join("conv__bank.v"), "kind == 2'd2", "kind != 2'd2");
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");
 }

@@ -79,7 +79,7 @@ fn the_largest_cores_pass_lint() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = both(5, 8, 2, 5)[0].generate(&folder).unwrap();
-    let tree = folder.path().join("dprt_adder_tree.v");
+    let tree = folder.path().join("dprt__strip_adder_tree.v");
     fs::write(&tree, fs::read_to_string(&tree).unwrap().replace("} + {", "} | {")).unwrap();
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");

@@ -72,7 +72,7 @@ fn cocotb_refuses_the_manifest_of_another_core() {
 fn both_fail_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     both(5, 8, 2, 5)[0].generate(&folder).unwrap();
-    plant(&folder.path().join("dprt_adder_tree.v"), "} + {", "} | {");
+    plant(&folder.path().join("dprt__strip_adder_tree.v"), "} + {", "} | {");
     let cocotb = run(folder.path(), "python3", &["tb/dprt_cocotb.py"], &[]);
     for (passed, said) in [cocotb, fusesoc(folder.path(), "sim", "dprt")] {
         assert!(!passed && said.contains("wrong data"), "{said}");

@@ -31,7 +31,7 @@ fn cores_are_clean_and_pass_their_testbench() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = core(1, 1, 32, false).generate(&folder).unwrap();
-    let quotient = folder.path().join("relax_quotient.v");
+    let quotient = folder.path().join("relax__quotient.v");
     let text = fs::read_to_string(&quotient).unwrap();
     fs::write(&quotient, text.replace("| 47'd1)", "| 47'd0)")).unwrap();
     let (passed, said) = testbench(folder.path(), &made);

@@ -29,7 +29,7 @@ fn cores_are_clean_and_pass_their_testbench() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = UnwrapCore::new(24, 8).generate(&folder).unwrap();
-    plant(&folder.path().join("unwrap_prim.v"), "signed_step <= step;", "signed_step <= 3'd0;");
+    plant(&folder.path().join("unwrap__prim.v"), "signed_step <= step;", "signed_step <= 3'd0;");
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");
 }

@@ -11,6 +11,7 @@ pub(crate) struct AdderTree {
     pub sum: Bus<Out>,
     /// The terms, then the adders' results, level by level.
     node: Vec<Bus<Local>>,
+    /// The result of each adder, level by level.
     adder: Vec<Reg<Row>>,
     /// The two inputs of each adder. They are the same node where an unpaired one is only delayed.
     left: Vec<Const<usize>>,

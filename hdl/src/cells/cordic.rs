@@ -18,8 +18,10 @@ pub(crate) struct Cordic {
     is_below: Vec<Wire<Local>>,
     is_above: Vec<Wire<Local>>,
     turn: Vec<Wire<Local>>,
+    /// The vector after each rotation, from the one into the right half-plane on.
     x: Vec<Reg>,
     y: Vec<Reg>,
+    /// The sum of the rotations so far.
     turned: Vec<Reg>,
     shift: Vec<Const>,
     step_angle: Vec<Const>,

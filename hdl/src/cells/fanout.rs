@@ -3,9 +3,6 @@ use crate::kernel::*;
 pub(crate) const LANES_PER_COPY: usize = 4;
 
 /// A control register for a whole row, replicated for every few lanes.
-///
-/// A single flip-flop cannot drive thousands of loads within a clock. Each copy is placed near its
-/// lanes, so the route across the chip and the route to the loads get one clock each.
 #[derive(LogicBlock)]
 pub(crate) struct Fanout {
     title: Title,
@@ -19,10 +16,10 @@ pub(crate) struct Fanout {
 
 impl Fanout {
     pub fn new(row: Shape) -> Self {
-        let summary =
-            format!("A {}-bit register, replicated to drive {} lanes.", row.format.bits, row.lanes);
+        let parameters =
+            [("WIDTH", row.format.bits), ("LANES", row.lanes), ("LANES_PER_COPY", LANES_PER_COPY)];
         Self {
-            title: Title::new("fanout", summary),
+            title: Title::cell("fanout", &parameters),
             clock: Signal::default(),
             ce: Flag::default(),
             din: Wire::new(row.format),
@@ -45,32 +42,5 @@ impl Logic for Fanout {
         }
     }
 
-    fn connect(&mut self) {
-        self.dout.connect();
-        self.lane.connect();
-    }
-
-    fn hdl(&self) -> Verilog {
-        let Shape { format: Format { bits, .. }, lanes } = self.lane.shape();
-        let last = lanes.div_ceil(LANES_PER_COPY);
-        Verilog::Custom(format!(
-            "// Synthesis would merge the copies. Yosys honours `keep` on the process, others on the reg.
-(* keep = \"true\" *)
-reg [{top}:0] copies;
-
-(* keep *)
-always @(posedge clk) if (ce) copies <= {{{count}{{din}}}};
-
-always @* begin : spread
-    integer j;
-    dout = copies[{own} +: {bits}];
-    for (j = 0; j < {lanes}; j = j + 1) begin
-        lane[j * {bits} +: {bits}] = copies[(j / {LANES_PER_COPY}) * {bits} +: {bits}];
-    end
-end",
-            top = (last + 1) * bits - 1,
-            count = last + 1,
-            own = last * bits,
-        ))
-    }
+    by_hand!(dout, lane);
 }

@@ -9,22 +9,19 @@ pub(crate) struct LutRam {
     pub write: Flag<In>,
     pub write_data: Wire<In>,
     pub read_data: Wire<Out>,
-    depth: Const<usize>,
     _words: Vec<i128>,
 }
 
 impl LutRam {
     /// `depth` is a power of two.
     pub fn new(depth: usize, format: Format) -> Self {
-        let summary = format!("Distributed RAM: {depth} words of {} bits.", format.bits);
         Self {
-            title: Title::new("lut_ram", summary),
+            title: Title::cell("lut_ram", &[("WIDTH", format.bits), ("DEPTH", depth)]),
             clock: Signal::default(),
             address: Wire::new(Format::index(depth)),
             write: Flag::default(),
             write_data: Wire::new(format),
             read_data: Wire::new(format),
-            depth: depth.into(),
             _words: vec![0; depth],
         }
     }
@@ -39,20 +36,5 @@ impl Logic for LutRam {
         self.read_data.next = *word;
     }
 
-    fn connect(&mut self) {
-        self.read_data.connect();
-    }
-
-    fn hdl(&self) -> Verilog {
-        Verilog::Custom(format!(
-            "(* ram_style = \"distributed\" *)
-reg [{top}:0] words [0:{}];
-wire [{top}:0] word = words[address];
-
-always @(posedge clk) if (write) words[address] <= write_data;
-always @* read_data = word;",
-            self.depth.val() - 1,
-            top = self.read_data.shape().bits() - 1,
-        ))
-    }
+    by_hand!(read_data);
 }

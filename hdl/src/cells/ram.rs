@@ -2,8 +2,7 @@ use crate::kernel::*;
 
 /// Memory of whole rows, with a write port and a registered read port.
 ///
-/// Reading an address in the clock that writes it is undefined. The template tells synthesis so,
-/// which saves a bypass as wide as the row.
+/// Reading an address in the clock that writes it is undefined.
 #[derive(LogicBlock)]
 pub(crate) struct Ram {
     title: Title,
@@ -14,16 +13,16 @@ pub(crate) struct Ram {
     pub read: Flag<In>,
     pub read_address: Wire<In>,
     pub read_data: Bus<Out>,
-    depth: Const<usize>,
     /// It grows as it is written.
     _rows: Vec<Row>,
 }
 
 impl Ram {
     pub fn new(depth: usize, row: Shape) -> Self {
-        let summary = format!("Simple dual-port RAM: {depth} words of {} bits.", row.bits());
+        let address_bits = Format::index(depth).bits;
+        let parameters = [("WIDTH", row.bits()), ("DEPTH", depth), ("ADDRESS_BITS", address_bits)];
         Self {
-            title: Title::new("ram", summary),
+            title: Title::cell("ram", &parameters),
             clock: Signal::default(),
             write: Flag::default(),
             write_address: Wire::new(Format::index(depth)),
@@ -31,7 +30,6 @@ impl Ram {
             read: Flag::default(),
             read_address: Wire::new(Format::index(depth)),
             read_data: Bus::new(row),
-            depth: depth.into(),
             _rows: Vec::new(),
         }
     }
@@ -53,21 +51,5 @@ impl Logic for Ram {
         }
     }
 
-    fn connect(&mut self) {
-        self.read_data.connect();
-    }
-
-    fn hdl(&self) -> Verilog {
-        Verilog::Custom(format!(
-            "(* no_rw_check *)
-reg [{}:0] words [0:{}];
-
-always @(posedge clk) begin
-    if (write) words[write_address] <= write_data;
-    if (read) read_data <= words[read_address];
-end",
-            self.read_data.shape().bits() - 1,
-            self.depth.val() - 1
-        ))
-    }
+    by_hand!(read_data);
 }

@@ -12,10 +12,13 @@ pub(super) struct Direct {
     strip: Strip,
     loading: Fanout,
     rotating: Fanout,
+    /// The rotations since the image was loaded.
     direction: Reg,
+    /// This is the last of them.
     at_last_direction: Reg<bool>,
     valid_ahead: Delay,
     valid: Delay,
+    /// The output was valid in the last step. Its fall ends the frame.
     was_valid: Reg<bool>,
     last_direction: Const,
 }

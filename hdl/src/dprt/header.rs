@@ -3,6 +3,10 @@
 use super::{Config, Direction};
 use crate::package::{Design, describe_ports};
 
+pub(super) const PATENTS: &str = "This core follows designs by Carranza, Llamocca and Pattichis, which \
+    are the subject of US patents 10,049,469, 10,943,322 and 11,593,907. Nobody has assessed the status \
+    of those patents, or whether they cover this core.";
+
 pub(super) fn of(config: &Config, name: &str) -> String {
     let Config { direction, n, pixel, rows, lanes, video } = *config;
     let bits = pixel.bits;
@@ -37,6 +41,8 @@ quotient, and may be far from it.",
         "{purpose}
 
 {}
+
+{PATENTS}
 
 Made by:
     pellicle hdl generate {} --n {n} --bits {bits}{} --rows {rows} --lanes {lanes}{} --name {name} -o DIR",

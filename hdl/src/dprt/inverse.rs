@@ -28,6 +28,7 @@ pub(super) struct Inverse {
     /// R(N, i) - S for the row i that the projector outputs in the next step, and in this one.
     next_bias: Reg,
     bias: Fanout,
+    /// The ray sums plus that bias: N times the pixels.
     numerator: Reg<Row>,
     divide: ConstantMultiplier,
     valid_ahead: Delay,

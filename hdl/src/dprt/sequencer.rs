@@ -21,18 +21,27 @@ pub(super) struct Sequencer {
 
     load_order: Rom,
     strides: Rom,
+    /// An image is complete, and waits to be started.
     pending: Reg<bool>,
+    /// The strip is being loaded.
     loading: Reg<bool>,
+    /// The strip is rotating, and gives a direction in each step.
     rotating: Reg<bool>,
     /// Steps so far in loading or in rotating, and whether this is the last.
     steps: Reg,
     at_last_step: Reg<bool>,
+    /// The index into the order of loading, and the row that it gives.
     rows_loaded: Reg,
     row_to_load: Reg,
+    /// The strips of this frame that have been loaded.
     strips_loaded: Reg,
+    /// This strip is the frame's first.
     is_first: Reg<bool>,
+    /// This strip is the frame's last.
     is_last: Reg<bool>,
+    /// The direction that the strip gives in this step.
     m: Reg,
+    /// What one rotation adds to the direction, modulo N.
     stride: Reg,
     /// N minus the stride. From this direction up, adding the stride wraps modulo N.
     wrap_threshold: Reg,

@@ -19,6 +19,7 @@ pub(super) struct Stored {
     io: RowPorts,
     sequencer: Sequencer,
     image: Ram,
+    /// A row is on `in_row`, and this is its address.
     storing: Reg<bool>,
     stored_row: Reg,
     /// Row 0 never rotates, so it is the initial value of every direction's sums.
@@ -26,9 +27,12 @@ pub(super) struct Stored {
     at_row_0: Fanout,
     strip: Strip,
     partial: Ram,
+    /// The sums of the earlier strips for one direction.
     partial_sum: Reg<Row>,
     base: Bus<Local>,
+    /// Those sums with this strip's added. After the last strip they are the output.
     total: Reg<Row>,
+    /// The output was valid in the last step. Its rise frees the image's RAM.
     was_valid: Reg<bool>,
 
     // The sequencer's control signals, each delayed to the pipeline stage that uses it.

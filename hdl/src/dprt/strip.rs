@@ -16,6 +16,7 @@ pub(super) struct Strip {
     pub ce: Bus<In>,
     /// The sums of the columns, [`AdderTree::steps`] later.
     pub sum: Bus<Out>,
+    /// One image row in each register.
     ring: Vec<Reg<Row>>,
     tree: AdderTree,
     step: Vec<Const<usize>>,

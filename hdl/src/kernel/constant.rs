@@ -1,17 +1,22 @@
 //! What a kernel knows before it runs: its constants and its title.
 
+use std::panic::Location;
+
 use rust_hdl_core::prelude::{
     Atom, AtomKind, BlackBox, PinConstraint, Probe, TypeDescriptor, TypeKind, VCDValue,
     VerilogLiteral,
 };
 
-use super::{Block, Logic, Verilog};
+use super::{Block, Logic, Value, Verilog};
+use crate::verilog::source_at;
 
 /// A number fixed when the core is generated: `i128` to compute with, `usize` to index with, or
-/// `bool`. The writer folds it away, and with it any branch that it rules out.
+/// `bool`. The writer folds away any branch that it rules out, and gives a number its name.
 pub struct Const<T = i128> {
     value: T,
     literal: i128,
+    /// The [`Value::KIND`] of a net that could carry it.
+    kind: &'static str,
 }
 
 impl<T: Copy> Const<T> {
@@ -24,25 +29,25 @@ impl<T: Copy> Const<T> {
 impl Const {
     /// A constant that may be negative.
     pub fn signed(value: i128) -> Self {
-        Self { value, literal: value }
+        Self { value, literal: value, kind: i128::KIND }
     }
 }
 
 impl From<usize> for Const<i128> {
     fn from(value: usize) -> Self {
-        Self { value: value as i128, literal: value as i128 }
+        Self { value: value as i128, literal: value as i128, kind: i128::KIND }
     }
 }
 
 impl From<usize> for Const<usize> {
     fn from(value: usize) -> Self {
-        Self { value, literal: value as i128 }
+        Self { value, literal: value as i128, kind: i128::KIND }
     }
 }
 
 impl From<bool> for Const<bool> {
     fn from(value: bool) -> Self {
-        Self { value, literal: value.into() }
+        Self { value, literal: value.into(), kind: bool::KIND }
     }
 }
 
@@ -82,7 +87,7 @@ impl<T> Atom for Const<T> {
     }
 
     fn descriptor(&self) -> TypeDescriptor {
-        TypeDescriptor { name: "constant".into(), kind: TypeKind::Signed(128) }
+        TypeDescriptor { name: self.kind.into(), kind: TypeKind::Signed(128) }
     }
 
     fn vcd(&self) -> VCDValue {
@@ -142,12 +147,25 @@ impl Block for Names {
 pub struct Title {
     name: &'static str,
     summary: String,
+    /// A cell's parameters, or else the number of the kernel's comments.
+    numbers: Names,
 }
 
 impl Title {
-    /// The module is called `<prefix>_<name>`.
+    pub(crate) const SOURCE: &str = "source";
+
+    /// The module is called `<prefix>__<name>`. It gets the comments of the kernel that calls this.
+    #[track_caller]
     pub fn new(name: &'static str, summary: impl Into<String>) -> Self {
-        Self { name, summary: summary.into() }
+        let source = source_at(Location::caller()).map(|number| (Self::SOURCE, number as i128));
+        Self { name, summary: summary.into(), numbers: Names::new(source.as_slice()) }
+    }
+
+    /// A cell whose Verilog is the template of this name.
+    pub(crate) fn cell(name: &'static str, parameters: &[(&'static str, usize)]) -> Self {
+        let numbers: Vec<_> =
+            parameters.iter().map(|&(name, value)| (name, value as i128)).collect();
+        Self { name, summary: String::new(), numbers: Names::new(&numbers) }
     }
 }
 
@@ -171,6 +189,7 @@ impl Block for Title {
 
     fn accept(&self, name: &str, probe: &mut dyn Probe) {
         probe.visit_start_scope(name, self);
+        self.numbers.accept(name, probe);
         probe.visit_end_scope(name, self);
     }
 }

@@ -11,6 +11,7 @@ mod net;
 pub use constant::{Const, Title};
 pub(crate) use constant::{Names, names};
 pub use format::{Format, Shape};
+pub(crate) use net::TIED;
 pub use net::{Bus, Flag, Lane, Net, Row, Value, Wire};
 pub use rust_hdl_core::prelude::{
     Block, Clock, In, Local, Logic, LogicBlock, Out, Signal, Verilog, ast, block, clock, clog2,
@@ -51,3 +52,17 @@ macro_rules! ports {
     };
 }
 pub(crate) use ports;
+
+/// Completes the `Logic` of a cell whose Verilog is a template, and which has these outputs.
+macro_rules! by_hand {
+    ($($output:ident),+) => {
+        fn connect(&mut self) {
+            $(self.$output.connect();)+
+        }
+
+        fn hdl(&self) -> Verilog {
+            Verilog::Custom(String::new())
+        }
+    };
+}
+pub(crate) use by_hand;

@@ -12,6 +12,9 @@ use rust_hdl_core::signal::get_signal_id;
 
 use super::{Block, Format, Logic, Shape};
 
+/// Tells the Verilog writer that an input is tied to a level.
+pub(crate) const TIED: &str = "tied";
+
 /// One bit, as a `bool`.
 pub type Flag<D> = Net<D, bool>;
 /// One integer.
@@ -113,6 +116,7 @@ pub struct Net<D: Direction, V: Value> {
     shape: Shape,
     changed: bool,
     driven: bool,
+    is_tied: bool,
     id: usize,
     direction: PhantomData<D>,
 }
@@ -128,6 +132,7 @@ impl<D: Direction, V: Value> Net<D, V> {
             shape,
             changed: false,
             driven: false,
+            is_tied: false,
             id: get_signal_id(),
             direction: PhantomData,
         }
@@ -153,6 +158,11 @@ impl<D: Direction> Flag<D> {
     /// A flag that exists only if `present`; otherwise it reads as false.
     pub fn optional(present: bool) -> Self {
         Self::new(Format::unsigned(usize::from(present)))
+    }
+
+    /// A cell's input that is always at this `level`.
+    pub(crate) fn tied(level: bool) -> Self {
+        Self { next: level, settled: level, driven: true, is_tied: true, ..Self::default() }
     }
 }
 
@@ -230,13 +240,13 @@ impl<D: Direction, V: Value> Atom for Net<D, V> {
     }
 
     fn kind(&self) -> AtomKind {
-        D::KIND
+        if self.is_tied { AtomKind::Constant } else { D::KIND }
     }
 
     fn descriptor(&self) -> TypeDescriptor {
         let Format { bits, signed } = self.shape.format;
         let kind = if signed { TypeKind::Signed(bits) } else { TypeKind::Bits(bits) };
-        TypeDescriptor { name: V::KIND.into(), kind }
+        TypeDescriptor { name: if self.is_tied { TIED } else { V::KIND }.into(), kind }
     }
 
     fn vcd(&self) -> VCDValue {

@@ -1,5 +1,5 @@
 use super::words::*;
-use crate::cells::{Clamp, Pipe, Reg};
+use crate::cells::{Clamp, Delay, Reg};
 use crate::kernel::*;
 
 /// [`Widths::target`] and [`Widths::misfit`]. An edge to a masked pixel has no weight or misfit.
@@ -22,14 +22,20 @@ pub struct Edge {
     later_estimate: Wire<Local>,
     earlier_estimate: Wire<Local>,
     clamp: Clamp,
-    presence: Pipe,
-    weights: Pipe,
-    targets: Pipe,
+    presence: Delay,
+    weights: Delay,
+    targets: Delay,
+    /// Neither pixel is masked.
     both_valid_reg: Reg<bool>,
+    /// rho: the wrapped difference of the two phases.
     wrapped: Reg,
+    /// The difference of the two estimates.
     step: Reg,
+    /// e: rho less that difference.
     wide: Reg,
+    /// e, saturated.
     misfit_reg: Reg,
+    /// It did saturate.
     clamped: Reg<bool>,
     weight_at: Const,
 }
@@ -57,9 +63,9 @@ impl Edge {
             later_estimate: Wire::new(ESTIMATE),
             earlier_estimate: Wire::new(ESTIMATE),
             clamp: Clamp::new(wide, MISFIT),
-            presence: Pipe::new(unsigned(1), Self::CLOCKS),
-            weights: Pipe::new(WEIGHT, Self::CLOCKS),
-            targets: Pipe::new(PHASE, Self::CLOCKS - 1),
+            presence: Delay::free_running(unsigned(1), Self::CLOCKS),
+            weights: Delay::free_running(WEIGHT, Self::CLOCKS),
+            targets: Delay::free_running(PHASE, Self::CLOCKS - 1),
             both_valid_reg: Reg::default(),
             wrapped: Reg::new(PHASE),
             step: Reg::new(signed(ESTIMATE_BITS + 1)),

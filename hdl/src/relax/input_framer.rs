@@ -47,16 +47,24 @@ pub(super) struct InputFramer {
     remaining: Reg,
     /// The lanes of this slot that hold a pixel.
     lane_valid: Reg<Row>,
+    /// This slot has pixels, and is not padding.
     is_beat: Reg<bool>,
+    /// It has the row's last pixel.
     is_row_end: Reg<bool>,
     /// The slots that the row still needs to reach its minimum length.
     min_slots_left: Reg,
+    /// The row's number is odd.
     odd_row: Reg<bool>,
+    /// The sideband's bit for the colour of the slot's first pixel.
     black: Reg,
+    /// The sideband's bit for a row whose line buffers hold nothing yet.
     fresh: Reg,
+    /// The rows of the frame from this one on, and whether that is one.
     rows_left: Reg,
     on_last_row: Reg<bool>,
+    /// This row is a frame's, and is not blank.
     in_frame: Reg<bool>,
+    /// The next beat is the frame's first.
     at_first_beat: Reg<bool>,
     /// A framing error occurred, so the rest of the frame is masked.
     frame_corrupt: Reg<bool>,
@@ -64,9 +72,13 @@ pub(super) struct InputFramer {
     resyncing: Reg<bool>,
     /// The number of frames in the pipeline.
     frames: Reg,
+    /// That number is not 0.
     has_frames: Reg<bool>,
+    /// A `tlast` or a `tuser` was misplaced in the last clock.
     framing_error: Reg<bool>,
+    /// What kind of slot this is, or 0 for none.
     slot_sideband: Reg,
+    /// Its pixels.
     slot: Reg<Row>,
 
     video: Const<bool>,

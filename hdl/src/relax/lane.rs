@@ -1,6 +1,6 @@
 use super::pixel_update::{CENTRE, PixelUpdate, STENCIL};
 use super::words::*;
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 
 /// Shares one `PixelUpdate` between both half-sweeps. Their two pixels have the same colour, so in
@@ -20,10 +20,13 @@ pub(super) struct SweepLane {
     pub first_out: Wire<Out>,
     pub second_out: Wire<Out>,
     pixel_update: PixelUpdate,
-    bypass: Pipe,
-    first_selected: Pipe,
+    bypass: Delay,
+    first_selected: Delay,
+    /// The stencil of the pixel that is updated.
     selected: Vec<Reg>,
+    /// The first half-sweep's pixel, updated or not.
     first_done: Reg,
+    /// The second half-sweep's.
     second_done: Reg,
 }
 
@@ -47,8 +50,8 @@ impl SweepLane {
             first_out: Wire::new(PIXEL),
             second_out: Wire::new(PIXEL),
             pixel_update: PixelUpdate::default(),
-            bypass: Pipe::new(PIXEL, Self::CLOCKS - 1),
-            first_selected: Pipe::new(unsigned(1), Self::CLOCKS - 1),
+            bypass: Delay::free_running(PIXEL, Self::CLOCKS - 1),
+            first_selected: Delay::free_running(unsigned(1), Self::CLOCKS - 1),
             selected: Reg::many(STENCIL, PIXEL),
             first_done: Reg::new(PIXEL),
             second_done: Reg::new(PIXEL),

@@ -14,8 +14,10 @@ pub(super) struct LineBuffer {
     pub write_sideband: Wire<In>,
     pub write_beat: Bus<In>,
     ram: Ram,
+    /// The column of the next beat on each side.
     read_column: Reg,
     write_column: Reg,
+    /// The RAM's output is a beat of this frame.
     found: Reg<bool>,
     /// A block RAM's output arrives too late in the clock to feed logic, so it is registered.
     beat: Reg<Row>,

@@ -25,17 +25,27 @@ pub(super) struct OutputFramer {
     ends_row: Flag<Local>,
     flag: Vec<Wire<Local>>,
     flags_before: Vec<Wire<Local>>,
+    /// The output beat.
     sample: Reg<Row>,
+    /// Its `tlast`.
     is_last: Reg<bool>,
+    /// Its `tuser`.
     is_first: Reg<bool>,
+    /// There is one.
     is_valid: Reg<bool>,
+    /// It is the frame's last.
     ends_frame: Reg<bool>,
+    /// The next beat starts a frame.
     between_frames: Reg<bool>,
+    /// The next beat's row, from 1, and whether that is the last.
     row_number: Reg,
     on_last_row: Reg<bool>,
+    /// The saturated pixels of the output beat, and of its frame so far.
     beat_saturated: Reg,
     saturated_count: Reg,
+    /// That count is complete.
     count_done: Reg<bool>,
+    /// The count of the last complete frame.
     frame_saturated: Reg,
     video: Const<bool>,
     lanes: Const<usize>,

@@ -2,7 +2,7 @@ use super::edge::Edge;
 use super::quotient::{Quotient, SUM};
 use super::reciprocal::ReciprocalTable;
 use super::words::*;
-use crate::cells::{Clamp, Pipe, Reg};
+use crate::cells::{Clamp, Delay, Reg};
 use crate::kernel::*;
 
 /// The pixels of the five-point stencil, in this order.
@@ -41,19 +41,27 @@ pub struct PixelUpdate {
     reciprocal: ReciprocalTable,
     quotient: Quotient,
     clamp: Clamp,
-    to_sum: Pipe,
-    to_quotient: Pipe,
-    to_result: Pipe,
-    edges_saturated: Pipe,
+    to_sum: Delay,
+    to_quotient: Delay,
+    to_result: Delay,
+    edges_saturated: Delay,
+    /// w e, for each of the four edges.
     weighted_misfit: Vec<Reg>,
+    /// The sum of their w, which is the divisor.
     weight_sum: Reg,
+    /// The sums of w e from above and the left, from below and the right, and from all four.
     from_earlier: Reg,
     from_later: Reg,
     misfit_sum: Reg,
+    /// That plus the right-hand side.
     numerator: Reg,
+    /// The same a clock later, beside the reciprocal.
     sum: Reg,
+    /// The same with half of the residual's last bit added.
     rounded: Reg,
+    /// The pixel, with its residual in the place of b if that is asked for.
     with_residual: Reg,
+    /// The finished pixel.
     result: Reg,
 }
 
@@ -104,10 +112,10 @@ impl Default for PixelUpdate {
             reciprocal: ReciprocalTable::default(),
             quotient: Quotient::default(),
             clamp: Clamp::new(Format::signed(SUM.bits - SOURCE_SHIFT as usize), SOURCE),
-            to_sum: Pipe::new(PIXEL, Self::TO_QUOTIENT - 2),
-            to_quotient: Pipe::new(PIXEL, 2),
-            to_result: Pipe::new(PIXEL, Quotient::CLOCKS - 1),
-            edges_saturated: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
+            to_sum: Delay::free_running(PIXEL, Self::TO_QUOTIENT - 2),
+            to_quotient: Delay::free_running(PIXEL, 2),
+            to_result: Delay::free_running(PIXEL, Quotient::CLOCKS - 1),
+            edges_saturated: Delay::free_running(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
             weighted_misfit: Reg::many(4, weighted_misfit),
             weight_sum: Reg::new(DIVISOR),
             from_earlier: Reg::new(weighted_misfit.sum_of(2)),

@@ -1,5 +1,5 @@
 use super::words::*;
-use crate::cells::{Clamp, Pipe, Reg, Shifter};
+use crate::cells::{Clamp, Delay, Reg, Shifter};
 use crate::kernel::*;
 
 /// Four weights times their misfits, and a right-hand side.
@@ -31,13 +31,17 @@ pub struct Quotient {
     high: Wire<Local>,
     shifter: Shifter,
     clamp: Clamp,
-    exponents: Pipe,
-    estimates: Pipe,
+    exponents: Delay,
+    estimates: Delay,
+    /// The three limbs of the sum, each times the reciprocal's mantissa.
     low_product: Reg,
     middle_product: Reg,
     high_product: Reg,
+    /// The whole product.
     product: Reg,
+    /// The quotient, with one bit below the carry.
     unrounded: Reg,
+    /// The estimate plus the quotient, rounded at that bit.
     updated: Reg,
 }
 
@@ -68,8 +72,8 @@ impl Default for Quotient {
             high: Wire::new(high),
             shifter: Shifter::new(unrounded, EXPONENT),
             clamp: Clamp::new(Format::signed(unrounded.bits - CARRY.bits), ESTIMATE),
-            exponents: Pipe::new(EXPONENT, 2),
-            estimates: Pipe::new(CARRIED, 3),
+            exponents: Delay::free_running(EXPONENT, 2),
+            estimates: Delay::free_running(CARRIED, 3),
             low_product: Reg::new(times_mantissa(limb)),
             middle_product: Reg::new(times_mantissa(limb)),
             high_product: Reg::new(times_mantissa(high)),

@@ -1,5 +1,5 @@
 use super::words::*;
-use crate::cells::{Pipe, Reg, Rom, Shifter};
+use crate::cells::{Delay, Reg, Rom, Shifter};
 use crate::kernel::*;
 
 const TABLE_BITS: u32 = WIDTHS.table;
@@ -16,11 +16,14 @@ pub struct ReciprocalTable {
     pub exponent: Wire<Out>,
     shifter: Shifter,
     entries: Rom,
-    zero: Pipe,
-    exponents: Pipe,
+    zero: Delay,
+    exponents: Delay,
+    /// The divisor, and the place of its leading one.
     divisor_reg: Reg,
     leading_one: Reg,
+    /// The bits after that one.
     index: Reg,
+    /// The table's entry, or 0 for a divisor of 0.
     entry: Reg,
     bit_index: Vec<Const>,
 }
@@ -43,8 +46,8 @@ impl Default for ReciprocalTable {
             exponent: Wire::new(EXPONENT),
             shifter: Shifter::new(unsigned(DIVISOR_BITS + TABLE_BITS), EXPONENT),
             entries: Rom::new(table, MANTISSA, entries.collect()),
-            zero: Pipe::new(unsigned(1), Self::CLOCKS - 1),
-            exponents: Pipe::new(EXPONENT, Self::CLOCKS - 1),
+            zero: Delay::free_running(unsigned(1), Self::CLOCKS - 1),
+            exponents: Delay::free_running(EXPONENT, Self::CLOCKS - 1),
             divisor_reg: Reg::new(DIVISOR),
             leading_one: Reg::new(EXPONENT),
             index: Reg::new(unsigned(TABLE_BITS)),

@@ -41,16 +41,23 @@ pub(super) struct Registers {
     pub target_gain: Wire<Out>,
     pub step: Vec<Wire<Out>>,
     fits: Flag<Local>,
+    /// The register CONTROL.
     control: Reg,
+    /// RUN is set, and no write is under way.
     may_start: Reg<bool>,
+    /// The register WIDTH.
     columns: Reg,
+    /// The register HEIGHT.
     rows: Reg,
+    /// The register MISFIT_GAIN.
     gain_of_misfit: Reg,
+    /// The register TARGET_GAIN.
     gain_of_target: Reg,
+    /// The STAGE register of each stage.
     stage: Vec<Reg>,
     stage_address: Vec<Const>,
     max_width: Const,
-    build: Const,
+    build_word: Const,
 }
 
 impl Registers {
@@ -99,7 +106,7 @@ impl Registers {
             stage: Reg::many(stages, STEP),
             stage_address: (0..stages).map(|k| (usize::from(map::STAGE) + 4 * k).into()).collect(),
             max_width: max_width.into(),
-            build: (stages | lanes << 8 | max_width << 16).into(),
+            build_word: (stages | lanes << 8 | max_width << 16).into(),
         }
     }
 }
@@ -164,7 +171,7 @@ impl Logic for Registers {
         } else if self.read_address.val() == STATUS {
             self.read_data.next = self.busy.val().into();
         } else if self.read_address.val() == BUILD {
-            self.read_data.next = self.build.val();
+            self.read_data.next = self.build_word.val();
         } else if self.read_address.val() == SATURATED {
             self.read_data.next = self.saturated.val();
         } else if self.read_address.val() == WIDTH {

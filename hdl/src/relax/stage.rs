@@ -2,7 +2,7 @@ use super::line_buffer::LineBuffer;
 use super::sweep::Sweep;
 use super::weight_update::WeightUpdate;
 use super::words::*;
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 
 const ABOVE_AT: u32 = WEIGHTS_AT[0];
@@ -23,14 +23,16 @@ pub(super) struct Stage {
     pub out_sideband: Wire<Out>,
     pub out_beat: Bus<Out>,
     sweep: Sweep,
-    swept_sideband: Pipe,
-    swept: Vec<Pipe>,
+    swept_sideband: Delay,
+    swept: Vec<Delay>,
     above: LineBuffer,
     from_above: Vec<WeightUpdate>,
     from_left: Vec<WeightUpdate>,
-    bypass_sideband: Pipe,
-    bypass: Vec<Pipe>,
+    bypass_sideband: Delay,
+    bypass: Vec<Delay>,
+    /// The last pixel of the previous slot, which is left of this one's first.
     leftmost: Reg,
+    /// The beat, with its new weights.
     done: Reg<Row>,
     last: Const<usize>,
 }
@@ -40,7 +42,7 @@ impl Stage {
     pub const CLOCKS: usize = Sweep::CLOCKS + LineBuffer::CLOCKS + WeightUpdate::CLOCKS + 1;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
-        let pipes = |clocks| (0..lanes).map(|_| Pipe::new(PIXEL, clocks)).collect();
+        let pipes = |clocks| (0..lanes).map(|_| Delay::free_running(PIXEL, clocks)).collect();
         let weight_updates = || (0..lanes).map(|_| WeightUpdate::default()).collect();
         Self {
             title: Title::new("stage", "A red and a black half-sweep, and then new weights."),
@@ -55,12 +57,12 @@ impl Stage {
             out_sideband: Wire::new(SIDEBAND),
             out_beat: Bus::new(beat(lanes)),
             sweep: Sweep::new(beats, lanes),
-            swept_sideband: Pipe::with_reset(SIDEBAND, LineBuffer::CLOCKS),
+            swept_sideband: Delay::with_reset(SIDEBAND, LineBuffer::CLOCKS),
             swept: pipes(LineBuffer::CLOCKS),
             above: LineBuffer::new(beats, lanes),
             from_above: weight_updates(),
             from_left: weight_updates(),
-            bypass_sideband: Pipe::with_reset(SIDEBAND, WeightUpdate::CLOCKS + 1),
+            bypass_sideband: Delay::with_reset(SIDEBAND, WeightUpdate::CLOCKS + 1),
             bypass: pipes(WeightUpdate::CLOCKS),
             leftmost: Reg::new(PIXEL),
             done: Reg::new(beat(lanes)),

@@ -3,7 +3,7 @@ use super::line_buffer::LineBuffer;
 use super::pixel_update::{ABOVE, BELOW, CENTRE, LEFT, RIGHT};
 use super::window::Window;
 use super::words::*;
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 
 const SWEEP_PHASE: i128 = Action::SweepPhase as i128;
@@ -26,17 +26,20 @@ pub(super) struct Sweep {
     /// The decoded step, one clock after it is set.
     pub has_phase: Flag<Out>,
     pub reweighs: Flag<Out>,
-    arrived: Pipe,
-    arriving: Vec<Pipe>,
+    arrived: Delay,
+    arriving: Vec<Delay>,
     first: Window,
     between: LineBuffer,
     second: Window,
     lane: Vec<SweepLane>,
-    leaving: Pipe,
+    leaving: Delay,
     /// The sideband of the windows' centres.
     centre_sideband: Reg,
+    /// The step is a sweep on a phase.
     is_phase: Reg<bool>,
+    /// It is a sweep of either kind.
     is_sweep: Reg<bool>,
+    /// It takes the residual.
     is_residual: Reg<bool>,
     is_odd_lane: Vec<Const<bool>>,
 }
@@ -74,13 +77,13 @@ impl Sweep {
             out_beat: Bus::new(beat(lanes)),
             has_phase: Flag::default(),
             reweighs: Flag::default(),
-            arrived: Pipe::with_reset(SIDEBAND, LineBuffer::CLOCKS),
-            arriving: (0..lanes).map(|_| Pipe::new(PIXEL, LineBuffer::CLOCKS)).collect(),
+            arrived: Delay::with_reset(SIDEBAND, LineBuffer::CLOCKS),
+            arriving: (0..lanes).map(|_| Delay::free_running(PIXEL, LineBuffer::CLOCKS)).collect(),
             first: Window::new(beats, lanes),
             between: LineBuffer::new(beats, lanes),
             second: Window::new(beats, lanes),
             lane: (0..lanes).map(|_| SweepLane::new()).collect(),
-            leaving: Pipe::with_reset(SIDEBAND, SweepLane::CLOCKS),
+            leaving: Delay::with_reset(SIDEBAND, SweepLane::CLOCKS),
             centre_sideband: Reg::new(SIDEBAND),
             is_phase: Reg::default(),
             is_sweep: Reg::default(),

@@ -1,7 +1,7 @@
 use super::edge::Edge;
 use super::reciprocal::ReciprocalTable;
 use super::words::*;
-use crate::cells::{Clamp, Pipe, Reg, Shifter};
+use crate::cells::{Clamp, Delay, Reg, Shifter};
 use crate::kernel::*;
 
 const TERM: Format = signed(TERM_BITS);
@@ -31,17 +31,24 @@ pub struct WeightUpdate {
     target_clamp: Clamp,
     reciprocal: ReciprocalTable,
     shifter: Shifter,
-    present: Pipe,
+    present: Delay,
+    /// A e and B rho,
     misfit_product: Reg,
     target_product: Reg,
+    /// the same saturated,
     misfit_term: Reg,
     target_term: Reg,
+    /// and their squares.
     misfit_square: Reg,
     target_square: Reg,
+    /// 1 plus both squares.
     denominator: Reg,
+    /// The square of its reciprocal, as a mantissa and a shift.
     square: Reg,
     shift: Reg,
+    /// The weight, with one more bit to round by.
     unrounded: Reg,
+    /// The weight. It is 0 only on an edge to a masked pixel.
     result: Reg,
 }
 
@@ -71,7 +78,7 @@ impl Default for WeightUpdate {
             target_clamp: Clamp::new(signed(term), TERM),
             reciprocal: ReciprocalTable::default(),
             shifter: Shifter::new(unrounded, EXPONENT),
-            present: Pipe::new(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
+            present: Delay::free_running(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
             misfit_product: Reg::new(signed(product)),
             target_product: Reg::new(signed(product)),
             misfit_term: Reg::new(TERM),

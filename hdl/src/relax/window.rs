@@ -19,9 +19,13 @@ pub(super) struct Window {
     pub right: Bus<Out>,
     middle: LineBuffer,
     top: LineBuffer,
+    /// The beat at the centre of the window.
     centres: Reg<Row>,
+    /// The beat above it.
     aboves: Reg<Row>,
+    /// The beat below it.
     belows: Reg<Row>,
+    /// The last pixel of the beat before the centre.
     leftmost: Reg,
     last: Const<usize>,
 }

@@ -23,9 +23,12 @@ pub(crate) struct Fifo {
     beats: Ram,
     sideband: Ram,
     skid: SkidBuffer,
+    /// The addresses of the next read and the next write.
     read_pointer: Reg,
     write_pointer: Reg,
+    /// The beats between them.
     occupancy: Reg,
+    /// The occupancy leaves room for every beat in flight.
     has_room: Reg<bool>,
     /// The memories' outputs have a beat.
     read_valid: Reg<bool>,

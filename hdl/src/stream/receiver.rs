@@ -36,6 +36,7 @@ pub(super) struct Receiver {
     /// Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     row_buffer: Reg<Row>,
     shifts: Fanout,
+    /// The `tdest` of the last beat.
     dest: Reg,
     /// The position of the next beat, and comparisons on it that are registered for timing.
     beats: Reg,
@@ -44,12 +45,15 @@ pub(super) struct Receiver {
     at_last_beat: Reg<bool>,
     at_first_row: Reg<bool>,
     at_last_row: Reg<bool>,
+    /// The last beat completed a frame.
     frame_done: Reg<bool>,
+    /// A beat is accepted in this clock.
     ready: Reg<bool>,
     /// A whole frame is in, and the datapath has no room for the next.
     full: Reg<bool>,
     /// Beats are dropped until the next frame is found.
     resyncing: Reg<bool>,
+    /// A `tlast`, a `tuser` or a `tdest` was wrong in the last clock.
     framing_error: Reg<bool>,
 
     video: Const<bool>,

@@ -1,5 +1,5 @@
 use super::{Fifo, Layout};
-use crate::cells::{Memory, Pipe, Reg};
+use crate::cells::{Delay, Memory, Reg};
 use crate::kernel::*;
 
 /// Clocks from a read's start to its word.
@@ -24,18 +24,24 @@ pub(crate) struct RingBuffer {
     pub m_ready: Flag<In>,
     read: Flag<Local>,
     memory: Memory,
-    in_flight: Pipe,
+    in_flight: Delay,
     fifo: Fifo,
+    /// The inputs, registered so that they can reach every bank.
     writing: Reg<bool>,
     committing: Reg<bool>,
     rolling_back: Reg<bool>,
     word: Reg,
+    /// The address of the next write, of the first word that is not committed, and of the next
+    /// read.
     write_pointer: Reg,
     commit_pointer: Reg,
     read_pointer: Reg,
+    /// The last of those, registered beside the memory.
     read_address: Reg,
+    /// The words from the read pointer to the write pointer, before and after wrapping.
     distance: Reg,
     occupancy: Reg,
+    /// The occupancy leaves room for every word in flight.
     has_room: Reg<bool>,
     depth: Const,
     last_address: Const,
@@ -68,7 +74,7 @@ impl RingBuffer {
             m_ready: Flag::default(),
             read: Flag::default(),
             memory: Memory::with_steps(depth, format, Memory::LONG_STEPS),
-            in_flight: Pipe::with_reset(Format::unsigned(1), READ_CLOCKS),
+            in_flight: Delay::with_reset(Format::unsigned(1), READ_CLOCKS),
             fifo: Fifo::gapless(Layout::of_words(format), READ_CLOCKS),
             writing: Reg::default(),
             committing: Reg::default(),

@@ -19,13 +19,19 @@ pub(crate) struct SkidBuffer {
     pub m_user: Flag<Out>,
     pub m_valid: Flag<Out>,
     pub m_ready: Flag<In>,
+    /// The output beat.
     data: Reg<Row>,
+    /// Its `tlast`.
     last: Reg<bool>,
+    /// Its `tuser`.
     user: Reg<bool>,
+    /// There is one.
     valid: Reg<bool>,
+    /// The beat that arrived while the sink stalled.
     skid_data: Reg<Row>,
     skid_last: Reg<bool>,
     skid_user: Reg<bool>,
+    /// There is no such beat.
     skid_empty: Reg<bool>,
 }
 

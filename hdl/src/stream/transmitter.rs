@@ -27,6 +27,7 @@ pub(super) struct Transmitter {
     next_row: Bus<Local>,
 
     valid: Delay,
+    /// The row that arrived while the output register was busy.
     skid_row: Reg<Row>,
     skid_empty: Fanout,
     /// The row being sent, which shifts towards lane 0.
@@ -37,8 +38,11 @@ pub(super) struct Transmitter {
     /// The index of the output beat, and that of the next row.
     beats: Reg,
     rows: Reg,
+    /// The output beat is in the frame's last row.
     in_last_row: Reg<bool>,
+    /// The output beat ends a frame, or in video a row.
     tlast_reg: Reg<bool>,
+    /// It starts a frame.
     tuser_reg: Reg<bool>,
 
     video: Const<bool>,

@@ -42,9 +42,11 @@ pub(super) struct Analysis {
     scanner: Scanner,
     guide: Guide,
     cursor: Cursor,
+    /// The guided pixels are this frame's, and no longer what filled the pipeline.
     has_begun: Reg<bool>,
     spans: Vec<Spans>,
     marker: Vec<AnchorMarker>,
+    /// The level and the step of the span that ends here, from above and from the left.
     level: Reg<Row>,
     step: Reg<Row>,
     anchor: DelayLine,

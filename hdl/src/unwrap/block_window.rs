@@ -33,6 +33,7 @@ pub(super) struct BlockWindow {
     finished: Bus<Local>,
     /// The sum of the block's pixels in this row.
     row_sum: Reg,
+    /// The sum of its rows so far.
     sum: Reg,
     /// The scaled sums of the blocks above, the nearest in the low bits.
     history: Reg,

@@ -2,7 +2,7 @@ use pellicle_fixed::realtime::Demodulation;
 
 use super::config::{Config, Input};
 use super::words::QUALITY;
-use crate::cells::{Cordic, Pipe, Reg};
+use crate::cells::{Cordic, Delay, Reg};
 use crate::kernel::*;
 
 /// The phase and the quality of I and Q, or of four intensities a quarter of a cycle apart.
@@ -15,15 +15,18 @@ pub(super) struct Demodulator {
     pub pixel: Wire<Out>,
     sample: Bus<Local>,
     rounded: Wire<Local>,
+    /// The complex sample.
     re: Reg,
     im: Reg,
     cordic: Cordic,
     /// The quality is at most the input's, and is 0 for a sample of 0.
     given_quality: Reg,
-    max_quality: Pipe,
-    is_dark: Pipe,
+    max_quality: Delay,
+    is_dark: Delay,
+    /// The rounded phase, and the same a clock later.
     phase: Reg,
     final_phase: Reg,
+    /// The quality that the amplitude gives, and the lower of that and the input's.
     strength: Reg,
     quality: Reg,
     sample_at: Vec<Const>,
@@ -64,8 +67,8 @@ impl Demodulator {
                 &angles,
             ),
             given_quality: Reg::new(QUALITY),
-            max_quality: Pipe::new(QUALITY, Cordic::steps(angles.len()) + 1),
-            is_dark: Pipe::new(Format::unsigned(1), Cordic::steps(angles.len())),
+            max_quality: Delay::free_running(QUALITY, Cordic::steps(angles.len()) + 1),
+            is_dark: Delay::free_running(Format::unsigned(1), Cordic::steps(angles.len())),
             phase: Reg::new(Format::unsigned(config.bits)),
             final_phase: Reg::new(Format::unsigned(config.bits)),
             strength: Reg::new(QUALITY),

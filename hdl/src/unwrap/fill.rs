@@ -41,17 +41,24 @@ pub(super) struct Fill {
     /// The steps from the first anchor to this pixel, and to the next anchor.
     partial: Reg,
     total: Reg,
+    /// The span's costliest edge, and this pixel's place in the span.
     costliest: Reg,
     place: Reg,
+    /// The frame has another anchor after the first.
     has_next: Reg,
     line: DelayLine,
     /// The cycles of the first anchor, as it has them and as the next one implies them.
     forward: Reg,
     backward: Reg,
+    /// The steps from the first anchor, a stage later.
     offset: Reg,
+    /// The pixel is counted from the next anchor.
     is_past_cut: Reg<bool>,
+    /// It lies between two anchors.
     is_between: Reg<bool>,
+    /// The pixel's cycles.
     result: Reg,
+    /// The span that it lies in is cut.
     result_is_cut: Reg<bool>,
     next_at: Const,
     steps_at: Const,

@@ -29,18 +29,23 @@ pub(super) struct Filter {
     /// The sums and the differences of opposite taps, one for each coefficient.
     re_pair: Reg<Row>,
     im_pair: Reg<Row>,
+    /// Each of those times its coefficient.
     re_product: Reg<Row>,
     im_product: Reg<Row>,
     /// A quarter of the centre tap, beside those two stages.
     re_centre: Reg<Row>,
     im_centre: Reg<Row>,
+    /// The sums of the products of the inner taps, and of the outer ones.
     re_inner: Reg,
     im_inner: Reg,
     re_outer: Reg,
     im_outer: Reg,
+    /// The centre's quarter, beside them.
     re_quarter: Reg,
     im_quarter: Reg,
+    /// The real part of the mean.
     re_sum: Reg,
+    /// Its imaginary part.
     im_sum: Reg,
 }
 

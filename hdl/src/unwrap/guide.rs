@@ -51,14 +51,19 @@ pub(super) struct Guide {
     mean: Cordic,
     /// The mean's phase less the pixel's own, with half a step of the correction added.
     difference: Reg,
+    /// The pixel's own phase, and whether it is masked.
     own_phase: Reg,
     masked: Reg<bool>,
+    /// The mean's magnitude is above the threshold, a quarter of the total quality, and an eighth.
     is_filtered: Reg<bool>,
     is_strong: Reg<bool>,
     is_visible: Reg<bool>,
+    /// The top bits of the guide phase, and what takes them back to the pixel's own.
     guide_top: Reg,
     residual: Reg,
+    /// Its low bits, which are the pixel's own.
     guide_low: Reg,
+    /// The index of the pixel's penalty.
     penalty_class: Reg,
     phase_bits: Const,
     angle_at: Const,

@@ -68,7 +68,7 @@ impl Raster {
     }
 }
 
-/// Counts the row and the column of a signal one step ahead, so that flags can be registered from them.
+/// Counts the row and the column of a signal. It runs one step ahead, so that flags can be registered from it.
 #[derive(LogicBlock)]
 pub(super) struct Cursor {
     title: Title,
@@ -77,7 +77,9 @@ pub(super) struct Cursor {
     pub ce: Flag<In>,
     pub row: Wire<Out>,
     pub column: Wire<Out>,
+    /// The row, which is negative until the frame reaches the signal.
     rows: Reg,
+    /// The column.
     columns: Reg,
     first_row: Const,
     first_column: Const,
@@ -90,7 +92,7 @@ impl Cursor {
         Self {
             title: Title::new(
                 "cursor",
-                format!("The next position of a signal that lags by {lag} slots."),
+                "The position that a signal has in the next slot. Its lag sets the first one.",
             ),
             clock: Signal::default(),
             restart: Flag::default(),
@@ -141,7 +143,9 @@ pub(super) struct Borders {
     pub place: Wire<Out>,
     index: Wire<Local>,
     cursor: Cursor,
+    /// For each tap, whether it is inside the frame.
     flags: Reg<Row>,
+    /// The low bits of the centre's index.
     low_bits: Reg,
     from: Vec<Const>,
     to: Vec<Const>,
@@ -216,6 +220,7 @@ pub(super) struct AnchorMarker {
     row_place: Wire<Local>,
     column_place: Wire<Local>,
     cursor: Cursor,
+    /// The pixel is an anchor.
     marked: Reg<bool>,
     width: Const,
     height: Const,

@@ -26,6 +26,8 @@ pub(super) struct Receiver {
     ends_frame: Flag<Local>,
     is_skipped: Flag<Local>,
     is_misplaced: Flag<Local>,
+    /// The beat that was accepted in the last clock, whether there was one, and its `tlast` and
+    /// `tuser`.
     beat: Reg,
     has_beat: Reg<bool>,
     beat_is_last: Reg<bool>,
@@ -33,12 +35,17 @@ pub(super) struct Receiver {
     /// These count down, and are negative in the last column and in the last row.
     columns_left: Reg,
     rows_left: Reg,
+    /// The next beat should start a frame.
     at_start: Reg<bool>,
     /// After an error, beats are dropped until the next frame starts.
     skipping: Reg<bool>,
+    /// The output pixel.
     pixel: Reg,
+    /// It starts a frame.
     is_first: Reg<bool>,
+    /// There is one.
     is_pixel: Reg<bool>,
+    /// A `tlast` or a `tuser` was misplaced.
     has_error: Reg<bool>,
     first_columns_left: Const,
     first_rows_left: Const,

@@ -44,26 +44,37 @@ pub(super) struct Reconstruction {
     scanner: Scanner,
     anchors: Memory,
     marker: AnchorMarker,
+    /// The next anchor that the solver gives, and the next that the pass needs.
     write_address: Reg,
     read_address: Reg,
     across: Fill,
     anchor_row: DelayLine,
     down: Fill,
     to_output: DelayLine,
+    /// The frame store has lost part of this frame.
     has_failed: Reg<bool>,
+    /// The cycles of the guide phase, less the offset.
     centred: Reg,
     /// The pixel's own phase, on the cycle of its guide phase.
     own_phase: Reg,
+    /// The pixel is masked, weak, far from its guide phase, or in a span that is cut.
     is_noisy: Reg<bool>,
+    /// That, or the store has failed.
     is_doubtful: Reg<bool>,
+    /// The unwrapped phase, as whole cycles and the input's own bits.
     whole_cycles: Reg,
     fraction: Reg,
     limit: Clamp,
+    /// The same in one word, saturated.
     unwrapped: Reg,
+    /// The pixel is doubtful, or has saturated.
     is_flagged: Reg<bool>,
     cursor: Cursor,
+    /// The slot is a pixel of the frame.
     is_pixel: Reg<bool>,
+    /// It is the frame's first.
     is_first: Reg<bool>,
+    /// It is the frame's last, or in video a row's.
     is_last: Reg<bool>,
     phase_bits: Const,
     residual_at: Const,

@@ -41,21 +41,34 @@ pub(super) struct Scanner {
     is_early: Flag<Local>,
     steps: Flag<Local>,
     place: Wire<Local>,
+    /// The pass waits until it may start.
     idle: Reg<bool>,
+    /// It starts in the next clock.
     restarting: Reg<bool>,
+    /// It is stepping through its slots.
     running: Reg<bool>,
+    /// Its last slot is in the pipeline.
     finishing: Reg<bool>,
+    /// That slot's results have left.
     finished: Reg<bool>,
+    /// Another frame has started before this one was complete.
     aborting: Reg<bool>,
+    /// The same, once the last slot's results have left.
     has_aborted: Reg<bool>,
+    /// The slot that is issued next is the first, is the last, and takes a word.
     at_first_slot: Reg<bool>,
     at_last_slot: Reg<bool>,
     wants_word: Reg<bool>,
+    /// The number and the column of the slot after that.
     next_slot: Reg,
     next_column: Reg,
+    /// A slot is issued in this clock.
     stepping: Reg<bool>,
+    /// It is the first of a block.
     starts_block: Reg<bool>,
+    /// It has a word of the stream.
     has_word: Reg<bool>,
+    /// That word, or 0.
     slot_word: Reg,
     columns: Const,
     last_column: Const,

@@ -26,7 +26,9 @@ pub(super) struct Sine {
     pub value: Wire<Out>,
     turned: Wire<Local>,
     half_wave: Rom,
+    /// The angle is in the second half of the cycle.
     is_negative: Reg<bool>,
+    /// The bias plus the half wave, with its sign.
     result: Reg,
     turn: Const,
     bias: Const,
@@ -91,7 +93,9 @@ pub(super) struct WeightedSine {
     pub value: Wire<Out>,
     sine: Sine,
     weight: DelayLine,
+    /// The sine times the quality.
     product: Reg,
+    /// The product without its low bits.
     result: Reg,
     shift: Const,
 }

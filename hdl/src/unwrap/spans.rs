@@ -37,27 +37,38 @@ pub(super) struct Spans {
     old_costliest: Wire<Local>,
     old_total: Wire<Local>,
     old_max: Wire<Local>,
+    /// The guide phase and the class. A masked pixel's low bits are cleared.
     pixel: Reg,
     /// The pixel after the edge, its far and near ends, and the pixel before it.
     window: Taps,
     borders: Borders,
     places: DelayLine,
+    /// The wrapped differences on either side of the edge. Outside the frame they are 0.
     slope_before: Reg,
     slope_after: Reg,
     /// The edge's own difference is not wrapped, so that its top bits give the step.
     difference: Reg,
+    /// The higher class of the edge's two pixels.
     worst_class: Reg,
     slope: Bus<Local>,
     top_bits: Wire<Local>,
+    /// The two second differences, and then their sizes.
     bend: Reg<Row>,
     bend_size: Reg<Row>,
+    /// That class, beside the bends.
     bend_class: Reg,
+    /// Its penalty, and the edge's cost.
     penalty: Reg,
     cost: Reg,
+    /// The edge's step, beside each stage.
     steps: Reg<Row>,
+    /// The far pixel's place, and above it whether the edge is in the frame.
     marks: Reg,
+    /// The sum of the span's steps so far.
     total: Reg,
+    /// The highest cost among its edges so far.
     highest: Reg,
+    /// The last edge that has that cost.
     highest_place: Reg,
     totals: DelayLine,
     class_number: Vec<Const>,

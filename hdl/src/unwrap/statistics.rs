@@ -35,11 +35,14 @@ pub(super) struct Statistics {
     terms: Terms,
     cursor: Cursor,
     borders: Borders,
+    /// The row of pixels is the first of a row of blocks, and of the frame.
     starts_block_row: Reg<bool>,
     in_first_row: Reg<bool>,
     window: Vec<BlockWindow>,
     slope: Vec<Cordic>,
+    /// The magnitude that a mean must exceed to be used.
     block_threshold: Reg,
+    /// A quarter of the total quality of the window.
     block_strength: Reg,
     /// Each later use waits in two delays: one for whole blocks, and one for the slots that remain.
     slope_blocks: DelayLine,

@@ -31,6 +31,7 @@ pub(super) struct Terms {
     quality: Bus<Local>,
     cursor: Cursor,
     line: DelayLine,
+    /// The input pixel, and whether the frame has pixels above it and to its left.
     newest: Reg,
     has_above: Reg<bool>,
     has_left: Reg<bool>,
@@ -41,12 +42,15 @@ pub(super) struct Terms {
     lower_slope: Reg,
     left_slope: Reg,
     upper_slope: Reg,
+    /// The lower quality on the right, the lower and the left side.
     right_quality: Reg,
     lower_quality: Reg,
     far_quality: Reg,
+    /// The differences down and across, and the mixed second difference.
     down_angle: Reg,
     across_angle: Reg,
     mixed_angle: Reg,
+    /// The quality of each: the lowest among its pixels.
     down_quality: Reg,
     across_quality: Reg,
     loop_quality: Reg,

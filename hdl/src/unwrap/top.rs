@@ -5,7 +5,7 @@ use super::receiver::Receiver;
 use super::reconstruction::Reconstruction;
 use super::tree::Solver;
 use super::{Config, header};
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 use crate::stream::{Fifo, RingBuffer, StreamPorts};
 
@@ -25,7 +25,8 @@ pub struct Core {
     receiver: Receiver,
     demodulator: Vec<Demodulator>,
     /// Whether there is a pixel, and whether it is the first, beside the demodulator.
-    marks: Pipe,
+    marks: Delay,
+    /// The fields of an input pixel that is already a phase.
     phase: Reg,
     quality: Reg,
     /// It takes the next frame's pixels while the first pass flushes the last rows of this one.
@@ -37,6 +38,7 @@ pub struct Core {
     reader: Vec<Reader>,
     reconstruction: Reconstruction,
     fifo: Fifo,
+    /// There was a framing error, or an error response, in the last clock.
     has_error: Reg<bool>,
     phase_bits: Const,
     quality_at: Const,
@@ -60,7 +62,7 @@ impl Core {
                 .map(|it| Demodulator::new(config, it))
                 .into_iter()
                 .collect(),
-            marks: Pipe::with_reset(Format::unsigned(2), config.input_clocks() - Receiver::CLOCKS),
+            marks: Delay::with_reset(Format::unsigned(2), config.input_clocks() - Receiver::CLOCKS),
             phase: Reg::new(Format::unsigned(words.bits)),
             quality: Reg::new(Format::unsigned(words.input().bits - words.bits)),
             input_buffer: RingBuffer::new(

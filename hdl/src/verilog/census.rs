@@ -4,13 +4,15 @@ use rust_hdl_core::ast::Verilog;
 use rust_hdl_core::prelude::Block;
 
 use super::lower::lower;
-use super::scope::{Role, Scope, Symbol};
+use super::scope::{Role, Scope};
 use super::syntax::{Expr, Op, Statement};
+use crate::cells::{self, DelayLine};
 use crate::inventory::Memory;
 
 /// The parts of a design.
 #[derive(Default)]
 pub(crate) struct Census {
+    /// Those outside its cells.
     pub register_bits: usize,
     pub memories: Vec<Memory>,
     pub multipliers: usize,
@@ -26,15 +28,16 @@ impl Census {
     fn add(&mut self, scope: &Scope) {
         let registers = scope.nets.iter().filter(|net| net.role == Role::Register);
         self.register_bits += registers.map(|net| net.shape.bits()).sum::<usize>();
-        match (&scope.code, scope.symbols.get("depth"), scope.symbols.get("read_data")) {
-            (Verilog::Custom(_), Some(&Symbol::Constant(depth)), Some(&Symbol::Net(data))) => {
-                let bits = scope.nets[data].shape.bits();
-                self.memories.push(Memory { depth: depth as usize, bits });
-            }
-            (Verilog::Combinatorial(kernel), ..) => {
-                self.multipliers += products(&lower(scope, kernel).unwrap_or_default());
-            }
-            _ => {}
+        let parameters: Vec<usize> = scope.parameters.iter().map(|it| it.1 as usize).collect();
+        self.memories.extend(match (scope.title.as_str(), &parameters[..]) {
+            ("ram" | "lut_ram", &[bits, depth, ..]) => vec![Memory { depth, bits }],
+            ("memory", &[bits, depth, _]) => cells::Memory::rams(bits, depth),
+            ("delay_line", &[bits, steps]) => DelayLine::rams(bits, steps),
+            ("taps", &[bits, taps, spacing]) => DelayLine::rams(bits, spacing).repeat(taps - 1),
+            _ => Vec::new(),
+        });
+        if let Verilog::Combinatorial(kernel) = &scope.code {
+            self.multipliers += products(&lower(scope, kernel).unwrap_or_default());
         }
         scope.children.iter().for_each(|child| self.add(child));
     }
@@ -46,6 +49,7 @@ fn products(block: &[Statement]) -> usize {
         Statement::Assign(_, value) => usize::from(matches!(value, Expr::Binary(_, Op::Mul, _))),
         Statement::If(_, then, otherwise) => products(then) + products(otherwise),
         Statement::For(_, range, body) => range.len() * products(body),
+        Statement::Remark(_) => 0,
     };
     block.iter().map(count).sum()
 }

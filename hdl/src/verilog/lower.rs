@@ -13,10 +13,46 @@ use super::syntax::{Expr, Op, Place, Statement};
 
 pub(super) fn lower(scope: &Scope, kernel: &[VerilogStatement]) -> Result<Vec<Statement>, String> {
     let mut lowering = Lowering { scope, loops: Vec::new(), set_up: vec![false; scope.nets.len()] };
-    lowering.block(kernel).map_err(|stop| match stop {
+    lowering.block(kernel, Position::default()).map_err(|stop| match stop {
         Stop::Refused(reason) => reason,
         Stop::Unroll(index) => format!("`{index}` is used outside its loop"),
     })
+}
+
+/// Where a statement is in its kernel's source, as the remarks there are found.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    /// The assignments before it.
+    assignments: usize,
+    /// The branches and loops around it. In a macro there is no source.
+    depth: usize,
+}
+
+impl Position {
+    const NOWHERE: Self = Self { assignments: 0, depth: usize::MAX / 2 };
+
+    fn within(self) -> Self {
+        Self { depth: self.depth + 1, ..self }
+    }
+
+    fn after(self, block: &[VerilogStatement]) -> Self {
+        block.iter().fold(self, |position, statement| match statement {
+            VerilogStatement::Assignment(..) => {
+                Self { assignments: position.assignments + 1, ..position }
+            }
+            VerilogStatement::If(it) => position.after(&it.then).after(otherwise_of(it)),
+            VerilogStatement::Loop(it) => position.after(&it.block),
+            _ => position,
+        })
+    }
+}
+
+fn otherwise_of(conditional: &VerilogConditional) -> &[VerilogStatement] {
+    match &conditional.otherwise {
+        VerilogBlockOrConditional::Block(block) => block,
+        VerilogBlockOrConditional::Conditional(next) => std::slice::from_ref(&**next),
+        VerilogBlockOrConditional::None => &[],
+    }
 }
 
 enum Stop {
@@ -41,18 +77,28 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn block(&mut self, block: &[VerilogStatement]) -> Result<Vec<Statement>, Stop> {
+    fn block(
+        &mut self,
+        block: &[VerilogStatement],
+        mut at: Position,
+    ) -> Result<Vec<Statement>, Stop> {
+        let remarks = self.scope.source.map_or(&[][..], |source| source.remarks);
+        let is_repeated = self.loops.iter().any(|(_, value)| value.is_some_and(|value| value > 0));
         let mut lowered = Vec::new();
         for statement in block {
+            let remark = remarks.iter().find(|it| (it.0, it.1) == (at.assignments, at.depth));
+            lowered
+                .extend(remark.filter(|_| !is_repeated).map(|remark| Statement::Remark(remark.2)));
             lowered.extend(match statement {
                 VerilogStatement::Assignment(VerilogExpression::Signal(target), value) => {
                     Vec::from_iter(self.assignment(target, value)?)
                 }
-                VerilogStatement::If(conditional) => self.conditional(conditional)?,
-                VerilogStatement::Loop(repetition) => self.repetition(repetition)?,
-                VerilogStatement::Macro(expansion) => self.block(expansion)?,
+                VerilogStatement::If(conditional) => self.conditional(conditional, at)?,
+                VerilogStatement::Loop(repetition) => self.repetition(repetition, at)?,
+                VerilogStatement::Macro(expansion) => self.block(expansion, Position::NOWHERE)?,
                 other => return refuse(format!("no translation for {other:?}")),
             });
+            at = at.after(std::slice::from_ref(statement));
         }
         Ok(lowered)
     }
@@ -64,7 +110,7 @@ impl Lowering<'_> {
     ) -> Result<Option<Statement>, Stop> {
         let (path, lane) = self.path(&parse(target)?)?;
         let net = match self.symbol(&path)? {
-            Symbol::Constant(_) => return Ok(None),
+            Symbol::Constant(_) | Symbol::Named(_) => return Ok(None),
             Symbol::Clock => {
                 return match value {
                     VerilogExpression::Signal(source) if source == "clock" => Ok(None),
@@ -87,29 +133,35 @@ impl Lowering<'_> {
         Ok(Some(Statement::Assign(place, value)))
     }
 
-    fn conditional(&mut self, conditional: &VerilogConditional) -> Result<Vec<Statement>, Stop> {
-        let otherwise = match &conditional.otherwise {
-            VerilogBlockOrConditional::Block(block) => block.as_slice(),
-            VerilogBlockOrConditional::Conditional(next) => std::slice::from_ref(&**next),
-            VerilogBlockOrConditional::None => &[],
-        };
+    fn conditional(
+        &mut self,
+        conditional: &VerilogConditional,
+        at: Position,
+    ) -> Result<Vec<Statement>, Stop> {
+        let (then, otherwise) = (&conditional.then, otherwise_of(conditional));
+        let is_chain = matches!(conditional.otherwise, VerilogBlockOrConditional::Conditional(_));
+        let later = if is_chain { at.after(then) } else { at.after(then).within() };
         match self.expression(&conditional.test)? {
-            Expr::Constant(0) => self.block(otherwise),
-            Expr::Constant(_) => self.block(&conditional.then),
+            Expr::Constant(0) => self.block(otherwise, later),
+            Expr::Constant(_) => self.block(then, at.within()),
             test => Ok(vec![Statement::If(
                 test,
-                self.block(&conditional.then)?,
-                self.block(otherwise)?,
+                self.block(then, at.within())?,
+                self.block(otherwise, later)?,
             )]),
         }
     }
 
-    fn repetition(&mut self, repetition: &VerilogLoop) -> Result<Vec<Statement>, Stop> {
+    fn repetition(
+        &mut self,
+        repetition: &VerilogLoop,
+        at: Position,
+    ) -> Result<Vec<Statement>, Stop> {
         let VerilogLoop { index, from, to, block } = repetition;
         let range = from.as_usize()..to.as_usize();
         let mut body_with = |value| {
             self.loops.push((index.clone(), value));
-            let body = self.block(block);
+            let body = self.block(block, at.within());
             self.loops.pop();
             body
         };
@@ -134,12 +186,12 @@ impl Lowering<'_> {
             VerilogExpression::Unary(VerilogOpUnary::Neg, inner) => {
                 Expr::binary(Expr::Constant(0), Op::Sub, self.expression(inner)?)
             }
-            VerilogExpression::Unary(VerilogOpUnary::Not, inner) => match self.expression(inner)? {
-                Expr::Constant(flag @ 0..=1) => Expr::Constant(1 - flag),
-                inner => Expr::Not(Box::new(inner)),
-            },
+            VerilogExpression::Unary(VerilogOpUnary::Not, inner) => {
+                self.expression(inner)?.negated()
+            }
             VerilogExpression::Binary(a, op, b) => {
                 Expr::binary(self.expression(a)?, operator(op), self.expression(b)?)
+                    .decided(&self.scope.nets)
             }
             other => return refuse(format!("no translation for {other:?}")),
         })
@@ -154,6 +206,7 @@ impl Lowering<'_> {
         match self.symbol(&path)? {
             Symbol::Net(net) => Ok(Expr::Read(Place { net, lane })),
             Symbol::Constant(value) => Ok(Expr::Constant(value)),
+            Symbol::Named(value) => Ok(Expr::Named(path, value)),
             Symbol::RegisterInput(_) | Symbol::Clock => refuse(format!("`{path}` cannot be read")),
         }
     }
@@ -213,7 +266,7 @@ impl Lowering<'_> {
 /// The number of a child or of a constant in a `Vec`.
 fn known_now(index: &Expr) -> Result<i128, Stop> {
     match index {
-        Expr::Constant(value) => Ok(*value),
+        Expr::Constant(value) | Expr::Named(_, value) => Ok(*value),
         Expr::LoopIndex(name) => Err(Stop::Unroll(name.clone())),
         Expr::Binary(a, op, b) => Ok(op.apply(known_now(a)?, known_now(b)?)),
         Expr::Read(_) | Expr::Not(_) => refuse("an index depends on a net"),

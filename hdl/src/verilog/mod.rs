@@ -6,10 +6,14 @@
 //! does not know.
 //!
 //! `scope` walks the hierarchy, `lower` resolves a kernel into the `syntax` of this writer, and
-//! `expression`, `statement` and `module` print that.
+//! `expression`, `statement` and `module` print that. The Rust's `comments` and the names of its
+//! constants carry over. `library` names the modules.
 
+mod aliases;
 mod census;
+mod comments;
 mod expression;
+mod library;
 mod lower;
 mod module;
 mod names;
@@ -17,9 +21,9 @@ mod scope;
 mod statement;
 mod syntax;
 
-use std::collections::HashMap;
-
 pub(crate) use census::Census;
+pub(crate) use comments::source_at;
+use library::Library;
 use rust_hdl_core::prelude::{Block, check_all};
 use scope::{Role, Scope};
 
@@ -58,45 +62,9 @@ pub fn write(top: &dyn Block, name: &str) -> Result<Vec<File>, Error> {
     let scope = Scope::of(top);
     names::check(name, &scope)?;
     check_all(top).map_err(|fault| untranslatable(&scope, &format!("{fault:?}")))?;
-    let mut library = Library { prefix: name, files: Vec::new(), known: HashMap::new() };
-    let body = library.body(&scope)?;
-    let mut files = vec![module::file(name, &scope.summary, &body)];
-    files.append(&mut library.files);
-    Ok(files)
+    Library::files(&scope, name)
 }
 
 fn untranslatable(scope: &Scope, reason: &str) -> Error {
     Error::backend(format!("cannot write module `{}` as Verilog: {reason}", scope.title))
-}
-
-/// The modules below the top, each once.
-struct Library<'a> {
-    prefix: &'a str,
-    files: Vec<File>,
-    /// The bodies that have been written under each title.
-    known: HashMap<String, Vec<String>>,
-}
-
-impl Library<'_> {
-    fn body(&mut self, scope: &Scope) -> Result<String, Error> {
-        let children = scope.children.iter().map(|child| self.add(child));
-        let child_modules = children.collect::<Result<Vec<_>, _>>()?;
-        module::body(scope, &child_modules).map_err(|reason| untranslatable(scope, &reason))
-    }
-
-    /// Returns the name of the module for `scope`.
-    fn add(&mut self, scope: &Scope) -> Result<String, Error> {
-        let body = self.body(scope)?;
-        let variants = self.known.entry(scope.title.clone()).or_default();
-        let seen = variants.iter().position(|known| *known == body);
-        let name = match seen.unwrap_or(variants.len()) {
-            0 => format!("{}_{}", self.prefix, scope.title),
-            variant => format!("{}_{}_{}", self.prefix, scope.title, variant + 1),
-        };
-        if seen.is_none() {
-            self.files.push(module::file(&name, &scope.summary, &body));
-            variants.push(body);
-        }
-        Ok(name)
-    }
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use rust_hdl_core::prelude::{Atom, AtomKind, Block, Probe, TypeKind, Verilog, VerilogLiteral};
 
-use crate::cells::REGISTER_TEMPLATE;
-use crate::kernel::{Format, Row, Shape, Value};
+use super::comments::Source;
+use crate::cells::{REGISTER_TEMPLATE, template};
+use crate::kernel::{Format, Row, Shape, TIED, Title, Value};
 
 /// What a net is to the module that declares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,8 @@ impl Role {
 pub(super) struct Net {
     /// Its name in the Verilog.
     pub name: String,
+    /// Its field in the kernel, if it has one.
+    pub path: String,
     pub role: Role,
     pub shape: Shape,
     pub is_flag: bool,
@@ -42,8 +45,10 @@ pub(super) enum Symbol {
     Net(usize),
     /// The `d` of the register with that index.
     RegisterInput(usize),
-    /// A constant, or a net of no bits.
+    /// A flag or a table's entry that is constant, or a net of no bits.
     Constant(i128),
+    /// A constant whose name the Verilog keeps.
+    Named(i128),
     Clock,
 }
 
@@ -53,6 +58,10 @@ pub(super) struct Scope {
     pub instance: String,
     pub title: String,
     pub summary: String,
+    pub source: Option<&'static Source>,
+    /// A cell's parameters, and those of its inputs that are tied to a level.
+    pub parameters: Vec<(String, i128)>,
+    pub tied: Vec<(String, i128)>,
     pub clocked: bool,
     pub nets: Vec<Net>,
     /// By path, with `$` between fields and indices, as `rust_hdl` spells them.
@@ -72,6 +81,24 @@ impl Scope {
         self.nets.iter().filter(|net| matches!(net.role, Role::Input | Role::Output))
     }
 
+    /// Whether its Verilog is a template with parameters.
+    pub fn is_cell(&self) -> bool {
+        template(&self.title).is_some()
+    }
+
+    /// The net of this module on a `port` of its `child`.
+    pub fn outer(&self, child: &Scope, port: &Net) -> usize {
+        match self.symbols[&format!("{}${}", child.instance, port.path)] {
+            Symbol::Net(id) => id,
+            _ => unreachable!("each port has a net"),
+        }
+    }
+
+    /// The Rust's comment on a field. Of a list, only the first entry has it.
+    pub fn comment(&self, path: &str) -> &'static str {
+        self.source.map_or("", |source| source.of(path.strip_suffix("$0").unwrap_or(path)))
+    }
+
     fn declare(&mut self, net: Net) -> usize {
         self.nets.push(net);
         self.nets.len() - 1
@@ -85,7 +112,12 @@ impl Scope {
             _ => Format::unsigned(atom.bits()),
         };
         let symbol = if atom.kind() == AtomKind::Constant {
-            Symbol::Constant(literal_value(&atom.verilog()))
+            let value = literal_value(&atom.verilog());
+            if descriptor.name == TIED {
+                self.tied.push((path.into(), value));
+            }
+            let is_named = descriptor.name == i128::KIND && !path.contains('$');
+            if is_named { Symbol::Named(value) } else { Symbol::Constant(value) }
         } else if path == "clock" {
             self.clocked = true;
             Symbol::Clock
@@ -94,6 +126,7 @@ impl Scope {
         } else {
             Symbol::Net(self.declare(Net {
                 name: verilog_name(path),
+                path: path.into(),
                 role: match atom.kind() {
                     AtomKind::InputParameter => Role::Input,
                     AtomKind::OutputParameter => Role::Output,
@@ -112,8 +145,12 @@ impl Scope {
         let path = &register.instance;
         let (d, q) = match register.nets.into_iter().next() {
             Some(net) => {
-                let id =
-                    self.declare(Net { name: verilog_name(path), role: Role::Register, ..net });
+                let id = self.declare(Net {
+                    name: verilog_name(path),
+                    path: path.clone(),
+                    role: Role::Register,
+                    ..net
+                });
                 (Symbol::RegisterInput(id), Symbol::Net(id))
             }
             None => (Symbol::Constant(0), Symbol::Constant(0)),
@@ -133,12 +170,13 @@ impl Scope {
                 _ => continue,
             };
             let name = child.outer_name(port);
-            outer.insert(id, self.declare(Net { name, role, ..port.clone() }));
+            outer.insert(id, self.declare(Net { name, path: String::new(), role, ..port.clone() }));
         }
         for (path, &symbol) in &child.symbols {
             let seen_from_outside = match symbol {
                 Symbol::Net(id) => outer.get(&id).copied().map(Symbol::Net),
                 Symbol::RegisterInput(_) => None,
+                Symbol::Named(value) => Some(Symbol::Constant(value)),
                 Symbol::Constant(_) | Symbol::Clock => Some(symbol),
             };
             if let Some(symbol) = seen_from_outside {
@@ -149,7 +187,7 @@ impl Scope {
     }
 
     /// The name of the parent's net on `port`.
-    pub fn outer_name(&self, port: &Net) -> String {
+    fn outer_name(&self, port: &Net) -> String {
         format!("{}_{}", verilog_name(&self.instance), port.name)
     }
 }
@@ -188,7 +226,10 @@ impl Probe for Walk {
     }
 
     fn visit_atom(&mut self, name: &str, atom: &dyn Atom) {
-        if let Some(scope) = self.open.last_mut() {
+        let Some(scope) = self.open.last_mut() else { return };
+        if let Verilog::Blackbox(_) = scope.code {
+            scope.parameters.push((name.into(), literal_value(&atom.verilog())));
+        } else {
             scope.add_atom(&format!("{}{name}", self.bundle.as_deref().unwrap_or_default()), atom);
         }
     }
@@ -202,7 +243,15 @@ impl Probe for Walk {
             return;
         };
         match scope.code {
-            Verilog::Blackbox(title) => (parent.title, parent.summary) = (title.name, title.code),
+            Verilog::Blackbox(title) => {
+                (parent.title, parent.summary) = (title.name, title.code);
+                match &scope.parameters[..] {
+                    [(name, number)] if name == Title::SOURCE => {
+                        parent.source = Some(Source::numbered(*number as usize))
+                    }
+                    _ => parent.parameters = scope.parameters,
+                }
+            }
             Verilog::Custom(ref text) if text == REGISTER_TEMPLATE => parent.add_register(scope),
             _ => parent.add_child(scope),
         }

@@ -1,14 +1,34 @@
-//! Statements as `assign` lines and `always` blocks.
+//! Statements as `always` blocks.
 
 use std::collections::BTreeSet;
 
+use super::comments::comment;
 use super::expression::Printer;
 use super::syntax::Statement;
 
 pub(super) const INDENT: &str = "    ";
+/// A line of code is broken past this, before it is indented.
+const CODE_WIDTH: usize = 100;
 
 pub(super) fn indent(text: &str) -> String {
     textwrap::indent(text, INDENT)
+}
+
+/// One line of code, broken after its operators if it is long.
+pub(super) fn wrapped(line: &str) -> String {
+    let (mut text, mut start) = (String::new(), 0);
+    for word in line.split_inclusive(' ') {
+        let may_break =
+            ["|| ", "&& ", " | ", " + ", " - ", ", "].iter().any(|end| text.ends_with(end));
+        if may_break && text.len() - start + word.len() > CODE_WIDTH - 20 && line.len() > CODE_WIDTH
+        {
+            text.pop();
+            start = text.len();
+            text += &format!("\n{INDENT}");
+        }
+        text += word;
+    }
+    text + "\n"
 }
 
 /// An `always` block. It is named, so that its loop indices are its own.
@@ -19,7 +39,7 @@ pub(super) fn always(
     statements: &[Statement],
 ) -> Result<String, String> {
     let (trigger, becomes) = if clocked { ("(posedge clk)", "<=") } else { ("*", "=") };
-    let mut block = Block { printer, becomes, indices: BTreeSet::new() };
+    let mut block = Block { printer, becomes, indices: BTreeSet::new(), depth: 1 };
     let body = block.statements(statements)?;
     Ok(if block.indices.is_empty() {
         format!("always @{trigger} begin\n{body}end\n")
@@ -33,30 +53,28 @@ struct Block<'a, 'b> {
     printer: &'a mut Printer<'b>,
     becomes: &'static str,
     indices: BTreeSet<String>,
+    depth: usize,
 }
 
 impl Block<'_, '_> {
     /// Indented, a line or more for each.
     fn statements(&mut self, statements: &[Statement]) -> Result<String, String> {
+        self.depth += 1;
         let lines: Result<String, _> = statements.iter().map(|one| self.statement(one)).collect();
-        Ok(indent(&lines?))
+        self.depth -= 1;
+        Ok(indent(lines?.trim_start_matches('\n')))
     }
 
     fn statement(&mut self, statement: &Statement) -> Result<String, String> {
         match statement {
+            Statement::Remark(words) => {
+                Ok(format!("\n{}", comment(words, self.depth * INDENT.len())))
+            }
             Statement::Assign(target, value) => {
                 let (target, value) = self.printer.assignment(target, value)?;
-                Ok(format!("{target} {} {value};\n", self.becomes))
+                Ok(wrapped(&format!("{target} {} {value};", self.becomes)))
             }
-            Statement::If(test, then, otherwise) => {
-                let test = self.printer.at_width(test, 1)?;
-                let head = format!("if ({test}) begin\n{}end", self.statements(then)?);
-                Ok(match otherwise.as_slice() {
-                    [] => format!("{head}\n"),
-                    [next @ Statement::If(..)] => format!("{head} else {}", self.statement(next)?),
-                    _ => format!("{head} else begin\n{}end\n", self.statements(otherwise)?),
-                })
-            }
+            Statement::If(..) => self.conditional(statement),
             Statement::For(index, range, body) => {
                 self.indices.insert(index.clone());
                 self.printer.loops.push((index.clone(), range.clone()));
@@ -68,5 +86,33 @@ impl Block<'_, '_> {
                 ))
             }
         }
+    }
+
+    /// A chain of `if` and `else`. If each branch is one short assignment, it needs no `begin`.
+    fn conditional(&mut self, chain: &Statement) -> Result<String, String> {
+        let (mut branches, mut rest) = (Vec::new(), std::slice::from_ref(chain));
+        while let [Statement::If(test, then, otherwise)] = rest {
+            let keyword = if branches.is_empty() { "if" } else { "else if" };
+            let head = wrapped(&format!("{keyword} ({})", self.printer.at_width(test, 1)?));
+            branches.push((head.trim_end().to_owned(), self.statements(then)?));
+            rest = otherwise;
+        }
+        if !rest.is_empty() {
+            branches.push(("else".into(), self.statements(rest)?));
+        }
+        let is_short = |(head, body): &(String, String)| {
+            body.lines().count() == 1
+                && !body.trim_start().starts_with("if ")
+                && head.len() + body.len() < CODE_WIDTH
+        };
+        if branches.iter().all(is_short) {
+            return Ok(branches
+                .iter()
+                .map(|(head, body)| format!("{head} {}", body.trim_start()))
+                .collect());
+        }
+        let blocks: Vec<_> =
+            branches.iter().map(|(head, body)| format!("{head} begin\n{body}end")).collect();
+        Ok(blocks.join(" ") + "\n")
     }
 }

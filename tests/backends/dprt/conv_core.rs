@@ -183,6 +183,6 @@ fn a_frame_of_31_takes_at_most_2500_clocks() {
 #[test]
 fn a_kernel_that_is_never_flipped_is_caught() {
     let core = core(3, 1, 1, 3);
-    let files = with_fault(verilog_of(core), "core_bank.v", "kind == 2'd2", "1'b1");
+    let files = with_fault(verilog_of(core), "core__bank.v", "kind == 2'd2", "1'b1");
     assert!(run_scenarios(core, &files, 50).is_err());
 }

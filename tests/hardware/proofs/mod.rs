@@ -129,7 +129,7 @@ fn unwrapping_keeps_the_rules_of_axi_for_ever() {
 fn the_proof_fails_on_a_master_that_moves_its_address() {
     let folder = tempfile::tempdir().unwrap();
     let made = unwrap::external(8, 8).generate(&folder).unwrap();
-    plant(&folder.path().join("unwrap_axi_writer.v"), " && (!addressing);", ";");
+    plant(&folder.path().join("unwrap__axi_writer.v"), " && (!addressing);", ";");
     let said = prove_master(folder.path(), &made).unwrap_err();
     assert!(said.contains("stays_on_offer"), "{said}");
 }
@@ -154,7 +154,7 @@ fn the_proofs_fail_on_wrong_cores() {
     for (proof, module, right, wrong, broken_rule) in faults {
         let folder = tempfile::tempdir().unwrap();
         let made = DprtCore::forward(3).generate(&folder).unwrap();
-        plant(&folder.path().join(format!("dprt_{module}.v")), right, wrong);
+        plant(&folder.path().join(format!("dprt__{module}.v")), right, wrong);
         let said = proof(folder.path(), &made).unwrap_err();
         assert!(said.contains(broken_rule), "{said}");
     }

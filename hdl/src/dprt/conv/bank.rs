@@ -1,6 +1,6 @@
 use super::convolver::Convolver;
 use super::{Config, Frame};
-use crate::cells::{Fanout, Pipe, Ram, Reg};
+use crate::cells::{Delay, Fanout, Ram, Reg};
 use crate::kernel::*;
 
 const IMAGE: i128 = Frame::Image as i128;
@@ -26,25 +26,34 @@ pub(super) struct Bank {
     pub row: Bus<Out>,
     pub complete: Flag<Out>,
 
+    /// One direction of the transform of an image or a kernel.
     projection_reg: Reg<Row>,
     /// Each row is stored as a convolver's `g`. A convolver correlates, so for a convolution the
     /// row is reversed.
     kernel: Ram,
-    write: Pipe,
-    write_address: Pipe,
+    write: Delay,
+    write_address: Delay,
     correlates: Fanout,
     has_kernel: Fanout,
+    /// That direction of the kernel, or zeros before there is one.
     weights: Reg<Row>,
+    /// For each convolver: it takes a direction in the next clock.
     starting: Reg<Row>,
     convolver: Vec<Convolver>,
     /// Selects the result of each convolver but the first, which is the default.
     finished: Vec<Fanout>,
     any_finishing: Flag<Local>,
+    /// A convolver has its result in this clock.
     any_finished: Reg<bool>,
+    /// One direction of the result's transform.
     result: Reg<Row>,
+    /// The directions of this frame that are finished.
     results: Reg,
+    /// The next result is the frame's first.
     at_first: Reg<bool>,
+    /// The next result is the frame's last.
     at_last: Reg<bool>,
+    /// The last direction is on `row`.
     done: Reg<bool>,
     number: Vec<Const>,
     n: Const<usize>,
@@ -73,8 +82,8 @@ impl Bank {
             complete: Flag::default(),
             projection_reg: Reg::new(factors),
             kernel: Ram::new(n + 1, factors),
-            write: Pipe::with_reset(Format::unsigned(1), 2),
-            write_address: Pipe::new(direction, 2),
+            write: Delay::with_reset(Format::unsigned(1), 2),
+            write_address: Delay::free_running(direction, 2),
             correlates: Fanout::flag(n),
             has_kernel: Fanout::flag(n),
             weights: Reg::new(factors),

@@ -16,15 +16,19 @@ pub(super) struct Convolver {
     pub finishing: Flag<Out>,
     pub c: Bus<Out>,
     loads: Fanout,
+    /// f, which stays in place.
     fixed: Reg<Row>,
+    /// g, which rotates by one lane in each clock.
     ring: Reg<Row>,
     /// An FPGA's DSP blocks lie in a few long rows. These registers connect only to a multiplier,
     /// so they can be placed beside it.
     left: Reg<Row>,
     right: Reg<Row>,
+    /// The products, and a copy of them beside the adders.
     product: Reg<Row>,
     term: Reg<Row>,
     tree: AdderTree,
+    /// The results, which shift in from the top lane.
     sums: Reg<Row>,
     in_flight: Delay,
     n: Const<usize>,

@@ -1,7 +1,7 @@
 //! The comment at the head of the core's top file.
 
 use super::{Config, Frame};
-use crate::dprt;
+use crate::dprt::{self, header::PATENTS};
 use crate::package::describe_ports;
 
 pub(super) fn of(config: &Config, name: &str) -> String {
@@ -31,6 +31,8 @@ changes within a frame, is a framing error. For a linear convolution, pad both w
 {exactness}
 
 {}
+
+{PATENTS}
 
 Made by:
     pellicle hdl generate conv --n {n} --bits {}{} --kernel-bits {}{} --sum-bits {} --rows {rows} \

@@ -31,11 +31,17 @@ pub(super) struct Scheduler {
     forward_ce: Fanout,
     /// A frame's first row is waiting.
     arrived: Reg<bool>,
+    /// The inverse transform can take a frame.
     has_room: Reg<bool>,
+    /// A frame's directions are being issued.
     running: Reg<bool>,
+    /// One is issued in this clock.
     accepting: Reg<bool>,
+    /// Its direction.
     m: Reg,
+    /// The clock within the N of a burst, which is also the convolver's number.
     phase: Reg,
+    /// The `tdest` of the frame that is being issued.
     this_kind: Reg,
     n: Const,
     convolvers: Const,

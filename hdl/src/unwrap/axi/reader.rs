@@ -26,17 +26,25 @@ pub struct Reader {
     lane: Wire<Local>,
     asks: Flag<Local>,
     buffer: RingBuffer,
+    /// The stored frames that have not been wholly asked for.
     frames: Reg,
+    /// The next burst's number in the memory, and in its frame.
     burst: Reg,
     bursts: Reg,
+    /// A burst's address is on offer.
     addressing: Reg<bool>,
+    /// That burst ends its frame, and it ends the core's region.
     at_last_burst: Reg<bool>,
     at_region_end: Reg<bool>,
+    /// A frame's last burst was accepted in the last clock.
     has_asked_for_frame: Reg<bool>,
     /// The bursts that have been asked for, and whose pixels have not all been taken.
     reserved: Reg,
+    /// The next pixel's place in its burst.
     pixels: Reg,
+    /// A burst's last pixel was taken in the last clock.
     burst_is_taken: Reg<bool>,
+    /// The last beat had an error response.
     has_error: Reg<bool>,
     lane_at: Vec<Const>,
     number: Vec<Const>,

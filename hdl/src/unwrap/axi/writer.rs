@@ -1,5 +1,5 @@
 use super::{ADDRESS, BUFFERED_BURSTS, BURST, BURST_BYTES, FRAMES, Region};
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 use crate::stream::RingBuffer;
 
@@ -41,32 +41,50 @@ pub struct Writer {
     is_settled: Flag<Local>,
     buffer: RingBuffer,
     /// The two ends of a frame wait for its last pixel to be counted.
-    ending: Pipe,
+    ending: Delay,
+    /// The beat that is being packed, and the next pixel's place in its burst.
     beat: Reg,
     pixels: Reg,
+    /// The last pixel completed a beat, and a burst.
     beat_is_full: Reg<bool>,
     burst_is_full: Reg<bool>,
+    /// That burst's last beat is in the buffer.
     committing: Reg<bool>,
     /// The complete bursts that have no address yet, and those that have no response.
     unaddressed: Reg,
     pending: Reg,
+    /// The number of the next burst, and of its frame's first.
     burst: Reg,
     frame_start: Reg,
+    /// A burst's address is on offer.
     addressing: Reg<bool>,
+    /// The output beat's place in its burst.
     beats: Reg,
+    /// It is the burst's last.
     at_last_beat: Reg<bool>,
+    /// A response came in the last clock.
     responded: Reg<bool>,
+    /// It was an error.
     has_error: Reg<bool>,
     /// After a frame, nothing more is taken until every burst has its response.
     settling: Reg<bool>,
+    /// That frame is to be kept.
     is_complete: Reg<bool>,
+    /// One of its writes got an error response.
     has_failed: Reg<bool>,
+    /// It is now wholly in the memory.
     has_stored: Reg<bool>,
+    /// The place in the memory of the frame that is being written, and of the one that is read
+    /// next.
     newest: Reg,
     oldest: Reg,
+    /// The frames that are stored, and that the second pass has not finished with.
     frames: Reg,
+    /// For each place, whether a write of its frame failed.
     failures: Reg<Row>,
+    /// That flag for the oldest frame.
     oldest_has_failed: Reg<bool>,
+    /// The buffer and the memory can take more pixels.
     has_room: Reg<bool>,
     number: Vec<Const>,
     pixel_bits: Const,
@@ -110,7 +128,7 @@ impl Writer {
             lane: Wire::new(region.lane()),
             is_settled: Flag::default(),
             buffer: RingBuffer::new(BUFFERED_BURSTS * region.burst_beats(), region.data(), LATENCY),
-            ending: Pipe::with_reset(Format::unsigned(2), 3),
+            ending: Delay::with_reset(Format::unsigned(2), 3),
             beat: Reg::new(region.data()),
             pixels: Reg::new(Format::index(region.burst_pixels())),
             beat_is_full: Reg::default(),

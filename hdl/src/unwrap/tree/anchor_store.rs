@@ -18,6 +18,7 @@ pub(super) struct AnchorStore {
     pub mask_address: Wire<In>,
     pub stored_span: Bus<Out>,
     pub is_valid: Flag<Out>,
+    /// The inputs, registered, with the number of the anchor that each span ends at.
     write: Reg<Row>,
     write_address: Reg<Row>,
     write_span: Reg<Row>,

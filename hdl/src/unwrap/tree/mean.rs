@@ -16,10 +16,13 @@ pub(super) struct Mean {
     pub rounded: Wire<Out>,
     shifted: Wire<Local>,
     difference: Wire<Local>,
+    /// The number of anchors in the sum.
     added: Reg,
     /// The division shifts the sum out at the top, and the quotient in at the bottom.
     sum: Reg,
+    /// The division's remainder.
     remainder: Reg,
+    /// The quotient.
     result: Reg,
     top_bit: Const,
     first_cycles: Const,

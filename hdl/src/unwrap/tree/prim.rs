@@ -1,7 +1,7 @@
 use pellicle_fixed::realtime::WEAK_FROM;
 
 use super::queue::Queue;
-use crate::cells::{Memory, Pipe, Reg};
+use crate::cells::{Delay, Memory, Reg};
 use crate::kernel::*;
 use crate::unwrap::raster::Raster;
 use crate::unwrap::words::*;
@@ -81,30 +81,44 @@ pub(super) struct Prim {
     span: Wire<Local>,
     step: Wire<Local>,
     queue: Queue,
+    /// A tree is being grown.
     growing: Reg<bool>,
+    /// Its queue has run empty.
     finished: Reg<bool>,
+    /// The first anchor is being visited. No span leads to it.
     at_first_anchor: Reg<bool>,
     /// Bit k is high in clock k of a span.
     stage: Reg<Row>,
+    /// Which of the four look-ups this clock starts.
     lookup: Reg,
+    /// The anchor that stores the span which is looked up.
     span_index: Reg,
+    /// The anchor at that span's other end, and the one that the popped span leads to.
     neighbour: Reg,
     target: Reg,
+    /// The way in which that span would be followed.
     span_way: Reg,
     /// The entry of each span that is looked up, and whether the grid has it, beside the memories.
-    found: Pipe,
+    found: Delay,
     /// Two copies, since both are read in one clock.
     target_reached: Memory,
     neighbour_reached: Memory,
+    /// An anchor's mark is written: as reached in a tree, and as not reached in a scan.
     marking: Reg<bool>,
     mark: Reg<bool>,
+    /// That anchor.
     marked: Reg,
+    /// It is not masked.
     marked_is_valid: Reg<bool>,
+    /// The span that led to it is weak.
     marked_is_weak: Reg<bool>,
     all_cycles: Memory,
+    /// Its cycles are added up, and are written.
     adding: Reg<bool>,
     writing_cycles: Reg<bool>,
+    /// The step towards it.
     signed_step: Reg,
+    /// The cycles of the anchor that it was reached from, and its own.
     old_cycles: Reg,
     new_cycles: Reg,
     number: Vec<Const>,
@@ -180,7 +194,7 @@ impl Prim {
             neighbour: Reg::new(index),
             target: Reg::new(index),
             span_way: Reg::new(way),
-            found: Pipe::new(Format::unsigned(index.bits + 3), Memory::STEPS),
+            found: Delay::free_running(Format::unsigned(index.bits + 3), Memory::STEPS),
             target_reached: Memory::new(anchors, Format::unsigned(1)),
             neighbour_reached: Memory::new(anchors, Format::unsigned(1)),
             marking: Reg::default(),

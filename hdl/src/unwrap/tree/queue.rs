@@ -42,25 +42,35 @@ pub(super) struct Queue {
     lowest_now: Wire<Local>,
     /// A node is an entry, and above it a bit that says that there is another below it in its stack.
     head: Reg,
+    /// The level of the head, which is the top of the lowest stack.
     head_level: Reg,
+    /// The queue is not empty.
     has_head: Reg<bool>,
     /// Bit k is high k + 1 clocks after a pop.
     popping: Reg<Row>,
+    /// For each level, whether its stack has a node.
     occupied: Reg<Row>,
+    /// For each group of levels, whether it has one, and which level is its lowest.
     group_is_occupied: Reg<Row>,
     lowest_in_group: Reg<Row>,
+    /// The lowest occupied level of all, and whether there is one.
     lowest: Reg,
     any_occupied: Reg<bool>,
     /// The top node of each stack, and above it a bit that says that there is one.
     tops: LutRam,
+    /// The stack that is read and written in this clock.
     stack: Reg,
+    /// Its top node in the last clock.
     top: Reg,
     /// For each span, the node below it.
     links: Memory,
+    /// The span that was popped, and the one that was pushed.
     link_read_address: Reg,
     link_write_address: Reg,
+    /// An entry goes on its stack, and is then linked to the node below.
     pushing: Reg<bool>,
     linking: Reg<bool>,
+    /// That entry.
     pushed: Reg,
     number: Vec<Const>,
     last: Const<usize>,

@@ -3,7 +3,7 @@ use super::mean::Mean;
 use super::prim::Prim;
 use super::survey::Survey;
 use super::tracker::Tracker;
-use crate::cells::{Pipe, Reg};
+use crate::cells::{Delay, Reg};
 use crate::kernel::*;
 use crate::unwrap::raster::Raster;
 use crate::unwrap::words::*;
@@ -48,9 +48,11 @@ pub struct Solver {
     survey: Survey,
     mean: Mean,
     tracker: Vec<Tracker>,
-    scanned: Pipe,
+    scanned: Delay,
+    /// The buffers of anchors that the first pass and the tree are using.
     write_buffer: Reg,
     read_buffer: Reg,
+    /// The frames whose anchors are complete, and not yet finished with.
     full_buffers: Reg,
     /// The states, in their order. After a reset, an empty scan marks the anchors as not reached.
     clearing: Reg<bool>,
@@ -59,20 +61,28 @@ pub struct Solver {
     waiting: Reg<bool>,
     scanning: Reg<bool>,
     finishing: Reg<bool>,
+    /// The anchor that the scan reads, and whether it is the last.
     scan_address: Reg,
     at_last_address: Reg<bool>,
     /// These count down to -1.
     until_next_tree: Reg,
     until_result: Reg,
+    /// The mean is being divided.
     dividing: Reg<bool>,
+    /// The frame's offset and flag are taken.
     finished: Reg<bool>,
     /// The second pass has yet to start, and has yet to finish with the cycles.
     result_is_new: Reg<bool>,
     result_is_held: Reg<bool>,
+    /// The scan gives an anchor.
     has_anchor: Reg<bool>,
+    /// It is not masked.
     is_valid: Reg<bool>,
+    /// Its cycles.
     cycles: Reg,
+    /// What the second pass takes from every pixel's cycles.
     result_offset: Reg,
+    /// A whole region of its frame may be on a wrong cycle.
     result_is_doubtful: Reg<bool>,
     before_last_address: Const,
     has_one_anchor: Const<bool>,
@@ -122,7 +132,7 @@ impl Solver {
             survey: Survey::new(raster, words),
             mean: Mean::new(anchors, words),
             tracker: video.then(|| Tracker::new(anchors, words)).into_iter().collect(),
-            scanned: Pipe::with_reset(Format::unsigned(1), Prim::SCAN_CLOCKS),
+            scanned: Delay::with_reset(Format::unsigned(1), Prim::SCAN_CLOCKS),
             write_buffer: Reg::new(Format::unsigned(1)),
             read_buffer: Reg::new(Format::unsigned(1)),
             full_buffers: Reg::new(Format::unsigned(2)),

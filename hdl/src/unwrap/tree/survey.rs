@@ -25,24 +25,33 @@ pub(super) struct Survey {
     pub is_doubtful: Flag<Out>,
     step: Bus<Local>,
     level: Bus<Local>,
+    /// The valid anchors in the region that is growing, in the largest so far, and outside that.
     region: Reg,
     largest_region: Reg,
     loose: Reg,
     above: DelayLine,
+    /// The cycles of the previous anchor.
     left: Reg,
+    /// The cycles that the anchor has more than the ones above it and to its left.
     rise: Reg<Row>,
+    /// The spans from those two, and whether this clock has an anchor.
     span: Reg<Row>,
     has_spans: Reg<bool>,
+    /// Each span's step differs from the rise.
     is_cut: Reg<Row>,
     /// What the level of a cut span lacks of one that is usually cut.
     lack: Reg<Row>,
+    /// The sum of those lacks, for this anchor and for the frame.
     new_tear: Reg,
     tear: Reg,
+    /// The anchors outside the largest region, times the share that they may have.
     scaled_loose: Reg,
+    /// The frame has a cut; it has none and no mask; too much of it is loose; it is torn.
     has_cut: Reg<bool>,
     is_certain: Reg<bool>,
     is_loose: Reg<bool>,
     is_torn: Reg<bool>,
+    /// The frame is doubtful.
     verdict: Reg<bool>,
     anchors: Const,
     cut_from: Const,

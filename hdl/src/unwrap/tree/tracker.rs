@@ -1,6 +1,6 @@
 use pellicle_fixed::realtime::{PROBE_BITS, drift_limit, probe_spacing};
 
-use crate::cells::{Memory, Pipe, Reg};
+use crate::cells::{Delay, Memory, Reg};
 use crate::kernel::*;
 use crate::unwrap::words::*;
 
@@ -13,7 +13,9 @@ struct ProbeCounter {
     pub anchor: Flag<In>,
     pub is_probe: Flag<Out>,
     pub probe: Wire<Out>,
+    /// The anchors before the next probe.
     until_probe: Reg,
+    /// That probe's number.
     probes: Reg,
     gap: Const,
 }
@@ -91,27 +93,38 @@ pub(super) struct Tracker {
     old_value: Wire<Local>,
     written: ProbeCounter,
     read: ProbeCounter,
+    /// The first pass gives an anchor, with this phase.
     writing: Reg<bool>,
     written_phase: Reg,
     phases: Memory,
     /// Each probe's unwrapped phase in the previous frame, and above it whether it was valid.
     history: Memory,
-    found: Pipe,
-    found_probe: Pipe,
+    found: Delay,
+    found_probe: Delay,
+    /// The probe's unwrapped phase in this frame, and in the previous one.
     value: Reg,
     previous: Reg,
+    /// This clock has a probe, it is valid, and it was valid in the previous frame too.
     is_probe: Reg<bool>,
     value_is_valid: Reg<bool>,
     can_vote: Reg<bool>,
+    /// `change` is a vote.
     votes: Reg<bool>,
+    /// There has been a frame since the reset.
     has_history: Reg<bool>,
+    /// This frame has had a vote.
     has_votes: Reg<bool>,
+    /// The change of the probe's phase, plus half a cycle.
     change: Reg,
+    /// The whole cycles that lead the vote, and their lead.
     candidate: Reg,
     lead: Reg,
+    /// The previous frame's offset.
     last_offset: Reg,
+    /// The offset that follows from the vote, and its distance from the mean.
     followed: Reg,
     drift: Reg,
+    /// That distance is past the limit.
     is_far: Reg<bool>,
     fraction_bits: Const,
     half_cycle: Const,
@@ -159,8 +172,8 @@ impl Tracker {
             written_phase: Reg::new(PROBE_PHASE),
             phases: Memory::new(2 * probes, PROBE_PHASE),
             history: Memory::new(probes, Format::unsigned(value.bits + 1)),
-            found: Pipe::new(Format::unsigned(words.cycles.bits + 2), Memory::STEPS),
-            found_probe: Pipe::new(Format::index(probes), Memory::STEPS + 1),
+            found: Delay::free_running(Format::unsigned(words.cycles.bits + 2), Memory::STEPS),
+            found_probe: Delay::free_running(Format::index(probes), Memory::STEPS + 1),
             value: Reg::new(value),
             previous: Reg::new(value),
             is_probe: Reg::default(),
