@@ -99,6 +99,8 @@ impl SimulatedDprt {
             pixel: format_for("pixels", pixels, bits)?,
             weight: format_for("weights", weights, None)?,
             sum_bits: None,
+            // The job has checked that these samples give results of at most 64 bits.
+            wrap: true,
             rows,
             convolvers: convolvers.unwrap_or(1),
             lanes,

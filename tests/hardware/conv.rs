@@ -24,6 +24,7 @@ fn cores_are_clean_and_pass_their_testbench() {
         (core.signed, core.kernel_signed, core.video) =
             (random.bool(), random.bool(), random.bool());
         core.sum_bits = (random.u8(..3) == 0).then(|| random.usize(1..=64));
+        core.wrap = core.sum_bits.is_some();
         core
     }));
     for core in drawn.iter().chain(&[core(3, 1, 1, 1), core(3, 30, 3, 3)]) {
@@ -36,7 +37,7 @@ fn cores_are_clean_and_pass_their_testbench() {
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
     let made = core(5, 8, 2, 5).generate(&folder).unwrap();
-    plant(&folder.path().join("conv__bank.v"), "kind == 2'd2", "kind != 2'd2");
+    plant(&folder.path().join("conv__bank.v"), "kind == CORRELATE", "kind != CORRELATE");
     let (passed, said) = testbench(folder.path(), &made);
     assert!(!passed && said.starts_with("FAIL: wrong data"), "{said}");
 }

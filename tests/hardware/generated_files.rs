@@ -62,6 +62,44 @@ fn a_new_core_replaces_the_old_one_and_nothing_else() {
 }
 
 #[test]
+fn a_core_whose_name_extends_another_s_shares_no_file_with_it() {
+    let [cam, cam_forward] = ["cam", "cam_forward"].map(|name| {
+        let mut core = DprtCore::forward(3);
+        core.name = Some(name.into());
+        generated(&core)
+    });
+    let shared: Vec<_> = cam.keys().filter(|file| cam_forward.contains_key(*file)).collect();
+    assert_eq!(shared, [Path::new("core.json")]);
+}
+
+#[test]
+fn the_verilog_has_the_rust_s_comments_and_names_and_no_wire_that_only_copies() {
+    let files = generated(&both(7, 8, 2, 3)[0]);
+    let sequencer = &files[Path::new("dprt__sequencer.v")];
+    for wanted in [
+        "// An image is complete, and waits to be started.\n    reg  pending;",
+        "// N strides bring the direction back to 0",
+        "localparam integer LOAD_STEPS = 2;",
+    ] {
+        assert!(sequencer.contains(wanted), "{wanted}");
+    }
+    assert!(files[Path::new("dprt.v")].contains("US patents"));
+
+    for (file, text) in files.iter().filter(|(file, _)| file.to_string_lossy().starts_with("dprt"))
+    {
+        let is_port =
+            |name: &str| text.lines().any(|it| it.contains("output ") && it.contains(name));
+        for (target, value) in
+            text.lines().filter_map(|it| it.trim().strip_prefix("assign ")?.split_once(" = "))
+        {
+            let is_copy = value.starts_with(char::is_lowercase) && !value.contains([' ', '[']);
+            let is_flag_test = value.ends_with("_dout;");
+            assert!(!is_copy || is_flag_test || is_port(target), "{file:?}: {target}");
+        }
+    }
+}
+
+#[test]
 fn another_manifest_is_not_lost_in_silence() {
     let folder = tempfile::tempdir().unwrap();
     let made = both(3, 8, 2, 3).map(|core| core.generate(&folder).unwrap().displaced);
@@ -90,7 +128,7 @@ fn a_name_that_is_not_an_identifier_is_refused_before_anything_is_written() {
         "clk",
         "error",
         "bool",
-        "receiver_tready",
+        "receiver_row",
         &long,
     ] {
         let mut core = DprtCore::forward(3);

@@ -71,7 +71,16 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
         }
         ["hdl", "explore", kind] => only(
             job(&format!("hdl generate {kind}")).specs(),
-            &["n", "bits", "signed", "kernel_bits", "kernel_signed", "sum_bits", "max_width"],
+            &[
+                "n",
+                "bits",
+                "signed",
+                "kernel_bits",
+                "kernel_signed",
+                "sum_bits",
+                "wrap",
+                "max_width",
+            ],
         ),
         _ => Job::named(&words.join(" ")).map(Job::specs).unwrap_or_default(),
     }

@@ -20,7 +20,17 @@ use crate::support::{
 fn core(n: usize, rows: usize, convolvers: usize, lanes: usize) -> Parameters {
     let (pixel, weight) = (Format::unsigned(8), Format::signed(8));
     let (rows, lanes) = (Some(rows), Some(lanes));
-    Parameters { n, pixel, weight, sum_bits: None, rows, convolvers, lanes, video: false }
+    Parameters {
+        n,
+        pixel,
+        weight,
+        sum_bits: None,
+        wrap: true,
+        rows,
+        convolvers,
+        lanes,
+        video: false,
+    }
 }
 
 fn any_core() -> impl Strategy<Value = Parameters> {
@@ -183,6 +193,6 @@ fn a_frame_of_31_takes_at_most_2500_clocks() {
 #[test]
 fn a_kernel_that_is_never_flipped_is_caught() {
     let core = core(3, 1, 1, 3);
-    let files = with_fault(verilog_of(core), "core__bank.v", "kind == 2'd2", "1'b1");
+    let files = with_fault(verilog_of(core), "core__bank.v", "kind == CORRELATE[1:0]", "1'b1");
     assert!(run_scenarios(core, &files, 50).is_err());
 }

@@ -14,15 +14,16 @@ fn is_caught(module: &str, right: &str, wrong: &str) {
 
 #[test]
 fn an_adder_that_loses_its_top_carry() {
-    is_caught("core__strip.v", ".sum(sum)", ".sum(sum)");
+    let sum = "sum[j * 10 +: 10] <= ";
+    is_caught("core__strip_adder_tree.v", sum, &format!("{sum}10'h1ff & "));
 }
 
 #[test]
 fn a_tree_that_ignores_a_stall() {
-    is_caught("core__strip_adder_tree.v", "if (ce[j] == 1'd1)", "if (ce[j] || 1'b1)");
+    is_caught("core__strip_adder_tree.v", "if (ce[j])", "if (ce[j] || 1'b1)");
 }
 
 #[test]
 fn a_counter_without_its_reset() {
-    is_caught("core__sequencer.v", "m <= 4'd0;", "");
+    is_caught("core__sequencer.v", "direction <= 4'd0;", "");
 }

@@ -62,10 +62,10 @@ fn is_caught(module: &str, right: &str, wrong: &str) {
 
 #[test]
 fn a_planted_fifo_that_promises_too_much_room_is_caught() {
-    is_caught("core__fifo.v", "has_room <= occupancy < 6'd25", "has_room <= occupancy < 6'd30");
+    is_caught("core__fifo.v", "ALMOST_FULL_LEVEL = 25", "ALMOST_FULL_LEVEL = 30");
 }
 
 #[test]
 fn a_planted_window_without_its_reset_is_caught() {
-    is_caught("core__sweep.v", "centre_sideband <= 5'd0;", "");
+    is_caught("core__sweep.v", "if (rst) centre_sideband <= 5'd0;", "");
 }

@@ -179,9 +179,9 @@ fn the_kernels_agree_with_their_verilog() {
 #[test]
 fn planted_faults_are_found() {
     let faults = [
-        ("core__queue.v", "stack <= head_level)", "stack < head_level)"),
-        ("core__tracker.v", "has_history <= 1'd0;", ""),
-        ("core__axi_writer.v", "(pending == 7'd0)", "1'd1"),
+        ("core__queue.v", "stack <= level", "stack < level"),
+        ("core__tracker.v", "if (rst) has_history <= 1'd0;", ""),
+        ("core__axi_writer.v", "pending == 7'd0", "1'd1"),
     ];
     for (module, right, wrong) in faults.into_iter().step_by(slow_step()) {
         let files = with_fault(verilog_of(CAMERA), module, right, wrong);

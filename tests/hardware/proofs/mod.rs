@@ -129,7 +129,7 @@ fn unwrapping_keeps_the_rules_of_axi_for_ever() {
 fn the_proof_fails_on_a_master_that_moves_its_address() {
     let folder = tempfile::tempdir().unwrap();
     let made = unwrap::external(8, 8).generate(&folder).unwrap();
-    plant(&folder.path().join("unwrap__axi_writer.v"), " && (!addressing);", ";");
+    plant(&folder.path().join("unwrap__axi_writer.v"), " && !awvalid;", ";");
     let said = prove_master(folder.path(), &made).unwrap_err();
     assert!(said.contains("stays_on_offer"), "{said}");
 }
@@ -148,8 +148,8 @@ fn the_proofs_fail_on_wrong_cores() {
     type Proof = fn(&Path, &Generated) -> Result<(), String>;
     let faults: [(Proof, _, _, _, _); 3] = [
         (prove_rules, "transmitter", "if (tready || ", "if (1'b1 || ", "stays_on_offer"),
-        (prove_rules, "transmitter", "tlast = tlast_reg", "tlast = !tlast_reg", "last_in_place"),
-        (prove_definition, "adder_tree", "} + {", "} ^ {", "is_the_transform"),
+        (prove_rules, "transmitter", "tlast <= rows ==", "tlast <= rows !=", "last_in_place"),
+        (prove_definition, "strip_adder_tree", "} + {", "} ^ {", "is_the_transform"),
     ];
     for (proof, module, right, wrong, broken_rule) in faults {
         let folder = tempfile::tempdir().unwrap();

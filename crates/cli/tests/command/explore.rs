@@ -35,7 +35,9 @@ fn the_pick_is_the_fastest_that_fits_or_the_smallest_that_is_fast_enough() {
 #[test]
 fn the_pick_s_command_makes_a_core_of_that_speed() {
     let sandbox = Sandbox::bare();
-    for core in ["dprt --n 17 --signed --lanes 1", "conv --n 7 --kernel-unsigned --sum-bits 12"] {
+    for core in
+        ["dprt --n 17 --signed --lanes 1", "conv --n 7 --kernel-unsigned --sum-bits 12 --wrap"]
+    {
         let pick = &sandbox.json(&format!("hdl explore {core} --part xc7a35t --mhz 50"))["pick"];
         let command = pick["command"].as_str().unwrap();
         assert!(core.split(" --").all(|option| command.contains(option)), "{command}");
@@ -80,6 +82,7 @@ fn questions_that_cannot_be_answered() {
         ("dprt --mhz inf", "--mhz"),
         ("relax --sweeps 0", "--sweeps"),
         ("conv --bits 32 --kernel-bits 32", "--sum-bits"),
+        ("conv --n 7 --sum-bits 12", "could need 22: give --wrap"),
         ("dprt --plot absent/front.svg", "absent"),
     ] {
         is_refused(&Sandbox::bare(), &format!("hdl explore {question} --part ecp5-85"), 1, cause);

@@ -11,7 +11,10 @@ fn the_header_s_command_makes_the_same_core() {
     let sandbox = Sandbox::new();
     for (core, caveat) in [
         ("idprt --n 5 --bits 3 --signed", "no exact transform"),
-        ("conv --n 3 --bits 5 --signed --kernel-unsigned --sum-bits 9 --convolvers 2", "wraps"),
+        (
+            "conv --n 3 --bits 5 --signed --kernel-unsigned --sum-bits 9 --wrap --convolvers 2",
+            "wraps",
+        ),
         ("relax --stages 2 --max-width 77", "SLVERR"),
     ] {
         let made =

@@ -36,8 +36,10 @@ options! {
         /// Whether weights are two's complement, as they are by default.
         pub kernel_signed: bool = true
             => option().kind(Kind::Switch).help("Makes the weights unsigned. By default they are two's complement."),
-        /// The width of a result in bits, from 1 to 64. A larger result wraps. By default it is wide enough for any.
+        /// The width of a result in bits, from 1 to 64. By default it is wide enough for any.
         pub sum_bits: Option<usize> = None => option().shown_as("B"),
+        /// Allows a width of the result that not every result fits. One that does not fit wraps.
+        pub wrap: bool = false => option().needs("sum_bits"),
         /// The directions that are convolved at once, from 1 to N. Each takes N multipliers.
         pub convolvers: usize = 1 => option().shown_as("J"),
         /// The strip height, which is the number of rows that are summed at once, from 1 to N. More rows are faster
@@ -106,9 +108,9 @@ impl ConvCore {
 
 impl From<&ConvCore> for Parameters {
     fn from(core: &ConvCore) -> Self {
-        let ConvCore { n, sum_bits, rows, convolvers, lanes, video, .. } = *core;
+        let ConvCore { n, sum_bits, wrap, rows, convolvers, lanes, video, .. } = *core;
         let pixel = Format { bits: core.bits, signed: core.signed };
         let weight = Format { bits: core.kernel_bits, signed: core.kernel_signed };
-        Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video }
+        Parameters { n, pixel, weight, sum_bits, wrap, rows, convolvers, lanes, video }
     }
 }

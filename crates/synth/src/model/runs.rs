@@ -59,6 +59,7 @@ impl Run {
                     pixel: Format::unsigned(bits),
                     weight: Format { bits: kernel_bits, signed: true },
                     sum_bits: None,
+                    wrap: false,
                     rows: Some(rows),
                     convolvers,
                     lanes,

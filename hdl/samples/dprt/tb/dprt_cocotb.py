@@ -20,8 +20,10 @@ from cocotb.triggers import ClockCycles, RisingEdge, with_timeout
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 from cocotbext.axi import (
+    AxiBus,
     AxiLiteBus,
     AxiLiteMaster,
+    AxiRam,
     AxiResp,
     AxiStreamBus,
     AxiStreamFrame,
@@ -72,6 +74,15 @@ def stalls(seed: int) -> Iterator[bool]:
     return (draw.random() < 0.3 for _ in itertools.count())
 
 
+def add_memory(dut: Any, stalling: bool) -> None:
+    """Serves the core's AXI4 master. The RAM checks its bursts too."""
+    ram = AxiRam(AxiBus.from_prefix(dut, "m_axi"), dut.clk, size=2**32)
+    writes, reads = ram.write_if, ram.read_if
+    channels = [writes.aw_channel, writes.w_channel, writes.b_channel]
+    for seed, channel in enumerate([*channels, reads.ar_channel, reads.r_channel]):
+        channel.set_pause_generator(stalls(3 + seed) if stalling else None)
+
+
 async def watch_error(dut: Any) -> None:
     await RisingEdge(dut.error)
     raise AssertionError("the core raised `error`")
@@ -104,6 +115,8 @@ async def gives_the_expected_frames(dut: Any, stalling: bool) -> None:
     if stalling:
         source.set_pause_generator(stalls(1))
         sink.set_pause_generator(stalls(2))
+    if CORE.get("frame_store") == "axi":
+        add_memory(dut, stalling)
     dut.rst.value = 0
     cocotb.start_soon(watch_error(dut))
 

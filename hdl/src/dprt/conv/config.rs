@@ -39,8 +39,10 @@ pub struct Parameters {
     pub pixel: Format,
     /// A weight of the kernel.
     pub weight: Format,
-    /// The width of a result, which wraps on overflow. By default it is wide enough for any result.
+    /// The width of a result, by default enough for any.
     pub sum_bits: Option<usize>,
+    /// A result that does not fit may wrap. Otherwise such a width is refused.
+    pub wrap: bool,
     /// The strip height H of both transforms; by default 16, or N if that is less.
     pub rows: Option<usize>,
     /// Directions that are convolved at once.
@@ -77,7 +79,8 @@ pub struct Config {
 impl Config {
     /// Rejects parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
-        let Parameters { n, pixel, weight, sum_bits, rows, convolvers, lanes, video } = parameters;
+        let Parameters { n, pixel, weight, sum_bits, wrap, rows, convolvers, lanes, video } =
+            parameters;
         let direction = Direction::Forward;
         let transform =
             dprt::Config::new(dprt::Parameters { direction, n, pixel, rows, lanes, video })?;
@@ -94,12 +97,24 @@ impl Config {
                 [kernel_bits],
                 ", or give ",
                 [sum_bits],
-                " that your kernels keep within"
+                " that your kernels keep within, with ",
+                [wrap]
             )));
         }
         let sum = Format { bits: sum_bits.unwrap_or(exact.bits), ..exact };
         within("sum_bits", sum.bits, 1..=MAX_SUM_BITS)?;
-        Ok(Self { transform, weight, sum, can_wrap: sum.bits < exact.bits, convolvers })
+        let can_wrap = sum.bits < exact.bits;
+        if can_wrap && !wrap {
+            return Err(Error::input(message!(
+                [sum_bits = sum.bits],
+                " would wrap a result that needs more, and one could need ",
+                exact.bits.to_string(),
+                ": give ",
+                [wrap],
+                " too if your kernels keep within it"
+            )));
+        }
+        Ok(Self { transform, weight, sum, can_wrap, convolvers })
     }
 
     /// The transform of images and kernels alike. Nothing needs more bits than the result.

@@ -35,7 +35,7 @@ changes within a frame, is a framing error. For a linear convolution, pad both w
 {PATENTS}
 
 Made by:
-    pellicle hdl generate conv --n {n} --bits {}{} --kernel-bits {}{} --sum-bits {} --rows {rows} \
+    pellicle hdl generate conv --n {n} --bits {}{} --kernel-bits {}{} --sum-bits {}{} --rows {rows} \
 --convolvers {convolvers} --lanes {lanes}{} --name {name} -o DIR",
         describe_ports(config, &samples),
         pixel.bits,
@@ -43,6 +43,7 @@ Made by:
         weight.bits,
         flag(" --kernel-unsigned", !weight.signed),
         sum.bits,
+        flag(" --wrap", can_wrap),
         flag(" --video", video),
     )
 }

@@ -118,11 +118,12 @@ fn command(point: &Point) -> String {
             format!("{} {}", it.direction.name(), image(it.n, it.pixel.bits, it.pixel.signed))
         }
         Candidate::Conv(it) => format!(
-            "conv {} --kernel-bits {}{}{}",
+            "conv {} --kernel-bits {}{}{}{}",
             image(it.n, it.pixel.bits, it.pixel.signed),
             it.weight.bits,
             flag(!it.weight.signed, " --kernel-unsigned"),
-            it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default()
+            it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default(),
+            flag(it.wrap, " --wrap")
         ),
         Candidate::Relax(it) => format!("relax --max-width {}", it.max_width),
         Candidate::Unwrap(it, _) => {
