@@ -63,7 +63,7 @@ pub(crate) struct LiteSlave {
     write_allowed: Reg<bool>,
     /// The address of the write.
     awaddr_reg: Reg,
-    /// Its data.
+    /// The data of the write.
     wdata_reg: Reg,
     /// A read takes three steps: its address is awaited,
     read_idle: Reg<bool>,
@@ -73,7 +73,7 @@ pub(crate) struct LiteSlave {
     read_respond: Reg<bool>,
     /// The address of the read.
     araddr_reg: Reg,
-    /// Its data.
+    /// The data of the read.
     rdata_reg: Reg,
     /// OKAY or SLVERR.
     write_response: Reg,

@@ -83,7 +83,7 @@ fn the_verilog_has_the_rust_s_comments_and_names_and_no_wire_that_only_copies() 
     ] {
         assert!(sequencer.contains(wanted), "{wanted}");
     }
-    assert!(files[Path::new("dprt.v")].contains("US patents"));
+    assert!(files[Path::new("dprt.v")].contains("10,049,469"));
 
     for (file, text) in files.iter().filter(|(file, _)| file.to_string_lossy().starts_with("dprt"))
     {

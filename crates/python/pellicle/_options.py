@@ -744,8 +744,9 @@ class CoreOptions(TypedDict, total=False):
         `kernel_bits=8`.
     kernel_signed: `kernel_signed=False` makes the weights unsigned. By default they are two's
         complement.
-    sum_bits: The width of a result in bits, from 1 to 64. A larger result wraps. By default it is
-        wide enough for any.
+    sum_bits: The width of a result in bits, from 1 to 64. By default it is wide enough for any.
+    wrap: Allows a width of the result that not every result fits. One that does not fit wraps. It
+        needs `sum_bits`.
     convolvers: The directions that are convolved at once, from 1 to N. Each takes N multipliers.
         The default is `convolvers=1`.
     rows: The strip height, which is the number of rows that are summed at once, from 1 to N. More
@@ -778,6 +779,7 @@ class CoreOptions(TypedDict, total=False):
     kernel_bits: int | None
     kernel_signed: bool | None
     sum_bits: int | None
+    wrap: bool | None
     convolvers: int | None
     rows: int | None
     lanes: int | None

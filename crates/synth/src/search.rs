@@ -1,7 +1,8 @@
 //! The Pareto front of area against frame rate.
 
+use pellicle_hdl::inventory::Inventory;
 use pellicle_hdl::unwrap;
-use pellicle_runtime::{Message, message, within};
+use pellicle_runtime::{Message, message};
 
 use crate::{Candidate, Cells, Error, Model, Part, check_clock};
 
@@ -70,8 +71,8 @@ impl Search {
         if self.sweeps == 0 {
             return Err(Error::input(message!([sweeps = 0], " is out of range: use 1 or more")));
         }
-        if let (Candidate::Unwrap(..), Some(lanes)) = (self.core, self.lanes) {
-            within("lanes", lanes, 1..=1)?;
+        if let Candidate::Unwrap(core, _) = self.core {
+            self.check_unwrap(core)?;
         }
         let model = Model::fitted(self.part.family, self.core.inventory()?.family);
         let mut sized = Vec::new();
@@ -83,7 +84,9 @@ impl Search {
 
         let mut points = Vec::<Point>::new();
         for (core, cells, shares) in sized {
-            if !points.is_empty() && shares.iter().any(|&share| share > MAX_SHOWN) {
+            let is_one_of_two = matches!(core, Candidate::Unwrap(..));
+            if !points.is_empty() && !is_one_of_two && shares.iter().any(|&share| share > MAX_SHOWN)
+            {
                 continue;
             }
             let timing = core.timing(self.sweeps)?;
@@ -108,6 +111,21 @@ impl Search {
         Ok(Front { pick: self.pick(&points), points })
     }
 
+    /// A frame that no part holds has no front, and its refusal names what this part holds.
+    fn check_unwrap(&self, core: unwrap::Parameters) -> Result<(), Error> {
+        if let Some(lanes @ (0 | 2..)) = self.lanes {
+            let why =
+                message!([lanes = lanes], " is not possible: this core takes one pixel a beat");
+            return Err(Error::input(why));
+        }
+        core.check_ranges()?;
+        let (part, unwrap::Parameters { width, height, .. }) = (self.part, core);
+        unwrap::Config::new(core).map(drop).map_err(|_| {
+            let remedy = core.remedy(&unwrap_fits(part));
+            Error::input(message!("a frame of {width} x {height} does not fit an {part}: ", remedy))
+        })
+    }
+
     fn pick(&self, points: &[Point]) -> Result<usize, Message> {
         let Self { part, mhz, .. } = self;
         let Some(fastest) = points.iter().rposition(|point| point.fits) else {
@@ -119,17 +137,20 @@ impl Search {
             let larger = part
                 .larger_for(smallest)
                 .map(|larger| message!("try ", [part = larger.to_string()], ", or "));
-            let smaller = match self.core {
-                Candidate::Unwrap(it, _) => {
-                    message!("use smaller frames: ", it.remedy(&unwrap_fits(*part)))
-                }
-                _ => message!("ask for smaller frames or fewer bits"),
-            };
-            return Err(message!(
-                "no such core fits an {part}: the smallest needs about {needs}; ",
-                larger.unwrap_or_default(),
-                smaller
-            ));
+            let larger = larger.unwrap_or_default();
+            return Err(match self.core {
+                Candidate::Unwrap(core, _) => message!(
+                    "the core does not fit an {part}: it needs about {needs}; ",
+                    larger,
+                    "use smaller frames: ",
+                    core.remedy(&unwrap_fits(*part))
+                ),
+                _ => message!(
+                    "no such core fits an {part}: the smallest needs about {needs}; ",
+                    larger,
+                    "ask for smaller frames or fewer bits"
+                ),
+            });
         };
         let Some(fps) = self.fps else { return Ok(fastest) };
         let enough =
@@ -156,9 +177,9 @@ fn fits(shares: [f64; 4]) -> bool {
 }
 
 /// Whether the model puts an unwrapping core on `part`.
-pub(crate) fn unwrap_fits(part: Part) -> impl Fn(&unwrap::Config) -> bool {
+pub(crate) fn unwrap_fits(part: Part) -> impl Fn(&Inventory) -> bool {
     let model = Model::fitted(part.family, unwrap::FAMILY);
-    move |config| fits(part.shares(model.predict(&config.inventory())))
+    move |inventory| fits(part.shares(model.predict(inventory)))
 }
 
 fn area(shares: [f64; 4]) -> f64 {

@@ -22,7 +22,7 @@ module conv__forward (
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
     input  wire [4:0] lane_ce,
-    // `out_row` will be valid in `LEAD` steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
     output wire out_valid_ahead,
     output reg  [59:0] out_row // 5 lanes of 12-bit signed
 );

@@ -25,7 +25,7 @@ module conv__inverse (
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
     input  wire [4:0] lane_ce,
-    // `out_row` will be valid in `LEAD` steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
     output wire out_valid_ahead,
     output wire [104:0] out_row // 5 lanes of 21-bit signed
 );

@@ -13,7 +13,7 @@ module conv__inverse_projector_strip (
     input  wire [4:0] rotate,
     input  wire [104:0] row, // 5 lanes of 21-bit signed
     input  wire [4:0] ce,
-    // The sums of the columns, `AdderTree::steps` later.
+    // The sums of the columns, one step later for each level of adders.
     output wire [104:0] sum // 5 lanes of 21-bit signed
 );
     localparam integer N = 5;

@@ -20,7 +20,7 @@ module conv__scheduler (
     input  wire resume,
     // The row of `direction` is taken in the next clock; an image's by convolver `slot`.
     output reg  accept,
-    // Its direction.
+    // The direction that is issued.
     output reg  [2:0] direction,
     // The clock within the N of a burst, which is also the convolver's number.
     output reg  [2:0] slot,

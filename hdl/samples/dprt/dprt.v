@@ -14,7 +14,7 @@
 //     *_tvalid        the beat is valid
 //     *_tready        the beat is accepted; either side may stall at any time
 //     *_tlast         high on the last beat of a frame
-//     error           high for one clock after a framing error (a misplaced tlast or tuser)
+//     error           high for one clock after a framing error (a misplaced tlast)
 //
 // A frame is 7 rows in and 8 rows out, each of 7 samples in 1 beats. Every row starts a new beat,
 // and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end

@@ -13,7 +13,7 @@ module dprt__strip (
     input  wire [6:0] rotate,
     input  wire [55:0] row, // 7 lanes of 8-bit unsigned
     input  wire [6:0] ce,
-    // The sums of the columns, `AdderTree::steps` later.
+    // The sums of the columns, one step later for each level of adders.
     output wire [62:0] sum // 7 lanes of 9-bit unsigned
 );
     localparam integer N = 7;

@@ -25,7 +25,7 @@ module idprt__inverse (
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
     input  wire [6:0] lane_ce,
-    // `out_row` will be valid in `LEAD` steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
     output wire out_valid_ahead,
     output wire [55:0] out_row // 7 lanes of 8-bit unsigned
 );

@@ -25,9 +25,9 @@ module idprt__projector (
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
     input  wire [6:0] lane_ce,
-    // `out_row` will be valid in `LEAD` steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
     output wire out_valid_ahead,
-    // Those sums with this strip's added. After the last strip they are the output.
+    // One direction's sums over the strips so far. After the last strip they are the output.
     output reg  [55:0] out_row // 7 lanes of 8-bit unsigned
 );
     wire [2:0] sequencer_row;

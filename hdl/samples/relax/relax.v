@@ -32,7 +32,7 @@
 //     *_tvalid        the beat is valid
 //     *_tready        the beat is accepted; either side may stall at any time
 //     *_tlast         high on the last beat of a frame
-//     error           high for one clock after a framing error (a misplaced tlast or tuser)
+//     error           high for one clock after a framing error (a misplaced tlast)
 //     s_axil_*        AXI4-Lite, with 32-bit words
 //
 // Registers (relax.h has them for C):

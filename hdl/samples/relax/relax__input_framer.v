@@ -23,9 +23,9 @@ module relax__input_framer (
     output wire ready,
     // What kind of slot this is, or 0 for none.
     output reg  [4:0] sideband,
-    // Its pixels.
+    // The slot's pixels.
     output reg  [96:0] beat,
-    // That number is not 0.
+    // A frame is in the pipeline.
     output reg  busy,
     // A `tlast` or a `tuser` was misplaced in the last clock.
     output reg  error

@@ -27,7 +27,7 @@ module relax__lite (
     input  wire arvalid,
     // A read takes three steps: its address is awaited,
     output reg  arready,
-    // Its data.
+    // The data of the read.
     output reg  [31:0] rdata,
     // OKAY or SLVERR.
     output reg  [1:0] rresp,
@@ -39,7 +39,7 @@ module relax__lite (
     output wire write,
     // The address of the write.
     output reg  [7:0] write_address,
-    // Its data.
+    // The data of the write.
     output reg  [31:0] write_data,
     input  wire write_ok,
     // The address of the read.

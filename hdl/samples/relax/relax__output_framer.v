@@ -13,11 +13,11 @@ module relax__output_framer (
     input  wire [96:0] beat,
     // The output beat.
     output reg  [95:0] data,
-    // Its `tlast`.
+    // The output beat's `tlast`.
     output reg  last,
-    // There is one.
+    // There is an output beat.
     output reg  valid,
-    // It is the frame's last.
+    // The output beat is the frame's last.
     output reg  frame_done,
     // The saturated pixels of the last complete frame.
     output reg  [31:0] saturated
@@ -34,7 +34,7 @@ module relax__output_framer (
     wire flag_0;
     wire flags_before_0;
     wire flags_before_1;
-    // Its `tuser`.
+    // The output beat's `tuser`.
     reg  is_first;
     // The next beat starts a frame.
     reg  between_frames;

@@ -46,9 +46,9 @@ module relax__registers (
     localparam integer WIDTH = 16;
     // Rows in a frame.
     localparam integer HEIGHT = 20;
-    // `Gains::misfit`.
+    // A of equation (10).
     localparam integer MISFIT_GAIN = 24;
-    // `Gains::target`.
+    // B of equation (10).
     localparam integer TARGET_GAIN = 28;
     localparam integer MAX_WIDTH = 64;
     // The maximum height of a frame. With `MAX_WIDTH`, its pixel count fits 32 bits.

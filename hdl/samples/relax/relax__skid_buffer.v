@@ -14,13 +14,13 @@ module relax__skid_buffer (
     input  wire [95:0] s_data,
     input  wire s_last,
     input  wire s_valid,
-    // There is no such beat.
+    // The skid register is empty, so a beat can be accepted.
     output reg  s_ready,
     // The output beat.
     output reg  [95:0] m_data,
-    // Its `tlast`.
+    // The output beat's `tlast`.
     output reg  m_last,
-    // There is one.
+    // There is an output beat.
     output reg  m_valid,
     input  wire m_ready
 );

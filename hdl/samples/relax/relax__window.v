@@ -7,7 +7,7 @@
 
 module relax__window (
     input  wire clk,
-    // `sideband`, `LineBuffer::CLOCKS` ahead.
+    // `sideband`, two clocks ahead.
     input  wire [4:0] sideband_ahead,
     input  wire [4:0] sideband,
     input  wire [96:0] beat,

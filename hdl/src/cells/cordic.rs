@@ -9,7 +9,7 @@ pub(crate) struct Cordic {
     pub ce: Flag<In>,
     pub re: Wire<In>,
     pub im: Wire<In>,
-    /// It wraps at a whole cycle.
+    /// The angle, which wraps at a whole cycle.
     pub angle: Wire<Out>,
     pub magnitude: Wire<Out>,
     /// All ones if y is negative, and if it is not. To negate is to invert and add one.

@@ -30,7 +30,7 @@ pub(super) struct Stored {
     /// The sums of the earlier strips for one direction.
     partial_sum: Reg<Row>,
     base: Bus<Local>,
-    /// Those sums with this strip's added. After the last strip they are the output.
+    /// One direction's sums over the strips so far. After the last strip they are the output.
     total: Reg<Row>,
     /// The output was valid in the last step. Its rise frees the image's RAM.
     was_valid: Reg<bool>,

@@ -14,7 +14,7 @@ pub(super) struct Strip {
     pub rotate: Bus<In>,
     pub row: Bus<In>,
     pub ce: Bus<In>,
-    /// The sums of the columns, [`AdderTree::steps`] later.
+    /// The sums of the columns, one step later for each level of adders.
     pub sum: Bus<Out>,
     /// One image row in each register.
     ring: Vec<Reg<Row>>,

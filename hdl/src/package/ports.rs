@@ -53,10 +53,11 @@ pub(crate) fn describe_framing(video: bool) -> String {
     } else {
         "*_tlast         high on the last beat of a frame"
     };
+    let markers = if video { "tlast or tuser" } else { "tlast" };
     format!(
         "*_tvalid        the beat is valid
     *_tready        the beat is accepted; either side may stall at any time
     {framing}
-    error           high for one clock after a framing error (a misplaced tlast or tuser)"
+    error           high for one clock after a framing error (a misplaced {markers})"
     )
 }

@@ -72,13 +72,13 @@ pub(super) struct InputFramer {
     resyncing: Reg<bool>,
     /// The number of frames in the pipeline.
     frames: Reg,
-    /// That number is not 0.
+    /// A frame is in the pipeline.
     has_frames: Reg<bool>,
     /// A `tlast` or a `tuser` was misplaced in the last clock.
     framing_error: Reg<bool>,
     /// What kind of slot this is, or 0 for none.
     slot_sideband: Reg,
-    /// Its pixels.
+    /// The slot's pixels.
     slot: Reg<Row>,
 
     video: Const<bool>,

@@ -16,9 +16,9 @@ pub const SATURATED: u8 = 0x0c;
 pub const WIDTH: u8 = 0x10;
 /// Rows in a frame.
 pub const HEIGHT: u8 = 0x14;
-/// [`Gains::misfit`].
+/// A of equation (10).
 pub const MISFIT_GAIN: u8 = 0x18;
-/// [`Gains::target`].
+/// B of equation (10).
 pub const TARGET_GAIN: u8 = 0x1c;
 /// The first stage's step; the others follow.
 pub const STAGE: u8 = 0x40;

@@ -27,13 +27,13 @@ pub(super) struct OutputFramer {
     flags_before: Vec<Wire<Local>>,
     /// The output beat.
     sample: Reg<Row>,
-    /// Its `tlast`.
+    /// The output beat's `tlast`.
     is_last: Reg<bool>,
-    /// Its `tuser`.
+    /// The output beat's `tuser`.
     is_first: Reg<bool>,
-    /// There is one.
+    /// There is an output beat.
     is_valid: Reg<bool>,
-    /// It is the frame's last.
+    /// The output beat is the frame's last.
     ends_frame: Reg<bool>,
     /// The next beat starts a frame.
     between_frames: Reg<bool>,

@@ -8,7 +8,7 @@ use crate::kernel::*;
 pub(super) struct Window {
     title: Title,
     pub clock: Signal<In, Clock>,
-    /// `sideband`, [`LineBuffer::CLOCKS`] ahead.
+    /// `sideband`, two clocks ahead.
     pub sideband_ahead: Wire<In>,
     pub sideband: Wire<In>,
     pub beat: Bus<In>,

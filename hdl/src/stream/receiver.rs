@@ -3,7 +3,7 @@ use crate::cells::{Fanout, Reg};
 use crate::kernel::*;
 
 /// Assembles beats into rows, and checks each frame's `tlast`, `tuser` and `tdest`. Its outputs are
-/// the inputs of [`RowPorts`](super::RowPorts).
+/// the inputs of the datapath.
 #[derive(LogicBlock)]
 pub(super) struct Receiver {
     title: Title,

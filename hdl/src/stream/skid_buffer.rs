@@ -21,17 +21,17 @@ pub(crate) struct SkidBuffer {
     pub m_ready: Flag<In>,
     /// The output beat.
     data: Reg<Row>,
-    /// Its `tlast`.
+    /// The output beat's `tlast`.
     last: Reg<bool>,
-    /// Its `tuser`.
+    /// The output beat's `tuser`.
     user: Reg<bool>,
-    /// There is one.
+    /// There is an output beat.
     valid: Reg<bool>,
     /// The beat that arrived while the sink stalled.
     skid_data: Reg<Row>,
     skid_last: Reg<bool>,
     skid_user: Reg<bool>,
-    /// There is no such beat.
+    /// The skid register is empty, so a beat can be accepted.
     skid_empty: Reg<bool>,
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct RowPorts {
     /// `out_row` is taken in this clock, and the pipeline behind it may take a step.
     pub ce: Flag<In>,
     pub lane_ce: Bus<In>,
-    /// `out_row` will be valid in [`Self::LEAD`] steps. High for one unbroken run of steps a frame.
+    /// `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
     pub out_valid_ahead: Flag<Out>,
     pub out_row: Bus<Out>,
 }

@@ -42,7 +42,7 @@ pub(super) struct Transmitter {
     in_last_row: Reg<bool>,
     /// The output beat ends a frame, or in video a row.
     tlast_reg: Reg<bool>,
-    /// It starts a frame.
+    /// The output beat starts a frame.
     tuser_reg: Reg<bool>,
 
     video: Const<bool>,

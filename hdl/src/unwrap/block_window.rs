@@ -22,10 +22,10 @@ pub(super) struct BlockWindow {
     pub ce: Flag<In>,
     pub block_ce: Flag<In>,
     pub term: Wire<In>,
-    /// These two lag by [`Self::ROW_SUM_LAG`].
+    /// These two lag as `row_sum` does.
     pub starts_block_row: Flag<In>,
     pub in_first_row: Flag<In>,
-    /// This lags by [`Self::CENTRE_LAG`].
+    /// This lags as the centre of the window does.
     pub is_inside: Bus<In>,
     pub total: Wire<Out>,
     old_sum: Wire<Local>,

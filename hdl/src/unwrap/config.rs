@@ -107,8 +107,8 @@ impl Parameters {
         Self { width, height, bits: 8, quality: false, input, frame_store, video: false }
     }
 
-    /// Names the largest frame of these proportions that `fits`, for a core that does not.
-    pub fn largest(self, fits: &dyn Fn(&Config) -> bool) -> String {
+    /// Names the largest frame of these proportions whose core `fits`, and can be generated.
+    pub fn largest(self, fits: &dyn Fn(&Inventory) -> bool) -> String {
         let longer = self.width.max(self.height);
         let scaled = |side: usize| {
             let [width, height] = [self.width, self.height].map(|it| (it * side / longer).max(1));
@@ -125,7 +125,7 @@ impl Parameters {
     }
 
     /// That, and external memory if it helps.
-    pub fn remedy(self, fits: &dyn Fn(&Config) -> bool) -> Message {
+    pub fn remedy(self, fits: &dyn Fn(&Inventory) -> bool) -> Message {
         let external = Self { frame_store: FrameStore::AXI, ..self };
         if self.frame_store == FrameStore::Internal && external.fits(fits) {
             return message!(
@@ -138,8 +138,19 @@ impl Parameters {
         self.largest(fits).into()
     }
 
-    fn fits(self, fits: &dyn Fn(&Config) -> bool) -> bool {
-        self.width * self.height <= MAX_PIXELS && fits(&Config(self))
+    fn fits(self, fits: &dyn Fn(&Inventory) -> bool) -> bool {
+        self.width * self.height <= MAX_PIXELS && {
+            let inventory = Config(self).inventory();
+            inventory.min_blocks() <= MAX_BLOCKS && fits(&inventory)
+        }
+    }
+
+    /// Checks all but whether a part can hold the core.
+    pub fn check_ranges(self) -> Result<(), Error> {
+        within("width", self.width, 1..=MAX_SIDE)?;
+        within("height", self.height, 1..=MAX_SIDE)?;
+        within("bits", self.bits, 4..=16)?;
+        Config(self).check_memory()
     }
 }
 
@@ -158,34 +169,33 @@ impl std::ops::Deref for Config {
 impl Config {
     /// Checks the parameters.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
-        let Parameters { width, height, bits, .. } = parameters;
-        within("width", width, 1..=MAX_SIDE)?;
-        within("height", height, 1..=MAX_SIDE)?;
-        within("bits", bits, 4..=16)?;
-        let config = Self(parameters);
-        config.check_memory()?;
-        let fits = |config: &Self| config.inventory().min_blocks() <= MAX_BLOCKS;
-        if !parameters.fits(&fits) {
+        let Parameters { width, height, .. } = parameters;
+        parameters.check_ranges()?;
+        if !parameters.fits(&|_| true) {
             return Err(Error::input(message!(
                 "a frame of {width} x {height} needs more block RAM than any supported FPGA has: ",
-                parameters.remedy(&fits)
+                parameters.remedy(&|_| true)
             )));
         }
-        Ok(config)
+        Ok(Self(parameters))
     }
 
     fn check_memory(&self) -> Result<(), Error> {
         let Some(region @ Region { data_bits, base, .. }) = self.region() else { return Ok(()) };
         if ![16, 32, 64].contains(&data_bits) || data_bits < region.pixel_bits {
-            let widths = if region.pixel_bits > 16 { "32 or 64" } else { "16, 32 or 64" };
+            let widths = if region.pixel_bits > 16 {
+                "32 or 64, since a pixel of over 8 bits is stored in 32"
+            } else {
+                "16, 32 or 64"
+            };
             let why = message!([axi_bits = data_bits], " is out of range: use {widths}");
             return Err(Error::input(why));
         }
         let highest = (1usize << ADDRESS.bits).saturating_sub(region.bytes());
         if !base.is_multiple_of(BURST_BYTES) || base > highest {
             return Err(Error::input(message!(
-                [axi_base = base],
-                " is out of range: use a multiple of {BURST_BYTES}, up to {highest}"
+                [axi_base = format!("{base:#x}")],
+                " is out of range: use a multiple of {BURST_BYTES}, up to {highest:#x}"
             )));
         }
         Ok(())

@@ -45,7 +45,7 @@ pub(super) struct Filter {
     im_quarter: Reg,
     /// The real part of the mean.
     re_sum: Reg,
-    /// Its imaginary part.
+    /// The imaginary part of the mean.
     im_sum: Reg,
 }
 

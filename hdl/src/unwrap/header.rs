@@ -11,16 +11,16 @@ pub(super) fn of(config: &Config, name: &str) -> String {
     let (offset, next_frame) = if video {
         let drift = drift_limit(bits);
         let offset = format!(
-            "The first frame's mean is near 0. Each later one is put on the cycles nearest to the frame \
-             before it, until its mean has drifted by {drift} cycles; it is then centred again, with bit 30 set."
+            "The first frame's mean is near 0. Each later one is put on the cycles nearest to the last \
+             frame that could be followed, until its mean has drifted by {drift} cycles; it is then centred again, with bit 30 set."
         );
         (offset, "the next beat that has tuser")
     } else {
         ("The mean of each frame is near 0.".into(), "the beat after the next tlast")
     };
     format!(
-        "Two-dimensional phase unwrapping of frames of {width} x {height}, at one pixel a clock. It gives the \
-same bits as `pellicle unwrap --method realtime`.
+        "Two-dimensional phase unwrapping of frames of {width} x {height}, at one pixel a clock. From the \
+same phases and qualities, it gives the same cycles as `pellicle unwrap --method realtime`.
 
 The first pass filters the phase where it is noisy, and measures the paths between anchors, which are \
 every fourth pixel of every fourth row. The anchors are unwrapped along the minimum spanning tree of those \
@@ -47,7 +47,7 @@ A frame with a framing error is dropped and gives no output. The next frame star
 
 With no stalls, the latency from a frame's first input beat to its last output beat is {latency} clocks, \
 and the initiation interval is {interval} clocks. Neither depends on the data. While frames come no more \
-often than that, and the output is taken at once, s_axis_tready stays high.
+often than that, each with the same timing, and the output is taken at once, s_axis_tready stays high.
 
 Made by:
     pellicle hdl generate unwrap {options} --name {name} -o DIR",
@@ -84,7 +84,7 @@ fn describe_memory(config: &Config) -> String {
     let Some(region) = config.region() else { return String::new() };
     format!(
         ",
-                    or after an error response from the memory
+                    and for each beat that gets an error response from the memory
     m_axi_*         AXI4 master, with {} bits of data; reset its slave together with the core
 
 The core keeps its frames in the {} bytes from address {:#x}. It writes and reads {} bytes for each frame, \

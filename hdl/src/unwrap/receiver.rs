@@ -41,9 +41,9 @@ pub(super) struct Receiver {
     skipping: Reg<bool>,
     /// The output pixel.
     pixel: Reg,
-    /// It starts a frame.
+    /// The output pixel starts a frame.
     is_first: Reg<bool>,
-    /// There is one.
+    /// There is an output pixel.
     is_pixel: Reg<bool>,
     /// A `tlast` or a `tuser` was misplaced.
     has_error: Reg<bool>,

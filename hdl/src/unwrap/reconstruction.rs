@@ -72,9 +72,9 @@ pub(super) struct Reconstruction {
     cursor: Cursor,
     /// The slot is a pixel of the frame.
     is_pixel: Reg<bool>,
-    /// It is the frame's first.
+    /// The pixel is the frame's first.
     is_first: Reg<bool>,
-    /// It is the frame's last, or in video a row's.
+    /// The pixel is the frame's last, or in video a row's.
     is_last: Reg<bool>,
     phase_bits: Const,
     residual_at: Const,

@@ -49,11 +49,11 @@ pub(super) struct Scanner {
     running: Reg<bool>,
     /// Its last slot is in the pipeline.
     finishing: Reg<bool>,
-    /// That slot's results have left.
+    /// The pass is complete: its last slot's results have left.
     finished: Reg<bool>,
     /// Another frame has started before this one was complete.
     aborting: Reg<bool>,
-    /// The same, once the last slot's results have left.
+    /// The pass was aborted, and its last slot's results have left.
     has_aborted: Reg<bool>,
     /// The slot that is issued next is the first, is the last, and takes a word.
     at_first_slot: Reg<bool>,
@@ -64,9 +64,9 @@ pub(super) struct Scanner {
     next_column: Reg,
     /// A slot is issued in this clock.
     stepping: Reg<bool>,
-    /// It is the first of a block.
+    /// The slot is the first of a block.
     starts_block: Reg<bool>,
-    /// It has a word of the stream.
+    /// The slot has a word of the stream.
     has_word: Reg<bool>,
     /// That word, or 0.
     slot_word: Reg,

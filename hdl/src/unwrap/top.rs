@@ -50,6 +50,7 @@ pub struct Core {
 impl Core {
     pub(super) fn new(config: &Config, name: &str) -> Self {
         let (raster, words, region) = (config.raster(), config.words(), config.region());
+        let field = |bits| Format::unsigned(if config.demodulation().is_none() { bits } else { 0 });
         let internal = || RingBuffer::new(config.store_depth(), words.guided(), 1);
         let mut core = Self {
             title: Title::new("top", header::of(config, name)),
@@ -63,8 +64,8 @@ impl Core {
                 .into_iter()
                 .collect(),
             marks: Delay::with_reset(Format::unsigned(2), config.input_clocks() - Receiver::CLOCKS),
-            phase: Reg::new(Format::unsigned(words.bits)),
-            quality: Reg::new(Format::unsigned(words.input().bits - words.bits)),
+            phase: Reg::new(field(words.bits)),
+            quality: Reg::new(field(words.input().bits - words.bits)),
             input_buffer: RingBuffer::new(
                 config.input_depth(),
                 Format::unsigned(words.input().bits + 1),

@@ -62,6 +62,9 @@ impl<'a> Printer<'a> {
     /// `expression` modulo 2^`width`, as Verilog of exactly that width.
     pub fn at_width(&mut self, expression: &Expr, width: usize) -> Printed {
         match expression {
+            Expr::Constant(value @ ..0) if width > 1 && value.unsigned_abs() <= mask(width) => {
+                Ok(format!("-{width}'d{}", value.unsigned_abs()))
+            }
             Expr::Constant(value) => Ok(format!("{width}'d{}", *value as u128 & mask(width))),
             Expr::Named(path, value) => {
                 let name = self.constant(path, *value, width);

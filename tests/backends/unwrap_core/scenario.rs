@@ -180,7 +180,7 @@ fn the_kernels_agree_with_their_verilog() {
 fn planted_faults_are_found() {
     let faults = [
         ("core__queue.v", "stack <= level", "stack < level"),
-        ("core__tracker.v", "if (rst) has_history <= 1'd0;", ""),
+        ("core__tracker.v", "has_history <= 1'd0;", ""),
         ("core__axi_writer.v", "pending == 7'd0", "1'd1"),
     ];
     for (module, right, wrong) in faults.into_iter().step_by(slow_step()) {

@@ -130,3 +130,17 @@ fn a_pixel_that_the_output_cannot_hold_is_flagged() {
     assert_eq!(output.mapv(|pixel| pixel & DOUBTFUL_PIXEL != 0), error.mapv(|it| it.abs() > 0.01));
     assert!(error[(IQ.height - 1, 0)] < -1.0);
 }
+
+#[test]
+fn video_keeps_its_offset_through_frames_of_noise_and_of_darkness() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let truths: Vec<_> = (0..20).map(|time| waves(CAMERA) + 0.48 * f64::from(time)).collect();
+    let frames = truths.iter().enumerate().flat_map(|(time, truth)| {
+        let blocked = truth.mapv(|_| if time % 4 == 0 { f64::NAN } else { random.f64() });
+        [of_truth(CAMERA, truth), of_truth(CAMERA, &blocked)]
+    });
+    let outputs = through(CAMERA, &frames.collect::<Vec<_>>());
+    let lit = outputs.iter().step_by(2).zip(&truths);
+    let offsets: Vec<_> = lit.map(|(output, truth)| offset(CAMERA, output, truth)).collect();
+    assert!(offsets.iter().all(|&offset| offset == offsets[0]), "{offsets:?}");
+}

@@ -112,6 +112,8 @@ fn a_frame_that_is_too_large_for_the_part_is_refused_with_the_largest_that_fits(
     assert!(refusal.contains("--frame-store axi this one fits"), "{refusal}");
     assert!(!sandbox.path("core").exists());
     let size = refusal.split("fits is ").nth(1).unwrap().split(';').next().unwrap();
+    let huge = sandbox.run(&generate("--width 6400 --height 4800")).stderr;
+    assert!(huge.contains("an ecp5-85") && huge.contains(size), "{huge}");
     sandbox.succeeds(&generate(&format!("--width {}", size.replace(" x ", " --height "))));
     is_refused(&sandbox, "hdl generate unwrap --axi-bits 64 -o core", 2, "--frame-store axi");
 }

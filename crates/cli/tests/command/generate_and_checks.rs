@@ -60,10 +60,10 @@ fn verify_without_verilator_says_so_and_runs_the_kernels() {
 #[test]
 fn verify_unwrap_runs_the_verilog_or_says_what_it_did_instead() {
     let report = Sandbox::new().json("verify unwrap --n 40");
-    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 3]));
+    assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["verilator"; 4]));
     let report = Sandbox::bare().json("verify unwrap --n 40 --stages 1");
     assert_eq!((&report["agree"], simulators(&report)), (&true.into(), vec!["native"]));
-    assert!(report["notes"][1].as_str().unwrap().contains("only the sweeps"));
+    assert!(report["notes"][1].as_str().unwrap().contains("only on a crop"));
 }
 
 #[test]

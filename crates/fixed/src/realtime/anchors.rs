@@ -11,7 +11,7 @@ pub const MAX_LOOSE_SHARE: usize = 12;
 /// Most true cuts, of noise or of aliasing, cross spans that cost at least this.
 pub const CUT_FROM: u8 = 22;
 /// The bits of a probe's guide phase that are compared from frame to frame.
-pub const PROBE_BITS: usize = 4;
+pub const PROBE_BITS: usize = 8;
 
 const MAX_PROBES: usize = 512;
 
@@ -21,7 +21,7 @@ pub fn max_tear(anchors: usize) -> usize {
     anchors / 64
 }
 
-/// In video, one in so many anchors is a probe, which is compared with the previous frame. The
+/// In video, one in so many anchors is a probe, which is compared with an earlier frame. The
 /// number is odd, so that probes do not gather in a few columns of the usual widths.
 pub fn probe_spacing(anchors: usize) -> usize {
     anchors.div_ceil(MAX_PROBES) | 1

@@ -66,7 +66,11 @@ impl Kind {
         let value = match self {
             Self::Integer => {
                 let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
-                Value::Integer(u64::from_str_radix(digits, radix).map_err(|_| remedy)?.into())
+                Value::Integer(
+                    u64::from_str_radix(&digits.replace('_', ""), radix)
+                        .map_err(|_| remedy)?
+                        .into(),
+                )
             }
             Self::Period if text.eq_ignore_ascii_case("2pi") => TAU.into(),
             Self::Number | Self::Period => Value::Number(text.parse().map_err(|_| remedy)?),

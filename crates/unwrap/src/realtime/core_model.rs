@@ -14,7 +14,8 @@ pub type CorePixel = (u32, u8);
 #[derive(Clone, Debug)]
 pub struct CoreModel {
     bits: usize,
-    /// In video: the previous frame's unwrapped guide phase at each probe that was not masked.
+    /// In video: the reference frame's unwrapped guide phase at each probe that was not masked. It is
+    /// empty until there is such a frame.
     probes: Option<Vec<Option<i32>>>,
 }
 
@@ -38,7 +39,7 @@ impl CoreModel {
         let phase = pixels.mapv(|(phase, quality)| if quality > 0 { widened(phase) } else { 0 });
         let quality = pixels.mapv(|(_, quality)| i16::from(quality));
         let mut frame = reference::unwrap(&phase, &quality, progress)?;
-        self.follow_previous_frame(&mut frame, &phase, &quality);
+        self.follow_reference(&mut frame, &phase, &quality);
 
         Ok(Array2::from_shape_fn(pixels.dim(), |r| {
             // A masked pixel keeps its own phase too, on the cycle nearest to its neighbours' mean.
@@ -54,8 +55,9 @@ impl CoreModel {
         }))
     }
 
-    /// In video, shifts `frame` by the whole cycles that bring most probes nearest to their last values.
-    fn follow_previous_frame(
+    /// In video, shifts `frame` by the whole cycles that bring most probes nearest to the reference.
+    /// The frame then becomes the reference, unless it is blank, or is doubtful and unlike the reference.
+    fn follow_reference(
         &mut self,
         frame: &mut Unwrapped,
         phase: &Array2<i16>,
@@ -71,24 +73,31 @@ impl CoreModel {
         let anchors = (0..rows * columns).step_by(probe_spacing(rows * columns));
         let probes: Vec<_> = anchors.map(probe).collect();
 
+        if probes.iter().all(Option::is_none) {
+            return;
+        }
         let changes = probes.iter().zip(&*previous).filter_map(|(&now, &then)| Some(now? - then?));
-        let mut shift = majority(changes.map(|it| (it + (1 << (PROBE_BITS - 1))) >> PROBE_BITS));
-        if shift.abs() >= drift_limit(self.bits) {
+        let votes: Vec<_> =
+            changes.map(|it| (it + (1 << (PROBE_BITS - 1))) >> PROBE_BITS).collect();
+        let (mut shift, lead) = majority(&votes);
+        let is_reference = !frame.is_doubtful || 2 * lead > votes.len() || previous.is_empty();
+        if !previous.is_empty() && (votes.is_empty() || shift.abs() >= drift_limit(self.bits)) {
             shift = 0;
             frame.is_doubtful = true;
         }
         frame.cycles -= shift;
-        *previous = probes.iter().map(|&probe| Some(probe? - (shift << PROBE_BITS))).collect();
+        if is_reference {
+            *previous = probes.iter().map(|&probe| Some(probe? - (shift << PROBE_BITS))).collect();
+        }
     }
 }
 
-/// The value that over half of the `votes` have, if there is one, by Boyer and Moore's algorithm.
-/// With no votes it is 0.
-fn majority(votes: impl Iterator<Item = i32>) -> i32 {
-    let count = |(candidate, lead): (i32, usize), vote| match lead {
+/// The value that over half of the `votes` have, if there is one, and its lead in Boyer and Moore's
+/// algorithm. With no votes it is 0.
+fn majority(votes: &[i32]) -> (i32, usize) {
+    votes.iter().fold((0, 0), |(candidate, lead), &vote| match lead {
         0 => (vote, 1),
         _ if vote == candidate => (candidate, lead + 1),
         _ => (candidate, lead - 1),
-    };
-    votes.fold((0, 0), count).0
+    })
 }

@@ -37,7 +37,7 @@ pub(super) struct Scheduler {
     running: Reg<bool>,
     /// One is issued in this clock.
     accepting: Reg<bool>,
-    /// Its direction.
+    /// The direction that is issued.
     m: Reg,
     /// The clock within the N of a burst, which is also the convolver's number.
     phase: Reg,

@@ -53,6 +53,7 @@ pub struct Reader {
     last_pixel: Const,
     max_reserved: Const,
     burst_at: Const,
+    /// The base address, in bursts.
     first_burst: Const,
     last_burst: Const,
     last_of_frame: Const,

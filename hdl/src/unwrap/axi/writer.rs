@@ -60,11 +60,11 @@ pub struct Writer {
     addressing: Reg<bool>,
     /// The output beat's place in its burst.
     beats: Reg,
-    /// It is the burst's last.
+    /// The output beat is its burst's last.
     at_last_beat: Reg<bool>,
     /// A response came in the last clock.
     responded: Reg<bool>,
-    /// It was an error.
+    /// A write got an error response in the last clock.
     has_error: Reg<bool>,
     /// After a frame, nothing more is taken until every burst has its response.
     settling: Reg<bool>,
@@ -72,7 +72,7 @@ pub struct Writer {
     is_complete: Reg<bool>,
     /// One of its writes got an error response.
     has_failed: Reg<bool>,
-    /// It is now wholly in the memory.
+    /// A frame is now wholly in the memory.
     has_stored: Reg<bool>,
     /// The place in the memory of the frame that is being written, and of the one that is read
     /// next.
@@ -93,6 +93,7 @@ pub struct Writer {
     last_pixel: Const,
     before_last_beat: Const,
     burst_at: Const,
+    /// The base address, in bursts.
     first_burst: Const,
     frame_bursts: Const,
     last_frame: Const,

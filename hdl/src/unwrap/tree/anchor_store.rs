@@ -13,7 +13,7 @@ pub(super) struct AnchorStore {
     pub span: Bus<In>,
     pub span_valid: Bus<In>,
     pub anchor_is_valid: Flag<In>,
-    /// Each address gives its data after [`Memory::STEPS`] clocks.
+    /// Each address gives its data after three clocks.
     pub span_address: Wire<In>,
     pub mask_address: Wire<In>,
     pub stored_span: Bus<Out>,

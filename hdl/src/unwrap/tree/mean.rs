@@ -10,7 +10,7 @@ pub(super) struct Mean {
     pub clear: Flag<In>,
     pub add: Flag<In>,
     pub cycles: Wire<In>,
-    /// Must be high for [`Self::division_clocks`] after the last `add`.
+    /// Must be high for as many clocks as `sum` has bits, after the last `add`.
     pub divide: Flag<In>,
     pub count: Wire<Out>,
     pub rounded: Wire<Out>,

@@ -53,7 +53,7 @@ pub(super) struct Prim {
     pub rst: Flag<In>,
     pub start: Flag<In>,
     pub done: Flag<Out>,
-    /// Between trees, this anchor's data comes after [`Self::SCAN_CLOCKS`].
+    /// Between trees, this anchor's data comes four clocks later.
     pub scan_address: Wire<In>,
     /// Marks that anchor as not reached.
     pub scan_clears: Flag<In>,
@@ -62,9 +62,11 @@ pub(super) struct Prim {
     pub stored_span: Bus<In>,
     pub is_valid: Flag<In>,
     pub cycles: Wire<Out>,
-    /// An anchor is reached, it is not masked, and its span is weak.
+    /// An anchor is reached.
     pub visit: Flag<Out>,
+    /// That anchor is not masked.
     pub visit_is_valid: Flag<Out>,
+    /// The span that led to it is weak.
     pub visit_is_weak: Flag<Out>,
     pop: Flag<Local>,
     far: Wire<Local>,
@@ -73,6 +75,7 @@ pub(super) struct Prim {
     selector: Wire<Local>,
     span_offset: Wire<Local>,
     neighbour_offset: Wire<Local>,
+    /// 0 is down, 1 right, 2 up and 3 left.
     lookup_way: Wire<Local>,
     found_far: Wire<Local>,
     found_axis: Wire<Local>,
@@ -83,7 +86,7 @@ pub(super) struct Prim {
     queue: Queue,
     /// A tree is being grown.
     growing: Reg<bool>,
-    /// Its queue has run empty.
+    /// The tree is complete: its queue has run empty.
     finished: Reg<bool>,
     /// The first anchor is being visited. No span leads to it.
     at_first_anchor: Reg<bool>,
@@ -250,7 +253,10 @@ impl Logic for Prim {
             self.lookup.d.next = self.lookup.q.val() + 1;
         }
 
-        // Clocks 0 to 3: the addresses.
+        // Clocks 0 to 3: the addresses. The popped span's way and the clock select two offsets from the
+        // anchor that stores it: to the span that is looked up, and to that span's other end. The first
+        // three look-ups are the new anchor's other spans, in the order up, down, left and right. The last
+        // is the popped span itself.
         self.axis.next = self.queue.entry.val();
         self.far.next = self.queue.entry.val() >> 1;
         self.is_backward.next = self.queue.entry.val() >> self.backward_at.val();

@@ -78,7 +78,7 @@ pub struct Solver {
     has_anchor: Reg<bool>,
     /// It is not masked.
     is_valid: Reg<bool>,
-    /// Its cycles.
+    /// The cycles of the anchor that the scan gives.
     cycles: Reg,
     /// What the second pass takes from every pixel's cycles.
     result_offset: Reg,
@@ -296,6 +296,7 @@ impl Logic for Solver {
             self.tracker[k].clear.next = self.starting.q.val();
             self.tracker[k].scanned.next = self.has_anchor.q.val();
             self.tracker[k].mean.next = self.mean.rounded.val();
+            self.tracker[k].is_doubtful.next = self.survey.is_doubtful.val();
             self.tracker[k].finish.next = self.finished.q.val();
             if self.finished.q.val() {
                 self.result_offset.d.next = self.tracker[k].offset.val();

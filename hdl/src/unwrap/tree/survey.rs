@@ -21,7 +21,7 @@ pub(super) struct Survey {
     pub cycles: Wire<In>,
     pub stored_span: Bus<In>,
     pub valid_anchors: Wire<In>,
-    /// It settles [`Self::CLOCKS`] after the last anchor.
+    /// The verdict, which settles six clocks after the last anchor.
     pub is_doubtful: Flag<Out>,
     step: Bus<Local>,
     level: Bus<Local>,

@@ -61,9 +61,10 @@ pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure>
         Core::Relax { goal, sweeps } => ("relax", goal, Some(*sweeps)),
         Core::Unwrap(goal) => ("unwrap", goal, None),
     };
-    let is_store_required = given.get("frame_store").is_some();
+    let is_store_required =
+        ["frame_store", "axi_bits", "axi_base"].iter().any(|it| given.get(it).is_some());
     let mut given = given.clone();
-    if kind == "unwrap" && !is_store_required {
+    if kind == "unwrap" && given.get("frame_store").is_none() {
         given.insert("frame_store", "axi");
     }
     let core = match &pellicle_calls::Core::new(kind, &given).map_err(job::usage)? {
@@ -85,7 +86,7 @@ pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure>
         "{}\n{}\nCells are a model's estimate, and rates assume {mhz} MHz; `pellicle hdl synth` measures both.{}\n\
          Area is the mean share of the {part}'s four kinds of cell. A core fits with at most {}% of the logic.\n",
         table(&front),
-        plot::text(&front),
+        if kind == "unwrap" { String::new() } else { plot::text(&front) },
         frame.unwrap_or_default(),
         100.0 * MAX_LOGIC,
     );
