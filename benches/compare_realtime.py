@@ -38,17 +38,32 @@ def wrong(scene, result, where):
 
 
 def accuracy():
-    """Medians of the per cent on a wrong cycle, and how often the frame is called doubtful."""
-    header("Scene", "`realtime`", "Without coherence", "`relax`", "whirlwind")
-    frames = []
+    """Medians of the per cent on a wrong cycle."""
+    header(
+        "Scene", "`realtime`", "Without coherence", "In 8 bits", "`relax`", "whirlwind"
+    )
     for name, make in KINDS.items():
         shares = []
         for scene in map(make, SEEDS):
-            mine = [realtime(scene), realtime(scene._replace(coherence=None))]
-            results = [*mine, ours(scene), by_whirlwind(scene)]
+            alone = scene._replace(coherence=None)
+            step = scenes.TAU / 256
+            coarse = alone._replace(wrapped=step * np.rint(scene.wrapped / step))
+            results = [
+                *map(realtime, [scene, alone, coarse]),
+                ours(scene),
+                by_whirlwind(scene),
+            ]
             shares.append([wrong(scene, one, scene.mask) for one in results])
-            frames.append((shares[-1][0], mine[0].is_doubtful))
         row(name, *(f"{share:.3f}" for share in np.median(shares, axis=0)))
+
+
+def doubt():
+    """How often a frame is called doubtful. Rates of a few per cent need more seeds."""
+    frames = []
+    for make in KINDS.values():
+        for scene in map(make, range(SEEDS[0], SEEDS[0] + 60)):
+            result = realtime(scene)
+            frames.append((wrong(scene, result, scene.mask), result.is_doubtful))
     share, is_doubtful = np.transpose(frames)
     header("Frames", "Count", "Doubtful")
     for name, chosen in [("over 5% wrong", share > 5), ("under 0.5%", share < 0.5)]:
@@ -84,4 +99,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    print_parts(__doc__, accuracy, real, speed)
+    print_parts(__doc__, accuracy, doubt, real, speed)
