@@ -37,7 +37,9 @@ def generate_core(
     "conv". Those from `width` on are for "unwrap", which also takes `bits`, `video` and `name`.
     """
     if kind not in ("dprt", "idprt", "conv", "relax", "unwrap"):
-        raise ValueError(f"the core {kind!r} is none of dprt, idprt, conv, relax, unwrap")
+        raise ValueError(
+            f"the core {kind!r} is none of dprt, idprt, conv, relax, unwrap"
+        )
     _, made = call(f"hdl generate {kind}", [], {"folder": folder, **options})
     files = [pathlib.Path(folder, name) for name in made["files"]]
     return Core(made["top"], files, made["cycles_per_frame"], made["frame_interval"])
