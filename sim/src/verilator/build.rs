@@ -11,8 +11,9 @@ use twox_hash::XxHash3_128;
 use super::Verilator;
 use crate::Error;
 
-/// Loops over lanes stay loops, or a wide core would take minutes to compile.
-const FLAGS: &str = "--cc --exe --build -j 0 --prefix Vcore --Mdir . -o core.so --unroll-count 1 \
+/// Loops over lanes stay loops, or a wide core would take minutes to compile. Their size is limited and
+/// not their count, since that would limit the banks of a memory too.
+const FLAGS: &str = "--cc --exe --build -j 0 --prefix Vcore --Mdir . -o core.so --unroll-stmts 1 \
     --x-assign unique --x-initial unique -CFLAGS -fPIC -CFLAGS -fvisibility=hidden \
     -LDFLAGS -shared -MAKEFLAGS OPT_FAST=-O2 -MAKEFLAGS OPT_GLOBAL=-O0";
 /// By default, signals of over 256 bits would be left out.

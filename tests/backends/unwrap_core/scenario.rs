@@ -151,12 +151,12 @@ under_verilator! {
     four_steps_on_a_wide_bus: 30 of FOUR_STEP;
 }
 
-/// The last has several banks in each memory, and probes that are not every anchor.
+/// The first has some fifty banks in its frame store, and probes that are not every anchor.
 #[test]
 fn the_smallest_cores_and_a_large_one() {
     let axi = FrameStore::Axi { axi_bits: Some(64), axi_base: 0 };
     let cores = [
-        (Parameters { video: true, ..Parameters::new(300, 130) }, 3),
+        (Parameters { video: true, ..Parameters::new(324, 198) }, 2),
         (Parameters { bits: 4, quality: true, video: true, ..Parameters::new(1, 1) }, 20),
         (Parameters { frame_store: axi, ..Parameters::new(130, 1) }, 20),
         (Parameters { bits: 5, input: Input::FourStep, ..Parameters::new(1, 18) }, 20),

@@ -9,7 +9,7 @@ use super::scenario::{beats, expected, first_difference, frame};
 use super::{CAMERA, FOUR_STEP, IQ, PLAIN, config, start};
 
 const CORES: [Parameters; 5] =
-    [PLAIN, CAMERA, IQ, FOUR_STEP, Parameters { video: true, ..Parameters::new(300, 130) }];
+    [PLAIN, CAMERA, IQ, FOUR_STEP, Parameters { video: true, ..Parameters::new(324, 198) }];
 
 #[test]
 fn the_stated_clock_counts_are_exact_whatever_the_data() {
