@@ -78,6 +78,7 @@ def add_memory(dut: Any, stalling: bool) -> None:
     """Serves the core's AXI4 master. The RAM checks its bursts too."""
     ram = AxiRam(AxiBus.from_prefix(dut, "m_axi"), dut.clk, size=2**32)
     writes, reads = ram.write_if, ram.read_if
+    assert writes and reads
     channels = [writes.aw_channel, writes.w_channel, writes.b_channel]
     for seed, channel in enumerate([*channels, reads.ar_channel, reads.r_channel]):
         channel.set_pause_generator(stalls(3 + seed) if stalling else None)
