@@ -104,7 +104,7 @@ fn scan(text: &str) -> (Vec<Kernel>, Vec<(String, String)>) {
                     let depth = (raw.len() - code.len() - BODY_INDENT) / 4;
                     kernel.remarks.push((assignments, depth, doc));
                 }
-                assignments += code.matches(".next =").count();
+                assignments += code.matches(".next =").count() + code.matches("::join(").count();
             }
             _ => {}
         }

@@ -1,6 +1,8 @@
 //! A core's resources, counted from its parameters, for the area model.
 
+use crate::cells::Ram;
 use crate::kernel::{Block, Format, Shape};
+use crate::part::Family;
 use crate::verilog::Census;
 
 /// The parts of a core, before any tool has mapped them to a chip.
@@ -12,6 +14,8 @@ pub struct Inventory {
     pub logic: Vec<usize>,
     /// The RAMs.
     pub memories: Vec<Memory>,
+    /// The ROMs that take a block RAM each.
+    pub tables: usize,
     /// How many multipliers.
     pub multipliers: usize,
     /// The width of their operands, with a sign, and of what is kept of a product.
@@ -26,9 +30,20 @@ impl Inventory {
             family,
             logic: vec![1, register_bits, memories.iter().map(|memory| memory.bits).sum()],
             memories,
+            tables: 0,
             multipliers,
             multiplier_bits: (16, 24),
         }
+    }
+
+    /// A core that works on whole rows, with a FIFO, a tiler or a stitcher that has these `banks`.
+    pub(crate) fn with_adapter(mut self, banks: Vec<Memory>) -> Self {
+        if let [.., adapters, bank_bits] = &mut self.logic[..] {
+            *adapters += 1;
+            *bank_bits += banks.iter().map(|bank| bank.bits).sum::<usize>();
+        }
+        self.memories.extend(banks);
+        self
     }
 
     /// No family has the core's RAMs in fewer blocks of 18 Kb than this.
@@ -45,6 +60,14 @@ pub struct Memory {
     pub depth: usize,
     /// The width of a word.
     pub bits: usize,
+}
+
+impl Memory {
+    /// Whether the Verilog puts it into block RAM.
+    pub fn is_in_blocks(self, family: Family) -> bool {
+        self.depth > Ram::max_lut_depth(Some(family))
+            && self.depth * self.bits >= Ram::MIN_BLOCK_BITS
+    }
 }
 
 /// Adds up the parts of a core that works on whole rows. Its counts are of bits.
@@ -98,7 +121,16 @@ impl ResourceCount {
         let Self {
             registers, multiplexers, wide_multiplexers, control, adder_bits, adders, ..
         } = self;
-        let logic = vec![registers, multiplexers, wide_multiplexers, adder_bits, adders, control];
-        Inventory { family: "rows", logic, memories: self.memories, multipliers, multiplier_bits }
+        // The last two are for adapters.
+        let logic =
+            vec![registers, multiplexers, wide_multiplexers, adder_bits, adders, control, 0, 0];
+        Inventory {
+            family: "rows",
+            logic,
+            memories: self.memories,
+            tables: 0,
+            multipliers,
+            multiplier_bits,
+        }
     }
 }

@@ -13,7 +13,7 @@ use pellicle_hdl::package::Design;
 use pellicle_hdl::stream::Beat;
 use pellicle_runtime::{Message, Progress, message, within};
 
-use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform, protocol_error};
+use crate::{Error, Frames, Harness, Simulator, Traffic, Waveform, protocol_error};
 
 /// The side of a convolution core, unless the whole job fits a smaller one.
 const USUAL_CONVOLUTION_N: usize = 31;
@@ -95,6 +95,7 @@ impl SimulatedDprt {
     ) -> Result<Array2<i64>, Error> {
         let CoreOptions { rows, lanes, bits, convolvers, .. } = self.options;
         let mut parameters = conv::Parameters {
+            kernel_size: None,
             n: image.nrows(),
             pixel: format_for("pixels", pixels, bits)?,
             weight: format_for("weights", weights, None)?,
@@ -125,7 +126,7 @@ impl SimulatedDprt {
             Some(core) => core,
             None => {
                 let (started, waveform) = (Instant::now(), self.waveform.as_ref());
-                let (top, frames) = (design.build(TOP), Frames::of(design));
+                let (top, frames) = (design.build(), Frames::of(design));
                 let harness = self.simulator.run(top, frames, 1, waveform, progress)?;
                 self.build_time.update(|time| time + started.elapsed());
                 Running { parameters, harness, kernel: Vec::new() }

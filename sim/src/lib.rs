@@ -46,7 +46,7 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        self.run(design.build(TOP), Frames::of(design), seed, None, progress)
+        self.run(design.build(), Frames::of(design), seed, None, progress)
     }
 
     /// The same for a relaxation core, which then waits to be [configured](Harness::configure).
@@ -56,7 +56,7 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        self.run(config.build(TOP), Frames::of_relax(config, (1, 1)), seed, None, progress)
+        self.run(config.build(), Frames::of_relax(config, (1, 1)), seed, None, progress)
     }
 
     /// The same for an unwrapping core, with a memory if it needs one.
@@ -66,7 +66,7 @@ impl Simulator {
         seed: u64,
         progress: Progress,
     ) -> Result<Harness, Error> {
-        self.run(config.build(TOP), Frames::of_unwrap(config), seed, None, progress)
+        self.run(config.build(), Frames::of_unwrap(config), seed, None, progress)
     }
 
     fn run(

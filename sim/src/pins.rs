@@ -16,6 +16,7 @@ pub struct Outputs {
     /// The output beat, if `m_axis_tvalid` is high.
     pub m_beat: Option<Beat>,
     pub error: bool,
+    pub overflow: bool,
     pub lite: LiteOutputs,
     pub memory: MemoryOutputs,
 }

@@ -10,7 +10,7 @@ use pellicle_hdl::stream::Beat;
 use pellicle_runtime::Progress;
 use pellicle_unwrap::Datapath;
 
-use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform, protocol_error};
+use crate::{Error, Frames, Harness, Simulator, Traffic, Waveform, protocol_error};
 
 /// What a core has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl SimulatedRelax {
         progress: Progress,
     ) -> Result<Self, Error> {
         let frames = Frames::of_relax(&config, (1, 1));
-        let harness = simulator.run(config.build(TOP), frames, 1, waveform, progress)?.into();
+        let harness = simulator.run(config.build(), frames, 1, waveform, progress)?.into();
         Ok(Self { config, harness, work: Cell::default() })
     }
 

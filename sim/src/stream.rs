@@ -29,6 +29,8 @@ pub struct Record {
     pub frame_ends: Vec<u64>,
     /// For how many clocks `error` was high.
     pub errors: usize,
+    /// For how many clocks `overflow` was high.
+    pub overflows: usize,
     /// For how many clocks a beat waited for `s_axis_tready`.
     pub refusals: usize,
 }
@@ -41,6 +43,8 @@ pub(crate) struct Frames {
     pub latency: u64,
     /// The core has an AXI4-Lite port.
     pub has_lite: bool,
+    /// It has the port `overflow`.
+    pub can_wrap: bool,
     /// What it uses of a memory on its AXI4 master.
     pub region: Option<unwrap::Region>,
 }
@@ -53,6 +57,7 @@ impl Frames {
             output: design.output(),
             latency,
             has_lite: false,
+            can_wrap: design.can_wrap(),
             region: None,
         }
     }
@@ -60,12 +65,26 @@ impl Frames {
     pub fn of_relax(config: &relax::Config, shape: (usize, usize)) -> Self {
         let (layout, latency) =
             (config.layout(shape), config.timing(shape).cycles_per_frame as u64);
-        Self { input: layout, output: layout, latency, has_lite: true, region: None }
+        Self {
+            input: layout,
+            output: layout,
+            latency,
+            has_lite: true,
+            can_wrap: false,
+            region: None,
+        }
     }
 
     pub fn of_unwrap(config: &unwrap::Config) -> Self {
         let (latency, region) = (config.timing().cycles_per_frame as u64, config.region());
-        Self { input: config.input(), output: config.output(), latency, has_lite: false, region }
+        Self {
+            input: config.input(),
+            output: config.output(),
+            latency,
+            has_lite: false,
+            can_wrap: false,
+            region,
+        }
     }
 }
 
@@ -172,7 +191,7 @@ impl Harness {
                 && (held.is_some() || !traffic.waits_for_valid);
             let s_beat = if s_valid { &beats[sent] } else { &noise };
             let memory = self.memory_inputs();
-            let Outputs { s_ready, m_beat, error, .. } =
+            let Outputs { s_ready, m_beat, error, overflow, .. } =
                 self.clock(&Inputs { rst: false, s_valid, s_beat, m_ready, lite, memory });
 
             clock += 1;
@@ -200,6 +219,7 @@ impl Harness {
             }
             counted += u64::from(sent > 0);
             record.errors += usize::from(error);
+            record.overflows += usize::from(overflow);
             held = m_beat;
             if let Some(beat) = held.take_if(|_| m_ready) {
                 record.beats.push(beat);

@@ -7,7 +7,7 @@ use pellicle_hdl::unwrap::Config;
 use pellicle_runtime::Progress;
 use pellicle_unwrap::{CorePixel, RealtimeCore};
 
-use crate::{Error, Frames, Harness, Simulator, TOP, Traffic, Waveform, protocol_error};
+use crate::{Error, Frames, Harness, Simulator, Traffic, Waveform, protocol_error};
 
 /// One running core for phases with a quality, through which the frames go one at a time.
 pub struct SimulatedUnwrap {
@@ -25,7 +25,7 @@ impl SimulatedUnwrap {
         progress: Progress,
     ) -> Result<Self, Error> {
         let frames = Frames::of_unwrap(&config);
-        let harness = simulator.run(config.build(TOP), frames, 1, waveform, progress)?.into();
+        let harness = simulator.run(config.build(), frames, 1, waveform, progress)?.into();
         Ok(Self { config, harness, cycles: Cell::default() })
     }
 

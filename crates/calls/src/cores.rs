@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pellicle::hdl::{ConvCore, DprtCore, Generated, RelaxCore, UnwrapCore};
+use pellicle::hdl::{ConvCore, DprtCore, Generated, RelaxCore, Target, UnwrapCore};
 use pellicle::{Error, Execution};
 use pellicle_runtime::options::{Given, Options};
 
@@ -33,6 +33,16 @@ impl Core {
             "unwrap" => Self::Unwrap(UnwrapCore::defaults().with(given)?),
             _ => Self::Relax(RelaxCore::defaults().with(given)?),
         })
+    }
+
+    /// What it is generated for.
+    pub fn target(&self) -> Target {
+        match self {
+            Self::Transform(core) => core.target,
+            Self::Conv(core) => core.target,
+            Self::Relax(core) => core.target,
+            Self::Unwrap(core) => core.target,
+        }
     }
 
     /// Writes it into `folder`.

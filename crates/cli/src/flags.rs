@@ -60,15 +60,15 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
         ["verify", "oqm" | "deconvolve"] => RawOptions::specs(),
         ["verify", "spectral"] => SceneOptions::specs(),
         ["view"] => SceneOptions::specs(),
-        // The search chooses the rest.
         ["hdl", "explore", "unwrap"] => {
             let mut specs = job("hdl generate unwrap").specs();
-            specs.retain(|spec| spec.name != "name");
+            specs.retain(|spec| !["name", "part", "mhz"].contains(&spec.name));
             for spec in specs.iter_mut().filter(|spec| spec.name == "frame_store") {
                 spec.default = Value::None;
             }
             specs
         }
+        // The search chooses the rest.
         ["hdl", "explore", kind] => only(
             job(&format!("hdl generate {kind}")).specs(),
             &[
@@ -80,6 +80,12 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
                 "sum_bits",
                 "wrap",
                 "max_width",
+                "width",
+                "height",
+                "kernel_size",
+                "pixel_rate",
+                "pad_tdata",
+                "video",
             ],
         ),
         _ => Job::named(&words.join(" ")).map(Job::specs).unwrap_or_default(),

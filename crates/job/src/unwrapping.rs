@@ -189,7 +189,7 @@ fn core_for((rows, columns): (usize, usize), options: RtlOptions) -> Result<Conf
         stages: options.stages.unwrap_or(usual.stages),
         lanes: options.lanes.unwrap_or(usual.lanes),
         max_width,
-        video: false,
+        ..usual
     })?;
     if columns > max_width {
         return Err(Error::input(message!(

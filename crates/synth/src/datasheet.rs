@@ -6,7 +6,7 @@ use pellicle_runtime::{Message, message};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::search::unwrap_fits;
+use crate::fit::unwrap_fits;
 use crate::yosys::{self, Primitives};
 use crate::{Cells, CriticalPath, Flow, Manifest, Part};
 
@@ -106,8 +106,14 @@ impl Datasheet {
     pub fn missed_clock(&self) -> Option<Message> {
         let (fmax, target) = (self.fmax_mhz?, self.target_mhz);
         (fmax < target).then(|| {
+            let own = self.parameters.get("part").and_then(Value::as_str).and_then(Part::named);
+            let is_portable = own.is_none_or(|own| own.family != self.part.family);
+            let primitives = is_portable
+                .then(|| message!("generate it with ", [part = self.part.to_string()], ", or "));
             message!(
-                "the core reaches {fmax:.1} MHz, not {target}: try another ",
+                "the core reaches {fmax:.1} MHz, not {target}: ",
+                primitives.unwrap_or_default(),
+                "try another ",
                 [seed],
                 ", or a smaller core"
             )

@@ -7,7 +7,7 @@ use pellicle_runtime::{Message, message};
 
 use crate::nextpnr::{self, NEXTPNR, Routing};
 use crate::yosys::{self, YOSYS};
-use crate::{Datasheet, Error, Manifest, Part, Tool, Watcher, check_clock};
+use crate::{Datasheet, Error, Family, Manifest, Part, Target, Tool, Watcher};
 
 /// The folder, among a flow's results, with the Verilog that they are from.
 pub const SOURCES: &str = "rtl";
@@ -35,7 +35,14 @@ impl Flow {
         watcher: Watcher,
     ) -> Result<Datasheet, Error> {
         let Self { part, mhz, seed, .. } = *self;
-        check_clock(mhz)?;
+        Target::check_clock(mhz)?;
+        let is_foreign = |own: &Part| own.family == Family::Ecp5 && part.family != own.family;
+        if let Some(own) = manifest.part().filter(is_foreign) {
+            return Err(Error::input(message!(
+                "the core has the primitives of an {own}: generate it again with ",
+                [part = part.to_string()]
+            )));
+        }
         let find = |tool: Tool, otherwise: Message| {
             let found = tool.find();
             // Ctrl-C also ends the tool that is being asked, which then seems broken.

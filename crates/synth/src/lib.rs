@@ -7,29 +7,30 @@
 
 mod candidate;
 mod datasheet;
+mod direct;
+mod fit;
 mod flow;
 mod manifest;
 mod model;
 mod nextpnr;
-mod part;
 mod results;
 mod search;
 mod tool;
+mod workload;
 mod yosys;
 
-pub use candidate::Candidate;
+pub use candidate::{Candidate, Fixed};
 pub use datasheet::Datasheet;
+pub use direct::Rival;
+pub use fit::{MAX_LOGIC, Size, check_fit};
 pub use flow::{Flow, SOURCES};
 pub use manifest::Manifest;
 pub use model::Model;
 pub use nextpnr::{CriticalPath, NEXTPNR};
-pub use part::{Cells, Family, PARTS, Part};
+pub use pellicle_hdl::part::{Cells, Family, PARTS, Part, Target};
 pub use pellicle_runtime::Error;
-pub use results::{measure, outdated};
-pub use search::{Front, MAX_LOGIC, Point, Search};
+pub use results::{measure, outdated, read_manifest};
+pub use search::{Front, Point, Search};
 pub use tool::{Tool, Watcher};
+pub use workload::{Method, Workload};
 pub use yosys::YOSYS;
-
-fn check_clock(mhz: f64) -> Result<(), Error> {
-    pellicle_runtime::within("mhz", mhz, 1.0..=1000.0)
-}

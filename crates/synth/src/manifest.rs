@@ -6,8 +6,10 @@ use pellicle_hdl::unwrap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::Part;
+
 /// The keys that say which core it is, in the order in which a datasheet lists them.
-const PARAMETERS: [&str; 19] = [
+const PARAMETERS: [&str; 23] = [
     "core",
     "n",
     "width",
@@ -16,6 +18,7 @@ const PARAMETERS: [&str; 19] = [
     "signed",
     "kernel_bits",
     "kernel_signed",
+    "kernel_size",
     "quality",
     "input",
     "frame_store",
@@ -27,6 +30,9 @@ const PARAMETERS: [&str; 19] = [
     "lanes",
     "output_sample_bits",
     "video",
+    "pixel_rate",
+    "pad_tdata",
+    "part",
 ];
 
 /// A core in a folder.
@@ -37,6 +43,8 @@ pub struct Manifest {
     pub(crate) cycles_per_frame: NonZeroU64,
     pub(crate) frame_interval: NonZeroU64,
     pub(crate) timed_frame: Option<[u32; 2]>,
+    /// The clock of its constraints.
+    pub target_mhz: Option<f64>,
     #[serde(flatten)]
     rest: Map<String, Value>,
 }
@@ -58,9 +66,17 @@ impl Manifest {
         }
     }
 
+    /// The part that it was generated for.
+    pub fn part(&self) -> Option<Part> {
+        Part::named(self.rest.get("part")?.as_str()?)
+    }
+
     pub(crate) fn parameters(&self) -> Map<String, Value> {
         let known = PARAMETERS.iter().filter_map(|&key| self.rest.get_key_value(key));
-        known.map(|(key, value)| (key.clone(), value.clone())).collect()
+        known
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
     }
 
     /// The parameters of an unwrapping core.

@@ -69,7 +69,8 @@ pub fn outdated(folder: &Path) -> Vec<PathBuf> {
     stale.map(|results| results.join(DATASHEET)).filter(|sheet| sheet.exists()).collect()
 }
 
-fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
+/// The `core.json` in `folder`.
+pub fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
     let path = folder.join(MANIFEST);
     let read = package::read_manifest(folder).map_err(|fault| fault.to_string());
     read.and_then(|json| Manifest::parse(&json)).map_err(|why| {

@@ -25,10 +25,6 @@ pub(crate) const NETLIST: &str = "netlist.json";
 const SCRIPT: &str = "synth.ys";
 const STATISTICS: &str = "cells.json";
 
-/// On an ECP5, a RAM of more words than this, and of more bits than [`WIDE`], takes block RAM.
-pub(crate) const DEEP: usize = 16;
-pub(crate) const WIDE: usize = 72;
-
 /// How many there are of each of a family's cells.
 pub(crate) type Primitives = BTreeMap<String, u64>;
 
@@ -43,10 +39,7 @@ pub(crate) fn synthesize(
     let mapping = match family {
         Family::Ecp5 => format!(
             "# Wide LUTs are slower and larger here than trees of LUT4.
-synth_ecp5 -top {top} -nowidelut -run :map_ram
-# In layers of LUT RAM, a wide memory's address has more loads than the wires can serve.
-setattr -set ram_style \"block\" t:$mem_v2 r:SIZE>{DEEP} %i r:WIDTH>{WIDE} %i r:WR_PORTS>0 %i
-synth_ecp5 -top {top} -nowidelut -run map_ram:map_ffs
+synth_ecp5 -top {top} -nowidelut -run :map_ffs
 # The flip-flops of a tile share one reset. Many different ones leave the placer no room.
 dffunmap -srst-only
 synth_ecp5 -top {top} -nowidelut -run map_ffs:check

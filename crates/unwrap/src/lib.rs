@@ -38,7 +38,7 @@ pub use regions::Series;
 pub use relax::relax;
 pub use scene::{MAX_PIXELS, MAX_SIDE, MAX_TURNS, Scene};
 pub use sweep::Order;
-pub use sweep::fixed::{Datapath, Fixed, Frame, Sweeper};
+pub use sweep::fixed::{Datapath, Fixed, Frame, Sweeper, Visits};
 
 /// The backend that runs the computation.
 #[derive(Clone, Copy)]

@@ -79,6 +79,40 @@ impl Logic for Delay {
     by_hand!(dout);
 }
 
+/// Delays a wide word in LUT RAM. It never stalls, and what it gives before it has filled is undefined.
+#[derive(LogicBlock)]
+pub(crate) struct LutDelay {
+    title: Title,
+    pub clock: Signal<In, Clock>,
+    pub din: Wire<In>,
+    pub dout: Wire<Out>,
+    _stages: Stages,
+}
+
+impl LutDelay {
+    /// A delay of three `clocks` or more.
+    pub fn new(format: Format, clocks: usize) -> Self {
+        Self {
+            title: Title::cell("lut_delay", &[("WIDTH", format.bits), ("STEPS", clocks)]),
+            clock: Signal::default(),
+            din: Wire::new(format),
+            dout: Wire::new(format),
+            _stages: Stages::new(clocks),
+        }
+    }
+}
+
+impl Logic for LutDelay {
+    fn update(&mut self) {
+        if self.clock.pos_edge() {
+            self._stages.step(self.din.val());
+        }
+        self.dout.next = self._stages.output(0);
+    }
+
+    by_hand!(dout);
+}
+
 /// A delay of any length, such as a line buffer. What it gives before it has filled is undefined.
 #[derive(LogicBlock)]
 pub(crate) struct DelayLine {

@@ -6,7 +6,9 @@
 
 mod adder_tree;
 mod clamp;
+mod constant_multiplier;
 mod cordic;
+mod counter;
 mod delay;
 mod fanout;
 mod lut_ram;
@@ -20,15 +22,17 @@ mod template;
 
 pub(crate) use adder_tree::AdderTree;
 pub(crate) use clamp::Clamp;
+pub(crate) use constant_multiplier::ConstantMultiplier;
 pub(crate) use cordic::Cordic;
-pub(crate) use delay::{Delay, DelayLine, Taps};
+pub(crate) use counter::Counter;
+pub(crate) use delay::{Delay, DelayLine, LutDelay, Taps};
 pub(crate) use fanout::{Fanout, LANES_PER_COPY};
 pub(crate) use lut_ram::LutRam;
 pub(crate) use memory::Memory;
-pub(crate) use multiplier::ConstantMultiplier;
+pub(crate) use multiplier::Multiplier;
 pub(crate) use ram::Ram;
 pub(crate) use register::REGISTER_TEMPLATE;
 pub use register::Reg;
 pub(crate) use rom::Rom;
 pub(crate) use shifter::Shifter;
-pub(crate) use template::{CELL_PREFIX, template};
+pub(crate) use template::{CELL_PREFIX, is_cell, template};

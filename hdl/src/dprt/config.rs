@@ -1,5 +1,6 @@
 //! The validated parameters of a core, and the values that are derived from them.
 
+use crate::system::Tile;
 use pellicle_runtime::{message, within};
 
 use super::forward::Forward;
@@ -9,7 +10,7 @@ use super::{header, parts, timing};
 use crate::Error;
 use crate::inventory::{Inventory, ResourceCount};
 use crate::kernel::Format;
-use crate::package::{Design, Timing};
+use crate::package::{self, Design, Timing, flag};
 use crate::stream::{AnyStage, Core, Layout};
 
 /// The largest N: the first prime that holds an image of 1024 x 1024.
@@ -100,10 +101,17 @@ impl Config {
         self.rows
     }
 
+    /// The options that all cores of this family have.
+    pub(super) fn flags(&self) -> String {
+        let Self { n, pixel: Format { bits, signed }, rows, lanes, video, .. } = *self;
+        let (signed, video) = (flag(" --signed", signed), flag(" --video", video));
+        format!("--n {n} --bits {bits}{signed} --rows {rows} --lanes {lanes}{video}")
+    }
+
     /// The stream of images.
     pub(super) fn image(&self) -> Layout {
         let Self { n, lanes, video, pixel, .. } = *self;
-        Layout { rows: n, columns: n, lanes, sample: pixel, video, kinds: 1 }
+        Layout { rows: n, columns: n, lanes, sample: pixel, video, kinds: 1, is_padded: false }
     }
 
     /// The stream of transforms.
@@ -113,7 +121,14 @@ impl Config {
 
     pub(super) fn projection(&self) -> Projection {
         let Self { direction, n, pixel, rows, .. } = *self;
-        Projection { direction, n, rows, sample: pixel, sum: self.output().sample }
+        Projection {
+            direction,
+            n,
+            rows,
+            sample: pixel,
+            sum: self.output().sample,
+            allows_gaps: true,
+        }
     }
 }
 
@@ -154,11 +169,26 @@ impl Design for Config {
         })
     }
 
-    fn build(&self, name: &str) -> Core {
+    fn arguments(&self) -> String {
+        format!("{} {}", self.direction.name(), self.flags())
+    }
+
+    fn tile(&self) -> Tile {
+        let is_forward = self.direction == Direction::Forward;
+        Tile { side: self.n, kernel: None, takes_images: is_forward, gives_images: !is_forward }
+    }
+
+    fn purpose(&self) -> String {
+        header::purpose(self)
+    }
+
+    fn build(&self) -> Core {
+        let projection = self.projection();
         let datapath = match self.direction {
-            Direction::Forward => AnyStage::new(Forward::new(self.projection())),
-            Direction::Inverse => AnyStage::new(Inverse::new(self.projection())),
+            Direction::Forward if projection.directions() > self.n => projection.projector(),
+            Direction::Forward => AnyStage::new(Forward::new(projection)),
+            Direction::Inverse => AnyStage::new(Inverse::new(projection)),
         };
-        Core::new(header::of(self, name), self.input(), datapath, self.output())
+        Core::new(package::header(self), self.input(), datapath, self.output())
     }
 }

@@ -10,7 +10,9 @@ pub(super) struct Direct {
     title: Title,
     io: RowPorts,
     strip: Strip,
+    /// A row shifts into the strip.
     loading: Fanout,
+    /// The strip rotates, and gives a direction in each step.
     rotating: Fanout,
     /// The rotations since the image was loaded.
     direction: Reg,

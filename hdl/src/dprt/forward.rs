@@ -14,6 +14,7 @@ pub(super) struct Forward {
     /// R(N, ..) of the frame that is coming in, and of the one that is going out.
     incoming: Reg<Row>,
     outgoing: Reg<Row>,
+    /// A row's sum is ready, and shifts into `incoming`.
     summed: Fanout,
     /// The projector's row is valid in the next step, in this one, and was in the last.
     will_project: Reg<bool>,
@@ -56,6 +57,7 @@ impl Logic for Forward {
         self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
         self.projector.ce.next = self.ce.val();
+        self.projector.ram_ce.next = self.ram_ce.val();
         self.projector.lane_ce.next = self.lane_ce.val();
         self.resume.next = self.projector.resume.val();
 

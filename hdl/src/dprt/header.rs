@@ -1,14 +1,13 @@
 //! The comment at the head of a core's top file.
 
 use super::{Config, Direction};
-use crate::package::{Design, describe_ports};
 
 pub(super) const PATENTS: &str = "This core follows designs by Carranza, Llamocca and Pattichis, which \
     are the subject of US patents 10,049,469, 10,943,322 and 11,593,907. Nobody has assessed the status \
     of those patents, or whether they cover this core.";
 
-pub(super) fn of(config: &Config, name: &str) -> String {
-    let Config { direction, n, pixel, rows, lanes, video } = *config;
+pub(super) fn purpose(config: &Config) -> String {
+    let Config { direction, n, pixel, rows, .. } = *config;
     let bits = pixel.bits;
     let purpose = match direction {
         Direction::Forward => format!(
@@ -36,19 +35,9 @@ quotient, and may be far from it.",
             config.projection().reciprocal_of_n()
         ),
     };
-    let flag = |option, given| if given { option } else { "" };
     format!(
         "{purpose}
 
-{}
-
-{PATENTS}
-
-Made by:
-    pellicle hdl generate {} --n {n} --bits {bits}{} --rows {rows} --lanes {lanes}{} --name {name} -o DIR",
-        describe_ports(config, &format!("{} samples", config.input().sample)),
-        direction.name(),
-        flag(" --signed", pixel.signed),
-        flag(" --video", video),
+{PATENTS}",
     )
 }

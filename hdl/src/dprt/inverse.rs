@@ -22,7 +22,13 @@ pub(super) struct Inverse {
     /// S, and what is left of R(N, ..), of the frame that is going out.
     outgoing_total: Reg,
     outgoing: Reg<Row>,
+    /// A row goes out, so those shift on to the next. Between frames they copy the incoming ones.
     draining: Fanout,
+    /// They stay as they are in a gap between two rows.
+    waiting: Fanout,
+    /// Each lane of `outgoing` takes a step.
+    outgoing_ce: Bus<Local>,
+    /// S and R(N, i) for the next row.
     total: Wire<Local>,
     sum_of_row: Wire<Local>,
     /// R(N, i) - S for the row i that the projector outputs in the next step, and in this one.
@@ -30,8 +36,10 @@ pub(super) struct Inverse {
     bias: Fanout,
     /// The ray sums plus that bias: N times the pixels.
     numerator: Reg<Row>,
+    /// Multiplies by 1 / N, modulo 2^B.
     divide: ConstantMultiplier,
     valid_ahead: Delay,
+    has_gaps: Const<bool>,
     last: Const<usize>,
 }
 ports!(Inverse, RowPorts);
@@ -39,6 +47,7 @@ ports!(Inverse, RowPorts);
 impl Inverse {
     pub fn new(projection: Projection) -> Self {
         let (n, row) = (projection.n, projection.sum_row());
+        let has_gaps = projection.row_spacing() > 1;
         Self {
             title: Title::new("inverse", "Back-projects, adds R(N, i) - S, and divides by N."),
             io: projection.ports(),
@@ -51,6 +60,8 @@ impl Inverse {
             outgoing_total: Reg::new(projection.sum),
             outgoing: Reg::new(Shape::row(projection.sum, n - 1)),
             draining: Fanout::flag(n),
+            waiting: Fanout::flag(if has_gaps { n } else { 1 }),
+            outgoing_ce: Bus::new(Shape::flags(n)),
             total: Wire::new(projection.sum),
             sum_of_row: Wire::new(projection.sum),
             next_bias: Reg::new(projection.sum),
@@ -58,6 +69,7 @@ impl Inverse {
             numerator: Reg::new(row),
             divide: ConstantMultiplier::new(row, projection.reciprocal_of_n()),
             valid_ahead: Delay::flag(Self::steps(projection)),
+            has_gaps: has_gaps.into(),
             last: (n - 2).into(),
         }
     }
@@ -73,7 +85,8 @@ impl Logic for Inverse {
     fn update(&mut self) {
         dff_setup!(self, clock, incoming_total, incoming, summed, outgoing_total, outgoing);
         dff_setup!(self, clock, next_bias, numerator);
-        clock!(self, clock, projector, row_sum, at_row_n, draining, bias, divide, valid_ahead);
+        clock!(self, clock, projector, row_sum, at_row_n, draining, waiting);
+        clock!(self, clock, bias, divide, valid_ahead);
 
         // Row N completes the frame, and is the only one that the projector does not get.
         self.projector.rst.next = self.rst.val();
@@ -84,6 +97,7 @@ impl Logic for Inverse {
         self.projector.in_kind.next = 0;
         self.projector.in_complete.next = self.in_complete.val();
         self.projector.ce.next = self.ce.val();
+        self.projector.ram_ce.next = self.ram_ce.val();
         self.projector.lane_ce.next = self.lane_ce.val();
         self.resume.next = self.projector.resume.val();
         self.at_row_n.ce.next = true;
@@ -104,16 +118,27 @@ impl Logic for Inverse {
 
         self.draining.ce.next = self.ce.val();
         self.draining.din.next = self.projector.out_valid_ahead.val().into();
+        self.waiting.ce.next = self.ce.val();
+        self.waiting.din.next = self.projector.out_gap_ahead.val().into();
+        self.outgoing_ce.next = self.lane_ce.val();
+        if self.has_gaps.val() {
+            for i in 0..self.in_row.lanes() {
+                self.outgoing_ce[i].next =
+                    (self.lane_ce[i].val() == 1 && self.waiting.lane[i].val() == 0).into();
+            }
+        }
         if self.draining.dout.val() == 1 {
             self.total.next = self.outgoing_total.q.val();
             self.sum_of_row.next = self.outgoing.q[0].val();
         } else {
             self.total.next = self.incoming_total.q.val();
             self.sum_of_row.next = self.incoming.q[0].val();
-            self.outgoing.d[self.last.val()].next = self.incoming.q[self.last.val() + 1].val();
+            if self.outgoing_ce[self.last.val()].val() == 1 {
+                self.outgoing.d[self.last.val()].next = self.incoming.q[self.last.val() + 1].val();
+            }
         }
         for i in 0..self.last.val() {
-            if self.lane_ce[i].val() == 1 {
+            if self.outgoing_ce[i].val() == 1 {
                 if self.draining.lane[i].val() == 1 {
                     self.outgoing.d[i].next = self.outgoing.q[i + 1].val();
                 } else {
@@ -121,7 +146,7 @@ impl Logic for Inverse {
                 }
             }
         }
-        if self.ce.val() {
+        if self.ce.val() && !(self.has_gaps.val() && self.waiting.dout.val() == 1) {
             self.outgoing_total.d.next = self.total.val();
             self.next_bias.d.next = self.sum_of_row.val() - self.total.val();
         }

@@ -3,7 +3,7 @@
 //! [`Inventory`]: crate::inventory::Inventory
 
 use super::Direction;
-use super::projection::Projection;
+use super::projection::{Method, Projection};
 use crate::cells::{ConstantMultiplier, LANES_PER_COPY};
 use crate::inventory::ResourceCount;
 use crate::kernel::{Shape, clog2};
@@ -22,22 +22,35 @@ pub(super) fn count_shell(resources: &mut ResourceCount, bits: usize, output: La
 pub(super) fn count_transform(resources: &mut ResourceCount, projection: Projection) {
     let Projection { n, sample, sum, .. } = projection;
     let (samples, sums) = (projection.sample_row(), projection.sum_row());
-    let height = if projection.strips() == 1 { n } else { projection.rows };
-    resources.registers += height * samples.bits();
-    resources.multiplexers += height * samples.bits();
+    let method = projection.method();
+    let height = if method == Method::Direct { n } else { projection.rows };
     resources.tree(&vec![0; height], samples, sum.bits);
-    if projection.strips() > 1 {
+    resources.tree(&vec![0; n], Shape::from(sample), sum.bits);
+    if method == Method::Horner {
+        (0..height).for_each(|_| resources.ram(2 * n, samples));
+        resources.multiplexers += (height - 1) * samples.bits();
+    } else {
+        resources.registers += height * samples.bits();
+        resources.multiplexers += height * samples.bits();
+    }
+    if method == Method::Stored {
         resources.ram(n, samples);
         resources.ram(n, sums);
         resources.registers += samples.bits() + sums.bits();
+    }
+    if method != Method::Direct {
         resources.multiplexers += sums.bits();
         resources.adders(n, sum.bits, sum.bits);
         resources.control += 3 * clog2(n);
     }
 
-    resources.tree(&vec![0; n], Shape::from(sample), sum.bits);
-    resources.registers += 2 * sums.bits();
-    resources.multiplexers += sums.bits();
+    if projection.directions() > n {
+        (0..height).for_each(|_| resources.ram(2 * n, sum.into()));
+        resources.control += 3 * clog2(n);
+    } else {
+        resources.registers += 2 * sums.bits();
+        resources.multiplexers += sums.bits();
+    }
     if projection.direction == Direction::Inverse {
         resources.registers += sums.bits() / LANES_PER_COPY;
         resources.adders(n, sum.bits, sum.bits);

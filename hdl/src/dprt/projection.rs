@@ -8,10 +8,16 @@
 
 use super::Direction;
 use super::direct::Direct;
-use super::stored::Stored;
+use super::horner::Horner;
+use super::stored::{ACCUMULATE, Stored};
 use crate::cells::AdderTree;
 use crate::kernel::{Format, Shape};
 use crate::stream::{AnyStage, RowPorts};
+
+/// Up to this H, and while two images fit the words of a block RAM, Horner's rule takes no more blocks
+/// than strips do.
+const MAX_HORNER_ROWS: usize = 2;
+const BLOCK_WORDS: usize = 512;
 
 /// What a projector computes, and with how many registers.
 #[derive(Clone, Copy)]
@@ -23,30 +29,64 @@ pub(super) struct Projection {
     pub sample: Format,
     /// A ray sum; it wraps if this is too narrow.
     pub sum: Format,
+    /// What takes the sums can wait between one direction and the next.
+    pub allows_gaps: bool,
+}
+
+/// The kinds of projector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    Direct,
+    Stored,
+    Horner,
 }
 
 impl Projection {
+    pub fn method(self) -> Method {
+        if self.strips() == 1 {
+            Method::Direct
+        } else if self.allows_gaps && self.rows <= MAX_HORNER_ROWS && 2 * self.n <= BLOCK_WORDS {
+            Method::Horner
+        } else {
+            Method::Stored
+        }
+    }
+
     pub fn projector(self) -> AnyStage {
-        match self.strips() {
-            1 => AnyStage::new(Direct::new(self)),
-            _ => AnyStage::new(Stored::new(self)),
+        match self.method() {
+            Method::Direct => AnyStage::new(Direct::new(self)),
+            Method::Stored => AnyStage::new(Stored::new(self)),
+            Method::Horner => AnyStage::new(Horner::new(self)),
         }
     }
 
     /// Clocks from `in_complete` to the projector's first row of sums.
     pub fn latency(self) -> usize {
-        match self.strips() {
-            1 => Direct::latency(self),
-            _ => Stored::latency(self),
+        match self.method() {
+            Method::Direct => Direct::latency(self),
+            Method::Stored => Stored::latency(self),
+            Method::Horner => Horner::latency(self),
         }
     }
 
-    /// Steps from the command to rotate the strip to the resulting sums.
+    /// Steps from the sequencer's command to the resulting sums.
     pub fn steps(self) -> usize {
-        match self.strips() {
-            1 => AdderTree::steps(self.n),
-            _ => Stored::steps(self),
+        match self.method() {
+            Method::Direct => AdderTree::steps(self.n),
+            Method::Stored => Stored::steps(self),
+            Method::Horner => Horner::steps(self),
         }
+    }
+
+    /// The rows of sums that the projector itself gives for a frame.
+    pub fn directions(self) -> usize {
+        let has_row_sums = self.method() == Method::Horner && self.direction == Direction::Forward;
+        self.n + usize::from(has_row_sums)
+    }
+
+    /// Steps from one of those rows to the next.
+    pub fn row_spacing(self) -> usize {
+        if self.method() == Method::Horner { self.n.div_ceil(self.rows) } else { 1 }
     }
 
     /// The ports of a stage that takes rows of samples and gives rows of sums.
@@ -74,11 +114,15 @@ impl Projection {
         }
     }
 
-    /// The steps that load a strip: H, plus an idle one if a partial sum would otherwise be read
-    /// before it is written. That happens only for one-row strips whose strides add up to N, which
-    /// needs a primitive root of -1, and so N = 3.
+    /// The steps that load a strip: H, plus idle ones if a partial sum would otherwise be read before
+    /// it is written. The direction of step t in one strip is that of step t g^-H in the next.
     pub fn load_steps(self) -> usize {
-        self.rows + usize::from(self.n == 3)
+        if self.rows >= ACCUMULATE {
+            return self.rows;
+        }
+        let (n, ratio) = (self.n, self.powers_of_root()[self.n - 1 - self.rows]);
+        let shortest_gap = (0..n).map(|t| n - t + t * ratio % n).fold(n, usize::min);
+        self.rows.max((ACCUMULATE + 1).saturating_sub(shortest_gap))
     }
 
     /// The rows in the order in which they are loaded, [`Self::load_steps`] to a strip, strip 0
@@ -95,6 +139,16 @@ impl Projection {
     pub fn strides(self) -> Vec<usize> {
         let (powers, order) = (self.powers_of_root(), self.n - 1);
         (0..self.strips()).rev().map(|k| powers[(order - k * self.rows) % order]).collect()
+    }
+
+    /// For Horner's rule: the row that each direction rotates by N - 1. Direction 0 may read its rows
+    /// in any order, and direction N reads only row 0.
+    pub fn first_rows(self) -> Vec<usize> {
+        let first_row = |m: usize| {
+            let row = (1..self.n).find(|row| self.rotation(*row) * m % self.n == self.n - 1);
+            row.unwrap_or(usize::from(m == 0))
+        };
+        (0..self.directions()).map(first_row).collect()
     }
 
     /// g^0 to g^(N-2) for the smallest primitive root g: each of 1 to N - 1 once.

@@ -1,3 +1,4 @@
+use super::modular_counter::ModularCounter;
 use super::projection::Projection;
 use crate::cells::{Reg, Rom};
 use crate::kernel::*;
@@ -13,14 +14,15 @@ pub(super) struct Sequencer {
     /// Two steps after a step of loading: the row to load, or 0 for a row of zeros.
     pub row: Wire<Out>,
     pub rotate: Flag<Out>,
-    /// Valid with `rotate`: the strip's current direction, and whether it is the first or the last
-    /// strip.
+    /// One step after `rotate`: the strip's direction.
     pub direction: Wire<Out>,
+    /// Valid with `rotate`: whether this is the first strip, and whether it is the last.
     pub first_strip: Flag<Out>,
     pub last_strip: Flag<Out>,
 
     load_order: Rom,
     strides: Rom,
+    directions: ModularCounter,
     /// An image is complete, and waits to be started.
     pending: Reg<bool>,
     /// The strip is being loaded.
@@ -39,12 +41,6 @@ pub(super) struct Sequencer {
     is_first: Reg<bool>,
     /// This strip is the frame's last.
     is_last: Reg<bool>,
-    /// The direction that the strip gives in this step.
-    m: Reg,
-    /// What one rotation adds to the direction, modulo N.
-    stride: Reg,
-    /// N minus the stride. From this direction up, adding the stride wraps modulo N.
-    wrap_threshold: Reg,
 
     n: Const,
     load_steps: Const,
@@ -70,6 +66,7 @@ impl Sequencer {
             rows_loaded: Reg::new(Format::index(load_order.len())),
             load_order: Rom::new(order, index, load_order),
             strides: Rom::new(strides, index, projection.strides()),
+            directions: ModularCounter::new(projection.n),
             pending: Reg::default(),
             loading: Reg::default(),
             rotating: Reg::default(),
@@ -79,9 +76,6 @@ impl Sequencer {
             strips_loaded: Reg::new(Format::index(projection.strips())),
             is_first: Reg::default(),
             is_last: Reg::default(),
-            m: Reg::new(index),
-            stride: Reg::new(index),
-            wrap_threshold: Reg::new(index),
             n: projection.n.into(),
             load_steps: projection.load_steps().into(),
             strips: projection.strips().into(),
@@ -94,23 +88,25 @@ impl Logic for Sequencer {
     fn update(&mut self) {
         dff_setup!(self, clock, pending, loading, rotating, steps, at_last_step);
         dff_setup!(self, clock, rows_loaded, row_to_load, strips_loaded, is_first, is_last);
-        dff_setup!(self, clock, m, stride, wrap_threshold);
-        clock!(self, clock, load_order, strides);
+        clock!(self, clock, load_order, strides, directions);
 
         self.load_order.read.next = self.ce.val();
         self.load_order.address.next = self.rows_loaded.q.val();
         self.strides.read.next = true;
         self.strides.address.next = self.strips_loaded.q.val();
 
+        self.directions.ce.next = self.ce.val();
+        self.directions.load.next = self.loading.q.val();
+        self.directions.first.next = 0;
+        self.directions.stride.next = self.strides.data.val();
+
         self.row.next = self.row_to_load.q.val();
         self.rotate.next = self.rotating.q.val();
-        self.direction.next = self.m.q.val();
+        self.direction.next = self.directions.value.val();
         self.first_strip.next = self.is_first.q.val();
         self.last_strip.next = self.is_last.q.val();
 
         if self.loading.q.val() {
-            self.stride.d.next = self.strides.data.val();
-            self.wrap_threshold.d.next = self.n.val() - self.strides.data.val();
             self.is_first.d.next = self.strips_loaded.q.val() == 0;
             self.is_last.d.next = self.strips_loaded.q.val() == self.strips.val() - 1;
         }
@@ -127,12 +123,6 @@ impl Logic for Sequencer {
                     self.strips_loaded.d.next = self.strips_loaded.q.val() + 1;
                 }
             } else if self.rotating.q.val() {
-                // N strides bring the direction back to 0 for the next strip.
-                if self.m.q.val() >= self.wrap_threshold.q.val() {
-                    self.m.d.next = self.m.q.val() - self.wrap_threshold.q.val();
-                } else {
-                    self.m.d.next = self.m.q.val() + self.stride.q.val();
-                }
                 self.at_last_step.d.next = self.steps.q.val() == self.n.val() - 2;
                 if self.at_last_step.q.val() {
                     self.steps.d.next = 0;
@@ -159,7 +149,6 @@ impl Logic for Sequencer {
             self.loading.d.next = false;
             self.rotating.d.next = false;
             self.strips_loaded.d.next = 0;
-            self.m.d.next = 0;
         }
     }
 }

@@ -1,49 +1,54 @@
 use super::projection::Projection;
+use super::row_counter::RowCounter;
 use super::sequencer::Sequencer;
 use super::strip::Strip;
 use crate::cells::{AdderTree, Delay, Fanout, Ram, Reg};
 use crate::kernel::*;
 use crate::stream::RowPorts;
 
-/// Steps from the sequencer to the strip: two to look up the row, one to read it.
-const FETCH: usize = 3;
+/// Steps from the sequencer to the strip: two to look up the row, and those that read it.
+const FETCH: usize = 2 + Ram::STEPS;
+/// Steps from the read of a partial sum to its write: the RAM's, one to choose it, and one to add.
+pub(super) const ACCUMULATE: usize = Ram::STEPS + 2;
 
 /// The scalable projector: the image waits in RAM, passes through the strip H rows at a time, and
 /// the strips' sums accumulate in a second RAM.
-///
-/// A block RAM's clock-to-output delay is most of a clock, so its output is registered before any
-/// adder.
 #[derive(LogicBlock)]
 pub(super) struct Stored {
     title: Title,
     io: RowPorts,
     sequencer: Sequencer,
+    /// One row of the image in each word.
     image: Ram,
-    /// A row is on `in_row`, and this is its address.
-    storing: Reg<bool>,
-    stored_row: Reg,
+    incoming: RowCounter,
     /// Row 0 never rotates, so it is the initial value of every direction's sums.
     row_0: Reg<Row>,
     at_row_0: Fanout,
     strip: Strip,
+    /// The sums of the strips so far, one direction in each word.
     partial: Ram,
-    /// The sums of the earlier strips for one direction.
+    /// The sums of the earlier strips for one direction, or row 0 for the first strip.
     partial_sum: Reg<Row>,
-    base: Bus<Local>,
     /// One direction's sums over the strips so far. After the last strip they are the output.
     total: Reg<Row>,
     /// The output was valid in the last step. Its rise frees the image's RAM.
     was_valid: Reg<bool>,
 
-    // The sequencer's control signals, each delayed to the pipeline stage that uses it.
+    /// The row that is loaded is zeros, since H does not divide N - 1.
+    will_blank: Delay,
     blank: Fanout,
+    /// The strip rotates instead of loading.
     will_rotate: Delay,
     rotates: Fanout,
+    /// The direction whose partial sums are read.
     read_address: Delay,
+    /// This is the frame's first strip.
     will_start: Delay,
     starts: Fanout,
+    /// The direction whose sums are written back, and when.
     write_address: Delay,
     write: Delay,
+    /// The sums are those of the last strip, and so are the output.
     valid_ahead: Delay,
     valid: Delay,
     has_blanks: Const<bool>,
@@ -63,23 +68,22 @@ impl Stored {
             io: projection.ports(),
             sequencer: Sequencer::new(projection),
             image: Ram::new(n, projection.sample_row()),
-            storing: Reg::default(),
-            stored_row: Reg::new(index),
+            incoming: RowCounter::new(n),
             row_0: Reg::new(projection.sample_row()),
             at_row_0: Fanout::flag(n),
             strip: Strip::new(projection, strip_0),
             partial: Ram::new(n, projection.sum_row()),
             partial_sum: Reg::new(projection.sum_row()),
-            base: Bus::new(projection.sum_row()),
             total: Reg::new(projection.sum_row()),
             was_valid: Reg::default(),
+            will_blank: Delay::flag(Ram::STEPS - 1),
             blank: Fanout::flag(if has_blanks { n } else { 1 }),
             will_rotate: Delay::flag(FETCH - 1),
             rotates: Fanout::flag(n),
-            read_address: Delay::new(index, totalled - 3),
-            will_start: Delay::flag(totalled - 2),
+            read_address: Delay::new(index, totalled - 1 - ACCUMULATE),
+            will_start: Delay::flag(totalled - 3),
             starts: Fanout::flag(n),
-            write_address: Delay::new(index, 3),
+            write_address: Delay::new(index, ACCUMULATE),
             write: Delay::flag(totalled),
             valid_ahead: Delay::flag(totalled - RowPorts::LEAD),
             valid: Delay::flag(RowPorts::LEAD),
@@ -103,42 +107,16 @@ impl Stored {
 impl Logic for Stored {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, storing, stored_row, row_0, partial_sum, total, was_valid);
-        clock!(
-            self,
-            clock,
-            sequencer,
-            image,
-            at_row_0,
-            strip,
-            partial,
-            blank,
-            will_rotate,
-            rotates
-        );
-        clock!(
-            self,
-            clock,
-            read_address,
-            will_start,
-            starts,
-            write_address,
-            write,
-            valid_ahead,
-            valid
-        );
+        dff_setup!(self, clock, row_0, partial_sum, total, was_valid);
+        clock!(self, clock, sequencer, incoming, image, at_row_0, strip, partial);
+        clock!(self, clock, will_blank, blank, will_rotate, rotates, will_start, starts);
+        clock!(self, clock, read_address, write_address, write, valid_ahead, valid);
 
         // Store the image.
-        self.storing.d.next = self.in_valid_ahead.val();
-        if self.in_valid_ahead.val() {
-            if self.in_first.val() {
-                self.stored_row.d.next = 0;
-            } else {
-                self.stored_row.d.next = self.stored_row.q.val() + 1;
-            }
-        }
-        self.image.write.next = self.storing.q.val();
-        self.image.write_address.next = self.stored_row.q.val();
+        self.incoming.valid_ahead.next = self.in_valid_ahead.val();
+        self.incoming.first.next = self.in_first.val();
+        self.image.write.next = self.incoming.valid.val();
+        self.image.write_address.next = self.incoming.row.val();
         self.image.write_data.next = self.in_row.val();
         self.at_row_0.ce.next = true;
         self.at_row_0.din.next = (self.in_valid_ahead.val() && self.in_first.val()).into();
@@ -151,8 +129,10 @@ impl Logic for Stored {
         self.sequencer.ce.next = self.ce.val();
         self.sequencer.start.next = self.in_complete.val();
 
-        // Delay the control signals. Those that have no effect on their own need no reset.
-        self.blank.din.next = (self.has_blanks.val() && self.sequencer.row.val() == 0).into();
+        // Delay each control signal to the pipeline stage that uses it. Those that have no effect
+        // on their own need no reset.
+        self.will_blank.din.next = (self.has_blanks.val() && self.sequencer.row.val() == 0).into();
+        self.blank.din.next = self.will_blank.dout.val();
         self.will_rotate.din.next = self.sequencer.rotate.val().into();
         self.rotates.din.next = self.will_rotate.dout.val();
         self.read_address.din.next = self.sequencer.direction.val();
@@ -163,6 +143,7 @@ impl Logic for Stored {
         self.valid_ahead.din.next =
             (self.sequencer.rotate.val() && self.sequencer.last_strip.val()).into();
         self.valid.din.next = self.valid_ahead.dout.val();
+        self.will_blank.ce.next = self.ce.val();
         self.blank.ce.next = self.ce.val();
         self.will_rotate.ce.next = self.ce.val();
         self.rotates.ce.next = self.ce.val();
@@ -173,6 +154,7 @@ impl Logic for Stored {
         self.write.ce.next = self.ce.val();
         self.valid_ahead.ce.next = self.ce.val();
         self.valid.ce.next = self.ce.val();
+        self.will_blank.rst.next = false;
         self.will_rotate.rst.next = false;
         self.read_address.rst.next = false;
         self.will_start.rst.next = false;
@@ -182,7 +164,7 @@ impl Logic for Stored {
         self.valid.rst.next = self.rst.val();
 
         // Load a strip and rotate it.
-        self.image.read.next = self.ce.val();
+        self.image.ce.next = self.ram_ce.val();
         self.image.read_address.next = self.sequencer.row.val();
         if self.has_blanks.val() {
             for j in 0..self.in_row.lanes() {
@@ -199,19 +181,17 @@ impl Logic for Stored {
         self.strip.rotate.next = self.rotates.lane.val();
         self.strip.ce.next = self.lane_ce.val();
 
-        // Accumulate. A sum is written three steps after its read, and read again four or more
-        // after: the next strip has to be loaded, and it begins with direction 0.
-        self.partial.read.next = self.ce.val();
+        // Accumulate. Loading the next strip leaves time to write a sum before it is read again.
+        self.partial.ce.next = self.ram_ce.val();
         self.partial.read_address.next = self.read_address.dout.val();
         for j in 0..self.out_row.lanes() {
-            if self.starts.lane[j].val() == 1 {
-                self.base[j].next = self.row_0.q[j].val();
-            } else {
-                self.base[j].next = self.partial_sum.q[j].val();
-            }
             if self.lane_ce[j].val() == 1 {
-                self.partial_sum.d[j].next = self.partial.read_data[j].val();
-                self.total.d[j].next = self.base[j].val() + self.strip.sum[j].val();
+                if self.starts.lane[j].val() == 1 {
+                    self.partial_sum.d[j].next = self.row_0.q[j].val();
+                } else {
+                    self.partial_sum.d[j].next = self.partial.read_data[j].val();
+                }
+                self.total.d[j].next = self.partial_sum.q[j].val() + self.strip.sum[j].val();
             }
         }
         self.partial.write.next = self.write.dout.val() == 1;

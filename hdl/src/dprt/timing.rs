@@ -1,35 +1,26 @@
-//! Clock counts in closed form. The tests compare them with simulation.
+//! Clock counts. The tests compare them with simulation.
 
 use super::inverse::Inverse;
+use super::pipeline::{Pipeline, steady_timing};
 use super::{Config, Direction};
 use crate::kernel::clog2;
 use crate::package::{Design, Timing};
 
 pub(super) fn of(config: &Config) -> Timing {
-    let (projection, n) = (config.projection(), config.n);
-    let (beats_in, beats_out) = (config.input().frame_beats(), config.output().frame_beats());
-    let row_beats = config.output().row_beats();
-    let direct = projection.strips() == 1;
-
-    // From the first beat in to the projector's first row, and from there to the transmitter.
-    let lead = beats_in + projection.latency();
+    let (projection, output) = (config.projection(), config.output());
     let tail = match config.direction {
         Direction::Forward => 0,
         Direction::Inverse => Inverse::steps(projection),
     };
-
-    // Counted from that first row. The pipeline steps every clock until the transmitter holds two
-    // rows, and then once for each row sent.
-    let clock_of_step = |step: usize| step + step.saturating_sub(tail + 1) * (row_beats - 1);
-    let held_back = if direct {
-        clock_of_step(n)
-    } else if row_beats > 1 {
-        // The next frame, though complete, cannot start while this one's last row stalls the pipe.
-        clock_of_step(tail + config.output().rows).saturating_sub(beats_in + 2)
-    } else {
-        0
-    };
-    Timing { cycles_per_frame: lead + tail + beats_out + 1, frame_interval: lead + held_back + 1 }
+    let mut pipeline = Pipeline::new(projection);
+    // The clocks at which these are next free. The first beat comes in clock 1.
+    let (mut receiver, mut transmitter) = (1, 0);
+    steady_timing(|| {
+        let first = pipeline.first_step(receiver + config.input().frame_beats());
+        transmitter = pipeline.send(first + tail, (output.rows, output.row_beats()), transmitter);
+        receiver = pipeline.resumed(first);
+        transmitter
+    })
 }
 
 /// The clocks that Carranza, Llamocca and Pattichis give for a frame: for their fast design if

@@ -52,12 +52,17 @@ impl Format {
 
     /// The maximum value.
     pub fn max(self) -> i128 {
-        self.min() + (1 << self.bits) - 1
+        self.min() + self.mask()
     }
 
     /// The value of this format that equals `value` modulo 2^bits.
     pub fn wrap(self, value: i128) -> i128 {
-        (value.wrapping_sub(self.min()) & ((1 << self.bits) - 1)) + self.min()
+        (value.wrapping_sub(self.min()) & self.mask()) + self.min()
+    }
+
+    /// A lane of 128 bits is only ever padding at the top, so its last bit need not be kept.
+    fn mask(self) -> i128 {
+        i128::MAX >> (i128::BITS as usize - 1).saturating_sub(self.bits)
     }
 }
 

@@ -4,10 +4,12 @@
 //! line. One rule gives every operation its meaning, in Rust and in Verilog alike: **expressions
 //! are exact integers, and only an assignment wraps**, to the [`Format`] of the net it drives.
 
+mod any;
 mod constant;
 mod format;
 mod net;
 
+pub(crate) use any::AnyKernel;
 pub use constant::{Const, Title};
 pub(crate) use constant::{Names, names};
 pub use format::{Format, Shape};

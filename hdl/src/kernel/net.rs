@@ -232,7 +232,7 @@ impl<D: Direction, V: Value> Atom for Net<D, V> {
     }
 
     fn connected(&self) -> bool {
-        self.driven
+        self.driven || self.bits() == 0
     }
 
     fn changed(&self) -> bool {

@@ -2,10 +2,8 @@
 //! test.
 
 use super::fill_in;
+use crate::part::{Family, Target};
 use crate::verilog::{File, Port};
-
-/// The clock that the constraints ask for.
-const CLOCK_MHZ: f64 = 100.0;
 
 /// `bench` is the Verilog testbench, and then its vectors.
 pub(super) fn fusesoc(name: &str, modules: &[File], bench: &[File]) -> File {
@@ -22,16 +20,25 @@ pub(super) fn fusesoc(name: &str, modules: &[File], bench: &[File]) -> File {
     }
 }
 
-pub(super) fn constraints(name: &str) -> [File; 3] {
+/// In SDC, and in the format of the part's own tools; with no part, in all three.
+pub(super) fn constraints(name: &str, Target { part, mhz }: Target) -> Vec<File> {
+    let place = part.map(|part| format!(" on an {part}")).unwrap_or_default();
     let purpose = format!(
-        "# The clock of \"{name}\" as a top module. In a design, constrain the clock that drives it.\n"
+        "# The clock of \"{name}\" as a top module{place}. In a design, constrain the clock that drives it.\n"
     );
-    let sdc = format!("create_clock -name clk -period {:.3} [get_ports clk]\n", 1e3 / CLOCK_MHZ);
-    let lpf = format!("FREQUENCY PORT \"clk\" {CLOCK_MHZ} MHZ;\n");
-    [("sdc", &sdc), ("xdc", &sdc), ("lpf", &lpf)].map(|(extension, text)| File {
+    let sdc = format!("create_clock -name clk -period {:.3} [get_ports clk]\n", 1e3 / mhz);
+    let lpf = format!("FREQUENCY PORT \"clk\" {mhz} MHZ;\n");
+    let mut formats = vec![("sdc", &sdc)];
+    match part.map(|part| part.family) {
+        Some(Family::Xc7) => formats.push(("xdc", &sdc)),
+        Some(Family::Ecp5) => formats.push(("lpf", &lpf)),
+        None => formats.extend([("xdc", &sdc), ("lpf", &lpf)]),
+    }
+    let file = |(extension, text)| File {
         path: format!("constraints/{name}.{extension}"),
         text: format!("{purpose}{text}"),
-    })
+    };
+    formats.into_iter().map(file).collect()
 }
 
 pub(super) fn example(name: &str, ports: &[Port]) -> File {

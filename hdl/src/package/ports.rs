@@ -1,15 +1,33 @@
 //! The part of a top file's header that explains the ports.
 
-use super::Design;
+use super::{Design, flag};
+use crate::kernel::Shape;
 use crate::stream::Layout;
 
-/// `samples` says what the input's lanes hold.
-pub(crate) fn describe_ports(design: &dyn Design, samples: &str) -> String {
+/// The whole header of a core with no adapters.
+pub(crate) fn header(design: &dyn Design) -> String {
+    format!("{}\n\n{}", design.purpose(), describe_ports(design, "is dropped and gives no output"))
+}
+
+/// `damage` says what becomes of a frame with a framing error.
+pub(crate) fn describe_ports(design: &dyn Design, damage: &str) -> String {
     let (input, output, timing) = (design.input(), design.output(), design.timing());
-    let data = |side: Layout, samples: &str| {
-        let (lanes, lane_bits) = (side.lanes, side.sample.padded().bits);
-        format!("{lanes} lanes of {lane_bits} bits, holding {samples}")
+    let data = |side: Layout| {
+        let (lanes, lane_bits) = (side.lanes, side.beat().format.bits);
+        let samples = match side.kinds {
+            1 => format!("{} samples", side.sample),
+            _ => "pixels or weights".into(),
+        };
+        let plural = flag("s", lanes > 1);
+        format!(
+            "{lanes} lane{plural} of {lane_bits} bits, holding {samples}{}",
+            describe_padding(side)
+        )
     };
+    let overflow = flag(
+        "\n    overflow        high for one clock for each image or tile whose kernel could make a result wrap",
+        design.can_wrap(),
+    );
     let framing = describe_framing(input.video);
     let recovery = if input.video {
         "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
@@ -23,22 +41,22 @@ pub(crate) fn describe_ports(design: &dyn Design, samples: &str) -> String {
     rst             synchronous, active high; one clock discards all frames in flight
     s_axis_tdata    {}
     m_axis_tdata    {}
-    {framing}
+    {framing}{overflow}
 
-A frame is {} rows in and {} rows out, each of {} samples in {} beats. Every row starts a new beat, \
+A frame is {} rows of {} samples in, and {} rows of {} samples out. Every row starts a new beat, \
 and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end of \
 a row are ignored. On the output, samples are {}-extended and such lanes are 0.
 
-A frame with a framing error is dropped and gives no output. The next frame starts with {recovery}.
+A frame with a framing error {damage}. The next frame starts with {recovery}.
 
 With no stalls, the latency from a frame's first input beat to its last output beat is {} clocks, \
 and the initiation interval is {} clocks.",
-        data(input, samples),
-        data(output, &format!("{} samples", output.sample)),
+        data(input),
+        data(output),
         input.rows,
-        output.rows,
         input.columns,
-        input.row_beats(),
+        output.rows,
+        output.columns,
         if output.sample.signed { "sign" } else { "zero" },
         timing.cycles_per_frame,
         timing.frame_interval,
@@ -60,4 +78,11 @@ pub(crate) fn describe_framing(video: bool) -> String {
     {framing}
     error           high for one clock after a framing error (a misplaced {markers})"
     )
+}
+
+/// The end of the port table's line for a `tdata` that is padded.
+pub(crate) fn describe_padding(side: Layout) -> String {
+    let Shape { format, lanes } = side.beat();
+    let padding = format!(";\n{:20}padded to {lanes} lanes of {} bits", "", format.bits);
+    flag(&padding, side.is_padded).into()
 }

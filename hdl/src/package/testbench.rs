@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::Design;
+use super::{Design, flag};
 use crate::stream::{Beat, Layout};
 use crate::verilog::File;
 
@@ -22,32 +22,41 @@ pub(crate) struct Testbench {
     pub input: Layout,
     pub output: Layout,
     pub cycles_per_frame: usize,
-    pub sent: Vec<Beat>,
-    pub expected: Vec<Beat>,
+    pub frames: usize,
+    /// The two files of vectors.
+    pub sent: String,
+    pub expected: String,
     /// For a core with more ports: their signals, their connections, and the logic that serves them.
     pub extras: [String; 3],
 }
 
 impl Testbench {
     pub(super) fn of(design: &dyn Design, vectors: &[Vector]) -> Self {
-        let (input, output) = (design.input(), design.output());
+        let (input, kernel, output) = (design.input(), design.kernel_input(), design.output());
         let dest_port = "\n        .s_axis_tdest(s_beat[IN_BITS+3:IN_BITS+2]),";
+        let ports =
+            [flag(dest_port, input.kinds > 1), flag("\n        .overflow(),", design.can_wrap())];
         Self {
             input,
             output,
             cycles_per_frame: design.timing().cycles_per_frame,
-            sent: vectors.iter().flat_map(|it| input.pack_for(it.dest, &it.input)).collect(),
-            expected: vectors.iter().flat_map(|vector| output.pack(&vector.output)).collect(),
-            extras: ["", if input.kinds > 1 { dest_port } else { "" }, ""].map(String::from),
+            frames: vectors.len(),
+            sent: hex(vectors.iter().flat_map(|it| {
+                let layout = if it.dest == 0 { &input } else { &kernel };
+                layout.beats(it.dest, &it.input)
+            })),
+            expected: hex(vectors.iter().flat_map(|it| output.beats(0, &it.output))),
+            extras: [String::new(), ports.concat(), String::new()],
         }
     }
 
     /// The testbench, then its two files of vectors.
     pub fn files(self, name: &str) -> [File; 3] {
-        let Self { input, output, cycles_per_frame, sent, expected, extras } = self;
+        let Self { input, output, cycles_per_frame, frames, sent, expected, extras } = self;
         let numbers = [
-            ("@FRAMES@", sent.len() / input.frame_beats()),
-            ("@OUT_FRAMES@", expected.len() / output.frame_beats()),
+            ("@FRAMES@", frames),
+            ("@ALL_IN_BEATS@", sent.lines().count()),
+            ("@OUT_FRAMES@", expected.lines().count() / output.frame_beats()),
             ("@IN_BITS@", input.beat().bits()),
             ("@IN_BEATS@", input.frame_beats()),
             ("@OUT_BITS@", output.beat().bits()),
@@ -60,8 +69,8 @@ impl Testbench {
             .extend(["@MORE_SIGNALS@", "@MORE_PORTS@", "@MORE_LOGIC@"].into_iter().zip(extras));
         let files = [
             ("tb.v", fill_in(include_str!("testbench.v.in"), &placeholders)),
-            ("input.hex", hex(sent.into_iter())),
-            ("expected.hex", hex(expected.into_iter())),
+            ("input.hex", sent),
+            ("expected.hex", expected),
         ];
         files.map(|(file, text)| File { path: format!("tb/{name}_{file}"), text })
     }

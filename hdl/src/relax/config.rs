@@ -11,7 +11,7 @@ use super::{Core, header};
 use crate::Error;
 use crate::inventory::{Inventory, Memory};
 use crate::kernel::Format;
-use crate::package::Timing;
+use crate::package::{Timing, flag};
 use crate::stream::{Beat, Fifo, Layout};
 
 /// The maximum number of stages.
@@ -35,11 +35,13 @@ pub struct Parameters {
     pub max_width: usize,
     /// AXI4-Stream video framing (`tuser` and a `tlast` per row) on both streams.
     pub video: bool,
+    /// `tdata` is padded to a power of two.
+    pub pad_tdata: bool,
 }
 
 impl Default for Parameters {
     fn default() -> Self {
-        Self { stages: 4, lanes: 1, max_width: 1024, video: false }
+        Self { stages: 4, lanes: 1, max_width: 1024, video: false, pad_tdata: false }
     }
 }
 
@@ -50,17 +52,19 @@ pub struct Config {
     pub(super) lanes: usize,
     pub(super) max_width: usize,
     pub(super) video: bool,
+    pub(super) pad_tdata: bool,
 }
 
 impl Config {
     pub(super) const HEIGHT: Format = Format::unsigned(MAX_HEIGHT.ilog2() as usize + 1);
 
     /// Rejects parameters that cannot work.
-    pub fn new(Parameters { stages, lanes, max_width, video }: Parameters) -> Result<Self, Error> {
+    pub fn new(parameters: Parameters) -> Result<Self, Error> {
+        let Parameters { stages, lanes, max_width, video, pad_tdata } = parameters;
         within("stages", stages, 1..=MAX_STAGES)?;
         within("lanes", lanes, 1..=MAX_LANES)?;
         within("max_width", max_width, 1..=MAX_WIDTH)?;
-        Ok(Self { stages, lanes, max_width, video })
+        Ok(Self { stages, lanes, max_width, video, pad_tdata })
     }
 
     /// Steps in one pass.
@@ -68,14 +72,29 @@ impl Config {
         self.stages
     }
 
-    /// Its kernels; `name` is the prefix that the header quotes.
-    pub fn build(&self, name: &str) -> Core {
-        Core::new(header::of(self, name), self)
+    /// The arguments of `hdl generate` that describe it.
+    pub fn arguments(&self) -> String {
+        let Self { stages, lanes, max_width, video, pad_tdata } = *self;
+        let (video, padding) = (flag(" --video", video), flag(" --pad-tdata", pad_tdata));
+        format!("relax --stages {stages} --lanes {lanes} --max-width {max_width}{video}{padding}")
+    }
+
+    /// Its kernels.
+    pub fn build(&self) -> Core {
+        Core::new(header::of(self), self)
     }
 
     /// Frames of these rows and columns, on either stream.
     pub fn layout(&self, (rows, columns): (usize, usize)) -> Layout {
-        Layout { rows, columns, lanes: self.lanes, sample: SAMPLE, video: self.video, kinds: 1 }
+        Layout {
+            rows,
+            columns,
+            lanes: self.lanes,
+            sample: SAMPLE,
+            video: self.video,
+            kinds: 1,
+            is_padded: self.pad_tdata,
+        }
     }
 
     /// The beats of a frame, from its pixels in row order.
@@ -115,6 +134,7 @@ impl Config {
         /// A stage has six line buffers, but synthesis drops unused bits that add up to one of
         /// them.
         const LINES: usize = 5;
+        const TABLES: usize = 3;
         const MULTIPLIERS: usize = 17;
         let Self { stages, lanes, max_width, .. } = *self;
         let line = Memory { depth: max_width.div_ceil(lanes), bits: beat(lanes).bits() };
@@ -125,6 +145,7 @@ impl Config {
             family: "relax",
             logic: vec![1, stages, lanes, stages * lanes],
             memories,
+            tables: TABLES * stages * lanes,
             multipliers: MULTIPLIERS * stages * lanes,
             multiplier_bits: (MISFIT.bits, 2 * MISFIT.bits),
         }

@@ -3,10 +3,10 @@
 use super::sweep::Sweep;
 use super::words::*;
 use super::{Config, MAX_HEIGHT, map};
-use crate::package::describe_framing;
+use crate::package::{describe_framing, describe_padding};
 
-pub(super) fn of(config: &Config, name: &str) -> String {
-    let Config { stages, lanes, max_width, video } = *config;
+pub(super) fn of(config: &Config) -> String {
+    let Config { stages, lanes, max_width, video, .. } = *config;
     let (phase, weight, sample) = (WIDTHS.phase, WIDTHS.weight, SAMPLE.bits);
     let next_frame = match video {
         true => "the next beat that has tuser",
@@ -43,12 +43,12 @@ A pixel has {sample} bits, in the same format in and out, so one pass can feed t
 Ports (every output is registered):
     clk             the only clock; rising edge
     rst             synchronous, active high; one clock discards all frames and resets the registers
-    s_axis_tdata    AXI4-Stream in: a pixel for each lane, the first in the low bits
+    s_axis_tdata    AXI4-Stream in: a pixel for each lane, the first in the low bits{padding}
     m_axis_tdata    AXI4-Stream out, likewise
     {framing}
     s_axil_*        AXI4-Lite, with 32-bit words
 
-Registers ({name}.h has them for C):
+Registers (the C header beside this file has them too):
     {control:#04x}    CONTROL        bit 0, RUN: frames may start; while 0 (after reset), two beats are buffered
     {status:#04x}    STATUS         bit 0, BUSY: a frame is in the stages (read only)
     {build:#04x}    BUILD          stages, lanes from bit 8, maximum width from bit 16 (read only)
@@ -75,15 +75,13 @@ With no stalls, and from the first beat in to the last beat out:
     a frame of H rows takes     (H + {more_rows}) S + N + {fixed_clocks}
     the initiation interval is  S times (H + 1 rounded up to an even number)
 The core flushes the last frame by itself. Once the next frame has started, however, the rest of the \
-previous one comes out only as the new one's beats go in.
-
-Made by:
-    pellicle hdl generate relax --stages {stages} --lanes {lanes} --max-width {max_width}{video} --name {name} -o DIR",
+previous one comes out only as the new one's beats go in.",
         full_weight = WIDTHS.full_weight(),
         max_misfit = 1 << (MISFIT_BITS - 1 - phase),
         phase_top = SOURCE_AT + phase - 1,
         carry_top = CARRY_AT + CARRY_BITS - 1,
         source = phase + weight - SOURCE_SHIFT,
+        padding = describe_padding(config.layout((1, 1))),
         framing = describe_framing(video),
         control = map::CONTROL,
         status = map::STATUS,
@@ -98,6 +96,5 @@ Made by:
         min_slots = Sweep::MIN_ROW_SLOTS,
         more_rows = Sweep::ROWS * stages - 1,
         fixed_clocks = config.fixed_clocks(),
-        video = if video { " --video" } else { "" },
     )
 }

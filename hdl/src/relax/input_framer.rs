@@ -3,6 +3,7 @@ use super::sweep::Sweep;
 use super::words::*;
 use crate::cells::Reg;
 use crate::kernel::*;
+use crate::stream::Sink;
 
 const SLOTS_AFTER_THE_FIRST: i128 = Sweep::MIN_ROW_SLOTS as i128 - 1;
 
@@ -22,11 +23,7 @@ pub(super) struct InputFramer {
     pub height: Wire<In>,
     pub room: Flag<In>,
     pub frame_done: Flag<In>,
-    pub data: Bus<In>,
-    pub last: Flag<In>,
-    pub user: Flag<In>,
-    pub valid: Flag<In>,
-    pub ready: Flag<Out>,
+    pub s_axis: Sink,
     pub sideband: Wire<Out>,
     pub beat: Bus<Out>,
     pub busy: Flag<Out>,
@@ -88,7 +85,7 @@ pub(super) struct InputFramer {
 
 impl InputFramer {
     pub fn new(config: &Config) -> Self {
-        let (layout, lanes) = (config.layout((1, 1)), config.lanes);
+        let (layout, lanes) = (config.layout((1, 1)).unpadded(), config.lanes);
         // A frame and its border are two rows, and a row is longer than half a stage's clocks.
         let max_frames = (Sweep::ROWS + 2) * config.stages / 2 + 2;
         Self {
@@ -101,11 +98,7 @@ impl InputFramer {
             height: Wire::new(Config::HEIGHT),
             room: Flag::default(),
             frame_done: Flag::default(),
-            data: Bus::new(layout.beat()),
-            last: Flag::default(),
-            user: Flag::optional(layout.video),
-            valid: Flag::default(),
-            ready: Flag::default(),
+            s_axis: Sink::new(layout),
             sideband: Wire::new(SIDEBAND),
             beat: Bus::new(beat(lanes)),
             busy: Flag::default(),
@@ -171,23 +164,23 @@ impl Logic for InputFramer {
         dff_setup!(self, clock, frames, has_frames, framing_error, slot_sideband, slot, lane_valid);
 
         self.frame_pending.next = self.run.val()
-            && self.valid.val()
+            && self.s_axis.tvalid.val()
             && !self.resyncing.q.val()
-            && (self.user.val() || !self.video.val());
+            && (self.s_axis.tuser.val() || !self.video.val());
         self.needs_beat.next =
             self.in_frame.q.val() && self.is_beat.q.val() && !self.frame_corrupt.q.val();
         self.issue_slot.next = self.room.val()
             && (self.has_frames.q.val() || self.frame_pending.val())
-            && (self.valid.val() || !self.needs_beat.val());
+            && (self.s_axis.tvalid.val() || !self.needs_beat.val());
         self.closes_row.next = !self.is_beat.q.val() && self.min_slots_left.q.val() == 0;
         self.starts_frame.next = self.room.val()
             && self.frame_pending.val()
             && self.closes_row.val()
             && self.odd_row.q.val()
             && !self.in_frame.q.val();
-        self.early_tuser.next = self.user.val() && !self.at_first_beat.q.val();
-        self.discard.next = self.resyncing.q.val() && !self.user.val();
-        self.ready.next = self.discard.val()
+        self.early_tuser.next = self.s_axis.tuser.val() && !self.at_first_beat.q.val();
+        self.discard.next = self.resyncing.q.val() && !self.s_axis.tuser.val();
+        self.s_axis.tready.next = self.discard.val()
             || (self.room.val() && self.needs_beat.val() && !self.early_tuser.val());
 
         // The slot.
@@ -208,7 +201,7 @@ impl Logic for InputFramer {
                 if self.frame_corrupt.q.val() || self.early_tuser.val() {
                     self.slot.d[j].next = IN_FRAME;
                 } else {
-                    self.slot.d[j].next = IN_FRAME | self.data[j].val();
+                    self.slot.d[j].next = IN_FRAME | self.s_axis.tdata[j].val();
                 }
             }
         }
@@ -261,22 +254,22 @@ impl Logic for InputFramer {
 
         // Check the framing.
         self.framing_error.d.next = false;
-        if self.valid.val() {
+        if self.s_axis.tvalid.val() {
             if self.resyncing.q.val() {
                 self.resyncing.d.next =
-                    self.discard.val() && (self.video.val() || !self.last.val());
+                    self.discard.val() && (self.video.val() || !self.s_axis.tlast.val());
             } else if self.needs_beat.val() && self.room.val() {
                 if self.early_tuser.val() {
                     self.framing_error.d.next = true;
                     self.frame_corrupt.d.next = true;
-                } else if self.last.val()
+                } else if self.s_axis.tlast.val()
                     != (self.is_row_end.q.val() && (self.video.val() || self.on_last_row.q.val()))
                 {
                     self.framing_error.d.next = true;
                     self.frame_corrupt.d.next = true;
-                    self.resyncing.d.next = self.video.val() || !self.last.val();
+                    self.resyncing.d.next = self.video.val() || !self.s_axis.tlast.val();
                 }
-            } else if self.video.val() && !self.in_frame.q.val() && !self.user.val() {
+            } else if self.video.val() && !self.in_frame.q.val() && !self.s_axis.tuser.val() {
                 self.framing_error.d.next = true;
                 self.resyncing.d.next = true;
             }

@@ -1,6 +1,6 @@
 use super::pixel_update::{CENTRE, PixelUpdate, STENCIL};
 use super::words::*;
-use crate::cells::{Delay, Reg};
+use crate::cells::{Delay, LutDelay, Reg};
 use crate::kernel::*;
 
 /// Shares one `PixelUpdate` between both half-sweeps. Their two pixels have the same colour, so in
@@ -20,7 +20,7 @@ pub(super) struct SweepLane {
     pub first_out: Wire<Out>,
     pub second_out: Wire<Out>,
     pixel_update: PixelUpdate,
-    bypass: Delay,
+    bypass: LutDelay,
     first_selected: Delay,
     /// The stencil of the pixel that is updated.
     selected: Vec<Reg>,
@@ -50,7 +50,7 @@ impl SweepLane {
             first_out: Wire::new(PIXEL),
             second_out: Wire::new(PIXEL),
             pixel_update: PixelUpdate::default(),
-            bypass: Delay::free_running(PIXEL, Self::CLOCKS - 1),
+            bypass: LutDelay::new(PIXEL, Self::CLOCKS - 1),
             first_selected: Delay::free_running(unsigned(1), Self::CLOCKS - 1),
             selected: Reg::many(STENCIL, PIXEL),
             first_done: Reg::new(PIXEL),

@@ -1,5 +1,5 @@
 use super::words::*;
-use crate::cells::{Ram, Reg};
+use crate::cells::{Delay, Ram, Reg};
 use crate::kernel::*;
 
 /// A line buffer. For each slot on its read side it outputs the beat last written to that column,
@@ -18,14 +18,12 @@ pub(super) struct LineBuffer {
     read_column: Reg,
     write_column: Reg,
     /// The RAM's output is a beat of this frame.
-    found: Reg<bool>,
-    /// A block RAM's output arrives too late in the clock to feed logic, so it is registered.
-    beat: Reg<Row>,
+    found: Delay,
 }
 
 impl LineBuffer {
     /// From `read_sideband` to `read_beat`.
-    pub const CLOCKS: usize = 2;
+    pub const CLOCKS: usize = Ram::STEPS;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
         Self {
@@ -39,8 +37,7 @@ impl LineBuffer {
             ram: Ram::new(beats, beat(lanes)),
             read_column: Reg::new(Format::index(beats)),
             write_column: Reg::new(Format::index(beats)),
-            found: Reg::default(),
-            beat: Reg::new(beat(lanes)),
+            found: Delay::free_running(unsigned(1), Self::CLOCKS),
         }
     }
 }
@@ -48,8 +45,8 @@ impl LineBuffer {
 impl Logic for LineBuffer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, read_column, write_column, found, beat);
-        clock!(self, clock, ram);
+        dff_setup!(self, clock, read_column, write_column);
+        clock!(self, clock, ram, found);
 
         self.ram.write.next = (self.write_sideband.val() & BEAT) != 0;
         self.ram.write_address.next = self.write_column.q.val();
@@ -60,7 +57,7 @@ impl Logic for LineBuffer {
             self.write_column.d.next = self.write_column.q.val() + 1;
         }
 
-        self.ram.read.next = (self.read_sideband.val() & BEAT) != 0;
+        self.ram.ce.next = true;
         self.ram.read_address.next = self.read_column.q.val();
         if (self.read_sideband.val() & PADDING) != 0 {
             self.read_column.d.next = 0;
@@ -68,14 +65,13 @@ impl Logic for LineBuffer {
             self.read_column.d.next = self.read_column.q.val() + 1;
         }
 
-        self.found.d.next = (self.read_sideband.val() & (BEAT | FRESH)) == BEAT;
-        if self.found.q.val() {
-            self.beat.d.next = self.ram.read_data.val();
+        self.found.din.next = ((self.read_sideband.val() & (BEAT | FRESH)) == BEAT).into();
+        if self.found.dout.val() == 1 {
+            self.read_beat.next = self.ram.read_data.val();
         } else {
             for j in 0..self.read_beat.lanes() {
-                self.beat.d[j].next = 0;
+                self.read_beat[j].next = 0;
             }
         }
-        self.read_beat.next = self.beat.q.val();
     }
 }

@@ -2,6 +2,7 @@ use super::Config;
 use super::words::*;
 use crate::cells::Reg;
 use crate::kernel::*;
+use crate::stream::Source;
 
 /// Extracts the frames' beats from the slots, generates `tlast` and `tuser`, and counts saturated
 /// pixels.
@@ -14,10 +15,7 @@ pub(super) struct OutputFramer {
     pub height: Wire<In>,
     pub sideband: Wire<In>,
     pub beat: Bus<In>,
-    pub data: Bus<Out>,
-    pub last: Flag<Out>,
-    pub user: Flag<Out>,
-    pub valid: Flag<Out>,
+    pub m_axis: Source,
     pub frame_done: Flag<Out>,
     /// The saturated pixels of the last complete frame.
     pub saturated: Wire<Out>,
@@ -55,7 +53,7 @@ impl OutputFramer {
     pub const CLOCKS: usize = 1;
 
     pub fn new(config: &Config) -> Self {
-        let (layout, lanes) = (config.layout((1, 1)), config.lanes);
+        let (layout, lanes) = (config.layout((1, 1)).unpadded(), config.lanes);
         let count = Format::index(lanes + 1);
         Self {
             title: Title::new(
@@ -68,10 +66,7 @@ impl OutputFramer {
             height: Wire::new(Config::HEIGHT),
             sideband: Wire::new(SIDEBAND),
             beat: Bus::new(beat(lanes)),
-            data: Bus::new(layout.beat()),
-            last: Flag::default(),
-            user: Flag::optional(layout.video),
-            valid: Flag::default(),
+            m_axis: Source::new(layout).without_ready(),
             frame_done: Flag::default(),
             saturated: Wire::new(unsigned(32)),
             is_beat: Flag::default(),
@@ -157,10 +152,10 @@ impl Logic for OutputFramer {
             self.frame_saturated.d.next = 0;
         }
 
-        self.data.next = self.sample.q.val();
-        self.last.next = self.is_last.q.val();
-        self.user.next = self.is_first.q.val();
-        self.valid.next = self.is_valid.q.val();
+        self.m_axis.tdata.next = self.sample.q.val();
+        self.m_axis.tlast.next = self.is_last.q.val();
+        self.m_axis.tuser.next = self.is_first.q.val();
+        self.m_axis.tvalid.next = self.is_valid.q.val();
         self.frame_done.next = self.ends_frame.q.val();
         self.saturated.next = self.frame_saturated.q.val();
     }

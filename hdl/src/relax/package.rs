@@ -4,7 +4,8 @@ use super::map::{self, Settings};
 use super::words::*;
 use super::{Config, MAX_HEIGHT};
 use crate::Error;
-use crate::package::{IpPackage, fill_in, hex, testbench_placeholders};
+use crate::package::{IpPackage, fill_in, flag, hex, testbench_placeholders};
+use crate::part::Target;
 use crate::verilog::File;
 
 /// One pass of a frame through the core. Pixels are in row order.
@@ -19,7 +20,12 @@ pub struct Pass {
 }
 
 /// Every file of the IP package, the manifest last. The testbench checks the core on `passes`.
-pub fn package(config: &Config, name: &str, passes: &[Pass]) -> Result<Vec<File>, Error> {
+pub fn package(
+    config: &Config,
+    name: &str,
+    target: Target,
+    passes: &[Pass],
+) -> Result<Vec<File>, Error> {
     let Config { stages, max_width, video, .. } = *config;
     let square = (max_width, max_width);
     let (header, bench) = (c_header(config, name), testbench(config, name, passes));
@@ -29,14 +35,27 @@ pub fn package(config: &Config, name: &str, passes: &[Pass]) -> Result<Vec<File>
         "stages": stages,
         "max_width": max_width,
         "video": video,
+        "pad_tdata": config.pad_tdata,
         "header": header.path,
         "registers": serde_json::Map::from_iter(registers),
         "timed_frame": [square.0, square.1],
     });
     let (layout, timing) = (config.layout(square), config.timing(square));
-    let (top, extra_files) = (&config.build(name), vec![header]);
-    IpPackage { name, top, bench, extra_files, parameters, input: layout, output: layout, timing }
-        .files()
+    let (top, extra_files) = (&config.build(), vec![header]);
+    let arguments = config.arguments();
+    IpPackage {
+        name,
+        target,
+        arguments,
+        top,
+        bench,
+        extra_files,
+        parameters,
+        input: layout,
+        output: layout,
+        timing,
+    }
+    .files()
 }
 
 const REGISTERS: [(&str, u8); 9] = [
@@ -93,8 +112,13 @@ fn c_header(config: &Config, name: &str) -> File {
         section("A STAGE register: one of four actions, ORed with optional flags.", &steps),
         section("A pixel. A right-hand side is (weight * estimate) >> SOURCE_SHIFT.", &pixel),
     ];
+    let spare = config.layout((1, 1)).beat().lanes - config.lanes;
+    let unused =
+        (spare > 0).then(|| format!("\n * Each group of that many is followed by {spare} unused."));
     let placeholders = [
         ("@DEFINES@", defines.join("\n")),
+        ("@PADDING@", flag("\n    uint32_t padding;", config.pad_tdata).into()),
+        ("@UNUSED@", unused.unwrap_or_default()),
         ("@MIN_MU@", Gains::MIN_MU.to_string()),
         ("@UPPER@", upper.clone()),
         ("@NAME@", name.into()),

@@ -2,7 +2,7 @@ use super::edge::Edge;
 use super::quotient::{Quotient, SUM};
 use super::reciprocal::ReciprocalTable;
 use super::words::*;
-use crate::cells::{Clamp, Delay, Reg};
+use crate::cells::{Clamp, Delay, LutDelay, Multiplier, Reg};
 use crate::kernel::*;
 
 /// The pixels of the five-point stencil, in this order.
@@ -41,12 +41,12 @@ pub struct PixelUpdate {
     reciprocal: ReciprocalTable,
     quotient: Quotient,
     clamp: Clamp,
-    to_sum: Delay,
+    to_sum: LutDelay,
     to_quotient: Delay,
     to_result: Delay,
     edges_saturated: Delay,
     /// w e, for each of the four edges.
-    weighted_misfit: Vec<Reg>,
+    weighted_misfit: Vec<Multiplier>,
     /// The sum of their w, which is the divisor.
     weight_sum: Reg,
     /// The sums of w e from above and the left, from below and the right, and from all four.
@@ -112,11 +112,11 @@ impl Default for PixelUpdate {
             reciprocal: ReciprocalTable::default(),
             quotient: Quotient::default(),
             clamp: Clamp::new(Format::signed(SUM.bits - SOURCE_SHIFT as usize), SOURCE),
-            to_sum: Delay::free_running(PIXEL, Self::TO_QUOTIENT - 2),
+            to_sum: LutDelay::new(PIXEL, Self::TO_QUOTIENT - 2),
             to_quotient: Delay::free_running(PIXEL, 2),
             to_result: Delay::free_running(PIXEL, Quotient::CLOCKS - 1),
             edges_saturated: Delay::free_running(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
-            weighted_misfit: Reg::many(4, weighted_misfit),
+            weighted_misfit: (0..4).map(|_| Multiplier::free_running(WEIGHT, MISFIT)).collect(),
             weight_sum: Reg::new(DIVISOR),
             from_earlier: Reg::new(weighted_misfit.sum_of(2)),
             from_later: Reg::new(weighted_misfit.sum_of(2)),
@@ -153,8 +153,8 @@ impl Logic for PixelUpdate {
             self.side[k].clock.next = self.clock.val();
             self.side[k].has_phase.next = self.has_phase.val();
             self.weighted_misfit[k].clock.next = self.clock.val();
-            self.weighted_misfit[k].d.next = self.weighted_misfit[k].q.val();
-            self.weighted_misfit[k].d.next = self.side[k].weight.val() * self.side[k].misfit.val();
+            self.weighted_misfit[k].a.next = self.side[k].weight.val();
+            self.weighted_misfit[k].b.next = self.side[k].misfit.val();
         }
         self.weight_sum.d.next = (self.side[0].weight.val() + self.side[1].weight.val())
             + (self.side[2].weight.val() + self.side[3].weight.val());
@@ -167,8 +167,9 @@ impl Logic for PixelUpdate {
         // Clocks 5 to 8.
         self.reciprocal.divisor.next = self.weight_sum.q.val();
         self.from_earlier.d.next =
-            self.weighted_misfit[0].q.val() + self.weighted_misfit[1].q.val();
-        self.from_later.d.next = self.weighted_misfit[2].q.val() + self.weighted_misfit[3].q.val();
+            self.weighted_misfit[0].product.val() + self.weighted_misfit[1].product.val();
+        self.from_later.d.next =
+            self.weighted_misfit[2].product.val() + self.weighted_misfit[3].product.val();
         self.misfit_sum.d.next = self.from_earlier.q.val() - self.from_later.q.val();
         self.source.next = self.to_sum.dout.val() >> SOURCE_AT;
         if self.has_phase.val() {

@@ -1,5 +1,5 @@
 use super::words::*;
-use crate::cells::{Clamp, Delay, Reg, Shifter};
+use crate::cells::{Clamp, Delay, Multiplier, Reg, Shifter};
 use crate::kernel::*;
 
 /// Four weights times their misfits, and a right-hand side.
@@ -34,9 +34,9 @@ pub struct Quotient {
     exponents: Delay,
     estimates: Delay,
     /// The three limbs of the sum, each times the reciprocal's mantissa.
-    low_product: Reg,
-    middle_product: Reg,
-    high_product: Reg,
+    low_product: Multiplier,
+    middle_product: Multiplier,
+    high_product: Multiplier,
     /// The whole product.
     product: Reg,
     /// The quotient, with one bit below the carry.
@@ -74,9 +74,9 @@ impl Default for Quotient {
             clamp: Clamp::new(Format::signed(unrounded.bits - CARRY.bits), ESTIMATE),
             exponents: Delay::free_running(EXPONENT, 2),
             estimates: Delay::free_running(CARRIED, 3),
-            low_product: Reg::new(times_mantissa(limb)),
-            middle_product: Reg::new(times_mantissa(limb)),
-            high_product: Reg::new(times_mantissa(high)),
+            low_product: Multiplier::free_running(limb, MANTISSA),
+            middle_product: Multiplier::free_running(limb, MANTISSA),
+            high_product: Multiplier::free_running(high, MANTISSA),
             product: Reg::new(times_mantissa(SUM)),
             unrounded: Reg::new(unrounded),
             updated: Reg::new(unrounded.sum_of(2)),
@@ -87,17 +87,8 @@ impl Default for Quotient {
 impl Logic for Quotient {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self,
-            clock,
-            low_product,
-            middle_product,
-            high_product,
-            product,
-            unrounded,
-            updated
-        );
-        clock!(self, clock, exponents, estimates);
+        dff_setup!(self, clock, product, unrounded, updated);
+        clock!(self, clock, exponents, estimates, low_product, middle_product, high_product);
         self.exponents.din.next = self.exponent.val();
         self.estimates.din.next = self.carried.val();
 
@@ -105,14 +96,17 @@ impl Logic for Quotient {
         self.low.next = self.sum.val();
         self.middle.next = self.sum.val() >> LIMB_BITS;
         self.high.next = self.sum.val() >> (2 * LIMB_BITS);
-        self.low_product.d.next = self.low.val() * self.mantissa.val();
-        self.middle_product.d.next = self.middle.val() * self.mantissa.val();
-        self.high_product.d.next = self.high.val() * self.mantissa.val();
+        self.low_product.a.next = self.low.val();
+        self.low_product.b.next = self.mantissa.val();
+        self.middle_product.a.next = self.middle.val();
+        self.middle_product.b.next = self.mantissa.val();
+        self.high_product.a.next = self.high.val();
+        self.high_product.b.next = self.mantissa.val();
 
         // Clock 2.
-        self.product.d.next = self.low_product.q.val()
-            + (self.middle_product.q.val() << LIMB_BITS)
-            + (self.high_product.q.val() << (2 * LIMB_BITS));
+        self.product.d.next = self.low_product.product.val()
+            + (self.middle_product.product.val() << LIMB_BITS)
+            + (self.high_product.product.val() << (2 * LIMB_BITS));
 
         // Clock 3.
         self.shifter.value.next = self.product.q.val() >> DROPPED_BITS;

@@ -2,7 +2,7 @@ use super::line_buffer::LineBuffer;
 use super::sweep::Sweep;
 use super::weight_update::WeightUpdate;
 use super::words::*;
-use crate::cells::{Delay, Reg};
+use crate::cells::{Delay, LutDelay, Reg};
 use crate::kernel::*;
 
 const ABOVE_AT: u32 = WEIGHTS_AT[0];
@@ -29,7 +29,7 @@ pub(super) struct Stage {
     from_above: Vec<WeightUpdate>,
     from_left: Vec<WeightUpdate>,
     bypass_sideband: Delay,
-    bypass: Vec<Delay>,
+    bypass: Vec<LutDelay>,
     /// The last pixel of the previous slot, which is left of this one's first.
     leftmost: Reg,
     /// The beat, with its new weights.
@@ -42,7 +42,6 @@ impl Stage {
     pub const CLOCKS: usize = Sweep::CLOCKS + LineBuffer::CLOCKS + WeightUpdate::CLOCKS + 1;
 
     pub fn new(beats: usize, lanes: usize) -> Self {
-        let pipes = |clocks| (0..lanes).map(|_| Delay::free_running(PIXEL, clocks)).collect();
         let weight_updates = || (0..lanes).map(|_| WeightUpdate::default()).collect();
         Self {
             title: Title::new("stage", "A red and a black half-sweep, and then new weights."),
@@ -58,12 +57,12 @@ impl Stage {
             out_beat: Bus::new(beat(lanes)),
             sweep: Sweep::new(beats, lanes),
             swept_sideband: Delay::with_reset(SIDEBAND, LineBuffer::CLOCKS),
-            swept: pipes(LineBuffer::CLOCKS),
+            swept: (0..lanes).map(|_| Delay::free_running(PIXEL, LineBuffer::CLOCKS)).collect(),
             above: LineBuffer::new(beats, lanes),
             from_above: weight_updates(),
             from_left: weight_updates(),
             bypass_sideband: Delay::with_reset(SIDEBAND, WeightUpdate::CLOCKS + 1),
-            bypass: pipes(WeightUpdate::CLOCKS),
+            bypass: (0..lanes).map(|_| LutDelay::new(PIXEL, WeightUpdate::CLOCKS)).collect(),
             leftmost: Reg::new(PIXEL),
             done: Reg::new(beat(lanes)),
             last: (lanes - 1).into(),

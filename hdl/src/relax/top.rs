@@ -5,7 +5,7 @@ use super::registers::Registers;
 use super::stage::Stage;
 use crate::kernel::*;
 use crate::lite::{ADDRESS, LiteSlave, RESPONSE, STROBES, WORD};
-use crate::stream::{Fifo, SkidBuffer, StreamPorts};
+use crate::stream::{Fifo, SkidBuffer, Stream, StreamPorts};
 
 /// The top of the core. Its public fields are the Verilog's AXI4-Lite ports.
 #[allow(missing_docs)]
@@ -43,10 +43,11 @@ ports!(Core, StreamPorts);
 
 impl Core {
     pub(super) fn new(header: String, config: &Config) -> Self {
-        let (layout, beats) = (config.layout((1, 1)), config.max_width.div_ceil(config.lanes));
+        let (ports, beats) = (config.layout((1, 1)), config.max_width.div_ceil(config.lanes));
+        let layout = ports.unpadded();
         let mut core = Self {
             title: Title::new("top", header),
-            io: StreamPorts::new(layout, layout),
+            io: StreamPorts::new(ports, ports),
             s_axil_awaddr: Wire::new(ADDRESS),
             s_axil_awvalid: Flag::default(),
             s_axil_awready: Flag::default(),
@@ -115,12 +116,7 @@ impl Logic for Core {
         self.registers.saturated.next = self.output_framer.saturated.val();
 
         self.skid.rst.next = self.rst.val();
-        self.skid.s_data.next = self.s_axis_tdata.val();
-        self.skid.s_last.next = self.s_axis_tlast.val();
-        self.skid.s_user.next = self.s_axis_tuser.val();
-        self.skid.s_valid.next = self.s_axis_tvalid.val();
-        self.skid.m_ready.next = self.input_framer.ready.val();
-        self.s_axis_tready.next = self.skid.s_ready.val();
+        Stream::join(&mut self.io.s_axis, &mut self.skid.s_axis);
 
         self.input_framer.rst.next = self.rst.val();
         self.input_framer.run.next = self.registers.run.val();
@@ -128,10 +124,7 @@ impl Logic for Core {
         self.input_framer.height.next = self.registers.height.val();
         self.input_framer.room.next = self.fifo.room.val();
         self.input_framer.frame_done.next = self.output_framer.frame_done.val();
-        self.input_framer.data.next = self.skid.m_data.val();
-        self.input_framer.last.next = self.skid.m_last.val();
-        self.input_framer.user.next = self.skid.m_user.val();
-        self.input_framer.valid.next = self.skid.m_valid.val();
+        Stream::join(&mut self.skid.m_axis, &mut self.input_framer.s_axis);
         self.error.next = self.input_framer.error.val();
 
         self.stage[0].in_sideband.next = self.input_framer.sideband.val();
@@ -154,14 +147,7 @@ impl Logic for Core {
         self.output_framer.beat.next = self.stage[self.last.val()].out_beat.val();
 
         self.fifo.rst.next = self.rst.val();
-        self.fifo.data.next = self.output_framer.data.val();
-        self.fifo.last.next = self.output_framer.last.val();
-        self.fifo.user.next = self.output_framer.user.val();
-        self.fifo.valid.next = self.output_framer.valid.val();
-        self.fifo.tready.next = self.m_axis_tready.val();
-        self.m_axis_tdata.next = self.fifo.tdata.val();
-        self.m_axis_tlast.next = self.fifo.tlast.val();
-        self.m_axis_tuser.next = self.fifo.tuser.val();
-        self.m_axis_tvalid.next = self.fifo.tvalid.val();
+        Stream::join(&mut self.output_framer.m_axis, &mut self.fifo.s_axis);
+        Stream::join(&mut self.fifo.m_axis, &mut self.io.m_axis);
     }
 }

@@ -1,7 +1,7 @@
 use super::edge::Edge;
 use super::reciprocal::ReciprocalTable;
 use super::words::*;
-use crate::cells::{Clamp, Delay, Reg, Shifter};
+use crate::cells::{Clamp, Delay, Multiplier, Reg, Shifter};
 use crate::kernel::*;
 
 const TERM: Format = signed(TERM_BITS);
@@ -33,18 +33,18 @@ pub struct WeightUpdate {
     shifter: Shifter,
     present: Delay,
     /// A e and B rho,
-    misfit_product: Reg,
-    target_product: Reg,
+    misfit_product: Multiplier,
+    target_product: Multiplier,
     /// the same saturated,
     misfit_term: Reg,
     target_term: Reg,
     /// and their squares.
-    misfit_square: Reg,
-    target_square: Reg,
+    misfit_square: Multiplier,
+    target_square: Multiplier,
     /// 1 plus both squares.
     denominator: Reg,
     /// The square of its reciprocal, as a mantissa and a shift.
-    square: Reg,
+    square: Multiplier,
     shift: Reg,
     /// The weight, with one more bit to round by.
     unrounded: Reg,
@@ -59,7 +59,7 @@ impl WeightUpdate {
 
 impl Default for WeightUpdate {
     fn default() -> Self {
-        let (product, term) = (MISFIT_BITS + GAIN_BITS, MISFIT_BITS + GAIN_BITS - TERM_SHIFT);
+        let term = MISFIT_BITS + GAIN_BITS - TERM_SHIFT;
         let unrounded = unsigned(WIDTHS.weight + 1);
         Self {
             title: Title::new("weight_update", "Equation (10) for one edge."),
@@ -79,14 +79,14 @@ impl Default for WeightUpdate {
             reciprocal: ReciprocalTable::default(),
             shifter: Shifter::new(unrounded, EXPONENT),
             present: Delay::free_running(unsigned(1), Self::CLOCKS - 1 - Edge::CLOCKS),
-            misfit_product: Reg::new(signed(product)),
-            target_product: Reg::new(signed(product)),
+            misfit_product: Multiplier::free_running(MISFIT, GAIN),
+            target_product: Multiplier::free_running(PHASE, GAIN),
             misfit_term: Reg::new(TERM),
             target_term: Reg::new(TERM),
-            misfit_square: Reg::new(unsigned(2 * TERM_BITS - 1)),
-            target_square: Reg::new(unsigned(2 * TERM_BITS - 1)),
+            misfit_square: Multiplier::free_running(TERM, TERM),
+            target_square: Multiplier::free_running(TERM, TERM),
             denominator: Reg::new(unsigned(DIVISOR_BITS + SQUARES_SHIFT)),
-            square: Reg::new(unsigned(2 * RECIPROCAL_BITS)),
+            square: Multiplier::free_running(MANTISSA, MANTISSA),
             shift: Reg::new(EXPONENT),
             unrounded: Reg::new(unrounded),
             result: Reg::new(WEIGHT),
@@ -97,10 +97,9 @@ impl Default for WeightUpdate {
 impl Logic for WeightUpdate {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, misfit_product, misfit_term, misfit_square, denominator);
-        dff_setup!(self, clock, target_product, target_term, target_square);
-        dff_setup!(self, clock, square, shift, unrounded, result);
-        clock!(self, clock, side, reciprocal, present);
+        dff_setup!(self, clock, misfit_term, target_term, denominator, shift, unrounded, result);
+        clock!(self, clock, side, reciprocal, present, misfit_product, target_product);
+        clock!(self, clock, misfit_square, target_square, square);
 
         // Clocks 1 to 3. A misfit that saturates here is flagged by the sweep that uses the weight.
         self.side.has_phase.next = self.has_phase.val();
@@ -109,24 +108,29 @@ impl Logic for WeightUpdate {
         self.present.din.next = self.side.present.val().into();
 
         // Clocks 4 to 7.
-        self.misfit_product.d.next = self.side.misfit.val() * self.misfit_gain.val();
-        self.target_product.d.next = self.side.target.val() * self.target_gain.val();
-        self.misfit_clamp.wide.next = self.misfit_product.q.val() >> TERM_SHIFT;
-        self.target_clamp.wide.next = self.target_product.q.val() >> TERM_SHIFT;
+        self.misfit_product.a.next = self.side.misfit.val();
+        self.misfit_product.b.next = self.misfit_gain.val();
+        self.target_product.a.next = self.side.target.val();
+        self.target_product.b.next = self.target_gain.val();
+        self.misfit_clamp.wide.next = self.misfit_product.product.val() >> TERM_SHIFT;
+        self.target_clamp.wide.next = self.target_product.product.val() >> TERM_SHIFT;
         self.misfit_term.d.next = self.misfit_clamp.narrow.val();
         self.target_term.d.next = self.target_clamp.narrow.val();
-        self.misfit_square.d.next = self.misfit_term.q.val() * self.misfit_term.q.val();
-        self.target_square.d.next = self.target_term.q.val() * self.target_term.q.val();
+        self.misfit_square.a.next = self.misfit_term.q.val();
+        self.misfit_square.b.next = self.misfit_term.q.val();
+        self.target_square.a.next = self.target_term.q.val();
+        self.target_square.b.next = self.target_term.q.val();
         self.denominator.d.next =
-            self.misfit_square.q.val() + self.target_square.q.val() + ONE_SQUARED;
+            self.misfit_square.product.val() + self.target_square.product.val() + ONE_SQUARED;
 
         // Clocks 8 to 12.
         self.reciprocal.divisor.next = self.denominator.q.val() >> SQUARES_SHIFT;
-        self.square.d.next = self.reciprocal.mantissa.val() * self.reciprocal.mantissa.val();
+        self.square.a.next = self.reciprocal.mantissa.val();
+        self.square.b.next = self.reciprocal.mantissa.val();
         self.shift.d.next = (self.reciprocal.exponent.val() - EXPONENT_OF_ONE) << 1;
 
         // Clocks 13 and 14.
-        self.shifter.value.next = self.square.q.val() >> DROPPED_BITS;
+        self.shifter.value.next = self.square.product.val() >> DROPPED_BITS;
         self.shifter.amount.next = self.shift.q.val();
         self.unrounded.d.next = self.shifter.shifted.val();
         self.rounded.next = self.unrounded.q.val() + 1;

@@ -1,5 +1,8 @@
+use super::Sink;
+use super::Source;
+use super::Stream;
 use super::{Layout, SkidBuffer};
-use crate::cells::{Ram, Reg};
+use crate::cells::{Delay, Ram, Reg};
 use crate::kernel::*;
 
 /// An output FIFO between a pipeline that cannot stall and a stream that can.
@@ -10,17 +13,15 @@ pub(crate) struct Fifo {
     pub rst: Flag<In>,
     /// There is room for every beat in flight, and for one that starts in this clock.
     pub room: Flag<Out>,
-    pub data: Bus<In>,
-    pub last: Flag<In>,
-    pub user: Flag<In>,
-    pub valid: Flag<In>,
-    pub tdata: Bus<Out>,
-    pub tlast: Flag<Out>,
-    pub tuser: Flag<Out>,
-    pub tvalid: Flag<Out>,
-    pub tready: Flag<In>,
-    read_enable: Flag<Local>,
+    pub s_axis: Sink,
+    pub m_axis: Source,
+    /// The memories' read ports take a step, and in it start to read a beat.
+    ce: Flag<Local>,
+    read: Flag<Local>,
+    last: Wire<Local>,
+    user: Wire<Local>,
     beats: Ram,
+    /// `tdest`, `tuser` and `tlast`.
     sideband: Ram,
     skid: SkidBuffer,
     /// The addresses of the next read and the next write.
@@ -30,14 +31,14 @@ pub(crate) struct Fifo {
     occupancy: Reg,
     /// The occupancy leaves room for every beat in flight.
     has_room: Reg<bool>,
-    /// The memories' outputs have a beat.
-    read_valid: Reg<bool>,
+    /// Follows a beat through the memories' read ports.
+    read_valid: Delay,
     almost_full_level: Const,
 }
 
 impl Fifo {
     /// From a first beat in to its being taken, with no stall.
-    pub const CLOCKS: usize = 3;
+    pub const CLOCKS: usize = Ram::STEPS + 2;
     /// `room` lags the occupancy by this many clocks.
     const LAG: usize = 2;
 
@@ -66,24 +67,20 @@ impl Fifo {
             clock: Signal::default(),
             rst: Flag::default(),
             room: Flag::default(),
-            data: Bus::new(layout.beat()),
-            last: Flag::default(),
-            user: Flag::optional(layout.video),
-            valid: Flag::default(),
-            tdata: Bus::new(layout.beat()),
-            tlast: Flag::default(),
-            tuser: Flag::optional(layout.video),
-            tvalid: Flag::default(),
-            tready: Flag::default(),
-            read_enable: Flag::default(),
+            s_axis: Sink::new(layout).without_ready(),
+            m_axis: Source::new(layout),
+            ce: Flag::default(),
+            read: Flag::default(),
+            last: Wire::new(Format::unsigned(1)),
+            user: Wire::new(Format::unsigned(1)),
             beats: Ram::new(depth, layout.beat()),
-            sideband: Ram::new(depth, Shape::row(Format::unsigned(1), 2)),
+            sideband: Ram::new(depth, Format::unsigned(2 + layout.dest().bits).into()),
             skid: SkidBuffer::new(layout),
             read_pointer: Reg::new(Format::index(depth)),
             write_pointer: Reg::new(Format::index(depth)),
             occupancy: Reg::new(Format::index(depth)),
             has_room: Reg::default(),
-            read_valid: Reg::default(),
+            read_valid: Delay::flag(Ram::STEPS),
             almost_full_level: (depth - in_flight).into(),
         }
     }
@@ -92,31 +89,34 @@ impl Fifo {
 impl Logic for Fifo {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, read_pointer, write_pointer, occupancy, has_room, read_valid);
-        clock!(self, clock, beats, sideband, skid);
+        dff_setup!(self, clock, read_pointer, write_pointer, occupancy, has_room);
+        clock!(self, clock, beats, sideband, read_valid, skid);
 
-        self.read_enable.next = self.read_pointer.q.val() != self.write_pointer.q.val()
-            && (self.skid.s_ready.val() || !self.read_valid.q.val());
-        self.beats.write.next = self.valid.val();
+        self.ce.next = self.skid.s_axis.tready.val();
+        self.read.next = self.ce.val() && self.read_pointer.q.val() != self.write_pointer.q.val();
+        self.beats.write.next = self.s_axis.tvalid.val();
         self.beats.write_address.next = self.write_pointer.q.val();
-        self.beats.write_data.next = self.data.val();
-        self.beats.read.next = self.read_enable.val();
+        self.beats.write_data.next = self.s_axis.tdata.val();
+        self.beats.ce.next = self.ce.val();
         self.beats.read_address.next = self.read_pointer.q.val();
-        self.sideband.write.next = self.valid.val();
+        self.sideband.write.next = self.s_axis.tvalid.val();
         self.sideband.write_address.next = self.write_pointer.q.val();
-        self.sideband.write_data[0].next = self.last.val().into();
-        self.sideband.write_data[1].next = self.user.val().into();
-        self.sideband.read.next = self.read_enable.val();
+        self.last.next = self.s_axis.tlast.val().into();
+        self.user.next = self.s_axis.tuser.val().into();
+        self.sideband.write_data[0].next =
+            self.s_axis.tdest.val() << 2 | self.user.val() << 1 | self.last.val();
+        self.sideband.ce.next = self.ce.val();
         self.sideband.read_address.next = self.read_pointer.q.val();
 
-        if self.valid.val() {
+        if self.s_axis.tvalid.val() {
             self.write_pointer.d.next = self.write_pointer.q.val() + 1;
         }
-        if self.read_enable.val() {
+        if self.read.val() {
             self.read_pointer.d.next = self.read_pointer.q.val() + 1;
         }
-        self.read_valid.d.next =
-            self.read_enable.val() || (self.read_valid.q.val() && !self.skid.s_ready.val());
+        self.read_valid.rst.next = self.rst.val();
+        self.read_valid.ce.next = self.ce.val();
+        self.read_valid.din.next = self.read.val().into();
         self.occupancy.d.next = self.write_pointer.q.val() - self.read_pointer.q.val();
         self.has_room.d.next = self.occupancy.q.val() < self.almost_full_level.val();
         if self.rst.val() {
@@ -124,19 +124,15 @@ impl Logic for Fifo {
             self.write_pointer.d.next = 0;
             self.occupancy.d.next = 0;
             self.has_room.d.next = true;
-            self.read_valid.d.next = false;
         }
         self.room.next = self.has_room.q.val();
 
         self.skid.rst.next = self.rst.val();
-        self.skid.s_data.next = self.beats.read_data.val();
-        self.skid.s_last.next = self.sideband.read_data[0].val() == 1;
-        self.skid.s_user.next = self.sideband.read_data[1].val() == 1;
-        self.skid.s_valid.next = self.read_valid.q.val();
-        self.skid.m_ready.next = self.tready.val();
-        self.tdata.next = self.skid.m_data.val();
-        self.tlast.next = self.skid.m_last.val();
-        self.tuser.next = self.skid.m_user.val();
-        self.tvalid.next = self.skid.m_valid.val();
+        self.skid.s_axis.tdata.next = self.beats.read_data.val();
+        self.skid.s_axis.tlast.next = self.sideband.read_data[0].val() & 1 == 1;
+        self.skid.s_axis.tuser.next = self.sideband.read_data[0].val() & 2 == 2;
+        self.skid.s_axis.tdest.next = self.sideband.read_data[0].val() >> 2;
+        self.skid.s_axis.tvalid.next = self.read_valid.dout.val() == 1;
+        Stream::join(&mut self.skid.m_axis, &mut self.m_axis);
     }
 }

@@ -31,12 +31,14 @@ pub struct Layout {
     pub video: bool,
     /// The kinds of frame that `tdest` tells apart. With one there is no `tdest`.
     pub kinds: usize,
+    /// The bytes of a lane and the lanes of a beat are both padded to a power of two.
+    pub is_padded: bool,
 }
 
 impl Layout {
     /// A stream of single words with no framing.
     pub(crate) fn of_words(sample: Format) -> Self {
-        Self { rows: 1, columns: 1, lanes: 1, sample, video: false, kinds: 1 }
+        Self { rows: 1, columns: 1, lanes: 1, sample, video: false, kinds: 1, is_padded: false }
     }
 
     /// Beats in a row.
@@ -51,7 +53,17 @@ impl Layout {
 
     /// The shape of `tdata`.
     pub fn beat(&self) -> Shape {
-        Shape::row(self.sample.padded(), self.lanes)
+        let lane = self.sample.padded();
+        if self.is_padded {
+            let lane = Format { bits: lane.bits.next_power_of_two(), ..lane };
+            return Shape::row(lane, self.lanes.next_power_of_two());
+        }
+        Shape::row(lane, self.lanes)
+    }
+
+    /// The same frames inside a core, where padding would only cost area.
+    pub(crate) fn unpadded(self) -> Self {
+        Self { is_padded: false, ..self }
     }
 
     /// The format of `tdest`.
@@ -60,7 +72,7 @@ impl Layout {
     }
 
     fn lane_bytes(&self) -> usize {
-        self.sample.padded().bits / 8
+        self.beat().format.bits / 8
     }
 
     /// The beats of a frame, from its samples in row order.
@@ -70,19 +82,26 @@ impl Layout {
 
     /// The same for a frame of the kind `dest`.
     pub fn pack_for<T: Copy + Into<i128>>(&self, dest: u8, samples: &[T]) -> Vec<Beat> {
+        self.beats(dest, samples).collect()
+    }
+
+    /// The same, one beat at a time.
+    pub(crate) fn beats<T: Copy + Into<i128>>(
+        &self,
+        dest: u8,
+        samples: &[T],
+    ) -> impl Iterator<Item = Beat> {
         let rows = samples.chunks(self.columns);
         let beats = rows.flat_map(|row| row.chunks(self.lanes)).enumerate();
         let tlast_period = if self.video { self.row_beats() } else { self.frame_beats() };
-        beats
-            .map(|(index, lanes)| {
-                let bytes =
-                    |&sample: &T| sample.into().to_le_bytes().into_iter().take(self.lane_bytes());
-                let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
-                data.resize(self.lanes * self.lane_bytes(), 0);
-                let (last, user) = ((index + 1) % tlast_period == 0, self.video && index == 0);
-                Beat { data, last, user, dest }
-            })
-            .collect()
+        beats.map(move |(index, lanes)| {
+            let bytes =
+                |&sample: &T| sample.into().to_le_bytes().into_iter().take(self.lane_bytes());
+            let mut data: Vec<u8> = lanes.iter().flat_map(bytes).collect();
+            data.resize(self.beat().bits() / 8, 0);
+            let (last, user) = ((index + 1) % tlast_period == 0, self.video && index == 0);
+            Beat { data, last, user, dest }
+        })
     }
 
     /// The samples of a frame in row order, or `None` unless [`pack`](Self::pack) gives exactly
@@ -94,7 +113,9 @@ impl Layout {
         };
         let samples: Vec<i128> = (beats.chunks(self.row_beats()))
             .flat_map(|row| {
-                let lanes = row.iter().flat_map(|beat| beat.data.chunks(self.lane_bytes()));
+                let lanes = row
+                    .iter()
+                    .flat_map(|beat| beat.data.chunks(self.lane_bytes()).take(self.lanes));
                 lanes.take(self.columns).map(sample)
             })
             .collect();
@@ -113,6 +134,7 @@ mod tests {
         sample: Format { bits: 10, signed: true },
         video: true,
         kinds: 1,
+        is_padded: false,
     };
     const SAMPLES: [i128; 6] = [1, -2, 0x103, 4, 5, -512];
 

@@ -4,6 +4,7 @@
 //! s_axis -> Receiver -> rows -> Stage -> rows -> Transmitter -> m_axis
 //! ```
 
+mod endpoint;
 mod fifo;
 mod layout;
 mod ports;
@@ -14,10 +15,13 @@ mod skid_buffer;
 mod stage;
 mod transmitter;
 
+pub(crate) use endpoint::Stream;
+pub use endpoint::{Endpoint, Sink, Source};
 pub(crate) use fifo::Fifo;
 pub use layout::{Beat, Layout};
 pub use ports::StreamPorts;
 pub(crate) use ring_buffer::RingBuffer;
+pub(crate) use shell::Adapter;
 pub use shell::Core;
 pub(crate) use skid_buffer::SkidBuffer;
 pub(crate) use stage::{AnyStage, RowPorts};

@@ -1,24 +1,16 @@
-use super::Layout;
+use super::{Layout, Sink, Source};
 use crate::kernel::*;
 
-/// The ports that every core has, with their AXI4-Stream meanings.
+/// The ports that every core has.
 #[allow(missing_docs)]
 #[derive(LogicBlock)]
 pub struct StreamPorts {
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub s_axis_tdata: Bus<In>,
-    pub s_axis_tvalid: Flag<In>,
-    pub s_axis_tready: Flag<Out>,
-    pub s_axis_tlast: Flag<In>,
-    pub s_axis_tuser: Flag<In>,
-    pub s_axis_tdest: Wire<In>,
-    pub m_axis_tdata: Bus<Out>,
-    pub m_axis_tvalid: Flag<Out>,
-    pub m_axis_tready: Flag<In>,
-    pub m_axis_tlast: Flag<Out>,
-    pub m_axis_tuser: Flag<Out>,
+    pub s_axis: Sink,
+    pub m_axis: Source,
     pub error: Flag<Out>,
+    pub overflow: Flag<Out>,
 }
 
 impl StreamPorts {
@@ -26,19 +18,16 @@ impl StreamPorts {
         Self {
             clock: Signal::default(),
             rst: Flag::default(),
-            s_axis_tdata: Bus::new(input.beat()),
-            s_axis_tvalid: Flag::default(),
-            s_axis_tready: Flag::default(),
-            s_axis_tlast: Flag::default(),
-            s_axis_tuser: Flag::optional(input.video),
-            s_axis_tdest: Wire::new(input.dest()),
-            m_axis_tdata: Bus::new(output.beat()),
-            m_axis_tvalid: Flag::default(),
-            m_axis_tready: Flag::default(),
-            m_axis_tlast: Flag::default(),
-            m_axis_tuser: Flag::optional(output.video),
+            s_axis: Sink::new(input),
+            m_axis: Source::new(output),
             error: Flag::default(),
+            overflow: Flag::optional(false),
         }
+    }
+
+    /// Those of a kernel that checks no framing.
+    pub(crate) fn without_error(self) -> Self {
+        Self { error: Flag::optional(false), ..self }
     }
 }
 
@@ -49,11 +38,7 @@ impl Logic for StreamPorts {
     fn connect(&mut self) {
         self.clock.connect();
         self.rst.connect();
-        self.s_axis_tdata.connect();
-        self.s_axis_tvalid.connect();
-        self.s_axis_tlast.connect();
-        self.s_axis_tuser.connect();
-        self.s_axis_tdest.connect();
-        self.m_axis_tready.connect();
+        self.s_axis.connect_signals();
+        self.m_axis.connect_signals();
     }
 }

@@ -1,4 +1,5 @@
 use super::Layout;
+use super::Sink;
 use crate::cells::{Fanout, Reg};
 use crate::kernel::*;
 
@@ -9,18 +10,17 @@ pub(super) struct Receiver {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
-    pub tdata: Bus<In>,
-    pub tvalid: Flag<In>,
-    pub tready: Flag<Out>,
-    pub tlast: Flag<In>,
-    pub tuser: Flag<In>,
-    pub tdest: Wire<In>,
+    pub s_axis: Sink,
+    /// High for one clock after a framing error.
     pub error: Flag<Out>,
+    /// A row will be on `row` in the next clock. It may be the first of its frame, or the last.
     pub valid_ahead: Flag<Out>,
     pub first: Flag<Out>,
     pub last: Flag<Out>,
     pub row: Bus<Out>,
+    /// With `row`: its frame's `tdest`.
     pub kind: Wire<Out>,
+    /// With `row`: it completes a frame. No beat is accepted from then until `resume`.
     pub complete: Flag<Out>,
     pub resume: Flag<In>,
 
@@ -30,7 +30,9 @@ pub(super) struct Receiver {
     this_row: Wire<Local>,
     row_ends: Flag<Local>,
     frame_ends: Flag<Local>,
+    /// The input beat's `tlast`, `tuser` or `tdest` is wrong.
     misplaced: Flag<Local>,
+    /// The input beat belongs to no frame.
     dropped: Flag<Local>,
 
     /// Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
@@ -56,6 +58,7 @@ pub(super) struct Receiver {
     /// A `tlast`, a `tuser` or a `tdest` was wrong in the last clock.
     framing_error: Reg<bool>,
 
+    checked: Const<bool>,
     video: Const<bool>,
     whole_rows: Const<bool>,
     lanes: Const<usize>,
@@ -67,20 +70,16 @@ pub(super) struct Receiver {
 }
 
 impl Receiver {
-    /// Keeps the low bits of each sample: as many as `kept` has.
-    pub fn new(layout: Layout, kept: Format) -> Self {
+    /// Keeps the low bits of each sample: as many as `kept` has. If the framing is not `checked` here, the
+    /// beats are only counted.
+    pub fn new(layout: Layout, kept: Format, checked: bool) -> Self {
         let (beat, row) = (Format::index(layout.row_beats()), Format::index(layout.rows));
         let entry = (layout.row_beats() - 1) * layout.lanes;
         Self {
             title: Title::new("receiver", "Assembles beats into rows and checks the framing."),
             clock: Signal::default(),
             rst: Flag::default(),
-            tdata: Bus::new(layout.beat()),
-            tvalid: Flag::default(),
-            tready: Flag::default(),
-            tlast: Flag::default(),
-            tuser: Flag::optional(layout.video),
-            tdest: Wire::new(layout.dest()),
+            s_axis: Sink::new(layout),
             error: Flag::default(),
             valid_ahead: Flag::default(),
             first: Flag::default(),
@@ -110,6 +109,7 @@ impl Receiver {
             full: Reg::default(),
             resyncing: Reg::default(),
             framing_error: Reg::default(),
+            checked: checked.into(),
             video: layout.video.into(),
             whole_rows: (entry == 0).into(),
             lanes: layout.lanes.into(),
@@ -140,7 +140,7 @@ impl Logic for Receiver {
         dff_setup!(self, clock, between_frames, at_last_beat, at_first_row, at_last_row);
         clock!(self, clock, shifts);
 
-        self.handshake.next = self.tvalid.val() && self.ready.q.val();
+        self.handshake.next = self.s_axis.tvalid.val() && self.ready.q.val();
         self.shifts.ce.next = true;
         self.shifts.din.next = self.handshake.val().into();
         for j in 0..self.entry.val() {
@@ -149,10 +149,10 @@ impl Logic for Receiver {
             }
         }
         for j in 0..self.lanes.val() {
-            self.row_buffer.d[self.entry.val() + j].next = self.tdata[j].val();
+            self.row_buffer.d[self.entry.val() + j].next = self.s_axis.tdata[j].val();
         }
 
-        if self.tuser.val() {
+        if self.s_axis.tuser.val() {
             self.this_beat.next = 0;
             self.this_row.next = 0;
         } else {
@@ -160,24 +160,25 @@ impl Logic for Receiver {
             self.this_row.next = self.rows.q.val();
         }
         self.row_ends.next =
-            self.whole_rows.val() || (self.at_last_beat.q.val() && !self.tuser.val());
-        self.first.next = self.at_first_row.q.val() || self.tuser.val();
-        self.last.next = self.at_last_row.q.val() && !self.tuser.val();
+            self.whole_rows.val() || (self.at_last_beat.q.val() && !self.s_axis.tuser.val());
+        self.first.next = self.at_first_row.q.val() || self.s_axis.tuser.val();
+        self.last.next = self.at_last_row.q.val() && !self.s_axis.tuser.val();
         self.frame_ends.next = self.row_ends.val() && self.last.val();
         if self.video.val() {
-            self.misplaced.next = self.tlast.val() != self.row_ends.val()
-                || (self.between_frames.q.val() && !self.tuser.val());
+            self.misplaced.next = self.s_axis.tlast.val() != self.row_ends.val()
+                || (self.between_frames.q.val() && !self.s_axis.tuser.val());
         } else {
-            self.misplaced.next = self.tlast.val() != self.frame_ends.val();
+            self.misplaced.next = self.s_axis.tlast.val() != self.frame_ends.val();
         }
-        if self.tdest.val() >= self.kinds.val()
-            || (self.tdest.val() != self.dest.q.val()
+        if self.s_axis.tdest.val() >= self.kinds.val()
+            || (self.s_axis.tdest.val() != self.dest.q.val()
                 && !self.between_frames.q.val()
-                && !self.tuser.val())
+                && !self.s_axis.tuser.val())
         {
             self.misplaced.next = true;
         }
-        self.dropped.next = self.misplaced.val() || (self.resyncing.q.val() && !self.tuser.val());
+        self.dropped.next = self.checked.val()
+            && (self.misplaced.val() || (self.resyncing.q.val() && !self.s_axis.tuser.val()));
 
         self.frame_done.d.next = false;
         self.framing_error.d.next = false;
@@ -186,7 +187,7 @@ impl Logic for Receiver {
             self.ready.d.next = true;
         }
         if self.handshake.val() {
-            self.dest.d.next = self.tdest.val();
+            self.dest.d.next = self.s_axis.tdest.val();
             self.between_frames.d.next = false;
             if self.row_ends.val() {
                 self.beats.d.next = 0;
@@ -202,10 +203,10 @@ impl Logic for Receiver {
                 self.at_last_row.d.next = self.last.val();
             }
             if self.dropped.val() {
-                self.framing_error.d.next = !self.resyncing.q.val() || self.tuser.val();
-                self.resyncing.d.next = self.video.val() || !self.tlast.val();
+                self.framing_error.d.next = !self.resyncing.q.val() || self.s_axis.tuser.val();
+                self.resyncing.d.next = self.video.val() || !self.s_axis.tlast.val();
             } else {
-                self.framing_error.d.next = self.tuser.val() && !self.between_frames.q.val();
+                self.framing_error.d.next = self.s_axis.tuser.val() && !self.between_frames.q.val();
                 self.resyncing.d.next = false;
                 if self.frame_ends.val() {
                     self.frame_done.d.next = true;
@@ -232,7 +233,7 @@ impl Logic for Receiver {
             self.framing_error.d.next = false;
         }
 
-        self.tready.next = self.ready.q.val();
+        self.s_axis.tready.next = self.ready.q.val();
         self.error.next = self.framing_error.q.val();
         // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
         self.valid_ahead.next = self.handshake.val() && self.row_ends.val();

@@ -1,3 +1,5 @@
+use super::Source;
+use super::Stream;
 use super::{Fifo, Layout};
 use crate::cells::{Delay, Memory, Reg};
 use crate::kernel::*;
@@ -19,9 +21,7 @@ pub(crate) struct RingBuffer {
     pub commit: Flag<In>,
     /// Drops every word that has not been committed.
     pub rollback: Flag<In>,
-    pub m_data: Wire<Out>,
-    pub m_valid: Flag<Out>,
-    pub m_ready: Flag<In>,
+    pub m_axis: Source,
     read: Flag<Local>,
     memory: Memory,
     in_flight: Delay,
@@ -49,6 +49,9 @@ pub(crate) struct RingBuffer {
 }
 
 impl RingBuffer {
+    /// From a word that is committed as it is written to its being taken, with no stall.
+    pub const CLOCKS: usize = 3 + READ_CLOCKS + Fifo::CLOCKS;
+
     /// The words that `room` holds back: those in flight, and those that its count lags by.
     pub const fn reserve(latency: usize) -> usize {
         latency + 6
@@ -69,9 +72,7 @@ impl RingBuffer {
             write_data: Wire::new(format),
             commit: Flag::default(),
             rollback: Flag::default(),
-            m_data: Wire::new(format),
-            m_valid: Flag::default(),
-            m_ready: Flag::default(),
+            m_axis: Source::of_words(format),
             read: Flag::default(),
             memory: Memory::with_steps(depth, format, Memory::LONG_STEPS),
             in_flight: Delay::with_reset(Format::unsigned(1), READ_CLOCKS),
@@ -158,12 +159,9 @@ impl Logic for RingBuffer {
         }
 
         self.fifo.rst.next = self.rst.val();
-        self.fifo.data[0].next = self.memory.read_data.val();
-        self.fifo.last.next = false;
-        self.fifo.user.next = false;
-        self.fifo.valid.next = self.in_flight.dout.val() == 1;
-        self.fifo.tready.next = self.m_ready.val();
-        self.m_data.next = self.fifo.tdata[0].val();
-        self.m_valid.next = self.fifo.tvalid.val();
+        self.fifo.s_axis.tdata[0].next = self.memory.read_data.val();
+        self.fifo.s_axis.tlast.next = false;
+        self.fifo.s_axis.tvalid.next = self.in_flight.dout.val() == 1;
+        Stream::join(&mut self.fifo.m_axis, &mut self.m_axis);
     }
 }

@@ -1,7 +1,5 @@
 //! The ports that every row datapath has, so that one can be chosen at run time.
 
-use std::ops::{Deref, DerefMut};
-
 use crate::kernel::*;
 
 /// Rows in, rows out. A kernel that has these [`ports!`] is a stage.
@@ -26,10 +24,16 @@ pub(crate) struct RowPorts {
     pub resume: Flag<Out>,
     /// `out_row` is taken in this clock, and the pipeline behind it may take a step.
     pub ce: Flag<In>,
+    /// Copies of `ce`: for the RAMs, which lie far apart, and for each lane.
+    pub ram_ce: Flag<In>,
     pub lane_ce: Bus<In>,
-    /// `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
+    /// `out_row` will be valid in two steps.
     pub out_valid_ahead: Flag<Out>,
+    /// That step is within a frame, but has no row. Without this port, a frame's rows have no gaps.
+    pub out_gap_ahead: Flag<Out>,
     pub out_row: Bus<Out>,
+    /// For a stage whose results can wrap: high for one clock when a frame's may.
+    pub overflow: Flag<Out>,
 }
 
 impl RowPorts {
@@ -47,9 +51,12 @@ impl RowPorts {
             in_complete: Flag::default(),
             resume: Flag::default(),
             ce: Flag::default(),
+            ram_ce: Flag::default(),
             lane_ce: Bus::new(Shape::flags(out_row.lanes)),
             out_valid_ahead: Flag::default(),
+            out_gap_ahead: Flag::optional(false),
             out_row: Bus::new(out_row),
+            overflow: Flag::optional(false),
         }
     }
 }
@@ -58,51 +65,5 @@ impl Logic for RowPorts {
     fn update(&mut self) {}
 }
 
-pub(crate) trait Stage: Block + DerefMut<Target = RowPorts> {}
-
-impl<K: Block + DerefMut<Target = RowPorts>> Stage for K {}
-
 /// A stage of whichever kind.
-pub(crate) struct AnyStage(Box<dyn Stage>);
-
-impl AnyStage {
-    pub fn new(stage: impl Stage + 'static) -> Self {
-        Self(Box::new(stage))
-    }
-}
-
-impl Deref for AnyStage {
-    type Target = RowPorts;
-
-    fn deref(&self) -> &RowPorts {
-        &self.0
-    }
-}
-
-impl DerefMut for AnyStage {
-    fn deref_mut(&mut self) -> &mut RowPorts {
-        &mut self.0
-    }
-}
-
-impl Logic for AnyStage {
-    fn update(&mut self) {}
-}
-
-impl Block for AnyStage {
-    fn connect_all(&mut self) {
-        self.0.connect_all();
-    }
-
-    fn update_all(&mut self) {
-        self.0.update_all();
-    }
-
-    fn has_changed(&self) -> bool {
-        self.0.has_changed()
-    }
-
-    fn accept(&self, name: &str, probe: &mut dyn probe::Probe) {
-        self.0.accept(name, probe);
-    }
-}
+pub(crate) type AnyStage = AnyKernel<RowPorts>;

@@ -1,3 +1,4 @@
+use super::Source;
 use super::{Layout, RowPorts};
 use crate::cells::{Delay, Fanout, Reg};
 use crate::kernel::*;
@@ -9,29 +10,36 @@ pub(super) struct Transmitter {
     title: Title,
     pub clock: Signal<In, Clock>,
     pub rst: Flag<In>,
+    /// `row` will be valid in two steps.
     pub valid_ahead: Flag<In>,
     pub row: Bus<In>,
+    /// The datapath may take a step. The next two outputs are copies, for its RAMs and for each lane.
     pub ce: Flag<Out>,
+    pub ram_ce: Flag<Out>,
     pub lane_ce: Bus<Out>,
-    pub tdata: Bus<Out>,
-    pub tvalid: Flag<Out>,
-    pub tready: Flag<In>,
-    pub tlast: Flag<Out>,
-    pub tuser: Flag<Out>,
+    pub m_axis: Source,
 
     /// The output register is empty or is being read, so it may load the next beat.
     output_ce: Flag<Local>,
+    /// The next output beat is the first of a row.
     starts_row: Flag<Local>,
+    /// A row is waiting, from the datapath or in the skid register.
     has_row: Flag<Local>,
+    /// The next output beat is the last of its row.
     next_is_last: Flag<Local>,
     next_row: Bus<Local>,
 
+    /// The datapath has a row in this step.
     valid: Delay,
     /// The row that arrived while the output register was busy.
     skid_row: Reg<Row>,
+    /// The skid register is empty.
     skid_empty: Fanout,
+    /// One more copy of it, for the RAMs.
+    ram_copy: Fanout,
     /// The row being sent, which shifts towards lane 0.
     output_row: Reg<Row>,
+    /// There is an output beat.
     output_valid: Fanout,
     /// The output beat is the last of its row, or there is none.
     row_done: Fanout,
@@ -65,12 +73,9 @@ impl Transmitter {
             valid_ahead: Flag::default(),
             row: Bus::new(whole_row),
             ce: Flag::default(),
+            ram_ce: Flag::default(),
             lane_ce: Bus::new(Shape::flags(layout.columns)),
-            tdata: Bus::new(layout.beat()),
-            tvalid: Flag::default(),
-            tready: Flag::default(),
-            tlast: Flag::default(),
-            tuser: Flag::optional(layout.video),
+            m_axis: Source::new(layout),
             output_ce: Flag::default(),
             starts_row: Flag::default(),
             has_row: Flag::default(),
@@ -78,6 +83,7 @@ impl Transmitter {
             next_row: Bus::new(whole_row),
             valid: Delay::flag(RowPorts::LEAD),
             skid_row: Reg::new(whole_row),
+            ram_copy: Fanout::flag(1),
             skid_empty: Fanout::flag(layout.columns),
             output_row: Reg::new(Shape::row(layout.sample, remainder + layout.lanes)),
             output_valid: Fanout::flag(layout.columns),
@@ -111,7 +117,7 @@ impl Logic for Transmitter {
             tlast_reg,
             tuser_reg
         );
-        clock!(self, clock, valid, skid_empty, output_valid, row_done);
+        clock!(self, clock, valid, skid_empty, output_valid, row_done, ram_copy);
 
         for j in 0..self.row.lanes() {
             if self.skid_empty.lane[j].val() == 1 {
@@ -122,7 +128,7 @@ impl Logic for Transmitter {
             }
         }
         for j in 0..self.remainder.val() {
-            if self.tready.val() || self.output_valid.lane[j].val() == 0 {
+            if self.m_axis.tready.val() || self.output_valid.lane[j].val() == 0 {
                 if self.row_done.lane[j].val() == 1 {
                     self.output_row.d[j].next = self.next_row[j].val();
                 } else {
@@ -131,7 +137,7 @@ impl Logic for Transmitter {
             }
         }
         for j in self.remainder.val()..self.row.lanes() {
-            if self.tready.val() || self.output_valid.lane[j].val() == 0 {
+            if self.m_axis.tready.val() || self.output_valid.lane[j].val() == 0 {
                 self.output_row.d[j].next = self.next_row[j].val();
             }
         }
@@ -141,15 +147,18 @@ impl Logic for Transmitter {
 
         self.ce.next = self.skid_empty.dout.val() == 1;
         self.lane_ce.next = self.skid_empty.lane.val();
-        self.tvalid.next = self.output_valid.dout.val() == 1;
+        self.m_axis.tvalid.next = self.output_valid.dout.val() == 1;
         self.valid.rst.next = self.rst.val();
         self.valid.ce.next = self.ce.val();
         self.valid.din.next = self.valid_ahead.val().into();
-        self.output_ce.next = self.tready.val() || !self.tvalid.val();
+        self.output_ce.next = self.m_axis.tready.val() || !self.m_axis.tvalid.val();
         self.starts_row.next = self.whole_rows.val() || self.row_done.dout.val() == 1;
         self.has_row.next = self.valid.dout.val() == 1 || !self.ce.val();
         self.next_is_last.next = self.beats.q.val() == self.last_beat.val() - 1;
 
+        self.ram_ce.next = self.ram_copy.dout.val() == 1;
+        self.ram_copy.ce.next = true;
+        self.ram_copy.din.next = self.skid_empty.din.val();
         self.skid_empty.ce.next = true;
         self.skid_empty.din.next = (self.rst.val()
             || !self.has_row.val()
@@ -193,10 +202,10 @@ impl Logic for Transmitter {
             self.tlast_reg.d.next = false;
         }
 
-        self.tlast.next = self.tlast_reg.q.val();
-        self.tuser.next = self.tuser_reg.q.val();
+        self.m_axis.tlast.next = self.tlast_reg.q.val();
+        self.m_axis.tuser.next = self.tuser_reg.q.val();
         for j in 0..self.lanes.val() {
-            self.tdata[j].next = self.output_row.q[j].val();
+            self.m_axis.tdata[j].next = self.output_row.q[j].val();
         }
     }
 }

@@ -1,3 +1,5 @@
+use crate::stream::Sink;
+use crate::stream::Stream;
 use pellicle_fixed::realtime::{LEVEL_SHIFT, PROBE_BITS};
 
 use super::guide::Guide;
@@ -20,10 +22,8 @@ pub(super) struct Analysis {
     pub may_start: Flag<In>,
     /// The frame store has room.
     pub room: Flag<In>,
-    pub s_data: Wire<In>,
-    pub s_first: Flag<In>,
-    pub s_valid: Flag<In>,
-    pub s_ready: Flag<Out>,
+    /// `tuser` marks a frame's first pixel.
+    pub s_axis: Sink,
     pub restart: Flag<Out>,
     pub done: Flag<Out>,
     pub aborted: Flag<Out>,
@@ -77,10 +77,7 @@ impl Analysis {
             rst: Flag::default(),
             may_start: Flag::default(),
             room: Flag::default(),
-            s_data: Wire::new(words.input()),
-            s_first: Flag::default(),
-            s_valid: Flag::default(),
-            s_ready: Flag::default(),
+            s_axis: Sink::of_words(words.input()).with_user(true),
             restart: Flag::default(),
             done: Flag::default(),
             aborted: Flag::default(),
@@ -132,10 +129,7 @@ impl Logic for Analysis {
         self.scanner.rst.next = self.rst.val();
         self.scanner.may_start.next = self.may_start.val();
         self.scanner.room.next = self.room.val();
-        self.scanner.s_data.next = self.s_data.val();
-        self.scanner.s_first.next = self.s_first.val();
-        self.scanner.s_valid.next = self.s_valid.val();
-        self.s_ready.next = self.scanner.s_ready.val();
+        Stream::join(&mut self.s_axis, &mut self.scanner.s_axis);
         self.restart.next = self.scanner.restart.val();
         self.done.next = self.scanner.done.val();
         self.aborted.next = self.scanner.aborted.val();

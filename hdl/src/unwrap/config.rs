@@ -98,13 +98,25 @@ pub struct Parameters {
     pub frame_store: FrameStore,
     /// Video framing, and an offset that follows from frame to frame.
     pub video: bool,
+    /// `tdata` is padded to a power of two.
+    #[serde(default)]
+    pub pad_tdata: bool,
 }
 
 impl Parameters {
     /// For phases of 8 bits, with the frame in block RAM.
     pub const fn new(width: usize, height: usize) -> Self {
         let (input, frame_store) = (Input::Phase, FrameStore::Internal);
-        Self { width, height, bits: 8, quality: false, input, frame_store, video: false }
+        Self {
+            width,
+            height,
+            bits: 8,
+            quality: false,
+            input,
+            frame_store,
+            video: false,
+            pad_tdata: false,
+        }
     }
 
     /// Names the largest frame of these proportions whose core `fits`, and can be generated.
@@ -233,8 +245,16 @@ impl Config {
 
     /// The frames on `m_axis`.
     pub fn output(&self) -> Layout {
-        let Parameters { width, height, video, .. } = self.0;
-        Layout { rows: height, columns: width, lanes: 1, sample: OUTPUT, video, kinds: 1 }
+        let Parameters { width, height, video, pad_tdata, .. } = self.0;
+        Layout {
+            rows: height,
+            columns: width,
+            lanes: 1,
+            sample: OUTPUT,
+            video,
+            kinds: 1,
+            is_padded: pad_tdata,
+        }
     }
 
     /// The phase and the quality that the core finds in an input pixel.
@@ -253,11 +273,11 @@ impl Config {
 
     /// Its resources.
     pub fn inventory(&self) -> Inventory {
-        Inventory::of(FAMILY, &self.build("unwrap"))
+        Inventory::of(FAMILY, &self.build())
     }
 
-    /// Its kernels; `name` is the prefix that the header quotes.
-    pub fn build(&self, name: &str) -> Core {
-        Core::new(self, name)
+    /// Its kernels.
+    pub fn build(&self) -> Core {
+        Core::new(self)
     }
 }

@@ -1,7 +1,7 @@
 use super::raster::{Axis, Borders, Raster};
 use super::sine::{Part, Sine};
 use super::words::*;
-use crate::cells::{Reg, Taps};
+use crate::cells::{Multiplier, Reg, Taps};
 use crate::kernel::*;
 
 /// The mean of five phasors in a line, with the weights 1, 2, 2, 2, 1, after the slope has been taken
@@ -30,8 +30,8 @@ pub(super) struct Filter {
     re_pair: Reg<Row>,
     im_pair: Reg<Row>,
     /// Each of those times its coefficient.
-    re_product: Reg<Row>,
-    im_product: Reg<Row>,
+    re_product: Vec<Multiplier>,
+    im_product: Vec<Multiplier>,
     /// A quarter of the centre tap, beside those two stages.
     re_centre: Reg<Row>,
     im_centre: Reg<Row>,
@@ -65,6 +65,7 @@ impl Filter {
              mean = z[0] / 4 + (z[1] e^-is + z[-1] e^is) / 4 + (z[2] e^-2is + z[-2] e^2is) / 8",
             axis.direction()
         );
+        let multipliers = || (0..4).map(|_| Multiplier::new(PHASOR.sum_of(2), SINE)).collect();
         Self {
             title: Title::new("filter", summary),
             clock: Signal::default(),
@@ -85,8 +86,8 @@ impl Filter {
             im_tap: Reg::new(Shape::row(PHASOR, Borders::TAPS)),
             re_pair: Reg::new(Shape::row(PHASOR.sum_of(2), 4)),
             im_pair: Reg::new(Shape::row(PHASOR.sum_of(2), 4)),
-            re_product: Reg::new(Shape::row(Format::signed(PHASOR.bits + SINE.bits), 4)),
-            im_product: Reg::new(Shape::row(Format::signed(PHASOR.bits + SINE.bits), 4)),
+            re_product: multipliers(),
+            im_product: multipliers(),
             re_centre: Reg::new(Shape::row(PHASOR, 2)),
             im_centre: Reg::new(Shape::row(PHASOR, 2)),
             re_inner: Reg::new(PHASOR),
@@ -104,7 +105,7 @@ impl Filter {
 impl Logic for Filter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, re_tap, im_tap, re_pair, im_pair, re_product, im_product);
+        dff_setup!(self, clock, re_tap, im_tap, re_pair, im_pair);
         dff_setup!(self, clock, re_centre, im_centre, re_inner, im_inner, re_outer, im_outer);
         dff_setup!(self, clock, re_quarter, im_quarter, re_sum, im_sum);
         clock!(self, clock, borders, re_window, im_window);
@@ -125,6 +126,16 @@ impl Logic for Filter {
             self.coefficient[k].angle.next = self.slope.val() >> 1;
             self.coefficient[k + 2].ce.next = self.ce.val();
             self.coefficient[k + 2].angle.next = self.slope.val();
+        }
+        for k in 0..self.coefficient.len() {
+            self.re_product[k].clock.next = self.clock.val();
+            self.re_product[k].ce.next = self.ce.val();
+            self.re_product[k].a.next = self.re_pair.q[k].val();
+            self.re_product[k].b.next = self.coefficient[k].value.val();
+            self.im_product[k].clock.next = self.clock.val();
+            self.im_product[k].ce.next = self.ce.val();
+            self.im_product[k].a.next = self.im_pair.q[k].val();
+            self.im_product[k].b.next = self.coefficient[k].value.val();
         }
         if self.ce.val() {
             for k in 0..self.re_tap.q.lanes() {
@@ -149,23 +160,17 @@ impl Logic for Filter {
             self.re_centre.d[0].next = self.re_tap.q[2].val() >> 2;
             self.im_centre.d[0].next = self.im_tap.q[2].val() >> 2;
 
-            for k in 0..self.coefficient.len() {
-                self.re_product.d[k].next =
-                    self.re_pair.q[k].val() * self.coefficient[k].value.val();
-                self.im_product.d[k].next =
-                    self.im_pair.q[k].val() * self.coefficient[k].value.val();
-            }
             self.re_centre.d[1].next = self.re_centre.q[0].val();
             self.im_centre.d[1].next = self.im_centre.q[0].val();
 
             self.re_inner.d.next =
-                (self.re_product.q[0].val() >> 8) + (self.re_product.q[1].val() >> 8);
+                (self.re_product[0].product.val() >> 8) + (self.re_product[1].product.val() >> 8);
             self.im_inner.d.next =
-                (self.im_product.q[0].val() >> 8) + (self.im_product.q[1].val() >> 8);
+                (self.im_product[0].product.val() >> 8) + (self.im_product[1].product.val() >> 8);
             self.re_outer.d.next =
-                (self.re_product.q[2].val() >> 9) + (self.re_product.q[3].val() >> 9);
+                (self.re_product[2].product.val() >> 9) + (self.re_product[3].product.val() >> 9);
             self.im_outer.d.next =
-                (self.im_product.q[2].val() >> 9) + (self.im_product.q[3].val() >> 9);
+                (self.im_product[2].product.val() >> 9) + (self.im_product[3].product.val() >> 9);
             self.re_quarter.d.next = self.re_centre.q[1].val();
             self.im_quarter.d.next = self.im_centre.q[1].val();
 

@@ -3,9 +3,9 @@
 use pellicle_fixed::realtime::{cycle_limit, drift_limit};
 
 use super::{BURST_BYTES, Config, FrameStore, Input, Parameters};
-use crate::package::describe_framing;
+use crate::package::{describe_framing, describe_padding, flag};
 
-pub(super) fn of(config: &Config, name: &str) -> String {
+pub(super) fn of(config: &Config) -> String {
     let Parameters { width, height, bits, video, .. } = **config;
     let (timing, limit) = (config.timing(), cycle_limit(bits));
     let (offset, next_frame) = if video {
@@ -39,7 +39,7 @@ An output pixel:
 Ports (every output is registered):
     clk             the only clock; rising edge
     rst             synchronous, active high; one clock discards all frames in flight
-    s_axis_tdata    AXI4-Stream in: one pixel
+    s_axis_tdata    AXI4-Stream in: one pixel{padding}
     m_axis_tdata    AXI4-Stream out: one pixel
     {framing}{memory}
 
@@ -47,16 +47,13 @@ A frame with a framing error is dropped and gives no output. The next frame star
 
 With no stalls, the latency from a frame's first input beat to its last output beat is {latency} clocks, \
 and the initiation interval is {interval} clocks. Neither depends on the data. While frames come no more \
-often than that, each with the same timing, and the output is taken at once, s_axis_tready stays high.
-
-Made by:
-    pellicle hdl generate unwrap {options} --name {name} -o DIR",
+often than that, each with the same timing, and the output is taken at once, s_axis_tready stays high.",
         input = describe_input(config),
+        padding = describe_padding(config.input()),
         framing = describe_framing(video),
         memory = describe_memory(config),
         latency = timing.cycles_per_frame,
         interval = timing.frame_interval,
-        options = config.flags(),
     )
 }
 
@@ -97,10 +94,9 @@ in aligned bursts of {BURST_BYTES}. After an error response, every pixel that it
 }
 
 impl Parameters {
-    /// The options of `hdl generate unwrap` that give these parameters.
-    pub fn flags(&self) -> String {
+    /// The arguments of `hdl generate` that give these parameters.
+    pub fn arguments(&self) -> String {
         let Self { width, height, bits, .. } = self;
-        let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
         let memory = match self.frame_store {
             FrameStore::Axi { axi_bits, axi_base } => {
                 let bits = axi_bits.map(|bits| format!(" --axi-bits {bits}"));
@@ -110,11 +106,12 @@ impl Parameters {
             FrameStore::Internal => String::new(),
         };
         format!(
-            "--width {width} --height {height} --bits {bits}{} --input {} --frame-store {}{memory}{}",
-            flag(self.quality, " --quality"),
+            "unwrap --width {width} --height {height} --bits {bits}{} --input {} --frame-store {}{memory}{}{}",
+            flag(" --quality", self.quality),
             self.input.name(),
             self.frame_store.name(),
-            flag(self.video, " --video"),
+            flag(" --video", self.video),
+            flag(" --pad-tdata", self.pad_tdata),
         )
     }
 }

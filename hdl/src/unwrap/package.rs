@@ -1,10 +1,11 @@
 //! The unwrapping core's IP package, with its testbench and its LiteX wrapper.
 
+use crate::part::Target;
 use serde_json::json;
 
 use super::{Config, Region};
 use crate::Error;
-use crate::package::{IpPackage, Testbench, fill_in};
+use crate::package::{IpPackage, Testbench, fill_in, hex};
 use crate::verilog::{self, File, Port};
 
 /// A frame, and what the core must make of it. Pixels are in row order.
@@ -17,15 +18,21 @@ pub struct Frame {
 }
 
 /// Every file of the IP package, the manifest last. The testbench checks the core on `frames`.
-pub fn package(config: &Config, name: &str, frames: &[Frame]) -> Result<Vec<File>, Error> {
+pub fn package(
+    config: &Config,
+    name: &str,
+    target: Target,
+    frames: &[Frame],
+) -> Result<Vec<File>, Error> {
     let (input, output, timing, top) =
-        (config.input(), config.output(), config.timing(), &config.build(name));
+        (config.input(), config.output(), config.timing(), &config.build());
     let bench = Testbench {
         input,
         output,
         cycles_per_frame: timing.cycles_per_frame,
-        sent: frames.iter().flat_map(|frame| input.pack(&frame.input)).collect(),
-        expected: frames.iter().flat_map(|frame| output.pack(&frame.output)).collect(),
+        frames: frames.len(),
+        sent: hex(frames.iter().flat_map(|frame| input.beats(0, &frame.input))),
+        expected: hex(frames.iter().flat_map(|frame| output.beats(0, &frame.output))),
         extras: config.region().map(|it| memory(it, &verilog::ports(top))).unwrap_or_default(),
     };
     let wrapper =
@@ -41,7 +48,20 @@ pub fn package(config: &Config, name: &str, frames: &[Frame]) -> Result<Vec<File
     }
     keys.insert("litex".into(), wrapper.path.as_str().into());
     let (bench, extra_files) = (bench.files(name).into(), vec![wrapper]);
-    IpPackage { name, top, bench, extra_files, parameters, input, output, timing }.files()
+    let arguments = config.arguments();
+    IpPackage {
+        name,
+        target,
+        arguments,
+        top,
+        bench,
+        extra_files,
+        parameters,
+        input,
+        output,
+        timing,
+    }
+    .files()
 }
 
 /// The testbench's memory: its signals, their connections to the core, and its logic.

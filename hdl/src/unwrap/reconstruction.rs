@@ -1,3 +1,5 @@
+use crate::stream::Sink;
+use crate::stream::Stream;
 use pellicle_fixed::realtime::{
     CORRECTION_BITS, DOUBTFUL_FRAME, DOUBTFUL_PIXEL, MIN_DOUBTFUL_CORRECTION, UNWRAPPED_BITS,
 };
@@ -20,11 +22,8 @@ pub(super) struct Reconstruction {
     pub may_start: Flag<In>,
     /// The output FIFO has room.
     pub room: Flag<In>,
-    pub s_data: Wire<In>,
-    /// The frame store could not keep this word, or this frame.
-    pub s_failed: Flag<In>,
-    pub s_valid: Flag<In>,
-    pub s_ready: Flag<Out>,
+    /// `tuser` marks a pixel that the memory failed to keep.
+    pub s_axis: Sink,
     pub restart: Flag<Out>,
     pub done: Flag<Out>,
     /// The cycles of the anchors, in order. They come between passes.
@@ -118,10 +117,7 @@ impl Reconstruction {
             rst: Flag::default(),
             may_start: Flag::default(),
             room: Flag::default(),
-            s_data: Wire::new(words.guided()),
-            s_failed: Flag::default(),
-            s_valid: Flag::default(),
-            s_ready: Flag::default(),
+            s_axis: Sink::of_words(words.guided()).with_user(true),
             restart: Flag::default(),
             done: Flag::default(),
             anchor_valid: Flag::default(),
@@ -188,13 +184,10 @@ impl Logic for Reconstruction {
         self.scanner.rst.next = self.rst.val();
         self.scanner.may_start.next = self.may_start.val();
         self.scanner.room.next = self.room.val();
-        self.scanner.s_data.next = self.s_data.val();
-        self.scanner.s_valid.next = self.s_valid.val();
-        self.scanner.s_first.next = false;
-        self.s_ready.next = self.scanner.s_ready.val();
+        Stream::join(&mut self.s_axis, &mut self.scanner.s_axis);
         self.restart.next = self.scanner.restart.val();
         self.done.next = self.scanner.done.val();
-        if self.scanner.s_ready.val() && self.s_valid.val() && self.s_failed.val() {
+        if self.scanner.s_axis.tready.val() && self.s_axis.tvalid.val() && self.s_axis.tuser.val() {
             self.has_failed.d.next = true;
         }
 

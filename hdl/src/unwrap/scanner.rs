@@ -1,6 +1,7 @@
 use super::words::BLOCK;
 use crate::cells::Reg;
 use crate::kernel::*;
+use crate::stream::Sink;
 
 /// The slots of a pass.
 #[derive(Clone, Copy)]
@@ -22,11 +23,8 @@ pub(super) struct Scanner {
     pub rst: Flag<In>,
     pub may_start: Flag<In>,
     pub room: Flag<In>,
-    pub s_data: Wire<In>,
-    /// The word starts a frame. In the middle of a pass, it aborts the pass.
-    pub s_first: Flag<In>,
-    pub s_valid: Flag<In>,
-    pub s_ready: Flag<Out>,
+    /// If a frame may be aborted, `tuser` marks each frame's first word.
+    pub s_axis: Sink,
     /// Is high for a clock before each pass.
     pub restart: Flag<Out>,
     pub ce: Flag<Out>,
@@ -88,10 +86,7 @@ impl Scanner {
             rst: Flag::default(),
             may_start: Flag::default(),
             room: Flag::default(),
-            s_data: Wire::new(word),
-            s_first: Flag::optional(may_abort),
-            s_valid: Flag::default(),
-            s_ready: Flag::default(),
+            s_axis: Sink::of_words(word).with_user(may_abort),
             restart: Flag::default(),
             ce: Flag::default(),
             block_ce: Flag::default(),
@@ -133,20 +128,20 @@ impl Logic for Scanner {
         dff_setup!(self, clock, has_aborted, at_first_slot, at_last_slot, wants_word, next_slot);
         dff_setup!(self, clock, next_column, stepping, starts_block, has_word, slot_word);
 
-        self.is_early.next = self.s_first.val() && !self.at_first_slot.q.val();
-        self.s_ready.next = self.running.q.val()
+        self.is_early.next = self.s_axis.tuser.val() && !self.at_first_slot.q.val();
+        self.s_axis.tready.next = self.running.q.val()
             && self.room.val()
             && self.wants_word.q.val()
             && !self.is_early.val();
         self.steps.next = self.running.q.val()
             && self.room.val()
-            && (!self.wants_word.q.val() || (self.s_valid.val() && !self.is_early.val()));
+            && (!self.wants_word.q.val() || (self.s_axis.tvalid.val() && !self.is_early.val()));
         self.place.next = self.next_column.q.val();
         self.stepping.d.next = self.steps.val();
         self.starts_block.d.next = self.steps.val() && self.place.val() == 1;
         self.has_word.d.next = self.wants_word.q.val();
         if self.wants_word.q.val() {
-            self.slot_word.d.next = self.s_data.val();
+            self.slot_word.d.next = self.s_axis.tdata[0].val();
         } else {
             self.slot_word.d.next = 0;
         }
@@ -168,14 +163,14 @@ impl Logic for Scanner {
         self.finished.d.next = self.finishing.q.val();
         self.aborting.d.next = self.running.q.val()
             && self.wants_word.q.val()
-            && self.s_valid.val()
+            && self.s_axis.tvalid.val()
             && self.is_early.val();
         self.has_aborted.d.next = self.aborting.q.val();
         self.idle.d.next = (self.idle.q.val() && !self.may_start.val())
             || self.finished.q.val()
             || self.has_aborted.q.val();
         if (self.steps.val() && self.at_last_slot.q.val())
-            || (self.wants_word.q.val() && self.s_valid.val() && self.is_early.val())
+            || (self.wants_word.q.val() && self.s_axis.tvalid.val() && self.is_early.val())
         {
             self.running.d.next = false;
         }

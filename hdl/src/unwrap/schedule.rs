@@ -10,7 +10,7 @@ use crate::package::Timing;
 use crate::stream::RingBuffer;
 
 /// The clocks of the latency that are spent in FIFOs and in handing a frame from one part to the next.
-const HANDOVER_CLOCKS: usize = 20;
+const HANDOVER_CLOCKS: usize = 22;
 /// More than any part spends between two frames.
 const TURNAROUND_CLOCKS: usize = 16;
 /// With external memory, the second pass starts at least so long after the first has ended. That

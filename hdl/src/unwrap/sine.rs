@@ -3,7 +3,7 @@
 use pellicle_fixed::realtime::sin;
 
 use super::words::{ANGLE, QUALITY, SINE};
-use crate::cells::{DelayLine, Reg, Rom};
+use crate::cells::{DelayLine, Multiplier, Reg, Rom};
 use crate::kernel::*;
 
 const HALF_CYCLE: i128 = 1 << (ANGLE.bits - 1);
@@ -94,7 +94,7 @@ pub(super) struct WeightedSine {
     sine: Sine,
     weight: DelayLine,
     /// The sine times the quality.
-    product: Reg,
+    weighted: Multiplier,
     /// The product without its low bits.
     result: Reg,
     shift: Const,
@@ -117,7 +117,7 @@ impl WeightedSine {
             value: Wire::new(Format::signed(product.bits - shift)),
             sine: Sine::new(part, bias),
             weight: DelayLine::new(QUALITY, Sine::STEPS),
-            product: Reg::new(product),
+            weighted: Multiplier::new(SINE, QUALITY),
             result: Reg::new(Format::signed(product.bits - shift)),
             shift: shift.into(),
         }
@@ -127,17 +127,19 @@ impl WeightedSine {
 impl Logic for WeightedSine {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, product, result);
-        clock!(self, clock, sine, weight);
+        dff_setup!(self, clock, result);
+        clock!(self, clock, sine, weight, weighted);
 
         self.sine.ce.next = self.ce.val();
         self.sine.angle.next = self.angle.val();
         self.weight.restart.next = false;
         self.weight.ce.next = self.ce.val();
         self.weight.din.next = self.quality.val();
+        self.weighted.ce.next = self.ce.val();
+        self.weighted.a.next = self.sine.value.val();
+        self.weighted.b.next = self.weight.dout.val();
         if self.ce.val() {
-            self.product.d.next = self.sine.value.val() * self.weight.dout.val();
-            self.result.d.next = self.product.q.val() >> self.shift.val();
+            self.result.d.next = self.weighted.product.val() >> self.shift.val();
         }
         self.value.next = self.result.q.val();
     }

@@ -7,7 +7,7 @@ use super::tree::Solver;
 use super::{Config, header};
 use crate::cells::{Delay, Reg};
 use crate::kernel::*;
-use crate::stream::{Fifo, RingBuffer, StreamPorts};
+use crate::stream::{Fifo, RingBuffer, Stream, StreamPorts};
 
 /// AXI's incrementing burst.
 const INCR: i128 = 0b01;
@@ -48,16 +48,16 @@ pub struct Core {
 }
 
 impl Core {
-    pub(super) fn new(config: &Config, name: &str) -> Self {
+    pub(super) fn new(config: &Config) -> Self {
         let (raster, words, region) = (config.raster(), config.words(), config.region());
         let field = |bits| Format::unsigned(if config.demodulation().is_none() { bits } else { 0 });
         let internal = || RingBuffer::new(config.store_depth(), words.guided(), 1);
         let mut core = Self {
-            title: Title::new("top", header::of(config, name)),
+            title: Title::new("top", header::of(config)),
             names: names![INCR, NORMAL_MEMORY],
             io: StreamPorts::new(config.input(), config.output()),
             m_axi: MemoryPorts::new(region),
-            receiver: Receiver::new(config.input()),
+            receiver: Receiver::new(config.input().unpadded()),
             demodulator: config
                 .demodulation()
                 .map(|it| Demodulator::new(config, it))
@@ -108,12 +108,12 @@ impl Logic for Core {
             self.reader[k].clock.next = self.clock.val();
         }
 
-        self.s_axis_tready.next = self.input_buffer.room.val();
+        self.s_axis.tready.next = self.input_buffer.room.val();
         self.receiver.rst.next = self.rst.val();
-        self.receiver.accepted.next = self.s_axis_tvalid.val() && self.input_buffer.room.val();
-        self.receiver.tdata.next = self.s_axis_tdata[0].val();
-        self.receiver.tlast.next = self.s_axis_tlast.val();
-        self.receiver.tuser.next = self.s_axis_tuser.val();
+        self.receiver.accepted.next = self.s_axis.tvalid.val() && self.input_buffer.room.val();
+        self.receiver.tdata.next = self.s_axis.tdata[0].val();
+        self.receiver.tlast.next = self.s_axis.tlast.val();
+        self.receiver.tuser.next = self.s_axis.tuser.val();
         self.marks.rst.next = self.rst.val();
         if self.receiver.valid.val() && self.receiver.first.val() {
             self.marks.din.next = 3;
@@ -134,13 +134,12 @@ impl Logic for Core {
         }
         self.input_buffer.commit.next = true;
         self.input_buffer.rollback.next = false;
-        self.input_buffer.m_ready.next = self.analysis.s_ready.val();
 
         self.analysis.rst.next = self.rst.val();
         self.analysis.may_start.next = self.solver.has_buffer.val();
-        self.analysis.s_data.next = self.input_buffer.m_data.val();
-        self.analysis.s_first.next = self.input_buffer.m_data.val() >> self.first_at.val() == 1;
-        self.analysis.s_valid.next = self.input_buffer.m_valid.val();
+        Stream::join(&mut self.input_buffer.m_axis, &mut self.analysis.s_axis);
+        self.analysis.s_axis.tuser.next =
+            self.input_buffer.m_axis.tdata[0].val() >> self.first_at.val() == 1;
         self.solver.rst.next = self.rst.val();
         self.solver.analysis_restart.next = self.analysis.restart.val();
         self.solver.analysis_done.next = self.analysis.done.val();
@@ -164,11 +163,8 @@ impl Logic for Core {
             self.frame_store[k].write_data.next = self.analysis.guided.val();
             self.frame_store[k].commit.next = self.analysis.done.val();
             self.frame_store[k].rollback.next = self.analysis.aborted.val();
-            self.frame_store[k].m_ready.next = self.reconstruction.s_ready.val();
             self.analysis.room.next = self.frame_store[k].room.val();
-            self.reconstruction.s_data.next = self.frame_store[k].m_data.val();
-            self.reconstruction.s_failed.next = false;
-            self.reconstruction.s_valid.next = self.frame_store[k].m_valid.val();
+            Stream::join(&mut self.frame_store[k].m_axis, &mut self.reconstruction.s_axis);
             self.has_error.d.next = self.receiver.error.val();
         }
         for k in 0..self.writer.len() {
@@ -181,11 +177,9 @@ impl Logic for Core {
             self.analysis.room.next = self.writer[k].room.val();
             self.reader[k].rst.next = self.rst.val();
             self.reader[k].stored.next = self.writer[k].stored.val();
-            self.reader[k].m_ready.next = self.reconstruction.s_ready.val();
-            self.reconstruction.s_data.next = self.reader[k].m_data.val();
-            self.reconstruction.s_failed.next =
-                self.reader[k].m_failed.val() || self.writer[k].frame_has_failed.val();
-            self.reconstruction.s_valid.next = self.reader[k].m_valid.val();
+            Stream::join(&mut self.reader[k].m_axis, &mut self.reconstruction.s_axis);
+            self.reconstruction.s_axis.tuser.next =
+                self.reader[k].m_axis.tuser.val() || self.writer[k].frame_has_failed.val();
             self.has_error.d.next = self.receiver.error.val()
                 || self.writer[k].error.val()
                 || self.reader[k].error.val();
@@ -230,15 +224,11 @@ impl Logic for Core {
         self.error.next = self.has_error.q.val();
 
         self.fifo.rst.next = self.rst.val();
-        self.fifo.data[0].next = self.reconstruction.pixel.val();
-        self.fifo.last.next = self.reconstruction.last.val();
-        self.fifo.user.next = self.reconstruction.user.val();
-        self.fifo.valid.next = self.reconstruction.valid.val();
-        self.fifo.tready.next = self.m_axis_tready.val();
-        self.m_axis_tdata.next = self.fifo.tdata.val();
-        self.m_axis_tlast.next = self.fifo.tlast.val();
-        self.m_axis_tuser.next = self.fifo.tuser.val();
-        self.m_axis_tvalid.next = self.fifo.tvalid.val();
+        self.fifo.s_axis.tdata[0].next = self.reconstruction.pixel.val();
+        self.fifo.s_axis.tlast.next = self.reconstruction.last.val();
+        self.fifo.s_axis.tuser.next = self.reconstruction.user.val();
+        self.fifo.s_axis.tvalid.next = self.reconstruction.valid.val();
+        Stream::join(&mut self.fifo.m_axis, &mut self.io.m_axis);
     }
 }
 ports!(Core, StreamPorts);

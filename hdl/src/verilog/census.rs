@@ -1,11 +1,8 @@
 //! Counts what a kernel and all below it are made of.
 
-use rust_hdl_core::ast::Verilog;
 use rust_hdl_core::prelude::Block;
 
-use super::lower::lower;
 use super::scope::{Role, Scope};
-use super::syntax::{Expr, Op, Statement};
 use crate::cells::{self, DelayLine};
 use crate::inventory::Memory;
 
@@ -36,20 +33,7 @@ impl Census {
             ("taps", &[bits, taps, spacing]) => DelayLine::rams(bits, spacing).repeat(taps - 1),
             _ => Vec::new(),
         });
-        if let Verilog::Combinatorial(kernel) = &scope.code {
-            self.multipliers += products(&lower(scope, kernel).unwrap_or_default());
-        }
+        self.multipliers += usize::from(scope.title == "multiplier");
         scope.children.iter().for_each(|child| self.add(child));
     }
-}
-
-/// A kernel assigns each product to a register of its own.
-fn products(block: &[Statement]) -> usize {
-    let count = |statement: &Statement| match statement {
-        Statement::Assign(_, value) => usize::from(matches!(value, Expr::Binary(_, Op::Mul, _))),
-        Statement::If(_, then, otherwise) => products(then) + products(otherwise),
-        Statement::For(_, range, body) => range.len() * products(body),
-        Statement::Remark(_) => 0,
-    };
-    block.iter().map(count).sum()
 }

@@ -7,6 +7,7 @@ use super::scope::{Scope, verilog_name};
 use super::{File, module, untranslatable};
 use crate::Error;
 use crate::cells::{CELL_PREFIX, template};
+use crate::part::Family;
 
 /// Stands around a module's number, until the module has a name.
 const MARK: char = '\0';
@@ -25,12 +26,13 @@ struct Module {
 pub(super) struct Library {
     modules: Vec<Module>,
     cells: BTreeSet<String>,
+    family: Option<Family>,
 }
 
 impl Library {
     /// The files of `top` and of all below it, the top first.
-    pub fn files(top: &Scope, name: &str) -> Result<Vec<File>, Error> {
-        let mut library = Self::default();
+    pub fn files(top: &Scope, name: &str, family: Option<Family>) -> Result<Vec<File>, Error> {
+        let mut library = Self { family, ..Self::default() };
         let body = library.body(top, &[])?;
         // No core's name has two underscores together, so no two cores share a module's name.
         let prefix = format!("{name}__");
@@ -58,7 +60,7 @@ impl Library {
             files.push(module::file(&name, header, &format!("module {name} {}", named(body))));
         }
         for cell in &library.cells {
-            let text = named(template(cell).expect("it is a cell"));
+            let text = named(&template(cell, family));
             let (header, module) = text.split_at(text.find("module ").expect("it has a module"));
             files.push(module::file(&format!("{prefix}{cell}"), header, module));
         }
@@ -90,8 +92,10 @@ impl Library {
 
     fn add_cell(&mut self, name: &str) {
         if self.cells.insert(name.into()) {
-            let used = template(name).expect("it is a cell").split(CELL_PREFIX).skip(1);
-            used.filter_map(|rest| rest.split(' ').next()).for_each(|name| self.add_cell(name));
+            let text = template(name, self.family);
+            let used = text.split(CELL_PREFIX).skip(1);
+            used.filter_map(|rest| rest.split_whitespace().next())
+                .for_each(|name| self.add_cell(name));
         }
     }
 }

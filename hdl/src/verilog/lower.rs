@@ -4,8 +4,8 @@
 //! unrolled.
 
 use rust_hdl_core::ast::{
-    VerilogBlockOrConditional, VerilogConditional, VerilogExpression, VerilogLoop, VerilogOp,
-    VerilogOpUnary, VerilogStatement,
+    VerilogBlockOrConditional, VerilogConditional, VerilogExpression, VerilogLink, VerilogLoop,
+    VerilogOp, VerilogOpUnary, VerilogStatement,
 };
 
 use super::scope::{Role, Scope, Symbol, literal_value};
@@ -37,7 +37,7 @@ impl Position {
 
     fn after(self, block: &[VerilogStatement]) -> Self {
         block.iter().fold(self, |position, statement| match statement {
-            VerilogStatement::Assignment(..) => {
+            VerilogStatement::Assignment(..) | VerilogStatement::Link(_) => {
                 Self { assignments: position.assignments + 1, ..position }
             }
             VerilogStatement::If(it) => position.after(&it.then).after(otherwise_of(it)),
@@ -95,6 +95,10 @@ impl Lowering<'_> {
                 }
                 VerilogStatement::If(conditional) => self.conditional(conditional, at)?,
                 VerilogStatement::Loop(repetition) => self.repetition(repetition, at)?,
+                VerilogStatement::Link(links) => {
+                    let links: Result<Vec<_>, _> = links.iter().map(|it| self.link(it)).collect();
+                    links?.concat()
+                }
                 VerilogStatement::Macro(expansion) => self.block(expansion, Position::NOWHERE)?,
                 other => return refuse(format!("no translation for {other:?}")),
             });
@@ -131,6 +135,40 @@ impl Lowering<'_> {
             };
         }
         Ok(Some(Statement::Assign(place, value)))
+    }
+
+    /// One signal of a stream that is joined to another. Buses of two shapes are joined lane by lane.
+    fn link(&mut self, link: &VerilogLink) -> Result<Vec<Statement>, Stop> {
+        let (signal, from, to) = match link {
+            VerilogLink::Forward(it) => (&it.my_name, &it.owner_name, &it.other_name),
+            VerilogLink::Backward(it) => (&it.my_name, &it.other_name, &it.owner_name),
+            VerilogLink::Bidirectional(_) => return refuse("a link goes both ways"),
+        };
+        let [from, to] = [from, to].map(|end| format!("{end}${signal}"));
+        let whole = self.assignment(&to, &VerilogExpression::Signal(from))?;
+        let Some(Statement::Assign(target, Expr::Read(source))) = &whole else {
+            return Ok(Vec::from_iter(whole));
+        };
+        let [to, from] = [target, source].map(|place| &self.scope.nets[place.net]);
+        if !to.is_bus || to.shape == from.shape {
+            return Ok(Vec::from_iter(whole));
+        }
+        let lane = |net, index: &Expr| Place { net, lane: Some(Box::new(index.clone())) };
+        let each = |lanes: std::ops::Range<usize>, value: &dyn Fn(&Expr) -> Expr| {
+            let assign = |index: Expr| Statement::Assign(lane(target.net, &index), value(&index));
+            match lanes.len() {
+                0 => None,
+                1 => Some(assign(Expr::Constant(lanes.start as i128))),
+                _ => Some(Statement::For(
+                    "j".into(),
+                    lanes,
+                    vec![assign(Expr::LoopIndex("j".into()))],
+                )),
+            }
+        };
+        let shared = to.shape.lanes.min(from.shape.lanes);
+        let copied = each(0..shared, &|index| Expr::Read(lane(source.net, index)));
+        Ok(copied.into_iter().chain(each(shared..to.shape.lanes, &|_| Expr::Constant(0))).collect())
     }
 
     fn conditional(

@@ -28,6 +28,7 @@ use rust_hdl_core::prelude::{Block, check_all};
 use scope::{Role, Scope};
 
 use crate::Error;
+use crate::part::Family;
 
 /// A file of an IP package.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,10 +60,21 @@ pub(crate) fn ports(top: &dyn Block) -> Vec<Port> {
 /// One file for each distinct module, the top first. The top is called `name`, and every other
 /// module starts with it. `top` must have been through `connect_all`.
 pub fn write(top: &dyn Block, name: &str) -> Result<Vec<File>, Error> {
-    let scope = Scope::of(top);
+    write_for(None, top, name, "")
+}
+
+/// The same with the cells of one `family`, and with a last paragraph for the top's header.
+pub fn write_for(
+    family: Option<Family>,
+    top: &dyn Block,
+    name: &str,
+    remark: &str,
+) -> Result<Vec<File>, Error> {
+    let mut scope = Scope::of(top);
+    scope.summary += remark;
     names::check(name, &scope)?;
     check_all(top).map_err(|fault| untranslatable(&scope, &format!("{fault:?}")))?;
-    Library::files(&scope, name)
+    Library::files(&scope, name, family)
 }
 
 fn untranslatable(scope: &Scope, reason: &str) -> Error {

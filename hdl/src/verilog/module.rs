@@ -91,6 +91,12 @@ impl Writer<'_> {
         matches!(Statement::only(&self.drivers[id]), Some(Statement::Assign(..)))
     }
 
+    /// Whether its lanes are all constants. An `always` block that reads nothing would never run.
+    fn is_constant(&self, id: usize) -> bool {
+        let reads = |statement: &Statement| (0..self.drivers.len()).any(|net| statement.reads(net));
+        !self.drivers[id].iter().any(reads)
+    }
+
     /// Whether its value is written into its child's port list, so that it needs no name.
     fn is_inlined(&self, id: usize) -> bool {
         self.scope.nets[id].role == Role::ChildInput
@@ -158,6 +164,25 @@ impl Writer<'_> {
         if let Some(Statement::Assign(target, value)) = Statement::only(&self.drivers[id]) {
             let (target, value) = self.printer.assignment(target, value)?;
             return Ok(wrapped(&format!("assign {target} = {value};")));
+        }
+        if self.is_constant(id) {
+            let mut text = String::new();
+            for statement in &self.drivers[id] {
+                match statement {
+                    Statement::Assign(target, value) => {
+                        let (target, value) = self.printer.assignment(target, value)?;
+                        text += &format!("assign {target} = {value};\n");
+                    }
+                    Statement::Remark(_) => {}
+                    _ => {
+                        return Err(format!(
+                            "a loop makes `{}` constant",
+                            self.printer.nets[id].name
+                        ));
+                    }
+                }
+            }
+            return Ok(text);
         }
         let name = format!("drive_{}", self.printer.nets[id].name);
         // The remarks outside its branches are printed with the paragraphs that they head.
@@ -227,7 +252,7 @@ impl Writer<'_> {
             let is_procedural = match nets[source].role {
                 Role::Register => true,
                 Role::Input | Role::ChildOutput => false,
-                _ => is_template || !self.is_assigned_once(source),
+                _ => is_template || !(self.is_assigned_once(source) || self.is_constant(source)),
             };
             let kind = if is_procedural { "reg " } else { "wire" };
             let declaration = match net.shape.bits() {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rust_hdl_core::prelude::{Atom, AtomKind, Block, Probe, TypeKind, Verilog, VerilogLiteral};
 
 use super::comments::Source;
-use crate::cells::{REGISTER_TEMPLATE, template};
+use crate::cells::{REGISTER_TEMPLATE, is_cell};
 use crate::kernel::{Format, Row, Shape, TIED, Title, Value};
 
 /// What a net is to the module that declares it.
@@ -72,7 +72,7 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn of(top: &dyn Block) -> Self {
-        let mut walk = Walk { open: Vec::new(), bundle: None, top: Scope::default() };
+        let mut walk = Walk { open: Vec::new(), bundles: Vec::new(), top: Scope::default() };
         top.accept("top", &mut walk);
         walk.top
     }
@@ -83,7 +83,7 @@ impl Scope {
 
     /// Whether its Verilog is a template with parameters.
     pub fn is_cell(&self) -> bool {
-        template(&self.title).is_some()
+        is_cell(&self.title)
     }
 
     /// The net of this module on a `port` of its `child`.
@@ -94,9 +94,10 @@ impl Scope {
         }
     }
 
-    /// The Rust's comment on a field. Of a list, only the first entry has it.
+    /// The Rust's comment on a field. Of a list only the first entry has it, and of a stream its data.
     pub fn comment(&self, path: &str) -> &'static str {
-        self.source.map_or("", |source| source.of(path.strip_suffix("$0").unwrap_or(path)))
+        self.source
+            .map_or("", |source| source.of(path.trim_end_matches("$0").trim_end_matches("$tdata")))
     }
 
     fn declare(&mut self, net: Net) -> usize {
@@ -209,8 +210,8 @@ const MAIN_BUNDLE: &str = "io";
 
 struct Walk {
     open: Vec<Scope>,
-    /// The start of the paths in the bundle that is open.
-    bundle: Option<String>,
+    /// What each open bundle adds to the start of its paths.
+    bundles: Vec<String>,
     top: Scope,
 }
 
@@ -218,8 +219,11 @@ impl Probe for Walk {
     fn visit_start_scope(&mut self, name: &str, node: &dyn Block) {
         match node.hdl() {
             Verilog::Empty if !self.open.is_empty() => {
-                self.bundle =
-                    Some(if name == MAIN_BUNDLE { String::new() } else { format!("{name}$") });
+                self.bundles.push(if name == MAIN_BUNDLE {
+                    String::new()
+                } else {
+                    format!("{name}$")
+                });
             }
             code => self.open.push(Scope { instance: name.into(), code, ..Scope::default() }),
         }
@@ -230,12 +234,12 @@ impl Probe for Walk {
         if let Verilog::Blackbox(_) = scope.code {
             scope.parameters.push((name.into(), literal_value(&atom.verilog())));
         } else {
-            scope.add_atom(&format!("{}{name}", self.bundle.as_deref().unwrap_or_default()), atom);
+            scope.add_atom(&format!("{}{name}", self.bundles.concat()), atom);
         }
     }
 
     fn visit_end_scope(&mut self, _: &str, _: &dyn Block) {
-        let Some(scope) = self.open.pop_if(|_| self.bundle.take().is_none()) else {
+        let Some(scope) = self.open.pop_if(|_| self.bundles.pop().is_none()) else {
             return;
         };
         let Some(parent) = self.open.last_mut() else {

@@ -57,27 +57,28 @@ pub(crate) trait Top: Block + DerefMut<Target = StreamPorts> + Sized {
         let lane = |bytes: &[u8]| Lane {
             next: bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)),
         };
-        let lane_bytes = self.s_axis_tdata.shape().format.bits / 8;
+        let lane_bytes = self.s_axis.tdata.shape().format.bits / 8;
         self.rst.next = inputs.rst;
-        self.s_axis_tdata.next = inputs.s_beat.data.chunks(lane_bytes).map(lane).collect();
-        self.s_axis_tvalid.next = inputs.s_valid;
-        self.s_axis_tlast.next = inputs.s_beat.last;
-        self.s_axis_tuser.next = inputs.s_beat.user;
-        self.s_axis_tdest.next = inputs.s_beat.dest.into();
-        self.m_axis_tready.next = inputs.m_ready;
+        self.s_axis.tdata.next = inputs.s_beat.data.chunks(lane_bytes).map(lane).collect();
+        self.s_axis.tvalid.next = inputs.s_valid;
+        self.s_axis.tlast.next = inputs.s_beat.last;
+        self.s_axis.tuser.next = inputs.s_beat.user;
+        self.s_axis.tdest.next = inputs.s_beat.dest.into();
+        self.m_axis.tready.next = inputs.m_ready;
         self.settle(false);
 
-        let lane_bytes = self.m_axis_tdata.shape().format.bits / 8;
+        let lane_bytes = self.m_axis.tdata.shape().format.bits / 8;
         let bytes = |lane: &Lane| lane.val().to_le_bytes().into_iter().take(lane_bytes);
         Outputs {
-            s_ready: self.s_axis_tready.val(),
-            m_beat: self.m_axis_tvalid.val().then(|| Beat {
-                data: self.m_axis_tdata.val().iter().flat_map(bytes).collect(),
-                last: self.m_axis_tlast.val(),
-                user: self.m_axis_tuser.val(),
+            s_ready: self.s_axis.tready.val(),
+            m_beat: self.m_axis.tvalid.val().then(|| Beat {
+                data: self.m_axis.tdata.val().iter().flat_map(bytes).collect(),
+                last: self.m_axis.tlast.val(),
+                user: self.m_axis.tuser.val(),
                 dest: 0,
             }),
             error: self.error.val(),
+            overflow: self.overflow.val(),
             lite: LiteOutputs::default(),
             memory: MemoryOutputs::default(),
         }

@@ -76,7 +76,9 @@ impl CorePorts {
         let dest = (frames.input.kinds > 1).then_some("s_axis_tdest");
         let lite = LITE_INPUTS.into_iter().chain(LITE_OUTPUTS).filter(|_| frames.has_lite);
         let memory = MemoryInputs::NAMES.into_iter().chain(MemoryOutputs::NAMES);
-        streams.chain(dest).chain(lite).chain(memory.filter(|_| frames.region.is_some())).collect()
+        let (memory, overflow) =
+            (memory.filter(|_| frames.region.is_some()), frames.can_wrap.then_some("overflow"));
+        streams.chain(dest).chain(overflow).chain(lite).chain(memory).collect()
     }
 
     /// The number of ports up to `tlast` and `tuser`; `tdest` is the next.
@@ -153,7 +155,7 @@ impl CorePorts {
 
 impl Pins for CorePorts {
     fn clock(&mut self, inputs: &Inputs) -> Outputs {
-        let Frames { input, output, has_lite, region, .. } = self.frames;
+        let Frames { input, output, has_lite, can_wrap, region, .. } = self.frames;
         let (Beat { data, last, user, dest }, video) = (inputs.s_beat, output.video);
         self.model.port(Port::SData as usize)[..data.len()].copy_from_slice(data);
         self.set(Port::Rst, inputs.rst);
@@ -183,6 +185,7 @@ impl Pins for CorePorts {
                 dest: 0,
             }),
             error: self.get(Port::Error),
+            overflow: can_wrap && self.watch_bus(0) == [1],
             lite: if has_lite { self.watch_lite() } else { LiteOutputs::default() },
             memory: region.map_or_else(MemoryOutputs::default, |_| {
                 MemoryOutputs::from_values(self.watch_bus(MemoryInputs::NAMES.len()))

@@ -24,6 +24,7 @@ fn core(n: usize, rows: usize, convolvers: usize, lanes: usize) -> Parameters {
         n,
         pixel,
         weight,
+        kernel_size: None,
         sum_bits: None,
         wrap: true,
         rows,
@@ -161,7 +162,7 @@ fn a_frame_with_a_bad_tdest_is_dropped_and_the_kernel_stays() {
 }
 
 fn verilog_of(core: Parameters) -> Vec<File> {
-    verilog::write(&Config::new(core).unwrap().build("core"), "core").unwrap()
+    verilog::write(&Config::new(core).unwrap().build(), "core").unwrap()
 }
 
 fn run_scenarios(core: Parameters, files: &[File], cases: u32) -> Result<(), TestError<Scenario>> {

@@ -24,7 +24,7 @@ proptest! {
 }
 
 pub fn verilog_of(core: Parameters) -> Vec<File> {
-    verilog::write(&Config::new(core).unwrap().build("core"), "core").unwrap()
+    verilog::write(&Config::new(core).unwrap().build(), "core").unwrap()
 }
 
 /// Each scenario starts from another random state.
@@ -45,6 +45,8 @@ under_verilator! {
     verilated_inverse_with_a_short_strip: 200 of core(Inverse, 11, 4, 11);
     verilated_forward_of_one_bit: 200 of Parameters { pixel: Format::signed(1), ..core(Forward, 3, 1, 1) };
     verilated_inverse_of_one_row: 200 of Parameters { pixel: Format::unsigned(5), ..core(Inverse, 5, 1, 8) };
+    verilated_forward_of_two_rows: 200 of core(Forward, 11, 2, 4);
+    verilated_inverse_of_two_rows: 200 of core(Inverse, 11, 2, 11);
     verilated_fast_forward: 100 of Parameters { pixel: Format::signed(32), video: true, ..core(Forward, 17, 17, 5) };
     verilated_fast_inverse: 100 of Parameters { pixel: Format::signed(12), video: true, ..core(Inverse, 13, 13, 1) };
     verilated_wide_forward: 10 of Parameters { pixel: Format::unsigned(32), ..core(Forward, 67, 7, 67) };

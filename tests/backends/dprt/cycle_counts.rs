@@ -61,7 +61,9 @@ fn of_the_fast_cores_up_to_61() {
 #[test]
 fn of_the_paper_s_size_under_verilator() {
     for direction in DIRECTIONS {
-        is_as_stated(core(direction, 251, 16, 251), &Simulator::Verilator(verilator()));
+        for rows in [2, 16] {
+            is_as_stated(core(direction, 251, rows, 251), &Simulator::Verilator(verilator()));
+        }
     }
 }
 
@@ -83,6 +85,15 @@ fn every_core_is_within_its_published_count() {
                 let limit = published_cycles(direction, n, bits, rows) + slack;
                 assert!(stated(core).cycles_per_frame <= limit, "{core:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn of_every_small_core_of_one_or_two_rows() {
+    for (n, direction) in [3, 5, 7].into_iter().flat_map(|n| DIRECTIONS.map(|way| (n, way))) {
+        for (rows, lanes) in (1..=2).flat_map(|rows| (1..=n).map(move |lanes| (rows, lanes))) {
+            is_as_stated(core(direction, n, rows, lanes), &Simulator::Native);
         }
     }
 }

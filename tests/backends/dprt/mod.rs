@@ -9,4 +9,5 @@ mod framing;
 mod inexact_input;
 mod planted_faults;
 pub mod scenario;
+mod system;
 mod transform;

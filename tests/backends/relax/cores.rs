@@ -11,8 +11,10 @@ use super::scenario::{Scenario, any_core, any_gains, any_step, core, modelled, p
 use crate::support::{seeded, seeded_slow, under_verilator, verilator, with_fault};
 
 /// The one that most tests share, since each build takes seconds.
-pub const SMALL: Parameters = Parameters { stages: 2, lanes: 1, max_width: 32, video: false };
-pub const SMALL_VIDEO: Parameters = Parameters { stages: 1, lanes: 3, max_width: 70, video: true };
+pub const SMALL: Parameters =
+    Parameters { stages: 2, lanes: 1, max_width: 32, video: false, pad_tdata: false };
+pub const SMALL_VIDEO: Parameters =
+    Parameters { stages: 1, lanes: 3, max_width: 70, video: true, pad_tdata: false };
 
 proptest! {
     #![proptest_config(seeded_slow(24))]
@@ -35,7 +37,7 @@ proptest! {
 }
 
 fn verilog_of(core: Parameters) -> Vec<File> {
-    verilog::write(&Config::new(core).unwrap().build("core"), "core").unwrap()
+    verilog::write(&Config::new(core).unwrap().build(), "core").unwrap()
 }
 
 /// Each scenario starts from another random state.

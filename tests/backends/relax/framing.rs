@@ -50,7 +50,7 @@ fn spoil(video: bool, beats: &mut Vec<Beat>, kind: u8, at: usize) -> (Option<usi
 fn the_core_recovers() {
     for core in [SMALL, SMALL_VIDEO] {
         let (config, verilator) = (Config::new(core).unwrap(), verilator());
-        let files = verilog::write(&config.build("core"), "core").unwrap();
+        let files = verilog::write(&config.build(), "core").unwrap();
         let cases = ((2..5usize, 1..30usize), any_traffic(), 0..5u8, 0..10_000usize);
         let check = |(shape, traffic, kind, at)| {
             let [before, whole, next, after] =

@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use crate::dprt::scenario::any_traffic;
 
 pub fn core(stages: usize, lanes: usize, max_width: usize, video: bool) -> Parameters {
-    Parameters { stages, lanes, max_width, video }
+    Parameters { stages, lanes, max_width, video, pad_tdata: false }
 }
 
 pub fn any_core() -> impl Strategy<Value = Parameters> {

@@ -38,7 +38,7 @@ fn config(core: Parameters) -> Config {
 }
 
 fn verilog_of(core: Parameters) -> Vec<File> {
-    verilog::write(&config(core).build("core"), "core").unwrap()
+    verilog::write(&config(core).build(), "core").unwrap()
 }
 
 fn start(core: Parameters, seed: u64) -> Harness {

@@ -14,6 +14,8 @@ use crate::Error;
 struct Manifest {
     top: String,
     files: Vec<String>,
+    #[serde(default)]
+    constraints: Vec<String>,
     cycles_per_frame: u64,
     frame_interval: u64,
 }
@@ -41,7 +43,7 @@ pub(super) fn write(files: &[File], folder: &Path) -> Result<Generated, Error> {
         Some(earlier) => displaced = Some(earlier.top),
         None => {}
     }
-    let Manifest { top, files, cycles_per_frame, frame_interval } = made;
+    let Manifest { top, files, cycles_per_frame, frame_interval, .. } = made;
     Ok(Generated { top, files, cycles_per_frame, frame_interval, displaced })
 }
 
@@ -60,7 +62,8 @@ fn replace(folder: &Path, files: &[File]) -> io::Result<()> {
     Ok(())
 }
 
-/// A stale module would be a second top for `*.v`. The list is a user's file, so trust little.
+/// A stale module would be a second top for `*.v`, and a stale constraint a second clock. The lists are
+/// in a user's file, so trust little.
 fn remove_stale(folder: &Path, earlier: &Manifest, made: &Manifest) {
     let is_our_module = |file: &&String| {
         let plain =
@@ -71,5 +74,11 @@ fn remove_stale(folder: &Path, earlier: &Manifest, made: &Manifest) {
         earlier.files.iter().filter(is_our_module).filter(|file| !made.files.contains(file))
     {
         let _ = fs::remove_file(folder.join(stale));
+    }
+    for extension in ["xdc", "lpf"] {
+        let file = format!("constraints/{}.{extension}", made.top);
+        if earlier.constraints.contains(&file) && !made.constraints.contains(&file) {
+            let _ = fs::remove_file(folder.join(file));
+        }
     }
 }

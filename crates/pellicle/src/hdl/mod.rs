@@ -12,12 +12,16 @@
 mod conv;
 mod dprt;
 mod folder;
+mod interface;
 mod relax;
+mod target;
 mod unwrap;
 
 pub use conv::ConvCore;
 pub use dprt::DprtCore;
+pub use interface::Interface;
 pub use relax::RelaxCore;
+pub use target::{Part, Target};
 pub use unwrap::{FrameStore, PixelInput, UnwrapCore};
 
 /// A summary of a generated core. Its `core.json` holds these figures and more.
@@ -56,6 +60,9 @@ impl Generated {
         })
     }
 }
+
+/// The testbench of a core has fewer frames if they have more pixels than this.
+const MAX_SMALL_PIXELS: usize = 1 << 14;
 
 /// A noise generator for the testbench vectors. It is defined here so that every build gives the same bytes.
 fn noise() -> impl FnMut() -> u32 {

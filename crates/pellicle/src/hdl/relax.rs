@@ -9,7 +9,7 @@ use pellicle_runtime::options::option;
 use pellicle_runtime::{Isa, Progress, options};
 use pellicle_unwrap::{Fixed, Frame, Sweeper};
 
-use super::{Generated, folder, noise};
+use super::{Generated, Target, folder, noise};
 use crate::Error;
 use crate::unwrap::ArmOptions;
 
@@ -35,6 +35,10 @@ options! {
         pub max_width: usize = Parameters::default().max_width => option().shown_as("W"),
         /// Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat of each row.
         pub video: bool = false => option(),
+        /// Pads tdata to a power of two, as AMD's DMA requires.
+        pub pad_tdata: bool = false => option(),
+        /// The FPGA and the clock.
+        pub target: Target = Target::default() => { group },
         /// The name of the top module, which is also the prefix of all others. By default it is the kind of core.
         pub name: Option<String> = None => option(),
     }
@@ -50,7 +54,10 @@ impl RelaxCore {
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("relax");
-        folder::write(&package(&config, name, &self.passes()?)?, folder.as_ref())
+        folder::write(
+            &package(&config, name, self.target.into(), &self.passes()?)?,
+            folder.as_ref(),
+        )
     }
 
     /// Sweeps on a phase; sweeps on a right-hand side; a residual; and extreme values.
@@ -95,7 +102,7 @@ impl RelaxCore {
 
 impl From<&RelaxCore> for Parameters {
     fn from(core: &RelaxCore) -> Self {
-        let RelaxCore { stages, lanes, max_width, video, .. } = *core;
-        Parameters { stages, lanes, max_width, video }
+        let RelaxCore { stages, lanes, max_width, video, pad_tdata, .. } = *core;
+        Parameters { stages, lanes, max_width, video, pad_tdata }
     }
 }

@@ -8,11 +8,8 @@ use pellicle_runtime::options::{Options, option};
 use pellicle_runtime::{Progress, choice, options};
 use pellicle_unwrap::CoreModel;
 
-use super::{Generated, folder, noise};
+use super::{Generated, MAX_SMALL_PIXELS, Target, folder, noise};
 use crate::Error;
-
-/// The testbench has two frames if they are larger than this, and otherwise four.
-const MAX_SMALL_PIXELS: usize = 1 << 14;
 
 choice! {
     /// What an input pixel of an [`UnwrapCore`] holds.
@@ -68,6 +65,10 @@ options! {
         /// Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat of each row.
         /// Each frame is also put on the cycles that are nearest to the frame before it.
         pub video: bool = false => option(),
+        /// Pads tdata to a power of two, as AMD's DMA requires.
+        pub pad_tdata: bool = false => option(),
+        /// The FPGA and the clock.
+        pub target: Target = Target::default() => { group },
         /// The name of the top module, which is also the prefix of all others. By default it is the kind of core.
         pub name: Option<String> = None => option(),
     }
@@ -88,7 +89,10 @@ impl UnwrapCore {
     pub fn generate(&self, folder: impl AsRef<Path>) -> Result<Generated, Error> {
         let config = Config::new(Parameters::from(self))?;
         let name = self.name.as_deref().unwrap_or("unwrap");
-        folder::write(&package(&config, name, &test_frames(&config)?)?, folder.as_ref())
+        folder::write(
+            &package(&config, name, self.target.into(), &test_frames(&config)?)?,
+            folder.as_ref(),
+        )
     }
 }
 
@@ -135,7 +139,9 @@ fn pixel(config: &Config, phase: i16, quality: u8) -> i128 {
 
 impl From<&UnwrapCore> for Parameters {
     fn from(core: &UnwrapCore) -> Self {
-        let UnwrapCore { width, height, bits, quality, axi_bits, axi_base, video, .. } = *core;
+        let UnwrapCore {
+            width, height, bits, quality, axi_bits, axi_base, video, pad_tdata, ..
+        } = *core;
         let input = match core.input {
             PixelInput::Phase => Input::Phase,
             PixelInput::Iq => Input::Iq,
@@ -145,6 +151,6 @@ impl From<&UnwrapCore> for Parameters {
             FrameStore::Internal => unwrap::FrameStore::Internal,
             FrameStore::Axi => unwrap::FrameStore::Axi { axi_bits, axi_base },
         };
-        Parameters { width, height, bits, quality, input, frame_store, video }
+        Parameters { width, height, bits, quality, input, frame_store, video, pad_tdata }
     }
 }

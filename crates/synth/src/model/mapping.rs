@@ -4,7 +4,7 @@
 use pellicle_hdl::inventory::Memory;
 
 use crate::Family;
-use crate::yosys::{DEEP, WIDE, luts_in};
+use crate::yosys::luts_in;
 
 /// What all of a core's memories take.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(super) struct Rams {
     pub luts: usize,
     /// Output multiplexer bits, for a memory that is deeper than one RAM cell.
     pub multiplexers: usize,
-    /// A LUT RAM has no register on its output.
+    /// The registers of the read ports that are not within the RAM cells.
     pub registers: usize,
 }
 
@@ -44,9 +44,14 @@ fn shapes(family: Family) -> impl Iterator<Item = Shape> {
 
 pub(super) fn memories(family: Family, memories: &[Memory]) -> Rams {
     let mut rams = Rams::default();
-    for &Memory { depth, bits } in memories {
-        let only_blocks = family == Family::Ecp5 && depth > DEEP && bits > WIDE;
-        let allowed = shapes(family).filter(|shape| !only_blocks || shape.of_luts.is_none());
+    for &memory @ Memory { depth, bits } in memories {
+        let allowed = shapes(family).filter(|shape| match (memory.is_in_blocks(family), family) {
+            // Instantiated blocks lie side by side, each as deep as the memory.
+            (true, Family::Ecp5) => shape.depth == depth.next_power_of_two().clamp(512, 16_384),
+            (true, Family::Xc7) => shape.of_luts.is_none(),
+            (false, Family::Ecp5) => shape.of_luts.is_some(),
+            (false, Family::Xc7) => true,
+        });
         let placed = allowed.map(|shape| {
             let layers = depth.div_ceil(shape.depth);
             // Layers can share a block, each with its own bytes of nine bits.
@@ -61,10 +66,13 @@ pub(super) fn memories(family: Family, memories: &[Memory]) -> Rams {
         match (shape.of_luts, family) {
             (Some(cell), _) => {
                 rams.luts += cells * luts_in(cell) as usize;
-                rams.registers += bits;
+                rams.registers += 2 * bits;
             }
             (None, Family::Ecp5) => rams.blocks += cells as f64,
-            (None, Family::Xc7) => rams.blocks += cells as f64 / 2.0,
+            (None, Family::Xc7) => {
+                rams.blocks += cells as f64 / 2.0;
+                rams.registers += bits;
+            }
         }
     }
     rams

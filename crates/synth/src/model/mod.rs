@@ -47,7 +47,7 @@ fn terms(family: Family, inventory: &Inventory) -> [Vec<f64>; 4] {
     [
         logic(&[rams.luts, rams.multiplexers]),
         logic(&[rams.registers, dsps * inventory.multiplier_bits.0]),
-        vec![rams.blocks],
+        vec![rams.blocks, inventory.tables as f64],
         vec![dsps as f64],
     ]
 }

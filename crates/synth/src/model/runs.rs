@@ -3,9 +3,11 @@
 use pellicle_hdl::dprt::{self, Direction, conv};
 use pellicle_hdl::inventory::Inventory;
 use pellicle_hdl::kernel::Format;
+use pellicle_hdl::system::Interface;
 use pellicle_hdl::{relax, unwrap};
 use serde::Deserialize;
 
+use crate::direct::Direct;
 use crate::{Candidate, Cells, Family};
 
 #[derive(Debug, Deserialize)]
@@ -15,7 +17,6 @@ pub(super) struct Run {
     pub held_out: bool,
     #[serde(flatten)]
     core: Core,
-    lanes: Option<usize>,
     #[serde(flatten)]
     pub cells: Cells,
 }
@@ -23,11 +24,44 @@ pub(super) struct Run {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(tag = "core", rename_all = "lowercase")]
 enum Core {
-    Dprt { n: usize, bits: usize, rows: usize },
-    Idprt { n: usize, bits: usize, rows: usize },
-    Conv { n: usize, bits: usize, rows: usize, kernel_bits: usize, convolvers: usize },
-    Relax { stages: usize, max_width: usize },
+    Dprt(Rows),
+    Idprt(Rows),
+    Conv {
+        #[serde(flatten)]
+        rows: Rows,
+        kernel_bits: usize,
+        convolvers: usize,
+        kernel_size: Option<usize>,
+    },
+    Relax {
+        stages: usize,
+        lanes: usize,
+        max_width: usize,
+    },
     Unwrap(unwrap::Parameters),
+    Direct(Direct),
+}
+
+/// What the cores that work on whole rows have in common.
+#[derive(Clone, Copy, Debug, Deserialize)]
+struct Rows {
+    n: usize,
+    bits: usize,
+    rows: usize,
+    lanes: usize,
+    width: Option<usize>,
+    height: Option<usize>,
+}
+
+impl Rows {
+    fn parameters(self, direction: Direction) -> dprt::Parameters {
+        let (pixel, rows, lanes) = (Format::unsigned(self.bits), Some(self.rows), Some(self.lanes));
+        dprt::Parameters { direction, n: self.n, pixel, rows, lanes, video: false }
+    }
+
+    fn interface(self) -> Interface {
+        Interface { frame: self.width.zip(self.height), ..Interface::default() }
+    }
 }
 
 pub(super) fn all() -> impl Iterator<Item = Run> {
@@ -45,33 +79,39 @@ impl Run {
     }
 
     pub fn inventory(&self) -> Inventory {
-        let (lanes, video) = (self.lanes, false);
-        let transform = |direction, n, bits, rows| {
-            let (pixel, rows) = (Format::unsigned(bits), Some(rows));
-            Candidate::Transform(dprt::Parameters { direction, n, pixel, rows, lanes, video })
-        };
-        let candidate = match self.core {
-            Core::Dprt { n, bits, rows } => transform(Direction::Forward, n, bits, rows),
-            Core::Idprt { n, bits, rows } => transform(Direction::Inverse, n, bits, rows),
-            Core::Conv { n, bits, rows, kernel_bits, convolvers } => {
-                Candidate::Conv(conv::Parameters {
+        let inventory = match self.core {
+            Core::Dprt(it) => {
+                Candidate::Transform(it.parameters(Direction::Forward), it.interface()).inventory()
+            }
+            Core::Idprt(it) => {
+                Candidate::Transform(it.parameters(Direction::Inverse), it.interface()).inventory()
+            }
+            Core::Conv { rows: it, kernel_bits, convolvers, kernel_size } => {
+                let dprt::Parameters { n, pixel, rows, lanes, video, .. } =
+                    it.parameters(Direction::Forward);
+                let (weight, sum_bits, wrap) = (Format::signed(kernel_bits), None, false);
+                let parameters = conv::Parameters {
                     n,
-                    pixel: Format::unsigned(bits),
-                    weight: Format { bits: kernel_bits, signed: true },
-                    sum_bits: None,
-                    wrap: false,
-                    rows: Some(rows),
+                    pixel,
+                    weight,
+                    kernel_size,
+                    sum_bits,
+                    wrap,
+                    rows,
                     convolvers,
                     lanes,
                     video,
-                })
+                };
+                Candidate::Conv(parameters, it.interface()).inventory()
             }
-            Core::Relax { stages, max_width } => {
-                let lanes = lanes.unwrap_or(1);
-                Candidate::Relax(relax::Parameters { stages, lanes, max_width, video })
+            Core::Relax { stages, lanes, max_width } => {
+                let parameters =
+                    relax::Parameters { stages, lanes, max_width, ..Default::default() };
+                relax::Config::new(parameters).map(|config| config.inventory())
             }
-            Core::Unwrap(parameters) => Candidate::Unwrap(parameters, true),
+            Core::Unwrap(parameters) => Candidate::Unwrap(parameters).inventory(),
+            Core::Direct(direct) => Ok(direct.inventory()),
         };
-        candidate.inventory().expect("the tests build every run")
+        inventory.expect("the tests build every run")
     }
 }

@@ -142,7 +142,7 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
 }
 
 /// The levels of the multigrid, the finest first.
-fn level_shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn level_shapes(finest: (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
     successors(Some(finest), |&(rows, columns)| {
         (rows.max(columns) > 2).then(|| (rows.div_ceil(2), columns.div_ceil(2)))
     })

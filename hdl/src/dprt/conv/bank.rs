@@ -31,12 +31,14 @@ pub(super) struct Bank {
     /// Each row is stored as a convolver's `g`. A convolver correlates, so for a convolution the
     /// row is reversed.
     kernel: Ram,
+    /// A direction of a kernel is stored.
     write: Delay,
     write_address: Delay,
+    /// The kernel is for correlation, and is stored as it is.
     correlates: Fanout,
+    /// A kernel has been loaded since the reset.
     has_kernel: Fanout,
-    /// That direction of the kernel, or zeros before there is one.
-    weights: Reg<Row>,
+
     /// For each convolver: it takes a direction in the next clock.
     starting: Reg<Row>,
     convolver: Vec<Convolver>,
@@ -86,7 +88,6 @@ impl Bank {
             write_address: Delay::free_running(direction, 2),
             correlates: Fanout::flag(n),
             has_kernel: Fanout::flag(n),
-            weights: Reg::new(factors),
             starting: Reg::new(Shape::flags(convolvers)),
             convolver: (0..convolvers).map(|_| Convolver::new(config)).collect(),
             finished: (1..convolvers).map(|_| Fanout::flag(n)).collect(),
@@ -112,7 +113,7 @@ impl Bank {
 impl Logic for Bank {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, projection_reg, weights, starting, any_finished, result, results);
+        dff_setup!(self, clock, projection_reg, starting, any_finished, result, results);
         dff_setup!(self, clock, at_first, at_last, done);
         clock!(self, clock, kernel, write, write_address, correlates, has_kernel);
 
@@ -137,15 +138,8 @@ impl Logic for Bank {
         }
 
         // Convolve an image.
-        self.kernel.read.next = true;
+        self.kernel.ce.next = true;
         self.kernel.read_address.next = self.direction.val();
-        for d in 0..self.n.val() {
-            if self.has_kernel.lane[d].val() == 1 {
-                self.weights.d[d].next = self.kernel.read_data[d].val();
-            } else {
-                self.weights.d[d].next = 0;
-            }
-        }
         self.any_finishing.next = false;
         for k in 0..self.convolver.len() {
             self.starting.d[k].next = (self.accept.val()
@@ -157,7 +151,14 @@ impl Logic for Bank {
             self.convolver[k].rst.next = self.rst.val();
             self.convolver[k].starting.next = self.starting.q[k].val() == 1;
             self.convolver[k].f.next = self.projection_reg.q.val();
-            self.convolver[k].g.next = self.weights.q.val();
+            for d in 0..self.n.val() {
+                // The kernel is all zeros until one is loaded.
+                if self.has_kernel.lane[d].val() == 1 {
+                    self.convolver[k].g[d].next = self.kernel.read_data[d].val();
+                } else {
+                    self.convolver[k].g[d].next = 0;
+                }
+            }
             if self.convolver[k].finishing.val() {
                 self.any_finishing.next = true;
             }

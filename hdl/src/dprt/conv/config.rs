@@ -1,5 +1,6 @@
 //! The validated parameters of a core, and the values that are derived from them.
 
+use crate::system::Tile;
 use pellicle_runtime::{message, within};
 
 use super::datapath::Datapath;
@@ -9,7 +10,7 @@ use crate::dprt::projection::Projection;
 use crate::dprt::{self, Direction, MAX_BITS, parts};
 use crate::inventory::{Inventory, ResourceCount};
 use crate::kernel::{Format, Shape};
-use crate::package::{Design, Timing};
+use crate::package::{self, Design, Timing, flag};
 use crate::stream::{AnyStage, Core, Layout};
 
 /// The widest result.
@@ -39,6 +40,8 @@ pub struct Parameters {
     pub pixel: Format,
     /// A weight of the kernel.
     pub weight: Format,
+    /// For video in tiles: the side of a kernel, which is otherwise N.
+    pub kernel_size: Option<usize>,
     /// The width of a result, by default enough for any.
     pub sum_bits: Option<usize>,
     /// A result that does not fit may wrap. Otherwise such a width is refused.
@@ -56,7 +59,8 @@ pub struct Parameters {
 impl Parameters {
     /// The format that holds every result.
     pub fn exact_sum(&self) -> Format {
-        let Self { n, pixel, weight, .. } = *self;
+        let Self { pixel, weight, .. } = *self;
+        let n = self.kernel_size.unwrap_or(self.n);
         let corners =
             [pixel.min(), pixel.max()].map(|f| [weight.min(), weight.max()].map(|k| f * k));
         let sums = || corners.as_flattened().iter().map(|product| product * (n * n) as i128);
@@ -70,6 +74,7 @@ pub struct Config {
     /// What it has in common with a forward core.
     pub(super) transform: dprt::Config,
     pub(super) weight: Format,
+    pub(super) kernel_size: Option<usize>,
     pub(super) sum: Format,
     /// Some image and kernel give a result that `sum` does not hold.
     pub(super) can_wrap: bool,
@@ -79,13 +84,14 @@ pub struct Config {
 impl Config {
     /// Rejects parameters that cannot work.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
-        let Parameters { n, pixel, weight, sum_bits, wrap, rows, convolvers, lanes, video } =
-            parameters;
+        let Parameters { n, pixel, weight, kernel_size, sum_bits, wrap, .. } = parameters;
+        let Parameters { rows, convolvers, lanes, video, .. } = parameters;
         let direction = Direction::Forward;
         let transform =
             dprt::Config::new(dprt::Parameters { direction, n, pixel, rows, lanes, video })?;
         within("kernel_bits", weight.bits, 1..=MAX_BITS)?;
         within("convolvers", convolvers, 1..=n)?;
+        within("kernel_size", kernel_size.unwrap_or(n), 1..=n)?;
         let exact = parameters.exact_sum();
         if sum_bits.is_none() && exact.bits > MAX_SUM_BITS {
             return Err(Error::input(message!(
@@ -114,7 +120,7 @@ impl Config {
                 " too if your kernels keep within it"
             )));
         }
-        Ok(Self { transform, weight, sum, can_wrap, convolvers })
+        Ok(Self { transform, weight, kernel_size, sum, can_wrap, convolvers })
     }
 
     /// The transform of images and kernels alike. Nothing needs more bits than the result.
@@ -126,6 +132,7 @@ impl Config {
         Projection {
             sample: cut(either),
             sum: cut(either.sum_of(n)),
+            allows_gaps: false,
             ..self.transform.projection()
         }
     }
@@ -166,6 +173,10 @@ impl Design for Config {
         resources.registers += self.convolvers * (4 * factors.bits() + 3 * sums.bits());
         resources.multiplexers += self.convolvers * factors.bits();
         resources.tree(&vec![0; n], Shape::row(self.sum, self.convolvers), self.sum.bits);
+        if self.can_wrap {
+            // The check of a kernel has two trees.
+            resources.tree(&vec![0; n], Shape::row(self.weight, 2), MAX_SUM_BITS);
+        }
         let operand = factors.format.bits + usize::from(!factors.format.signed);
         resources.finish(self.convolvers * n, (operand, self.sum.bits))
     }
@@ -175,12 +186,41 @@ impl Design for Config {
         parameters["core"] = "conv".into();
         parameters["kernel_bits"] = self.weight.bits.into();
         parameters["kernel_signed"] = self.weight.signed.into();
+        if let Some(size) = self.kernel_size {
+            parameters["kernel_size"] = size.into();
+        }
         parameters["convolvers"] = self.convolvers.into();
         parameters
     }
 
-    fn build(&self, name: &str) -> Core {
+    fn arguments(&self) -> String {
+        format!(
+            "conv {}{} --kernel-bits {}{} --sum-bits {}{} --convolvers {}",
+            self.transform.flags(),
+            self.kernel_size.map(|size| format!(" --kernel-size {size}")).unwrap_or_default(),
+            self.weight.bits,
+            flag(" --kernel-unsigned", !self.weight.signed),
+            self.sum.bits,
+            flag(" --wrap", self.can_wrap),
+            self.convolvers
+        )
+    }
+
+    fn tile(&self) -> Tile {
+        let (side, kernel) = (self.transform.n, self.kernel_size);
+        Tile { side, kernel: kernel.or(Some(side)), takes_images: true, gives_images: true }
+    }
+
+    fn can_wrap(&self) -> bool {
+        self.can_wrap
+    }
+
+    fn purpose(&self) -> String {
+        header::purpose(self)
+    }
+
+    fn build(&self) -> Core {
         let datapath = AnyStage::new(Datapath::new(self));
-        Core::new(header::of(self, name), self.input(), datapath, self.output())
+        Core::new(package::header(self), self.input(), datapath, self.output())
     }
 }

@@ -1,5 +1,5 @@
 use super::Config;
-use crate::cells::{AdderTree, Delay, Fanout, Reg};
+use crate::cells::{AdderTree, Delay, Fanout, Multiplier, Reg};
 use crate::kernel::*;
 
 /// `c(d) = sum_k f(k) g(k - d)` modulo N: one d per clock, from N multipliers. It never stalls.
@@ -15,21 +15,19 @@ pub(super) struct Convolver {
     /// `c` is valid in the next clock, and in that clock only.
     pub finishing: Flag<Out>,
     pub c: Bus<Out>,
+    /// `f` and `g` are taken.
     loads: Fanout,
     /// f, which stays in place.
     fixed: Reg<Row>,
     /// g, which rotates by one lane in each clock.
     ring: Reg<Row>,
-    /// An FPGA's DSP blocks lie in a few long rows. These registers connect only to a multiplier,
-    /// so they can be placed beside it.
-    left: Reg<Row>,
-    right: Reg<Row>,
-    /// The products, and a copy of them beside the adders.
-    product: Reg<Row>,
+    multiplier: Vec<Multiplier>,
+    /// The products. An FPGA's DSP blocks lie in a few long rows, so this copy is beside the adders.
     term: Reg<Row>,
     tree: AdderTree,
     /// The results, which shift in from the top lane.
     sums: Reg<Row>,
+    /// Follows a direction from its start to its result.
     in_flight: Delay,
     n: Const<usize>,
     last: Const<usize>,
@@ -38,7 +36,8 @@ pub(super) struct Convolver {
 impl Convolver {
     pub fn new(config: &Config) -> Self {
         let (factors, sums) = (config.forward().sum_row(), config.inverse().sum_row());
-        let n = factors.lanes;
+        let (n, factor) = (factors.lanes, factors.format);
+        let multiplier = || Multiplier::with_steps(factor, factor, sums.format.bits, 2);
         Self {
             title: Title::new("convolver", "The circular convolution of two projections."),
             clock: Signal::default(),
@@ -51,9 +50,7 @@ impl Convolver {
             loads: Fanout::flag(n),
             fixed: Reg::new(factors),
             ring: Reg::new(factors),
-            left: Reg::new(factors),
-            right: Reg::new(factors),
-            product: Reg::new(sums),
+            multiplier: (0..n).map(|_| multiplier()).collect(),
             term: Reg::new(sums),
             tree: AdderTree::new(n, sums.format.into(), sums.format.bits),
             sums: Reg::new(sums),
@@ -73,7 +70,7 @@ impl Convolver {
 impl Logic for Convolver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, fixed, ring, left, right, product, term, sums);
+        dff_setup!(self, clock, fixed, ring, term, sums);
         clock!(self, clock, loads, tree, in_flight);
 
         self.loads.ce.next = true;
@@ -85,11 +82,14 @@ impl Logic for Convolver {
             } else {
                 self.ring.d[k].next = self.ring.q[(k + self.last.val()) % self.n.val()].val();
             }
-            self.product.d[k].next = self.left.q[k].val() * self.right.q[k].val();
         }
-        self.left.d.next = self.fixed.q.val();
-        self.right.d.next = self.ring.q.val();
-        self.term.d.next = self.product.q.val();
+        for k in 0..self.multiplier.len() {
+            self.multiplier[k].clock.next = self.clock.val();
+            self.multiplier[k].ce.next = true;
+            self.multiplier[k].a.next = self.fixed.q[k].val();
+            self.multiplier[k].b.next = self.ring.q[k].val();
+            self.term.d[k].next = self.multiplier[k].product.val();
+        }
 
         self.tree.ce[0].next = 1;
         for k in 0..self.n.val() {

@@ -1,4 +1,5 @@
 use super::bank::Bank;
+use super::range_check::RangeCheck;
 use super::scheduler::Scheduler;
 use super::{Config, Frame};
 use crate::cells::Reg;
@@ -25,6 +26,9 @@ pub(super) struct Datapath {
     scheduler: Scheduler,
     bank: Bank,
     inverse: Inverse,
+    range_check: Vec<RangeCheck>,
+    /// An image has just started under a kernel that could make a result wrap.
+    may_wrap: Reg<bool>,
 }
 ports!(Datapath, RowPorts);
 
@@ -33,6 +37,7 @@ impl Datapath {
         let (input, n) = (config.input(), config.transform.n);
         let mut io = RowPorts::new(Shape::row(input.sample, n), config.inverse().sum_row());
         io.in_kind = Wire::new(input.dest());
+        io.overflow = Flag::optional(config.can_wrap);
         Self {
             title: Title::new("datapath", "Transforms, convolves each direction, and inverts."),
             names: names![IMAGE],
@@ -44,6 +49,8 @@ impl Datapath {
             scheduler: Scheduler::new(config),
             bank: Bank::new(config),
             inverse: Inverse::new(config.inverse()),
+            range_check: config.can_wrap.then(|| RangeCheck::new(config)).into_iter().collect(),
+            may_wrap: Reg::new(Format::unsigned(config.can_wrap.into())),
         }
     }
 }
@@ -51,7 +58,7 @@ impl Datapath {
 impl Logic for Datapath {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, kind);
+        dff_setup!(self, clock, kind, may_wrap);
         clock!(self, clock, forward, scheduler, bank, inverse);
 
         for j in 0..self.in_row.lanes() {
@@ -73,6 +80,7 @@ impl Logic for Datapath {
         self.forward.in_kind.next = 0;
         self.forward.in_complete.next = self.in_complete.val();
         self.forward.ce.next = self.scheduler.ce.val();
+        self.forward.ram_ce.next = self.scheduler.ram_ce.val();
         self.forward.lane_ce.next = self.scheduler.lane_ce.val();
         self.resume.next = self.forward.resume.val();
 
@@ -96,8 +104,27 @@ impl Logic for Datapath {
         self.inverse.in_kind.next = 0;
         self.inverse.in_complete.next = self.bank.complete.val();
         self.inverse.ce.next = self.ce.val();
+        self.inverse.ram_ce.next = self.ram_ce.val();
         self.inverse.lane_ce.next = self.lane_ce.val();
         self.out_valid_ahead.next = self.inverse.out_valid_ahead.val();
         self.out_row.next = self.inverse.out_row.val();
+
+        for k in 0..self.range_check.len() {
+            self.range_check[k].clock.next = self.clock.val();
+            self.range_check[k].rst.next = self.rst.val();
+            self.range_check[k].valid_ahead.next = self.in_valid_ahead.val();
+            self.range_check[k].first.next = self.in_first.val();
+            for j in 0..self.in_row.lanes() {
+                self.range_check[k].weights[j].next = self.weights[j].val();
+            }
+            self.range_check[k].complete.next =
+                self.in_complete.val() && self.in_kind.val() != IMAGE;
+            self.may_wrap.d.next = self.range_check[k].may_wrap.val()
+                && self.scheduler.accept.val()
+                && self.scheduler.direction.val() == 0
+                && self.scheduler.kind.val() == IMAGE
+                && !self.rst.val();
+        }
+        self.overflow.next = self.may_wrap.q.val();
     }
 }

@@ -12,6 +12,7 @@ mod config;
 mod convolver;
 mod datapath;
 mod header;
+mod range_check;
 mod scheduler;
 mod timing;
 

@@ -15,6 +15,7 @@ pub(super) struct Scheduler {
     /// The forward transform's ports of these names, and the `tdest` of the frame that it has.
     pub out_valid_ahead: Flag<In>,
     pub ce: Flag<Out>,
+    pub ram_ce: Flag<Out>,
     pub lane_ce: Bus<Out>,
     pub next_kind: Wire<In>,
     /// The inverse transform has room again.
@@ -29,6 +30,8 @@ pub(super) struct Scheduler {
     row_valid_next: Reg<bool>,
     row_valid: Reg<bool>,
     forward_ce: Fanout,
+    /// One more copy of it, for the RAMs.
+    ram_copy: Fanout,
     /// A frame's first row is waiting.
     arrived: Reg<bool>,
     /// The inverse transform can take a frame.
@@ -60,6 +63,7 @@ impl Scheduler {
             rst: Flag::default(),
             out_valid_ahead: Flag::default(),
             ce: Flag::default(),
+            ram_ce: Flag::default(),
             lane_ce: Bus::new(Shape::flags(n)),
             next_kind: Wire::new(kind),
             resume: Flag::default(),
@@ -69,6 +73,7 @@ impl Scheduler {
             kind: Wire::new(kind),
             row_valid_next: Reg::default(),
             row_valid: Reg::default(),
+            ram_copy: Fanout::flag(1),
             forward_ce: Fanout::flag(n),
             arrived: Reg::default(),
             has_room: Reg::default(),
@@ -88,10 +93,13 @@ impl Logic for Scheduler {
     fn update(&mut self) {
         dff_setup!(self, clock, row_valid_next, row_valid, arrived, has_room, running, accepting);
         dff_setup!(self, clock, m, phase, this_kind);
-        clock!(self, clock, forward_ce);
+        clock!(self, clock, forward_ce, ram_copy);
 
         self.ce.next = self.forward_ce.dout.val() == 1;
         self.lane_ce.next = self.forward_ce.lane.val();
+        self.ram_ce.next = self.ram_copy.dout.val() == 1;
+        self.ram_copy.ce.next = true;
+        self.ram_copy.din.next = self.forward_ce.din.val();
         self.forward_ce.ce.next = true;
         self.forward_ce.din.next = (self.rst.val()
             || self.accepting.q.val()

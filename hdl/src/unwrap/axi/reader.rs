@@ -2,6 +2,7 @@ use super::{ADDRESS, BUFFERED_BURSTS, BURST, BURST_BYTES, FRAMES, Region};
 use crate::cells::Reg;
 use crate::kernel::*;
 use crate::stream::RingBuffer;
+use crate::stream::Source;
 
 /// Reads each stored frame back. It asks only for what its buffer has room for, so it never stalls the bus.
 #[derive(LogicBlock)]
@@ -11,11 +12,8 @@ pub struct Reader {
     pub rst: Flag<In>,
     /// Another frame is in the memory.
     pub stored: Flag<In>,
-    pub m_data: Wire<Out>,
-    /// The pixel's beat got an error response.
-    pub m_failed: Flag<Out>,
-    pub m_valid: Flag<Out>,
-    pub m_ready: Flag<In>,
+    /// `tuser` marks a pixel whose read had an error response.
+    pub m_axis: Source,
     pub error: Flag<Out>,
     pub araddr: Wire<Out>,
     pub arvalid: Flag<Out>,
@@ -68,10 +66,7 @@ impl Reader {
             clock: Signal::default(),
             rst: Flag::default(),
             stored: Flag::default(),
-            m_data: Wire::new(pixel),
-            m_failed: Flag::default(),
-            m_valid: Flag::default(),
-            m_ready: Flag::default(),
+            m_axis: Source::of_words(pixel).with_user(true),
             error: Flag::default(),
             araddr: Wire::new(ADDRESS),
             arvalid: Flag::default(),
@@ -164,20 +159,22 @@ impl Logic for Reader {
         self.buffer.rollback.next = false;
 
         self.lane.next = self.pixels.q.val();
-        self.m_data.next = self.buffer.m_data.val();
+        self.m_axis.tdata[0].next = self.buffer.m_axis.tdata[0].val();
         for k in 1..self.number.len() {
             if self.lane.val() == self.number[k].val() {
-                self.m_data.next = self.buffer.m_data.val() >> self.lane_at[k].val();
+                self.m_axis.tdata[0].next =
+                    self.buffer.m_axis.tdata[0].val() >> self.lane_at[k].val();
             }
         }
-        self.m_failed.next = self.buffer.m_data.val() >> self.failed_at.val() == 1;
-        self.m_valid.next = self.buffer.m_valid.val();
-        self.buffer.m_ready.next = self.m_ready.val() && self.lane.val() == self.last_lane.val();
-        if self.buffer.m_valid.val() && self.m_ready.val() {
+        self.m_axis.tuser.next = self.buffer.m_axis.tdata[0].val() >> self.failed_at.val() == 1;
+        self.m_axis.tvalid.next = self.buffer.m_axis.tvalid.val();
+        self.buffer.m_axis.tready.next =
+            self.m_axis.tready.val() && self.lane.val() == self.last_lane.val();
+        if self.buffer.m_axis.tvalid.val() && self.m_axis.tready.val() {
             self.pixels.d.next = self.pixels.q.val() + 1;
         }
-        self.burst_is_taken.d.next = self.buffer.m_valid.val()
-            && self.m_ready.val()
+        self.burst_is_taken.d.next = self.buffer.m_axis.tvalid.val()
+            && self.m_axis.tready.val()
             && self.pixels.q.val() == self.last_pixel.val();
 
         if self.rst.val() {

@@ -193,11 +193,11 @@ impl Logic for Writer {
         self.buffer.write_data.next = self.beat.q.val();
         self.buffer.commit.next = self.committing.q.val();
 
-        self.buffer.m_ready.next = self.wready.val();
-        self.wdata.next = self.buffer.m_data.val();
-        self.wvalid.next = self.buffer.m_valid.val();
+        self.buffer.m_axis.tready.next = self.wready.val();
+        self.wdata.next = self.buffer.m_axis.tdata[0].val();
+        self.wvalid.next = self.buffer.m_axis.tvalid.val();
         self.wlast.next = self.at_last_beat.q.val();
-        if self.buffer.m_valid.val() && self.wready.val() {
+        if self.buffer.m_axis.tvalid.val() && self.wready.val() {
             self.beats.d.next = self.beats.q.val() + 1;
             self.at_last_beat.d.next = self.beats.q.val() == self.before_last_beat.val();
         }

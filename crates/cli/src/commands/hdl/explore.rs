@@ -1,16 +1,17 @@
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
+use pellicle::unwrap::ArmOptions;
 use pellicle_runtime::options::Given;
-use pellicle_synth::{Candidate, Cells, Front, MAX_LOGIC, Point, Search};
-use serde_json::{Value, json};
+use pellicle_synth::{Candidate, Fixed, MAX_LOGIC, Method, Part, Search, Target, Workload};
 
-use super::{Target, plot};
+use super::{candidate, front, part_parser, plot};
 use crate::console::{Console, Failure};
 use crate::flags::spell;
-use crate::job::{self};
+use crate::job;
 
-const DEFAULT_SWEEPS: u32 = 100;
+/// The sweeps of the whole frame that `relax` takes on a usual scene: four W-cycles.
+const RELAX_SWEEPS: usize = 8;
 
 #[derive(Subcommand)]
 pub enum Core {
@@ -18,15 +19,14 @@ pub enum Core {
     Dprt(Goal),
     /// Choose the strip height and the lanes of the inverse DPRT core
     Idprt(Goal),
-    /// Choose the strip height and the convolvers of the convolution core
+    /// Choose the strip height and the convolvers of the convolution core, and for video its tiles
     Conv(Goal),
-    /// Choose the stages and the lanes of the relaxation core, for square frames of the maximum width
+    /// Choose the stages and the lanes of the relaxation core, for frames of the maximum width
     Relax {
         #[command(flatten)]
         goal: Goal,
-        /// The number of sweeps that each frame needs
-        #[arg(long, value_name = "S", default_value_t = DEFAULT_SWEEPS)]
-        sweeps: u32,
+        #[command(flatten)]
+        work: Work,
     },
     /// Choose the frame store of the unwrapping core, and see its frame rate
     Unwrap(Goal),
@@ -34,8 +34,12 @@ pub enum Core {
 
 #[derive(Args)]
 pub struct Goal {
-    #[command(flatten)]
-    target: Target,
+    /// The FPGA
+    #[arg(long, value_parser = part_parser())]
+    part: Part,
+    /// The clock frequency, in MHz
+    #[arg(long, value_name = "F", default_value_t = Target::DEFAULT_MHZ)]
+    mhz: f64,
     /// Pick the smallest core that gives this many frames a second [default: the fastest that fits]
     #[arg(long, value_name = "RATE")]
     fps: Option<f64>,
@@ -47,6 +51,37 @@ pub struct Goal {
     plot: Option<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct Work {
+    /// The rows of a frame [default: the maximum width]
+    #[arg(long, value_name = "ROWS")]
+    height: Option<usize>,
+    /// The method of unwrapping that uses the core [default: relax, or none if --sweeps is given]
+    #[arg(long, value_enum)]
+    method: Option<Unwrapping>,
+    /// The sweeps of a whole frame, or for arm those of each level [default: 8 for relax, 2000 for arm]
+    #[arg(long, value_name = "S")]
+    sweeps: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Unwrapping {
+    Relax,
+    Arm,
+}
+
+impl Work {
+    fn on(&self, width: usize) -> Workload {
+        let (method, usual) = match (self.method, self.sweeps) {
+            (Some(Unwrapping::Arm), _) => (Method::Arm, ArmOptions::default().sweeps),
+            (None, Some(_)) => (Method::Plain, 0),
+            _ => (Method::Relax, RELAX_SWEEPS),
+        };
+        let sweeps = self.sweeps.map_or(usual, |sweeps| sweeps as usize);
+        Workload { height: self.height.unwrap_or(width), method, sweeps }
+    }
+}
+
 fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     let is_svg = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
@@ -54,128 +89,52 @@ fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure> {
-    let (kind, goal, sweeps) = match core {
+    let (kind, goal, work) = match core {
         Core::Dprt(goal) => ("dprt", goal, None),
         Core::Idprt(goal) => ("idprt", goal, None),
         Core::Conv(goal) => ("conv", goal, None),
-        Core::Relax { goal, sweeps } => ("relax", goal, Some(*sweeps)),
+        Core::Relax { goal, work } => ("relax", goal, Some(work)),
         Core::Unwrap(goal) => ("unwrap", goal, None),
     };
-    let is_store_required =
-        ["frame_store", "axi_bits", "axi_base"].iter().any(|it| given.get(it).is_some());
+    let Goal { part, mhz, fps, lanes, .. } = *goal;
+    let is_given = |name: &&str| given.get(name).is_some();
+    let frame_store = ["frame_store", "axi_bits", "axi_base"].iter().any(is_given);
+    let fixed = Fixed { lanes, n: is_given(&"n"), frame_store };
     let mut given = given.clone();
-    if kind == "unwrap" && given.get("frame_store").is_none() {
+    given.insert("mhz", mhz);
+    if given.get("frame_store").is_none() {
         given.insert("frame_store", "axi");
     }
-    let core = match &pellicle_calls::Core::new(kind, &given).map_err(job::usage)? {
-        pellicle_calls::Core::Transform(core) => Candidate::Transform(core.into()),
-        pellicle_calls::Core::Conv(core) => Candidate::Conv(core.into()),
-        pellicle_calls::Core::Relax(core) => Candidate::Relax(core.into()),
-        pellicle_calls::Core::Unwrap(core) => Candidate::Unwrap(core.into(), is_store_required),
-    };
-    let Goal { target: Target { part, mhz }, fps, lanes, .. } = *goal;
-    let search = Search { core, part, mhz, fps, lanes, sweeps: sweeps.unwrap_or(1) };
-    let front = search.run()?;
+    let mut core = candidate(&pellicle_calls::Core::new(kind, &given).map_err(job::usage)?);
+    if let (Candidate::Relax(parameters, workload), Some(work)) = (&mut core, work) {
+        *workload = work.on(parameters.max_width);
+    }
+    let found = Search { core, fixed, part, mhz, fps }.run()?;
     if let Some(path) = &goal.plot {
-        plot::save(path, &plot::svg(&front, part.name)).map_err(pellicle::Error::writing(path))?;
+        plot::save(path, &plot::svg(&found, part.name)).map_err(pellicle::Error::writing(path))?;
     }
 
-    let pick = front.pick.as_ref().ok().map(|&index| &front.points[index]);
-    let frame = sweeps.map(|sweeps| format!(" A frame is square, and takes {sweeps} sweeps."));
     let mut text = format!(
-        "{}\n{}\nCells are a model's estimate, and rates assume {mhz} MHz; `pellicle hdl synth` measures both.{}\n\
-         Area is the mean share of the {part}'s four kinds of cell. A core fits with at most {}% of the logic.\n",
-        table(&front),
-        if kind == "unwrap" { String::new() } else { plot::text(&front) },
-        frame.unwrap_or_default(),
+        "{}\n{}\nCells are a model's estimate, and rates assume {mhz} MHz; `pellicle hdl synth` measures both.\n\
+         Area is the mean share of the {part}'s four kinds of cell. A core fits with at most {}% of the logic.\n{}",
+        front::table(&found),
+        if found.points.len() > 2 { plot::text(&found) } else { String::new() },
         100.0 * MAX_LOGIC,
+        front::frame(core),
     );
-    if let Some(point) = pick {
-        let why = match fps {
-            _ if kind == "unwrap" => {
+    if let Some(point) = front::pick(&found) {
+        let why = match (core, fps) {
+            (Candidate::Unwrap(_), _) => {
                 "core that fits, with no external memory if it can do without".into()
             }
-            Some(fps) => format!("smallest that gives {fps} frames a second"),
-            None => "fastest that fits".into(),
+            (_, Some(fps)) => format!("smallest that gives {fps} frames a second"),
+            (_, None) => "fastest that fits".into(),
         };
-        text += &format!("\nThe {why}:\n    {}", command(point));
+        text += &format!("\nThe {why}:\n    {}", point.command);
     }
-    let json = json!({
-        "part": part,
-        "target_mhz": mhz,
-        "front": Vec::from_iter(front.points.iter().map(point_json)),
-        "pick": pick.map(point_json),
-    });
+    text += &front::rival(&found, fps);
+    let mut json = front::json(&found, fps);
+    (json["part"], json["target_mhz"]) = (part.name.into(), mhz.into());
     console.report(&text, &json)?;
-    front.pick.map(drop).map_err(|why| Failure::Job(why.spell(spell)))
-}
-
-/// The command that generates this core.
-fn command(point: &Point) -> String {
-    let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
-    let image = |n, bits, signed| format!("--n {n} --bits {bits}{}", flag(signed, " --signed"));
-    let fixed = match point.core {
-        Candidate::Transform(it) => {
-            format!("{} {}", it.direction.name(), image(it.n, it.pixel.bits, it.pixel.signed))
-        }
-        Candidate::Conv(it) => format!(
-            "conv {} --kernel-bits {}{}{}{}",
-            image(it.n, it.pixel.bits, it.pixel.signed),
-            it.weight.bits,
-            flag(!it.weight.signed, " --kernel-unsigned"),
-            it.sum_bits.map(|bits| format!(" --sum-bits {bits}")).unwrap_or_default(),
-            flag(it.wrap, " --wrap")
-        ),
-        Candidate::Relax(it) => format!("relax --max-width {}", it.max_width),
-        Candidate::Unwrap(it, _) => {
-            return format!("pellicle hdl generate unwrap {} -o DIR", it.flags());
-        }
-    };
-    let chosen = point.core.choices().into_iter().map(|(name, value)| format!(" --{name} {value}"));
-    format!("pellicle hdl generate {fixed}{} -o DIR", chosen.collect::<String>())
-}
-
-fn table(Front { points, pick }: &Front) -> String {
-    let choices = points[0].core.choices().into_iter().map(|choice| choice.0.replace('_', " "));
-    let titles = Cells::NAMES.into_iter().chain(["area", "initiation interval", "frames/s"]);
-    let mut lines = vec![(Vec::from_iter(choices.chain(titles.map(String::from))), "")];
-    for (index, point) in points.iter().enumerate() {
-        let choices = point
-            .core
-            .choices()
-            .into_iter()
-            .map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), String::from));
-        let figures = [
-            format!("{:.1}%", 100.0 * point.area),
-            point.frame_interval.to_string(),
-            plot::rate(point.frames_per_second),
-        ];
-        let cells = choices.chain(point.cells.counts().map(|it| it.to_string())).chain(figures);
-        let remark = match point.fits {
-            true if *pick == Ok(index) => "  <- pick",
-            true => "",
-            false => "  does not fit",
-        };
-        lines.push((cells.collect(), remark));
-    }
-    let width = |column: usize| lines.iter().map(|line| line.0[column].len()).max().unwrap_or(0);
-    let line = |(cells, remark): &(Vec<String>, &str)| {
-        let padded = cells.iter().enumerate().map(|(at, cell)| format!("{cell:>0$}", width(at)));
-        format!("{}{remark}\n", Vec::from_iter(padded).join("  "))
-    };
-    lines.iter().map(line).collect()
-}
-
-fn point_json(point: &Point) -> Value {
-    let choices = Value::from_iter(point.core.choices());
-    let figures = json!({
-        "area": point.area,
-        "fits": point.fits,
-        "cycles_per_frame": point.cycles_per_frame,
-        "frame_interval": point.frame_interval,
-        "frames_per_second": point.frames_per_second,
-        "command": command(point),
-    });
-    let parts = [choices, json!(point.cells), figures];
-    parts.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
+    found.pick.map(drop).map_err(|why| Failure::Job(why.spell(spell)))
 }

@@ -2,11 +2,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use pellicle_runtime::options::Given;
-use pellicle_synth::{Candidate, Part, Search};
+use pellicle_synth::{Part, check_fit};
 
-use super::part_parser;
+use super::candidate;
 use crate::console::{Console, Failure};
-use crate::flags::spell;
 use crate::job;
 
 #[derive(Subcommand)]
@@ -20,13 +19,7 @@ pub enum Core {
     /// Red-black relaxation for phase unwrapping, with a C header
     Relax(Arguments),
     /// The whole of real-time phase unwrapping: a camera's pixels in, and unwrapped phase out
-    Unwrap {
-        #[command(flatten)]
-        arguments: Arguments,
-        /// Refuse a core that is estimated not to fit this FPGA
-        #[arg(long, value_parser = part_parser())]
-        part: Option<Part>,
-    },
+    Unwrap(Arguments),
 }
 
 #[derive(Args)]
@@ -42,14 +35,11 @@ pub fn run(core: &Core, given: &Given, console: &Console) -> Result<(), Failure>
         Core::Idprt(arguments) => ("idprt", arguments),
         Core::Conv(arguments) => ("conv", arguments),
         Core::Relax(arguments) => ("relax", arguments),
-        Core::Unwrap { arguments, .. } => ("unwrap", arguments),
+        Core::Unwrap(arguments) => ("unwrap", arguments),
     };
-    let part = if let Core::Unwrap { part, .. } = core { *part } else { None };
     let core = pellicle_calls::Core::new(kind, given).map_err(job::usage)?;
-    if let (pellicle_calls::Core::Unwrap(core), Some(part)) = (&core, part) {
-        let core = Candidate::Unwrap(core.into(), true);
-        let front = Search { core, part, mhz: 100.0, fps: None, lanes: None, sweeps: 1 }.run()?;
-        front.pick.map_err(|why| Failure::Job(why.spell(spell)))?;
+    if let Some(part) = core.target().part.and_then(|part| Part::named(&part.to_string())) {
+        check_fit(candidate(&core), part)?;
     }
     let made = core.generate(output)?;
     let mut json = made.to_json();

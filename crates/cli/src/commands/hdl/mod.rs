@@ -1,12 +1,13 @@
 mod explore;
+mod front;
 mod generate;
 mod plot;
 mod synth;
 
+use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand};
 use pellicle_runtime::options::Given;
-use pellicle_synth::{PARTS, Part};
+use pellicle_synth::{Candidate, Method, PARTS, Part, Workload};
 
 use crate::console::{Console, Failure};
 
@@ -22,21 +23,22 @@ pub enum Command {
     Synth(synth::Arguments),
 }
 
-#[derive(Args)]
-struct Target {
-    /// The FPGA
-    #[arg(long, value_parser = part_parser())]
-    part: Part,
-    /// The clock frequency, in MHz
-    #[arg(long, value_name = "F", default_value_t = 100.0)]
-    mhz: f64,
+fn part_parser() -> impl TypedValueParser<Value = Part> {
+    PossibleValuesParser::new(PARTS.map(|part| part.name))
+        .map(|name| Part::named(&name).expect("clap has checked the name"))
 }
 
-fn part_parser() -> impl TypedValueParser<Value = Part> {
-    PossibleValuesParser::new(PARTS.map(|part| part.name)).map(|name| {
-        let named = PARTS.into_iter().find(|part| part.name.eq_ignore_ascii_case(&name));
-        named.expect("clap has checked the name")
-    })
+/// For the relaxation core, the frames are square and get one plain sweep.
+fn candidate(core: &pellicle_calls::Core) -> Candidate {
+    match core {
+        pellicle_calls::Core::Transform(core) => Candidate::Transform(core.into(), core.into()),
+        pellicle_calls::Core::Conv(core) => Candidate::Conv(core.into(), core.into()),
+        pellicle_calls::Core::Relax(core) => {
+            let workload = Workload { height: core.max_width, method: Method::Plain, sweeps: 1 };
+            Candidate::Relax(core.into(), workload)
+        }
+        pellicle_calls::Core::Unwrap(core) => Candidate::Unwrap(core.into()),
+    }
 }
 
 pub fn run(command: Command, given: &Given, console: &Console) -> Result<(), Failure> {

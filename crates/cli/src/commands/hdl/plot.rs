@@ -16,7 +16,7 @@ pub fn rate(frames_per_second: f64) -> String {
 }
 
 fn place(point: &Point) -> (f64, f64) {
-    (100.0 * point.area, point.frames_per_second)
+    (100.0 * point.size.area, point.frames_per_second)
 }
 
 fn extent(front: &Front) -> (Range<f64>, Range<f64>) {
@@ -72,7 +72,7 @@ fn draw(front: &Front, part: &str, svg: &mut String) -> Result<(), Box<dyn std::
         .draw()?;
     chart.draw_series(LineSeries::new(front.points.iter().map(place), BLUE.mix(0.4)))?;
     let dot =
-        |point| Circle::new(place(point), 4, ShapeStyle { filled: point.fits, ..BLUE.into() });
+        |point| Circle::new(place(point), 4, ShapeStyle { filled: point.size.fits, ..BLUE.into() });
     chart.draw_series(front.points.iter().map(dot))?;
     if let Ok(index) = front.pick {
         let pick = &front.points[index];

@@ -2,20 +2,26 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use pellicle_synth::{Flow, measure};
+use pellicle_runtime::message;
+use pellicle_synth::{Flow, Part, Target, measure, read_manifest};
 use serde_json::json;
 
-use super::Target;
+use super::part_parser;
 use crate::console::{Console, Failure};
 use crate::flags::spell;
+use crate::job;
 
 #[derive(Args)]
 pub struct Arguments {
     /// A folder that `hdl generate` wrote; the results go into DIR/synth/PART
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    #[command(flatten)]
-    target: Target,
+    /// The FPGA [default: the one that the core was generated for]
+    #[arg(long, value_parser = part_parser())]
+    part: Option<Part>,
+    /// The clock frequency, in MHz [default: the one that the core was generated for]
+    #[arg(long, value_name = "F")]
+    mhz: Option<f64>,
     /// Stop after Yosys, which gives the area but not the clock frequency
     #[arg(long)]
     no_route: bool,
@@ -25,7 +31,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, console: &Console) -> Result<(), Failure> {
-    let &Arguments { ref folder, target: Target { part, mhz }, no_route, seed } = arguments;
+    let &Arguments { ref folder, part, mhz, no_route, seed } = arguments;
+    let manifest = read_manifest(folder)?;
+    let Some(part) = part.or(manifest.part()) else {
+        let why = message!("the core was generated for no part: give ", [part]);
+        return Err(job::usage(pellicle::Error::input(why)));
+    };
+    let mhz = mhz.or(manifest.target_mhz).unwrap_or(Target::DEFAULT_MHZ);
     let started = Instant::now();
     // Routing can take an hour, so a log gets these lines where it would get no bar.
     let stage =

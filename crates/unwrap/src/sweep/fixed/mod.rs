@@ -4,6 +4,7 @@ mod cpu;
 mod cuda;
 mod frame;
 mod reference;
+mod visits;
 
 pub use cuda::DeviceFrame;
 pub use frame::Frame;
@@ -11,6 +12,7 @@ use ndarray::Array2;
 use pellicle_fixed::{Pixel, Program, Widths};
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
+pub use visits::Visits;
 
 use crate::Error;
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// The resources that a core uses, or that a part has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cells {
@@ -47,6 +49,32 @@ pub enum Family {
     Xc7,
 }
 
+/// What a core is generated for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    /// Without one, the Verilog suits any FPGA.
+    pub part: Option<Part>,
+    /// The clock that the constraints ask for.
+    pub mhz: f64,
+}
+
+impl Target {
+    /// The clock if none is given.
+    pub const DEFAULT_MHZ: f64 = 100.0;
+
+    /// Rejects a clock that no FPGA has.
+    pub fn check_clock(mhz: f64) -> Result<(), Error> {
+        pellicle_runtime::within("mhz", mhz, 1.0..=1000.0)
+    }
+
+    /// The options of `hdl generate` that differ from their defaults, each after a space.
+    pub fn flags(&self) -> String {
+        let part = self.part.map(|part| format!(" --part {part}"));
+        let mhz = (self.mhz != Self::DEFAULT_MHZ).then(|| format!(" --mhz {}", self.mhz));
+        part.into_iter().chain(mhz).collect()
+    }
+}
+
 /// A chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Part {
@@ -55,9 +83,9 @@ pub struct Part {
     /// Its kind of cells.
     pub family: Family,
     /// How many it has.
-    pub(crate) capacity: Cells,
+    pub capacity: Cells,
     /// The option that names it to nextpnr, if nextpnr knows it.
-    pub(crate) device: Option<&'static str>,
+    pub device: Option<&'static str>,
 }
 
 /// Each family from small to large. The ECP5 counts are nextpnr's. The Artix-7 counts are AMD's,
@@ -80,20 +108,25 @@ impl Part {
         Self { name, family: Family::Xc7, capacity: Cells::new(counts), device: None }
     }
 
+    /// The part of this name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        PARTS.into_iter().find(|part| part.name.eq_ignore_ascii_case(name))
+    }
+
     /// The share of each kind of cell that is `used`.
     pub fn shares(&self, used: Cells) -> [f64; 4] {
         std::array::from_fn(|kind| used.counts()[kind] as f64 / self.capacity.counts()[kind] as f64)
     }
 
     /// Such as `60 block RAMs of 56`, for each kind of which the part has too few.
-    pub(crate) fn shortages(&self, used: Cells) -> Vec<String> {
+    pub fn shortages(&self, used: Cells) -> Vec<String> {
         let kinds = Cells::NAMES.into_iter().zip(used.counts()).zip(self.capacity.counts());
         let short = kinds.filter(|((_, needed), has)| needed > has);
         short.map(|((name, needed), has)| format!("{needed} {name} of {has}")).collect()
     }
 
     /// The smallest larger part of this family that has enough of everything.
-    pub(crate) fn larger_for(&self, used: Cells) -> Option<Self> {
+    pub fn larger_for(&self, used: Cells) -> Option<Self> {
         let is_larger =
             |part: &Self| part.family == self.family && part.capacity.luts > self.capacity.luts;
         PARTS.into_iter().filter(is_larger).find(|part| part.shortages(used).is_empty())
