@@ -39,8 +39,14 @@ pub fn check(folder: &Path, made: &Generated, core: &dyn Debug, simulate: bool) 
     if simulate {
         let (passed, said) = testbench(folder, made);
         assert!(passed && said.starts_with("PASS"), "{core:?}\n{said}");
+        let has_primitives = made.files.iter().any(|file| file.ends_with("_model.v"));
+        let library = if has_primitives {
+            "read_verilog -lib +/ecp5/cells_sim.v +/ecp5/cells_bb.v;"
+        } else {
+            ""
+        };
         let script = format!(
-            "hierarchy -check -top {}; proc; check -assert; select -assert-none t:$dlatch",
+            "{library} hierarchy -check -top {}; proc; check -assert; select -assert-none t:$dlatch",
             made.top
         );
         assert_eq!(
@@ -78,7 +84,7 @@ fn the_largest_cores_pass_lint() {
 #[test]
 fn the_testbench_fails_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
-    let made = both(5, 8, 2, 5)[0].generate(&folder).unwrap();
+    let made = both(5, 8, 3, 5)[0].generate(&folder).unwrap();
     let tree = folder.path().join("dprt__strip_adder_tree.v");
     fs::write(&tree, fs::read_to_string(&tree).unwrap().replace("} + {", "} | {")).unwrap();
     let (passed, said) = testbench(folder.path(), &made);
@@ -86,9 +92,9 @@ fn the_testbench_fails_on_a_wrong_core() {
 }
 
 #[test]
-fn memories_land_in_block_ram() {
+fn memories_land_in_block_ram_with_no_setting() {
     let folder = tempfile::tempdir().unwrap();
-    let made = both(67, 2, 2, 1)[0].generate(&folder).unwrap();
+    let made = both(31, 4, 3, 1)[0].generate(&folder).unwrap();
     let script = "synth_ecp5 -top dprt -run :map_ffram; select -assert-min 2 t:*DP*16KD; \
                   select -assert-none t:TRELLIS_DPR16X4 c:*words t:$mem* %i";
     let (passed, said) = run(folder.path(), "yosys", &["-q", "-p", script], &made.files);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pellicle::hdl::DprtCore;
+use pellicle::hdl::{DprtCore, Part};
 use serde_json::{Value, json};
 
 use crate::both;
@@ -49,6 +49,30 @@ fn the_manifest_gives_the_lanes_padded_to_bytes() {
 }
 
 #[test]
+fn padded_tdata_is_a_power_of_two() {
+    let mut core = both(5, 16, 2, 3)[0].clone();
+    core.interface.pad_tdata = true;
+    let manifest: Value = serde_json::from_str(&generated(&core)[Path::new("core.json")]).unwrap();
+    let keys = ["input_lane_bits", "input_tdata_bits", "output_lane_bits", "output_tdata_bits"];
+    assert_eq!(keys.map(|key| manifest[key].clone()), [16, 64, 32, 128].map(|bits| json!(bits)));
+}
+
+#[test]
+fn the_constraints_follow_the_part_and_the_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut core = DprtCore::forward(3);
+    let cases = [(Part::Ecp5_45, "lpf", "125 MHZ"), (Part::Xc7a35t, "xdc", "-period 8.000")];
+    for (part, own, clock) in cases {
+        (core.target.part, core.target.mhz) = (Some(part), 125.0);
+        core.generate(&folder).unwrap();
+        let files = contents(folder.path());
+        assert_eq!(files.keys().filter(|file| file.starts_with("constraints")).count(), 2);
+        assert!(files[Path::new(&format!("constraints/dprt.{own}"))].contains(clock));
+        assert!(files[Path::new("dprt.v")].contains(&format!("--part {part} --mhz 125")));
+    }
+}
+
+#[test]
 fn a_new_core_replaces_the_old_one_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let [scalable, fast] = [2, 7].map(|rows| both(7, 8, rows, 7)[0].clone());
@@ -74,12 +98,12 @@ fn a_core_whose_name_extends_another_s_shares_no_file_with_it() {
 
 #[test]
 fn the_verilog_has_the_rust_s_comments_and_names_and_no_wire_that_only_copies() {
-    let files = generated(&both(7, 8, 2, 3)[0]);
+    let files = generated(&both(7, 8, 3, 3)[0]);
     let sequencer = &files[Path::new("dprt__sequencer.v")];
     for wanted in [
         "// An image is complete, and waits to be started.\n    reg  pending;",
-        "// N strides bring the direction back to 0",
-        "localparam integer LOAD_STEPS = 2;",
+        "// The strip is being loaded.",
+        "localparam integer LOAD_STEPS = 3;",
     ] {
         assert!(sequencer.contains(wanted), "{wanted}");
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pellicle::hdl::Generated;
+use pellicle::hdl::{Generated, Part};
 
 use crate::eda_tools::run;
 use crate::{both, conv, manifest, plant, relax, unwrap};
@@ -10,13 +10,19 @@ use crate::{both, conv, manifest, plant, relax, unwrap};
 fn with_each_core(check: impl Fn(&Path, &Generated)) {
     let [mut forward, mut inverse] = both(5, 8, 2, 2);
     (forward.name, inverse.video) = (Some("on".into()), true);
-    let folders = [(); 5].map(|()| tempfile::tempdir().unwrap());
+    let mut video = conv::core(3, 4, 1, 1);
+    (video.interface.width, video.interface.height, video.kernel_size) =
+        (Some(5), Some(3), Some(2));
+    (video.sum_bits, video.wrap, video.target.part) = (Some(9), true, Some(Part::Ecp5_25));
+    (video.interface.pixel_rate, video.interface.pad_tdata) = (Some(1.0), true);
+    let folders = [(); 6].map(|()| tempfile::tempdir().unwrap());
     let made = [
         forward.generate(&folders[0]),
         inverse.generate(&folders[1]),
         conv::core(3, 4, 1, 3).generate(&folders[2]),
         relax::core(1, 2, 16, true).generate(&folders[3]),
         unwrap::external(12, 6).generate(&folders[4]),
+        video.generate(&folders[5]),
     ];
     for (folder, made) in folders.iter().zip(made) {
         check(folder.path(), &made.unwrap());
@@ -71,7 +77,7 @@ fn cocotb_refuses_the_manifest_of_another_core() {
 #[test]
 fn both_fail_on_a_wrong_core() {
     let folder = tempfile::tempdir().unwrap();
-    both(5, 8, 2, 5)[0].generate(&folder).unwrap();
+    both(5, 8, 3, 5)[0].generate(&folder).unwrap();
     plant(&folder.path().join("dprt__strip_adder_tree.v"), "} + {", "} | {");
     let cocotb = run(folder.path(), "python3", &["tb/dprt_cocotb.py"], &[]);
     for (passed, said) in [cocotb, fusesoc(folder.path(), "sim", "dprt")] {

@@ -5,9 +5,11 @@ mod eda_tools;
 mod generated_files;
 mod integration;
 mod netlist;
+mod primitives;
 mod proofs;
 mod relax;
 mod unwrap;
+mod video;
 
 use std::fs;
 use std::path::Path;

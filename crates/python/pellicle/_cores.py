@@ -32,9 +32,8 @@ def generate_core(
 ) -> Core:
     """Writes Verilog, testbenches, constraints and a FuseSoC core, as `pellicle hdl generate`.
 
-    `kind` is "dprt", "idprt", "conv", "relax" or "unwrap". `stages` and `max_width` are for
-    "relax", which also takes `lanes`, `video` and `name`. The options of the kernel are for
-    "conv". Those from `width` on are for "unwrap", which also takes `bits`, `video` and `name`.
+    `kind` is "dprt", "idprt", "conv", "relax" or "unwrap". Each takes the options that its
+    command has.
     """
     if kind not in ("dprt", "idprt", "conv", "relax", "unwrap"):
         raise ValueError(

@@ -744,24 +744,33 @@ class CoreOptions(TypedDict, total=False):
         `kernel_bits=8`.
     kernel_signed: `kernel_signed=False` makes the weights unsigned. By default they are two's
         complement.
+    kernel_size: For video in tiles: the side of a kernel, from 1 to N. It needs `width`.
     sum_bits: The width of a result in bits, from 1 to 64. By default it is wide enough for any.
-    wrap: Allows a width of the result that not every result fits. One that does not fit wraps. It
-        needs `sum_bits`.
+    wrap: Allows a width of the result that not every result fits. One that does not fit wraps, and
+        the port overflow reports each image whose kernel makes that possible. It needs `sum_bits`.
     convolvers: The directions that are convolved at once, from 1 to N. Each takes N multipliers.
         The default is `convolvers=1`.
     rows: The strip height, which is the number of rows that are summed at once, from 1 to N. More
         rows are faster and larger. By default it is 16, or N if that is less.
     lanes: The samples in each beat of the streams; 1 suits a camera or a DMA engine. By default it
-        is a whole row.
+        is a whole row, or 1 for video in tiles or at a pixel rate.
     video: Uses the video convention: tuser marks the first beat of a frame, and tlast the last beat
         of each row.
+    width: The columns of video that is worked on in tiles, from 1 to 8192. By default a frame is
+        one N x N image. It needs `height`.
+    height: The rows of that video, from 1 to 8192. It needs `width`. It needs `kernel_size`.
+    pixel_rate: Adds a FIFO, so that the input never stalls at up to this many million pixels a
+        second.
+    pad_tdata: Pads tdata to a power of two, as AMD's DMA requires.
+    part: The FPGA. For an ECP5, the Verilog instantiates block RAMs and multipliers with their own
+        registers, which is faster under Yosys. By default it suits any FPGA. One of ecp5-25,
+        ecp5-45, ecp5-85, xc7a35t, xc7a100t, xc7a200t.
+    mhz: The clock frequency that the constraints ask for, in MHz. The default is `mhz=100`.
     name: The name of the top module, which is also the prefix of all others. By default it is the
         kind of core.
     stages: The sweeps in one pass through the core, from 1 to 16. The default is `stages=4`.
     max_width: The widest frame that the core takes, from 1 to 16384. The size of a frame is set at
         run time. The default is `max_width=1024`.
-    width: The columns of a frame. The default is `width=256`.
-    height: The rows of a frame. The default is `height=256`.
     quality: Each input pixel has a byte of quality above its samples, in which 0 means masked.
     input: What an input pixel holds: a phase, I and Q, or four phase-shifted intensities. One of
         phase, iq, four-step. The default is `input="phase"`.
@@ -778,17 +787,22 @@ class CoreOptions(TypedDict, total=False):
     signed: bool | None
     kernel_bits: int | None
     kernel_signed: bool | None
+    kernel_size: int | None
     sum_bits: int | None
     wrap: bool | None
     convolvers: int | None
     rows: int | None
     lanes: int | None
     video: bool | None
+    width: int | None
+    height: int | None
+    pixel_rate: float | None
+    pad_tdata: bool | None
+    part: Literal["ecp5-25", "ecp5-45", "ecp5-85", "xc7a35t", "xc7a100t", "xc7a200t"] | None
+    mhz: float | None
     name: str | None
     stages: int | None
     max_width: int | None
-    width: int | None
-    height: int | None
     quality: bool | None
     input: Literal["phase", "iq", "four-step"] | None
     frame_store: Literal["internal", "axi"] | None

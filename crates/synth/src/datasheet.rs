@@ -17,7 +17,7 @@ pub struct Datasheet {
     parameters: Map<String, Value>,
     part: Part,
     #[serde(flatten)]
-    cells: Cells,
+    pub(crate) cells: Cells,
     capacity: Cells,
     pub(crate) fits: bool,
     /// Why it does not fit, and what to do.

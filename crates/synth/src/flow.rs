@@ -5,7 +5,7 @@ use std::path::Path;
 
 use pellicle_runtime::{Message, message};
 
-use crate::nextpnr::{self, NEXTPNR, Routing};
+use crate::nextpnr::{self, NEXTPNR, Placer, Routing};
 use crate::yosys::{self, YOSYS};
 use crate::{Datasheet, Error, Family, Manifest, Part, Target, Tool, Watcher};
 
@@ -67,7 +67,15 @@ impl Flow {
             yosys::synthesize(&synthesizer, part.family, design, work, between(0.0, synthesis))?;
         let mut sheet = Datasheet::new(manifest, self, primitives, synthesizer.version);
         if let Some((router, device)) = router.filter(|_| sheet.fits) {
-            match nextpnr::route(&router, device, (mhz, seed), work, between(synthesis, 1.0))? {
+            let [.., dsps] = part.shares(sheet.cells);
+            let placer = Placer::for_dsps(dsps);
+            match nextpnr::route(
+                &router,
+                device,
+                (mhz, seed, placer),
+                work,
+                between(synthesis, 1.0),
+            )? {
                 Routing::Done { fmax_mhz, path } => sheet.set_routed(manifest, fmax_mhz, path),
                 Routing::NoRoom(why) => sheet.set_unplaced(&why),
             }

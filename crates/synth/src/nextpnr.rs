@@ -30,6 +30,22 @@ const REPORT: &str = "timing.json";
 /// clock.
 const TIMING_WEIGHT: u32 = 30;
 
+/// One of nextpnr's placers.
+#[derive(Clone, Copy)]
+pub(crate) enum Placer {
+    /// Its default.
+    Heap,
+    /// It takes longer, but gives much shorter wires to a core that fills the rows of DSP blocks.
+    Static,
+}
+
+impl Placer {
+    /// For a core that takes this `share` of the part's DSP blocks.
+    pub fn for_dsps(share: f64) -> Self {
+        if share > 0.5 { Self::Static } else { Self::Heap }
+    }
+}
+
 /// The slowest path from one register to another.
 #[derive(Clone, Debug, Serialize)]
 pub struct CriticalPath {
@@ -78,13 +94,17 @@ struct Segment {
 pub(crate) fn route(
     nextpnr: &Installed,
     device: &str,
-    (mhz, seed): (f64, u32),
+    (mhz, seed, placer): (f64, u32, Placer),
     folder: &Path,
     watcher: Watcher,
 ) -> Result<Routing, Error> {
+    let placer = match placer {
+        Placer::Heap => format!("--placer-heap-timingweight {TIMING_WEIGHT}"),
+        Placer::Static => "--placer static".into(),
+    };
     let arguments = format!(
         "{device} --package CABGA381 --speed 6 --out-of-context --freq {mhz} --seed {seed} \
-         --placer-heap-timingweight {TIMING_WEIGHT} --timing-allow-fail --json {NETLIST} --report {REPORT}"
+         {placer} --timing-allow-fail --json {NETLIST} --report {REPORT}"
     );
     match nextpnr.run(&Vec::from_iter(arguments.split(' ')), folder, watcher)? {
         Err(failed) if means_no_room(&failed.why) => return Ok(Routing::NoRoom(failed.why)),

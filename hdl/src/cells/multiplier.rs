@@ -16,16 +16,20 @@ pub(crate) struct Multiplier {
 impl Multiplier {
     /// The exact product, after one step.
     pub fn new(a: Format, b: Format) -> Self {
-        Self::with_steps(a, b, a.bits + b.bits, 1)
+        Self::with_steps((a, b), a.bits + b.bits, 1, true)
     }
 
     /// The same for a pipeline that never stalls, with no `ce`.
     pub fn free_running(a: Format, b: Format) -> Self {
-        Self { ce: Flag::tied(true), ..Self::new(a, b) }
+        Self::with_steps((a, b), a.bits + b.bits, 1, false)
     }
 
-    /// At most `max_bits` of the product, after one step or two.
-    pub fn with_steps(a: Format, b: Format, max_bits: usize, steps: usize) -> Self {
+    /// At most `max_bits` of the product, after two clocks, with no `ce`.
+    pub fn of_two_clocks(factor: Format, max_bits: usize) -> Self {
+        Self::with_steps((factor, factor), max_bits, 2, false)
+    }
+
+    fn with_steps((a, b): (Format, Format), max_bits: usize, steps: usize, stalls: bool) -> Self {
         let product = Format { bits: max_bits.min(a.bits + b.bits), signed: a.signed || b.signed };
         let parameters = [
             ("A_BITS", a.bits),
@@ -34,11 +38,12 @@ impl Multiplier {
             ("B_IS_SIGNED", b.signed.into()),
             ("PRODUCT_BITS", product.bits),
             ("STEPS", steps),
+            ("STALLS", stalls.into()),
         ];
         Self {
             title: Title::cell("multiplier", &parameters),
             clock: Signal::default(),
-            ce: Flag::default(),
+            ce: if stalls { Flag::default() } else { Flag::tied(true) },
             a: Wire::new(a),
             b: Wire::new(b),
             product: Wire::new(product),

@@ -66,10 +66,10 @@ impl Logic for LineBuffer {
         }
 
         self.found.din.next = ((self.read_sideband.val() & (BEAT | FRESH)) == BEAT).into();
-        if self.found.dout.val() == 1 {
-            self.read_beat.next = self.ram.read_data.val();
-        } else {
-            for j in 0..self.read_beat.lanes() {
+        for j in 0..self.read_beat.lanes() {
+            if self.found.dout.val() == 1 {
+                self.read_beat[j].next = self.ram.read_data[j].val();
+            } else {
                 self.read_beat[j].next = 0;
             }
         }

@@ -158,7 +158,7 @@ impl<D: Design> Design for System<D> {
             frame_interval *= tiling.tiles();
         }
         if let Some(tiling) = self.tiler() {
-            cycles_per_frame += tiling.rows_needed(0) * tiling.width - 1 + Tiler::CLOCKS;
+            cycles_per_frame += Tiler::clocks(tiling.rows_needed(0) * tiling.width);
         }
         if let Some(tiling) = self.stitcher() {
             let last_rows = tiling.height - (tiling.bands() - 1) * tiling.stride();

@@ -11,6 +11,8 @@ const CORRELATE: i128 = Frame::Correlate as i128;
 const READ_CLOCKS: usize = 2 + Memory::LONG_STEPS + 1;
 /// Clocks from a band's last row to its first position.
 const START_CLOCKS: usize = 2;
+/// Clocks to work out which rows a new band needs.
+const SETTLING_CLOCKS: usize = 3;
 
 /// Cuts video into tiles, from left to right and from top to bottom. Pixels outside the frame are zeros.
 ///
@@ -94,6 +96,11 @@ ports!(Tiler, StreamPorts);
 impl Tiler {
     /// From the last pixel that a band needs to its first pixel out.
     pub const CLOCKS: usize = START_CLOCKS + READ_CLOCKS + Fifo::CLOCKS;
+
+    /// From a frame's first pixel in to its first out, if its first band needs so many `pixels`.
+    pub fn clocks(pixels: usize) -> usize {
+        (pixels - 1).max(SETTLING_CLOCKS) + Self::CLOCKS
+    }
 
     pub fn rams(tiling: Tiling, pixel: Format) -> Vec<inventory::Memory> {
         Memory::rams(pixel.bits, tiling.ring_words())

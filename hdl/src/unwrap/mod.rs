@@ -7,7 +7,7 @@
 //!
 //! `Analysis` and `Reconstruction` are the two passes over the frame. Each is a rigid pipeline with one
 //! clock enable, and a *slot* is a clock in which that is high. A signal *lags* by k if in slot n it
-//! belongs to the pixel of slot n - k. The three parts work on three successive frames at once.
+//! belongs to the pixel of slot n - k. The three parts can work on different frames at once.
 
 mod analysis;
 mod axi;

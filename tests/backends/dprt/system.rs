@@ -182,7 +182,7 @@ fn sums(image: &Array2<i64>, (frame, kernel): &(Frame, Array2<i64>), is_linear: 
 }
 
 /// When each beat of a camera is due: a row at a time, as early as the rate allows.
-fn camera(design: &dyn Design, rate: f64) -> impl Fn(usize) -> u64 {
+fn camera(design: &dyn Design, rate: f64) -> impl Fn(usize) -> u64 + use<> {
     let row = design.input().row_beats();
     move |beat| ((beat / row * row) as f64 / rate).ceil() as u64
 }
@@ -192,10 +192,11 @@ proptest! {
 
     #[test]
     fn frames_are_right_after_a_reset_and_under_any_traffic(
-        case in any_interface(), has_fifo in any::<bool>(), traffic in any_traffic(), cut in 0..600u64
+        case in any_interface(), has_fifo in any::<bool>(), traffic in any_traffic(), cut in 0.0..2.0
     ) {
         let case = if has_fifo { case.at_rate(0.5).0 } else { case };
         let (mut harness, (input, output)) = (case.start(), case.program());
+        let cut = (cut * case.design().timing().cycles_per_frame as f64) as u64;
         prop_assert!(output.starts_with(&harness.stream_for(&input, cut, traffic)?.beats));
         harness.reset();
         let record = harness.stream(&input, 3, traffic, Progress::none())?;

@@ -12,6 +12,7 @@ use pellicle_gpu::Gpu;
 use pellicle_hdl::relax::Config;
 use pellicle_runtime::{Isa, Progress};
 use pellicle_sim::{SimulatedRelax, Simulator};
+use pellicle_synth::{Candidate, PARTS, Search, Workload};
 use pellicle_unwrap::{ArmSettings, Backend, Datapath, Error, Fixed, Scene, Sweeper, arm, relax};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -77,6 +78,35 @@ fn every_frame_of_a_run_is_the_model_s() {
             Ok(())
         };
         TestRunner::new(seeded(25)).run(&cases, check).unwrap();
+    }
+}
+
+#[test]
+fn explore_counts_the_clocks_of_a_whole_run() {
+    let (core, shape) = (SMALL_VIDEO, (37, SMALL_VIDEO.max_width));
+    let mut random = fastrand::Rng::with_seed(1);
+    let phase: Vec<f32> = (0..shape.0 * shape.1).map(|_| 0.6 * random.f32() - 0.3).collect();
+    let scene = Scene { shape, phase: &phase, coherence: None, looks: 1.0 };
+    for method in [pellicle_synth::Method::Relax, pellicle_synth::Method::Arm] {
+        let (simulator, config) = (Simulator::Verilator(verilator()), Config::new(core).unwrap());
+        let rtl = SimulatedRelax::start(&simulator, config, None, Progress::none()).unwrap();
+        let fixed = Fixed { sweeper: Sweeper::Rtl(&rtl), widths: Widths::CORE, isa: Isa::best() };
+        let settings = ArmSettings { levels: 5, sweeps: 3, lambda: 0.1, mu: PI / 10.0 };
+        let sweeps = match method {
+            pellicle_synth::Method::Arm => {
+                arm(&scene, &settings, Backend::Fixed(fixed), Progress::none()).map(|_| 3)
+            }
+            _ => relax(&scene, Backend::Fixed(fixed), Progress::none()).map(|it| 2 * it.rounds),
+        };
+        let workload = Workload { height: shape.0, method, sweeps: sweeps.unwrap() };
+        let search = Search {
+            core: Candidate::Relax(core, workload),
+            fixed: pellicle_synth::Fixed { lanes: Some(core.lanes), ..Default::default() },
+            part: PARTS[2],
+            mhz: 100.0,
+            fps: None,
+        };
+        assert_eq!(search.run().unwrap().points[0].frame_interval as u64, rtl.work().cycles);
     }
 }
 

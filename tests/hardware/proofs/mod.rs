@@ -102,7 +102,7 @@ fn keeps_the_rules(generate: Generate) {
 
 #[test]
 fn the_transforms_keep_the_rules_of_axi_for_ever() {
-    for (rows, lanes, video) in [(2, 2, false), (5, 5, true), (1, 1, true)] {
+    for (rows, lanes, video) in [(2, 2, false), (5, 5, true), (1, 1, true), (3, 5, false)] {
         for mut core in both(5, 2, rows, lanes) {
             core.video = video;
             keeps_the_rules(&|folder| core.generate(folder));
@@ -136,7 +136,7 @@ fn the_proof_fails_on_a_master_that_moves_its_address() {
 
 #[test]
 fn tiny_cores_give_the_definition_for_every_image() {
-    for (n, bits, rows) in [(3, 8, 1), (3, 8, 3), (5, 2, 2)] {
+    for (n, bits, rows) in [(3, 8, 1), (3, 8, 3), (5, 2, 2), (5, 1, 3)] {
         let folder = tempfile::tempdir().unwrap();
         let made = both(n, bits, rows, n)[0].generate(&folder).unwrap();
         prove_definition(folder.path(), &made).unwrap_or_else(|said| panic!("{n}, {rows}: {said}"));
@@ -147,7 +147,7 @@ fn tiny_cores_give_the_definition_for_every_image() {
 fn the_proofs_fail_on_wrong_cores() {
     type Proof = fn(&Path, &Generated) -> Result<(), String>;
     let faults: [(Proof, _, _, _, _); 3] = [
-        (prove_rules, "transmitter", "if (tready || ", "if (1'b1 || ", "stays_on_offer"),
+        (prove_rules, "transmitter", "if (m_axis_tready || ", "if (1'b1 || ", "stays_on_offer"),
         (prove_rules, "transmitter", "tlast <= rows ==", "tlast <= rows !=", "last_in_place"),
         (prove_definition, "strip_adder_tree", "} + {", "} ^ {", "is_the_transform"),
     ];

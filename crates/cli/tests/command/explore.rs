@@ -18,7 +18,7 @@ fn fitting(answer: &Value) -> Vec<&Value> {
 #[test]
 fn the_pick_is_the_fastest_that_fits_or_the_smallest_that_is_fast_enough() {
     let sandbox = Sandbox::bare();
-    for core in ["dprt --n 127", "idprt --n 61 --bits 12", "conv --n 13", "relax"] {
+    for core in ["dprt --n 127", "idprt --n 61 --bits 12", "conv --n 13", "relax --sweeps 100"] {
         let question = format!("hdl explore {core} --part ecp5-85");
         let answer = sandbox.json(&question);
         let front = fitting(&answer);
@@ -81,6 +81,9 @@ fn questions_that_cannot_be_answered() {
         ("dprt --fps NaN", "--fps"),
         ("dprt --mhz inf", "--mhz"),
         ("relax --sweeps 0", "--sweeps"),
+        ("relax --height 0", "--height"),
+        ("conv --width 64 --height 64 --kernel-size 9 --n 7", "--kernel-size 9"),
+        ("dprt --width 64 --height 64 --lanes 2", "one pixel a beat"),
         ("conv --bits 32 --kernel-bits 32", "--sum-bits"),
         ("conv --n 7 --sum-bits 12", "could need 22: give --wrap"),
         ("dprt --plot absent/front.svg", "absent"),
@@ -115,5 +118,38 @@ fn a_frame_that_is_too_large_for_the_part_is_refused_with_the_largest_that_fits(
     let huge = sandbox.run(&generate("--width 6400 --height 4800")).stderr;
     assert!(huge.contains("an ecp5-85") && huge.contains(size), "{huge}");
     sandbox.succeeds(&generate(&format!("--width {}", size.replace(" x ", " --height "))));
+    is_refused(
+        &sandbox,
+        "hdl generate dprt --n 251 --rows 2 --part ecp5-25 -o core",
+        1,
+        "try --part ecp5-85",
+    );
     is_refused(&sandbox, "hdl generate unwrap --axi-bits 64 -o core", 2, "--frame-store axi");
+}
+
+#[test]
+fn relaxation_states_its_memory_bandwidth() {
+    let question = "hdl explore relax --max-width 640 --height 480 --sweeps 6 --part ecp5-85";
+    for point in fitting(&Sandbox::bare().json(question)) {
+        let passes = 6_u64.div_ceil(point["stages"].as_u64().unwrap());
+        let columns = 640_u64.next_multiple_of(point["lanes"].as_u64().unwrap());
+        let expected = (passes * 480 * columns * 24) as f64 * rate(point);
+        assert!((point["memory_bytes_per_second"].as_f64().unwrap() / expected - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_convolution_of_video_is_compared_with_a_direct_one() {
+    let sandbox = Sandbox::bare();
+    let question =
+        "hdl explore conv --width 64 --height 48 --kernel-size 9 --part ecp5-85 --fps 2000";
+    let answer = sandbox.json(question);
+    let (pick, direct) = (&answer["pick"], &answer["direct"]);
+    assert!(direct["is_smaller"] == true && rate(direct) >= 2000.0);
+    assert!(direct["area"].as_f64() < pick["area"].as_f64());
+    assert!(
+        sandbox.succeeds(question).stdout.contains("A direct line-buffer convolver is smaller")
+    );
+    let command = pick["command"].as_str().unwrap().strip_prefix("pellicle ").unwrap();
+    assert_eq!(sandbox.json(command)["frame_interval"], pick["frame_interval"]);
 }

@@ -111,6 +111,17 @@ fn a_manifest_saved_on_windows_is_read_and_a_datasheet_of_another_core_is_report
 }
 
 #[test]
+fn the_part_and_the_clock_default_to_those_of_the_core() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(SMALL);
+    is_refused(&sandbox, "hdl synth .", 2, "give --part");
+    sandbox.succeeds(&format!("{SMALL} --part ecp5-45 --mhz 75"));
+    let sheet = sandbox.json("hdl synth . --no-route");
+    assert!(sheet["part"] == "ecp5-45" && sheet["target_mhz"] == 75.0);
+    is_refused(&sandbox, "hdl synth . --part xc7a35t", 1, "generate it again with --part xc7a35t");
+}
+
+#[test]
 fn folders_that_hold_no_core() {
     let sandbox = Sandbox::new();
     is_refused(&sandbox, "hdl synth . --part ecp5-25", 1, "give a folder that");

@@ -37,7 +37,7 @@ impl Convolver {
     pub fn new(config: &Config) -> Self {
         let (factors, sums) = (config.forward().sum_row(), config.inverse().sum_row());
         let (n, factor) = (factors.lanes, factors.format);
-        let multiplier = || Multiplier::with_steps(factor, factor, sums.format.bits, 2);
+        let multiplier = || Multiplier::of_two_clocks(factor, sums.format.bits);
         Self {
             title: Title::new("convolver", "The circular convolution of two projections."),
             clock: Signal::default(),
@@ -85,7 +85,6 @@ impl Logic for Convolver {
         }
         for k in 0..self.multiplier.len() {
             self.multiplier[k].clock.next = self.clock.val();
-            self.multiplier[k].ce.next = true;
             self.multiplier[k].a.next = self.fixed.q[k].val();
             self.multiplier[k].b.next = self.ring.q[k].val();
             self.term.d[k].next = self.multiplier[k].product.val();
