@@ -40,10 +40,9 @@ module conv__bank (
     wire [4:0] correlates_lane;
     wire has_kernel_dout;
     wire [4:0] has_kernel_lane;
-    // That direction of the kernel, or zeros before there is one.
-    reg  [59:0] weights; // 5 lanes of 12-bit signed
     // For each convolver: it takes a direction in the next clock.
     reg  starting;
+    reg  [59:0] convolver_0_g; // 5 lanes of 12-bit signed
     wire convolver_0_finishing;
     wire [104:0] convolver_0_c; // 5 lanes of 21-bit signed
     reg  any_finishing;
@@ -51,6 +50,7 @@ module conv__bank (
     reg  [2:0] results;
 
     // Store a kernel.
+    // A direction of a kernel is stored.
     conv__delay #(.WIDTH(1), .STEPS(2)) write (
         .clk(clk),
         .ce(1'b1),
@@ -67,6 +67,7 @@ module conv__bank (
         .dout(write_address_dout)
     );
 
+    // The kernel is for correlation, and is stored as it is.
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) correlates (
         .clk(clk),
         .ce(1'd1),
@@ -75,6 +76,7 @@ module conv__bank (
         .lane(correlates_lane)
     );
 
+    // A kernel has been loaded since the reset.
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) has_kernel (
         .clk(clk),
         .ce(rst || write_dout),
@@ -90,7 +92,7 @@ module conv__bank (
         .write(write_dout),
         .write_address(write_address_dout),
         .write_data(kernel_write_data),
-        .read(1'd1),
+        .ce(1'd1),
         .read_address(direction),
         .read_data(kernel_read_data)
     );
@@ -114,21 +116,25 @@ module conv__bank (
         .rst(rst),
         .starting(starting),
         .f(projection_reg),
-        .g(weights),
+        .g(convolver_0_g),
         .finishing(convolver_0_finishing),
         .c(convolver_0_c)
     );
 
-    always @(posedge clk) begin : registers
+    always @* begin : drive_convolver_0_g
         integer d;
+        for (d = 0; d < 5; d = d + 1) begin
+            // The kernel is all zeros until one is loaded.
+            if (has_kernel_lane[d]) convolver_0_g[d * 12 +: 12] = kernel_read_data[d * 12 +: 12];
+            else convolver_0_g[d * 12 +: 12] = 12'd0;
+        end
+    end
+
+    always @(posedge clk) begin
         // Store a kernel.
         projection_reg <= projection;
 
         // Convolve an image.
-        for (d = 0; d < 5; d = d + 1) begin
-            if (has_kernel_lane[d]) weights[d * 12 +: 12] <= kernel_read_data[d * 12 +: 12];
-            else weights[d * 12 +: 12] <= 12'd0;
-        end
         starting <= accept && kind == IMAGE[1:0] && slot == 3'd0 && !rst;
 
         // The convolvers finish in the order in which they started, one at a time.

@@ -28,22 +28,63 @@ module conv__convolver (
     reg  [59:0] fixed; // 5 lanes of 12-bit signed
     // g, which rotates by one lane in each clock.
     reg  [59:0] ring; // 5 lanes of 12-bit signed
-    // An FPGA's DSP blocks lie in a few long rows. These registers connect only to a multiplier, so
-    // they can be placed beside it.
-    reg  [59:0] left; // 5 lanes of 12-bit signed
-    reg  [59:0] right; // 5 lanes of 12-bit signed
-    // The products, and a copy of them beside the adders.
-    reg  [104:0] product; // 5 lanes of 21-bit signed
+    wire [20:0] multiplier_0_product; // signed
+    wire [20:0] multiplier_1_product; // signed
+    wire [20:0] multiplier_2_product; // signed
+    wire [20:0] multiplier_3_product; // signed
+    wire [20:0] multiplier_4_product; // signed
+    // The products. An FPGA's DSP blocks lie in a few long rows, so this copy is beside the adders.
     reg  [104:0] term; // 5 lanes of 21-bit signed
     wire [20:0] tree_sum; // signed
     wire in_flight_dout;
 
+    // `f` and `g` are taken.
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) loads (
         .clk(clk),
         .ce(1'd1),
         .din(starting),
         .dout(loads_dout),
         .lane(loads_lane)
+    );
+
+    conv__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(21), .STEPS(2), .STALLS(0)) multiplier_0 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(fixed[11:0]),
+        .b(ring[11:0]),
+        .product(multiplier_0_product)
+    );
+
+    conv__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(21), .STEPS(2), .STALLS(0)) multiplier_1 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(fixed[23:12]),
+        .b(ring[23:12]),
+        .product(multiplier_1_product)
+    );
+
+    conv__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(21), .STEPS(2), .STALLS(0)) multiplier_2 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(fixed[35:24]),
+        .b(ring[35:24]),
+        .product(multiplier_2_product)
+    );
+
+    conv__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(21), .STEPS(2), .STALLS(0)) multiplier_3 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(fixed[47:36]),
+        .b(ring[47:36]),
+        .product(multiplier_3_product)
+    );
+
+    conv__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(21), .STEPS(2), .STALLS(0)) multiplier_4 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(fixed[59:48]),
+        .b(ring[59:48]),
+        .product(multiplier_4_product)
     );
 
     conv__convolver_0_adder_tree tree (
@@ -57,6 +98,7 @@ module conv__convolver (
         .sum(tree_sum)
     );
 
+    // Follows a direction from its start to its result.
     conv__delay #(.WIDTH(1), .STEPS(12)) in_flight (
         .clk(clk),
         .rst(rst),
@@ -76,12 +118,12 @@ module conv__convolver (
             end else begin
                 ring[k * 12 +: 12] <= ring[((k + LAST) % N) * 12 +: 12];
             end
-            product[k * 21 +: 21] <= $unsigned($signed({{9{left[k * 12 + 11]}}, left[k * 12 +: 12]}) * $signed({{9{right[k * 12 +
-                11]}}, right[k * 12 +: 12]}));
         end
-        left <= fixed;
-        right <= ring;
-        term <= product;
+        term[20:0] <= multiplier_0_product;
+        term[41:21] <= multiplier_1_product;
+        term[62:42] <= multiplier_2_product;
+        term[83:63] <= multiplier_3_product;
+        term[104:84] <= multiplier_4_product;
 
         for (d = 0; d < 4; d = d + 1) begin
             c[d * 21 +: 21] <= c[(d + 1) * 21 +: 21];

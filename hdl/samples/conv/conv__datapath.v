@@ -23,8 +23,10 @@ module conv__datapath (
     output wire resume,
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
+    // Copies of `ce`: for the RAMs, which lie far apart, and for each lane.
+    input  wire ram_ce,
     input  wire [4:0] lane_ce,
-    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps.
     output wire out_valid_ahead,
     output wire [104:0] out_row // 5 lanes of 21-bit signed
 );
@@ -39,6 +41,7 @@ module conv__datapath (
     wire forward_out_valid_ahead;
     wire [59:0] forward_out_row; // 5 lanes of 12-bit signed
     wire scheduler_ce;
+    wire scheduler_ram_ce;
     wire [4:0] scheduler_lane_ce;
     wire scheduler_accept;
     wire [2:0] scheduler_direction;
@@ -83,6 +86,7 @@ module conv__datapath (
         .in_complete(in_complete),
         .resume(resume),
         .ce(scheduler_ce),
+        .ram_ce(scheduler_ram_ce),
         .lane_ce(scheduler_lane_ce),
         .out_valid_ahead(forward_out_valid_ahead),
         .out_row(forward_out_row)
@@ -93,6 +97,7 @@ module conv__datapath (
         .rst(rst),
         .out_valid_ahead(forward_out_valid_ahead),
         .ce(scheduler_ce),
+        .ram_ce(scheduler_ram_ce),
         .lane_ce(scheduler_lane_ce),
         .next_kind(kind),
         .resume(inverse_resume),
@@ -127,6 +132,7 @@ module conv__datapath (
         .in_complete(bank_complete),
         .resume(inverse_resume),
         .ce(ce),
+        .ram_ce(ram_ce),
         .lane_ce(lane_ce),
         .out_valid_ahead(out_valid_ahead),
         .out_row(out_row)

@@ -21,8 +21,10 @@ module conv__forward (
     output wire resume,
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
+    // Copies of `ce`: for the RAMs, which lie far apart, and for each lane.
+    input  wire ram_ce,
     input  wire [4:0] lane_ce,
-    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps.
     output wire out_valid_ahead,
     output reg  [59:0] out_row // 5 lanes of 12-bit signed
 );
@@ -54,6 +56,7 @@ module conv__forward (
         .in_complete(in_complete),
         .resume(resume),
         .ce(ce),
+        .ram_ce(ram_ce),
         .lane_ce(lane_ce),
         .out_valid_ahead(projector_out_valid_ahead),
         .out_row(projector_out_row)
@@ -68,6 +71,7 @@ module conv__forward (
         .sum(row_sum_sum)
     );
 
+    // A row's sum is ready, and shifts into `incoming`.
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) summed (
         .clk(clk),
         .ce(1'd1),

@@ -24,8 +24,10 @@ module conv__inverse (
     output wire resume,
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
+    // Copies of `ce`: for the RAMs, which lie far apart, and for each lane.
+    input  wire ram_ce,
     input  wire [4:0] lane_ce,
-    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps.
     output wire out_valid_ahead,
     output wire [104:0] out_row // 5 lanes of 21-bit signed
 );
@@ -46,6 +48,9 @@ module conv__inverse (
     reg  [83:0] outgoing; // 4 lanes of 21-bit signed
     wire draining_dout;
     wire [4:0] draining_lane;
+    wire waiting_dout;
+    wire waiting_lane;
+    // S and R(N, i) for the next row.
     reg  [20:0] total; // signed
     reg  [20:0] sum_of_row; // signed
     // R(N, i) - S for the row i that the projector outputs in the next step, and in this one.
@@ -67,6 +72,7 @@ module conv__inverse (
         .in_complete(in_complete),
         .resume(resume),
         .ce(ce),
+        .ram_ce(ram_ce),
         .lane_ce(lane_ce),
         .out_valid_ahead(projector_out_valid_ahead),
         .out_row(projector_out_row)
@@ -89,12 +95,22 @@ module conv__inverse (
         .sum(row_sum_sum)
     );
 
+    // A row goes out, so those shift on to the next. Between frames they copy the incoming ones.
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) draining (
         .clk(clk),
         .ce(ce),
         .din(projector_out_valid_ahead),
         .dout(draining_dout),
         .lane(draining_lane)
+    );
+
+    // They stay as they are in a gap between two rows.
+    conv__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) waiting (
+        .clk(clk),
+        .ce(ce),
+        .din(1'd0),
+        .dout(waiting_dout),
+        .lane(waiting_lane)
     );
 
     always @* begin
@@ -115,7 +131,8 @@ module conv__inverse (
         .lane(bias_lane)
     );
 
-    conv__multiplier divide (
+    // Multiplies by 1 / N, modulo 2^B.
+    conv__constant_multiplier divide (
         .clk(clk),
         .ce(lane_ce),
         .operand(numerator),
@@ -142,7 +159,9 @@ module conv__inverse (
         summed <= row_sum_sum_valid_ahead;
         if (summed) incoming_total <= row_sum_sum;
 
-        if (!draining_dout) outgoing[LAST * 21 +: 21] <= incoming[(LAST + 1) * 21 +: 21];
+        if (!draining_dout) begin
+            if (lane_ce[LAST]) outgoing[LAST * 21 +: 21] <= incoming[(LAST + 1) * 21 +: 21];
+        end
         for (i = 0; i < 3; i = i + 1) begin
             if (lane_ce[i]) begin
                 if (draining_lane[i]) outgoing[i * 21 +: 21] <= outgoing[(i + 1) * 21 +: 21];
@@ -162,7 +181,7 @@ module conv__inverse (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, at_row_n_dout, draining_lane, bias_dout};
+    wire unused = &{1'b0, at_row_n_dout, draining_lane, waiting_dout, waiting_lane, bias_dout};
 endmodule
 
 `default_nettype wire

@@ -8,15 +8,17 @@
 module conv__load_order (
     input  wire clk,
     input  wire read,
-    input  wire [1:0] address,
+    input  wire [2:0] address,
     output reg  [2:0] data
 );
     always @(posedge clk) begin
         if (read) case (address)
-            2'd0: data <= 3'd3;
-            2'd1: data <= 3'd4;
-            2'd2: data <= 3'd2;
-            2'd3: data <= 3'd1;
+            3'd0: data <= 3'd0;
+            3'd1: data <= 3'd3;
+            3'd2: data <= 3'd4;
+            3'd3: data <= 3'd0;
+            3'd4: data <= 3'd2;
+            3'd5: data <= 3'd1;
             default: data <= 3'd0;
         endcase
     end

@@ -10,21 +10,22 @@
 module conv__receiver (
     input  wire clk,
     input  wire rst,
-    input  wire [39:0] tdata, // 5 lanes of 8-bit unsigned
-    input  wire tvalid,
+    input  wire [39:0] s_axis_tdata, // 5 lanes of 8-bit unsigned
+    input  wire s_axis_tvalid,
     // A beat is accepted in this clock.
-    output reg  tready,
-    input  wire tlast,
-    input  wire [1:0] tdest,
-    // A `tlast`, a `tuser` or a `tdest` was wrong in the last clock.
+    output reg  s_axis_tready,
+    input  wire s_axis_tlast,
+    input  wire [1:0] s_axis_tdest,
+    // High for one clock after a framing error.
     output reg  error,
+    // A row will be on `row` in the next clock. It may be the first of its frame, or the last.
     output wire valid_ahead,
     output reg  first,
     output reg  last,
     output reg  [39:0] row, // 5 lanes of 8-bit unsigned
-    // The `tdest` of the last beat.
+    // With `row`: its frame's `tdest`.
     output reg  [1:0] kind,
-    // The last beat completed a frame.
+    // With `row`: it completes a frame. No beat is accepted from then until `resume`.
     output reg  complete,
     input  wire resume
 );
@@ -36,7 +37,9 @@ module conv__receiver (
     wire handshake;
     wire row_ends;
     wire frame_ends;
+    // The input beat's `tlast`, `tuser` or `tdest` is wrong.
     reg  misplaced;
+    // The input beat belongs to no frame.
     wire dropped;
     // Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     reg  [39:0] row_buffer; // 5 lanes of 8-bit unsigned
@@ -52,7 +55,7 @@ module conv__receiver (
     // Beats are dropped until the next frame is found.
     reg  resyncing;
 
-    assign handshake = tvalid && tready;
+    assign handshake = s_axis_tvalid && s_axis_tready;
 
     conv__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) shifts (
         .clk(clk),
@@ -66,8 +69,8 @@ module conv__receiver (
     assign frame_ends = row_ends && last;
 
     always @* begin
-        misplaced = tlast != frame_ends;
-        if (tdest >= KINDS[1:0] || (tdest != kind && !between_frames)) misplaced = 1'd1;
+        misplaced = s_axis_tlast != frame_ends;
+        if (s_axis_tdest >= KINDS[1:0] || (s_axis_tdest != kind && !between_frames)) misplaced = 1'd1;
     end
 
     assign dropped = misplaced || resyncing;
@@ -85,17 +88,17 @@ module conv__receiver (
     always @(posedge clk) begin : registers
         integer j;
         for (j = 0; j < 5; j = j + 1) begin
-            row_buffer[(ENTRY + j) * 8 +: 8] <= tdata[j * 8 +: 8];
+            row_buffer[(ENTRY + j) * 8 +: 8] <= s_axis_tdata[j * 8 +: 8];
         end
 
         complete <= 1'd0;
         error <= 1'd0;
         if (resume || !full) begin
             full <= 1'd0;
-            tready <= 1'd1;
+            s_axis_tready <= 1'd1;
         end
         if (handshake) begin
-            kind <= tdest;
+            kind <= s_axis_tdest;
             between_frames <= 1'd0;
             if (row_ends) begin
                 beats <= 1'd0;
@@ -112,14 +115,14 @@ module conv__receiver (
             end
             if (dropped) begin
                 error <= !resyncing;
-                resyncing <= !tlast;
+                resyncing <= !s_axis_tlast;
             end else begin
                 error <= 1'd0;
                 resyncing <= 1'd0;
                 if (frame_ends) begin
                     complete <= 1'd1;
                     full <= 1'd1;
-                    tready <= 1'd0;
+                    s_axis_tready <= 1'd0;
                 end
             end
         end
@@ -134,7 +137,7 @@ module conv__receiver (
         end
         if (rst) begin
             complete <= 1'd0;
-            tready <= 1'd0;
+            s_axis_tready <= 1'd0;
             full <= 1'd0;
             resyncing <= 1'd0;
             error <= 1'd0;

@@ -14,6 +14,7 @@ module conv__scheduler (
     // The forward transform's ports of these names, and the `tdest` of the frame that it has.
     input  wire out_valid_ahead,
     output wire ce,
+    output wire ram_ce,
     output wire [4:0] lane_ce,
     input  wire [1:0] next_kind,
     // The inverse transform has room again.
@@ -34,7 +35,10 @@ module conv__scheduler (
     // The forward transform's row is valid in the next step, and in this one.
     reg  row_valid_next;
     reg  row_valid;
+    wire forward_ce_din;
     wire forward_ce_dout;
+    wire ram_copy_dout;
+    wire ram_copy_lane;
     // A frame's first row is waiting.
     reg  arrived;
     // The inverse transform can take a frame.
@@ -43,14 +47,26 @@ module conv__scheduler (
     reg  running;
 
     assign ce = forward_ce_dout;
+    assign ram_ce = ram_copy_dout;
+
+    // One more copy of it, for the RAMs.
+    conv__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) ram_copy (
+        .clk(clk),
+        .ce(1'd1),
+        .din(forward_ce_din),
+        .dout(ram_copy_dout),
+        .lane(ram_copy_lane)
+    );
 
     conv__fanout #(.WIDTH(1), .LANES(5), .LANES_PER_COPY(4)) forward_ce (
         .clk(clk),
         .ce(1'd1),
-        .din(rst || accept || (ce && !row_valid_next)),
+        .din(forward_ce_din),
         .dout(forward_ce_dout),
         .lane(lane_ce)
     );
+
+    assign forward_ce_din = rst || accept || (ce && !row_valid_next);
 
     always @(posedge clk) begin
         if (ce) begin
@@ -96,6 +112,9 @@ module conv__scheduler (
             direction <= 3'd0;
         end
     end
+
+    // Not every bit of these is needed; this tells lint so.
+    wire unused = &{1'b0, ram_copy_lane};
 endmodule
 
 `default_nettype wire

@@ -14,17 +14,16 @@ module conv__sequencer (
     output reg  [2:0] row,
     // The strip is rotating, and gives a direction in each step.
     output reg  rotate,
-    // Valid with `rotate`: the strip's current direction, and whether it is the first or the last
-    // strip.
-    output reg  [2:0] direction,
-    // This strip is the frame's first.
+    // One step after `rotate`: the strip's direction.
+    output wire [2:0] direction,
+    // Valid with `rotate`: whether this is the first strip, and whether it is the last.
     output reg  first_strip,
     // This strip is the frame's last.
     output reg  last_strip
 );
-    localparam integer N = 5;
     localparam integer STRIPS = 2;
-    localparam integer LOAD_STEPS = 2;
+    localparam integer LOAD_STEPS = 3;
+    localparam integer N = 5;
 
     wire [2:0] load_order_data;
     wire [2:0] strides_data;
@@ -36,13 +35,9 @@ module conv__sequencer (
     reg  [2:0] steps;
     reg  at_last_step;
     // The index into the order of loading, and the row that it gives.
-    reg  [1:0] rows_loaded;
+    reg  [2:0] rows_loaded;
     // The strips of this frame that have been loaded.
     reg  strips_loaded;
-    // What one rotation adds to the direction, modulo N.
-    reg  [2:0] stride;
-    // N minus the stride. From this direction up, adding the stride wraps modulo N.
-    reg  [2:0] wrap_threshold;
 
     conv__load_order load_order (
         .clk(clk),
@@ -58,10 +53,17 @@ module conv__sequencer (
         .data(strides_data)
     );
 
+    conv__modular_counter directions (
+        .clk(clk),
+        .ce(ce),
+        .load(loading),
+        .first(3'd0),
+        .stride(strides_data),
+        .value(direction)
+    );
+
     always @(posedge clk) begin
         if (loading) begin
-            stride <= strides_data;
-            wrap_threshold <= N[2:0] - strides_data;
             first_strip <= !strips_loaded;
             last_strip <= strips_loaded == (STRIPS[0] - 1'd1);
         end
@@ -69,7 +71,7 @@ module conv__sequencer (
             row <= load_order_data;
             steps <= steps + 3'd1;
             if (loading) begin
-                rows_loaded <= rows_loaded + 2'd1;
+                rows_loaded <= rows_loaded + 3'd1;
                 at_last_step <= steps == (LOAD_STEPS[2:0] - 3'd2);
                 if (at_last_step) begin
                     steps <= 3'd0;
@@ -78,9 +80,6 @@ module conv__sequencer (
                     strips_loaded <= strips_loaded + 1'd1;
                 end
             end else if (rotate) begin
-                // N strides bring the direction back to 0 for the next strip.
-                if (direction >= wrap_threshold) direction <= direction - wrap_threshold;
-                else direction <= direction + stride;
                 at_last_step <= steps == (N[2:0] - 3'd2);
                 if (at_last_step) begin
                     steps <= 3'd0;
@@ -92,7 +91,7 @@ module conv__sequencer (
             end else begin
                 steps <= 3'd0;
                 at_last_step <= 1'd0;
-                rows_loaded <= 2'd0;
+                rows_loaded <= 3'd0;
                 loading <= pending;
                 pending <= 1'd0;
             end
@@ -103,7 +102,6 @@ module conv__sequencer (
             loading <= 1'd0;
             rotate <= 1'd0;
             strips_loaded <= 1'd0;
-            direction <= 3'd0;
         end
     end
 endmodule

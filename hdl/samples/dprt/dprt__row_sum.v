@@ -18,7 +18,7 @@ module dprt__row_sum (
 );
     wire valid_ahead_dout;
 
-    dprt__row_sum_adder_tree tree (
+    dprt__adder_tree tree (
         .clk(clk),
         .ce(1'd1),
         .term_0(row[7:0]),

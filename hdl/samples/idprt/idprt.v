@@ -11,6 +11,10 @@
 // numerator above times 183 (which is 1 / N there), modulo 2^8. That is not the rounded quotient,
 // and may be far from it.
 //
+// This core follows designs by Carranza, Llamocca and Pattichis, which are the subject of US
+// patents 10,049,469, 10,943,322 and 11,593,907. Nobody has assessed the status of those patents,
+// or whether they cover this core.
+//
 // Ports (AXI4-Stream; every output is registered):
 //     clk             the only clock; rising edge
 //     rst             synchronous, active high; one clock discards all frames in flight
@@ -21,19 +25,15 @@
 //     *_tlast         high on the last beat of a frame
 //     error           high for one clock after a framing error (a misplaced tlast)
 //
-// A frame is 8 rows in and 7 rows out, each of 7 samples in 1 beats. Every row starts a new beat,
-// and a beat's first sample is in its low bits. On the input, padding bits and lanes past the end
-// of a row are ignored. On the output, samples are zero-extended and such lanes are 0.
+// A frame is 8 rows of 7 samples in, and 7 rows of 7 samples out. Every row starts a new beat, and
+// a beat's first sample is in its low bits. On the input, padding bits and lanes past the end of a
+// row are ignored. On the output, samples are zero-extended and such lanes are 0.
 //
 // A frame with a framing error is dropped and gives no output. The next frame starts with the beat
 // after the next tlast, which may be the misplaced one.
 //
-// With no stalls, the latency from a frame's first input beat to its last output beat is 46 clocks,
-// and the initiation interval is 36 clocks.
-//
-// This core follows designs by Carranza, Llamocca and Pattichis, which are the subject of US
-// patents 10,049,469, 10,943,322 and 11,593,907. Nobody has assessed the status of those patents,
-// or whether they cover this core.
+// With no stalls, the latency from a frame's first input beat to its last output beat is 47 clocks,
+// and the initiation interval is 29 clocks.
 //
 // Made by:
 //     pellicle hdl generate idprt --n 7 --bits 8 --rows 2 --lanes 7 --name idprt -o DIR
@@ -65,15 +65,17 @@ module idprt (
     wire datapath_out_valid_ahead;
     wire [55:0] datapath_out_row; // 7 lanes of 8-bit unsigned
     wire transmitter_ce;
+    wire transmitter_ram_ce;
     wire [6:0] transmitter_lane_ce;
 
+    // Beats in, rows out.
     idprt__receiver receiver (
         .clk(clk),
         .rst(rst),
-        .tdata(s_axis_tdata),
-        .tvalid(s_axis_tvalid),
-        .tready(s_axis_tready),
-        .tlast(s_axis_tlast),
+        .s_axis_tdata(s_axis_tdata),
+        .s_axis_tvalid(s_axis_tvalid),
+        .s_axis_tready(s_axis_tready),
+        .s_axis_tlast(s_axis_tlast),
         .error(error),
         .valid_ahead(receiver_valid_ahead),
         .first(receiver_first),
@@ -83,6 +85,8 @@ module idprt (
         .resume(datapath_resume)
     );
 
+    // The datapath stalls as a whole while the output does. A step is a clock in which `ce` is
+    // high. A signal that ends in `_ahead` comes early, so that it can be copied to every lane.
     idprt__inverse datapath (
         .clk(clk),
         .rst(rst),
@@ -93,22 +97,25 @@ module idprt (
         .in_complete(receiver_complete),
         .resume(datapath_resume),
         .ce(transmitter_ce),
+        .ram_ce(transmitter_ram_ce),
         .lane_ce(transmitter_lane_ce),
         .out_valid_ahead(datapath_out_valid_ahead),
         .out_row(datapath_out_row)
     );
 
+    // Rows in, beats out.
     idprt__transmitter transmitter (
         .clk(clk),
         .rst(rst),
         .valid_ahead(datapath_out_valid_ahead),
         .row(datapath_out_row),
         .ce(transmitter_ce),
+        .ram_ce(transmitter_ram_ce),
         .lane_ce(transmitter_lane_ce),
-        .tdata(m_axis_tdata),
-        .tvalid(m_axis_tvalid),
-        .tready(m_axis_tready),
-        .tlast(m_axis_tlast)
+        .m_axis_tdata(m_axis_tdata),
+        .m_axis_tvalid(m_axis_tvalid),
+        .m_axis_tready(m_axis_tready),
+        .m_axis_tlast(m_axis_tlast)
     );
 endmodule
 

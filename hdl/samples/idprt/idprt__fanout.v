@@ -22,8 +22,9 @@ module idprt__fanout #(
 );
     localparam LANE_COPIES = (LANES + LANES_PER_COPY - 1) / LANES_PER_COPY;
 
-    // Synthesis would merge the copies. Yosys honours `keep` on the process, others on the reg.
-    (* keep = "true" *)
+    // Synthesis would merge the copies. Vivado reads `keep` on the register, Quartus `dont_merge`, and
+    // Yosys `keep` on the process.
+    (* keep = "true", dont_merge *)
     reg [(LANE_COPIES+1)*WIDTH-1:0] copies;
 
     (* keep *)

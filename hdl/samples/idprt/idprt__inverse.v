@@ -24,14 +24,17 @@ module idprt__inverse (
     output wire resume,
     // `out_row` is taken in this clock, and the pipeline behind it may take a step.
     input  wire ce,
+    // Copies of `ce`: for the RAMs, which lie far apart, and for each lane.
+    input  wire ram_ce,
     input  wire [6:0] lane_ce,
-    // `out_row` will be valid in two steps. High for one unbroken run of steps a frame.
+    // `out_row` will be valid in two steps.
     output wire out_valid_ahead,
     output wire [55:0] out_row // 7 lanes of 8-bit unsigned
 );
     localparam integer LAST = 5;
 
     wire projector_out_valid_ahead;
+    wire projector_out_gap_ahead;
     wire [55:0] projector_out_row; // 7 lanes of 8-bit unsigned
     wire row_sum_sum_valid_ahead;
     wire [7:0] row_sum_sum;
@@ -46,6 +49,11 @@ module idprt__inverse (
     reg  [47:0] outgoing; // 6 lanes of 8-bit unsigned
     wire draining_dout;
     wire [6:0] draining_lane;
+    wire waiting_dout;
+    wire [6:0] waiting_lane;
+    // Each lane of `outgoing` takes a step.
+    reg  [6:0] outgoing_ce;
+    // S and R(N, i) for the next row.
     reg  [7:0] total;
     reg  [7:0] sum_of_row;
     // R(N, i) - S for the row i that the projector outputs in the next step, and in this one.
@@ -67,8 +75,10 @@ module idprt__inverse (
         .in_complete(in_complete),
         .resume(resume),
         .ce(ce),
+        .ram_ce(ram_ce),
         .lane_ce(lane_ce),
         .out_valid_ahead(projector_out_valid_ahead),
+        .out_gap_ahead(projector_out_gap_ahead),
         .out_row(projector_out_row)
     );
 
@@ -89,6 +99,7 @@ module idprt__inverse (
         .sum(row_sum_sum)
     );
 
+    // A row goes out, so those shift on to the next. Between frames they copy the incoming ones.
     idprt__fanout #(.WIDTH(1), .LANES(7), .LANES_PER_COPY(4)) draining (
         .clk(clk),
         .ce(ce),
@@ -96,6 +107,23 @@ module idprt__inverse (
         .dout(draining_dout),
         .lane(draining_lane)
     );
+
+    // They stay as they are in a gap between two rows.
+    idprt__fanout #(.WIDTH(1), .LANES(7), .LANES_PER_COPY(4)) waiting (
+        .clk(clk),
+        .ce(ce),
+        .din(projector_out_gap_ahead),
+        .dout(waiting_dout),
+        .lane(waiting_lane)
+    );
+
+    always @* begin : drive_outgoing_ce
+        integer i;
+        outgoing_ce = lane_ce;
+        for (i = 0; i < 7; i = i + 1) begin
+            outgoing_ce[i] = lane_ce[i] && !waiting_lane[i];
+        end
+    end
 
     always @* begin
         if (draining_dout) total = outgoing_total;
@@ -115,7 +143,8 @@ module idprt__inverse (
         .lane(bias_lane)
     );
 
-    idprt__multiplier divide (
+    // Multiplies by 1 / N, modulo 2^B.
+    idprt__constant_multiplier divide (
         .clk(clk),
         .ce(lane_ce),
         .operand(numerator),
@@ -142,14 +171,16 @@ module idprt__inverse (
         summed <= row_sum_sum_valid_ahead;
         if (summed) incoming_total <= row_sum_sum;
 
-        if (!draining_dout) outgoing[LAST * 8 +: 8] <= incoming[(LAST + 1) * 8 +: 8];
+        if (!draining_dout) begin
+            if (outgoing_ce[LAST]) outgoing[LAST * 8 +: 8] <= incoming[(LAST + 1) * 8 +: 8];
+        end
         for (i = 0; i < 5; i = i + 1) begin
-            if (lane_ce[i]) begin
+            if (outgoing_ce[i]) begin
                 if (draining_lane[i]) outgoing[i * 8 +: 8] <= outgoing[(i + 1) * 8 +: 8];
                 else outgoing[i * 8 +: 8] <= incoming[(i + 1) * 8 +: 8];
             end
         end
-        if (ce) begin
+        if (ce && !waiting_dout) begin
             outgoing_total <= total;
             next_bias <= sum_of_row - total;
         end
@@ -160,7 +191,7 @@ module idprt__inverse (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, at_row_n_dout, draining_lane, bias_dout};
+    wire unused = &{1'b0, at_row_n_dout, draining_lane, outgoing_ce, bias_dout};
 endmodule
 
 `default_nettype wire

@@ -10,18 +10,19 @@
 module idprt__receiver (
     input  wire clk,
     input  wire rst,
-    input  wire [111:0] tdata, // 7 lanes of 16-bit unsigned
-    input  wire tvalid,
+    input  wire [111:0] s_axis_tdata, // 7 lanes of 16-bit unsigned
+    input  wire s_axis_tvalid,
     // A beat is accepted in this clock.
-    output reg  tready,
-    input  wire tlast,
-    // A `tlast`, a `tuser` or a `tdest` was wrong in the last clock.
+    output reg  s_axis_tready,
+    input  wire s_axis_tlast,
+    // High for one clock after a framing error.
     output reg  error,
+    // A row will be on `row` in the next clock. It may be the first of its frame, or the last.
     output wire valid_ahead,
     output reg  first,
     output reg  last,
     output reg  [55:0] row, // 7 lanes of 8-bit unsigned
-    // The last beat completed a frame.
+    // With `row`: it completes a frame. No beat is accepted from then until `resume`.
     output reg  complete,
     input  wire resume
 );
@@ -32,7 +33,9 @@ module idprt__receiver (
     wire handshake;
     wire row_ends;
     wire frame_ends;
+    // The input beat's `tlast`, `tuser` or `tdest` is wrong.
     wire misplaced;
+    // The input beat belongs to no frame.
     wire dropped;
     // Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     reg  [55:0] row_buffer; // 7 lanes of 8-bit unsigned
@@ -48,7 +51,7 @@ module idprt__receiver (
     // Beats are dropped until the next frame is found.
     reg  resyncing;
 
-    assign handshake = tvalid && tready;
+    assign handshake = s_axis_tvalid && s_axis_tready;
 
     idprt__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) shifts (
         .clk(clk),
@@ -60,7 +63,7 @@ module idprt__receiver (
 
     assign row_ends = 1'd1;
     assign frame_ends = row_ends && last;
-    assign misplaced = tlast != frame_ends;
+    assign misplaced = s_axis_tlast != frame_ends;
     assign dropped = misplaced || resyncing;
 
     // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
@@ -76,14 +79,14 @@ module idprt__receiver (
     always @(posedge clk) begin : registers
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            row_buffer[(ENTRY + j) * 8 +: 8] <= tdata[j * 16 +: 8];
+            row_buffer[(ENTRY + j) * 8 +: 8] <= s_axis_tdata[j * 16 +: 8];
         end
 
         complete <= 1'd0;
         error <= 1'd0;
         if (resume || !full) begin
             full <= 1'd0;
-            tready <= 1'd1;
+            s_axis_tready <= 1'd1;
         end
         if (handshake) begin
             between_frames <= 1'd0;
@@ -102,14 +105,14 @@ module idprt__receiver (
             end
             if (dropped) begin
                 error <= !resyncing;
-                resyncing <= !tlast;
+                resyncing <= !s_axis_tlast;
             end else begin
                 error <= 1'd0;
                 resyncing <= 1'd0;
                 if (frame_ends) begin
                     complete <= 1'd1;
                     full <= 1'd1;
-                    tready <= 1'd0;
+                    s_axis_tready <= 1'd0;
                 end
             end
         end
@@ -124,7 +127,7 @@ module idprt__receiver (
         end
         if (rst) begin
             complete <= 1'd0;
-            tready <= 1'd0;
+            s_axis_tready <= 1'd0;
             full <= 1'd0;
             resyncing <= 1'd0;
             error <= 1'd0;
@@ -132,7 +135,7 @@ module idprt__receiver (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, tdata, shifts_dout, shifts_lane, between_frames, at_last_beat};
+    wire unused = &{1'b0, s_axis_tdata, shifts_dout, shifts_lane, between_frames, at_last_beat};
 endmodule
 
 `default_nettype wire

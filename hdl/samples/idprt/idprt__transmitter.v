@@ -11,28 +11,38 @@
 module idprt__transmitter (
     input  wire clk,
     input  wire rst,
+    // `row` will be valid in two steps.
     input  wire valid_ahead,
     input  wire [55:0] row, // 7 lanes of 8-bit unsigned
+    // The datapath may take a step. The next two outputs are copies, for its RAMs and for each
+    // lane.
     output wire ce,
+    output wire ram_ce,
     output wire [6:0] lane_ce,
-    output reg  [55:0] tdata, // 7 lanes of 8-bit unsigned
-    output wire tvalid,
-    input  wire tready,
+    output reg  [55:0] m_axis_tdata, // 7 lanes of 8-bit unsigned
+    output wire m_axis_tvalid,
+    input  wire m_axis_tready,
     // The output beat ends a frame, or in video a row.
-    output reg  tlast
+    output reg  m_axis_tlast
 );
     localparam integer LAST_ROW = 6;
 
     // The output register is empty or is being read, so it may load the next beat.
     wire output_ce;
+    // The next output beat is the first of a row.
     wire starts_row;
+    // A row is waiting, from the datapath or in the skid register.
     wire has_row;
+    // The next output beat is the last of its row.
     wire next_is_last;
     reg  [55:0] next_row; // 7 lanes of 8-bit unsigned
     wire valid_dout;
     // The row that arrived while the output register was busy.
     reg  [55:0] skid_row; // 7 lanes of 8-bit unsigned
+    wire skid_empty_din;
     wire skid_empty_dout;
+    wire ram_copy_dout;
+    wire ram_copy_lane;
     // The row being sent, which shifts towards lane 0.
     reg  [55:0] output_row; // 7 lanes of 8-bit unsigned
     wire output_valid_dout;
@@ -55,8 +65,9 @@ module idprt__transmitter (
     end
 
     assign ce = skid_empty_dout;
-    assign tvalid = output_valid_dout;
+    assign m_axis_tvalid = output_valid_dout;
 
+    // The datapath has a row in this step.
     idprt__delay #(.WIDTH(1), .STEPS(2)) valid (
         .clk(clk),
         .rst(rst),
@@ -65,19 +76,34 @@ module idprt__transmitter (
         .dout(valid_dout)
     );
 
-    assign output_ce = tready || !tvalid;
+    assign output_ce = m_axis_tready || !m_axis_tvalid;
     assign starts_row = 1'd1;
     assign has_row = valid_dout || !ce;
     assign next_is_last = 1'd0;
 
+    assign ram_ce = ram_copy_dout;
+
+    // One more copy of it, for the RAMs.
+    idprt__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) ram_copy (
+        .clk(clk),
+        .ce(1'd1),
+        .din(skid_empty_din),
+        .dout(ram_copy_dout),
+        .lane(ram_copy_lane)
+    );
+
+    // The skid register is empty.
     idprt__fanout #(.WIDTH(1), .LANES(7), .LANES_PER_COPY(4)) skid_empty (
         .clk(clk),
         .ce(1'd1),
-        .din(rst || !has_row || (output_ce && starts_row)),
+        .din(skid_empty_din),
         .dout(skid_empty_dout),
         .lane(lane_ce)
     );
 
+    assign skid_empty_din = rst || !has_row || (output_ce && starts_row);
+
+    // There is an output beat.
     idprt__fanout #(.WIDTH(1), .LANES(7), .LANES_PER_COPY(4)) output_valid (
         .clk(clk),
         .ce(1'd1),
@@ -101,10 +127,10 @@ module idprt__transmitter (
         else row_done_din = next_is_last;
     end
 
-    always @* begin : drive_tdata
+    always @* begin : drive_m_axis_tdata
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
-            tdata[j * 8 +: 8] = output_row[j * 8 +: 8];
+            m_axis_tdata[j * 8 +: 8] = output_row[j * 8 +: 8];
         end
     end
 
@@ -114,29 +140,29 @@ module idprt__transmitter (
             if (lane_ce[j]) skid_row[j * 8 +: 8] <= row[j * 8 +: 8];
         end
         for (j = 0; j < 7; j = j + 1) begin
-            if (tready || !output_valid_lane[j]) output_row[j * 8 +: 8] <= next_row[j * 8 +: 8];
+            if (m_axis_tready || !output_valid_lane[j]) output_row[j * 8 +: 8] <= next_row[j * 8 +: 8];
         end
 
         if (output_ce && starts_row) begin
             beats <= 1'd0;
             in_last_row <= rows == LAST_ROW[2:0];
-            tlast <= rows == LAST_ROW[2:0];
+            m_axis_tlast <= rows == LAST_ROW[2:0];
             if (has_row) begin
                 if (rows == LAST_ROW[2:0]) rows <= 3'd0;
                 else rows <= rows + 3'd1;
             end
         end else if (output_ce) begin
             beats <= beats + 1'd1;
-            tlast <= next_is_last && in_last_row;
+            m_axis_tlast <= next_is_last && in_last_row;
         end
         if (rst) begin
             rows <= 3'd0;
-            tlast <= 1'd0;
+            m_axis_tlast <= 1'd0;
         end
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, row_done_dout, row_done_lane};
+    wire unused = &{1'b0, ram_copy_lane, row_done_dout, row_done_lane};
 endmodule
 
 `default_nettype wire

@@ -35,7 +35,7 @@
 //     error           high for one clock after a framing error (a misplaced tlast)
 //     s_axil_*        AXI4-Lite, with 32-bit words
 //
-// Registers (relax.h has them for C):
+// Registers (the C header beside this file has them too):
 //     0x00    CONTROL        bit 0, RUN: frames may start; while 0 (after reset), two beats are buffered
 //     0x04    STATUS         bit 0, BUSY: a frame is in the stages (read only)
 //     0x08    BUILD          stages, lanes from bit 8, maximum width from bit 16 (read only)
@@ -59,7 +59,7 @@
 //
 // With no stalls, and from the first beat in to the last beat out:
 //     a row of N beats takes      S = max(N + 1, 19) clocks
-//     a frame of H rows takes     (H + 2) S + N + 42
+//     a frame of H rows takes     (H + 2) S + N + 43
 //     the initiation interval is  S times (H + 1 rounded up to an even number)
 // The core flushes the last frame by itself. Once the next frame has started, however, the rest of
 // the previous one comes out only as the new one's beats go in.
@@ -116,18 +116,18 @@ module relax (
     wire [13:0] registers_misfit_gain;
     wire [13:0] registers_target_gain;
     wire [3:0] registers_step_0;
-    wire [95:0] skid_m_data;
-    wire skid_m_last;
-    wire skid_m_valid;
-    wire input_framer_ready;
+    wire [95:0] skid_m_axis_tdata;
+    wire skid_m_axis_tvalid;
+    wire skid_m_axis_tlast;
+    wire input_framer_s_axis_tready;
     wire [4:0] input_framer_sideband;
     wire [96:0] input_framer_beat;
     wire input_framer_busy;
     wire [4:0] stage_0_out_sideband;
     wire [96:0] stage_0_out_beat;
-    wire [95:0] output_framer_data;
-    wire output_framer_last;
-    wire output_framer_valid;
+    wire [95:0] output_framer_m_axis_tdata;
+    wire output_framer_m_axis_tvalid;
+    wire output_framer_m_axis_tlast;
     wire output_framer_frame_done;
     wire [31:0] output_framer_saturated;
     wire fifo_room;
@@ -187,14 +187,14 @@ module relax (
     relax__skid_buffer skid (
         .clk(clk),
         .rst(rst),
-        .s_data(s_axis_tdata),
-        .s_last(s_axis_tlast),
-        .s_valid(s_axis_tvalid),
-        .s_ready(s_axis_tready),
-        .m_data(skid_m_data),
-        .m_last(skid_m_last),
-        .m_valid(skid_m_valid),
-        .m_ready(input_framer_ready)
+        .s_axis_tdata(s_axis_tdata),
+        .s_axis_tvalid(s_axis_tvalid),
+        .s_axis_tready(s_axis_tready),
+        .s_axis_tlast(s_axis_tlast),
+        .m_axis_tdata(skid_m_axis_tdata),
+        .m_axis_tvalid(skid_m_axis_tvalid),
+        .m_axis_tready(input_framer_s_axis_tready),
+        .m_axis_tlast(skid_m_axis_tlast)
     );
 
     relax__input_framer input_framer (
@@ -205,10 +205,10 @@ module relax (
         .height(registers_height),
         .room(fifo_room),
         .frame_done(output_framer_frame_done),
-        .data(skid_m_data),
-        .last(skid_m_last),
-        .valid(skid_m_valid),
-        .ready(input_framer_ready),
+        .s_axis_tdata(skid_m_axis_tdata),
+        .s_axis_tvalid(skid_m_axis_tvalid),
+        .s_axis_tready(input_framer_s_axis_tready),
+        .s_axis_tlast(skid_m_axis_tlast),
         .sideband(input_framer_sideband),
         .beat(input_framer_beat),
         .busy(input_framer_busy),
@@ -233,9 +233,9 @@ module relax (
         .height(registers_height),
         .sideband(stage_0_out_sideband),
         .beat(stage_0_out_beat),
-        .data(output_framer_data),
-        .last(output_framer_last),
-        .valid(output_framer_valid),
+        .m_axis_tdata(output_framer_m_axis_tdata),
+        .m_axis_tvalid(output_framer_m_axis_tvalid),
+        .m_axis_tlast(output_framer_m_axis_tlast),
         .frame_done(output_framer_frame_done),
         .saturated(output_framer_saturated)
     );
@@ -244,13 +244,13 @@ module relax (
         .clk(clk),
         .rst(rst),
         .room(fifo_room),
-        .data(output_framer_data),
-        .last(output_framer_last),
-        .valid(output_framer_valid),
-        .tdata(m_axis_tdata),
-        .tlast(m_axis_tlast),
-        .tvalid(m_axis_tvalid),
-        .tready(m_axis_tready)
+        .s_axis_tdata(output_framer_m_axis_tdata),
+        .s_axis_tvalid(output_framer_m_axis_tvalid),
+        .s_axis_tlast(output_framer_m_axis_tlast),
+        .m_axis_tdata(m_axis_tdata),
+        .m_axis_tvalid(m_axis_tvalid),
+        .m_axis_tready(m_axis_tready),
+        .m_axis_tlast(m_axis_tlast)
     );
 endmodule
 

@@ -10,73 +10,79 @@ module relax__fifo (
     input  wire rst,
     // There is room for every beat in flight, and for one that starts in this clock.
     output reg  room,
-    input  wire [95:0] data,
-    input  wire last,
-    input  wire valid,
-    output wire [95:0] tdata,
-    output wire tlast,
-    output wire tvalid,
-    input  wire tready
+    input  wire [95:0] s_axis_tdata,
+    input  wire s_axis_tvalid,
+    input  wire s_axis_tlast,
+    output wire [95:0] m_axis_tdata,
+    output wire m_axis_tvalid,
+    input  wire m_axis_tready,
+    output wire m_axis_tlast
 );
     localparam integer ALMOST_FULL_LEVEL = 25;
 
-    wire read_enable;
+    // The memories' read ports take a step, and in it start to read a beat.
+    wire ce;
+    wire read;
+    wire user;
     wire [95:0] beats_read_data;
-    reg  [1:0] sideband_write_data;
     wire [1:0] sideband_read_data;
-    wire skid_s_ready;
     // The addresses of the next read and the next write.
     reg  [5:0] read_pointer;
     reg  [5:0] write_pointer;
     // The beats between them.
     reg  [5:0] occupancy;
-    // The memories' outputs have a beat.
-    reg  read_valid;
+    wire read_valid_dout;
 
-    assign read_enable = read_pointer != write_pointer && (skid_s_ready || !read_valid);
+    assign read = ce && read_pointer != write_pointer;
 
     relax__ram #(.WIDTH(96), .DEPTH(64), .ADDRESS_BITS(6)) beats (
         .clk(clk),
-        .write(valid),
+        .write(s_axis_tvalid),
         .write_address(write_pointer),
-        .write_data(data),
-        .read(read_enable),
+        .write_data(s_axis_tdata),
+        .ce(ce),
         .read_address(read_pointer),
         .read_data(beats_read_data)
     );
 
+    // `tdest`, `tuser` and `tlast`.
     relax__ram #(.WIDTH(2), .DEPTH(64), .ADDRESS_BITS(6)) sideband (
         .clk(clk),
-        .write(valid),
+        .write(s_axis_tvalid),
         .write_address(write_pointer),
-        .write_data(sideband_write_data),
-        .read(read_enable),
+        .write_data(({1'd0, user} << 1) | {1'd0, s_axis_tlast}),
+        .ce(ce),
         .read_address(read_pointer),
         .read_data(sideband_read_data)
     );
 
-    always @* begin
-        sideband_write_data[0] = last;
-        sideband_write_data[1] = 1'd0;
-    end
+    assign user = 1'd0;
+
+    // Follows a beat through the memories' read ports.
+    relax__delay #(.WIDTH(1), .STEPS(2)) read_valid (
+        .clk(clk),
+        .rst(rst),
+        .ce(ce),
+        .din(read),
+        .dout(read_valid_dout)
+    );
 
     relax__skid_buffer skid (
         .clk(clk),
         .rst(rst),
-        .s_data(beats_read_data),
-        .s_last(sideband_read_data[0]),
-        .s_valid(read_valid),
-        .s_ready(skid_s_ready),
-        .m_data(tdata),
-        .m_last(tlast),
-        .m_valid(tvalid),
-        .m_ready(tready)
+        .s_axis_tdata(beats_read_data),
+        .s_axis_tvalid(read_valid_dout),
+        .s_axis_tready(ce),
+        .s_axis_tlast((sideband_read_data & 2'd1) == 2'd1),
+        .m_axis_tdata(m_axis_tdata),
+        .m_axis_tvalid(m_axis_tvalid),
+        .m_axis_tready(m_axis_tready),
+        .m_axis_tlast(m_axis_tlast)
     );
 
     always @(posedge clk) begin
-        if (valid) write_pointer <= write_pointer + 6'd1;
-        if (read_enable) read_pointer <= read_pointer + 6'd1;
-        read_valid <= read_enable || (read_valid && !skid_s_ready);
+        if (s_axis_tvalid) write_pointer <= write_pointer + 6'd1;
+        if (read) read_pointer <= read_pointer + 6'd1;
         occupancy <= write_pointer - read_pointer;
         room <= occupancy < ALMOST_FULL_LEVEL[5:0];
         if (rst) begin
@@ -84,12 +90,8 @@ module relax__fifo (
             write_pointer <= 6'd0;
             occupancy <= 6'd0;
             room <= 1'd1;
-            read_valid <= 1'd0;
         end
     end
-
-    // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, sideband_read_data};
 endmodule
 
 `default_nettype wire

@@ -17,10 +17,10 @@ module relax__input_framer (
     input  wire [17:0] height,
     input  wire room,
     input  wire frame_done,
-    input  wire [95:0] data,
-    input  wire last,
-    input  wire valid,
-    output wire ready,
+    input  wire [95:0] s_axis_tdata,
+    input  wire s_axis_tvalid,
+    output wire s_axis_tready,
+    input  wire s_axis_tlast,
     // What kind of slot this is, or 0 for none.
     output reg  [4:0] sideband,
     // The slot's pixels.
@@ -83,13 +83,13 @@ module relax__input_framer (
     // The number of frames in the pipeline.
     reg  [2:0] frames;
 
-    assign frame_pending = run && valid && !resyncing;
+    assign frame_pending = run && s_axis_tvalid && !resyncing;
     assign needs_beat = in_frame && is_beat && !frame_corrupt;
-    assign issue_slot = room && (busy || frame_pending) && (valid || !needs_beat);
+    assign issue_slot = room && (busy || frame_pending) && (s_axis_tvalid || !needs_beat);
     assign closes_row = !is_beat && min_slots_left == 5'd0;
     assign starts_frame = room && frame_pending && closes_row && odd_row && !in_frame;
     assign early_tuser = 1'd0;
-    assign ready = resyncing || (room && needs_beat && !early_tuser);
+    assign s_axis_tready = resyncing || (room && needs_beat && !early_tuser);
 
     // The slot.
     always @* begin
@@ -105,7 +105,7 @@ module relax__input_framer (
         beat <= 97'd0;
         if (in_frame && is_beat && lane_valid) begin
             if (frame_corrupt || early_tuser) beat <= IN_FRAME[96:0];
-            else beat <= IN_FRAME[96:0] | {1'd0, data};
+            else beat <= IN_FRAME[96:0] | {1'd0, s_axis_tdata};
         end
 
         // The position of the next slot.
@@ -143,17 +143,17 @@ module relax__input_framer (
 
         // Check the framing.
         error <= 1'd0;
-        if (valid) begin
+        if (s_axis_tvalid) begin
             if (resyncing) begin
-                resyncing <= resyncing && !last;
+                resyncing <= resyncing && !s_axis_tlast;
             end else if (needs_beat && room) begin
                 if (early_tuser) begin
                     error <= 1'd1;
                     frame_corrupt <= 1'd1;
-                end else if (last != (is_row_end && on_last_row)) begin
+                end else if (s_axis_tlast != (is_row_end && on_last_row)) begin
                     error <= 1'd1;
                     frame_corrupt <= 1'd1;
-                    resyncing <= !last;
+                    resyncing <= !s_axis_tlast;
                 end
             end
         end

@@ -67,10 +67,8 @@ module relax__lane (
         else bypass_din = first_0;
     end
 
-    relax__delay #(.WIDTH(97), .STEPS(14)) bypass (
+    relax__lut_delay #(.WIDTH(97), .STEPS(14)) bypass (
         .clk(clk),
-        .rst(1'b0),
-        .ce(1'b1),
         .din(bypass_din),
         .dout(bypass_dout)
     );

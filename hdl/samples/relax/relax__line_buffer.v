@@ -11,34 +11,46 @@
 module relax__line_buffer (
     input  wire clk,
     input  wire [4:0] read_sideband,
-    // A block RAM's output arrives too late in the clock to feed logic, so it is registered.
     output reg  [96:0] read_beat,
     input  wire [4:0] write_sideband,
     input  wire [96:0] write_beat
 );
     // The slot is one of its row's beats.
     localparam integer BEAT = 1;
-    // The slot is past the row's end.
-    localparam integer PADDING = 2;
     // The row is the first since the core was empty, so the line buffers hold nothing of use.
     localparam integer FRESH = 16;
+    // The slot is past the row's end.
+    localparam integer PADDING = 2;
 
     wire [96:0] ram_read_data;
     // The column of the next beat on each side.
     reg  [5:0] read_column;
     reg  [5:0] write_column;
-    // The RAM's output is a beat of this frame.
-    reg  found;
+    wire found_dout;
 
     relax__ram #(.WIDTH(97), .DEPTH(64), .ADDRESS_BITS(6)) ram (
         .clk(clk),
         .write((write_sideband & BEAT[4:0]) != 5'd0),
         .write_address(write_column),
         .write_data(write_beat),
-        .read((read_sideband & BEAT[4:0]) != 5'd0),
+        .ce(1'd1),
         .read_address(read_column),
         .read_data(ram_read_data)
     );
+
+    // The RAM's output is a beat of this frame.
+    relax__delay #(.WIDTH(1), .STEPS(2)) found (
+        .clk(clk),
+        .rst(1'b0),
+        .ce(1'b1),
+        .din((read_sideband & (BEAT[4:0] | FRESH[4:0])) == BEAT[4:0]),
+        .dout(found_dout)
+    );
+
+    always @* begin
+        if (found_dout) read_beat = ram_read_data;
+        else read_beat = 97'd0;
+    end
 
     always @(posedge clk) begin
         if ((write_sideband & PADDING[4:0]) != 5'd0) write_column <= 6'd0;
@@ -46,10 +58,6 @@ module relax__line_buffer (
 
         if ((read_sideband & PADDING[4:0]) != 5'd0) read_column <= 6'd0;
         else if ((read_sideband & BEAT[4:0]) != 5'd0) read_column <= read_column + 6'd1;
-
-        found <= (read_sideband & (BEAT[4:0] | FRESH[4:0])) == BEAT[4:0];
-        if (found) read_beat <= ram_read_data;
-        else read_beat <= 97'd0;
     end
 endmodule
 

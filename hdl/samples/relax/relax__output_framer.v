@@ -12,11 +12,11 @@ module relax__output_framer (
     input  wire [4:0] sideband,
     input  wire [96:0] beat,
     // The output beat.
-    output reg  [95:0] data,
-    // The output beat's `tlast`.
-    output reg  last,
+    output reg  [95:0] m_axis_tdata,
     // There is an output beat.
-    output reg  valid,
+    output reg  m_axis_tvalid,
+    // The output beat's `tlast`.
+    output reg  m_axis_tlast,
     // The output beat is the frame's last.
     output reg  frame_done,
     // The saturated pixels of the last complete frame.
@@ -54,10 +54,10 @@ module relax__output_framer (
     assign flags_before_1 = flags_before_0 + flag_0;
 
     always @(posedge clk) begin
-        data <= beat[95:0];
-        valid <= is_beat;
+        m_axis_tdata <= beat[95:0];
+        m_axis_tvalid <= is_beat;
         is_first <= between_frames;
-        last <= ends_row && on_last_row;
+        m_axis_tlast <= ends_row && on_last_row;
         frame_done <= ends_row && on_last_row;
 
         // Padding follows a row's end, so this comparison may lag.
@@ -75,12 +75,12 @@ module relax__output_framer (
         if (count_done) begin
             saturated <= saturated_count;
             saturated_count <= 32'd0;
-        end else if (valid) begin
+        end else if (m_axis_tvalid) begin
             saturated_count <= saturated_count + {31'd0, beat_saturated};
         end
 
         if (rst) begin
-            valid <= 1'd0;
+            m_axis_tvalid <= 1'd0;
             frame_done <= 1'd0;
             between_frames <= 1'd1;
             row_number <= 18'd1;

@@ -66,11 +66,10 @@ module relax__pixel_update (
     wire [96:0] to_quotient_dout;
     wire [96:0] to_result_dout;
     wire edges_saturated_dout;
-    // w e, for each of the four edges.
-    reg  [33:0] weighted_misfit_0; // signed
-    reg  [33:0] weighted_misfit_1; // signed
-    reg  [33:0] weighted_misfit_2; // signed
-    reg  [33:0] weighted_misfit_3; // signed
+    wire [33:0] weighted_misfit_0_product; // signed
+    wire [33:0] weighted_misfit_1_product; // signed
+    wire [33:0] weighted_misfit_2_product; // signed
+    wire [33:0] weighted_misfit_3_product; // signed
     // The sum of their w, which is the divisor.
     reg  [17:0] weight_sum;
     // The sums of w e from above and the left, from below and the right, and from all four.
@@ -87,10 +86,8 @@ module relax__pixel_update (
     reg  [96:0] with_residual;
 
     // Clocks 1 to 3.
-    relax__delay #(.WIDTH(97), .STEPS(6)) to_sum (
+    relax__lut_delay #(.WIDTH(97), .STEPS(6)) to_sum (
         .clk(clk),
-        .rst(1'b0),
-        .ce(1'b1),
         .din(stencil_0),
         .dout(to_sum_dout)
     );
@@ -144,6 +141,39 @@ module relax__pixel_update (
     );
 
     // Clock 4.
+    // w e, for each of the four edges.
+    relax__multiplier #(.A_BITS(16), .B_BITS(18), .A_IS_SIGNED(0), .B_IS_SIGNED(1), .PRODUCT_BITS(34), .STEPS(1), .STALLS(0)) weighted_misfit_0 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_0_weight),
+        .b(side_0_misfit),
+        .product(weighted_misfit_0_product)
+    );
+
+    relax__multiplier #(.A_BITS(16), .B_BITS(18), .A_IS_SIGNED(0), .B_IS_SIGNED(1), .PRODUCT_BITS(34), .STEPS(1), .STALLS(0)) weighted_misfit_1 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_1_weight),
+        .b(side_1_misfit),
+        .product(weighted_misfit_1_product)
+    );
+
+    relax__multiplier #(.A_BITS(16), .B_BITS(18), .A_IS_SIGNED(0), .B_IS_SIGNED(1), .PRODUCT_BITS(34), .STEPS(1), .STALLS(0)) weighted_misfit_2 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_2_weight),
+        .b(side_2_misfit),
+        .product(weighted_misfit_2_product)
+    );
+
+    relax__multiplier #(.A_BITS(16), .B_BITS(18), .A_IS_SIGNED(0), .B_IS_SIGNED(1), .PRODUCT_BITS(34), .STEPS(1), .STALLS(0)) weighted_misfit_3 (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_3_weight),
+        .b(side_3_misfit),
+        .product(weighted_misfit_3_product)
+    );
+
     relax__delay #(.WIDTH(1), .STEPS(9)) edges_saturated (
         .clk(clk),
         .rst(1'b0),
@@ -212,22 +242,14 @@ module relax__pixel_update (
 
     always @(posedge clk) begin
         // Clock 4.
-        weighted_misfit_0 <= $unsigned($signed({18'd0, side_0_weight}) * $signed({{16{side_0_misfit[17]}},
-            side_0_misfit}));
-        weighted_misfit_1 <= $unsigned($signed({18'd0, side_1_weight}) * $signed({{16{side_1_misfit[17]}},
-            side_1_misfit}));
-        weighted_misfit_2 <= $unsigned($signed({18'd0, side_2_weight}) * $signed({{16{side_2_misfit[17]}},
-            side_2_misfit}));
-        weighted_misfit_3 <= $unsigned($signed({18'd0, side_3_weight}) * $signed({{16{side_3_misfit[17]}},
-            side_3_misfit}));
         weight_sum <= {2'd0, side_0_weight} + {2'd0, side_1_weight} + ({2'd0,
             side_2_weight} + {2'd0, side_3_weight});
 
         // Clocks 5 to 8.
-        from_earlier <= {{1{weighted_misfit_0[33]}}, weighted_misfit_0} +
-            {{1{weighted_misfit_1[33]}}, weighted_misfit_1};
-        from_later <= {{1{weighted_misfit_2[33]}}, weighted_misfit_2} +
-            {{1{weighted_misfit_3[33]}}, weighted_misfit_3};
+        from_earlier <= {{1{weighted_misfit_0_product[33]}}, weighted_misfit_0_product} +
+            {{1{weighted_misfit_1_product[33]}}, weighted_misfit_1_product};
+        from_later <= {{1{weighted_misfit_2_product[33]}}, weighted_misfit_2_product} +
+            {{1{weighted_misfit_3_product[33]}}, weighted_misfit_3_product};
         misfit_sum <= {{1{from_earlier[34]}}, from_earlier} - {{1{from_later[34]}}, from_later};
         numerator <= {{1{misfit_sum[35]}}, misfit_sum} + ({{5{source[31]}}, source} << SOURCE_SHIFT);
         sum <= numerator;

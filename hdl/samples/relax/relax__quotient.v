@@ -28,10 +28,9 @@ module relax__quotient (
     wire [45:0] shifter_shifted; // signed
     wire [4:0] exponents_dout;
     wire [37:0] estimates_dout; // signed
-    // The three limbs of the sum, each times the reciprocal's mantissa.
-    reg  [28:0] low_product;
-    reg  [28:0] middle_product;
-    reg  [14:0] high_product; // signed
+    wire [28:0] low_product_product;
+    wire [28:0] middle_product_product;
+    wire [14:0] high_product_product; // signed
     // The whole product.
     reg  [48:0] product; // signed
     // The quotient, with one bit below the carry.
@@ -60,6 +59,31 @@ module relax__quotient (
     assign middle = sum[LIMB_BITS +: 17];
     assign high = sum[2 * LIMB_BITS +: 3];
 
+    // The three limbs of the sum, each times the reciprocal's mantissa.
+    relax__multiplier #(.A_BITS(17), .B_BITS(12), .A_IS_SIGNED(0), .B_IS_SIGNED(0), .PRODUCT_BITS(29), .STEPS(1), .STALLS(0)) low_product (
+        .clk(clk),
+        .ce(1'b1),
+        .a(low),
+        .b(mantissa),
+        .product(low_product_product)
+    );
+
+    relax__multiplier #(.A_BITS(17), .B_BITS(12), .A_IS_SIGNED(0), .B_IS_SIGNED(0), .PRODUCT_BITS(29), .STEPS(1), .STALLS(0)) middle_product (
+        .clk(clk),
+        .ce(1'b1),
+        .a(middle),
+        .b(mantissa),
+        .product(middle_product_product)
+    );
+
+    relax__multiplier #(.A_BITS(3), .B_BITS(12), .A_IS_SIGNED(1), .B_IS_SIGNED(0), .PRODUCT_BITS(15), .STEPS(1), .STALLS(0)) high_product (
+        .clk(clk),
+        .ce(1'b1),
+        .a(high),
+        .b(mantissa),
+        .product(high_product_product)
+    );
+
     // Clock 3.
     relax__shifter #(.WIDTH(46), .AMOUNT_BITS(5), .IS_SIGNED(1)) shifter (
         .value(product[DROPPED_BITS +: 46]),
@@ -76,14 +100,9 @@ module relax__quotient (
     );
 
     always @(posedge clk) begin
-        // Clock 1.
-        low_product <= {12'd0, low} * {17'd0, mantissa};
-        middle_product <= {12'd0, middle} * {17'd0, mantissa};
-        high_product <= $unsigned($signed({{12{high[2]}}, high}) * $signed({3'd0, mantissa}));
-
         // Clock 2.
-        product <= {20'd0, low_product} + ({20'd0, middle_product} << LIMB_BITS) +
-            ({{34{high_product[14]}}, high_product} << (2 * LIMB_BITS));
+        product <= {20'd0, low_product_product} + ({20'd0, middle_product_product} << LIMB_BITS) +
+            ({{34{high_product_product[14]}}, high_product_product} << (2 * LIMB_BITS));
 
         // Clock 3.
         unrounded <= shifter_shifted;

@@ -88,10 +88,8 @@ module relax__stage (
         .dout(swept_0_dout)
     );
 
-    relax__delay #(.WIDTH(97), .STEPS(14)) bypass_0 (
+    relax__lut_delay #(.WIDTH(97), .STEPS(14)) bypass_0 (
         .clk(clk),
-        .rst(1'b0),
-        .ce(1'b1),
         .din(swept_0_dout),
         .dout(bypass_0_dout)
     );

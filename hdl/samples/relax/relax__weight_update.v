@@ -36,19 +36,16 @@ module relax__weight_update (
     wire [4:0] reciprocal_exponent;
     wire [16:0] shifter_shifted;
     wire present_dout;
-    // A e and B rho,
-    reg  [31:0] misfit_product; // signed
-    reg  [31:0] target_product; // signed
+    wire [31:0] misfit_product_product; // signed
+    wire [27:0] target_product_product; // signed
     // the same saturated,
     reg  [15:0] misfit_term; // signed
     reg  [15:0] target_term; // signed
-    // and their squares.
-    reg  [30:0] misfit_square;
-    reg  [30:0] target_square;
+    wire [31:0] misfit_square_product; // signed
+    wire [31:0] target_square_product; // signed
     // 1 plus both squares.
     reg  [31:0] denominator;
-    // The square of its reciprocal, as a mantissa and a shift.
-    reg  [23:0] square;
+    wire [23:0] square_product;
     reg  [4:0] shift;
     // The weight, with one more bit to round by.
     reg  [16:0] unrounded;
@@ -75,16 +72,50 @@ module relax__weight_update (
     );
 
     // Clocks 4 to 7.
+    // A e and B rho,
+    relax__multiplier #(.A_BITS(18), .B_BITS(14), .A_IS_SIGNED(1), .B_IS_SIGNED(0), .PRODUCT_BITS(32), .STEPS(1), .STALLS(0)) misfit_product (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_misfit),
+        .b(misfit_gain),
+        .product(misfit_product_product)
+    );
+
+    relax__multiplier #(.A_BITS(14), .B_BITS(14), .A_IS_SIGNED(1), .B_IS_SIGNED(0), .PRODUCT_BITS(28), .STEPS(1), .STALLS(0)) target_product (
+        .clk(clk),
+        .ce(1'b1),
+        .a(side_target),
+        .b(target_gain),
+        .product(target_product_product)
+    );
+
     relax__clamp #(.WIDE_BITS(21), .NARROW_BITS(16)) misfit_clamp (
-        .wide(misfit_product[TERM_SHIFT +: 21]),
+        .wide(misfit_product_product[TERM_SHIFT +: 21]),
         .narrow(misfit_clamp_narrow),
         .saturated(misfit_clamp_saturated)
     );
 
     relax__clamp #(.WIDE_BITS(21), .NARROW_BITS(16)) target_clamp (
-        .wide(target_product[TERM_SHIFT +: 21]),
+        .wide({{4{target_product_product[27]}}, target_product_product[TERM_SHIFT +: 17]}),
         .narrow(target_clamp_narrow),
         .saturated(target_clamp_saturated)
+    );
+
+    // and their squares.
+    relax__multiplier #(.A_BITS(16), .B_BITS(16), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(32), .STEPS(1), .STALLS(0)) misfit_square (
+        .clk(clk),
+        .ce(1'b1),
+        .a(misfit_term),
+        .b(misfit_term),
+        .product(misfit_square_product)
+    );
+
+    relax__multiplier #(.A_BITS(16), .B_BITS(16), .A_IS_SIGNED(1), .B_IS_SIGNED(1), .PRODUCT_BITS(32), .STEPS(1), .STALLS(0)) target_square (
+        .clk(clk),
+        .ce(1'b1),
+        .a(target_term),
+        .b(target_term),
+        .product(target_square_product)
     );
 
     // Clocks 8 to 12.
@@ -95,9 +126,18 @@ module relax__weight_update (
         .exponent(reciprocal_exponent)
     );
 
+    // The square of its reciprocal, as a mantissa and a shift.
+    relax__multiplier #(.A_BITS(12), .B_BITS(12), .A_IS_SIGNED(0), .B_IS_SIGNED(0), .PRODUCT_BITS(24), .STEPS(1), .STALLS(0)) square (
+        .clk(clk),
+        .ce(1'b1),
+        .a(reciprocal_mantissa),
+        .b(reciprocal_mantissa),
+        .product(square_product)
+    );
+
     // Clocks 13 and 14.
     relax__shifter #(.WIDTH(17), .AMOUNT_BITS(5), .IS_SIGNED(0)) shifter (
-        .value(square[DROPPED_BITS +: 17]),
+        .value(square_product[DROPPED_BITS +: 17]),
         .amount(shift),
         .shifted(shifter_shifted)
     );
@@ -106,20 +146,11 @@ module relax__weight_update (
 
     always @(posedge clk) begin
         // Clocks 4 to 7.
-        misfit_product <= $unsigned($signed({{14{side_misfit[17]}}, side_misfit}) * $signed({18'd0,
-            misfit_gain}));
-        target_product <= $unsigned($signed({{18{side_target[13]}}, side_target}) * $signed({18'd0,
-            target_gain}));
         misfit_term <= misfit_clamp_narrow;
         target_term <= target_clamp_narrow;
-        misfit_square <= $unsigned($signed({{15{misfit_term[15]}}, misfit_term}) * $signed({{15{misfit_term[15]}},
-            misfit_term}));
-        target_square <= $unsigned($signed({{15{target_term[15]}}, target_term}) * $signed({{15{target_term[15]}},
-            target_term}));
-        denominator <= {1'd0, misfit_square} + {1'd0, target_square} + ONE_SQUARED[31:0];
+        denominator <= misfit_square_product + target_square_product + ONE_SQUARED[31:0];
 
         // Clocks 8 to 12.
-        square <= {12'd0, reciprocal_mantissa} * {12'd0, reciprocal_mantissa};
         shift <= (reciprocal_exponent - EXPONENT_OF_ONE[4:0]) << 1;
 
         // Clocks 13 and 14.
@@ -131,8 +162,8 @@ module relax__weight_update (
 
     // Not every bit of these is needed; this tells lint so.
     wire unused = &{1'b0, rounded, side_weight, side_saturated,
-        misfit_clamp_saturated, target_clamp_saturated, misfit_product,
-        target_product, denominator, square};
+        misfit_clamp_saturated, target_clamp_saturated, misfit_product_product,
+        target_product_product, denominator, square_product};
 endmodule
 
 `default_nettype wire

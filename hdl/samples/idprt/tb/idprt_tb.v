@@ -18,11 +18,12 @@ module idprt_tb;
     localparam OUT_FRAMES = 3;
     localparam IN_BITS = 112;
     localparam IN_BEATS = 8;
+    localparam ALL_IN_BEATS = 24;
     localparam OUT_BITS = 56;
     localparam OUT_BEATS = 7;
-    localparam CYCLES_PER_FRAME = 46;
+    localparam CYCLES_PER_FRAME = 47;
 
-    reg [IN_BITS+3:0] stimulus [0:FRAMES*IN_BEATS-1];
+    reg [IN_BITS+3:0] stimulus [0:ALL_IN_BEATS-1];
     reg [OUT_BITS+1:0] expected [0:OUT_FRAMES*OUT_BEATS-1];
 
     reg clk = 1'b0;
@@ -69,7 +70,7 @@ module idprt_tb;
     initial begin
         $readmemh(INPUT_FILE, stimulus);
         $readmemh(EXPECTED_FILE, expected);
-        if (^{stimulus[FRAMES*IN_BEATS-1], expected[OUT_FRAMES*OUT_BEATS-1]} === 1'bx)
+        if (^{stimulus[ALL_IN_BEATS-1], expected[OUT_FRAMES*OUT_BEATS-1]} === 1'bx)
             fail("the vector files were not read");
     end
 
@@ -78,7 +79,7 @@ module idprt_tb;
     always @(posedge clk) begin
         rst <= 1'b0;
         clocks = clocks + 1;
-        if (clocks > 8 * FRAMES * CYCLES_PER_FRAME) fail("timed out");
+        if (clocks / (8 * FRAMES) > CYCLES_PER_FRAME) fail("timed out");
 
         if (!rst) begin
             if (error !== 1'b0) fail("error is not low");
@@ -87,8 +88,8 @@ module idprt_tb;
             if (s_valid && s_ready) sent = sent + 1;
             if (sent > 0) cycles = cycles + 1;
             if (!s_valid || s_ready) begin
-                s_valid <= sent < FRAMES * IN_BEATS && (sent < IN_BEATS || $random % 3 != 0);
-                s_beat <= stimulus[sent % (FRAMES * IN_BEATS)];
+                s_valid <= sent < ALL_IN_BEATS && (sent < IN_BEATS || $random % 3 != 0);
+                s_beat <= stimulus[sent % ALL_IN_BEATS];
             end
 
             if (m_valid && m_beat !== expected[received]) fail("wrong data, tlast or tuser");

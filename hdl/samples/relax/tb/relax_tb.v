@@ -19,8 +19,8 @@ module relax_tb;
     localparam BEATS = 191;
     localparam WRITES = 24;
     localparam FIRST_BEATS = 126;
-    localparam FIRST_CYCLES = 239;
-    localparam MAX_CLOCKS = 5704;
+    localparam FIRST_CYCLES = 240;
+    localparam MAX_CLOCKS = 5736;
 
     reg [BITS+1:0] stimulus [0:BEATS-1];
     reg [BITS+1:0] expected [0:BEATS-1];

@@ -5,7 +5,7 @@
 `timescale 1ns / 1ps
 `default_nettype none
 
-module dprt__strip_adder_tree (
+module dprt__rows_adder_tree (
     input  wire clk,
     input  wire [6:0] ce,
     input  wire [55:0] term_0, // 7 lanes of 8-bit unsigned

@@ -7,7 +7,7 @@
 `timescale 1ns / 1ps
 `default_nettype none
 
-module idprt__multiplier (
+module idprt__constant_multiplier (
     input  wire clk,
     input  wire [6:0] ce,
     input  wire [55:0] operand, // 7 lanes of 8-bit unsigned

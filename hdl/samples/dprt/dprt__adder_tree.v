@@ -5,7 +5,7 @@
 `timescale 1ns / 1ps
 `default_nettype none
 
-module dprt__row_sum_adder_tree (
+module dprt__adder_tree (
     input  wire clk,
     input  wire ce,
     input  wire [7:0] term_0,
