@@ -32,6 +32,7 @@ spread = @(values) max(values(:)) - min(values(:));
 [phase, labels] = pellicle.unwrap(single(exp(1i * truth)), 'mask', x > 2, 'coherence', 0.5 + y / 60, 'looks', 8);
 assert(isa(phase, 'single') && isequal(isnan(phase), x <= 2) && spread(phase - truth) < 1e-4);
 assert(isa(labels, 'uint32') && ~any(labels(x <= 2)) && max(labels(:)) == 1);
+assert(spread(pellicle.unwrap(exp(1i * (truth + 5 * x)), 'estimate', 5 * x) - truth - 5 * x) < 1e-9);
 assert(spread(pellicle.unwrap(mod(truth * 180 / pi, 360), 'period', 360) - truth) < 1e-9);
 
 frames = cat(4, truth, 0.9 * truth);

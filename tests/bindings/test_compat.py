@@ -4,6 +4,7 @@ import inspect
 
 import numpy as np
 import pytest
+import rasterio
 import skimage.restoration
 import skimage.transform
 import snaphu
@@ -22,6 +23,7 @@ ORIGINALS = {
     compat.unwrap_phase: skimage.restoration.unwrap_phase,
     compat.richardson_lucy: skimage.restoration.richardson_lucy,
     compat.snaphu_unwrap: snaphu.unwrap,
+    compat.snaphu.grow_conncomps: snaphu.grow_conncomps,
 }
 
 
@@ -124,6 +126,52 @@ def test_snaphu_unwrap():
     assert_array_equal(outputs["conncomp"], labels == 1)
 
 
+def test_grow_conncomps():
+    stepped = (TRUTH + 2 * np.pi * (X > 50)).astype(np.float32)
+    ours, theirs = both(
+        compat.snaphu.grow_conncomps, stepped, CORR, 8.0, mag=1.0 * (Y > 4)
+    )
+    assert ours.dtype == theirs.dtype and np.mean(ours == theirs) > 0.95
+    assert (ours[9, 9], ours[9, 70], ours[2, 9]) == (1, 2, 0)
+
+
+def test_rasters_are_inputs_and_outputs(tmp_path):
+    place = {"crs": "EPSG:32611", "transform": rasterio.Affine(30, 0, 5e5, 0, -30, 4e6)}
+    for io in [snaphu.io, compat.snaphu.io]:
+        create = io.Raster.create
+        with (
+            create(tmp_path / "a.tif", 90, 70, "c8", "GTiff", **place) as igram,
+            create(tmp_path / "b.tif", like=igram, dtype="f4", nodata=0) as unw,
+        ):
+            igram[:30], igram[30:, :] = IGRAM[:30], IGRAM[30:]
+            compat.snaphu.unwrap(igram, CORR, 8.0, "defo", unw=unw)
+        with io.Raster(tmp_path / "b.tif") as unw:
+            assert isinstance(unw, compat.snaphu.io.InputDataset)
+            assert (unw.crs, unw.transform, unw.nodata) == (*place.values(), 0)
+            assert_array_equal(unw[-9:, 3:5], np.asarray(unw)[-9:, 3:5], strict=True)
+            assert_array_equal(unw, compat.snaphu.unwrap(IGRAM, CORR, 8.0)[0])
+        assert unw.closed
+
+
+@pytest.mark.filterwarnings("ignore:Dataset has no geotransform")
+def test_isce_s_class_writes_files_that_gdal_opens(tmp_path):
+    IGRAM.tofile(tmp_path / "a.int")
+    unwrapper = compat.Snaphu()
+    unwrapper.setInput(tmp_path / "a.int")
+    unwrapper.setOutput(name := f"{tmp_path}/<a & b>.unw")
+    unwrapper.setWidth(91)
+    with pytest.raises(RuntimeError, match="not whole lines of 91"):
+        unwrapper.unwrap()
+    unwrapper.setWidth(90)
+    unwrapper.unwrap()
+    for suffix in ["", ".vrt"]:
+        with rasterio.open(name + suffix) as file:
+            assert_allclose(file.read(1), 1, rtol=1e-6)
+            assert np.ptp(file.read(2) - TRUTH) < np.pi
+        with rasterio.open(f"{name}.conncomp{suffix}") as file:
+            assert_array_equal(file.read(1), np.ones(X.shape, np.uint8), strict=True)
+
+
 @pytest.mark.parametrize(
     "job",
     [
@@ -134,7 +182,7 @@ def test_snaphu_unwrap():
         lambda: compat.richardson_lucy(CORR, np.ones((3, 3)), filter_epsilon=1e-3),
         lambda: compat.richardson_lucy(CORR, np.ones((4, 3))),
         lambda: compat.richardson_lucy(CORR, WRAPPED[:3, :3] - 1),
-        lambda: compat.snaphu_unwrap(IGRAM, CORR, 1.0, "defo"),
+        lambda: compat.snaphu_unwrap(IGRAM, CORR, 1.0, "topo"),
     ],
 )
 def test_what_is_not_supported_raises(job):

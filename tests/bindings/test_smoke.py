@@ -35,6 +35,25 @@ def test_the_replacement_for_scikit_image_unwraps():
     assert_allclose(unwrapped - unwrapped[0, 0], PHASE, atol=1e-3)
 
 
+def test_an_estimate_restores_a_slope_that_aliases():
+    unwrapped = pellicle.unwrap(np.exp(9j * PHASE), estimate=8 * PHASE + PHASE.mean())
+    assert_allclose(unwrapped, 9 * PHASE, atol=1e-3)
+
+
+def test_the_replacements_for_snaphu_py_and_isce_unwrap_and_label(tmp_path):
+    igram, coherence = np.exp(1j * PHASE).astype("c8"), np.ones(PHASE.shape, "f4")
+    phase, labels = compat.snaphu.unwrap(igram, coherence, 4, "defo")
+    assert_allclose(phase - phase[0, 0], PHASE, atol=1e-3)
+    assert_array_equal(compat.snaphu.grow_conncomps(phase, coherence, 4), labels)
+    igram.tofile(tmp_path / "a.int")
+    unwrapper = compat.Snaphu()
+    unwrapper.setInput(tmp_path / "a.int")
+    unwrapper.setOutput(tmp_path / "a.unw")
+    unwrapper.setWidth(igram.shape[1])
+    unwrapper.unwrap()
+    assert_array_equal(np.fromfile(tmp_path / "a.unw.conncomp", "u1"), labels.ravel())
+
+
 def test_deconvolution_sharpens_a_point():
     psf = np.outer([1, 2, 1], [1, 2, 1]) / 16
     sharp = pellicle.deconvolve(np.pad(1000 * psf, 8), psf, 50, psf_as_is=True)
@@ -95,7 +114,7 @@ def test_every_option_in_the_help_reaches_the_library(function, arguments, monke
     names = re.findall(r"^(\w+): ", function.__doc__.split("Options:")[1], re.MULTILINE)
     assert "backend" in names
     for name in names:
-        is_image = name in ["coherence", "mask", "height", "subtract_phase"]
+        is_image = name in ["coherence", "mask", "estimate", "height", "subtract_phase"]
         value = REAL if is_image else "uint16"
         with pytest.raises(Reached) as reached:
             function(*arguments, **{name: value})

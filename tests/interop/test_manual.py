@@ -6,6 +6,7 @@ import shutil
 import urllib.request
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import satellite
@@ -21,6 +22,7 @@ PAGES = ["README.md"] + [
         "command",
         "dprt",
         "unwrap",
+        "containers",
         "insar",
         "oqm",
         "deconvolve",
@@ -58,6 +60,16 @@ def interferometry():
         wave.tofile(f"{folder}/filt.int")
         coherence.tofile(f"{folder}/filt.cor")
     wave.tofile("wrapped.int")
+    layers = [
+        ("phasefilt", "wrapPhase", np.angle(wave)),
+        ("corr", "coherence", coherence),
+    ]
+    for grid, dataset, values in layers:
+        with (
+            h5py.File(f"{grid}.grd", "w") as one,
+            h5py.File("ifgramStack.h5", "a") as both,
+        ):
+            one["z"], both[dataset] = values, [values, values]
     for name in ["pairs/a/filt", "wrapped"]:
         Path(f"{name}.int.rsc").write_text("WIDTH 1420\nFILE_LENGTH 24\n")
 

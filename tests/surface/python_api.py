@@ -15,6 +15,7 @@ from unittest import mock
 import numpy.typing
 
 MODULES = ["pellicle", "pellicle.compat"]
+MODULES += ["pellicle.compat.snaphu", "pellicle.compat.snaphu.io"]
 
 
 def import_modules():

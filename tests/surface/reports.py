@@ -32,6 +32,8 @@ RUNS = {
         f"image.npy --period 8 -o out.npy --method arm --levels 1 --sweeps 1 {RTL}",
         "phase.npy missing.npy -o batch/ --arithmetic fixed",
     ],
+    # It prints no JSON.
+    "snaphu": [],
     "oqm": ["scan.toml -o out.npy"],
     "insar": ["first.npy second.npy -o pair --estimate-ramp --wavelength 0.056"],
     "deconvolve": ["phase.npy --psf kernel.npy --psf-as-is --iterations 1 -o out.npy"],

@@ -13,7 +13,9 @@ pub fn unwrap(mut request: Request, execution: &Execution) -> Result<Answer, Err
     let phase = request.array("phase")?;
     let coherence = request.optional("coherence");
     let mask = request.optional("mask");
+    let estimate = request.optional("estimate");
     let mut options: UnwrapOptions = request.options()?;
+    options.estimate = estimate.as_ref();
     options.coherence = coherence.as_ref();
     options.mask = mask.as_ref();
     let done = pellicle::unwrap::unwrap(&phase, &options, execution)?;

@@ -118,6 +118,15 @@ int32_t pellicle_unwrap(const PellicleArray *phase,
                         PellicleArray *unwrapped,
                         PellicleArray *components);
 
+// Like `pellicle_unwrap`, but flattens the phase by `estimate`, a coarse unwrapped phase in radians, unless that is NULL.
+int32_t pellicle_unwrap_with_estimate(const PellicleArray *phase,
+                                      const PellicleArray *coherence,
+                                      const PellicleArray *mask,
+                                      const PellicleArray *estimate,
+                                      const char *options,
+                                      PellicleArray *unwrapped,
+                                      PellicleArray *components);
+
 // Computes the unwrapped phase of a quadrature microscope's images. Each input points to four arrays, one for each
 // camera. `amplitude` may be NULL.
 int32_t pellicle_oqm(const PellicleArray *mixed,

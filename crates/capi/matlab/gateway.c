@@ -95,7 +95,7 @@ void mexFunction(int wanted, mxArray *outputs[], int given, const mxArray *input
     if (!strcmp(job, "dprt")) status = pellicle_dprt(in[0], options, results);
     else if (!strcmp(job, "idprt")) status = pellicle_idprt(in[0], options, results);
     else if (!strcmp(job, "convolve")) status = pellicle_convolve(in[0], in[1], options, results);
-    else if (!strcmp(job, "unwrap")) status = pellicle_unwrap(in[0], in[1], in[2], options, results, results + 1);
+    else if (!strcmp(job, "unwrap")) status = pellicle_unwrap_with_estimate(in[0], in[1], in[2], in[3], options, results, results + 1);
     else if (!strcmp(job, "oqm")) status = pellicle_oqm(cameras[0], cameras[1], cameras[2], cameras[3], options, results, results + 1);
     else if (!strcmp(job, "deconvolve")) status = pellicle_deconvolve(in[0], in[1], options, results);
     else mexErrMsgIdAndTxt("pellicle:input", "there is no job %s", job);

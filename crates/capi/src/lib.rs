@@ -108,6 +108,23 @@ pub unsafe extern "C" fn pellicle_unwrap(
     unsafe { run("unwrap", &inputs, options, &[unwrapped, components]) }
 }
 
+/// Like `pellicle_unwrap`, but flattens the phase by `estimate`, a coarse unwrapped phase in radians, unless that is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pellicle_unwrap_with_estimate(
+    phase: *const PellicleArray,
+    coherence: *const PellicleArray,
+    mask: *const PellicleArray,
+    estimate: *const PellicleArray,
+    options: *const c_char,
+    unwrapped: *mut PellicleArray,
+    components: *mut PellicleArray,
+) -> i32 {
+    let inputs =
+        [("phase", phase), ("coherence", coherence), ("mask", mask), ("estimate", estimate)];
+    // SAFETY: the caller guarantees that its pointers are valid.
+    unsafe { run("unwrap", &inputs, options, &[unwrapped, components]) }
+}
+
 /// Computes the unwrapped phase of a quadrature microscope's images. Each input points to four arrays, one for each
 /// camera. `amplitude` may be NULL.
 #[unsafe(no_mangle)]

@@ -111,8 +111,12 @@ impl Console {
     /// Lines for stderr, each behind its `label`.
     pub fn tell(&self, label: &str, lines: impl IntoIterator<Item = impl Display>) {
         for line in lines {
-            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{label}: {line}"));
+            self.tell_plainly(format_args!("{label}: {line}"));
         }
+    }
+
+    pub fn tell_plainly(&self, line: impl Display) {
+        let _ = self.bar.suspend(|| writeln!(io::stderr(), "{line}"));
     }
 
     /// Prints notes and warnings on stderr now, and keeps them for the JSON report.

@@ -37,6 +37,8 @@ enum Command {
     Dprt(commands::dprt::Command),
     /// Unwrap phase: radar interferograms, holograms, fringes
     Unwrap(commands::unwrap::Arguments),
+    /// Stand in for SNAPHU, with its command line, configuration and files
+    Snaphu(commands::snaphu::Arguments),
     /// Quadrature microscopy: from four cameras to unwrapped phase
     Oqm(commands::oqm::Arguments),
     /// Radar: from two complex images to an interferogram, unwrapped phase and displacement
@@ -84,10 +86,15 @@ pub fn command() -> clap::Command {
 
 /// Runs a command line, whose first word is the program, and gives its exit status. It takes over Ctrl-C,
 /// and on bad usage or a failed allocation it ends the process.
-pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
+///
+/// `launcher` is the words that start the command, if this process's executable alone does not.
+pub fn run(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u8 {
     signals::fill_closed_streams();
     memory::arm();
     let line: Vec<OsString> = line.into_iter().collect();
+    if let Some(words) = commands::snaphu::words_of(&line) {
+        return commands::snaphu::run(words, launcher);
+    }
     // Making the flags of every command would add a millisecond to each run.
     let is_named = |name: &str| line.iter().any(|word| word == name);
     let matches = lenient(flags::add(Arguments::command(), &[], &is_named)).get_matches_from(&line);
@@ -102,6 +109,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome: Result<(), Failure> = match command {
         Command::Dprt(command) => commands::dprt::run(command, given, &console),
         Command::Unwrap(arguments) => commands::unwrap::run(&arguments, given, &console),
+        Command::Snaphu(_) => Err(Failure::Usage("snaphu prints no JSON: leave out --json".into())),
         Command::Oqm(arguments) => commands::oqm::run(&arguments, given, &console),
         Command::Insar(arguments) => commands::insar::run(&arguments, given, &console),
         Command::Deconvolve(arguments) => commands::deconvolve::run(&arguments, given, &console),

@@ -119,7 +119,7 @@ def _as_json(options: Mapping[str, Any]) -> str:
 def _warn(text: str) -> None:
     """Issues a warning that points at the caller's own line."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("pellicle."):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, PellicleWarning, stacklevel=level)
 

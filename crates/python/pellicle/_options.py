@@ -21,6 +21,11 @@ class UnwrapOptions(TypedDict, total=False):
         2x8. The default is `looks=4`.
     mask: An image that is 0 or NaN where pixels are to be left out. It has one plane, or one for
         each of the image's.
+    estimate: A coarse unwrapped phase in radians, such as a model's. The phase is flattened by it,
+        unwrapped and restored, so slopes that are too steep to unwrap are recovered. Pixels are
+        left out where it is missing.
+    unwrapped: Take the input as already unwrapped, and only label its connected components. It
+        needs `components`.
     period: The size of one cycle, if the input is not wrapped radians: for example 360, 256, 1 or
         2pi.
     nodata: A value that marks missing samples, in addition to the one that the file names.
@@ -62,6 +67,7 @@ class UnwrapOptions(TypedDict, total=False):
     """
 
     looks: float | tuple[int, int] | None
+    unwrapped: bool | None
     period: float | str | None
     nodata: float | None
     arithmetic: Literal["float", "fixed"] | None

@@ -17,6 +17,8 @@ def unwrap(
     phase: ArrayLike,
     coherence: ArrayLike | None = None,
     mask: ArrayLike | None = None,
+    *,
+    estimate: ArrayLike | None = None,
     **options: Unpack[UnwrapOptions],
 ) -> Array:
     """Unwraps a phase or a complex interferogram, plane by plane, and returns radians.
@@ -24,11 +26,11 @@ def unwrap(
     `coherence` lies between 0 and 1, and `looks` is the number of looks that it was estimated from.
     `mask` is true where a pixel is to be USED, as in SNAPHU. Other pixels, and those that are NaN
     or masked in `phase`, are NaN in the result. `period` is the size of one cycle in the input's
-    units, such as 360.
+    units, such as 360. `estimate` is a coarse unwrapped phase in radians, to flatten the phase by.
     """
     if "components" in options:
         raise ValueError("there is no option `components`: call unwrap_with_components")
-    return _unwrap(phase, coherence, mask, options)["phase"]
+    return _unwrap(phase, coherence, mask, estimate, options)["phase"]
 
 
 @with_help(UnwrapOptions)
@@ -36,6 +38,8 @@ def unwrap_with_components(
     phase: ArrayLike,
     coherence: ArrayLike | None = None,
     mask: ArrayLike | None = None,
+    *,
+    estimate: ArrayLike | None = None,
     **options: Unpack[UnwrapOptions],
 ) -> tuple[Array, Array]:
     """Like `unwrap`, but also returns the labels of the connected components.
@@ -43,7 +47,7 @@ def unwrap_with_components(
     The phase is consistent within each component. The largest has the label 1, and 0 marks
     unreliable pixels.
     """
-    results = _unwrap(phase, coherence, mask, {**options, "components": True})
+    results = _unwrap(phase, coherence, mask, estimate, {**options, "components": True})
     return results["phase"], results["components"]
 
 
@@ -51,6 +55,7 @@ def _unwrap(
     phase: ArrayLike,
     coherence: ArrayLike | None,
     mask: ArrayLike | None,
+    estimate: ArrayLike | None,
     options: Mapping[str, Any],
 ) -> dict[str, Array]:
     used = None if mask is None else filled(mask, 0)
@@ -64,5 +69,8 @@ def _unwrap(
             used = known if used is None else np.where(known, used, 0)
     weights = None if weights is None else filled(weights, 0)
     arrays = [("phase", filled(phase, 0)), ("coherence", weights), ("mask", used)]
+    arrays += [] if estimate is None else [("estimate", filled(estimate, np.nan))]
     results, _ = call("unwrap", arrays, options)
-    return results | {"phase": masked_like(results["phase"], phase, coherence)}
+    return results | {
+        "phase": masked_like(results["phase"], phase, coherence, estimate)
+    }

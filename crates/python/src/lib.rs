@@ -47,10 +47,10 @@ fn call<'py>(
     Ok((arrays.collect(), report.to_string()))
 }
 
-/// Runs a command line, and gives its exit status.
+/// Runs a command line, and gives its exit status. `launcher` is the words that start the command.
 #[pyfunction]
-fn command(py: Python, line: Vec<OsString>) -> u8 {
-    py.detach(|| pellicle_cli::run(line))
+fn command(py: Python, line: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    py.detach(|| pellicle_cli::run(line, &launcher))
 }
 
 #[pymodule]

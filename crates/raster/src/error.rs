@@ -65,6 +65,7 @@ pub(crate) enum Problem {
     UnknownDtype(String),
     OtherDtype { found: String, wanted: String },
     NoSuchBand { wanted: String, choices: String },
+    NoSuchDataset { what: String, choices: Vec<String> },
     OtherGrid(&'static str),
 }
 
@@ -120,13 +121,13 @@ impl Problem {
             Self::NotAFile => "it is a folder or a device; name a file".into(),
             Self::Empty => "the file is empty; copy or export it again".into(),
             Self::UnreadableExtension => message!(
-                "the extension is not one that can be read; use .npy, .tif, .png, .jpg or .pgm, a \
+                "the extension is not one that can be read; use .npy, .tif, .h5, .nc, .grd, .png, .jpg or .pgm, a \
                  raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, put an ENVI \
                  .hdr, ISCE .xml, ROI_PAC .rsc, GAMMA .par or a .vrt beside it, or give its type \
                  with ",
                 [raw_type]
             ),
-            Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
+            Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .h5, .nc, .grd, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
             Self::Damaged(what) => format!("it is damaged or not what its extension says ({what}); check the extension, or copy or export it again").into(),
             Self::Truncated => "it is shorter than its header says; copy or export it again".into(),
             Self::NoWidth => message!(
@@ -193,6 +194,8 @@ impl Problem {
             Self::UnknownDtype(what) => format!("{what:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128").into(),
             Self::OtherDtype { found, wanted } => format!("the samples are {found}, not {wanted}; convert them first").into(),
             Self::NoSuchBand { wanted, choices } => format!("it has no band {wanted:?}; give {choices}").into(),
+            Self::NoSuchDataset { choices, .. } if choices.is_empty() => "it has no raster, which is an array of numbers with rows and columns; check the path".into(),
+            Self::NoSuchDataset { what, choices } => format!("{what}; name one of these after a colon, as in FILE:/path: {}", choices.join(", ")).into(),
             Self::OtherGrid(what) => format!("it is on another grid than the image: {what}; resample it to the image's grid, for example with gdalwarp").into(),
         }
     }

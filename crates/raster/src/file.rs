@@ -5,10 +5,11 @@ use std::path::Path;
 use crate::error::Error;
 use crate::{Raster, RawOptions, Source, stage};
 
-/// Reads a whole `.npy`, TIFF, PNG, JPEG or PGM file, or a raw file that has a sidecar, into an
+/// Reads a whole `.npy`, TIFF, HDF5, netCDF, PNG, JPEG or PGM file, or a raw file that has a sidecar, into an
 /// array in standard layout. The samples are as stored; the jobs apply nodata, masks and scale.
 ///
-/// `FILE:BAND` names one band of a file, by its name or by its number from 1.
+/// `FILE:BAND` names one band of a file, by its name or by its number from 1. `FILE:DATASET` names a raster in
+/// HDF5 or netCDF.
 ///
 /// # Errors
 /// The file is missing, damaged, of a kind that is not supported, or holds over 4 GiB of samples.
@@ -24,7 +25,7 @@ pub fn read_with(path: impl AsRef<Path>, options: &RawOptions) -> Result<Raster<
     Source::open(path.as_ref(), options)?.into_raster()
 }
 
-/// Writes a `.npy`, TIFF, PNG, PGM or raw file, with as much of the metadata as the format holds.
+/// Writes a `.npy`, TIFF, HDF5, netCDF, PNG, PGM or raw file, with as much of the metadata as the format holds.
 ///
 /// A raw file gets sidecars. Files that described an older output of this name are removed.
 ///

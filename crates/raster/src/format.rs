@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::formats::container;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Npy,
@@ -9,6 +11,10 @@ pub enum Format {
     Png,
     Jpeg,
     Pgm,
+    /// HDF5 or netCDF.
+    Container,
+    /// GMT's netCDF.
+    Grid,
     /// Any other extension, or none.
     Raw,
 }
@@ -21,8 +27,22 @@ impl Format {
             "png" => Self::Png,
             "jpg" | "jpeg" => Self::Jpeg,
             "pgm" => Self::Pgm,
+            "h5" | "hdf5" | "he5" | "nc" | "nc4" => Self::Container,
+            "grd" => Self::Grid,
             _ => Self::Raw,
         }
+    }
+
+    /// Of a file that exists. UAVSAR's raw files are named `.grd` too.
+    pub fn of_input(path: &Path) -> Self {
+        match Self::of(path) {
+            Self::Grid if path.is_file() && !container::has_signature(path) => Self::Raw,
+            format => format,
+        }
+    }
+
+    pub fn has_datasets(self) -> bool {
+        matches!(self, Self::Container | Self::Grid)
     }
 }
 
@@ -31,11 +51,13 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// Parts `FILE:BAND`, unless a file has that very name.
+/// Parts `FILE:BAND`, unless a file has that very name. After a container's name, all the rest is one part, such as
+/// `/group/dataset:2`.
 pub fn split_band(path: &Path) -> (&Path, Option<&str>) {
-    let parts = path.to_str().and_then(|text| text.rsplit_once(':'));
-    match parts.filter(|(file, _)| !path.exists() && Path::new(file).is_file()) {
-        Some((file, band)) => (Path::new(file), Some(band)),
-        None => (path, None),
-    }
+    let Some(text) = path.to_str().filter(|_| !path.exists()) else { return (path, None) };
+    let parts = text.rmatch_indices(':').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]));
+    let is_split = |(file, part): &(&Path, &str)| {
+        Format::of(file).has_datasets() && !file.is_dir() || file.is_file() && !part.contains(':')
+    };
+    parts.into_iter().find(is_split).map_or((path, None), |(file, part)| (file, Some(part)))
 }

@@ -10,10 +10,12 @@ use ndarray::{Array3, s};
 
 use crate::atomic::{self, Replacement, check_place};
 use crate::error::{Error, Problem};
-use crate::format::{Format, extension_of};
+use crate::format::{Format, extension_of, split_band};
 use crate::formats::{self, Encoder, Header, Placement, Plan, raw};
+use crate::samples::with_type;
+use crate::strided::Strided;
 use crate::tiles::Tiles;
-use crate::{Dtype, Raster, RawOptions, Samples, Staged, Window, layout, with_samples};
+use crate::{Dtype, Metadata, Raster, RawOptions, Samples, Staged, Window, layout, with_samples};
 
 /// Far more than a disk holds, and few enough that no offset overflows.
 const MAX_SAMPLES: u64 = 1 << 56;
@@ -21,7 +23,9 @@ const MAX_SAMPLES: u64 = 1 << 56;
 /// An output that is being written. Dropping it leaves the old one as it was.
 pub struct Sink {
     path: PathBuf,
+    shape: Vec<usize>,
     dtype: Dtype,
+    metadata: Box<Metadata>,
     target: Target,
 }
 
@@ -31,7 +35,7 @@ enum Target {
     /// A file that outlives the process, and that other processes may write too.
     Draft(PathBuf, Plan),
     /// A picture of bytes, which its format encodes whole.
-    Picture(Mutex<Array3<u8>>, Box<crate::Metadata>, Encoder),
+    Picture(Mutex<Array3<u8>>, Encoder),
 }
 
 impl Sink {
@@ -43,12 +47,13 @@ impl Sink {
     /// # Errors
     /// The format cannot hold such an image, or the file system refuses.
     pub fn create(path: &Path, header: Header, options: &RawOptions) -> Result<Self, Error> {
+        let is_picture = header.dtype == Dtype::U8 && !Format::of(path).has_datasets();
         Self::new(path, header, || {
-            if let Some(encode) = formats::encoder(path).filter(|_| header.dtype == Dtype::U8) {
+            if let Some(encode) = formats::encoder(path).filter(|_| is_picture) {
                 pellicle_runtime::require_memory(layout::checked_len(header.shape, header.dtype)?)?;
                 let (rows, columns) = layout::size(header.shape);
                 let planes = Array3::zeros((layout::planes(header.shape), rows, columns));
-                return Ok(Target::Picture(planes.into(), header.metadata.clone().into(), encode));
+                return Ok(Target::Picture(planes.into(), encode));
             }
             let plan = formats::plan(path, header, options)?;
             let (replacement, mut file) = Replacement::create(path)?;
@@ -81,7 +86,14 @@ impl Sink {
         check_output(path)?;
         let target = check_size(header.shape).and_then(|()| target());
         let target = target.map_err(|problem| problem.writing(path))?;
-        Ok(Self { path: path.into(), dtype: header.dtype, target })
+        let Header { shape, dtype, metadata, .. } = header;
+        Ok(Self {
+            path: path.into(),
+            shape: shape.into(),
+            dtype,
+            metadata: metadata.clone().into(),
+            target,
+        })
     }
 
     fn attempt<T>(&self, job: impl FnOnce() -> Result<T, Problem>) -> Result<T, Error> {
@@ -164,15 +176,34 @@ impl Sink {
     /// # Errors
     /// The format cannot hold the picture, or the file system refuses.
     pub fn stage(self) -> Result<Staged, Error> {
-        let Self { path, dtype, target } = self;
+        let Self { path, shape, dtype, metadata, target } = self;
+        let from_spool = |file: &File, encode| {
+            let planes: Vec<usize> = (0..layout::planes(&shape)).collect();
+            let whole = Window::whole(&planes, layout::size(&shape));
+            let spool = Strided::new(0, &shape, 0..shape.len());
+            let samples: Samples = with_type!(dtype, T => {
+                layout::reshaped(spool.read::<T>(file, &whole)?.into_dyn(), &shape).into()
+            });
+            encoded(&path, &Raster::new(samples).with_metadata((*metadata).clone()), encode)
+        };
         let staged = match target {
+            Target::Temporary(_spool, file, _) if let Some(encode) = formats::encoder(&path) => {
+                from_spool(&file.into_inner().unwrap_or_else(PoisonError::into_inner), encode)
+            }
+            Target::Draft(draft, _) if let Some(encode) = formats::encoder(&path) => {
+                let staged = File::open(&draft)
+                    .map_err(Problem::from)
+                    .and_then(|file| from_spool(&file, encode));
+                staged
+                    .map(|staged| Staged { stale: [staged.stale, vec![draft]].concat(), ..staged })
+            }
             Target::Temporary(replacement, _, plan) => {
                 staged(&path, replacement, &plan.sidecars, dtype)
             }
             Target::Draft(draft, plan) => Replacement::of_draft(&draft, &path)
                 .map_err(Problem::from)
                 .and_then(|replacement| staged(&path, replacement, &plan.sidecars, dtype)),
-            Target::Picture(planes, metadata, encode) => {
+            Target::Picture(planes, encode) => {
                 let planes = planes.into_inner().unwrap_or_else(PoisonError::into_inner);
                 encoded(&path, &Raster::new(planes).with_metadata(*metadata), encode)
             }
@@ -263,6 +294,10 @@ fn check_size(shape: &[usize]) -> Result<(), Problem> {
 /// is a folder.
 pub fn check_output(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
+    if matches!(split_band(path), (file, Some(_)) if Format::of(file).has_datasets()) {
+        let remedy = "name a file alone, which will hold only the result";
+        return Err(Problem::unsupported("outputs inside a container", remedy).writing(path));
+    }
     let checked = check_place(path).and_then(|()| match Format::of(path) {
         Format::Raw => raw::check_output(path),
         Format::Jpeg => Err(Problem::UnwritableExtension),

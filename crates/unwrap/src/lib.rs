@@ -6,11 +6,13 @@
 //! [`arm()`] and [`relax()`] each have a `reference`, a `cpu`, a `cuda` and a `fixed` module, built
 //! on the shared `sweep`; [`Lp`] has the first three. The integer steps (`flow`, `regions`) are the
 //! same for every backend. [`realtime()`] is in fixed point alone, and has a `reference` and a `cpu`.
+//! [`minimise()`] is for costs that the caller gives.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
 mod arm;
 mod components;
+mod convex;
 mod fill;
 mod flow;
 mod lp;
@@ -30,6 +32,7 @@ use pellicle_runtime::Isa;
 
 pub use arm::{ArmSettings, arm, checked_arm, fitted_arm, levels_that_fit};
 pub use components::{Components, components};
+pub use convex::{ConvexCosts, Edge, minimise};
 pub use fill::Fill;
 pub use lp::{Lp, Norm};
 pub use pellicle_runtime::Error;
@@ -81,4 +84,19 @@ pub struct Solution {
     pub saturated: u64,
     /// For `realtime`: a whole region may be on a wrong cycle.
     pub is_doubtful: bool,
+}
+
+impl Solution {
+    /// For a phase that is already unwrapped.
+    pub fn unchanged(shape: (usize, usize)) -> Self {
+        Self {
+            cycles: Array2::zeros(shape),
+            residues: 0,
+            rounds: 0,
+            iterations: 0,
+            converged: true,
+            saturated: 0,
+            is_doubtful: false,
+        }
+    }
 }

@@ -17,6 +17,7 @@ pub fn feeder(parser: &str) -> fn(&[u8]) {
         "gdal" => gdal::sidecars,
         "descriptions" => tiff::descriptions,
         "scenes" => scenes,
+        "snaphu" => snaphu,
         _ => panic!("there is no parser {parser:?}"),
     }
 }
@@ -46,5 +47,19 @@ fn scenes(bytes: &[u8]) {
         for product in [Product::Reflectance, Product::Index, Product::Temperature] {
             let _ = compute(scene, &SpectralOptions::new(product), &Execution::default());
         }
+    }
+}
+
+/// As SNAPHU's configuration, which is only parsed, since it can name any file. The log must say the same again.
+fn snaphu(bytes: &[u8]) {
+    let logged = |bytes: &[u8]| {
+        let mut settings = pellicle_snaphu::Settings::default();
+        settings.read_config(bytes, "snaphu.conf");
+        settings.to_config()
+    };
+    let log = logged(bytes);
+    // A second file of brightness sets the format anew.
+    if !log.contains("FILE2 ") {
+        assert_eq!(logged(log.as_bytes()), log);
     }
 }

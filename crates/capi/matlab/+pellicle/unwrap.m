@@ -8,6 +8,9 @@ function [unwrapped, components] = unwrap(phase, varargin)
 %   'looks': The number of looks that were averaged into each pixel, or their rows and columns, as in 2x8. The default
 %       is ('looks', 4).
 %   'mask': An image that is 0 or NaN where pixels are to be left out. It has one plane, or one for each of the image's.
+%   'estimate': A coarse unwrapped phase in radians, such as a model's. The phase is flattened by it, unwrapped and
+%       restored, so slopes that are too steep to unwrap are recovered. Pixels are left out where it is missing.
+%   'unwrapped': Take the input as already unwrapped, and only label its connected components. It needs 'components'.
 %   'period': The size of one cycle, if the input is not wrapped radians: for example 360, 256, 1 or 2pi.
 %   'nodata': A value that marks missing samples, in addition to the one that the file names.
 %   'arithmetic': The number format of the sweeps. Fixed point gives exactly the bits of the core. By default it is
@@ -39,7 +42,7 @@ function [unwrapped, components] = unwrap(phase, varargin)
 %   'stages': The sweeps in one pass through the core. By default it is 4. It needs ('backend', 'rtl').
 %   'max_width': The widest frame that the core takes. By default it is 1024, or the next power of two that holds the
 %       image. It needs ('backend', 'rtl').
-options = pellicle.internal.options([{'coherence', [], 'mask', []}, varargin, {'components', nargout > 1}]);
-arrays = {phase, options.coherence, options.mask};
-[unwrapped, components] = pellicle.internal.call('unwrap', arrays, rmfield(options, {'coherence', 'mask'}));
+options = pellicle.internal.options([{'coherence', [], 'mask', [], 'estimate', []}, varargin, {'components', nargout > 1}]);
+arrays = {phase, options.coherence, options.mask, options.estimate};
+[unwrapped, components] = pellicle.internal.call('unwrap', arrays, rmfield(options, {'coherence', 'mask', 'estimate'}));
 end

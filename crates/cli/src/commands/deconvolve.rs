@@ -49,8 +49,12 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     }
 
     check_names(job.outputs())?;
-    if !has_extension(&job.output, &["tif", "tiff", "npy", "f32"]) {
-        let why = "cannot hold the result: use .tif, .npy or .f32, and --preview for a picture";
+    if !has_extension(
+        &job.output,
+        &["tif", "tiff", "npy", "f32", "h5", "hdf5", "he5", "nc", "nc4", "grd"],
+    ) {
+        let why =
+            "cannot hold the result: use .tif, .npy, .h5, .nc or .f32, and --preview for a picture";
         return Err(Failure::Job(format!("{:?} {why}", job.output)));
     }
     check_overlap(

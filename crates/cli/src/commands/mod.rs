@@ -10,6 +10,7 @@ pub mod insar;
 pub mod manuals;
 pub mod oqm;
 pub mod psf;
+pub mod snaphu;
 pub mod spectral;
 pub mod unwrap;
 pub mod verify;

@@ -80,7 +80,7 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// Wraps a mask or a coherence for this image, aligned with its grid.
+    /// Wraps a mask, a coherence or an estimate for this image, aligned with its grid.
     pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
         let aligned = lend(raster)?.aligned_to(self.source.metadata(), self.stack.size);
         let mut other =
@@ -88,7 +88,7 @@ impl<'a> Layer<'a> {
         let ((rows, columns), size) = (self.stack.size, other.stack.size);
         if size != self.stack.size {
             return Err(Error::input(format!(
-                "the {what} is {} x {} and the image {rows} x {columns}: give a {what} of the same shape",
+                "the {what} is {} x {} and the image {rows} x {columns}: give one of the same shape",
                 size.0, size.1
             )));
         }

@@ -15,6 +15,7 @@
 //! ```
 
 mod backend;
+mod estimate;
 mod layers;
 mod method;
 mod options;

@@ -97,9 +97,14 @@ options! {
         /// An image that is 0 or NaN where pixels are to be left out. It has one plane, or one for each of the
         /// image's.
         pub mask: Option<&'a Raster<'a>> = None => input(),
+        /// A coarse unwrapped phase in radians, such as a model's. The phase is flattened by it, unwrapped and restored,
+        /// so slopes that are too steep to unwrap are recovered. Pixels are left out where it is missing.
+        pub estimate: Option<&'a Raster<'a>> = None => input(),
         /// Labels of the connected components, which are the regions that are each unwrapped consistently.
         /// Pixels with the label 0 are not to be trusted.
         pub components: bool = false => output(),
+        /// Take the input as already unwrapped, and only label its connected components.
+        pub unwrapped: bool = false => option().needs("components"),
         /// The size of one cycle, if the input is not wrapped radians: for example 360, 256, 1 or 2pi.
         pub period: Option<f64> = None => option().kind(Kind::Period).shown_as("P").range(1e-12, 1e12),
         /// A value that marks missing samples, in addition to the one that the file names.

@@ -57,12 +57,18 @@ impl PhaseScale {
                 [period]
             )));
         }
+        if dtype.is_complex() && options.unwrapped {
+            return Err(Error::input(message!(
+                "complex samples are wrapped: give radians, or leave out ",
+                [unwrapped]
+            )));
+        }
         let period = stated.unwrap_or(TAU);
         Ok(Self {
             turns_per_unit: 1.0 / period,
             radians_per_unit: TAU / period,
             period,
-            has_period: stated.is_some(),
+            has_period: stated.is_some() || options.unwrapped,
             is_complex: dtype.is_complex(),
         })
     }

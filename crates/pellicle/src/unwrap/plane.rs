@@ -1,10 +1,13 @@
 //! Unwraps one plane from samples to radians, and collects statistics over all planes.
 
+use std::borrow::Cow;
+
 use ndarray::Array2;
 use pellicle_job::Reporting;
 use pellicle_runtime::{Isa, Progress, message};
-use pellicle_unwrap::{Fill, Scene};
+use pellicle_unwrap::{Fill, Scene, Solution};
 
+use super::estimate::Estimate;
 use super::method::{Unwrapper, doubt, too_steep};
 use super::phase::{PhaseScale, any};
 use super::sample::Sample;
@@ -18,6 +21,7 @@ pub struct Job<'a, 'b> {
     pub image: Layer<'a>,
     pub mask: Option<Layer<'a>>,
     pub coherence: Option<Layer<'a>>,
+    pub estimate: Option<Layer<'a>>,
     pub phase_scale: PhaseScale,
     pub options: &'a UnwrapOptions<'a>,
     pub unwrapper: Unwrapper<'b>,
@@ -74,6 +78,8 @@ impl Job<'_, '_> {
         if let Some(mask) = &self.mask {
             mask.mask(index, turns)?;
         }
+        let estimate = self.estimate.as_ref().map(|layer| Estimate::read(layer, index, turns));
+        let estimate = estimate.transpose()?;
         if !any(turns, |turns| !turns.is_nan()) {
             totals.empty += 1;
             return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
@@ -83,11 +89,24 @@ impl Job<'_, '_> {
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
         let solved = if labelled && self.options.method != Method::Arm { 0.85 } else { 1.0 };
+        let flatten = |phase: &[f32]| estimate.as_ref().map(|estimate| estimate.flatten(phase));
         let mut solve = |phase: &[f32]| {
-            let scene = Scene { shape, phase, coherence, looks };
+            if self.options.unwrapped {
+                return Ok(Solution::unchanged(shape));
+            }
+            let flat = flatten(phase);
+            let scene = Scene { shape, phase: flat.as_deref().unwrap_or(phase), coherence, looks };
             let fits = [totals.levels_that_fit, self.unwrapper.levels_that_fit(&scene)];
             totals.levels_that_fit = fits.into_iter().flatten().min();
-            self.unwrapper.unwrap(&scene, progress.between(0.0, solved))
+            let mut solution = self.unwrapper.unwrap(&scene, progress.between(0.0, solved))?;
+            if let Some(estimate) = &estimate {
+                estimate.convert(
+                    solution.cycles.as_slice_mut().expect("standard layout"),
+                    phase,
+                    1,
+                );
+            }
+            Ok::<_, Error>(solution)
         };
 
         let mut fill = Fill::detect_and_mask(turns, shape, self.isa);
@@ -99,9 +118,14 @@ impl Job<'_, '_> {
             solution = solve(turns)?;
             fill.mask(turns);
         }
-        let scene = Scene { shape, phase: turns, coherence, looks };
         let label = || {
-            pellicle_unwrap::components(&scene, &solution, self.isa, progress.between(solved, 1.0))
+            let mut cycles = Cow::from(solution.cycles.as_slice().expect("standard layout"));
+            if let Some(estimate) = &estimate {
+                estimate.convert(cycles.to_mut(), turns, -1);
+            }
+            let flat = flatten(turns);
+            let scene = Scene { shape, phase: flat.as_deref().unwrap_or(turns), coherence, looks };
+            pellicle_unwrap::components(&scene, &cycles, self.isa, progress.between(solved, 1.0))
         };
         let components = labelled.then(label).transpose()?;
 
@@ -149,11 +173,14 @@ impl Totals {
     pub fn conclude(&self, job: &Job, report: &mut Report) -> Result<(), Error> {
         let planes = job.image.stack.planes();
         if self.empty == planes {
-            return Err(Error::input(match job.mask {
-                Some(_) => {
+            return Err(Error::input(match (&job.mask, &job.estimate) {
+                (None, Some(_)) => {
+                    "every pixel is NaN or nodata in the input or in the estimate: check both"
+                }
+                (Some(_), _) => {
                     "every pixel is masked, NaN or nodata: check the mask, where 0 means left out"
                 }
-                None => {
+                (None, None) => {
                     "every pixel is NaN, nodata or of zero amplitude, so all are masked: check the input"
                 }
             }));

@@ -21,7 +21,7 @@ use crate::{Backend, Dtype, Error, ErrorKind, Execution, Raster, Samples};
 ///
 /// A pixel is masked if it is NaN, infinite, nodata or a complex zero, or if the file's mask or alpha hides it. If the
 /// image has two radar bands, amplitude and phase, the phase is unwrapped, and is masked where the amplitude is zero.
-/// Bands named I and Q form one complex image. A mask or a coherence on another grid is aligned with the image if that
+/// Bands named I and Q form one complex image. A mask, a coherence or an estimate on another grid is aligned with the image if that
 /// needs no resampling.
 ///
 /// # Errors
@@ -78,6 +78,7 @@ fn on_backend(
     let phase_scale = PhaseScale::of(&image, options)?;
     let (mask, coherence) =
         (beside(options.mask, "mask")?, beside(options.coherence, "coherence")?);
+    let estimate = beside(options.estimate, "estimate")?;
     let plan = choose_backend(options, execution, image.stack.size)?;
 
     let shape = layers::has_band_last(wrapped).then(|| wrapped.samples.shape());
@@ -91,8 +92,16 @@ fn on_backend(
     let ((radians, labels), building) = with!(*execution, threads).install(|| {
         plan.run(&mut report, waveform, execution.reporter(), |engine, report| {
             let unwrapper = Unwrapper::new(options, engine);
-            let mut job =
-                Job { image, mask, coherence, phase_scale, options, unwrapper, isa: plan.isa };
+            let mut job = Job {
+                image,
+                mask,
+                coherence,
+                estimate,
+                phase_scale,
+                options,
+                unwrapper,
+                isa: plan.isa,
+            };
             let planes = match job.image.source().dtype() {
                 Dtype::F64 => each_plane::<f64>(&mut job, shape, execution, &mut totals),
                 Dtype::Complex64 => {

@@ -1,5 +1,6 @@
 //! One module a format, chosen by the extension.
 
+pub mod container;
 pub mod gdal;
 mod jpeg;
 mod npy;
@@ -22,24 +23,34 @@ use crate::format::Format;
 use crate::{Dtype, Raster};
 use raw::RawOptions;
 
-/// Encodes a picture whole, and gives the type that it stored.
+/// Encodes an image whole, and gives the type that it stored.
 pub type Encoder = fn(&mut Output, &Raster) -> Result<Dtype, Problem>;
 
-pub fn open(path: &Path, options: &RawOptions) -> Result<Opened, Problem> {
-    let mut opened = match Format::of(path) {
+/// `part` is what follows the file's name after a colon. The band that it asks for is given back.
+pub fn open<'p>(
+    path: &Path,
+    mut part: Option<&'p str>,
+    options: &RawOptions,
+) -> Result<(Opened, Option<&'p str>), Problem> {
+    let mut opened = match Format::of_input(path) {
         Format::Npy => Opened::Windows(npy::open(path)?),
         Format::Tiff => Opened::Windows(tiff::open(path)?),
         Format::Raw => Opened::Windows(raw::open(path, options)?),
         Format::Png => Opened::Whole(png::read(path)?),
         Format::Jpeg => Opened::Whole(jpeg::read(path)?),
         Format::Pgm => Opened::Whole(pgm::read(path)?),
+        Format::Container | Format::Grid => {
+            let reader;
+            (reader, part) = container::open(path, part)?;
+            return Ok((Opened::Windows(reader), part));
+        }
     };
     let (shape, metadata) = match &mut opened {
         Opened::Windows(reader) => (&reader.shape[..], &mut reader.metadata),
         Opened::Whole(raster) => (raster.samples.shape(), &mut raster.metadata),
     };
     gdal::apply_sidecars(path, shape, metadata)?;
-    Ok(opened)
+    Ok((opened, part))
 }
 
 /// `None` for a format that is written by windows.
@@ -47,6 +58,8 @@ pub fn encoder(path: &Path) -> Option<Encoder> {
     match Format::of(path) {
         Format::Png => Some(png::write),
         Format::Pgm => Some(pgm::write),
+        Format::Container => Some(container::write),
+        Format::Grid => Some(container::write_grid),
         _ => None,
     }
 }
@@ -56,6 +69,10 @@ pub fn plan(path: &Path, header: Header, options: &RawOptions) -> Result<Plan, P
         Format::Npy => npy::plan(header),
         Format::Tiff => tiff::plan(path, header),
         Format::Raw => raw::plan(path, header, options),
+        Format::Grid if header.dtype.is_complex() => {
+            Err(Problem::CannotHold("complex samples".into()))
+        }
+        Format::Container | Format::Grid => Plan::spool(header),
         _ => Err(Problem::CannotHold(format!("this image of {}", header.dtype))),
     }
 }
@@ -63,7 +80,7 @@ pub fn plan(path: &Path, header: Header, options: &RawOptions) -> Result<Plan, P
 /// The files that exist beside `path` and describe it, and so must go when it does.
 pub fn companions(path: &Path) -> Vec<PathBuf> {
     let mut files = gdal::companions(path);
-    if Format::of(path) == Format::Raw {
+    if Format::of_input(path) == Format::Raw {
         files.extend(raw::companions(path));
     }
     files

@@ -11,7 +11,7 @@ use crate::atomic::Output;
 use crate::error::Problem;
 use crate::strided::Strided;
 use crate::tiles::Tiles;
-use crate::{Dtype, Metadata, Window};
+use crate::{Dtype, Metadata, Window, layout};
 
 /// An image that is to be written.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +45,18 @@ pub enum Placement {
 }
 
 impl Plan {
+    /// The bare samples, for a format that is encoded from them once they are all there.
+    pub fn spool(Header { shape, dtype, .. }: Header) -> Result<Self, Problem> {
+        let bytes = layout::checked_len(shape, dtype)? * dtype.bytes();
+        pellicle_runtime::require_memory(5 * bytes)?;
+        Ok(Self {
+            samples: Placement::Strided(Strided::new(0, shape, 0..shape.len())),
+            end: bytes as u64,
+            frame: Box::new(|_| Ok(())),
+            sidecars: Vec::new(),
+        })
+    }
+
     /// Takes the room for the samples, so that a full disk is found before the work, and writes what
     /// lies around them. Samples that are in the file already stay.
     pub fn lay_out(&self, file: &mut File) -> Result<(), Problem> {

@@ -48,24 +48,26 @@ pub struct Source<'a> {
 }
 
 impl Source<'static> {
-    /// `.npy`, TIFF and raw files stay on the disk; pictures are decoded now. `FILE:BAND` names one band
-    /// of a file, by its name or by its number from 1.
+    /// Pictures are decoded now, and other files stay on the disk. `FILE:BAND` names one band of a file, by its name
+    /// or by its number from 1, and `FILE:DATASET` a raster in HDF5 or netCDF.
     ///
     /// # Errors
     /// The file is missing, damaged, or of a kind that is not supported.
     pub fn open(path: &Path, options: &RawOptions) -> Result<Self, Error> {
-        let (file, band) = split_band(path);
+        let (file, part) = split_band(path);
         let open = || {
             check_input(file)?;
-            match formats::open(file, options)? {
+            let (opened, band) = formats::open(file, part, options)?;
+            let source = match opened {
                 Opened::Windows(reader) => {
                     let (shape, metadata) = (reader.shape.clone(), reader.metadata.clone());
                     Self::of(reader.dtype, shape, metadata, Store::File(reader.into()))
                 }
                 Opened::Whole(raster) => Self::of_array(raster.samples, None, raster.metadata),
-            }
+            };
+            Ok((source?, band))
         };
-        let source = open().map_err(|problem| problem.reading(file))?;
+        let (source, band) = open().map_err(|problem: Problem| problem.reading(file))?;
         let source = Self { path: Some(file.into()), ..source };
         match band {
             Some(band) => source.band(band),

@@ -1,6 +1,7 @@
 //! The crate through its public interface, on files that the tests make.
 
 mod complex;
+mod containers;
 mod convert;
 mod damage;
 mod gdal;

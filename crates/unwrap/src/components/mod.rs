@@ -14,7 +14,7 @@ use ndarray::Array2;
 use pellicle_runtime::{Isa, Progress, require_memory, zeroed};
 
 use crate::regions::{Connectivity, Run, Runs};
-use crate::{Error, Scene, Solution};
+use crate::{Error, Scene};
 use valleys::Valleys;
 
 /// A smaller region is labelled only if it is most of its island.
@@ -31,16 +31,15 @@ pub struct Components {
     pub count: usize,
 }
 
-/// Labels the connected regions of reliable pixels.
+/// Labels the connected regions of pixels that are reliable once `cycles` are added.
 pub fn components(
     scene: &Scene,
-    solution: &Solution,
+    cycles: &[i32],
     isa: Isa,
     progress: Progress,
 ) -> Result<Components, Error> {
     require_memory(BYTES_PER_PIXEL * scene.phase.len())?;
     let columns = scene.shape.1;
-    let cycles = solution.cycles.as_slice().expect("standard layout");
     let mut reliable = reliability::reliable(scene, cycles, isa, progress.between(0.0, 0.8))?;
     let valleys = Valleys::find(scene, isa, progress.between(0.8, 1.0))?;
     let excluded = valleys.excluded(&mut reliable);

@@ -7,7 +7,7 @@ use crate::job::JobArguments;
 #[derive(Args)]
 #[command(after_help = "\
 With several inputs, -o, --components and --preview each name a folder or a pattern, and \
---coherence and --mask one file or a pattern. In a pattern, {name} is the input's name less its \
+--coherence, --mask and --estimate one file or a pattern. In a pattern, {name} is the input's name less its \
 extension, and {dir} its folder: -o '{dir}/{name}.unw' --coherence '{dir}/{name}.cor'. \
 As in the shell, {name%END} and {name#START} leave a part out, and {name/OLD/NEW} replaces one: \
 --coherence '{dir}/{name%_wrapped_phase}_corr.tif'. Any input may name one band, as in FILE:2")]

@@ -16,6 +16,7 @@ pub struct Files {
     pub input: PathBuf,
     pub coherence: Option<PathBuf>,
     pub mask: Option<PathBuf>,
+    pub estimate: Option<PathBuf>,
     pub output: PathBuf,
     pub components: Option<PathBuf>,
     pub preview: Option<PathBuf>,
@@ -47,6 +48,7 @@ impl Files {
                 input: input.clone(),
                 coherence: layer("coherence")?,
                 mask: layer("mask")?,
+                estimate: layer("estimate")?,
                 output: output.for_input(file, &format!("unw.{format}"))?,
                 components: result(&components, &format!("conncomp.{format}"))?,
                 preview: result(&preview, "unw.png")?,
@@ -99,7 +101,8 @@ impl Files {
     }
 
     fn inputs(&self) -> impl Iterator<Item = &Path> {
-        [Some(&*self.input), self.coherence.as_deref(), self.mask.as_deref()].into_iter().flatten()
+        let layers = [&self.coherence, &self.mask, &self.estimate].into_iter().flatten();
+        layers.chain([&self.input]).map(PathBuf::as_path)
     }
 
     fn outputs(&self) -> impl Iterator<Item = (&str, &Path)> {

@@ -97,7 +97,9 @@ fn run_one(
         let beside = |path: Option<&Path>| path.map(|path| read_with(path, &of_layers)).transpose();
         let (coherence, mask) =
             (beside(files.coherence.as_deref())?, beside(files.mask.as_deref())?);
+        let estimate = beside(files.estimate.as_deref())?;
         let mut options = options;
+        options.estimate = estimate.as_ref();
         (options.coherence, options.mask) = (coherence.as_ref(), mask.as_ref());
         unwrap(&wrapped, &options, execution)?
     };

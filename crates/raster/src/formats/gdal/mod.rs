@@ -35,7 +35,7 @@ pub fn apply_sidecars(
     }
     let world = apply_world_file(path, &mut metadata.georeferencing);
     if let Some(sidecar) = files::with_suffix(path, "aux.xml") {
-        files::read(&sidecar, |text| apply_aux_xml(text, Format::of(path), shape, metadata))?;
+        files::read(&sidecar, |text| apply_aux_xml(text, Format::of_input(path), shape, metadata))?;
     }
     let place = &mut metadata.georeferencing;
     if place.grid().is_none() {

@@ -38,7 +38,7 @@ pub fn describe(path: &Path, options: &RawOptions) -> Result<(PathBuf, Descripti
 
 /// How far options need to reach, if they are there for the sake of this file.
 pub fn reach_for(path: &Path) -> Reach {
-    let is_raw = Format::of(path) == Format::Raw && !is_vrt(path);
+    let is_raw = Format::of_input(path) == Format::Raw && !is_vrt(path);
     let file = fs::metadata(path).ok().filter(|file| is_raw && file.is_file());
     match file.map(|file| sidecar::describe(path, file.len())) {
         Some(Ok(Found::Nothing)) => Reach::Bare,

@@ -46,7 +46,7 @@ pub fn other_owner(path: &Path) -> Option<PathBuf> {
     let is_described = |file: &PathBuf| {
         let len = fs::metadata(file).map_or(0, |file| file.len());
         let found = sidecar::read_shared(&header, &Folder::of(file));
-        Format::of(file) == Format::Raw && matches!(found, Ok(Some(found)) if found.fits(len))
+        Format::of_input(file) == Format::Raw && matches!(found, Ok(Some(found)) if found.fits(len))
     };
     sidecar::undescribed(&Folder::of(path), path).into_iter().find(is_described)
 }

@@ -1,22 +1,13 @@
-"""Pellicle under the signatures of scikit-image and snaphu-py.
-
-    from pellicle.compat import unwrap_phase            # was skimage.restoration
-    from pellicle.compat import snaphu_unwrap as unwrap  # was snaphu
-
-What the originals can do and these cannot raises NotImplementedError.
-"""
+"""The functions of scikit-image."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ._call import Array, filled, one
-from ._transform import dprt, idprt
-from ._unwrapping import unwrap, unwrap_with_components
-
-__all__ = ["frt2", "ifrt2", "richardson_lucy", "snaphu_unwrap", "unwrap_phase"]
+from .._call import Array, filled, one
+from .._transform import dprt, idprt
+from .._unwrapping import unwrap
 
 
 def _lacks(is_asked: object, what: str) -> None:
@@ -105,65 +96,3 @@ def richardson_lucy(
     )
     result = result.reshape(image.shape).astype(dtype, copy=False)
     return result.clip(max=1) if clip else result
-
-
-def snaphu_unwrap(
-    igram: Any,
-    corr: Any,
-    nlooks: float,
-    cost: str = "smooth",
-    init: str = "mcf",
-    *,
-    mask: Any = None,
-    min_conncomp_frac: float = 0.01,
-    phase_grad_window: tuple[int, int] = (7, 7),
-    ntiles: tuple[int, int] = (1, 1),
-    tile_overlap: int | tuple[int, int] = 0,
-    nproc: int = 1,
-    tile_cost_thresh: int = 500,
-    min_region_size: int = 100,
-    single_tile_reoptimize: bool = True,
-    regrow_conncomps: bool = True,
-    scratchdir: object = None,
-    delete_scratch: bool = True,
-    unw: Any = None,
-    conncomp: Any = None,
-) -> tuple[Any, Any]:
-    """As `snaphu.unwrap`: the phase, up to whole cycles, and its components.
-
-    It needs no tiles, first guess or scratch files, so their arguments have no effect. It uses
-    all cores. A pixel that is left out keeps its wrapped phase, and has the label 0.
-    """
-    if init not in ("mst", "mcf"):
-        raise ValueError(f"init is 'mst' or 'mcf', not {init!r}")
-    _lacks(cost != "smooth", f"cost {cost!r}")
-    _lacks(tuple(phase_grad_window) != (7, 7), "choice of phase_grad_window")
-    if igram.ndim != 2:
-        raise ValueError(f"igram must have 2 axes, not {igram.ndim}")
-    if not np.issubdtype(igram.dtype, np.complexfloating):
-        raise TypeError(f"igram must be complex, not {igram.dtype}")
-    others = {"corr": corr, "mask": mask, "unw": unw, "conncomp": conncomp}
-    for name, other in others.items():
-        if other is not None and tuple(other.shape) != tuple(igram.shape):
-            raise ValueError(f"{name} is {other.shape}, and igram {igram.shape}")
-
-    # Slices read a snaphu.io.Raster as well as an array.
-    values = igram[:, :]
-    used = np.isfinite(values) & (values != 0)
-    if mask is not None:
-        used &= np.asarray(mask[:, :], bool)
-    phase, labels = np.full(used.shape, np.nan), np.zeros(used.shape, np.uint32)
-    if np.any(used):
-        coherence = np.nan_to_num(corr[:, :]).clip(0, 1)
-        phase, labels = unwrap_with_components(values, coherence, used, looks=nlooks)
-    phase = np.where(np.isnan(phase), np.angle(np.nan_to_num(values)), phase)
-    is_small = np.bincount(labels.ravel()) < min_conncomp_frac * labels.size
-    labels[is_small[labels]] = 0
-    return _into(unw, phase.astype(np.float32, copy=False)), _into(conncomp, labels)
-
-
-def _into(dataset: Any, values: Array) -> Any:
-    if dataset is None:
-        return values
-    dataset[:, :] = values.astype(dataset.dtype, copy=False)
-    return dataset
