@@ -22,8 +22,11 @@ pub fn run(folder: &Path, program: &str, arguments: &[&str], files: &[String]) -
 
 pub fn testbench(folder: &Path, made: &Generated) -> (bool, String) {
     let bench = format!("tb/{}_tb.v", made.top);
-    let compiled = run(folder, "iverilog", &["-g2005", "-o", "tb.vvp", &bench], &made.files);
-    assert_eq!(compiled, (true, String::new()));
+    // As SystemVerilog, an initial value is no event, so a block that waits for `rst` would miss it.
+    for standard in ["-g2005", "-g2012"] {
+        let compiled = run(folder, "iverilog", &[standard, "-o", "tb.vvp", &bench], &made.files);
+        assert_eq!(compiled, (true, String::new()));
+    }
     run(folder, "vvp", &["tb.vvp"], &[])
 }
 

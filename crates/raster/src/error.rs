@@ -194,7 +194,7 @@ impl Problem {
             Self::UnknownDtype(what) => format!("{what:?} is not a sample type; use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64, complex64 or complex128").into(),
             Self::OtherDtype { found, wanted } => format!("the samples are {found}, not {wanted}; convert them first").into(),
             Self::NoSuchBand { wanted, choices } => format!("it has no band {wanted:?}; give {choices}").into(),
-            Self::NoSuchDataset { choices, .. } if choices.is_empty() => "it has no raster, which is an array of numbers with rows and columns; check the path".into(),
+            Self::NoSuchDataset { choices, .. } if choices.is_empty() => "it has no raster, which is an array of numbers with rows and columns; check the path, or convert an old GMT grid with `gmt grdconvert`".into(),
             Self::NoSuchDataset { what, choices } => format!("{what}; name one of these after a colon, as in FILE:/path: {}", choices.join(", ")).into(),
             Self::OtherGrid(what) => format!("it is on another grid than the image: {what}; resample it to the image's grid, for example with gdalwarp").into(),
         }

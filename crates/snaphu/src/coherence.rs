@@ -28,7 +28,7 @@ impl Coherence<'_> {
                 // Such a file is of something else, or in the other byte order.
                 if 4 * outside > values.len() {
                     return Err(
-                        input.fault(&format!("{outside} of its values are not from 0 to 1"))
+                        input.unreadable(&format!("{outside} of its values are not from 0 to 1"))
                     );
                 }
                 if outside > 0 {

@@ -92,6 +92,11 @@ impl<'a> Input<'a> {
         self.setting.fault(format!("{why}; check the line length{format}"))
     }
 
+    /// An error for values that make no sense.
+    pub fn unreadable(&self, why: &str) -> Error {
+        self.fault(&format!("{why}, as if its bytes were not in this machine's order"))
+    }
+
     /// How many lines it has. `width` is the setting that gave `columns`.
     pub fn rows(&self, width: &Setting, columns: usize) -> Result<usize, Error> {
         let (len, line) = (open(self.setting)?.1, columns as u64 * self.layout.bytes());

@@ -147,10 +147,15 @@ impl<'a> Job<'a> {
     }
 
     /// As in SNAPHU, the first pixel is within a cycle above the estimate, and masked pixels are finite. Here they all
-    /// follow that rule.
+    /// follow that rule. If the first pixel is masked, the phase is followed from it to the first that is not.
     fn finish(&self, radians: &mut [f32]) {
         let first_cycle = |pixel| self.estimate_at(pixel) + f64::from(self.residual(pixel));
-        let cycles = ((first_cycle(0) - f64::from(radians[0])) / TAU).round();
+        let anchor = radians.iter().position(|radians| !radians.is_nan()).unwrap_or(0);
+        let columns = self.request.frame.shape().1;
+        let path = (0..anchor % columns).chain((anchor % columns..=anchor).step_by(columns));
+        let residuals: Vec<f64> = path.map(|pixel| self.residual(pixel).into()).collect();
+        let wraps: f64 = residuals.windows(2).map(|pair| ((pair[0] - pair[1]) / TAU).round()).sum();
+        let cycles = wraps + ((first_cycle(anchor) - f64::from(radians[anchor])) / TAU).round();
         if cycles.abs() > 0.0 {
             radians
                 .iter_mut()

@@ -42,7 +42,13 @@ impl Outputs {
                 && settings
                     .get("INFILE")
                     .is_some_and(|input| real_path(input.value.as_ref()) == path);
-            if taken.contains(&path) || inputs.contains(&path) && !is_in_place {
+            // A log that is read as the configuration names itself.
+            let is_replayed = output.keyword == "LOGFILE"
+                && output
+                    .place
+                    .rsplit_once(':')
+                    .is_some_and(|(file, _)| real_path(file.as_ref()) == path);
+            if taken.contains(&path) || inputs.contains(&path) && !is_in_place && !is_replayed {
                 return Err(output.fault("it would overwrite another file of this run; rename it"));
             }
             if path.is_dir() {

@@ -9,6 +9,12 @@ use pellicle::{Error, Raster};
 use crate::files::{Layout, magnitudes};
 use crate::request::Request;
 
+/// `f32` holds no fraction of a cycle beyond this. In the wrong byte order, 40% of a file's values are.
+const MAX_RADIANS: f32 = 1e8;
+
+/// In the wrong byte order, 17% of the values are beyond this.
+const MAX_COMPONENT: f32 = 1e25;
+
 enum Samples {
     Complex(Vec<Complex32>),
     Radians(Vec<f32>),
@@ -28,11 +34,23 @@ impl Phase {
         let Request { frame, input, .. } = request;
         let (samples, mut mask): (_, Vec<u8>) = if input.layout == Layout::Complex {
             let samples = input.samples::<Complex32>(frame)?;
+            let is_absurd = |z: &&Complex32| z.is_finite() & (z.re.abs() > MAX_COMPONENT);
+            if 20 * samples.iter().filter(is_absurd).count() > samples.len() {
+                return Err(
+                    input.unreadable("many of its values are far too large for an interferogram")
+                );
+            }
             let is_valid = |z: &Complex32| z.is_finite() & ((z.re != 0.0) | (z.im != 0.0));
             let mask = samples.iter().map(|sample| is_valid(sample).into()).collect();
             (Samples::Complex(samples), mask)
         } else {
             let mut radians = input.band(frame, 1)?;
+            let absurd = radians
+                .iter()
+                .filter(|radians| radians.is_finite() & (radians.abs() > MAX_RADIANS));
+            if 10 * absurd.count() > radians.len() {
+                return Err(input.unreadable("many of its values are far too large for radians"));
+            }
             if !request.only_labels {
                 let outliers = radians.iter_mut().filter(|radians| radians.abs() > TAU as f32);
                 outliers.for_each(|radians| *radians = f64::from(*radians).rem_euclid(TAU) as f32);

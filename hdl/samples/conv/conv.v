@@ -18,6 +18,7 @@
 //     clk             the only clock; rising edge
 //     rst             synchronous, active high; one clock discards all frames in flight
 //     s_axis_tdata    5 lanes of 8 bits, holding pixels or weights
+//     s_axis_tdest    the type of the frame; a wrong one is a framing error
 //     m_axis_tdata    5 lanes of 24 bits, holding 21-bit signed samples
 //     *_tvalid        the beat is valid
 //     *_tready        the beat is accepted; either side may stall at any time

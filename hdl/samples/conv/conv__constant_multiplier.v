@@ -1,4 +1,5 @@
-// Multiplies each lane by 838861 modulo 2^21.
+// Multiplies each lane by 838861 modulo 2^21. That is the sum of the left shifts by [0, 4, 8, 12,
+// 16, 20], less those by [2, 6, 10, 14, 18].
 //
 // It uses shifts and adds, since a row has more lanes than an FPGA has multipliers.
 //

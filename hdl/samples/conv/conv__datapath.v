@@ -32,7 +32,7 @@ module conv__datapath (
 );
     localparam integer IMAGE = 0;
 
-    // The input row, interpreted as pixels and as weights.
+    // `in_row` holds pixels or weights, as `in_kind` says. These are its bits, read in each way.
     reg  [39:0] pixels; // 5 lanes of 8-bit unsigned
     reg  [39:0] weights; // 5 lanes of 8-bit signed
     // The `tdest` of the frame in the forward transform.

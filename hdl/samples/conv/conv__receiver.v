@@ -34,50 +34,29 @@ module conv__receiver (
     localparam integer ENTRY = 0;
     localparam integer LAST_ROW = 4;
 
-    wire handshake;
-    wire row_ends;
-    wire frame_ends;
     // The input beat's `tlast`, `tuser` or `tdest` is wrong.
     reg  misplaced;
     // The input beat belongs to no frame.
     wire dropped;
     // Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     reg  [39:0] row_buffer; // 5 lanes of 8-bit unsigned
-    wire shifts_dout;
-    wire shifts_lane;
-    // The position of the next beat, and comparisons on it that are registered for timing.
-    reg  beats;
     reg  [2:0] rows;
     reg  between_frames;
-    reg  at_last_beat;
     // A whole frame is in, and the datapath has no room for the next.
     reg  full;
     // Beats are dropped until the next frame is found.
     reg  resyncing;
 
-    assign handshake = s_axis_tvalid && s_axis_tready;
-
-    conv__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) shifts (
-        .clk(clk),
-        .ce(1'd1),
-        .din(handshake),
-        .dout(shifts_dout),
-        .lane(shifts_lane)
-    );
-
-    assign row_ends = 1'd1;
-    assign frame_ends = row_ends && last;
+    assign valid_ahead = s_axis_tvalid && s_axis_tready;
 
     always @* begin
-        misplaced = s_axis_tlast != frame_ends;
+        misplaced = s_axis_tlast != last;
         if (s_axis_tdest >= KINDS[1:0] || (s_axis_tdest != kind && !between_frames)) misplaced = 1'd1;
     end
 
     assign dropped = misplaced || resyncing;
 
     // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
-    assign valid_ahead = handshake && row_ends;
-
     always @* begin : drive_row
         integer j;
         for (j = 0; j < 5; j = j + 1) begin
@@ -97,29 +76,19 @@ module conv__receiver (
             full <= 1'd0;
             s_axis_tready <= 1'd1;
         end
-        if (handshake) begin
+        if (valid_ahead) begin
             kind <= s_axis_tdest;
             between_frames <= 1'd0;
-            if (row_ends) begin
-                beats <= 1'd0;
-                rows <= rows + 3'd1;
-                at_last_beat <= 1'd0;
-                first <= 1'd0;
-                last <= rows == (LAST_ROW[2:0] - 3'd1);
-            end else begin
-                beats <= beats + 1'd1;
-                rows <= rows;
-                at_last_beat <= 1'd0;
-                first <= first;
-                last <= last;
-            end
+            rows <= rows + 3'd1;
+            first <= 1'd0;
+            last <= rows == (LAST_ROW[2:0] - 3'd1);
             if (dropped) begin
                 error <= !resyncing;
                 resyncing <= !s_axis_tlast;
             end else begin
                 error <= 1'd0;
                 resyncing <= 1'd0;
-                if (frame_ends) begin
+                if (last) begin
                     complete <= 1'd1;
                     full <= 1'd1;
                     s_axis_tready <= 1'd0;
@@ -127,11 +96,9 @@ module conv__receiver (
             end
         end
 
-        if (rst || (handshake && (dropped || frame_ends))) begin
-            beats <= 1'd0;
+        if (rst || (valid_ahead && (dropped || last))) begin
             rows <= 3'd0;
             between_frames <= 1'd1;
-            at_last_beat <= 1'd0;
             first <= 1'd1;
             last <= 1'd0;
         end
@@ -143,9 +110,6 @@ module conv__receiver (
             error <= 1'd0;
         end
     end
-
-    // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, shifts_dout, shifts_lane, at_last_beat};
 endmodule
 
 `default_nettype wire

@@ -1,7 +1,9 @@
-// Ray sums of an image in RAM, with H = 2.
+// Ray sums, by Horner's rule with H = 2. With N = 7 and indices modulo N:
 //
-// Direction m rotates row i by k = m i, so P(m, d) is the sum over k of x(k / m, d + k), with
-// indices modulo N.
+//     R(m, d) = sum over i of f(i, d + m i)
+//
+// Direction m rotates row i by k = m i, or by -m i for the inverse. As i runs through the rows, k
+// takes every value once, so the sum can be ordered by k.
 //
 // Each direction is one pass over the image, in the order of falling k. In each step the
 // accumulator rotates by H lanes and adds H rows, each from its own copy of the image. Direction 0
@@ -76,7 +78,6 @@ module dprt__projector (
     wire [6:0] stands_lane;
     wire reads_sums_dout;
     wire valid_ahead_dout;
-    wire gap_ahead_dout;
     wire started_dout;
 
     // Store the image.
@@ -194,15 +195,6 @@ module dprt__projector (
         .dout(valid_ahead_dout)
     );
 
-    // A pass goes on.
-    dprt__delay #(.WIDTH(1), .STEPS(3)) gap_ahead (
-        .clk(clk),
-        .rst(rst),
-        .ce(ce),
-        .din(sequencer_busy && !sequencer_last_step),
-        .dout(gap_ahead_dout)
-    );
-
     // A frame starts.
     dprt__delay #(.WIDTH(1), .STEPS(3)) started (
         .clk(clk),
@@ -303,7 +295,7 @@ module dprt__projector (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, in_last, blank_dout, aligned_dout, starts_dout, stands_dout, gap_ahead_dout};
+    wire unused = &{1'b0, in_last, blank_dout, aligned_dout, starts_dout, stands_dout};
 endmodule
 
 `default_nettype wire

@@ -30,45 +30,24 @@ module dprt__receiver (
     localparam integer ENTRY = 0;
     localparam integer LAST_ROW = 6;
 
-    wire handshake;
-    wire row_ends;
-    wire frame_ends;
     // The input beat's `tlast`, `tuser` or `tdest` is wrong.
     wire misplaced;
     // The input beat belongs to no frame.
     wire dropped;
     // Its last lanes copy `tdata` in every clock. If that was a beat, they shift in the next.
     reg  [55:0] row_buffer; // 7 lanes of 8-bit unsigned
-    wire shifts_dout;
-    wire shifts_lane;
-    // The position of the next beat, and comparisons on it that are registered for timing.
-    reg  beats;
     reg  [2:0] rows;
-    reg  between_frames;
-    reg  at_last_beat;
     // A whole frame is in, and the datapath has no room for the next.
     reg  full;
     // Beats are dropped until the next frame is found.
     reg  resyncing;
 
-    assign handshake = s_axis_tvalid && s_axis_tready;
+    assign valid_ahead = s_axis_tvalid && s_axis_tready;
 
-    dprt__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) shifts (
-        .clk(clk),
-        .ce(1'd1),
-        .din(handshake),
-        .dout(shifts_dout),
-        .lane(shifts_lane)
-    );
-
-    assign row_ends = 1'd1;
-    assign frame_ends = row_ends && last;
-    assign misplaced = s_axis_tlast != frame_ends;
+    assign misplaced = s_axis_tlast != last;
     assign dropped = misplaced || resyncing;
 
     // Dropped rows are announced too. They do no harm, as the next frame starts afresh.
-    assign valid_ahead = handshake && row_ends;
-
     always @* begin : drive_row
         integer j;
         for (j = 0; j < 7; j = j + 1) begin
@@ -88,28 +67,17 @@ module dprt__receiver (
             full <= 1'd0;
             s_axis_tready <= 1'd1;
         end
-        if (handshake) begin
-            between_frames <= 1'd0;
-            if (row_ends) begin
-                beats <= 1'd0;
-                rows <= rows + 3'd1;
-                at_last_beat <= 1'd0;
-                first <= 1'd0;
-                last <= rows == (LAST_ROW[2:0] - 3'd1);
-            end else begin
-                beats <= beats + 1'd1;
-                rows <= rows;
-                at_last_beat <= 1'd0;
-                first <= first;
-                last <= last;
-            end
+        if (valid_ahead) begin
+            rows <= rows + 3'd1;
+            first <= 1'd0;
+            last <= rows == (LAST_ROW[2:0] - 3'd1);
             if (dropped) begin
                 error <= !resyncing;
                 resyncing <= !s_axis_tlast;
             end else begin
                 error <= 1'd0;
                 resyncing <= 1'd0;
-                if (frame_ends) begin
+                if (last) begin
                     complete <= 1'd1;
                     full <= 1'd1;
                     s_axis_tready <= 1'd0;
@@ -117,11 +85,8 @@ module dprt__receiver (
             end
         end
 
-        if (rst || (handshake && (dropped || frame_ends))) begin
-            beats <= 1'd0;
+        if (rst || (valid_ahead && (dropped || last))) begin
             rows <= 3'd0;
-            between_frames <= 1'd1;
-            at_last_beat <= 1'd0;
             first <= 1'd1;
             last <= 1'd0;
         end
@@ -133,9 +98,6 @@ module dprt__receiver (
             error <= 1'd0;
         end
     end
-
-    // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, shifts_dout, shifts_lane, between_frames, at_last_beat};
 endmodule
 
 `default_nettype wire

@@ -29,12 +29,8 @@ module dprt__transmitter (
 
     // The output register is empty or is being read, so it may load the next beat.
     wire output_ce;
-    // The next output beat is the first of a row.
-    wire starts_row;
     // A row is waiting, from the datapath or in the skid register.
     wire has_row;
-    // The next output beat is the last of its row.
-    wire next_is_last;
     reg  [76:0] next_row; // 7 lanes of 11-bit unsigned
     wire valid_dout;
     // The row that arrived while the output register was busy.
@@ -47,14 +43,7 @@ module dprt__transmitter (
     reg  [76:0] output_row; // 7 lanes of 11-bit unsigned
     wire output_valid_dout;
     wire [6:0] output_valid_lane;
-    reg  row_done_din;
-    wire row_done_dout;
-    wire row_done_lane;
-    // The index of the output beat, and that of the next row.
-    reg  beats;
     reg  [2:0] rows;
-    // The output beat is in the frame's last row.
-    reg  in_last_row;
 
     always @* begin : drive_next_row
         integer j;
@@ -77,9 +66,7 @@ module dprt__transmitter (
     );
 
     assign output_ce = m_axis_tready || !m_axis_tvalid;
-    assign starts_row = 1'd1;
     assign has_row = valid_dout || !ce;
-    assign next_is_last = 1'd0;
 
     assign ram_ce = ram_copy_dout;
 
@@ -101,31 +88,16 @@ module dprt__transmitter (
         .lane(lane_ce)
     );
 
-    assign skid_empty_din = rst || !has_row || (output_ce && starts_row);
+    assign skid_empty_din = rst || !has_row || output_ce;
 
     // There is an output beat.
     dprt__fanout #(.WIDTH(1), .LANES(7), .LANES_PER_COPY(4)) output_valid (
         .clk(clk),
         .ce(1'd1),
-        .din(!rst && (has_row || !output_ce || !starts_row)),
+        .din(!rst && (has_row || !output_ce)),
         .dout(output_valid_dout),
         .lane(output_valid_lane)
     );
-
-    // The output beat is the last of its row, or there is none.
-    dprt__fanout #(.WIDTH(1), .LANES(1), .LANES_PER_COPY(4)) row_done (
-        .clk(clk),
-        .ce(output_ce || rst),
-        .din(row_done_din),
-        .dout(row_done_dout),
-        .lane(row_done_lane)
-    );
-
-    always @* begin
-        if (rst) row_done_din = 1'd1;
-        else if (starts_row) row_done_din = !has_row;
-        else row_done_din = next_is_last;
-    end
 
     always @* begin : drive_m_axis_tdata
         integer j;
@@ -143,17 +115,14 @@ module dprt__transmitter (
             if (m_axis_tready || !output_valid_lane[j]) output_row[j * 11 +: 11] <= next_row[j * 11 +: 11];
         end
 
-        if (output_ce && starts_row) begin
-            beats <= 1'd0;
-            in_last_row <= rows == LAST_ROW[2:0];
+        if (output_ce) begin
             m_axis_tlast <= rows == LAST_ROW[2:0];
             if (has_row) begin
                 if (rows == LAST_ROW[2:0]) rows <= 3'd0;
                 else rows <= rows + 3'd1;
             end
         end else if (output_ce) begin
-            beats <= beats + 1'd1;
-            m_axis_tlast <= next_is_last && in_last_row;
+            m_axis_tlast <= 1'd0;
         end
         if (rst) begin
             rows <= 3'd0;
@@ -162,7 +131,7 @@ module dprt__transmitter (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, ram_copy_lane, row_done_dout, row_done_lane};
+    wire unused = &{1'b0, ram_copy_lane};
 endmodule
 
 `default_nettype wire

@@ -1,4 +1,5 @@
-// Multiplies each lane by 183 modulo 2^8.
+// Multiplies each lane by 183 modulo 2^8. That is the sum of the left shifts by [6], less those by
+// [0, 3, 7].
 //
 // It uses shifts and adds, since a row has more lanes than an FPGA has multipliers.
 //

@@ -1,7 +1,9 @@
-// Ray sums of an image in RAM, with H = 2.
+// Ray sums, by Horner's rule with H = 2. With N = 7 and indices modulo N:
 //
-// Direction m rotates row i by k = m i, so P(m, d) is the sum over k of x(k / m, d + k), with
-// indices modulo N.
+//     P(i, j) = sum over m of R(m, j - m i)
+//
+// Direction m rotates row i by k = m i, or by -m i for the inverse. As i runs through the rows, k
+// takes every value once, so the sum can be ordered by k.
 //
 // Each direction is one pass over the image, in the order of falling k. In each step the
 // accumulator rotates by H lanes and adds H rows, each from its own copy of the image. Direction 0
@@ -75,7 +77,6 @@ module idprt__projector (
     wire [6:0] starts_lane;
     wire stands_dout;
     wire [6:0] stands_lane;
-    wire reads_sums_dout;
     wire valid_ahead_dout;
     wire gap_ahead_dout;
     wire started_dout;
@@ -175,15 +176,6 @@ module idprt__projector (
         .din(will_stand_dout),
         .dout(stands_dout),
         .lane(stands_lane)
-    );
-
-    // The steps of direction N that add the sums of rows.
-    idprt__delay #(.WIDTH(1), .STEPS(1)) reads_sums (
-        .clk(clk),
-        .rst(1'd0),
-        .ce(ce),
-        .din(sequencer_last_pass && !sequencer_last_step),
-        .dout(reads_sums_dout)
     );
 
     // A pass ends.
@@ -289,7 +281,8 @@ module idprt__projector (
     end
 
     // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, in_last, blank_dout, aligned_dout, starts_dout, stands_dout, reads_sums_dout};
+    wire unused = &{1'b0, in_last, sequencer_last_pass, blank_dout, aligned_dout,
+        starts_dout, stands_dout};
 endmodule
 
 `default_nettype wire

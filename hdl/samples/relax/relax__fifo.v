@@ -23,7 +23,6 @@ module relax__fifo (
     // The memories' read ports take a step, and in it start to read a beat.
     wire ce;
     wire read;
-    wire user;
     wire [95:0] beats_read_data;
     wire [1:0] sideband_read_data;
     // The addresses of the next read and the next write.
@@ -50,13 +49,11 @@ module relax__fifo (
         .clk(clk),
         .write(s_axis_tvalid),
         .write_address(write_pointer),
-        .write_data(({1'd0, user} << 1) | {1'd0, s_axis_tlast}),
+        .write_data({1'd0, s_axis_tlast}),
         .ce(ce),
         .read_address(read_pointer),
         .read_data(sideband_read_data)
     );
-
-    assign user = 1'd0;
 
     // Follows a beat through the memories' read ports.
     relax__delay #(.WIDTH(1), .STEPS(2)) read_valid (

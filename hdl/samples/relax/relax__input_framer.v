@@ -50,8 +50,6 @@ module relax__input_framer (
     wire issue_slot;
     wire closes_row;
     wire starts_frame;
-    // The input beat starts a new frame before this one is complete.
-    wire early_tuser;
     reg  [4:0] kind;
     // The pixels from this slot to the row's end.
     reg  [6:0] remaining;
@@ -74,8 +72,6 @@ module relax__input_framer (
     reg  on_last_row;
     // This row is a frame's, and is not blank.
     reg  in_frame;
-    // The next beat is the frame's first.
-    reg  at_first_beat;
     // A framing error occurred, so the rest of the frame is masked.
     reg  frame_corrupt;
     // Beats are dropped until the next frame is found.
@@ -88,8 +84,7 @@ module relax__input_framer (
     assign issue_slot = room && (busy || frame_pending) && (s_axis_tvalid || !needs_beat);
     assign closes_row = !is_beat && min_slots_left == 5'd0;
     assign starts_frame = room && frame_pending && closes_row && odd_row && !in_frame;
-    assign early_tuser = 1'd0;
-    assign s_axis_tready = resyncing || (room && needs_beat && !early_tuser);
+    assign s_axis_tready = resyncing || (room && needs_beat);
 
     // The slot.
     always @* begin
@@ -104,7 +99,7 @@ module relax__input_framer (
         if (issue_slot) sideband <= kind | black | fresh;
         beat <= 97'd0;
         if (in_frame && is_beat && lane_valid) begin
-            if (frame_corrupt || early_tuser) beat <= IN_FRAME[96:0];
+            if (frame_corrupt) beat <= IN_FRAME[96:0];
             else beat <= IN_FRAME[96:0] | {1'd0, s_axis_tdata};
         end
 
@@ -128,7 +123,6 @@ module relax__input_framer (
                 in_frame <= starts_frame;
                 rows_left <= height;
                 on_last_row <= height == 18'd1;
-                at_first_beat <= 1'd1;
                 frame_corrupt <= 1'd0;
             end
         end else if (issue_slot) begin
@@ -138,7 +132,6 @@ module relax__input_framer (
             is_row_end <= remaining <= 7'd2;
             if (min_slots_left != 5'd0) min_slots_left <= min_slots_left - 5'd1;
             black <= black ^ BLACK[4:0];
-            at_first_beat <= 1'd0;
         end
 
         // Check the framing.
@@ -147,10 +140,7 @@ module relax__input_framer (
             if (resyncing) begin
                 resyncing <= resyncing && !s_axis_tlast;
             end else if (needs_beat && room) begin
-                if (early_tuser) begin
-                    error <= 1'd1;
-                    frame_corrupt <= 1'd1;
-                end else if (s_axis_tlast != (is_row_end && on_last_row)) begin
+                if (s_axis_tlast != (is_row_end && on_last_row)) begin
                     error <= 1'd1;
                     frame_corrupt <= 1'd1;
                     resyncing <= !s_axis_tlast;
@@ -182,9 +172,6 @@ module relax__input_framer (
             sideband <= 5'd0;
         end
     end
-
-    // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, at_first_beat};
 endmodule
 
 `default_nettype wire

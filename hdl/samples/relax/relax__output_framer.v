@@ -32,12 +32,6 @@ module relax__output_framer (
     wire is_beat;
     wire ends_row;
     wire flag_0;
-    wire flags_before_0;
-    wire flags_before_1;
-    // The output beat's `tuser`.
-    reg  is_first;
-    // The next beat starts a frame.
-    reg  between_frames;
     // The next beat's row, from 1, and whether that is the last.
     reg  [17:0] row_number;
     reg  on_last_row;
@@ -49,14 +43,11 @@ module relax__output_framer (
 
     assign is_beat = (sideband & BEAT[4:0]) != 5'd0 && (beat & IN_FRAME[96:0]) != 97'd0;
     assign ends_row = is_beat && (sideband & ROW_END[4:0]) != 5'd0;
-    assign flags_before_0 = 1'd0;
     assign flag_0 = beat[SATURATED_AT];
-    assign flags_before_1 = flags_before_0 + flag_0;
 
     always @(posedge clk) begin
         m_axis_tdata <= beat[95:0];
         m_axis_tvalid <= is_beat;
-        is_first <= between_frames;
         m_axis_tlast <= ends_row && on_last_row;
         frame_done <= ends_row && on_last_row;
 
@@ -64,13 +55,11 @@ module relax__output_framer (
         on_last_row <= row_number == height;
         if (ends_row && on_last_row) begin
             row_number <= 18'd1;
-            between_frames <= 1'd1;
         end else if (is_beat) begin
-            between_frames <= 1'd0;
             if (ends_row) row_number <= row_number + 18'd1;
         end
 
-        beat_saturated <= flags_before_1;
+        beat_saturated <= flag_0;
         count_done <= frame_done;
         if (count_done) begin
             saturated <= saturated_count;
@@ -82,16 +71,12 @@ module relax__output_framer (
         if (rst) begin
             m_axis_tvalid <= 1'd0;
             frame_done <= 1'd0;
-            between_frames <= 1'd1;
             row_number <= 18'd1;
             saturated_count <= 32'd0;
             count_done <= 1'd0;
             saturated <= 32'd0;
         end
     end
-
-    // Not every bit of these is needed; this tells lint so.
-    wire unused = &{1'b0, is_first};
 endmodule
 
 `default_nettype wire

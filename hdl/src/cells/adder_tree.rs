@@ -49,8 +49,8 @@ impl AdderTree {
             level = level.end..counts.len();
         }
         let summary = format!(
-            "Adds {added} terms{} in each of {} lanes, in {} pipeline stages.",
-            if subtracted > 0 { format!(" and subtracts {subtracted}") } else { String::new() },
+            "A tree of adders. Terms added: {added}{}. Lanes: {}. Pipeline stages: {}.",
+            if subtracted > 0 { format!("; subtracted: {subtracted}") } else { String::new() },
             term.lanes,
             Self::steps(terms)
         );

@@ -19,7 +19,10 @@ impl ConstantMultiplier {
     pub fn new(row: Shape, factor: u64) -> Self {
         let bits = row.format.bits;
         let [added, subtracted] = Self::shifts(factor, bits);
-        let summary = format!("Multiplies each lane by {factor} modulo 2^{bits}.");
+        let summary = format!(
+            "Multiplies each lane by {factor} modulo 2^{bits}. That is the sum of the left shifts by \
+             {added:?}, less those by {subtracted:?}."
+        );
         Self {
             title: Title::new("constant_multiplier", summary),
             clock: Signal::default(),

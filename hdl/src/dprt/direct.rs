@@ -4,7 +4,8 @@ use crate::cells::{Delay, Fanout, Reg};
 use crate::kernel::*;
 use crate::stream::RowPorts;
 
-/// The projector of the fast DPRT: the image goes straight into one strip of N registers.
+/// The projector of the fast DPRT: the image goes straight into one strip of N registers. Register i rotates
+/// by i lanes in each step, or by -i for the inverse, so the column sums after m steps are direction m.
 #[derive(LogicBlock)]
 pub(super) struct Direct {
     title: Title,
@@ -30,7 +31,7 @@ impl Direct {
     pub fn new(projection: Projection) -> Self {
         let n = projection.n;
         Self {
-            title: Title::new("projector", "Ray sums of an image held in one strip."),
+            title: Title::new("projector", projection.summary("in one strip")),
             io: projection.ports(),
             strip: Strip::new(projection, &Vec::from_iter(0..n)),
             loading: Fanout::flag(n),
@@ -67,13 +68,11 @@ impl Logic for Direct {
         self.strip.ce.next = self.lane_ce.val();
 
         self.rotating.ce.next = true;
-        if self.rst.val() {
-            self.rotating.din.next = 0;
-        } else if self.rotating.dout.val() == 1 {
-            self.rotating.din.next = (!self.at_last_direction.q.val() || !self.ce.val()).into();
-        } else {
-            self.rotating.din.next = self.in_complete.val().into();
-        }
+        self.rotating.din.next = (!self.rst.val()
+            && ((self.rotating.dout.val() == 0 && self.in_complete.val())
+                || (self.rotating.dout.val() == 1
+                    && (!self.at_last_direction.q.val() || !self.ce.val()))))
+        .into();
         if self.rotating.dout.val() == 0 {
             self.direction.d.next = 0;
             self.at_last_direction.d.next = false;

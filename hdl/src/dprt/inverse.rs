@@ -4,10 +4,12 @@ use crate::cells::{ConstantMultiplier, Delay, Fanout, Reg};
 use crate::kernel::*;
 use crate::stream::{AnyStage, RowPorts};
 
-/// `f(i, j) = (sum_m R(m, j - m i) - S + R(N, i)) / N`, with `S = sum_d R(0, d)`.
+/// The inverse transform. With the projector's sums P, and the sum S of all pixels:
 ///
-/// All of it modulo 2^B: the result has only B bits, and the odd N has an inverse there. So
-/// nothing is wider than a pixel, and there is no divider.
+/// f(i, j) = (P(i, j) + R(N, i) - S) / N, where S = sum over d of R(0, d).
+///
+/// All of it is modulo 2^B, where B is the width of a lane of `out_row`. The result has only B bits, and
+/// the odd N has an inverse there, so no sum is wider and there is no divider.
 #[derive(LogicBlock)]
 pub(super) struct Inverse {
     title: Title,
@@ -22,9 +24,9 @@ pub(super) struct Inverse {
     /// S, and what is left of R(N, ..), of the frame that is going out.
     outgoing_total: Reg,
     outgoing: Reg<Row>,
-    /// A row goes out, so those shift on to the next. Between frames they copy the incoming ones.
+    /// A row goes out, so `outgoing` shifts on to the next. Between frames it copies `incoming`.
     draining: Fanout,
-    /// They stay as they are in a gap between two rows.
+    /// `outgoing` stays as it is in a gap between two rows.
     waiting: Fanout,
     /// Each lane of `outgoing` takes a step.
     outgoing_ce: Bus<Local>,
@@ -36,10 +38,11 @@ pub(super) struct Inverse {
     bias: Fanout,
     /// The ray sums plus that bias: N times the pixels.
     numerator: Reg<Row>,
-    /// Multiplies by 1 / N, modulo 2^B.
+    /// Multiplies by 1 / N: the number whose product with N is 1, modulo 2^B.
     divide: ConstantMultiplier,
     valid_ahead: Delay,
     has_gaps: Const<bool>,
+    /// The last lane of `outgoing`.
     last: Const<usize>,
 }
 ports!(Inverse, RowPorts);

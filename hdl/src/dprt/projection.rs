@@ -1,10 +1,6 @@
 //! The arithmetic of strips: which rows share a strip, and how far each is rotated.
 //!
-//! With g a primitive root of N, strip k holds the rows g^(kH + h), and register h rotates by g^h
-//! every clock. After t clocks row i has rotated by t g^h = m i, where m = t g^(-kH) is the same
-//! for the whole strip. So the strips differ only in the order in which they produce the
-//! directions, and no barrel shifter is needed. Row 0 never rotates and is in no strip. Strip 0
-//! comes last, so that the directions are output in order.
+//! [`Stored`] gives the reasoning, so that it reaches the Verilog.
 
 use super::Direction;
 use super::direct::Direct;
@@ -89,6 +85,16 @@ impl Projection {
         if self.method() == Method::Horner { self.n.div_ceil(self.rows) } else { 1 }
     }
 
+    /// The head of a projector's module. `method` says how it sums.
+    pub fn summary(self, method: &str) -> String {
+        let formula = match self.direction {
+            Direction::Forward => "R(m, d) = sum over i of f(i, d + m i)",
+            Direction::Inverse => "P(i, j) = sum over m of R(m, j - m i)",
+        };
+        let n = self.n;
+        format!("Ray sums, {method}. With N = {n} and indices modulo N:\n\n    {formula}")
+    }
+
     /// The ports of a stage that takes rows of samples and gives rows of sums.
     pub fn ports(self) -> RowPorts {
         RowPorts::new(self.sample_row(), self.sum_row())
@@ -149,6 +155,11 @@ impl Projection {
             row.unwrap_or(usize::from(m == 0))
         };
         (0..self.directions()).map(first_row).collect()
+    }
+
+    /// The smallest primitive root g of N.
+    pub fn root(self) -> usize {
+        self.powers_of_root()[1]
     }
 
     /// g^0 to g^(N-2) for the smallest primitive root g: each of 1 to N - 1 once.

@@ -50,8 +50,14 @@ pub(super) struct Sequencer {
 impl Sequencer {
     pub fn new(projection: Projection) -> Self {
         let (index, load_order) = (Format::index(projection.n), projection.load_order());
-        let order = Title::new("load_order", "The rows of each strip; 0 is a row of zeros.");
-        let strides = Title::new("strides", "Each strip's direction increment per rotation.");
+        let order = Title::new(
+            "load_order",
+            "The rows g^(kH + h) of each strip k, as k and h fall; 0 is a row of zeros.",
+        );
+        let strides = Title::new(
+            "strides",
+            "What a rotation adds to the direction of strip k: g^(-kH), as k falls.",
+        );
         Self {
             title: Title::new("sequencer", "Loads and rotates one strip after another."),
             clock: Signal::default(),

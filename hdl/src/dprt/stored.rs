@@ -11,8 +11,18 @@ const FETCH: usize = 2 + Ram::STEPS;
 /// Steps from the read of a partial sum to its write: the RAM's, one to choose it, and one to add.
 pub(super) const ACCUMULATE: usize = Ram::STEPS + 2;
 
-/// The scalable projector: the image waits in RAM, passes through the strip H rows at a time, and
-/// the strips' sums accumulate in a second RAM.
+/// The scalable projector. The input waits in RAM and passes through the strip H rows at a time, and the
+/// strips' sums accumulate in a second RAM. Direction m rotates row i by m i, or by -m i for the inverse.
+///
+/// The powers of the primitive root g take each value from 1 to N - 1 once. Strip k holds the rows
+/// g^(kH + h), and the register of row g^(kH + h) rotates by g^h in every step, whatever k is. After t
+/// steps, each row i has thus rotated by t g^h = m i, where m = t g^(-kH) is the same for the whole strip.
+/// So no barrel shifter is needed, and the strips differ only in the order of their directions. Strip 0
+/// has m = t, and comes last so that the output is in order. Row 0 never rotates, and is in no strip.
+///
+/// Counted in steps from the sequencer, a row's number is looked up in 2, the row is read in 2 more, the
+/// strip's adders take one for each of their levels, and the total takes the last. A partial sum is
+/// written 4 steps after its read. The delays below follow from these.
 #[derive(LogicBlock)]
 pub(super) struct Stored {
     title: Title,
@@ -62,7 +72,12 @@ impl Stored {
         let strip_0 = &load_order[load_order.len() - projection.rows..];
         let totalled = Self::steps(projection);
         let has_blanks = !(n - 1).is_multiple_of(projection.rows);
-        let summary = format!("Ray sums of an image in RAM, in {} strips.", projection.strips());
+        let summary = projection.summary(&format!(
+            "in {} strips of H = {} rows, with the primitive root g = {}",
+            projection.strips(),
+            projection.rows,
+            projection.root()
+        ));
         Self {
             title: Title::new("projector", summary),
             io: projection.ports(),

@@ -21,6 +21,7 @@ pub(super) struct Strip {
     tree: AdderTree,
     step: Vec<Const<usize>>,
     n: Const<usize>,
+    /// The last register, which a new row enters.
     last: Const<usize>,
 }
 
@@ -29,8 +30,8 @@ impl Strip {
     pub fn new(projection: Projection, rows: &[usize]) -> Self {
         let tree = AdderTree::new(rows.len(), projection.sample_row(), projection.sum.bits);
         let summary = format!(
-            "{} circular shift registers, each with its own rotation, and their column sums.",
-            rows.len()
+            "Circular shift registers, each with its own rotation, and their column sums. They rotate \
+             as these rows do from one direction to the next: {rows:?}."
         );
         Self {
             title: Title::new("strip", summary),

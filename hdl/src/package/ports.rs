@@ -28,6 +28,10 @@ pub(crate) fn describe_ports(design: &dyn Design, damage: &str) -> String {
         "\n    overflow        high for one clock for each image or tile whose kernel could make a result wrap",
         design.can_wrap(),
     );
+    let dest = flag(
+        "\n    s_axis_tdest    the type of the frame; a wrong one is a framing error",
+        input.kinds > 1,
+    );
     let framing = describe_framing(input.video);
     let recovery = if input.video {
         "the next beat that has tuser, which may be the misplaced one. Rows past a frame's last \
@@ -39,7 +43,7 @@ pub(crate) fn describe_ports(design: &dyn Design, damage: &str) -> String {
         "Ports (AXI4-Stream; every output is registered):
     clk             the only clock; rising edge
     rst             synchronous, active high; one clock discards all frames in flight
-    s_axis_tdata    {}
+    s_axis_tdata    {}{dest}
     m_axis_tdata    {}
     {framing}{overflow}
 

@@ -169,13 +169,10 @@ impl Logic for Transmitter {
             && (self.has_row.val() || !self.output_ce.val() || !self.starts_row.val()))
         .into();
         self.row_done.ce.next = self.output_ce.val() || self.rst.val();
-        if self.rst.val() {
-            self.row_done.din.next = 1;
-        } else if self.starts_row.val() {
-            self.row_done.din.next = (!self.has_row.val()).into();
-        } else {
-            self.row_done.din.next = self.next_is_last.val().into();
-        }
+        self.row_done.din.next = (self.rst.val()
+            || (self.starts_row.val() && !self.has_row.val())
+            || (!self.starts_row.val() && self.next_is_last.val()))
+        .into();
 
         if self.output_ce.val() && self.starts_row.val() {
             self.beats.d.next = 0;

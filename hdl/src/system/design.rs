@@ -76,13 +76,16 @@ impl<D: Design> System<D> {
                 " is more than this core can take, which is {max_rate} million pixels a second at \
                  {mhz} MHz: raise ",
                 [mhz],
-                ", or take a faster core"
+                ", or choose a faster core with ",
+                [rows],
+                " or ",
+                [lanes]
             ));
         }
         let max_lanes = InputBuffer::MAX_SAMPLE_BITS / input.sample.bits;
         if input.lanes > max_lanes {
             return refuse(message!(
-                " allows at most {max_lanes} of these samples a beat: lower ",
+                " needs a FIFO, which holds at most {max_lanes} of these samples a beat: lower ",
                 [lanes]
             ));
         }

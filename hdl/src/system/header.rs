@@ -36,17 +36,17 @@ pub(super) fn purpose<D: Design>(system: &System<D>) -> String {
     let summary = match tile.kernel {
         Some(size) => format!(
             "Convolution or correlation of video of {width} x {height} pixels with a kernel of {size} x \
-             {size}. The result has the size of the frame, which is taken to have zeros around it. With c \
-             = {}, s_axis_tdest selects the type of a frame:
+             {size}. The result has the size of the frame, which is taken to have zeros around it. \
+             s_axis_tdest selects the type of a frame:
 
     0    an image f; the core outputs the rows of g
-    1    a kernel for the images after it: g(y, x) = sum of k(u, v) f(y - u + c, x - v + c)
+    1    a kernel for the images after it: g(y, x) = sum of k(u, v) f(y - u + {centre}, x - v + {centre})
     2    a kernel for the images after it: g(y, x) = sum of k(u, v) f(y + u - {border}, x + v - {border})
 
 A kernel is a frame of {size} rows of {size} weights. An image is cut into {tiles}, which overlap by {} \
              pixels, and the results that are free of wrap-around are put together (overlap-save).",
-            (size - 1) / 2,
             size - 1,
+            centre = (size - 1) / 2,
             border = tiling.border(),
         ),
         None if tile.takes_images => format!(

@@ -7,7 +7,7 @@
 //!
 //! `scope` walks the hierarchy, `lower` resolves a kernel into the `syntax` of this writer, and
 //! `expression`, `statement` and `module` print that. The Rust's `comments` and the names of its
-//! constants carry over. `library` names the modules.
+//! constants carry over. `prune` removes idle logic, and `library` names the modules.
 
 mod aliases;
 mod census;
@@ -17,6 +17,7 @@ mod library;
 mod lower;
 mod module;
 mod names;
+mod prune;
 mod scope;
 mod statement;
 mod syntax;
@@ -74,6 +75,7 @@ pub fn write_for(
     scope.summary += remark;
     names::check(name, &scope)?;
     check_all(top).map_err(|fault| untranslatable(&scope, &format!("{fault:?}")))?;
+    prune::prune(&mut scope);
     Library::files(&scope, name, family)
 }
 

@@ -6,6 +6,7 @@ use super::scope::Scope;
 use crate::Error;
 
 const MAX_LENGTH: usize = 64;
+const PRIMITIVES: [&str; 2] = ["DP16KD", "MULT18X18D"];
 
 /// The keywords of IEEE 1800-2017, which include Verilog's; many tools read `.v` files by it.
 /// `std` and its classes are taken too, and Icarus's own keywords.
@@ -46,6 +47,10 @@ pub(super) fn check(name: &str, top: &Scope) -> Result<(), Error> {
         format!("use up to {MAX_LENGTH} letters, digits and single underscores, a letter first")
     } else if is_reserved(name) {
         "it is a reserved word of Verilog; choose another".into()
+    } else if name.ends_with("_tb") || name.ends_with("_example") {
+        "that ending is for a core's testbench or example; choose another".into()
+    } else if PRIMITIVES.contains(&name) {
+        "it is a primitive that cores use; choose another".into()
     } else if name == "clk" || top.nets.iter().any(|net| net.name == name) {
         "the core has a port or a signal of that name; choose another".into()
     } else {

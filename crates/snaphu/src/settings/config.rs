@@ -42,10 +42,25 @@ impl Settings {
         // Binary data has long words.
         let keyword: String = keyword.chars().take(40).collect();
         match words.next() {
+            Some(value) if is_cut_path(&keyword, value, words.next()) => {
+                let why = format!("the path of {keyword} has a space; rename it, or use a flag");
+                self.refuse(place, why);
+            }
             Some(value) => self.set(&keyword, value.as_ref(), place),
             None => {
                 self.refuse(place, format!("{keyword:?} is alone; give a keyword and then a value"))
             }
         }
     }
+}
+
+/// Whether a path seems to go on after a space. SNAPHU would use its first word, and so another file.
+fn is_cut_path(keyword: &str, value: &str, next: Option<&str>) -> bool {
+    let goes_on = |word: &str| {
+        word.starts_with(char::is_alphanumeric) && word.trim_end_matches('.').contains(['/', '.'])
+    };
+    let is_open_quote = value.starts_with('"') && !value.ends_with('"');
+    keyword.contains("FILE")
+        && !keyword.ends_with("FORMAT")
+        && (is_open_quote || next.is_some_and(goes_on))
 }

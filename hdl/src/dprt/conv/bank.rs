@@ -68,7 +68,10 @@ impl Bank {
         let (n, convolvers) = (factors.lanes, config.convolvers);
         let direction = Format::index(n + 1);
         Self {
-            title: Title::new("bank", format!("The kernel RAM and {convolvers} 1-D convolver(s).")),
+            title: Title::new(
+                "bank",
+                format!("The kernel's RAM, and the 1-D convolvers (J = {convolvers})."),
+            ),
             names: names![IMAGE, CORRELATE],
             clock: Signal::default(),
             rst: Flag::default(),

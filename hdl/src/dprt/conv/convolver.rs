@@ -2,7 +2,7 @@ use super::Config;
 use crate::cells::{AdderTree, Delay, Fanout, Multiplier, Reg};
 use crate::kernel::*;
 
-/// `c(d) = sum_k f(k) g(k - d)` modulo N: one d per clock, from N multipliers. It never stalls.
+/// Correlates two projections. It gives one d in each clock, from N multipliers, and never stalls.
 #[derive(LogicBlock)]
 pub(super) struct Convolver {
     title: Title,
@@ -30,6 +30,7 @@ pub(super) struct Convolver {
     /// Follows a direction from its start to its result.
     in_flight: Delay,
     n: Const<usize>,
+    /// The last lane, N - 1.
     last: Const<usize>,
 }
 
@@ -39,7 +40,10 @@ impl Convolver {
         let (n, factor) = (factors.lanes, factors.format);
         let multiplier = || Multiplier::of_two_clocks(factor, sums.format.bits);
         Self {
-            title: Title::new("convolver", "The circular convolution of two projections."),
+            title: Title::new(
+                "convolver",
+                "The circular correlation of two projections: c(d) = sum over k of f(k) g(k - d).",
+            ),
             clock: Signal::default(),
             rst: Flag::default(),
             starting: Flag::default(),

@@ -17,7 +17,7 @@ pub(super) struct Datapath {
     title: Title,
     names: Names,
     io: RowPorts,
-    /// The input row, interpreted as pixels and as weights.
+    /// `in_row` holds pixels or weights, as `in_kind` says. These are its bits, read in each way.
     pixels: Bus<Local>,
     weights: Bus<Local>,
     /// The `tdest` of the frame in the forward transform.

@@ -10,8 +10,8 @@ use crate::stream::RowPorts;
 /// Steps from the sequencer to the rows that it reads.
 const FETCH: usize = 1 + Ram::STEPS;
 
-/// Ray sums by Horner's rule. Direction m rotates row i by k = m i, so P(m, d) is the sum over k of
-/// x(k / m, d + k), with indices modulo N.
+/// Ray sums by Horner's rule. Direction m rotates row i by k = m i, or by -m i for the inverse. As i runs
+/// through the rows, k takes every value once, so the sum can be ordered by k.
 ///
 /// Each direction is one pass over the image, in the order of falling k. In each step the accumulator
 /// rotates by H lanes and adds H rows, each from its own copy of the image. Direction 0 has no rotation.
@@ -78,7 +78,7 @@ impl Horner {
         Self {
             title: Title::new(
                 "projector",
-                format!("Ray sums of an image in RAM, with H = {rows}."),
+                projection.summary(&format!("by Horner's rule with H = {rows}")),
             ),
             io,
             sequencer: Sequencer::new(projection),

@@ -56,8 +56,16 @@ impl Sequencer {
         let (index, first_rows) = (Format::index(n), projection.first_rows());
         let passes = first_rows.len();
         let strides = first_rows.iter().map(|row| rows * row % n).collect();
-        let first_title = Title::new("first_rows", "The row that each pass reads first.");
-        let strides_title = Title::new("strides", "What each step of a pass adds to the row.");
+        let first_title = Title::new(
+            "first_rows",
+            "The row that each pass reads first: the one that its direction rotates by N - 1. \
+             Direction 0 rotates no row and starts at row 1, and direction N reads only row 0.",
+        );
+        let strides_title = Title::new(
+            "strides",
+            "What each step of a pass adds to the row: H times its first row, modulo N. That \
+             lowers the rotation by H.",
+        );
         Self {
             title: Title::new("sequencer", "Reads the image once for each direction."),
             clock: Signal::default(),

@@ -5,6 +5,7 @@ use crate::Sandbox;
 #[test]
 fn a_failure_names_its_cause_and_leaves_no_old_result() {
     let sandbox = Sandbox::for_snaphu();
+    sandbox.put("swapped", &sandbox.get::<u32>("ifg", 128).mapv(u32::swap_bytes));
     let cases = [
         ("\nNLOOKS 4", "ifg 64", r#"conf:2: there is no keyword "NLOOKS""#),
         ("verbose TRUE", "ifg 64", "write it in capitals"),
@@ -34,6 +35,9 @@ fn a_failure_names_its_cause_and_leaves_no_old_result() {
         ("", "ifg 64 --costoutfile c", "--costoutfile: COSTOUTFILE"),
         ("", "ifg 64 --assemble", "--assemble: ASSEMBLEONLY"),
         ("", "ifg 64 --debug", "--debug: DEBUG"),
+        ("CORRFILE my pairs/cor", "ifg 64", "conf:1: the path of CORRFILE has a space"),
+        ("", "swapped 64", "not in this machine's order"),
+        ("INFILEFORMAT FLOAT_DATA", "swapped 64", "not in this machine's order"),
         ("FLOWFILE f", "ifg 64", "conf:1: FLOWFILE"),
     ];
     for (lines, arguments, words) in cases {

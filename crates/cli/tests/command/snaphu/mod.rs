@@ -119,6 +119,17 @@ fn a_configuration_may_be_a_pipe_and_is_applied_in_order() {
         sandbox.command("snaphu -f log -l /dev/null -C").arg("OUTFILE third").output().unwrap();
     assert!(again.status.success());
     assert_eq!(sandbox.get::<f32>("third", 64), sandbox.get::<f32>("second", 64));
+    sandbox.succeeds("snaphu -f log");
+    assert_eq!(sandbox.get::<f32>("third", 64), sandbox.get::<f32>("second", 64));
+}
+
+#[test]
+fn a_masked_corner_does_not_move_the_result() {
+    let sandbox = Sandbox::for_snaphu();
+    sandbox.configure("OUTFILEFORMAT FLOAT_DATA\nEDGEMASKTOP 20\nEDGEMASKLEFT 30");
+    sandbox.succeeds("snaphu -f conf ifg 64");
+    let found = sandbox.get::<f32>("snaphu.out", 64);
+    assert_close(found.slice(s![20.., 30..]), truth().slice(s![20.., 30..]));
 }
 
 #[test]
