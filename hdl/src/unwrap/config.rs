@@ -126,8 +126,9 @@ impl Parameters {
             let [width, height] = [self.width, self.height].map(|it| (it * side / longer).max(1));
             Self { width, height, ..self }
         };
-        let sides: Vec<usize> = (1..longer).collect();
-        match sides.partition_point(|&side| scaled(side).fits(fits)) {
+        // The estimate does not rise strictly, so every size of frame must bisect the same range.
+        let sides: Vec<usize> = (1..MAX_SIDE).collect();
+        match sides.partition_point(|&side| side < longer && scaled(side).fits(fits)) {
             0 => "no frame is small enough".into(),
             side => {
                 let Self { width, height, .. } = scaled(side);

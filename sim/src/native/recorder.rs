@@ -1,6 +1,6 @@
 //! A kernel's nets as VCD. `rust_hdl`'s own writer knows no net of several lanes.
 
-use rust_hdl_core::prelude::{Atom, AtomKind, Block, Probe, VCDValue};
+use rust_hdl_core::prelude::{Atom, AtomKind, Block, Probe, VCDValue, Verilog};
 use vcd::{IdCode, TimescaleUnit, Value, Writer};
 
 use crate::Waveform;
@@ -18,7 +18,7 @@ impl Recorder {
         let mut recorder =
             Self { writer: Writer::new(waveform.clone()), waveform, nets: Vec::new() };
         let _ = recorder.writer.timescale(1, TimescaleUnit::PS);
-        top.accept(crate::TOP, &mut Declare(&mut recorder));
+        top.accept(crate::TOP, &mut Declare { recorder: &mut recorder, scopes: Vec::new() });
         let _ = recorder.writer.enddefinitions();
         recorder
     }
@@ -35,22 +35,35 @@ fn is_net(atom: &dyn Atom) -> bool {
     atom.kind() != AtomKind::Constant && atom.bits() > 0
 }
 
-struct Declare<'a>(&'a mut Recorder);
+struct Declare<'a> {
+    recorder: &'a mut Recorder,
+    /// For each open scope that only bundles ports, what their names start with in the Verilog.
+    scopes: Vec<Option<String>>,
+}
 
 impl Probe for Declare<'_> {
-    fn visit_start_scope(&mut self, name: &str, _: &dyn Block) {
-        let _ = self.0.writer.add_module(name);
+    fn visit_start_scope(&mut self, name: &str, node: &dyn Block) {
+        if matches!(node.hdl(), Verilog::Empty) && !self.scopes.is_empty() {
+            self.scopes.push(Some(if name == "io" { String::new() } else { format!("{name}_") }));
+        } else {
+            let _ = self.recorder.writer.add_module(name);
+            self.scopes.push(None);
+        }
     }
 
     fn visit_atom(&mut self, name: &str, atom: &dyn Atom) {
         if is_net(atom) {
-            let code = self.0.writer.add_wire(atom.bits() as u32, name);
-            self.0.nets.extend(code.map(|code| (code, Vec::new())));
+            let bundles = self.scopes.iter().rev().map_while(Option::as_ref);
+            let name = bundles.fold(name.to_owned(), |name, bundle| format!("{bundle}{name}"));
+            let code = self.recorder.writer.add_wire(atom.bits() as u32, &name);
+            self.recorder.nets.extend(code.map(|code| (code, Vec::new())));
         }
     }
 
     fn visit_end_scope(&mut self, _: &str, _: &dyn Block) {
-        let _ = self.0.writer.upscope();
+        if self.scopes.pop().flatten().is_none() {
+            let _ = self.recorder.writer.upscope();
+        }
     }
 }
 

@@ -25,5 +25,5 @@ fn a_tree_that_ignores_a_stall() {
 
 #[test]
 fn a_counter_without_its_reset() {
-    is_caught("core__sequencer.v", "strips_loaded <= 2'd0;", "");
+    is_caught("core__sequencer.v", "\n            strips_loaded <= 2'd0;", "");
 }

@@ -346,9 +346,9 @@ fn nodata_is_unmeasured() {
 #[test]
 fn an_image_larger_than_the_memory_keeps_to_it() {
     let sandbox = sandbox_with(&[3, 9, 9]);
-    sandbox.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1500, 2000]), 7f32));
+    sandbox.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1800, 2000]), 7f32));
     let job =
-        "deconvolve large.npy --psf psf.tif -o out.npy --iterations 1 --memory 40M --threads 6";
+        "deconvolve large.npy --psf psf.tif -o out.npy --iterations 1 --memory 50M --threads 6";
     let (mut child, mut peak) =
         (sandbox.command(job).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0);
     while child.try_wait().unwrap().is_none() {
@@ -357,7 +357,7 @@ fn an_image_larger_than_the_memory_keeps_to_it() {
         peak = kibibytes.map_or(peak, |number| number.parse().unwrap());
         std::thread::sleep(Duration::from_millis(10));
     }
-    assert!(child.wait().unwrap().success() && (1..40 << 10).contains(&peak), "{peak} KiB");
+    assert!(child.wait().unwrap().success() && (1..50 << 10).contains(&peak), "{peak} KiB");
     assert!(floats(&sandbox, "out.npy").iter().all(|value| (value - 7.0).abs() < 1e-3));
 }
 
@@ -378,9 +378,9 @@ fn bad_input() {
         ("in.tif --psf psf.tif --psf psf.tif", "the number of PSFs is 2: give 1"),
         ("in.tif --psf psf.tif --psf-grid 2x2", "give 4"),
         ("in.tif --psf psf.tif --memory 1M", "even the smallest tile"),
-        ("in.tif --psf psf.tif --memory 25M --tile 300", "leave out --tile"),
+        ("in.tif --psf psf.tif --memory 35M --tile 300", "leave out --tile"),
         ("in.tif --psf psf.tif --voxel 0.6x0.13x0.13", "too far to resample"),
-        ("in.tif --psf psf.tif --voxel 40x9x9 --memory 30M", "all that the memory allows"),
+        ("in.tif --psf psf.tif --voxel 40x9x9 --memory 40M", "all that the memory allows"),
         ("in.tif --psf psf.tif --iterations 0", "--iterations 0"),
         ("in.tif --psf psf.tif --offset nan", "--offset NaN"),
         ("in.tif --psf psf.tif --backend rtl", "no rtl backend"),
