@@ -45,9 +45,13 @@ module rules (
     always @* if (started) begin
         assert (row < `ROWS && beat < `ROW_BEATS);
         assert (\core.transmitter.rows == (m_axis_tvalid ? next_row : row));
-        assert (\core.transmitter.starts_row == (row_ends || !m_axis_tvalid));
-        if (m_axis_tvalid) assert (\core.transmitter.beats == beat && \core.transmitter.in_last_row == in_last_row);
-        else assert (beat == 0);
+        if (!m_axis_tvalid) assert (beat == 0);
+        // With a whole row in each beat, the transmitter has none of these.
+        if (`ROW_BEATS > 1) begin
+            assert (\core.transmitter.starts_row == (row_ends || !m_axis_tvalid));
+            if (m_axis_tvalid) assert (\core.transmitter.beats == beat);
+            if (m_axis_tvalid && !`VIDEO) assert (\core.transmitter.in_last_row == in_last_row);
+        end
     end
 `else
     axi_channel #(2) write_response (clk, rst, s_axil_bvalid, s_axil_bready, s_axil_bresp);
