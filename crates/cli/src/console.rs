@@ -78,7 +78,7 @@ impl Console {
 
     /// The callback for a job's progress.
     pub fn progress(&self) -> impl Fn(f64) -> ControlFlow<()> + Sync {
-        self.progress_of_part(0, 1)
+        move |share| self.show(share)
     }
 
     /// The progress callback for job `index` of `count`.
@@ -87,15 +87,27 @@ impl Console {
         index: usize,
         count: usize,
     ) -> impl Fn(f64) -> ControlFlow<()> + Sync {
-        move |share| {
-            let share = (index as f64 + share) / count as f64;
-            if self.started.elapsed() > BAR_DELAY {
-                self.bar.set_position((share * BAR_STEPS as f64) as u64);
-            }
-            match self.check_interrupt() {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
-            }
+        move |share| self.show((index as f64 + share) / count as f64)
+    }
+
+    /// The progress callback for one of `count` jobs that may run side by side. The bar follows the job if it is
+    /// alone, and otherwise counts those that have finished.
+    pub fn progress_among(&self, count: usize) -> impl Fn(f64) -> ControlFlow<()> + Sync {
+        move |share| self.show(if count == 1 { share } else { 0.0 })
+    }
+
+    pub fn count_finished(&self, finished: usize, count: usize) {
+        let _ = self.show(finished as f64 / count as f64);
+    }
+
+    /// The bar never goes back.
+    fn show(&self, share: f64) -> ControlFlow<()> {
+        if self.started.elapsed() > BAR_DELAY {
+            self.bar.set_position(self.bar.position().max((share * BAR_STEPS as f64) as u64));
+        }
+        match self.check_interrupt() {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
         }
     }
 
@@ -135,13 +147,12 @@ impl Console {
     }
 
     /// A line of the text report, ahead of the rest.
-    pub fn line(&self, text: &str) -> Result<(), Failure> {
+    pub fn line(&self, text: &str) {
         if !self.json
             && let Err(Failure::Job(why)) = self.bar.suspend(|| print(text))
         {
             let _ = self.unprinted.set(why);
         }
-        Ok(())
     }
 
     /// The report, in the form that was asked for.

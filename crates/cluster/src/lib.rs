@@ -2,10 +2,12 @@
 //!
 //! A master hands out tiles by one [`Scheduler`], whatever a worker is. Workers read and write their
 //! own tiles; only a rank that cannot reach the files gets its pixels through the master.
-//! A [`journal`] records the finished tiles, so that a job can be resumed.
+//! A [`journal`] records the finished tiles, so that a job can be resumed. A [`Batch`] shares whole jobs by
+//! the same scheduler.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
+mod batch;
 mod budget;
 pub mod journal;
 mod master;
@@ -22,6 +24,7 @@ mod storage;
 mod transport;
 mod worker;
 
+pub use batch::Batch;
 pub use budget::MemoryBudget;
 pub use master::{Master, WorkerStats};
 pub use messages::{Link, Profile, TileRecord};

@@ -72,6 +72,8 @@ pub trait Link {
     fn size(&self) -> usize;
     /// This process's part of the cores that it shares with other ranks, at least one.
     fn share_of_cores(&self) -> usize;
+    /// How many ranks share this process's host, itself included.
+    fn on_this_host(&self) -> usize;
     /// Returns once the bytes are on their way, and calls `meanwhile` until then. A send cannot be taken
     /// back, so if that gives `false`, all processes end there.
     fn send(&self, rank: usize, bytes: &[u8], meanwhile: &mut dyn FnMut() -> bool);

@@ -20,6 +20,7 @@ const MORE: i32 = 1;
 pub struct World {
     world: SimpleCommunicator,
     share_of_cores: usize,
+    on_this_host: usize,
     /// Dropping it waits for all ranks.
     universe: Cell<Option<Universe>>,
 }
@@ -31,8 +32,10 @@ impl World {
                 Error::backend("MPI has been started before: a process can join one cluster")
             })?;
         let world = universe.world();
-        let share_of_cores = share_of_cores(&world.split_shared(0));
-        Ok(Self { world, share_of_cores, universe: Cell::new(Some(universe)) })
+        let host = world.split_shared(0);
+        let (share_of_cores, on_this_host) = (share_of_cores(&host), host.size() as usize);
+        drop(host);
+        Ok(Self { world, share_of_cores, on_this_host, universe: Cell::new(Some(universe)) })
     }
 }
 
@@ -61,6 +64,10 @@ impl Link for World {
 
     fn share_of_cores(&self) -> usize {
         self.share_of_cores
+    }
+
+    fn on_this_host(&self) -> usize {
+        self.on_this_host
     }
 
     fn send(&self, rank: usize, bytes: &[u8], meanwhile: &mut dyn FnMut() -> bool) {

@@ -16,7 +16,7 @@ use crate::worker::require_memory_for;
 
 /// MPI's own waits spin, and would take a core from the workers.
 pub(crate) const POLL: Duration = Duration::from_millis(1);
-const HEARTBEAT: Duration = Duration::from_secs(2);
+pub(crate) const HEARTBEAT: Duration = Duration::from_secs(2);
 /// A rank that is silent for this long is lost.
 pub(crate) const SILENCE: Duration = Duration::from_secs(60);
 
@@ -54,6 +54,11 @@ impl Ranks {
     /// This process's part of the cores that it shares with other ranks, at least one.
     pub fn share_of_cores(&self) -> usize {
         self.link.share_of_cores()
+    }
+
+    /// How many ranks share this process's host, itself included.
+    pub fn on_this_host(&self) -> usize {
+        self.link.on_this_host()
     }
 
     pub(crate) fn command(&self, rank: usize, command: &Command) {

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array3, ArrayD, Axis, Zip};
+use ndarray::{Array2, Array3, Axis, Zip};
 use pellicle_raster::num_complex::Complex32;
 use pellicle_raster::{Raster, Source, Window, percentiles};
-use pellicle_runtime::Error;
 use pellicle_runtime::turns::angle;
+use pellicle_runtime::{Error, Isa, each};
 
 use crate::planes::{Stack, magnitudes};
 
@@ -52,7 +52,10 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
     let source = Source::lent(raster)?.without_alpha();
     let shown: &[usize] = if colour { &[0, 1, 2] } else { &[0] };
     let values = magnitudes(&source, &Window::whole(shown, stack.size))?;
-    let range = range(values.as_slice().expect("standard layout"));
+    let range = match palette {
+        Palette::Fringes => (0.0, TAU),
+        _ => range(values.as_slice().expect("standard layout")),
+    };
     let shaded = values.map(|value| number(value).map(|value| shade(value, range, palette)));
     for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
         Zip::from(bytes).and(shaded.index_axis(Axis(0), channel % shown.len())).for_each(
@@ -66,9 +69,17 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
 
 /// A picture of the phase of a `complex64` interferogram.
 pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
-    let samples = ArrayD::<Complex32>::try_from(interferogram.samples.clone())?;
-    let phase = samples
-        .mapv(|z| if z == Complex32::ZERO { f32::NAN } else { TAU as f32 * angle(z.re, z.im) });
+    let source = Source::lent(interferogram)?;
+    let samples = source.values::<Complex32>(&Window::whole(&[0], source.size()))?;
+    let mut phase = Array2::zeros(source.size());
+    let (to, from) = (
+        phase.as_slice_mut().expect("standard layout"),
+        samples.as_slice().expect("standard layout"),
+    );
+    each!(Isa::best(), to, [z = from], {
+        let radians = TAU as f32 * angle(z.re, z.im);
+        if (z.re == 0.0) & (z.im == 0.0) { f32::NAN } else { radians }
+    });
     picture(&Raster::new(phase), Palette::Fringes)
 }
 

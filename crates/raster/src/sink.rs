@@ -116,7 +116,8 @@ impl Sink {
         matches!(&self.target, Target::Temporary(_, _, plan) | Target::Draft(_, plan) if matches!(plan.samples, Placement::Tiled(_)))
     }
 
-    /// `samples` are (planes, rows, columns) of the sink's type. The bands of a pixel must come together.
+    /// `samples` are (planes, rows, columns) of the sink's type. The bands of a pixel are best written together, and in
+    /// a draft or in tiles they must be.
     ///
     /// # Errors
     /// The file system refuses.
@@ -223,10 +224,7 @@ pub fn stage(path: &Path, raster: &Raster, options: &RawOptions) -> Result<Stage
     if let Some(encode) = formats::encoder(path) {
         return encoded(path, raster, encode).map_err(failed);
     }
-    let fitted = match Format::of(path) {
-        Format::Raw => raw::fit(path, raster, options).map_err(failed)?,
-        _ => raster.samples.view(),
-    };
+    let fitted = crate::fitted::fit(path, raster, options)?;
     let (shape, dtype) = (fitted.shape(), fitted.dtype());
     let header = Header { shape, dtype, metadata: &raster.metadata, tiled: false };
     let sink = Sink::create(path, header, options)?;

@@ -104,7 +104,7 @@ impl Strided {
         Ok(array)
     }
 
-    /// Rows must lie in order, and bands that share pixels must come together.
+    /// Rows must lie in order. Bands that share pixels come all together, or one by one.
     pub fn write<T: Pod>(
         &self,
         mut file: &File,
@@ -113,6 +113,20 @@ impl Strided {
     ) -> io::Result<()> {
         let [down, bands] = self.strides();
         let mut line = vec![T::zeroed(); window.columns.len() * bands];
+        if window.planes.len() < bands {
+            let (start, band) = (self.start_of(window.planes[0]), window.planes[0] % bands);
+            for (row, values) in window.rows.clone().zip(values.rows()) {
+                let first = start - band + row * down + window.columns.start * bands;
+                self.seek::<T>(file, first)?;
+                file.read_exact(cast_slice_mut(&mut line))?;
+                self.swap(&mut line);
+                ArrayViewMut1::from(&mut line).slice_move(s![band..;bands]).assign(&values);
+                self.swap(&mut line);
+                self.seek::<T>(file, first)?;
+                file.write_all(cast_slice(&line))?;
+            }
+            return Ok(());
+        }
         let mut end = None;
         let mut output = io::BufWriter::with_capacity(1 << 18, &mut file);
         let starts: Vec<usize> = (window.planes.chunks(bands))

@@ -4,6 +4,7 @@
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
+mod cache;
 mod claim;
 mod error;
 mod isa;
@@ -18,13 +19,14 @@ pub mod threads;
 pub mod turns;
 mod value;
 
+pub use cache::cache_folder;
 pub use claim::{Claim, cores};
 pub use error::{Error, ErrorKind, within};
 pub use isa::{Isa, VectorKernel};
 pub use lanes::{only_if, sum_of_pairs};
 pub use memory::{
-    address_space_left, available_memory, catch_out_of_memory, declare_last_resort,
-    keep_freed_memory, require_memory, zeroed,
+    PROCESS_BYTES, address_space_left, available_memory, catch_out_of_memory, declare_last_resort,
+    keep_freed_memory, release_freed_memory, require_memory, total_memory, zeroed,
 };
 pub use message::{Message, Spelling};
 pub use process::{WaitError, poll, run};

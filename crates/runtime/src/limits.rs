@@ -77,23 +77,40 @@ pub fn of_system(root: &Path) -> Option<Headroom> {
     tightest([
         (figure("MemAvailable:").map(|available| available + swap + zfs), Limit::Machine),
         (commit, Limit::Commit),
-        (of_cgroups(root, swap), Limit::Cgroup),
+        (
+            of_cgroups(root, [&|group| left_in_v2(group, swap), &|group| left_in_v1(group, swap)]),
+            Limit::Cgroup,
+        ),
     ])
 }
 
-/// Any ancestor may hold the limit. In a container, only the top of the path exists.
-fn of_cgroups(root: &Path, swap: u64) -> Option<u64> {
+/// The machine's memory, or the limit of a cgroup if that is less.
+pub fn total(root: &Path) -> Option<u64> {
+    let machine =
+        field(&read(&root.join("proc/meminfo")), "MemTotal:").map(|kibibytes| kibibytes * KIB);
+    let limit = |file: &'static str| move |group: &Path| number(&group.join(file));
+    machine
+        .into_iter()
+        .chain(of_cgroups(root, [&limit("memory.max"), &limit("memory.limit_in_bytes")]))
+        .min()
+}
+
+type Figure<'a> = &'a dyn Fn(&Path) -> Option<u64>;
+
+/// The least figure of any group, in version 2 or 1. Any ancestor may hold the limit. In a container, only the top of
+/// the path exists.
+fn of_cgroups(root: &Path, [in_v2, in_v1]: [Figure; 2]) -> Option<u64> {
     let of_hierarchy = |line: &str| {
         let (controllers, path) = line.split_once(':')?.1.split_once(":/")?;
-        let (mount, left): (_, fn(&Path, u64) -> Option<u64>) = match controllers {
-            "" => ("sys/fs/cgroup", left_in_v2),
+        let (mount, figure) = match controllers {
+            "" => ("sys/fs/cgroup", in_v2),
             _ if controllers.split(',').any(|name| name == "memory") => {
-                ("sys/fs/cgroup/memory", left_in_v1)
+                ("sys/fs/cgroup/memory", in_v1)
             }
             _ => return None,
         };
         let groups = Path::new(path).ancestors().map(|group| root.join(mount).join(group));
-        groups.filter_map(|group| left(&group, swap)).min()
+        groups.filter_map(|group| figure(&group)).min()
     };
     read(&root.join("proc/self/cgroup")).lines().filter_map(of_hierarchy).min()
 }
@@ -149,14 +166,18 @@ mod tests {
          Committed_AS: 150 kB\n",
     );
 
-    fn headroom(files: &[(&str, &str)]) -> Option<(u64, Limit)> {
+    fn root_with(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = root.path().join(path);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        of_system(root.path()).map(|headroom| (headroom.bytes, headroom.limit))
+        root
+    }
+
+    fn headroom(files: &[(&str, &str)]) -> Option<(u64, Limit)> {
+        of_system(root_with(files).path()).map(|headroom| (headroom.bytes, headroom.limit))
     }
 
     #[test]
@@ -181,6 +202,10 @@ mod tests {
             ("sys/fs/cgroup/job/memory.swap.max", "0\n"),
         ];
         assert_eq!(headroom(&files), Some((6000, Limit::Cgroup)));
+        assert_eq!(
+            [1, 7].map(|count| total(root_with(&files[..count]).path())),
+            [Some(900 * KIB), Some(9000)]
+        );
         assert_eq!(headroom(&files[..6]), Some((6000 + 100 * KIB, Limit::Cgroup)));
     }
 

@@ -5,6 +5,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
@@ -17,6 +18,11 @@ const MIB: u64 = 1 << 20;
 const MIN_CHECKED_BYTES: u64 = 16 * MIB;
 /// For what the allocator wastes, and for the small arrays that no estimate counts.
 const SLACK_BYTES: u64 = 4 * MIB;
+
+/// The program itself, and its allocator's slack. An unoptimised build's code alone keeps 28 MiB resident.
+pub const PROCESS_BYTES: usize = if cfg!(debug_assertions) { 36 << 20 } else { 15 << 20 };
+/// What a system that does not tell is taken to have.
+const ASSUMED_TOTAL: u64 = 16 << 30;
 
 static HAS_LAST_RESORT: AtomicBool = AtomicBool::new(false);
 
@@ -46,6 +52,14 @@ pub fn require_memory(bytes: usize) -> Result<(), Error> {
         limit.name(),
         left / MIB,
     )))
+}
+
+/// The machine's memory, or the limit of the batch job or container if that is less. Unlike what is free, it is the
+/// same from one run to the next.
+pub fn total_memory() -> u64 {
+    static TOTAL: LazyLock<u64> =
+        LazyLock::new(|| limits::total(Path::new("/")).unwrap_or(ASSUMED_TOTAL));
+    *TOTAL
 }
 
 /// What a job can count on getting now; `None` if no limit is known.
@@ -106,9 +120,9 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     values
 }
 
-/// What the allocator has kept would count as used.
+/// Gives the system back what the allocator has kept, which would count as used.
 #[allow(unsafe_code)]
-fn release_freed_memory() {
+pub fn release_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it may be called at any time, and touches only memory that is free.
     unsafe {

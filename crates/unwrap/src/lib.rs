@@ -6,7 +6,7 @@
 //! [`arm()`] and [`relax()`] each have a `reference`, a `cpu`, a `cuda` and a `fixed` module, built
 //! on the shared `sweep`; [`Lp`] has the first three. The integer steps (`flow`, `regions`) are the
 //! same for every backend. [`realtime()`] is in fixed point alone, and has a `reference` and a `cpu`.
-//! [`minimise()`] is for costs that the caller gives.
+//! [`minimise()`] is for costs that the caller gives, and [`pieces`] for images that do not fit the memory.
 //!
 //! This crate is internal to Pellicle; the stable interface is the crate `pellicle`.
 
@@ -16,6 +16,7 @@ mod convex;
 mod fill;
 mod flow;
 mod lp;
+pub mod pieces;
 mod realtime;
 mod regions;
 mod relax;

@@ -13,6 +13,8 @@ const BLOCK: usize = 8;
 
 pub struct Residues {
     pub count: usize,
+    /// The residues and the loops of each block.
+    counts: Array2<[u16; 2]>,
     /// For each block, the fraction of loops that are residues in it and the eight around it.
     density: Array2<f32>,
 }
@@ -39,7 +41,14 @@ impl Residues {
             density: Array2::from_shape_vec(shape, density.collect())
                 .expect("one density per block"),
             count: counts.iter().map(|&[residues, _]| usize::from(residues)).sum(),
+            counts,
         }
+    }
+
+    /// Those whose last pixel is in these rows and columns, which start and end at the borders of blocks.
+    pub fn count_in(&self, area: &[Range<usize>; 2]) -> usize {
+        let [rows, columns] = area.clone().map(|span| span.start / BLOCK..span.end.div_ceil(BLOCK));
+        self.counts.slice(s![rows, columns]).iter().map(|&[count, _]| usize::from(count)).sum()
     }
 
     /// The fraction of residues among the loops of about 24 x 24 pixels around this one.

@@ -19,6 +19,13 @@ pub const SHAPES: &[(usize, usize)] = &[
     (81, 55),
     (64, 65),
     (150, 171),
+    // The same sizes on the grid of the surface.
+    (1, 2799),
+    (2800, 1),
+    (68, 79),
+    (79, 111),
+    (80, 112),
+    (161, 109),
 ];
 
 pub struct RandomScene {

@@ -47,9 +47,7 @@ impl Verilator {
         if major < Some(MIN_MAJOR_VERSION) {
             return Err(missing(format!("Verilator {version} will not do")));
         }
-        let chosen = std::env::var_os("PELLICLE_CACHE").filter(|path| !path.is_empty());
-        let cache = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("pellicle")));
-        let cache = cache.ok_or_else(|| {
+        let cache = pellicle_runtime::cache_folder().ok_or_else(|| {
             Error::backend("there is no cache folder for Verilator's builds: set PELLICLE_CACHE")
         })?;
         Ok(Self { version: version.into(), cache })

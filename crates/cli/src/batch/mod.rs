@@ -1,11 +1,14 @@
 //! One option, and a file for each of several inputs.
 
+pub mod ledger;
 mod pattern;
+mod share;
 
 use std::path::{Path, PathBuf, is_separator};
 
 pub use pattern::expand;
 use pellicle_raster::check_output;
+pub use share::SharedMemory;
 
 use crate::console::Failure;
 use crate::outputs::make_folder;

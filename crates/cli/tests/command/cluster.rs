@@ -1,4 +1,4 @@
-//! `deconvolve --mpi`, under Open MPI's `mpirun`.
+//! `deconvolve --mpi` and `unwrap --mpi`, under Open MPI's `mpirun`.
 
 #[cfg(not(feature = "mpi"))]
 #[test]
@@ -137,5 +137,47 @@ mod with_mpi {
                 "{said}"
             );
         }
+    }
+
+    #[test]
+    fn the_ranks_share_a_batch_and_a_second_run_does_the_rest() {
+        let sandbox = Sandbox::new();
+        let names = Vec::from_iter((0..7).map(|index| format!("{index}.npy")));
+        (0..6).for_each(|seed| {
+            sandbox.save(&names[seed], crate::large::wrapped((60, 70), seed as u64))
+        });
+        let job = format!("unwrap {} --json -o", names.join(" "));
+        let run = || {
+            let mut command = mpirun(&sandbox, &[&["-n", "3"]], &format!("{job} shared"));
+            let output = command.env("PELLICLE_CACHE", sandbox.path("cache")).output().unwrap();
+            (output.status.success(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+        };
+        let (is_done, report) = run();
+        assert!(
+            !is_done && report["failures"][0]["input"] == "6.npy" && report["skipped"] == 0,
+            "{report}"
+        );
+        sandbox.save("6.npy", crate::large::wrapped((60, 70), 6));
+        let (is_done, report) = run();
+        assert!(is_done && report["skipped"] == 6, "{report}");
+        sandbox.succeeds(&format!("{job} alone"));
+        for index in 0..7 {
+            assert!(same_bytes(
+                &sandbox,
+                &format!("shared/{index}.unw.npy"),
+                &format!("alone/{index}.unw.npy")
+            ));
+        }
+
+        // A rank in another folder would write its results there.
+        fs::create_dir(sandbox.path("elsewhere")).unwrap();
+        let elsewhere = sandbox.path("elsewhere");
+        let groups: [&[&str]; 2] =
+            [&["-n", "1"], &["-n", "1", "--wdir", elsewhere.to_str().unwrap()]];
+        let output = mpirun(&sandbox, &groups, &format!("{job} shared")).output().unwrap();
+        assert!(
+            !output.status.success()
+                && String::from_utf8_lossy(&output.stderr).contains("rank 1: ")
+        );
     }
 }

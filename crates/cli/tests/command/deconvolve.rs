@@ -342,13 +342,9 @@ fn nodata_is_unmeasured() {
     assert!(same_bytes(&sandbox, "out.npy", "expected.npy"));
 }
 
+/// The most that a job which succeeds has had resident.
 #[cfg(target_os = "linux")]
-#[test]
-fn an_image_larger_than_the_memory_keeps_to_it() {
-    let sandbox = sandbox_with(&[3, 9, 9]);
-    sandbox.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1800, 2000]), 7f32));
-    let job =
-        "deconvolve large.npy --psf psf.tif -o out.npy --iterations 1 --memory 50M --threads 6";
+pub fn peak_kibibytes(sandbox: &Sandbox, job: &str) -> usize {
     let (mut child, mut peak) =
         (sandbox.command(job).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0);
     while child.try_wait().unwrap().is_none() {
@@ -357,7 +353,19 @@ fn an_image_larger_than_the_memory_keeps_to_it() {
         peak = kibibytes.map_or(peak, |number| number.parse().unwrap());
         std::thread::sleep(Duration::from_millis(10));
     }
-    assert!(child.wait().unwrap().success() && (1..50 << 10).contains(&peak), "{peak} KiB");
+    assert!(child.wait().unwrap().success(), "{job}");
+    peak
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_image_larger_than_the_memory_keeps_to_it() {
+    let sandbox = sandbox_with(&[3, 9, 9]);
+    sandbox.save("large.npy", ArrayD::from_elem(IxDyn(&[4, 1800, 2000]), 7f32));
+    let job =
+        "deconvolve large.npy --psf psf.tif -o out.npy --iterations 1 --memory 50M --threads 6";
+    let peak = peak_kibibytes(&sandbox, job);
+    assert!((1..50 << 10).contains(&peak), "{peak} KiB");
     assert!(floats(&sandbox, "out.npy").iter().all(|value| (value - 7.0).abs() < 1e-3));
 }
 

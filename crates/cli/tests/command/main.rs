@@ -14,6 +14,7 @@ mod generate_and_checks;
 mod inputs;
 mod insar;
 mod labels;
+mod large;
 mod oqm;
 mod radar_files;
 mod shared_behaviour;

@@ -66,9 +66,9 @@ impl<T> Source<'_, T> {
         Ok(Block { first, columns: self.shape.1, samples })
     }
 
-    /// Splits `rows` into blocks. All but the last are a multiple of `unit` long.
-    fn spans(&self, rows: Range<usize>, unit: usize) -> Vec<Range<usize>> {
-        let step = BLOCK_PIXELS.div_ceil(self.shape.1).next_multiple_of(unit);
+    /// Splits `rows` into blocks of about so many `pixels`. All but the last are a multiple of `unit` long.
+    fn spans(&self, rows: Range<usize>, unit: usize, pixels: usize) -> Vec<Range<usize>> {
+        let step = pixels.div_ceil(self.shape.1).next_multiple_of(unit);
         rows.clone().step_by(step).map(|first| first..rows.end.min(first + step)).collect()
     }
 }

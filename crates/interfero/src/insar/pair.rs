@@ -9,7 +9,7 @@ use pellicle_runtime::Progress;
 use pellicle_runtime::turns::length;
 use rayon::prelude::*;
 
-use super::{Backend, Block, Registration, Slc, Source, cpu, reference, signed};
+use super::{BLOCK_PIXELS, Backend, Block, Registration, Slc, Source, cpu, reference, signed};
 use crate::windows::window_sum;
 use crate::{Error, Shape};
 
@@ -83,7 +83,11 @@ impl Pair<'_> {
             self.registration.map(|registration| registration.carrier.taps.map(cpu::Table::new)),
             1.0 / (looks.0 * looks.1) as f32,
         );
-        for span in self.reference.spans(rows.start..rows.start + shape.0 * looks.0, looks.0) {
+        // Resampling reads rows beyond each block. Without it, blocks that stay in the cache are faster.
+        let pixels = if self.registration.is_some() { BLOCK_PIXELS } else { BLOCK_PIXELS / 8 };
+        for span in
+            self.reference.spans(rows.start..rows.start + shape.0 * looks.0, looks.0, pixels)
+        {
             let inputs = self.read(&span, looks, ramp)?;
             let line = |first: usize| {
                 let sums = match self.backend {

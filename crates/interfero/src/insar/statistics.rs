@@ -25,7 +25,7 @@ impl Statistics {
         let (mut amplitudes, mut counts) =
             (Array2::<f32>::zeros(shape), Array2::<f32>::zeros(shape));
         let (mut row_lags, mut column_lag) = (Vec::new(), Complex64::ZERO);
-        for span in image.spans(0..rows, 1) {
+        for span in image.spans(0..rows, 1, super::BLOCK_PIXELS) {
             let block = image.block(span.start as isize..span.end as isize + 1)?;
             let of_row = |spare: &mut Vec<f32>, row: usize| {
                 let here = block.row(row as isize).expect("it was read");

@@ -14,8 +14,7 @@ use crate::{Backend, Error, Execution, Raster};
 
 const MIB: f64 = (1 << 20) as f64;
 const USUAL_LIMIT: f64 = 4096.0 * MIB;
-/// The program itself, and its allocator's slack. An unoptimised build's code alone keeps 28 MiB resident.
-const PROCESS_BYTES: f64 = if cfg!(debug_assertions) { 36.0 } else { 15.0 } * MIB;
+const PROCESS_BYTES: f64 = pellicle_runtime::PROCESS_BYTES as f64;
 /// Tiles are planned for this many threads on every machine, so that the result does not depend on the thread count.
 const PLANNED_THREADS: usize = 4;
 /// A PSF of up to this many samples is prepared even over the memory limit, so that the error can state the total need.

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use pellicle_runtime::{require_memory, zeroed};
+use pellicle_unwrap::pieces::Area;
 use rayon::prelude::*;
 
 use super::Layer;
@@ -51,6 +52,16 @@ impl Estimate {
             (difference - difference.round()) as f32
         };
         phase.par_iter().zip(&self.0).with_min_len(CHUNK).map(flatten).collect()
+    }
+
+    /// The sum over the valid pixels of an area of the cycles that it adds to them. `phase` has rows of `width`.
+    pub fn cycles_in(&self, phase: &[f32], width: usize, [rows, columns]: &Area) -> i64 {
+        let of_row = |row: usize| {
+            let pixels = columns.clone().map(|column| row * width + column);
+            let cycles = pixels.map(|at| (self.0[at] - f64::from(phase[at])).round());
+            cycles.filter(|cycles| !cycles.is_nan()).sum::<f64>() as i64
+        };
+        rows.clone().into_par_iter().map(of_row).sum()
     }
 
     /// With a `sign` of 1, it turns the cycles of the flattened phase into those of `phase`. With -1, it does the reverse.

@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use ndarray::{Axis, CowArray, Ix3};
 use pellicle_job::planes::{Stack, magnitudes};
 use pellicle_raster::{Source, Value, Window, with_samples};
 use pellicle_runtime::message;
+use pellicle_unwrap::pieces::Area;
 use rayon::prelude::*;
 
 use super::phase::{CHUNK, any};
+use super::sample::{Sample, with_sample};
 use crate::{Dtype, Error, Metadata, Raster};
 
 /// Estimators and resampling overshoot 0 and 1, but not by more than this.
@@ -19,7 +22,11 @@ const COHERENCE_RANGE: std::ops::RangeInclusive<f32> = -0.25..=1.5;
 pub struct Layer<'a> {
     source: Source<'a>,
     pub stack: Stack,
+    /// The part of each plane that is read.
+    pub area: Area,
     bands: Bands,
+    /// Whether the whole of the first plane has an amplitude, and whether any value at all is over 1.
+    facts: Arc<[OnceLock<bool>; 2]>,
 }
 
 /// What the planes of a source are.
@@ -36,7 +43,11 @@ enum Bands {
 impl<'a> Layer<'a> {
     /// An image of phase.
     pub fn of(raster: &'a Raster<'a>) -> Result<Self, Error> {
-        let mut source = lend(raster)?.join_quadrature();
+        Self::of_source(lend(raster)?)
+    }
+
+    pub fn of_source(source: Source<'a>) -> Result<Self, Error> {
+        let mut source = source.join_quadrature();
         if let [first, second, ..] = &source.quadrature_names()[..] {
             return Err(Error::input(message!(
                 "the image has several pairs of I and Q bands: pick one with ",
@@ -60,7 +71,27 @@ impl<'a> Layer<'a> {
             _ => Bands::Images,
         };
         let stack = Stack::of(if bands == Bands::Images { shape } else { &shape[1..] })?;
-        Ok(Self { source, stack, bands })
+        let area = [0..stack.size.0, 0..stack.size.1];
+        Ok(Self { source, stack, area, bands, facts: Arc::default() })
+    }
+
+    /// The same planes, of which only `area` is read.
+    pub fn cropped(&self, area: &Area) -> Layer<'_> {
+        let (stack, facts) = (self.stack.clone(), self.facts.clone());
+        Layer { source: self.source.view(), stack, area: area.clone(), bands: self.bands, facts }
+    }
+
+    /// The rows and columns of its area.
+    pub fn size(&self) -> (usize, usize) {
+        (self.area[0].len(), self.area[1].len())
+    }
+
+    pub fn result_dtype(&self) -> Dtype {
+        if matches!(self.source.dtype(), Dtype::F64 | Dtype::Complex128) {
+            Dtype::F64
+        } else {
+            Dtype::F32
+        }
     }
 
     /// Samples that are stored as `value` are missing too.
@@ -82,7 +113,11 @@ impl<'a> Layer<'a> {
 
     /// Wraps a mask, a coherence or an estimate for this image, aligned with its grid.
     pub fn beside(&self, raster: &'a Raster<'a>, what: &str) -> Result<Self, Error> {
-        let aligned = lend(raster)?.aligned_to(self.source.metadata(), self.stack.size);
+        self.beside_source(lend(raster)?, what)
+    }
+
+    pub fn beside_source(&self, source: Source<'a>, what: &str) -> Result<Self, Error> {
+        let aligned = source.aligned_to(self.source.metadata(), self.stack.size);
         let mut other =
             Self::new(aligned.map_err(|why| Error::input(message!("the {what}: ", why)))?, true)?;
         let ((rows, columns), size) = (self.stack.size, other.stack.size);
@@ -122,13 +157,63 @@ impl<'a> Layer<'a> {
         }
         let mut possible = Vec::new();
         for band in 0..2 {
-            let values = magnitudes(&self.source, &Window::whole(&[band], self.stack.size))?;
-            let values = values.as_slice().expect("standard layout");
-            if !any(values, |value| value.is_finite() & !COHERENCE_RANGE.contains(&value)) {
+            if !self
+                .has_value(band, |value| value.is_finite() & !COHERENCE_RANGE.contains(&value))?
+            {
                 possible.push(band);
             }
         }
         Ok(only(possible))
+    }
+
+    /// Whether the magnitude of any sample in a plane of the source passes `test`, in the area or not.
+    fn has_value(&self, plane: usize, test: impl Fn(f32) -> bool + Sync) -> Result<bool, Error> {
+        let ((rows, columns), [_, unit_rows, unit_columns]) = (self.stack.size, self.source.unit());
+        let width = (CHUNK / unit_rows).max(1).next_multiple_of(unit_columns).min(columns);
+        let height = CHUNK.div_ceil(width).next_multiple_of(unit_rows);
+        for top in (0..rows).step_by(height) {
+            for left in (0..columns).step_by(width) {
+                let (rows, columns) =
+                    (top..rows.min(top + height), left..columns.min(left + width));
+                let values = magnitudes(&self.source, &Window { planes: &[plane], rows, columns })?;
+                if any(values.as_slice().expect("standard layout"), &test) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Finds one of `facts` once, for all pieces.
+    fn fact(
+        &self,
+        number: usize,
+        find: impl FnOnce() -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        let known = self.facts[number].get().copied().map_or_else(find, Ok)?;
+        Ok(*self.facts[number].get_or_init(|| known))
+    }
+
+    /// Some programs leave a whole band of amplitude zero, and it then says nothing.
+    pub fn has_amplitude(&self) -> Result<bool, Error> {
+        match self.bands {
+            Bands::AmplitudeFirst => self.fact(0, || self.has_value(0, |value| value.abs() > 0.0)),
+            _ => Ok(self.source.dtype().is_complex()),
+        }
+    }
+
+    pub fn amplitude(&self, values: &mut [f32]) -> Result<(), Error> {
+        self.by_rows(values, |rows, values| {
+            let read = magnitudes(&self.source, &self.rows(&[0], rows))?;
+            values.copy_from_slice(read.as_slice().expect("standard layout"));
+            Ok(())
+        })
+    }
+
+    /// The value of one pixel of plane `index`, or its magnitude.
+    pub fn level(&self, index: usize, pixel: usize) -> Result<f64, Error> {
+        let (row, column) = (pixel / self.size().1, pixel % self.size().1);
+        with_sample!(self, T => Ok(self.values::<T>(index, row..row + 1)?[[0, 0, column]].level()))
     }
 
     /// The source's plane that goes with plane `index` of the image.
@@ -137,7 +222,8 @@ impl<'a> Layer<'a> {
     }
 
     fn rows<'p>(&self, planes: &'p [usize], rows: Range<usize>) -> Window<'p> {
-        Window { planes, rows, columns: 0..self.stack.size.1 }
+        let top = self.area[0].start;
+        Window { planes, rows: top + rows.start..top + rows.end, columns: self.area[1].clone() }
     }
 
     /// Some rows of the plane that goes with plane `index` of the image.
@@ -156,23 +242,23 @@ impl<'a> Layer<'a> {
         pixels: &mut [T],
         job: impl Fn(Range<usize>, &mut [T]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
-        let width = self.stack.size.1;
-        let step = CHUNK.div_ceil(width);
-        pixels.par_chunks_mut(step * width).enumerate().try_for_each(|(index, pixels)| {
-            job(index * step..index * step + pixels.len() / width, pixels)
-        })
+        // A file's blocks are each decoded once.
+        let ((height, width), top) = (self.size(), self.area[0].start);
+        let step = CHUNK.div_ceil(width).next_multiple_of(self.source.unit()[1]);
+        let (first, rest) = pixels.split_at_mut((step - top % step).min(height) * width);
+        let starts = (first.len() / width..).step_by(step);
+        let bands = Vec::from_iter(
+            [(0, first)].into_iter().chain(starts.zip(rest.chunks_mut(step * width))),
+        );
+        bands
+            .into_par_iter()
+            .try_for_each(|(start, pixels)| job(start..start + pixels.len() / width, pixels))
     }
 
-    /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does. Some programs leave the
-    /// whole band zero, and it then says nothing.
+    /// Masks `turns` where this image has an amplitude of zero, as SNAPHU does.
     pub fn mask_by_amplitude(&self, turns: &mut [f32]) -> Result<(), Error> {
-        if self.bands != Bands::AmplitudeFirst {
-            return Ok(());
-        }
-        let amplitude = self.source.values::<f32>(&Window::whole(&[0], self.stack.size))?;
-        let is_filled =
-            any(amplitude.as_slice().expect("standard layout"), |value| value.abs() > 0.0);
-        if is_filled { self.mask_by_planes(&[0], turns) } else { Ok(()) }
+        let is_masked = self.bands == Bands::AmplitudeFirst && self.has_amplitude()?;
+        if is_masked { self.mask_by_planes(&[0], turns) } else { Ok(()) }
     }
 
     /// Masks `turns` where this mask is zero: black or transparent, if it is a picture.
@@ -208,6 +294,7 @@ impl<'a> Layer<'a> {
         if let Some(crate::Samples::F32(samples)) =
             self.source.array().filter(|_| self.source.is_plain())
             && let Some(values) = pellicle_job::planes::plane(samples.view(), plane).to_slice()
+            && values.len() == turns.len()
             && !any(values, |value| !(0.0..=1.0).contains(&value))
         {
             return Ok(values.into());
@@ -220,7 +307,7 @@ impl<'a> Layer<'a> {
 
         let mut values = pellicle_runtime::zeroed(turns.len());
         self.by_rows(&mut values, |rows, values| {
-            let turns = &turns[rows.start * self.stack.size.1..];
+            let turns = &turns[rows.start * self.size().1..];
             let read = magnitudes(&self.source, &self.rows(&[plane], rows))?;
             let pairs = read.as_slice().expect("standard layout").iter().zip(turns);
             for (value, (&read, turns)) in values.iter_mut().zip(pairs) {
@@ -230,16 +317,20 @@ impl<'a> Layer<'a> {
         })?;
         let in_bytes = self.source.dtype() == Dtype::U8
             && !self.source.has_scaling()
-            && any(&values, |value| value > 1.0);
+            && (any(&values, |value| value > 1.0)
+                || self.size() != self.stack.size
+                    && self.fact(1, || self.has_value(plane, |value| value > 1.0))?);
         let full = if in_bytes { 255.0 } else { 1.0 };
-        if let Some(value) =
-            values.par_iter().find_first(|&&value| !COHERENCE_RANGE.contains(&(value / full)))
-        {
+        let is_outside = |value: f32| !COHERENCE_RANGE.contains(&(value / full));
+        if any(&values, is_outside) {
+            let value = values.iter().find(|&&value| is_outside(value)).expect("there is one");
             return Err(Error::input(format!(
                 "the coherence holds {value}: scale it to lie from 0 to 1, or to 255 in bytes"
             )));
         }
-        values.par_iter_mut().for_each(|value| *value = (*value / full).clamp(0.0, 1.0));
+        values.par_chunks_mut(CHUNK).for_each(|values| {
+            values.iter_mut().for_each(|value| *value = (*value / full).clamp(0.0, 1.0));
+        });
         Ok(values.into())
     }
 
@@ -247,7 +338,7 @@ impl<'a> Layer<'a> {
         if !self.source.metadata().is_colour() {
             return Ok(true);
         }
-        let band = |band| self.source.stored(&Window::whole(&[band], self.stack.size));
+        let band = |band| self.source.stored(&self.rows(&[band], 0..self.size().0));
         let red = band(0)?;
         Ok(band(1)? == red && band(2)? == red)
     }
@@ -260,6 +351,16 @@ fn lend<'a>(raster: &'a Raster<'a>) -> Result<Source<'a>, Error> {
     }
     let plane = with_samples!(&raster.samples, array => Raster::new(array.index_axis(Axis(2), 0)));
     Ok(Source::new(plane.with_metadata(raster.metadata.clone()))?)
+}
+
+/// The same for a file, which is then read whole.
+pub fn without_last_band(source: Source<'static>) -> Result<Source<'static>, Error> {
+    if !matches!(source.shape(), [(2..), (2..), 1]) || source.has_mask() {
+        return Ok(source);
+    }
+    let Raster { samples, metadata, .. } = source.into_raster()?;
+    let plane = with_samples!(samples, array => Raster::new(array.into_owned().index_axis_move(Axis(2), 0)));
+    Ok(Source::new(plane.with_metadata(metadata))?)
 }
 
 pub fn has_band_last(raster: &Raster) -> bool {

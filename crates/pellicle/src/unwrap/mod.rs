@@ -15,18 +15,26 @@
 //! ```
 
 mod backend;
+mod budget;
 mod estimate;
+mod file;
 mod layers;
 mod method;
 mod options;
 mod period;
 mod phase;
+mod pieces;
 mod plane;
 mod report;
+mod results;
 mod run;
 mod sample;
+mod stack;
+mod totals;
 
 pub(crate) use backend::choose as choose_backend;
+pub use budget::memory_limit;
+pub use file::{FileJob, Files, Written};
 pub(crate) use layers::Layer;
 pub(crate) use method::{Unwrapper, doubt, too_steep};
 pub use options::{Arithmetic, ArmOptions, Method, Order, UnwrapOptions};

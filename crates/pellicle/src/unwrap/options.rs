@@ -116,6 +116,9 @@ options! {
         pub method: Method = Method::Relax => method_option(),
         /// The exponent of the norm that [`Method::Lp`] minimises.
         pub p: f64 = 0.0 => norm_option(),
+        /// The memory that the process may use, such as 500M or 8G. A plane that needs more is unwrapped in pieces,
+        /// through a scratch file. Arrays that are already in memory do not count. By default it is half of the machine's.
+        pub memory: Option<u64> = None => option().kind(Kind::Bytes).under("Large jobs"),
         /// The parameters of [`Method::Arm`].
         pub arm: ArmOptions = ArmOptions::default() => { group for_arm },
     }

@@ -2,15 +2,15 @@
 
 use std::f64::consts::TAU;
 
-use pellicle_job::planes::Stack;
+use ndarray::Array2;
 use pellicle_runtime::{Isa, Message, message, zeroed};
 use pellicle_unwrap::MAX_TURNS;
 use rayon::prelude::*;
 
 use super::period::{range, wrapping_range};
-use super::sample::Sample;
+use super::sample::{Sample, with_sample};
 use super::{Layer, UnwrapOptions};
-use crate::Error;
+use crate::{Error, Samples};
 
 /// The number of pixels per parallel task.
 pub const CHUNK: usize = 1 << 14;
@@ -74,13 +74,26 @@ impl PhaseScale {
     }
 
     /// Converts plane `index` to turns.
-    pub fn turns<T: Sample>(
+    pub fn turns(self, image: &Layer, index: usize, isa: Isa) -> Result<Vec<f32>, Error> {
+        with_sample!(image, T => self.turns_of::<T>(image, index, isa))
+    }
+
+    /// Adds `cycles` to plane `index`, which is masked where `turns` is.
+    pub fn radians(
         self,
         image: &Layer,
         index: usize,
+        solved: (&[f32], &[i32]),
         isa: Isa,
-    ) -> Result<Vec<f32>, Error> {
-        let mut turns = zeroed(image.stack.size.0 * image.stack.size.1);
+    ) -> Result<Samples<'static>, Error> {
+        with_sample!(image, T => {
+            let radians = self.radians_of::<T>(image, index, solved, isa)?;
+            Ok(Array2::from_shape_vec(image.size(), radians).expect("a value for each pixel").into())
+        })
+    }
+
+    fn turns_of<T: Sample>(self, image: &Layer, index: usize, isa: Isa) -> Result<Vec<f32>, Error> {
+        let mut turns = zeroed(image.size().0 * image.size().1);
         image.by_rows(&mut turns, |rows, turns| {
             let samples = image.values::<T>(index, rows)?;
             let samples = samples.as_slice().expect("standard layout");
@@ -98,7 +111,7 @@ impl PhaseScale {
         Ok(turns)
     }
 
-    pub fn radians<T: Sample>(
+    fn radians_of<T: Sample>(
         self,
         image: &Layer,
         index: usize,
@@ -107,7 +120,7 @@ impl PhaseScale {
     ) -> Result<Vec<T::Radians>, Error> {
         let mut radians = zeroed(turns.len());
         image.by_rows(&mut radians, |rows, radians| {
-            let first = rows.start * image.stack.size.1;
+            let first = rows.start * image.size().1;
             let samples = image.values::<T>(index, rows)?;
             let samples = samples.as_slice().expect("standard layout");
             isa.fill(
@@ -125,12 +138,12 @@ impl PhaseScale {
         Ok(radians)
     }
 
-    /// Rejects values that cannot be on this scale. `turns` is one plane of `stack`.
-    pub fn check(self, turns: &[f32], stack: &Stack) -> Result<(), Error> {
+    /// Rejects values that cannot be on this scale. `turns` is one plane of `image`.
+    pub fn check(self, turns: &[f32], image: &Layer) -> Result<(), Error> {
         if self.is_complex {
             return Ok(());
         }
-        let ([low, high], width) = (range(turns), stack.size.1);
+        let ([low, high], width) = (range(turns), image.size().1);
         let in_units = |turns: f32| (f64::from(turns) * self.period) as f32;
         let max = if self.has_period { MAX_TURNS } else { MAX_TURNS_OF_RADIANS };
         if low.abs().max(high.abs()) > max {
@@ -141,7 +154,7 @@ impl PhaseScale {
                 message!("which are not wrapped radians; ", give_a_period())
             };
             let of_bands =
-                (stack.planes() > 1).then(|| message!(", or the phase's band with ", [band]));
+                (image.stack.planes() > 1).then(|| message!(", or the phase's band with ", [band]));
             return Err(Error::input(message!(
                 "the values reach from {from:.6?} to {to:.6?}, ",
                 cause,

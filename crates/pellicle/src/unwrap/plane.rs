@@ -1,104 +1,142 @@
-//! Unwraps one plane from samples to radians, and collects statistics over all planes.
+//! Unwraps one plane, or one piece of it, from samples to cycles and back to radians.
 
 use std::borrow::Cow;
+use std::time::Instant;
 
-use ndarray::Array2;
-use pellicle_job::Reporting;
-use pellicle_runtime::{Isa, Progress, message};
-use pellicle_unwrap::{Fill, Scene, Solution};
+use pellicle_runtime::{Isa, Progress};
+use pellicle_unwrap::pieces::Area;
+use pellicle_unwrap::{Components, Fill, Scene, Solution};
 
 use super::estimate::Estimate;
-use super::method::{Unwrapper, doubt, too_steep};
+use super::method::Unwrapper;
 use super::phase::{PhaseScale, any};
-use super::sample::Sample;
+use super::totals::Totals;
 use super::{Layer, Method, UnwrapOptions};
-use crate::{Error, Report};
+use crate::{Error, Samples};
 
 /// Planes no wider than this are more likely an array whose bands come last.
 const MAX_BANDS: usize = 8;
 
-pub struct Job<'a, 'b> {
+/// The inputs, and how they are read.
+pub struct Job<'a> {
     pub image: Layer<'a>,
     pub mask: Option<Layer<'a>>,
     pub coherence: Option<Layer<'a>>,
     pub estimate: Option<Layer<'a>>,
     pub phase_scale: PhaseScale,
-    pub options: &'a UnwrapOptions<'a>,
-    pub unwrapper: Unwrapper<'b>,
+    pub options: UnwrapOptions<'a>,
     pub isa: Isa,
 }
 
-/// Totals over the planes so far.
-#[derive(Default)]
-pub struct Totals {
-    pub residues: usize,
-    pub rounds: usize,
-    pub iterations: usize,
-    pub components: usize,
-    pub unconverged: usize,
-    pub saturated: u64,
-    pub doubtful: Vec<usize>,
-    empty: usize,
-    fill: usize,
-    fill_value: f32,
-    has_other_fill: bool,
-    /// The fewest levels of `arm` that some plane allows, if that is fewer than were asked for.
-    levels_that_fit: Option<usize>,
+/// A plane's phase in turns, which is NaN where it is masked.
+pub struct Wrapped {
+    pub turns: Vec<f32>,
+    pub estimate: Option<Estimate>,
 }
 
-type Labels = Option<Array2<u32>>;
+/// A plane's cycles. Its fill is still masked in the phase.
+pub struct Solved {
+    pub cycles: Vec<i32>,
+    pub components: Option<Components>,
+    pub fill: Option<Fill>,
+    pub totals: Totals,
+}
 
-impl Job<'_, '_> {
-    pub fn run<T: Sample>(
-        &mut self,
-        index: usize,
-        totals: &mut Totals,
-        progress: Progress,
-    ) -> Result<(Array2<T::Radians>, Labels), Error> {
-        let shape = self.image.stack.size;
-        check_bands_come_first(self.image.stack.planes(), shape)?;
-        let mut turns = self.phase_scale.turns::<T>(&self.image, index, self.isa)?;
-        let (cycles, labels) = self.cycles(&mut turns, level::<T>, index, totals, progress)?;
-        let radians =
-            self.phase_scale.radians::<T>(&self.image, index, (&turns, &cycles), self.isa)?;
-        Ok((Array2::from_shape_vec(shape, radians).expect("a value for each pixel"), labels))
+impl<'a> Job<'a> {
+    /// Checks that the inputs go together. `layers` are the mask, the coherence and the estimate, which `beside` aligns.
+    pub fn new<L>(
+        image: Layer<'a>,
+        [mask, coherence, estimate]: [Option<L>; 3],
+        beside: impl Fn(&Layer<'a>, L, &str) -> Result<Layer<'a>, Error>,
+        options: &UnwrapOptions<'a>,
+        isa: Isa,
+    ) -> Result<Self, Error> {
+        let image = image.with_nodata(options.nodata);
+        let phase_scale = PhaseScale::of(&image, options)?;
+        let beside =
+            |layer: Option<L>, what| layer.map(|layer| beside(&image, layer, what)).transpose();
+        let (mask, coherence) = (beside(mask, "mask")?, beside(coherence, "coherence")?);
+        let estimate = beside(estimate, "estimate")?;
+        check_bands_come_first(image.stack.planes(), image.stack.size)?;
+        Ok(Self { image, mask, coherence, estimate, phase_scale, options: *options, isa })
     }
 
-    /// Masks `turns`, and finds the cycles of what is left.
-    fn cycles(
-        &mut self,
-        turns: &mut [f32],
-        level: fn(&Layer, usize, usize) -> Result<f64, Error>,
+    /// The same job for an area of its planes.
+    pub fn cropped(&self, area: &Area) -> Job<'_> {
+        let [mask, coherence, estimate] = [&self.mask, &self.coherence, &self.estimate]
+            .map(|layer| Some(layer.as_ref()?.cropped(area)));
+        Job { image: self.image.cropped(area), mask, coherence, estimate, ..*self }
+    }
+
+    /// Unwraps a whole plane. Returns its radians, and any labels.
+    pub fn run(
+        &self,
         index: usize,
-        totals: &mut Totals,
+        unwrapper: &mut Unwrapper,
         progress: Progress,
-    ) -> Result<(Vec<i32>, Labels), Error> {
-        let (shape, labelled) = (self.image.stack.size, self.options.components);
-        self.image.mask_by_amplitude(turns)?;
+    ) -> Result<(Samples<'static>, Option<Components>, Totals), Error> {
+        // The plane's turns, cycles, coherence and result. The solver asks for its own.
+        let bytes = 8
+            + self.image.result_dtype().bits() as usize / 8
+            + 4 * usize::from(self.coherence.is_some());
+        pellicle_runtime::require_memory(self.image.size().0 * self.image.size().1 * bytes)?;
+        let mut wrapped = self.read(index)?;
+        let Solved { mut cycles, components, fill, totals } =
+            self.solve(index, &mut wrapped, unwrapper, &mut |_| false, progress)?;
+        let mut turns = wrapped.turns;
+        if let Some(fill) = fill {
+            if !self.options.unwrapped {
+                fill.level(&turns, &mut cycles);
+            }
+            fill.restore(&mut turns, &mut cycles);
+        }
+        let radians = self.phase_scale.radians(&self.image, index, (&turns, &cycles), self.isa)?;
+        Ok((radians, components, totals))
+    }
+
+    pub fn read(&self, index: usize) -> Result<Wrapped, Error> {
+        let mut turns = self.phase_scale.turns(&self.image, index, self.isa)?;
+        self.image.mask_by_amplitude(&mut turns)?;
         if let Some(mask) = &self.mask {
-            mask.mask(index, turns)?;
+            mask.mask(index, &mut turns)?;
         }
-        let estimate = self.estimate.as_ref().map(|layer| Estimate::read(layer, index, turns));
-        let estimate = estimate.transpose()?;
-        if !any(turns, |turns| !turns.is_nan()) {
-            totals.empty += 1;
-            return Ok((vec![0; turns.len()], labelled.then(|| Array2::zeros(shape))));
+        let estimate = self.estimate.as_ref().map(|layer| Estimate::read(layer, index, &mut turns));
+        Ok(Wrapped { estimate: estimate.transpose()?, turns })
+    }
+
+    /// Masks the fill, and finds the cycles of what is left. `is_fill` knows the fill of the rest of the plane.
+    pub fn solve(
+        &self,
+        index: usize,
+        Wrapped { turns, estimate }: &mut Wrapped,
+        unwrapper: &mut Unwrapper,
+        is_fill: &mut dyn FnMut(f32) -> bool,
+        progress: Progress,
+    ) -> Result<Solved, Error> {
+        let (shape, labelled, mut totals) =
+            (self.image.size(), self.options.components, Totals::default());
+        let has_data = |turns: &[f32]| any(turns, |turns| !turns.is_nan());
+        if !has_data(turns) {
+            totals.empty = 1;
+            let components = labelled.then(|| Components::none(shape));
+            return Ok(Solved { cycles: vec![0; turns.len()], components, fill: None, totals });
         }
-        self.phase_scale.check(turns, &self.image.stack)?;
         let coherence =
             self.coherence.as_ref().map(|layer| layer.coherence(index, turns)).transpose()?;
+        let started = Instant::now();
+        self.phase_scale.check(turns, &self.image)?;
         let (coherence, looks) = (coherence.as_deref(), self.options.looks as f32);
         let solved = if labelled && self.options.method != Method::Arm { 0.85 } else { 1.0 };
         let flatten = |phase: &[f32]| estimate.as_ref().map(|estimate| estimate.flatten(phase));
         let mut solve = |phase: &[f32]| {
-            if self.options.unwrapped {
+            if self.options.unwrapped || !has_data(phase) {
                 return Ok(Solution::unchanged(shape));
             }
             let flat = flatten(phase);
             let scene = Scene { shape, phase: flat.as_deref().unwrap_or(phase), coherence, looks };
-            let fits = [totals.levels_that_fit, self.unwrapper.levels_that_fit(&scene)];
+            let fits = [totals.levels_that_fit, unwrapper.levels_that_fit(&scene)];
             totals.levels_that_fit = fits.into_iter().flatten().min();
-            let mut solution = self.unwrapper.unwrap(&scene, progress.between(0.0, solved))?;
+            let mut solution = unwrapper.unwrap(&scene, progress.between(0.0, solved))?;
             if let Some(estimate) = &estimate {
                 estimate.convert(
                     solution.cycles.as_slice_mut().expect("standard layout"),
@@ -109,12 +147,13 @@ impl Job<'_, '_> {
             Ok::<_, Error>(solution)
         };
 
-        let mut fill = Fill::detect_and_mask(turns, shape, self.isa);
+        let mut fill = Fill::detect_and_mask(turns, shape, is_fill, self.isa);
         let mut solution = solve(turns)?;
         let cycles = solution.cycles.as_slice().expect("standard layout");
         if let Some(fill) = &mut fill
             && fill.restore_background(turns, cycles)
         {
+            drop(solution);
             solution = solve(turns)?;
             fill.mask(turns);
         }
@@ -129,25 +168,19 @@ impl Job<'_, '_> {
         };
         let components = labelled.then(label).transpose()?;
 
-        totals.residues += fill.as_ref().map_or(solution.residues, |fill| fill.residues);
-        totals.rounds = totals.rounds.max(solution.rounds);
-        totals.iterations += solution.iterations;
-        totals.unconverged += usize::from(!solution.converged);
-        totals.saturated += solution.saturated;
+        totals.residues = fill.as_ref().map_or(solution.residues, |fill| fill.residues);
+        (totals.rounds, totals.iterations) = (solution.rounds, solution.iterations);
+        (totals.unconverged, totals.saturated) = ((!solution.converged).into(), solution.saturated);
         totals.doubtful.extend(solution.is_doubtful.then_some(index));
-        totals.components += components.as_ref().map_or(0, |components| components.count);
-        let (mut cycles, _) = solution.cycles.into_raw_vec_and_offset();
-        if let Some(fill) = fill
-            && let Some(example) = fill.example()
-        {
-            fill.restore(turns, &mut cycles);
-            let value = level(&self.image, index, example)? as f32;
-            totals.has_other_fill |=
-                fill.values() > 1 || (totals.fill > 0 && totals.fill_value != value);
-            totals.fill += fill.pixels();
-            totals.fill_value = value;
+        totals.components = components.as_ref().map_or(0, |components| components.count);
+        totals.solving = started.elapsed();
+        let fill = fill.filter(|fill| fill.values() > 0);
+        if let Some(fill) = &fill {
+            let example = fill.example().expect("it has a region");
+            totals.fill_value = Some(self.image.level(index, example)? as f32);
+            (totals.fill, totals.has_other_fill) = (fill.pixels(), fill.values() > 1);
         }
-        Ok((cycles, components.map(|components| components.labels)))
+        Ok(Solved { cycles: solution.cycles.into_raw_vec_and_offset().0, components, fill, totals })
     }
 }
 
@@ -160,72 +193,4 @@ fn check_bands_come_first(planes: usize, (rows, columns): (usize, usize)) -> Res
         )));
     }
     Ok(())
-}
-
-/// The value of one pixel of plane `index`, or its magnitude.
-fn level<T: Sample>(image: &Layer, index: usize, pixel: usize) -> Result<f64, Error> {
-    let (row, column) = (pixel / image.stack.size.1, pixel % image.stack.size.1);
-    Ok(image.values::<T>(index, row..row + 1)?[[0, 0, column]].level())
-}
-
-impl Totals {
-    /// Fails if there was nothing to unwrap, and else adds the notes and warnings.
-    pub fn conclude(&self, job: &Job, report: &mut Report) -> Result<(), Error> {
-        let planes = job.image.stack.planes();
-        if self.empty == planes {
-            return Err(Error::input(match (&job.mask, &job.estimate) {
-                (None, Some(_)) => {
-                    "every pixel is NaN or nodata in the input or in the estimate: check both"
-                }
-                (Some(_), _) => {
-                    "every pixel is masked, NaN or nodata: check the mask, where 0 means left out"
-                }
-                (None, None) => {
-                    "every pixel is NaN, nodata or of zero amplitude, so all are masked: check the input"
-                }
-            }));
-        }
-        if self.fill > 0 {
-            let others = if self.has_other_fill { " or another constant" } else { "" };
-            report.note(message!(
-                self.fill.to_string(),
-                " pixels have the value ",
-                self.fill_value.to_string(),
-                "{others} and were taken for fill: they are unchanged, and in no component; ",
-                [mask],
-                " or ",
-                [nodata],
-                " makes them NaN"
-            ));
-        }
-        if job.options.method == Method::Arm && job.coherence.is_some() && !job.options.components {
-            report.note("arm takes no coherence, so it was not used");
-        }
-
-        if self.empty > 0 {
-            report.warn(format!(
-                "{} of {planes} planes are wholly masked, and came out as NaN",
-                self.empty
-            ));
-        }
-        if let Some(fit) = self.levels_that_fit {
-            report.warn(too_steep(job.options, fit));
-        }
-        if self.saturated > 0 {
-            report.warn(message!(
-                "fixed point saturated (",
-                self.saturated.to_string(),
-                " pixels, over all levels and their visits), so cycles may be wrong: compare with ",
-                [arithmetic = "float"]
-            ));
-        }
-        if !self.doubtful.is_empty() {
-            report.warn(doubt(self.doubtful.len(), planes, "planes"));
-        }
-        if self.unconverged > 0 {
-            report
-                .warn("the solve did not converge: trust only the pixels in a connected component");
-        }
-        Ok(())
-    }
 }

@@ -2,7 +2,8 @@
 
 use pellicle_job::Reporting;
 
-use super::{Arithmetic, Method};
+use super::totals::Totals;
+use super::{Arithmetic, Method, UnwrapOptions};
 use crate::{Raster, Report};
 
 /// An unwrapped image or stack, with its report.
@@ -37,24 +38,35 @@ pub struct Unwrapped {
     pub report: Report,
 }
 
-impl Unwrapped {
-    /// Copies its figures into the report.
-    pub(super) fn with_details(mut self, method: Method) -> Self {
-        let report = &mut self.report;
-        add_unwrapping(report, method, self.residues, self.converged, &self.doubtful);
-        report.detail("rounds", self.rounds);
-        report.detail("arithmetic", self.arithmetic.to_string());
-        if matches!(method, Method::Lp | Method::Ls) {
-            report.detail("iterations", self.iterations);
-        }
-        if self.arithmetic == Arithmetic::Fixed {
-            report.detail("saturated", self.saturated);
-        }
-        if let Some(count) = self.component_count {
-            report.detail("components", count);
-        }
-        self
+/// Copies the figures into the report.
+pub(super) fn add_details(
+    report: &mut Report,
+    totals: &Totals,
+    options: &UnwrapOptions,
+    is_fixed: bool,
+) {
+    add_unwrapping(
+        report,
+        options.method,
+        totals.residues,
+        totals.unconverged == 0,
+        &totals.doubtful,
+    );
+    report.detail("rounds", totals.rounds);
+    report.detail("arithmetic", arithmetic(is_fixed).to_string());
+    if matches!(options.method, Method::Lp | Method::Ls) {
+        report.detail("iterations", totals.iterations);
     }
+    if is_fixed {
+        report.detail("saturated", totals.saturated);
+    }
+    if options.components {
+        report.detail("components", totals.components);
+    }
+}
+
+pub(super) fn arithmetic(is_fixed: bool) -> Arithmetic {
+    if is_fixed { Arithmetic::Fixed } else { Arithmetic::Float }
 }
 
 /// The keys of every job that unwraps.

@@ -22,6 +22,26 @@ pub trait Sample: Value {
     fn radians(self, turns: f32, cycles: i32, scale: PhaseScale) -> Self::Radians;
 }
 
+/// Evaluates an expression with the working type of a [`Layer`](super::Layer).
+macro_rules! with_sample {
+    ($layer:expr, $name:ident => $body:expr) => {
+        with_sample!($layer, $name => $body; F64: f64, Complex64: crate::num_complex::Complex32, Complex128: crate::num_complex::Complex64)
+    };
+    ($layer:expr, $name:ident => $body:expr; $($variant:ident: $type:ty),*) => {
+        match $layer.source().dtype() {
+            $(crate::Dtype::$variant => {
+                type $name = $type;
+                $body
+            })*
+            _ => {
+                type $name = f32;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_sample;
+
 macro_rules! real_samples {
     ($($type:ty),*) => {$(
         impl Sample for $type {

@@ -14,7 +14,7 @@ mod tiff;
 
 use std::path::{Path, PathBuf};
 
-pub use plan::{Header, Placement, Plan};
+pub use plan::{Header, Placement, Plan, reserve};
 pub use reader::{Opened, Reader};
 
 use crate::atomic::Output;

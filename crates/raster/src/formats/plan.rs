@@ -81,7 +81,7 @@ impl Plan {
 }
 
 #[cfg(target_os = "linux")]
-fn reserve(file: &File, bytes: u64) -> io::Result<()> {
+pub fn reserve(file: &File, bytes: u64) -> io::Result<()> {
     match rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, bytes) {
         Err(rustix::io::Errno::OPNOTSUPP) => Ok(()),
         outcome => Ok(outcome?),
@@ -89,6 +89,6 @@ fn reserve(file: &File, bytes: u64) -> io::Result<()> {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn reserve(_: &File, _: u64) -> io::Result<()> {
+pub fn reserve(_: &File, _: u64) -> io::Result<()> {
     Ok(())
 }

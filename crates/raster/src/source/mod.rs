@@ -17,6 +17,7 @@
 mod align;
 mod bands;
 mod nodata;
+mod spool;
 mod store;
 mod values;
 

@@ -18,7 +18,7 @@ use crate::{Error, Scene};
 use valleys::Valleys;
 
 /// A smaller region is labelled only if it is most of its island.
-const MIN_PIXELS: usize = 100;
+pub(crate) const MIN_PIXELS: usize = 100;
 /// The memory that labelling takes at its peak.
 const BYTES_PER_PIXEL: usize = 11;
 
@@ -29,6 +29,15 @@ pub struct Components {
     pub labels: Array2<u32>,
     /// The highest label.
     pub count: usize,
+    /// The labels above this are those of small islands.
+    pub large: usize,
+}
+
+impl Components {
+    /// For an image with no reliable pixel.
+    pub fn none(shape: (usize, usize)) -> Self {
+        Self { labels: Array2::zeros(shape), count: 0, large: 0 }
+    }
 }
 
 /// Labels the connected regions of pixels that are reliable once `cycles` are added.
@@ -74,5 +83,6 @@ pub fn components(
     for (pixel, region) in grown {
         labels[pixel as usize] = label_of[region as usize];
     }
-    Ok(Components { labels: scene.image(labels), count: kept.len() })
+    let large = kept.partition_point(|&first| sizes[first] >= MIN_PIXELS);
+    Ok(Components { labels: scene.image(labels), count: kept.len(), large })
 }

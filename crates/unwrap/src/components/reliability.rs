@@ -33,21 +33,31 @@ pub fn reliable(
 
 /// Rejects both pixels of an edge that deviates, so that no cut runs through a region.
 fn mark_reliable(tile: &Tile, scene: &Scene, cycles: &[i32], reliable: &mut [bool]) {
+    tile.reach(WINDOW / 2 + 1);
     let (g, k) = (tile.load(scene.phase, f32::NAN), tile.load_integers(cycles));
+    let has_gaps = g.has_nan();
     let [(down, down_margin), (across, across_margin)] = [0, 1].map(|axis| {
+        tile.reach(WINDOW / 2 + 1);
         let step = sheet!(tile, [r = g, s = g.before(axis), k_r = k, k_s = k.before(axis)], {
             (r - s) + (k_r - k_s)
         });
-        let re = sheet!(tile, [step = step], only_if(!step.is_nan(), cos(step))).window_sum(WINDOW);
-        let im = sheet!(tile, [step = step], only_if(!step.is_nan(), sin(step))).window_sum(WINDOW);
-        let count = sheet!(tile, [step = step], only_if(!step.is_nan(), 1.0)).window_sum(WINDOW);
+        let re = sheet!(tile, [step = step], only_if(!step.is_nan(), cos(step)));
+        let im = sheet!(tile, [step = step], only_if(!step.is_nan(), sin(step)));
+        let valid = has_gaps.then(|| sheet!(tile, [step = step], only_if(!step.is_nan(), 1.0)));
+        tile.reach(1);
+        let (re, im) = (re.window_sum(WINDOW), im.window_sum(WINDOW));
         let outliers = sheet!(tile, [step = step, re = re, im = im], {
             only_if((step - angle(re, im)).abs() > MAX_MISFIT, 1.0)
         });
-        let margin =
-            sheet!(tile, [re = re, im = im, count = count], length(re, im) - MIN_AGREEMENT * count);
+        let margin = if let Some(valid) = valid {
+            let count = valid.window_sum(WINDOW);
+            sheet!(tile, [re = re, im = im, count = count], length(re, im) - MIN_AGREEMENT * count)
+        } else {
+            sheet!(tile, [re = re, im = im], length(re, im) - MIN_AGREEMENT * WINDOW.pow(2) as f32)
+        };
         (outliers, margin)
     });
+    tile.reach(0);
     let outliers =
         sheet!(tile, [a = down, b = down.after(0), c = across, d = across.after(1)], a + b + c + d);
     for (row, reliable) in tile.rows_of(reliable) {

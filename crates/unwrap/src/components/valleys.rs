@@ -97,6 +97,7 @@ impl Valleys {
 /// How far each cell's coherence lies below that of its surroundings; 0 at a mask.
 fn cell_depths(tile: &Tile, scene: &Scene, coherence: &[f32], band: &mut [f32]) {
     let columns = scene.shape.1;
+    tile.reach(SURROUNDINGS / 2);
     let own = tile.load_with(f32::NAN, |row, cells, means| {
         let first = 2 * (row * columns + cells.start);
         let [a, b] = [first, first + columns].map(|at| coherence[at..].as_chunks::<2>().0);
@@ -106,8 +107,10 @@ fn cell_depths(tile: &Tile, scene: &Scene, coherence: &[f32], band: &mut [f32]) 
             0.25 * (a[0] + a[1] + b[0] + b[1]) + nan_if_masked
         });
     });
-    let sum = sheet!(tile, [own = own], only_if(!own.is_nan(), own)).window_sum(SURROUNDINGS);
-    let count = sheet!(tile, [own = own], only_if(!own.is_nan(), 1.0)).window_sum(SURROUNDINGS);
+    let sum = sheet!(tile, [own = own], only_if(!own.is_nan(), own));
+    let count = sheet!(tile, [own = own], only_if(!own.is_nan(), 1.0));
+    tile.reach(0);
+    let (sum, count) = (sum.window_sum(SURROUNDINGS), count.window_sum(SURROUNDINGS));
     let depths = sheet!(tile, [own = own, sum = sum, count = count], {
         only_if(!own.is_nan(), min(max(sum / count - own, -MAX_CELL_DEPTH), MAX_CELL_DEPTH))
     });
@@ -117,31 +120,24 @@ fn cell_depths(tile: &Tile, scene: &Scene, coherence: &[f32], band: &mut [f32]) 
 /// The greatest mean of `cell_depths` along a line through each cell, or 0.
 fn line_depths(tile: &Tile, cell_depths: &[f32], band: &mut [f32]) {
     let depths = tile.load(cell_depths, 0.0);
+    // A line is six pairs of neighbours and its last cell, and all directions share the sums of pairs.
+    const NEIGHBOURS: [(isize, isize); 4] = [(0, 1), (1, 1), (1, 0), (1, -1)];
+    let pairs = NEIGHBOURS.map(|by| sheet!(tile, [a = depths, b = depths.offset(by)], a + b));
+    tile.reach(0);
     let mut deepest = sheet!(tile, [_any = depths], 0.0);
     for direction in 0..DIRECTIONS {
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m] = line(direction).map(|by| depths.offset(by));
+        let cells = line(direction);
+        let [a, b, c, d, e, f] = std::array::from_fn(|pair| {
+            let [first, second] = [cells[2 * pair], cells[2 * pair + 1]];
+            let (first, second) = (first.min(second), first.max(second));
+            let step = NEIGHBOURS.iter().position(|&by| (first.0 + by.0, first.1 + by.1) == second);
+            pairs[step.expect("the cells of a line touch")].offset(first)
+        });
         update!(
             tile.isa,
             old = deepest.values_mut(),
-            [
-                a = a,
-                b = b,
-                c = c,
-                d = d,
-                e = e,
-                f = f,
-                g = g,
-                h = h,
-                i = i,
-                j = j,
-                k = k,
-                l = l,
-                m = m
-            ],
-            max(
-                old,
-                (a + b + c + d + e + f + g + h + i + j + k + l + m) * (1.0 / LINE_LENGTH as f32)
-            )
+            [a = a, b = b, c = c, d = d, e = e, f = f, g = depths.offset(cells[LINE_LENGTH - 1])],
+            max(old, (((a + b) + (c + d)) + ((e + f) + g)) * (1.0 / LINE_LENGTH as f32))
         );
     }
     deepest.store(band);

@@ -41,13 +41,21 @@ struct Group {
     regions: Vec<Constant>,
     boundary: Boundary,
     on_border: usize,
+    /// Whether the phase beside it is noisy, here or elsewhere in a larger image.
+    is_noisy: bool,
     /// Whether it was unwrapped with the rest.
     is_solved: bool,
 }
 
 impl Fill {
-    /// Masks what may be fill in `phase`.
-    pub fn detect_and_mask(phase: &mut [f32], shape: (usize, usize), isa: Isa) -> Option<Self> {
+    /// Masks what may be fill in `phase`. If that is a piece of an image, `is_known` is asked about the values
+    /// whose regions leave it and show no noise within it.
+    pub fn detect_and_mask(
+        phase: &mut [f32],
+        shape: (usize, usize),
+        is_known: &mut dyn FnMut(f32) -> bool,
+        isa: Isa,
+    ) -> Option<Self> {
         let mut groups = BTreeMap::<u32, Group>::new();
         for region in Constant::find_all(phase, shape) {
             let boundary = Boundary::of(&region, phase, shape);
@@ -60,10 +68,12 @@ impl Fill {
                 group.on_border += on_border;
             }
         }
-        let mut groups: Vec<Group> = groups
-            .into_values()
-            .filter(|group| group.boundary.is_noisy() || group.is_large())
-            .collect();
+        for group in groups.values_mut() {
+            group.is_noisy = group.boundary.is_noisy()
+                || group.on_border >= MIN_BORDER_RUN && is_known(group.regions[0].value);
+        }
+        let mut groups: Vec<Group> =
+            groups.into_values().filter(|group| group.is_noisy || group.is_large()).collect();
         if groups.is_empty() {
             return None;
         }
@@ -71,7 +81,7 @@ impl Fill {
         let residues =
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
         // A clean image with no residues has one exact answer.
-        groups.retain(|group| residues > 0 || group.boundary.is_noisy());
+        groups.retain(|group| residues > 0 || group.is_noisy);
         let fill = Self { residues, shape, groups };
         fill.mask(phase);
         (!fill.groups.is_empty()).then_some(fill)
@@ -87,7 +97,7 @@ impl Fill {
     pub fn restore_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
         let (rows, columns) = self.shape;
         let surrounds = |group: &Group| group.on_border > rows + columns;
-        if self.groups.iter().all(|group| group.boundary.is_noisy() && !surrounds(group)) {
+        if self.groups.iter().all(|group| group.is_noisy && !surrounds(group)) {
             return false;
         }
         let valid = Runs::valid(phase, columns);
@@ -99,42 +109,61 @@ impl Fill {
                 .map(|&at| (island_at(at), f64::from(phase[at]) + f64::from(cycles[at])))
                 .collect();
             let islands: BTreeSet<usize> = heights.iter().map(|&(island, _)| island).collect();
-            group.is_solved = is_level(&heights)
-                && (!group.boundary.is_noisy() || (surrounds(group) && islands.len() > 1));
+            group.is_solved =
+                is_level(&heights) && (!group.is_noisy || (surrounds(group) && islands.len() > 1));
         }
         let solved = || self.groups.iter().filter(|group| group.is_solved);
         solved().for_each(|group| group.restore(phase));
         let is_changed = solved().next().is_some();
-        self.groups.retain(|group| !group.is_solved || group.boundary.is_noisy());
+        self.groups.retain(|group| !group.is_solved || group.is_noisy);
         is_changed
     }
 
     /// Makes the fill NaN.
     pub fn mask(&self, phase: &mut [f32]) {
-        self.regions().for_each(|region| region.paint(phase, f32::NAN));
+        self.paint(phase, f32::NAN);
     }
 
-    /// Restores the fill's values with zero cycles, and offsets the rest of the image to be
-    /// continuous with it along as much of the boundary as possible.
-    pub fn restore(&self, phase: &mut [f32], cycles: &mut [i32]) {
-        let mut votes = BTreeMap::<i32, usize>::new();
+    /// Gives all its pixels this value.
+    pub fn paint<T: Copy>(&self, image: &mut [T], value: T) {
+        self.regions().for_each(|region| region.paint(image, value));
+    }
+
+    /// The values that are fill whatever the unwrapped phase is.
+    pub fn certain_values(&self) -> impl Iterator<Item = f32> {
+        self.groups.iter().filter(|group| group.is_noisy).map(|group| group.regions[0].value)
+    }
+
+    /// Calls `vote(pixel, level, weight)` wherever the image would join the fill if `level` were subtracted
+    /// from its cycles.
+    pub fn votes(&self, phase: &[f32], cycles: &[i32], mut vote: impl FnMut(usize, i32, usize)) {
         for group in &self.groups {
             if group.is_solved {
                 for span in group.regions.iter().flat_map(|region| &region.spans) {
-                    *votes.entry(cycles[span.start]).or_default() += span.len();
+                    vote(span.start, cycles[span.start], span.len());
                 }
             }
             for &pixel in &group.boundary.pixels {
                 let step = phase[pixel] - group.regions[0].value;
                 if wrap(step).abs() < MAX_CONTINUOUS_STEP {
-                    *votes.entry(cycles[pixel] + whole(step)).or_default() += 1;
+                    vote(pixel, cycles[pixel] + whole(step), 1);
                 }
             }
         }
+    }
+
+    /// Offsets the image to be continuous with the fill along as much of the boundary as possible.
+    pub fn level(&self, phase: &[f32], cycles: &mut [i32]) {
+        let mut votes = BTreeMap::<i32, usize>::new();
+        self.votes(phase, cycles, |_, level, weight| *votes.entry(level).or_default() += weight);
         if let Some((level, _)) = votes.into_iter().max_by_key(|&(_, votes)| votes) {
             cycles.iter_mut().for_each(|cycles| *cycles -= level);
         }
-        self.regions().for_each(|region| region.paint(cycles, 0));
+    }
+
+    /// Restores the fill's values, with zero cycles.
+    pub fn restore(&self, phase: &mut [f32], cycles: &mut [i32]) {
+        self.paint(cycles, 0);
         self.groups.iter().for_each(|group| group.restore(phase));
     }
 

@@ -1,181 +1,197 @@
-//! Dijkstra's search for the shortest path from a charge to the nearest opposite charge.
+//! Dijkstra's search for the shortest paths from a node to the nearest opposite charges.
 //!
 //! Undoing a cut has a negative cost, so the search uses reduced costs, which node potentials keep
-//! non-negative.
-
-use bytemuck::Zeroable;
-use pellicle_runtime::{Cancelled, Progress, ProgressCounter};
+//! non-negative. A node's potential gains its distance when it is settled, and loses the search's last
+//! radius at the end. Flow may then be sent along any arcs of zero reduced cost, and stays the cheapest
+//! for the charges that it has moved.
 
 use super::Arcs;
+use super::node::{Node, SINK};
 use super::queue::Queue;
-
-/// Marks a node that absorbs any amount of charge of either sign.
-pub const SINK: i8 = i8::MAX;
-
-#[derive(Clone, Copy, Zeroable)]
-pub struct Node {
-    /// Bounded by the cost of a straight cut to the border, whose potential stays 0.
-    potential: i32,
-    /// The distance from the search's source plus 1, or 0 if not reached.
-    reached_at: u32,
-    /// The cycles added to the steps into this node's pixel.
-    pub added: [i16; 2],
-    pub charge: i8,
-    reached_by: u8,
-}
 
 /// From a node to its neighbour, across an edge between two pixels.
 #[derive(Clone, Copy)]
-struct Move {
-    to: isize,
-    axis: usize,
+pub struct Move {
+    pub to: isize,
+    pub axis: usize,
     /// The offset of the node at which the edge is stored.
-    edge: isize,
+    pub edge: isize,
     /// What a positive charge does to the edge's step.
-    change: i16,
+    pub change: i16,
 }
 
-pub struct Search<'a> {
-    arcs: &'a [Arcs; 2],
-    columns: usize,
-    /// Whole rows, of which the first is at index `start` of the image.
-    nodes: &'a mut [Node],
-    start: usize,
+#[inline(always)]
+pub fn moves(columns: usize) -> [Move; 4] {
+    let row = columns.cast_signed();
+    [
+        Move { to: 1, axis: 0, edge: 0, change: -1 },
+        Move { to: -1, axis: 0, edge: -1, change: 1 },
+        Move { to: row, axis: 1, edge: 0, change: 1 },
+        Move { to: -row, axis: 1, edge: -row, change: -1 },
+    ]
+}
+
+/// Some whole rows of the network.
+pub struct Network<'a> {
+    pub arcs: &'a [Arcs; 2],
+    pub columns: usize,
+    pub nodes: &'a mut [Node],
+    /// The index of the first node in the image.
+    pub start: usize,
+}
+
+impl Network<'_> {
+    /// The cost of moving one charge of `sign` from `at`; `None` if the edge can take no more.
+    #[inline(always)]
+    fn cost(&self, at: usize, Move { axis, edge, change, .. }: Move, sign: i32) -> Option<i32> {
+        let edge = at.wrapping_add_signed(edge);
+        let (change, costs) = (sign * i32::from(change), self.arcs[axis].costs[self.start + edge]);
+        let (with, against) = (costs[usize::from(change < 0)], costs[usize::from(change > 0)]);
+        let added = i32::from(self.nodes[edge].added[axis]) * change;
+        let cost = if added < 0 { -i32::from(against) } else { i32::from(with) };
+        (added < i16::MAX.into()).then_some(cost)
+    }
+}
+
+/// What searches reuse.
+pub struct Scratch {
     queue: Queue,
-    reached: Vec<u32>,
+    /// In the order of their distances. Those that wait to be expanded are all at the radius.
+    settled: Vec<u32>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(arcs: &'a [Arcs; 2], columns: usize, nodes: &'a mut [Node], start: usize) -> Self {
-        Self { arcs, columns, nodes, start, queue: Queue::default(), reached: Vec::new() }
+impl Scratch {
+    pub fn new() -> Self {
+        Self { queue: Queue::new(), settled: Vec::new() }
+    }
+}
+
+/// A growing tree of shortest paths, for charges of one sign. Dropping it updates the potentials.
+pub struct Search<'s, 'a, const SIGN: i32> {
+    network: &'s mut Network<'a>,
+    scratch: &'s mut Scratch,
+    source: usize,
+    /// How many of the settled nodes have been offered as targets, and how many have been expanded.
+    offered: usize,
+    expanded: usize,
+}
+
+impl<'s, 'a, const SIGN: i32> Search<'s, 'a, SIGN> {
+    pub fn new(network: &'s mut Network<'a>, scratch: &'s mut Scratch, source: usize) -> Self {
+        scratch.queue.clear();
+        let mut search = Self { network, scratch, source, offered: 1, expanded: 0 };
+        search.settle(source, 0);
+        search
     }
 
-    /// Cancels the charges of `residues`, except where the search would leave these rows.
-    pub fn route(
-        &mut self,
-        residues: &[usize],
-        counter: &ProgressCounter,
-    ) -> Result<(), Cancelled> {
-        // Pair close residues first, so that the long searches have little left to do.
-        for budget in [64, 2048, usize::MAX] {
-            for residue in residues {
-                let source = residue - self.start;
-                while let sign @ (-1 | 1) = self.nodes[source].charge.signum() {
-                    if !self.augment(source, sign.into(), budget) {
-                        break;
-                    }
-                    self.nodes[source].charge -= sign;
-                }
-                if budget == usize::MAX {
-                    counter.add(1)?;
-                }
-            }
-        }
-        Ok(())
+    /// The number of nodes that it has settled.
+    pub fn size(&self) -> usize {
+        self.scratch.settled.len()
     }
 
-    /// Turns a hole's sinks into ordinary nodes, and routes their net charge out of the hole.
-    pub fn route_hole(
-        &mut self,
-        nodes: impl Iterator<Item = usize>,
-        progress: Progress,
-    ) -> Result<(), Cancelled> {
-        let (mut charge, mut source) = (0i64, 0);
-        for node in nodes {
-            if std::mem::take(&mut self.nodes[node].charge) == SINK {
-                source = node;
-                for Move { axis, edge, change, .. } in self.moves() {
-                    let edge = node.wrapping_add_signed(edge);
-                    let added = self.nodes[edge].added[axis];
-                    let step = i64::from(self.arcs[axis].steps[edge]) + i64::from(added);
-                    charge -= i64::from(change) * step;
+    /// The next node that absorbs the charge. There is none once the search has over `budget` nodes, or
+    /// would leave its rows.
+    pub fn next_target(&mut self, budget: usize) -> Option<usize> {
+        let Network { columns, ref nodes, .. } = *self.network;
+        let inner = columns..nodes.len().saturating_sub(columns);
+        loop {
+            while let Some(&node) = self.scratch.settled.get(self.offered) {
+                self.offered += 1;
+                if self.network.nodes[node as usize].absorbs(SIGN) {
+                    return Some(node as usize);
                 }
             }
+            if self.expanded == self.size() {
+                let nodes = &*self.network.nodes;
+                let (node, by) = self.scratch.queue.pop(|node| !nodes[node].is_settled())?;
+                self.settle(node, by);
+                continue;
+            }
+            let at = self.scratch.settled[self.expanded] as usize;
+            if !inner.contains(&at) || self.size() > budget {
+                return None;
+            }
+            self.expanded += 1;
+            self.expand(at);
         }
-        for _ in 0..charge.abs() {
-            self.augment(source, charge.signum() as i16, usize::MAX);
-            progress.report(1, 1)?;
-        }
-        Ok(())
     }
 
     #[inline(always)]
-    fn moves(&self) -> [Move; 4] {
-        let row = self.columns.cast_signed();
-        [
-            Move { to: 1, axis: 0, edge: 0, change: -1 },
-            Move { to: -1, axis: 0, edge: -1, change: 1 },
-            Move { to: row, axis: 1, edge: 0, change: 1 },
-            Move { to: -row, axis: 1, edge: -row, change: -1 },
-        ]
+    fn radius(&self) -> i32 {
+        self.scratch.queue.radius() as i32
     }
 
-    /// Augments the flow by one charge of `sign`, from `source` to the nearest node that absorbs
-    /// it. Returns false, with nothing changed, if the search leaves these rows or exceeds `budget`
-    /// nodes.
-    fn augment(&mut self, source: usize, sign: i16, budget: usize) -> bool {
-        let end = self.search(source, sign, budget);
-        let radius = end.map_or(0, |end| self.nodes[end].reached_at);
-        for node in self.reached.drain(..) {
-            let node = &mut self.nodes[node as usize];
-            let nearer = radius.saturating_sub(std::mem::take(&mut node.reached_at));
-            node.potential -= i32::from(sign) * nearer.cast_signed();
+    #[inline(always)]
+    fn settle(&mut self, at: usize, by: u8) {
+        let gain = self.radius().wrapping_mul(SIGN);
+        let node = &mut self.network.nodes[at];
+        node.settle(by);
+        node.raise(gain);
+        self.scratch.settled.push(at as u32);
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, at: usize) {
+        let mut node = self.network.nodes[at];
+        node.raise(self.radius().wrapping_mul(-SIGN));
+        for (by, step) in (0..).zip(moves(self.network.columns)) {
+            let to = at.wrapping_add_signed(step.to);
+            let other = self.network.nodes[to];
+            if !other.is_settled()
+                && let Some(cost) = self.network.cost(at, step, SIGN)
+            {
+                match cost + SIGN * node.drop_to(other) {
+                    ..=0 => self.settle(to, by),
+                    reduced => self.scratch.queue.push(reduced as u32, to, by),
+                }
+            }
         }
-        let Some(mut node) = end else { return false };
-        if self.nodes[node].charge != SINK {
-            self.nodes[node].charge += sign as i8;
-        }
-        while node != source {
-            let Move { to, axis, edge, change } =
-                self.moves()[usize::from(self.nodes[node].reached_by)];
-            node = node.wrapping_add_signed(-to);
-            self.nodes[node.wrapping_add_signed(edge)].added[axis] += sign * change;
+    }
+
+    /// The node before this one on its path, and the move between them.
+    fn step_back(&self, node: usize) -> Option<(usize, Move)> {
+        let step = moves(self.network.columns)[self.network.nodes[node].settled_by()];
+        (node != self.source).then(|| (node.wrapping_add_signed(-step.to), step))
+    }
+
+    /// Whether the path to `target` is still a shortest one. It is not once it has undone a whole cut.
+    pub fn is_open(&self, target: usize) -> bool {
+        let (network, mut node) = (&*self.network, target);
+        while let Some((from, step)) = self.step_back(node) {
+            let drop = network.nodes[from].drop_to(network.nodes[node]);
+            if network.cost(from, step, SIGN) != Some(-SIGN * drop) {
+                return false;
+            }
+            node = from;
         }
         true
     }
 
-    fn search(&mut self, source: usize, sign: i16, budget: usize) -> Option<usize> {
-        let inner = self.columns..self.nodes.len().saturating_sub(self.columns);
-        self.queue.clear();
-        self.reach(source, 1, 0);
-        while let Some((distance, at)) = self.queue.pop() {
-            let node = self.nodes[at];
-            if distance > node.reached_at {
-                continue;
-            }
-            if node.charge == SINK || i16::from(node.charge) * sign < 0 {
-                return Some(at);
-            }
-            if !inner.contains(&at) || self.reached.len() > budget {
-                return None;
-            }
-            for (number, Move { to, axis, edge, change }) in self.moves().into_iter().enumerate() {
-                let (to, edge) = (at.wrapping_add_signed(to), at.wrapping_add_signed(edge));
-                let (change, added) = (sign * change, self.nodes[edge].added[axis]);
-                let costs = self.arcs[axis].costs[self.start + edge];
-                let cost = match added * change {
-                    ..0 => -i64::from(costs[usize::from(change > 0)]),
-                    i16::MAX => continue,
-                    _ => i64::from(costs[usize::from(change < 0)]),
-                };
-                let drop = i64::from(node.potential) - i64::from(self.nodes[to].potential);
-                let distance = (i64::from(distance) + cost + i64::from(sign) * drop) as u32;
-                // An unreached node has 0, which wraps to the largest distance.
-                if distance <= self.nodes[to].reached_at.wrapping_sub(1) {
-                    self.reach(to, distance, number as u8);
-                }
-            }
+    /// Sends one charge to `target`. The source's own charge is left to the caller.
+    pub fn augment(&mut self, target: usize) {
+        let mut node = target;
+        while let Some((from, Move { axis, edge, change, .. })) = self.step_back(node) {
+            self.network.nodes[from.wrapping_add_signed(edge)].added[axis] += SIGN as i16 * change;
+            node = from;
         }
-        None
+        let end = &mut self.network.nodes[target];
+        if end.charge() != SINK {
+            end.set_charge(end.charge() + SIGN as i8);
+        }
     }
 
-    #[inline(always)]
-    fn reach(&mut self, at: usize, distance: u32, by: u8) {
-        let node = &mut self.nodes[at];
-        if node.reached_at == 0 {
-            self.reached.push(at as u32);
+    pub fn node(&self, at: usize) -> Node {
+        self.network.nodes[at]
+    }
+}
+
+impl<const SIGN: i32> Drop for Search<'_, '_, SIGN> {
+    fn drop(&mut self) {
+        let loss = self.radius().wrapping_mul(-SIGN);
+        for node in self.scratch.settled.drain(..) {
+            let node = &mut self.network.nodes[node as usize];
+            node.unsettle();
+            node.raise(loss);
         }
-        (node.reached_at, node.reached_by) = (distance, by);
-        self.queue.push(distance, at);
     }
 }

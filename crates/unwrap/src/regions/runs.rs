@@ -64,6 +64,19 @@ impl Runs {
         Self::of(phase, columns, |phase| !phase.is_nan())
     }
 
+    /// The same pixels, in runs that cross no multiple of `step` columns.
+    pub fn split(self, step: u32) -> Self {
+        let parts = |Run { row, start, end }: Run| {
+            let starts =
+                std::iter::successors(Some(start), move |start| Some((start / step + 1) * step));
+            let starts = starts.take_while(move |&start| start < end);
+            starts.map(move |start| Run { row, start, end: end.min((start / step + 1) * step) })
+        };
+        let all: Vec<Run> = self.all.into_iter().flat_map(parts).collect();
+        let start_of = |row| all.partition_point(|run| (run.row as usize) < row);
+        Self { starts: (0..self.starts.len()).map(start_of).collect(), all, columns: self.columns }
+    }
+
     /// The index in the image of this run's first pixel.
     pub fn first_pixel(&self, number: usize) -> usize {
         let run = self.all[number];

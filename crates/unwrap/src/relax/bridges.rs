@@ -7,6 +7,7 @@
 use pellicle_runtime::turns::{angle, cos, sin, wrap};
 use rayon::prelude::*;
 
+use super::Grid;
 use crate::Scene;
 use crate::regions::{Run, Runs};
 
@@ -21,7 +22,7 @@ pub struct Bridged {
 }
 
 /// `None` unless the mask is speckled.
-pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridged> {
+pub fn bridge(scene: &Scene, coherence: &[f32], surface: &Grid) -> Option<Bridged> {
     let ((rows, columns), g) = (scene.shape, scene.phase);
     let masked = Runs::of(g, columns, f32::is_nan);
     let is_gap = |run: &Run| {
@@ -32,15 +33,17 @@ pub fn bridge(scene: &Scene, coherence: &[f32], surface: &[f32]) -> Option<Bridg
         return None;
     }
 
-    let phasor =
-        |(g, f): (&f32, &f32)| if g.is_nan() { [0.0; 2] } else { [cos(g - f), sin(g - f)] };
-    let residual: Vec<[f32; 2]> = g.par_iter().zip(surface).map(phasor).collect();
+    let phasor = |(pixel, g): (usize, &f32)| {
+        let residual = g - surface.at(pixel);
+        if g.is_nan() { [0.0; 2] } else { [cos(residual), sin(residual)] }
+    };
+    let residual: Vec<[f32; 2]> = g.par_iter().enumerate().map(phasor).collect();
     let span = |at: usize, end: usize| at.saturating_sub(RADIUS)..end.min(at + RADIUS + 1);
     let mean_phase = |row: usize, column: usize| {
         let window =
             span(row, rows).flat_map(|row| &residual[row * columns..][span(column, columns)]);
         let [re, im] = window.fold([0.0; 2], |sum, term| [sum[0] + term[0], sum[1] + term[1]]);
-        wrap(surface[row * columns + column] + angle(re, im))
+        wrap(surface.at(row * columns + column) + angle(re, im))
     };
     let mut bridged = Bridged { phase: g.to_vec(), coherence: coherence.to_vec() };
     masked.paint(&mut bridged.coherence, |_, values| values.fill(0.0));

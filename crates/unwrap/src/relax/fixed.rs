@@ -29,8 +29,9 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
         cpu::equations(scene, fixed.isa, progress.between(0.0, 0.2))?;
     let [weight_scale, b_scale] = scales(fixed.widths);
     let scaled = |value: f32, scale: f64| round_shift((f64::from(value) * scale * 256.0) as i64, 8);
-    let mut levels = vec![Frame::new(scene.shape, |(row, column)| {
-        let at = row * scene.shape.1 + column;
+    let shape = super::node_shape(scene.shape);
+    let mut levels = vec![Frame::new(shape, |(row, column)| {
+        let at = row * shape.1 + column;
         Pixel {
             valid: true,
             source: scaled(b[at], b_scale) as i32,
@@ -40,11 +41,11 @@ pub fn surface(scene: &Scene, fixed: Fixed, progress: Progress) -> Result<Surfac
         }
     })];
     drop((w, b));
-    for shape in level_shapes(scene.shape).skip(1) {
+    for shape in level_shapes(shape).skip(1) {
         levels.push(coarsened(&levels[levels.len() - 1], shape));
     }
 
-    let (mut estimates, mut saturated) = (zeroed(scene.phase.len()), 0);
+    let (mut estimates, mut saturated) = (zeroed(shape.0 * shape.1), 0);
     let (rounds, converged) = converge(progress.between(0.2, 1.0), |progress| {
         saturated += cycles(&mut levels, 1, fixed, progress)?;
         Ok::<_, Error>(change_of_slopes(&levels[0], &mut estimates, fixed.widths))

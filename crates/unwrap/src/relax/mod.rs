@@ -1,16 +1,15 @@
 //! The default method: fit a smooth surface, then unwrap the remainder by minimum-cost flow.
 //!
 //! 1. **Surface.** Local slopes are integrated by weighted least squares, with multigrid cycles of
-//!    red-black sweeps. The equations are coarsened rather than the phase, so nothing aliases.
+//!    red-black sweeps, on a grid of every second row and column. The equations are coarsened rather than the phase, so nothing aliases.
 //! 2. **Residual map.** The phase minus the surface has no fringes, so it can be filtered. That is
 //!    done only where residues are as dense as in noise; those of a discontinuity lie along a line.
 //! 3. **Cuts.** Cutting an edge is cheap where the residual map is rough, and expensive where it is
-//!    smooth. The cheapest cuts that cancel all residues are found exactly, with no local minima.
+//!    smooth. The cheapest cuts that cancel all residues are a minimum-cost flow, with no local minima.
 //! 4. **Cycles.** Near residues, an outlier takes the cycle nearest to the mean of its neighbours,
 //!    unless their variance is too high.
 //!
-//! The cuts take longer as residues become more numerous and farther apart. The other steps make a
-//! bounded number of local passes and multigrid cycles.
+//! The time is about linear in the pixels, and grows with the density of the residues.
 //!
 //! An image with no residues is integrated directly, except in fixed point, whose purpose is to
 //! exercise the sweeps.
@@ -19,15 +18,18 @@ mod bridges;
 mod cpu;
 mod cuda;
 mod fixed;
+mod grid;
 mod reference;
 mod steps;
 
 use std::iter::successors;
 
+use grid::Grid;
+pub(crate) use grid::node_shape;
 use steps::Steps;
 
 use pellicle_runtime::turns::{SQUARE_RADIAN, whole};
-use pellicle_runtime::{Cancelled, Progress, require_memory};
+use pellicle_runtime::{Cancelled, Progress, only_if, require_memory};
 
 use crate::flow::Flow;
 use crate::regions::{centre, integrate};
@@ -36,9 +38,12 @@ use crate::scene::COHERENCE;
 use crate::{Backend, Error, Scene, Solution};
 
 /// The memory that the four steps take at their peak.
-const BYTES_PER_PIXEL: usize = 44;
+const BYTES_PER_PIXEL: usize = 22;
 
-const SLOPE_WINDOW: usize = 9;
+/// A slope's window is 5 x 5 cells of the grid. This weight of its outer cells makes that 9 x 9 pixels.
+const TAPER: f64 = 0.75;
+/// From a window's sum of phasors, times the two paths between two nodes, to a weight of at most about 1.
+const SLOPE_SHARE: f64 = 1.0 / (2.0 * 9.0 * 9.0);
 /// Added to each unit phasor of a slope, so that pure noise gives a level surface.
 const LEVELLING: f64 = 0.05;
 /// The weight of an edge with no data, which keeps the surface connected across a mask.
@@ -69,7 +74,7 @@ const PEAK_WINDOW: usize = 3;
 /// An unfiltered pixel is an outlier only if it is this many turns from its 3 x 3 mean.
 const MIN_PEAK: f64 = 0.3;
 
-/// The smooth surface, and how its solver ended.
+/// The nodes of the smooth surface, and how its solver ended.
 struct Surface {
     heights: Vec<f32>,
     /// How well the slopes around each pixel agree, as a coherence; empty if the scene has its own.
@@ -83,7 +88,7 @@ struct Surface {
 struct Problem<'a> {
     scene: &'a Scene<'a>,
     residues: &'a Residues,
-    surface: &'a [f32],
+    surface: &'a Grid,
     coherence: &'a [f32],
 }
 
@@ -117,6 +122,8 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
     let mut steps = Steps::new(scene, &residues, backend)?;
     let Surface { heights, agreement, rounds, converged, saturated } =
         steps.surface(scene, progress.between(0.0, 0.4))?;
+    let heights = Grid::of_heights(heights, scene.shape);
+    let agreement = Grid::of_values(agreement, scene.shape).enlarged(isa);
     let coherence = scene.coherence.unwrap_or(&agreement);
     let bridged = if is_clean { None } else { bridges::bridge(scene, coherence, &heights) };
     let (phase, coherence) =
@@ -131,14 +138,27 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
 
     let (map, arcs) = steps.residual_map(&problem, progress.between(0.4, 0.55))?;
     let flow = Flow::solve(scene, &arcs, isa, progress.between(0.55, 0.9))?;
-    let map_cycles =
-        integrate(scene, |axis, pixel| flow.step(axis, pixel), |pixel| heights[pixel] + map[pixel])
-            .expect("the flow leaves no charge in any hole");
-    drop(flow);
-    drop(arcs);
+    let uncut = arcs.map(|arcs| arcs.steps);
+    let step = |axis: usize, pixel: usize| i32::from(uncut[axis][pixel]) + flow.added(axis, pixel);
+    let map_cycles = integrate(scene, step, |pixel| heights.at(pixel) + unpack(map[pixel]))
+        .expect("the flow leaves no charge in any hole");
+    drop((flow, uncut));
 
     let cycles = steps.cycles(&problem, &map, &map_cycles, progress.between(0.9, 1.0))?;
     solution(cycles, rounds, converged, saturated)
+}
+
+/// The residual map is kept in 16 bits, of which this many are a turn.
+const MAP_STEPS: f32 = 32768.0;
+
+#[inline(always)]
+fn pack(turns: f32) -> i16 {
+    whole(only_if(!turns.is_nan(), turns * MAP_STEPS)) as i16
+}
+
+#[inline(always)]
+fn unpack(steps: i16) -> f32 {
+    f32::from(steps) * (1.0 / MAP_STEPS)
 }
 
 /// The levels of the multigrid, the finest first.

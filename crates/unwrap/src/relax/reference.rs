@@ -13,20 +13,33 @@ type Image = Array2<f64>;
 
 /// Estimates the local slopes, and integrates them into a smooth surface by weighted least squares.
 pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surface, Cancelled> {
-    let (shape, g) = (scene.shape, scene.widened(scene.phase));
-    let q = scene.coherence.map_or(Image::ones(shape), |coherence| quality(scene, coherence));
-    let valid = edges(shape, |_, r, s| f64::from(!(g[r] - g[s]).is_nan()));
+    let (g, shape) = (scene.widened(scene.phase), node_shape(scene.shape));
+    let q = scene.coherence.map_or(Image::ones(g.dim()), |coherence| quality(scene, coherence));
+    let valid = edges(g.dim(), |_, r, s| f64::from(!(g[r] - g[s]).is_nan()));
 
+    let in_cells = |image: &Image, node: Pixel, row: usize, column: usize| {
+        let pixel = ((2 * node.0).wrapping_sub(row), (2 * node.1).wrapping_sub(column));
+        image.get(pixel).copied().unwrap_or(0.0)
+    };
+    let window = |terms: &Image| {
+        let cell = |node| (0..4).map(|pixel| in_cells(terms, node, pixel / 2, pixel % 2)).sum();
+        tapered_sum(&Image::from_shape_fn(shape, cell))
+    };
     let mean_phasor = |part: fn(f64) -> f64| {
-        let terms = edges(shape, |_, r, s| or_zero(q[r].min(q[s]) * part(g[r] - g[s])));
-        terms.map(|terms| window_sum(&terms, SLOPE_WINDOW))
+        let terms = edges(g.dim(), |_, r, s| or_zero(q[r].min(q[s]) * part(g[r] - g[s])));
+        terms.each_ref().map(window)
     };
     let (re, im) = (mean_phasor(|step| cos(step) + LEVELLING), mean_phasor(sin));
     let length = |axis: usize, r: Pixel| re[axis][r].hypot(im[axis][r]);
     let slopes = edges(shape, |axis, r, _| angle(re[axis][r], im[axis][r]));
-    let w = edges(shape, |axis, r, _| {
-        valid[axis][r] * length(axis, r) / SLOPE_WINDOW.pow(2) as f64 + MIN_WEIGHT
-    });
+    // Two paths of two edges each lead through a cell.
+    let paths = |axis: usize, r: Pixel| {
+        let edge = |along: usize, beside: usize| {
+            in_cells(&valid[axis], r, [along, beside][axis], [beside, along][axis])
+        };
+        edge(0, 0) * edge(1, 0) + edge(0, 1) * edge(1, 1)
+    };
+    let w = edges(shape, |axis, r, _| length(axis, r) * paths(axis, r) * SLOPE_SHARE + MIN_WEIGHT);
     let b = Image::from_shape_fn(shape, |r| {
         sum_over_links(r, shape, |s| s.weight(&w) * s.target(&slopes))
     });
@@ -40,9 +53,9 @@ pub fn surface(scene: &Scene, order: Order, progress: Progress) -> Result<Surfac
         Ok::<_, Cancelled>((squares[0].sum() + squares[1].sum()) / (w[0].sum() + w[1].sum()))
     })?;
 
-    let count = window_sum(&(&valid[0] + &valid[1]), SLOPE_WINDOW);
+    let count = window(&(&valid[0] + &valid[1]));
     let agreement =
-        Image::from_shape_fn(shape, |r| ((length(0, r) + length(1, r)) / count[r]).sqrt());
+        Image::from_shape_fn(shape, |r| or_zero(((length(0, r) + length(1, r)) / count[r]).sqrt()));
     Ok(Surface {
         heights: narrowed(&f),
         agreement: narrowed(&agreement),
@@ -77,10 +90,9 @@ fn cycle(d: &mut Image, w: &Edges, b: &Image, order: Order) {
 
 /// Returns the filtered, wrapped difference between phase and surface, and the costs of cutting its
 /// edges.
-pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
+pub fn residual_map(problem: &Problem) -> (Vec<i16>, [Arcs; 2]) {
     let Problem { scene, residues, .. } = problem;
-    let (shape, f, q) =
-        (scene.shape, scene.widened(problem.surface), quality(scene, problem.coherence));
+    let (shape, f, q) = (scene.shape, heights(problem), quality(scene, problem.coherence));
     let raw = (scene.widened(scene.phase) - &f).mapv_into(wrap);
 
     let filtered = |part: fn(f64) -> f64| {
@@ -127,15 +139,16 @@ pub fn residual_map(problem: &Problem) -> (Vec<f32>, [Arcs; 2]) {
         }
         arcs
     });
-    (narrowed(&map), arcs)
+    (narrowed(&map).into_iter().map(pack).collect(), arcs)
 }
 
 /// Chooses each pixel's cycles from the unwrapped residual map, and corrects outliers near
 /// residues.
-pub fn cycles(problem: &Problem, map: &[f32], map_cycles: &[i32]) -> Vec<i32> {
+pub fn cycles(problem: &Problem, map: &[i16], map_cycles: &[i32]) -> Vec<i32> {
     let Problem { scene, residues, .. } = problem;
-    let (g, f) = (scene.widened(scene.phase), scene.widened(problem.surface));
-    let unwrapped = scene.widened(map) + scene.image(map_cycles.to_vec()).mapv(f64::from);
+    let (g, f) = (scene.widened(scene.phase), heights(problem));
+    let unwrapped = scene.image(map.to_vec()).mapv(|steps| f64::from(unpack(steps)))
+        + scene.image(map_cycles.to_vec()).mapv(f64::from);
     let weights = quality(scene, problem.coherence).sqrt() * g.mapv(|g| f64::from(!g.is_nan()));
     let local_mean = |values: &Image, side| {
         window_sum(&(&weights * values).mapv_into(or_zero), side) / window_sum(&weights, side)
@@ -157,6 +170,10 @@ fn filtering(residues: &Residues, r: Pixel) -> f64 {
     ((f64::from(residues.density(r)) - start) / (full - start)).clamp(0.0, 1.0)
 }
 
+fn heights(Problem { scene, surface, .. }: &Problem) -> Image {
+    scene.image((0..scene.phase.len()).map(|pixel| surface.at(pixel).into()).collect())
+}
+
 fn quality(scene: &Scene, coherence: &[f32]) -> Image {
     scene
         .widened(coherence)
@@ -167,6 +184,18 @@ fn window_sum(image: &Image, side: usize) -> Image {
     let span = |at: usize, end: usize| at.saturating_sub(side / 2)..end.min(at + side / 2 + 1);
     Image::from_shape_fn(image.dim(), |(i, j)| {
         image.slice(s![span(i, image.nrows()), span(j, image.ncols())]).sum()
+    })
+}
+
+/// The sum over 5 x 5 pixels, in which the outer ones count less.
+fn tapered_sum(image: &Image) -> Image {
+    let weights = [TAPER, 1.0, 1.0, 1.0, TAPER];
+    Image::from_shape_fn(image.dim(), |(i, j)| {
+        let term = |(di, dj): Pixel| {
+            let value = image.get(((i + di).wrapping_sub(2), (j + dj).wrapping_sub(2)));
+            value.map_or(0.0, |value| weights[di] * weights[dj] * value)
+        };
+        ndarray::indices((5, 5)).into_iter().map(term).sum()
     })
 }
 

@@ -47,7 +47,7 @@ impl<'a> Steps<'a> {
         &mut self,
         problem: &Problem,
         progress: Progress,
-    ) -> Result<(Vec<f32>, [Arcs; 2]), Error> {
+    ) -> Result<(Vec<i16>, [Arcs; 2]), Error> {
         Ok(match self {
             Self::Reference(_) => reference::residual_map(problem),
             Self::Cpu(isa) | Self::Fixed(Fixed { isa, .. }) => {
@@ -60,7 +60,7 @@ impl<'a> Steps<'a> {
     pub fn cycles(
         &mut self,
         problem: &Problem,
-        map: &[f32],
+        map: &[i16],
         map_cycles: &[i32],
         progress: Progress,
     ) -> Result<Vec<i32>, Error> {

@@ -53,11 +53,11 @@ pub fn run(words: &[OsString], launcher: &[OsString], console: &Console) -> Resu
         write_script(&folder, if launcher.is_empty() { &own } else { launcher }).map_err(failed)?;
     if must_keep {
         fs::rename(&path, &kept).map_err(failed)?;
-        console.line(&format!("renamed the snaphu that was there to {kept:?}"))?;
+        console.line(&format!("renamed the snaphu that was there to {kept:?}"));
     }
     // A rename replaces a link, and not the program that it leads to.
     fs::rename(draft.as_ref().join("snaphu"), &path).map_err(failed)?;
-    console.line(&format!("wrote {path:?}, which runs Pellicle"))?;
+    console.line(&format!("wrote {path:?}, which runs Pellicle"));
 
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&folders)

@@ -20,4 +20,13 @@ pub struct Arguments {
     /// The band of each input that holds the phase, by its name or by its number from 1
     #[arg(long, value_name = "B")]
     pub band: Option<String>,
+    /// The folder for scratch files, if a plane does not fit the memory [default: that of the output]
+    #[arg(long, value_name = "DIR", help_heading = "Large jobs")]
+    pub scratch: Option<PathBuf>,
+    /// Distributes the files of a batch among the MPI ranks that mpirun started
+    #[arg(long, help_heading = "Large jobs")]
+    pub mpi: bool,
+    /// Unwraps every file of a batch, even those that an earlier run finished
+    #[arg(long, help_heading = "Large jobs")]
+    pub restart: bool,
 }

@@ -23,8 +23,9 @@ pub fn multilooked_row(
         Resampler::new(secondary, registration, tables, columns, isa)
     });
     let is_turned = registration.is_some() || phase.is_some() || *ramp != [0.0; 2];
-    let along = Vec::from_iter((0..columns as i32).map(|column| ramp[1] * f64::from(column)));
-    let mut turns = vec![0.0; columns];
+    let turned_columns = if is_turned { columns as i32 } else { 0 };
+    let along = Vec::from_iter((0..turned_columns).map(|column| ramp[1] * f64::from(column)));
+    let mut turns = vec![0.0; along.len()];
     let [mut resampled, mut products, mut sums, mut powers] =
         [(); 4].map(|()| vec![Complex32::ZERO; columns]);
 

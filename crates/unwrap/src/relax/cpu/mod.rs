@@ -2,6 +2,7 @@
 //! tile, and the multigrid on separate red and black planes. g is NaN where it is masked, and
 //! outside the image.
 
+mod cells;
 mod multigrid;
 mod residual;
 mod slopes;

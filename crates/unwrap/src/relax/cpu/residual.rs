@@ -8,15 +8,18 @@ use super::clamped;
 use crate::flow::Arcs;
 use crate::relax::{
     FILTER_WINDOW, FILTERED_DENSITY, MAX_COST, MAX_SCATTER, MEAN_WINDOW, MIN_PEAK, MIN_VARIANCE,
-    PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE,
+    PEAK_WINDOW, Problem, ROUGHNESS_WINDOW, UNIFORM_VARIANCE, pack, unpack,
 };
 use crate::tiles::{BAND, Sheet, Tile, for_each_tile, sheet};
+
+/// The rows around a tile whose residual map its costs depend on.
+const MAP_REACH: usize = ROUGHNESS_WINDOW / 2 + 2;
 
 pub fn residual_map(
     problem: &Problem,
     isa: Isa,
     progress: Progress,
-) -> Result<(Vec<f32>, [Arcs; 2]), Cancelled> {
+) -> Result<(Vec<i16>, [Arcs; 2]), Cancelled> {
     let (scene, pixels) = (problem.scene, problem.scene.phase.len());
     let (mut map, mut arcs) = (zeroed(pixels), [Arcs::new(pixels), Arcs::new(pixels)]);
     let band = BAND * scene.shape.1;
@@ -26,7 +29,8 @@ pub fn residual_map(
     let bands = map.par_chunks_mut(band).zip(down).zip(across);
 
     for_each_tile(scene.shape, bands, isa, progress, |tile, ((map_band, down), across)| {
-        let (f, density) = (tile.load(problem.surface, 0.0), densities(tile, problem));
+        tile.reach(FILTER_WINDOW / 2 + MAP_REACH);
+        let (f, density) = (heights(tile, problem), densities(tile, problem));
         let raw = {
             let g = tile.load(scene.phase, f32::NAN);
             sheet!(tile, [g = g, f = f], wrap(g - f))
@@ -37,8 +41,11 @@ pub fn residual_map(
         };
         let filtered = filter(tile, &raw, &q, &density);
         let map = filtered.as_ref().unwrap_or(&raw);
-        map.store(map_band);
+        for (row, packed) in tile.rows_of(map_band) {
+            each!(isa, packed, [map = map.row(row)], pack(map));
+        }
         let variance = variance(tile, map, &raw, &q, scene.looks);
+        tile.reach(0);
 
         for (axis, (steps, costs)) in [down, across].into_iter().enumerate() {
             let step = sheet!(
@@ -81,7 +88,7 @@ fn filter<'t>(tile: &'t Tile, raw: &Sheet, q: &Sheet, density: &Sheet) -> Option
         return None;
     }
     let blend = |own: Sheet<'t>| {
-        let sum = sheet!(tile, [own = own], own).window_sum(FILTER_WINDOW);
+        let sum = own.window_sum(FILTER_WINDOW);
         sheet!(tile, [own = own, sum = sum, density = density], {
             own + filtering(density) * (sum * (1.0 / FILTER_WINDOW.pow(2) as f32) - own)
         })
@@ -96,19 +103,36 @@ fn filter<'t>(tile: &'t Tile, raw: &Sheet, q: &Sheet, density: &Sheet) -> Option
 
 /// The local variance of the residual map, plus the phase variance expected from the coherence.
 fn variance<'t>(tile: &'t Tile, map: &Sheet, raw: &Sheet, q: &Sheet, looks: f32) -> Sheet<'t> {
-    let around = |[down, across]: [Sheet<'t>; 2]| {
-        sheet!(tile, [a = down, b = down.after(0), c = across, d = across.after(1)], a + b + c + d)
-            .window_sum(ROUGHNESS_WINDOW)
+    let around = |edges: &dyn Fn(usize) -> Sheet<'t>| {
+        tile.reach(ROUGHNESS_WINDOW / 2 + 1);
+        let [down, across] = [0, 1].map(edges);
+        let sums = sheet!(
+            tile,
+            [a = down, b = down.after(0), c = across, d = across.after(1)],
+            a + b + c + d
+        );
+        tile.reach(1);
+        sums.window_sum(ROUGHNESS_WINDOW)
     };
-    let squares = around([0, 1].map(|axis| {
+    let has_gaps = raw.has_nan();
+    let squares = around(&|axis| {
+        if std::ptr::eq(map, raw) {
+            return sheet!(tile, [r = raw, s = raw.before(axis)], {
+                only_if(!(r - s).is_nan(), wrap(r - s).powi(2))
+            });
+        }
         sheet!(tile, [r = map, s = map.before(axis), raw_r = raw, raw_s = raw.before(axis)], {
             let square = 0.5 * (wrap(r - s).powi(2) + wrap(raw_r - raw_s).powi(2));
             only_if(!square.is_nan(), square)
         })
-    }));
-    let count = around([0, 1].map(|axis| {
-        sheet!(tile, [r = raw, s = raw.before(axis)], only_if(!(r - s).is_nan(), 1.0))
-    }));
+    });
+    let count = if has_gaps {
+        around(&|axis| {
+            sheet!(tile, [r = raw, s = raw.before(axis)], only_if(!(r - s).is_nan(), 1.0))
+        })
+    } else {
+        sheet!(tile, [_any = squares], (4 * ROUGHNESS_WINDOW.pow(2)) as f32)
+    };
     let scale = SQUARE_RADIAN as f32 / (2.0 * looks);
     sheet!(tile, [squares = squares, count = count, q = q], {
         squares / count + min(scale * (1.0 - q) / q, UNIFORM_VARIANCE as f32)
@@ -117,7 +141,7 @@ fn variance<'t>(tile: &'t Tile, map: &Sheet, raw: &Sheet, q: &Sheet, looks: f32)
 
 pub fn cycles(
     problem: &Problem,
-    map: &[f32],
+    map: &[i16],
     map_cycles: &[i32],
     isa: Isa,
     progress: Progress,
@@ -126,28 +150,40 @@ pub fn cycles(
     let mut cycles = zeroed(scene.phase.len());
     let bands = cycles.par_chunks_mut(BAND * scene.shape.1);
     for_each_tile(scene.shape, bands, isa, progress, |tile, band| {
-        let (map, map_cycles) = (tile.load(map, f32::NAN), tile.load_integers(map_cycles));
-        let unwrapped = sheet!(tile, [map = map, cycles = map_cycles], map + cycles);
-        let weights = {
-            let coherence = tile.load(problem.coherence, 0.0);
-            sheet!(
-                tile,
-                [map = map, coherence = coherence],
-                only_if(!map.is_nan(), clamped(coherence))
-            )
-        };
-        drop((map, map_cycles));
-        let local_mean = |side| {
-            let total = sheet!(tile, [w = weights], w).window_sum(side);
-            let sum = sheet!(tile, [w = weights, value = unwrapped], only_if(w > 0.0, w * value))
-                .window_sum(side);
-            (sheet!(tile, [sum = sum, total = total], sum / total), total)
-        };
-        let ((mean, total), (close, _)) = (local_mean(MEAN_WINDOW), local_mean(PEAK_WINDOW));
+        let width = scene.shape.1;
+        tile.reach(2 * (MEAN_WINDOW / 2));
+        let unwrapped = tile.load_with(0.0, |row, columns, values| {
+            let first = row * width + columns.start;
+            each!(
+                isa,
+                values,
+                [map = map[first..], k = map_cycles[first..]],
+                unpack(map) + k as f32
+            );
+        });
+        let weights = tile.load_with(0.0, |row, columns, values| {
+            let first = row * width + columns.start;
+            each!(
+                isa,
+                values,
+                [g = scene.phase[first..], coherence = problem.coherence[first..]],
+                only_if(!g.is_nan(), clamped(coherence))
+            );
+        });
+        let weighted = sheet!(tile, [w = weights, value = unwrapped], only_if(w > 0.0, w * value));
+        tile.reach(MEAN_WINDOW / 2);
+        let (sum, total) = (weighted.window_sum(MEAN_WINDOW), weights.window_sum(MEAN_WINDOW));
+        let mean = sheet!(tile, [sum = sum, total = total], sum / total);
+        drop(sum);
         let squares = sheet!(tile, [w = weights, value = unwrapped, mean = mean], {
             only_if(w > 0.0, w * (value - mean).powi(2))
-        })
-        .window_sum(MEAN_WINDOW);
+        });
+        tile.reach(0);
+        let squares = squares.window_sum(MEAN_WINDOW);
+        let close = {
+            let (sum, total) = (weighted.window_sum(PEAK_WINDOW), weights.window_sum(PEAK_WINDOW));
+            sheet!(tile, [sum = sum, total = total], sum / total)
+        };
 
         let density = densities(tile, problem);
         let best = sheet!(
@@ -168,17 +204,23 @@ pub fn cycles(
                 if (density > 0.0) & is_noise { mean } else { value }
             }
         );
+        let mut f = vec![0.0; tile.columns.len()];
         for (row, cycles) in tile.rows_of(band) {
-            let first = row * scene.shape.1 + tile.columns.start;
+            let first = row * width + tile.columns.start;
+            problem.surface.row(row, tile.columns.clone(), &mut f, isa);
             each!(
                 isa,
                 cycles,
-                [f = problem.surface[first..], best = best.row(row), g = scene.phase[first..]],
+                [f = f, best = best.row(row), g = scene.phase[first..]],
                 whole(only_if(!g.is_nan(), f + best - g))
             );
         }
     })?;
     Ok(cycles)
+}
+
+fn heights<'t>(tile: &'t Tile, problem: &Problem) -> Sheet<'t> {
+    tile.load_with(0.0, |row, columns, values| problem.surface.row(row, columns, values, tile.isa))
 }
 
 fn densities<'t>(tile: &'t Tile, problem: &Problem) -> Sheet<'t> {

@@ -14,7 +14,7 @@ use pellicle_gpu::{Buffer, Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 use rayon::prelude::*;
 
-use super::{Problem, Surface, converge};
+use super::{Problem, Surface, converge, node_shape};
 use crate::flow::Arcs;
 use crate::residues::Residues;
 use crate::{Error, Scene};
@@ -29,6 +29,11 @@ pub struct Device<'g> {
     coherence: Buffer<'g>,
     densities: Buffer<'g>,
     steps: [Buffer<'g>; 2],
+    /// Those of each axis; and later the cycles of the residual map, and of the phase.
+    costs: [Buffer<'g>; 2],
+    map: Buffer<'g>,
+    /// At the nodes of the surface.
+    agreement: Buffer<'g>,
     multigrid: Multigrid<'g>,
 }
 
@@ -40,6 +45,7 @@ impl<'g> Device<'g> {
         is_fixed: bool,
     ) -> Result<Self, Error> {
         let (shape, pixels) = (scene.shape, scene.phase.len());
+        let nodes = node_shape(shape);
         let is_masked = scene.phase.par_iter().any(|phase| phase.is_nan());
         let mut device = gpu.allocate(|memory| Self {
             gpu,
@@ -49,7 +55,10 @@ impl<'g> Device<'g> {
             coherence: memory.take::<f32>(pixels),
             densities: memory.take::<f32>(residues.of_blocks().len()),
             steps: [memory.take::<i8>(pixels), memory.take::<i8>(pixels)],
-            multigrid: Multigrid::new(shape, gpu, is_fixed, memory),
+            costs: [memory.take::<u32>(pixels), memory.take::<u32>(pixels)],
+            map: memory.take::<i16>(pixels),
+            agreement: memory.take::<f32>(nodes.0 * nodes.1),
+            multigrid: Multigrid::new(nodes, gpu, is_fixed, memory),
         })?;
         device.load(scene, residues)?;
         Ok(device)
@@ -64,18 +73,21 @@ impl<'g> Device<'g> {
     }
 
     pub fn surface(&mut self, scene: &Scene, progress: Progress) -> Result<Surface, Error> {
-        let Self { gpu, shape, is_masked, ref phase, ref coherence, .. } = *self;
+        let Self { gpu, shape, is_masked, ref phase, ref coherence, ref agreement, .. } = *self;
         let (given, agreement) = match scene.coherence {
             Some(_) => (Some(coherence), None),
-            None => (None, Some(coherence)),
+            None => (None, Some(agreement)),
         };
         let [down, across, b] = self.multigrid.equations();
-        launch!(gpu, "relax_slopes", Grid::tiles(shape, SHEET_TILE);
+        launch!(gpu, "relax_slopes", Grid::tiles(node_shape(shape), SHEET_TILE);
             phase, given, down, across, b, agreement, shape)?;
+        if let Some(agreement) = agreement {
+            launch!(gpu, "relax_enlarge", Grid::pixels(shape); agreement, coherence, shape)?;
+        }
         self.multigrid.start()?;
         let (rounds, converged) = converge(progress, |_| self.multigrid.round())?;
         let saturated = self.multigrid.finish()?;
-        let heights = download_if_masked(Some(self.multigrid.result().0), is_masked)?;
+        let heights = download_if_masked(Some(self.multigrid.result()), is_masked)?;
         Ok(Surface {
             heights,
             agreement: download_if_masked(agreement, is_masked)?,
@@ -85,14 +97,15 @@ impl<'g> Device<'g> {
         })
     }
 
-    pub fn residual_map(&mut self, problem: &Problem) -> Result<(Vec<f32>, [Arcs; 2]), Error> {
+    pub fn residual_map(&mut self, problem: &Problem) -> Result<(Vec<i16>, [Arcs; 2]), Error> {
         let Self {
             gpu, shape, is_masked, ref phase, ref coherence, ref densities, ref steps, ..
         } = *self;
-        let (heights, [map, down_costs, across_costs]) = self.multigrid.result();
+        let (heights, map, [down_costs, across_costs]) =
+            (self.multigrid.result(), &self.map, &self.costs);
         launch!(gpu, "relax_residual_map", Grid::tiles(shape, SHEET_TILE);
-            phase, coherence, heights, densities, &*map, &steps[0], &steps[1], &*down_costs,
-            &*across_costs, shape, problem.scene.looks)?;
+            phase, coherence, heights, densities, map, &steps[0], &steps[1], down_costs,
+            across_costs, shape, problem.scene.looks)?;
         let down = Arcs { steps: steps[0].read()?, costs: down_costs.read()? };
         let across = Arcs { steps: steps[1].read()?, costs: across_costs.read()? };
         Ok((download_if_masked(Some(map), is_masked)?, [down, across]))
@@ -100,14 +113,17 @@ impl<'g> Device<'g> {
 
     pub fn cycles(&mut self, of_the_map: &[i32]) -> Result<Vec<i32>, Error> {
         let Self { gpu, shape, ref phase, ref coherence, ref densities, .. } = *self;
-        let (heights, [map, map_cycles, cycles]) = self.multigrid.result();
+        let (heights, [map_cycles, cycles]) = (self.multigrid.result(), &mut self.costs);
         map_cycles.write(of_the_map)?;
         launch!(gpu, "relax_cycles", Grid::tiles(shape, SHEET_TILE);
-            phase, coherence, heights, densities, &*map, &*map_cycles, &*cycles, shape)?;
+            phase, coherence, heights, densities, &self.map, &*map_cycles, &*cycles, shape)?;
         Ok(cycles.read()?)
     }
 }
 
-fn download_if_masked(image: Option<&Buffer>, is_masked: bool) -> Result<Vec<f32>, Error> {
+fn download_if_masked<T: bytemuck::Pod>(
+    image: Option<&Buffer>,
+    is_masked: bool,
+) -> Result<Vec<T>, Error> {
     Ok(image.filter(|_| is_masked).map(Buffer::read).transpose()?.unwrap_or_default())
 }

@@ -122,10 +122,9 @@ impl<'g> Multigrid<'g> {
         Ok(saturated.read()?[0])
     }
 
-    /// The heights as floats, and three images that are no longer needed.
-    pub fn result(&mut self) -> (&Buffer<'g>, [&mut Buffer<'g>; 3]) {
-        let Level { down, across, b, d, .. } = &mut self.levels[0];
-        (d, [down, across, b])
+    /// The heights, as floats.
+    pub fn result(&self) -> &Buffer<'g> {
+        &self.levels[0].d
     }
 }
 

@@ -5,8 +5,8 @@ use pellicle_fixed::Widths;
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
 
-use crate::relax::Problem;
 use crate::relax::steps::Steps;
+use crate::relax::{Grid, Problem};
 use crate::residues::Residues;
 use crate::testing::{RandomScene, SHAPES};
 use crate::{Backend, Fixed, Scene, Sweeper};
@@ -22,8 +22,10 @@ fn results(scene: &Scene, backend: Backend) -> Vec<(&'static str, Vec<i64>)> {
     let (residues, progress) = (Residues::of(scene, Isa::best()), Progress::none());
     let mut steps = Steps::new(scene, &residues, backend).unwrap();
     let surface = steps.surface(scene, progress).unwrap();
-    let coherence = scene.coherence.unwrap_or(&surface.agreement);
-    let problem = Problem { scene, residues: &residues, surface: &surface.heights, coherence };
+    let heights = Grid::of_heights(surface.heights.clone(), scene.shape);
+    let agreement = Grid::of_values(surface.agreement.clone(), scene.shape).enlarged(Isa::best());
+    let coherence = scene.coherence.unwrap_or(&agreement);
+    let problem = Problem { scene, residues: &residues, surface: &heights, coherence };
     let (map, arcs) = steps.residual_map(&problem, progress).unwrap();
     let map_cycles = Vec::from_iter((0..map.len() as i32).map(|at| i32::from(at % 37 == 0)));
     let cycles = steps.cycles(&problem, &map, &map_cycles, progress).unwrap();
@@ -32,7 +34,7 @@ fn results(scene: &Scene, backend: Backend) -> Vec<(&'static str, Vec<i64>)> {
         ("agreement", bits(&surface.agreement)),
         ("rounds", vec![surface.rounds as i64, surface.converged.into()]),
         ("saturated", vec![surface.saturated as i64]),
-        ("map", bits(&map)),
+        ("map", map.iter().map(|&steps| steps.into()).collect()),
         ("steps", arcs.iter().flat_map(|arcs| &arcs.steps).map(|&step| step.into()).collect()),
         (
             "costs",
@@ -81,12 +83,12 @@ fn every_step_matches_the_cpu() {
 fn saturation_is_counted_alike() {
     // Two slopes that diverge along a masked fault: once over several levels, once in the last
     // launch alone.
-    for shape in [(41_usize, 160), (13, 107)] {
+    for shape in [(81_usize, 318), (25, 212)] {
         let fault = shape.0 / 2;
         let phase = Vec::from_iter((0..shape.0 * shape.1).map(|at| {
             let turns =
                 0.3 * (at % shape.1) as f32 * ((at / shape.1) as f32 - fault as f32).signum();
-            if (at / shape.1).abs_diff(fault) <= 1 { f32::NAN } else { turns - turns.round() }
+            if (at / shape.1).abs_diff(fault) <= 2 { f32::NAN } else { turns - turns.round() }
         }));
         assert!(agrees(&Scene { shape, phase: &phase, coherence: None, looks: 1.0 }) > 0);
     }

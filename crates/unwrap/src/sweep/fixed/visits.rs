@@ -16,6 +16,7 @@ pub struct Visits {
 impl Visits {
     /// Those of `relax`, for so many W-cycles.
     pub fn of_relax(shape: (usize, usize), rounds: usize) -> Vec<Self> {
+        let shape = crate::relax::node_shape(shape);
         let levels = crate::relax::level_shapes(shape).count();
         let of_level = |(level, shape): (usize, _)| {
             let programs: &[usize] = match (level, level + 1 == levels) {
