@@ -6,6 +6,7 @@ import numpy as np
 
 TAU = 2 * np.pi
 SCENES = ("clean", "peaks", "shear", "terrain", "masked", "hard")
+COSTLY = ("fault", "vortex", "noise", "ocean")
 
 
 class Scene(NamedTuple):
@@ -111,6 +112,25 @@ def cells(n, seed, rim=1.6, sigma=0.15):
     wrapped = wrap(truth + sigma * rng.standard_normal((n, n))).astype("f4")
     coherence = np.full((n, n), 1 / np.sqrt(1 + 2 * sigma**2), "f4")
     return Scene(truth, wrapped, coherence, np.ones((n, n), bool), 1)
+
+
+def costly(name, n, seed):
+    """Scenes whose cuts are long or many. They have no truth and no coherence."""
+    rng = np.random.default_rng([seed, 300 + COSTLY.index(name)])
+    y, x = np.ogrid[-n / 2 + 0.5 : n / 2, -n / 2 + 0.5 : n / 2]
+    phase, mask = 0.4 * rng.standard_normal((n, n)), np.ones((n, n), bool)
+    if name == "fault":  # a long rupture: few residues, whose partners are far away
+        slip = np.maximum(0, 1 - abs(x) / (0.4 * n)) * n * 0.05
+        phase += np.sign(y) * slip * np.exp(-4 * abs(y) / n)
+    elif name == "vortex":  # a masked hole with many cycles around it
+        phase += n // 20 * np.arctan2(y, x)
+        mask = np.hypot(x, y) > n / 10
+    else:  # sea with no mask and no coherence
+        sea = (x < 0.1 * n * np.sin(9 * y / n)) | (name == "noise")
+        phase = np.where(
+            sea, rng.uniform(-np.pi, np.pi, (n, n)), phase + 0.2 * x + 0.1 * y
+        )
+    return Scene(None, wrap(phase).astype("f4"), None, mask, 4)
 
 
 def wrong_share(result, ideal, where):

@@ -22,6 +22,7 @@ PAGES = ["README.md"] + [
         "command",
         "dprt",
         "unwrap",
+        "unwrap-large",
         "containers",
         "insar",
         "oqm",

@@ -30,7 +30,7 @@ pub struct Workload {
     pub height: usize,
     /// The algorithm.
     pub method: Method,
-    /// Those of the whole frame; for `arm`, those of each visit to a level.
+    /// Those of the finest level; for `arm`, those of each visit to a level.
     pub sweeps: usize,
 }
 

@@ -63,7 +63,7 @@ fn the_front_is_a_table_and_a_plot() {
 fn with_no_pick_the_front_is_shown_and_the_cause_is_reported() {
     for (question, cause) in [
         ("dprt --n 61 --part ecp5-25 --fps 1e7", "lower --fps"),
-        ("dprt --n 251 --part ecp5-25", "try --part ecp5-85"),
+        ("dprt --n 251 --part ecp5-25", "try --part ecp5-45"),
         ("conv --n 1031 --part xc7a200t", "smaller frames"),
     ] {
         let run = Sandbox::bare().run(&format!("hdl explore {question} --json"));

@@ -219,10 +219,10 @@ fn job_of<'s>(
 /// A picture is decoded whole, and any other file a block at a time.
 fn held_by(source: &Source) -> usize {
     let samples: usize = source.shape().iter().product();
-    if source.is_in_memory() {
-        samples * source.dtype().bits() as usize / 8
-    } else {
-        source.scratch_bytes()
+    match source.unit() {
+        _ if source.is_in_memory() => samples * source.dtype().bits() as usize / 8,
+        [_, 1, 1] => 0,
+        _ => source.scratch_bytes(),
     }
 }
 

@@ -85,7 +85,7 @@ fn rupture(side: usize, slope: f32, cuts: usize, seed: u64) -> ([Arcs; 2], u64) 
         for pixel in (back..side * side).filter(|pixel| back > 1 || pixel % side > 0) {
             let ((is_below, step), (was_below, _)) = (height(pixel), height(pixel - back));
             let is_on_line = is_below != was_below && step > 0;
-            let cost = if is_on_line { random.u16(500..1500) } else { random.u16(4000..12000) };
+            let cost = if is_on_line { random.u16(2000..4000) } else { random.u16(4000..12000) };
             arcs.costs[pixel] = [cost; 2];
             if is_on_line {
                 arcs.steps[pixel] = if is_below { step } else { -step };

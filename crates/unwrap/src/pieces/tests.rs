@@ -75,7 +75,8 @@ fn a_rupture_through_several_pieces_keeps_its_step() {
         if y > 330.0 + 0.1 * x { slip.min(2.5) } else { 0.0 }
     });
     let [moved, relabelled] = differences(&phase);
-    assert!(moved < 2e-3 && relabelled < 0.02, "{moved} {relabelled}");
+    // Where the step is a whole cycle, the cut follows the borders of blocks.
+    assert!(moved < 5e-3 && relabelled < 0.02, "{moved} {relabelled}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::console::{Console, Failure};
 use crate::flags::spell;
 use crate::job;
 
-/// The sweeps of the whole frame that `relax` takes on a usual scene: four W-cycles.
+/// The sweeps of its finest level that `relax` takes on a usual scene: four W-cycles.
 const RELAX_SWEEPS: usize = 8;
 
 #[derive(Subcommand)]
@@ -59,7 +59,7 @@ pub struct Work {
     /// The method of unwrapping that uses the core [default: relax, or none if --sweeps is given]
     #[arg(long, value_enum)]
     method: Option<Unwrapping>,
-    /// The sweeps of a whole frame, or for arm those of each level [default: 8 for relax, 2000 for arm]
+    /// The sweeps of the finest level, or for arm those of each level [default: 8 for relax, 2000 for arm]
     #[arg(long, value_name = "S")]
     sweeps: Option<u32>,
 }
