@@ -2,25 +2,35 @@
 
 use std::ops::AddAssign;
 
-use ndarray::{Array2, ArrayView2, Axis, Slice};
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView2};
 
 /// The sum over the pixels within `radius` along each axis, truncated at the border.
 pub fn window_sum<T>(image: ArrayView2<T>, radius: usize) -> Array2<T>
 where
     T: Copy + AddAssign,
 {
-    let along = |image: ArrayView2<T>, axis: Axis| {
-        let (mut sums, length) = (image.to_owned(), image.len_of(axis));
-        for by in 1..=radius.min(length - 1) {
-            let (early, late) = (Slice::from(..length - by), Slice::from(by..));
-            for (to, from) in [(early, late), (late, early)] {
-                sums.slice_axis_mut(axis, to)
-                    .zip_mut_with(&image.slice_axis(axis, from), |sum, &term| *sum += term);
-            }
-        }
-        sums
-    };
-    along(along(image, Axis(0)).view(), Axis(1))
+    let rows = (0..image.nrows()).flat_map(|row| window_sums_of_row(&image, row, radius));
+    Array2::from_shape_vec(image.dim(), rows.collect()).expect("a sum for each pixel")
+}
+
+/// One row of those sums.
+pub fn window_sums_of_row<T: Copy + AddAssign>(
+    image: &ArrayRef2<T>,
+    row: usize,
+    radius: usize,
+) -> Vec<T> {
+    let mut columns = Array1::from(image.row(row).to_vec());
+    let others = (1..=radius.min(image.nrows())).flat_map(|by| [row + by, row.wrapping_sub(by)]);
+    for other in others.filter(|&other| other < image.nrows()) {
+        columns.zip_mut_with(&image.row(other), |sum, &term| *sum += term);
+    }
+    let (columns, width) = (columns.as_slice().expect("it was copied"), image.ncols());
+    let mut sums = columns.to_vec();
+    for by in 1..=radius.min(width - 1) {
+        sums.iter_mut().zip(&columns[by..]).for_each(|(sum, &term)| *sum += term);
+        sums[by..].iter_mut().zip(columns).for_each(|(sum, &term)| *sum += term);
+    }
+    sums
 }
 
 /// The mean over the same window, ignoring NaN.

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array2, Array3, Axis, Zip};
+use ndarray::{Array2, Array3};
 use pellicle_raster::num_complex::Complex32;
 use pellicle_raster::{Raster, Source, Window, percentiles};
 use pellicle_runtime::turns::angle;
-use pellicle_runtime::{Error, Isa, each};
+use pellicle_runtime::{Error, Isa, each, zeroed};
 
 use crate::planes::{Stack, magnitudes};
 
@@ -48,7 +48,6 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
         _ => [shade as u8; 3],
     });
 
-    let mut picture = Array3::<u8>::zeros((3, rows, columns));
     let source = Source::lent(raster)?.without_alpha();
     let shown: &[usize] = if colour { &[0, 1, 2] } else { &[0] };
     let values = magnitudes(&source, &Window::whole(shown, stack.size))?;
@@ -56,14 +55,25 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
         Palette::Fringes => (0.0, TAU),
         _ => range(values.as_slice().expect("standard layout")),
     };
-    let shaded = values.map(|value| number(value).map(|value| shade(value, range, palette)));
-    for (channel, bytes) in picture.axis_iter_mut(Axis(0)).enumerate() {
-        Zip::from(bytes).and(shaded.index_axis(Axis(0), channel % shown.len())).for_each(
-            |byte, shade| {
-                *byte = shade.map_or(0, |shade| shades[usize::from(shade)][channel]);
-            },
-        );
+    let (values, pixels) = (values.as_slice().expect("standard layout"), rows * columns);
+    let mut picture = zeroed(3 * pixels);
+    let (red, rest) = picture.split_at_mut(pixels);
+    let (green, blue) = rest.split_at_mut(pixels);
+    let colours_of = |plane: usize| {
+        let colour = |value| shades[usize::from(shade(value, range, palette))];
+        values[plane * pixels..].iter().map(move |value| number(value).map_or([0; 3], colour))
+    };
+    if colour {
+        for (plane, bytes) in [red, green, blue].into_iter().enumerate() {
+            bytes.iter_mut().zip(colours_of(plane)).for_each(|(byte, grey)| *byte = grey[0]);
+        }
+    } else {
+        for (((red, green), blue), colour) in red.iter_mut().zip(green).zip(blue).zip(colours_of(0))
+        {
+            [*red, *green, *blue] = colour;
+        }
     }
+    let picture = Array3::from_shape_vec((3, rows, columns), picture).expect("three planes");
     Ok(Raster::new(picture))
 }
 
@@ -71,7 +81,7 @@ pub fn picture(raster: &Raster, palette: Palette) -> Result<Raster<'static>, Err
 pub fn fringes(interferogram: &Raster) -> Result<Raster<'static>, Error> {
     let source = Source::lent(interferogram)?;
     let samples = source.values::<Complex32>(&Window::whole(&[0], source.size()))?;
-    let mut phase = Array2::zeros(source.size());
+    let mut phase = Array2::from_shape_vec(source.size(), zeroed(samples.len())).expect("as many");
     let (to, from) = (
         phase.as_slice_mut().expect("standard layout"),
         samples.as_slice().expect("standard layout"),

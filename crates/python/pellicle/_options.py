@@ -36,6 +36,9 @@ class UnwrapOptions(TypedDict, total=False):
         `method="relax"`.
     p: The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares.
         From 0 to 2. It needs `method="lp"`. The default is `p=0`.
+    memory: The memory that the process may use, such as 500M or 8G. A plane that needs more is
+        unwrapped in pieces, through a scratch file. Arrays that are already in memory do not count.
+        By default it is half of the machine's.
     levels: How many times the image is halved, which is also how many solves are nested. By default
         it is as many as fit the image, up to 5. From 0 to 20. It needs `method="arm"`.
     sweeps: The sweeps on each level. It needs `method="arm"`. The default is `sweeps=2000`.
@@ -73,6 +76,7 @@ class UnwrapOptions(TypedDict, total=False):
     arithmetic: Literal["float", "fixed"] | None
     method: Literal["relax", "arm", "lp", "ls", "realtime"] | None
     p: float | None
+    memory: int | str | None
     levels: int | None
     sweeps: int | None
     lambda_: float | None

@@ -59,13 +59,18 @@ pub fn into_planes<T: Copy + Default>(pixels: ArrayD<T>) -> ArrayD<T> {
 }
 
 /// From (channels, rows, columns) to the samples of one pixel after another.
-pub fn interleave<T: Copy + Default>(planes: ArrayView3<T>) -> Vec<T> {
-    let (channels, rows, columns) = planes.dim();
-    let mut pixels = Array3::default((rows, columns, channels));
-    for (mut channel, plane) in pixels.axis_iter_mut(Axis(2)).zip(planes.outer_iter()) {
-        channel.assign(&plane);
+pub fn interleave<T: Copy + bytemuck::Zeroable>(planes: ArrayView3<T>) -> Vec<T> {
+    let (channels, _, columns) = planes.dim();
+    let mut pixels = pellicle_runtime::zeroed(planes.len());
+    // Row by row, so that the pixels stay in the cache for all channels.
+    for (row, pixels) in pixels.chunks_mut(columns * channels).enumerate() {
+        for (channel, plane) in planes.outer_iter().enumerate() {
+            ndarray::aview_mut1(pixels)
+                .slice_move(ndarray::s![channel..;channels])
+                .assign(&plane.row(row));
+        }
     }
-    pixels.into_raw_vec_and_offset().0
+    pixels
 }
 
 /// Views a 2-D or 3-D image as (channels, rows, columns).

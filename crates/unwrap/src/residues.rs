@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::Scene;
 
-const BLOCK: usize = 8;
+pub const BLOCK: usize = 8;
 
 pub struct Residues {
     pub count: usize,
@@ -56,7 +56,22 @@ impl Residues {
         self.density[[row / BLOCK, column / BLOCK]]
     }
 
-    /// The same for each block of 8 x 8, in row-major order.
+    /// For each block of a row, the same over the blocks within `radius`. It is 0 if they have too few loops to tell.
+    pub fn wide_densities(&self, row: usize, radius: usize) -> Vec<f32> {
+        let span = |at: usize, end: usize| at.saturating_sub(radius)..end.min(at + radius + 1);
+        let (rows, columns) = self.counts.dim();
+        let around = self.counts.slice(s![span(row, rows), ..]);
+        let sums = around.fold_axis(ndarray::Axis(0), [0, 0], |&sum, &count| plus(sum, count));
+        let density = |column: usize| {
+            let [residues, loops] =
+                span(column, columns).fold([0, 0], |sum, at| plus(sum, sums[at]));
+            let is_enough = usize::from(loops) > (BLOCK * (radius + 1) - 2).pow(2);
+            only_if(is_enough, f32::from(residues) / f32::from(loops))
+        };
+        (0..columns).map(density).collect()
+    }
+
+    /// The densities for each block of 8 x 8, in row-major order.
     pub fn of_blocks(&self) -> &[f32] {
         self.density.as_slice().expect("standard layout")
     }

@@ -18,6 +18,8 @@ function [unwrapped, components] = unwrap(phase, varargin)
 %   'method': The method of unwrapping. One of relax, arm, lp, ls, realtime. The default is ('method', 'relax').
 %   'p': The exponent of the norm that is minimised. 0 makes the fewest cuts, and 2 is least squares. From 0 to 2. It
 %       needs ('method', 'lp'). The default is ('p', 0).
+%   'memory': The memory that the process may use, such as 500M or 8G. A plane that needs more is unwrapped in pieces,
+%       through a scratch file. Arrays that are already in memory do not count. By default it is half of the machine's.
 %   'levels': How many times the image is halved, which is also how many solves are nested. By default it is as many as
 %       fit the image, up to 5. From 0 to 20. It needs ('method', 'arm').
 %   'sweeps': The sweeps on each level. It needs ('method', 'arm'). The default is ('sweeps', 2000).

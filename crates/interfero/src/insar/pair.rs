@@ -3,14 +3,14 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use ndarray::{Array2, Zip};
+use ndarray::Array2;
 use num_complex::Complex32;
-use pellicle_runtime::Progress;
-use pellicle_runtime::turns::length;
+use pellicle_runtime::turns::{length, min};
+use pellicle_runtime::{Isa, Progress, each, only_if, zeroed};
 use rayon::prelude::*;
 
 use super::{BLOCK_PIXELS, Backend, Block, Registration, Slc, Source, cpu, reference, signed};
-use crate::windows::window_sum;
+use crate::windows::window_sums_of_row;
 use crate::{Error, Shape};
 
 /// Two SLC images, with their registration and the phase to remove.
@@ -72,13 +72,10 @@ impl Pair<'_> {
         progress: Progress,
     ) -> Result<Interferogram, Error> {
         let shape = (rows.len() / looks.0, self.reference.shape.1 / looks.1);
-        let (mut product, mut powers, mut removed) =
-            (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
-        product.reserve_exact(shape.0 * shape.1);
-        powers
-            .iter_mut()
-            .chain([&mut removed])
-            .for_each(|image| image.reserve_exact(shape.0 * shape.1));
+        let mut product: Vec<Complex32> = zeroed(shape.0 * shape.1);
+        let [mut first_power, mut second_power, mut removed] =
+            [(); 3].map(|()| zeroed(product.len()));
+        let is_flattened = self.phase.is_some() || ramp != [0.0; 2];
         let (tables, scale) = (
             self.registration.map(|registration| registration.carrier.taps.map(cpu::Table::new)),
             1.0 / (looks.0 * looks.1) as f32,
@@ -89,27 +86,35 @@ impl Pair<'_> {
             self.reference.spans(rows.start..rows.start + shape.0 * looks.0, looks.0, pixels)
         {
             let inputs = self.read(&span, looks, ramp)?;
-            let line = |first: usize| {
+            let [start, end] =
+                [span.start, span.end].map(|row| (row - rows.start) / looks.0 * shape.1);
+            let [a, b, removed] = [&mut first_power, &mut second_power, &mut removed]
+                .map(|image| image[start..end].par_chunks_mut(shape.1.max(1)));
+            let lines =
+                (product[start..end].par_chunks_mut(shape.1.max(1)), a, b, removed).into_par_iter();
+            lines.enumerate().for_each(|(line, (product, a, b, removed))| {
+                let first = span.start + line * looks.0;
                 let sums = match self.backend {
                     Backend::Reference => reference::multilooked_row(&inputs, first),
                     Backend::Cpu(isa) => cpu::multilooked_row(&inputs, first, tables.as_ref(), isa),
                 };
-                (sums, inputs.removed(first))
-            };
-            let lines: Vec<_> = span.clone().into_par_iter().step_by(looks.0).map(line).collect();
-            for (sums, radians) in lines {
-                product.extend(sums.iter().map(|sums| Complex32::new(sums[0], sums[1]) * scale));
-                for (k, powers) in powers.iter_mut().enumerate() {
-                    powers.extend(sums.iter().map(|sums| sums[2 + k] * scale));
+                for (((product, a), b), sums) in product.iter_mut().zip(a).zip(b).zip(sums) {
+                    (*product, *a, *b) = (
+                        Complex32::new(sums[0], sums[1]) * scale,
+                        sums[2] * scale,
+                        sums[3] * scale,
+                    );
                 }
-                removed.extend(radians);
-            }
+                if is_flattened {
+                    removed.copy_from_slice(&inputs.removed(first));
+                }
+            });
             progress.report(span.end - rows.start, rows.len())?;
         }
         fn image<T>(shape: Shape, values: Vec<T>) -> Array2<T> {
             Array2::from_shape_vec(shape, values).expect("a value for each pixel")
         }
-        let powers = powers.map(|powers| image(shape, powers));
+        let powers = [first_power, second_power].map(|powers| image(shape, powers));
         Ok(Interferogram { product: image(shape, product), removed: image(shape, removed), powers })
     }
 
@@ -159,13 +164,19 @@ impl Interferogram {
     /// pixels. `window` is odd. The coherence is 0 where the product is 0.
     pub fn with_coherence(self, window: usize) -> (Array2<Complex32>, Array2<f32>, Array2<f32>) {
         let Self { product, removed, powers } = self;
-        let [a, b] = powers.map(|powers| window_sum(powers.view(), window / 2));
-        let sums = window_sum(product.view(), window / 2);
-        let coherence =
-            Zip::from(&product).and(&sums).and(&a).and(&b).map_collect(|own, sum, a, b| {
+        let (shape, isa) = (product.dim(), Isa::best());
+        let mut coherence = zeroed(product.len());
+        coherence.par_chunks_mut(shape.1).enumerate().for_each(|(row, coherence)| {
+            let [a, b] =
+                powers.each_ref().map(|powers| window_sums_of_row(powers, row, window / 2));
+            let sums = window_sums_of_row(&product, row, window / 2);
+            let own = product.row(row).to_slice().expect("standard layout");
+            each!(isa, coherence, [own = own, sum = sums, a = a, b = b], {
                 let share = sum / (a.sqrt() * b.sqrt());
-                if *own == Complex32::ZERO { 0.0 } else { length(share.re, share.im).min(1.0) }
+                only_if((own.re != 0.0) | (own.im != 0.0), min(length(share.re, share.im), 1.0))
             });
+        });
+        let coherence = Array2::from_shape_vec(shape, coherence).expect("a value for each pixel");
         (product, removed, coherence)
     }
 }

@@ -19,6 +19,7 @@ mod cpu;
 mod cuda;
 mod fixed;
 mod grid;
+mod noise;
 mod reference;
 mod steps;
 
@@ -136,7 +137,8 @@ pub fn relax(scene: &Scene, backend: Backend, progress: Progress) -> Result<Solu
         steps.update(&problem)?;
     }
 
-    let (map, arcs) = steps.residual_map(&problem, progress.between(0.4, 0.55))?;
+    let (map, mut arcs) = steps.residual_map(&problem, progress.between(0.4, 0.55))?;
+    noise::level(&mut arcs, residues, scene.shape.1);
     let flow = Flow::solve(scene, &arcs, isa, progress.between(0.55, 0.9))?;
     let uncut = arcs.map(|arcs| arcs.steps);
     let step = |axis: usize, pixel: usize| i32::from(uncut[axis][pixel]) + flow.added(axis, pixel);
