@@ -34,6 +34,9 @@ pub struct Batch<'a, R> {
 /// From the master to a rank: a slot and its next job, or `None` once there are no more.
 type Order = Option<(usize, usize)>;
 
+/// To each slot of this process, and from all of them.
+type Channels<R> = (Vec<Sender<usize>>, Receiver<News<R>>);
+
 #[derive(Deserialize, Serialize)]
 enum News<R> {
     Slots(usize),
@@ -116,10 +119,7 @@ impl<R: Serialize + DeserializeOwned + Send> Batch<'_, R> {
     }
 
     /// Starts the slots. Each ends when its sender is dropped.
-    fn start<'s>(
-        &'s self,
-        scope: &'s Scope<'s, '_>,
-    ) -> Result<(Vec<Sender<usize>>, Receiver<News<R>>), Error> {
+    fn start<'s>(&'s self, scope: &'s Scope<'s, '_>) -> Result<Channels<R>, Error> {
         let (tell, inbox) = channel();
         let start = |slot: usize| {
             let ((outbox, jobs), tell) = (channel(), tell.clone());

@@ -1,6 +1,6 @@
 //! The shapes that an image may have, and the moves between planes and interleaved pixels.
 
-use ndarray::{Array3, ArrayD, ArrayView2, ArrayView3, ArrayViewD, Axis};
+use ndarray::{ArrayD, ArrayView2, ArrayView3, ArrayViewD, Axis};
 
 use crate::Dtype;
 use crate::error::Problem;

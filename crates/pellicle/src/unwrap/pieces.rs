@@ -44,7 +44,11 @@ impl InPieces<'_> {
             let part =
                 Job { options: with!(job.options, components: true), ..job.cropped(&piece.area) };
             let mut wrapped = part.read(index)?;
-            let residues = pieces::residues_in_core(&piece, &wrapped.turns, job.isa);
+            let residues = {
+                let flat =
+                    wrapped.estimate.as_ref().map(|estimate| estimate.flatten(&wrapped.turns));
+                pieces::residues_in_core(&piece, flat.as_ref().unwrap_or(&wrapped.turns), job.isa)
+            };
             let mut is_fill = |value: f32| {
                 let known = known_fill.get_or_insert_with(|| self.fill_values(index, progress));
                 known.as_ref().is_ok_and(|values| values.contains(&value))

@@ -45,7 +45,7 @@ pub fn run(words: &[OsString], launcher: &[OsString]) -> u8 {
 
 impl Terminal for Console {
     fn say(&self, line: &str) {
-        let _ = self.line(line);
+        self.line(line);
     }
 
     fn complain(&self, line: &str) {
