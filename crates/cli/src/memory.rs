@@ -76,6 +76,19 @@ pub fn arm() {
     }));
 }
 
+/// glibc keeps tens of megabytes of freed memory for each thread. If `limit` has no room for that, this makes it give
+/// arrays back as they are freed.
+pub fn keep_within(limit: usize, threads: usize) {
+    const ROOMY_BYTES_PER_THREAD: usize = 512 << 20;
+    if limit / threads < ROOMY_BYTES_PER_THREAD {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it only sets a parameter of the allocator.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        }
+    }
+}
+
 /// Allocates nothing.
 #[cold]
 fn give_up() -> ! {

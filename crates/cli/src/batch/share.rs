@@ -27,10 +27,6 @@ impl SharedMemory {
 
 impl Drop for Share<'_> {
     fn drop(&mut self) {
-        // Memory that one thread's allocator keeps is of no use to the next job.
-        if self.1 > self.0.limit / 64 {
-            pellicle_runtime::release_freed_memory();
-        }
         *self.0.used.lock().unwrap_or_else(PoisonError::into_inner) -= self.1;
         self.0.freed.notify_all();
     }

@@ -103,6 +103,26 @@ fn a_piece_that_lies_within_the_fill_is_fill() {
 }
 
 #[test]
+fn fill_beside_smooth_phase_is_judged_for_the_whole_plane() {
+    let sandbox = Sandbox::bare();
+    // The phase rises along the left half of the boundary alone. Noisy spots give the image its residues.
+    let noise = wrapped(SHAPE, 1);
+    let phase = Array2::from_shape_fn(SHAPE, |(row, column)| {
+        let smooth = 0.1 * column.min(450) as f32 + 0.003 * column as f32 + 0.05 * row as f32;
+        match row {
+            ..250 => 1.0,
+            270..280 if column % 100 < 10 => {
+                noise[[row, column]] + 3.0 * ((row * column) % 3) as f32 - 3.0
+            }
+            _ => smooth - TAU * (smooth / TAU).round(),
+        }
+    });
+    sandbox.save("in.npy", phase);
+    assert_alike(&sandbox, "unwrap in.npy -o @.npy --components @.cc.npy", &["@.cc.npy"]);
+    assert!(floats(&sandbox, "pieces.npy").slice(s![..250, ..]).iter().all(|&value| value == 1.0));
+}
+
+#[test]
 fn too_little_memory_or_scratch_space_is_refused_with_the_need() {
     let sandbox = Sandbox::bare();
     sandbox.save("in.npy", wrapped(SHAPE, 1));
@@ -114,13 +134,18 @@ fn too_little_memory_or_scratch_space_is_refused_with_the_need() {
         1,
         "3 MiB of scratch",
     );
-    is_refused(&sandbox, &format!("unwrap in.npy -o out.h5 {SMALL}"), 1, "use .tif or raw");
+    is_refused(
+        &sandbox,
+        &format!("unwrap in.npy -o out.h5 {SMALL}"),
+        1,
+        "uncompressed TIFF or raw",
+    );
     sandbox.succeeds(&format!("unwrap in.npy -o out.npy --memory {needed}M"));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_plane_larger_than_the_memory_keeps_to_it() {
+fn a_plane_or_a_batch_larger_than_the_memory_keeps_to_it() {
     let (sandbox, mut random) = (Sandbox::bare(), fastrand::Rng::with_seed(3));
     sandbox.save("in.npy", wrapped((2000, 2500), 1));
     sandbox.save(
@@ -130,6 +155,12 @@ fn a_plane_larger_than_the_memory_keeps_to_it() {
     let job = "unwrap in.npy --mask speckled.npy -o out.tif --components cc.tif --memory 100M --threads 4";
     let peak = crate::deconvolve::peak_kibibytes(&sandbox, job);
     assert!((1..100 << 10).contains(&peak), "{peak} KiB");
+
+    (0..8).for_each(|seed| sandbox.save(&format!("{seed}.npy"), wrapped(SHAPE, seed)));
+    let job =
+        "unwrap 0.npy 1.npy 2.npy 3.npy 4.npy 5.npy 6.npy 7.npy -o out --memory 100M --threads 8";
+    let peak = crate::deconvolve::peak_kibibytes(&sandbox, job);
+    assert!((1..100 << 10).contains(&peak), "{peak} KiB for a batch");
 }
 
 #[test]

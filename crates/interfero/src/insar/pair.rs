@@ -75,6 +75,8 @@ impl Pair<'_> {
         let mut product: Vec<Complex32> = zeroed(shape.0 * shape.1);
         let [mut first_power, mut second_power, mut removed] =
             [(); 3].map(|()| zeroed(product.len()));
+        // Only now, or those images would fill the heap that the blocks are to reuse.
+        pellicle_runtime::keep_freed_memory();
         let is_flattened = self.phase.is_some() || ramp != [0.0; 2];
         let (tables, scale) = (
             self.registration.map(|registration| registration.carrier.taps.map(cpu::Table::new)),

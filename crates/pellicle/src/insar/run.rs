@@ -61,7 +61,6 @@ pub fn insar(
 
     let progress = execution.reporter();
     with!(*execution, threads).install(|| {
-        pellicle_runtime::keep_freed_memory();
         let blocks = MAX_BLOCK_BYTES.min(24 * reference.shape.0 * reference.shape.1);
         require_memory(BYTES_PER_PIXEL * shape.0 * shape.1 + blocks)?;
         let chain = Chain {

@@ -59,10 +59,11 @@ impl Budget {
             let is_enough = |&room: &usize| room >= lane_bytes || within(room).is_some();
             let needed =
                 (1..).map(|mebibytes| mebibytes * MIB).find(is_enough).expect("a plane is finite");
-            let remedy = if held > needed {
-                ", or use .tif or raw files, which are not held whole"
-            } else {
-                ""
+            let remedy = match held.div_ceil(MIB) {
+                held if held * MIB > needed => format!(
+                    ", or use uncompressed TIFF or raw files, since these need {held} MiB to be decoded and encoded"
+                ),
+                _ => String::new(),
             };
             let (needed, limit) = ((needed + fixed).div_ceil(MIB), limit / MIB);
             return Err(Error::memory(message!(

@@ -187,6 +187,7 @@ impl<'a> FileJob<'a> {
     }
 }
 
+/// It shows what the result depends on in the files.
 impl fmt::Debug for FileJob<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let sources = self.layers.iter().flatten().chain([&self.image]);
@@ -194,7 +195,7 @@ impl fmt::Debug for FileJob<'_> {
             sources.map(|source| (source.shape(), source.dtype(), source.metadata())),
         );
         out.debug_struct("FileJob")
-            .field("files", self.files)
+            .field("files", &Files { scratch: None, ..self.files.clone() })
             .field("inputs", &inputs)
             .finish_non_exhaustive()
     }

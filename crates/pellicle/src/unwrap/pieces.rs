@@ -1,5 +1,6 @@
 //! Unwraps a plane that does not fit the memory: piece by piece onto the disk, and then into the result.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use ndarray::Array2;
@@ -18,6 +19,8 @@ use crate::Error;
 
 /// The share of the time that goes into the first pass.
 const SOLVING: f64 = 0.88;
+/// A short stretch of any boundary may look level, so one part in this many that does not is enough for fill.
+const MIN_UNEVEN_PARTS: usize = 10;
 
 pub struct InPieces<'a> {
     pub job: &'a Job<'a>,
@@ -50,8 +53,9 @@ impl InPieces<'_> {
                 pieces::residues_in_core(&piece, flat.as_ref().unwrap_or(&wrapped.turns), job.isa)
             };
             let mut is_fill = |value: f32| {
-                let known = known_fill.get_or_insert_with(|| self.fill_values(index, progress));
-                known.as_ref().is_ok_and(|values| values.contains(&value))
+                let known =
+                    known_fill.get_or_insert_with(|| self.fill_values(index, engine, progress));
+                known.as_ref().ok().map(|values| values.contains(&value))
             };
             let unwrapper = &mut Unwrapper::new(&job.options, engine);
             let Solved { cycles, components, fill, totals: own } =
@@ -107,16 +111,44 @@ impl InPieces<'_> {
         Ok(totals)
     }
 
-    /// The values that some piece shows to be fill. A piece that lies within the fill cannot tell.
-    fn fill_values(&self, index: usize, progress: Progress) -> Result<Vec<f32>, Error> {
-        let mut values = Vec::new();
+    /// The values that are fill in the whole plane. One piece may see too little of a boundary to tell, or none.
+    fn fill_values(
+        &self,
+        index: usize,
+        engine: Engine,
+        progress: Progress,
+    ) -> Result<Vec<f32>, Error> {
+        let mut certain = Vec::new();
+        // For each other value: the boundary that is not level, and all of it.
+        let mut boundaries = BTreeMap::<u32, [usize; 2]>::new();
         for piece in (0..self.layout.count()).map(|number| self.layout.piece(number)) {
-            let mut turns = self.job.cropped(&piece.area).read(index)?.turns;
-            let fill =
-                Fill::detect_and_mask(&mut turns, piece.shape(), &mut |_| false, self.job.isa);
-            values.extend(fill.iter().flat_map(Fill::certain_values));
             progress.report(0, 1)?;
+            let part = Job {
+                options: with!(self.job.options, components: false),
+                ..self.job.cropped(&piece.area)
+            };
+            let mut turns = part.read(index)?.turns;
+            let fill = Fill::detect_and_mask(&mut turns, piece.shape(), &mut |_| None, part.isa);
+            drop(turns);
+            let candidates = Vec::from_iter(fill.iter().flat_map(Fill::candidates));
+            certain.extend(
+                candidates.iter().filter(|candidate| candidate.2).map(|candidate| candidate.0),
+            );
+            if candidates.iter().all(|(value, ..)| certain.contains(value)) {
+                continue;
+            }
+            let (unwrapper, still) =
+                (&mut Unwrapper::new(&part.options, engine), progress.between(0.0, 0.0));
+            let fill =
+                part.solve(index, &mut part.read(index)?, unwrapper, &mut |_| None, still)?.fill;
+            for (value, length, _) in candidates {
+                let is_fill = fill.iter().flat_map(Fill::candidates).any(|kept| kept.0 == value);
+                let [uneven, all] = boundaries.entry((value + 0.0).to_bits()).or_default();
+                (*uneven, *all) = (*uneven + length * usize::from(is_fill), *all + length);
+            }
         }
-        Ok(values)
+        let uneven =
+            boundaries.into_iter().filter(|(_, [uneven, all])| MIN_UNEVEN_PARTS * uneven > *all);
+        Ok(certain.into_iter().chain(uneven.map(|(bits, _)| f32::from_bits(bits))).collect())
     }
 }

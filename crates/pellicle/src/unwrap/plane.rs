@@ -82,7 +82,7 @@ impl<'a> Job<'a> {
         pellicle_runtime::require_memory(self.image.size().0 * self.image.size().1 * bytes)?;
         let mut wrapped = self.read(index)?;
         let Solved { mut cycles, components, fill, totals } =
-            self.solve(index, &mut wrapped, unwrapper, &mut |_| false, progress)?;
+            self.solve(index, &mut wrapped, unwrapper, &mut |_| None, progress)?;
         let mut turns = wrapped.turns;
         if let Some(fill) = fill {
             if !self.options.unwrapped {
@@ -110,7 +110,7 @@ impl<'a> Job<'a> {
         index: usize,
         Wrapped { turns, estimate }: &mut Wrapped,
         unwrapper: &mut Unwrapper,
-        is_fill: &mut dyn FnMut(f32) -> bool,
+        is_fill: &mut dyn FnMut(f32) -> Option<bool>,
         progress: Progress,
     ) -> Result<Solved, Error> {
         let (shape, labelled, mut totals) =

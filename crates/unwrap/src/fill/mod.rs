@@ -41,19 +41,19 @@ struct Group {
     regions: Vec<Constant>,
     boundary: Boundary,
     on_border: usize,
-    /// Whether the phase beside it is noisy, here or elsewhere in a larger image.
-    is_noisy: bool,
+    /// It is fill however the image unwraps, since the phase beside it is noisy or a larger image has shown so.
+    is_certain: bool,
     /// Whether it was unwrapped with the rest.
     is_solved: bool,
 }
 
 impl Fill {
-    /// Masks what may be fill in `phase`. If that is a piece of an image, `is_known` is asked about the values
-    /// whose regions leave it and show no noise within it.
+    /// Masks what may be fill in `phase`. If that is a piece of an image, `is_fill` gives the verdict of the whole
+    /// on the values that show no noise here.
     pub fn detect_and_mask(
         phase: &mut [f32],
         shape: (usize, usize),
-        is_known: &mut dyn FnMut(f32) -> bool,
+        is_fill: &mut dyn FnMut(f32) -> Option<bool>,
         isa: Isa,
     ) -> Option<Self> {
         let mut groups = BTreeMap::<u32, Group>::new();
@@ -68,12 +68,13 @@ impl Fill {
                 group.on_border += on_border;
             }
         }
-        for group in groups.values_mut() {
-            group.is_noisy = group.boundary.is_noisy()
-                || group.on_border >= MIN_BORDER_RUN && is_known(group.regions[0].value);
-        }
-        let mut groups: Vec<Group> =
-            groups.into_values().filter(|group| group.is_noisy || group.is_large()).collect();
+        let judged = |mut group: Group| {
+            let is_noisy = group.boundary.is_noisy();
+            let verdict = if is_noisy { Some(true) } else { is_fill(group.regions[0].value) };
+            group.is_certain = verdict == Some(true);
+            verdict.unwrap_or_else(|| group.is_large()).then_some(group)
+        };
+        let mut groups: Vec<Group> = groups.into_values().filter_map(judged).collect();
         if groups.is_empty() {
             return None;
         }
@@ -81,7 +82,7 @@ impl Fill {
         let residues =
             Residues::of(&Scene { shape, phase, coherence: None, looks: 1.0 }, isa).count;
         // A clean image with no residues has one exact answer.
-        groups.retain(|group| residues > 0 || group.is_noisy);
+        groups.retain(|group| residues > 0 || group.is_certain);
         let fill = Self { residues, shape, groups };
         fill.mask(phase);
         (!fill.groups.is_empty()).then_some(fill)
@@ -97,7 +98,7 @@ impl Fill {
     pub fn restore_background(&mut self, phase: &mut [f32], cycles: &[i32]) -> bool {
         let (rows, columns) = self.shape;
         let surrounds = |group: &Group| group.on_border > rows + columns;
-        if self.groups.iter().all(|group| group.is_noisy && !surrounds(group)) {
+        if self.groups.iter().all(|group| group.is_certain && !surrounds(group)) {
             return false;
         }
         let valid = Runs::valid(phase, columns);
@@ -109,13 +110,13 @@ impl Fill {
                 .map(|&at| (island_at(at), f64::from(phase[at]) + f64::from(cycles[at])))
                 .collect();
             let islands: BTreeSet<usize> = heights.iter().map(|&(island, _)| island).collect();
-            group.is_solved =
-                is_level(&heights) && (!group.is_noisy || (surrounds(group) && islands.len() > 1));
+            group.is_solved = is_level(&heights)
+                && (!group.is_certain || (surrounds(group) && islands.len() > 1));
         }
         let solved = || self.groups.iter().filter(|group| group.is_solved);
         solved().for_each(|group| group.restore(phase));
         let is_changed = solved().next().is_some();
-        self.groups.retain(|group| !group.is_solved || group.is_noisy);
+        self.groups.retain(|group| !group.is_solved || group.is_certain);
         is_changed
     }
 
@@ -129,9 +130,11 @@ impl Fill {
         self.regions().for_each(|region| region.paint(image, value));
     }
 
-    /// The values that are fill whatever the unwrapped phase is.
-    pub fn certain_values(&self) -> impl Iterator<Item = f32> {
-        self.groups.iter().filter(|group| group.is_noisy).map(|group| group.regions[0].value)
+    /// Each value, the length of its boundary, and whether it is fill however the image unwraps.
+    pub fn candidates(&self) -> impl Iterator<Item = (f32, usize, bool)> {
+        self.groups
+            .iter()
+            .map(|group| (group.regions[0].value, group.boundary.pixels.len(), group.is_certain))
     }
 
     /// Calls `vote(pixel, level, weight)` wherever the image would join the fill if `level` were subtracted

@@ -100,7 +100,7 @@ fn rupture(side: usize, slope: f32, cuts: usize, seed: u64) -> ([Arcs; 2], u64) 
 #[test]
 fn corridors_find_a_long_rupture_at_any_angle() {
     const SIDE: usize = 1200;
-    for (seed, slope) in (0..).zip([0.0, 0.4, -1.0]) {
+    for (seed, slope) in (0..).zip([0.25, 0.4, -1.0]) {
         let (arcs, least) = rupture(SIDE, slope, 60, seed);
         let flow = solved(&vec![0.0; SIDE * SIDE], (SIDE, SIDE), &arcs);
         assert!(flow.nodes.iter().any(|node| node.is_settled()), "it has walls");

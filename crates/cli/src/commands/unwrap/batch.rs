@@ -16,6 +16,10 @@ use super::{Arguments, Settings, Unwrapped, files, finish};
 use crate::batch::SharedMemory;
 use crate::batch::ledger::{self, Stamp};
 use crate::console::{Console, Failure};
+use crate::memory::keep_within;
+
+/// The stacks of a slot and of a thread of the pool, and the tiles that the second keeps.
+const THREAD_BYTES: usize = 2 << 20;
 
 #[derive(Deserialize, Serialize)]
 enum Outcome {
@@ -47,7 +51,9 @@ pub fn run(
     };
     let slots = if is_on_cpu { threads.min(plan.len()) } else { 1 };
     let pool = thread_pool(threads)?;
-    let memory = SharedMemory::new(memory_limit(&settings.options).saturating_sub(PROCESS_BYTES));
+    let limit = memory_limit(&settings.options);
+    keep_within(limit, threads);
+    let memory = SharedMemory::new(limit.saturating_sub(PROCESS_BYTES + threads * THREAD_BYTES));
     let work = |index: usize| {
         let (files, progress) = (&plan[index], console.progress_among(plan.len()));
         let execution =

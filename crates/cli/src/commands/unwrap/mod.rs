@@ -3,14 +3,16 @@ mod batch;
 mod files;
 
 pub use arguments::Arguments;
-use pellicle::unwrap::{FileJob, Files, UnwrapOptions, Written};
+use pellicle::unwrap::{FileJob, Files, UnwrapOptions, Written, memory_limit};
 use pellicle::{Execution, RawOptions, Staged};
+use pellicle_job::Resources;
 use pellicle_runtime::options::Given;
 use serde::{Deserialize, Serialize};
 
 use crate::console::{Console, Failure};
 use crate::flags::spell;
 use crate::job;
+use crate::memory::keep_within;
 use crate::report::{describe_unwrapping, describe_written};
 
 /// What all inputs have in common.
@@ -31,7 +33,8 @@ struct Unwrapped {
 }
 
 pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
-    let (execution, options) = (job::execution(given)?, job::options(given)?);
+    let (execution, options): (Execution, UnwrapOptions) =
+        (job::execution(given)?, job::options(given)?);
     let raw = job::options::<RawOptions>(given)?.among(&arguments.inputs);
     let mut settings = Settings { options, raw, execution };
     let plan = files::plan(arguments, given)?;
@@ -46,6 +49,8 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
         return Err(Failure::Usage(why.into()));
     }
     prepare()?;
+    execution.check_threads()?;
+    keep_within(memory_limit(&options), execution.thread_count()?);
     let progress = console.progress();
     settings.execution.progress = Some(&progress);
     let done = finish(settings.open(&plan[0])?, &plan[0], console)?;
