@@ -21,7 +21,8 @@ def run(*arguments, **environment):
 
 def help_of(command):
     done = run(*command.split(), "--help", COLUMNS="10000")
-    assert done.returncode == 0, done.stderr
+    # SNAPHU exits with 1 after its help.
+    assert done.returncode == (command == "snaphu"), done.stderr
     return done.stdout
 
 
