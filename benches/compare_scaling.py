@@ -174,7 +174,7 @@ def pieces():
 
 
 def billion():
-    measure_large((67_000, 19_000), [("2G", 2)])
+    measure_large((67_000, 19_000), [("1G", 1)])
 
 
 if __name__ == "__main__":

@@ -4,9 +4,7 @@ PELLICLE names the command. All parts together take about an hour.
 """
 
 import argparse
-import json
 import sys
-import tempfile
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
@@ -14,9 +12,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 import numpy as np
 import real_scenes
 import scenes
-from command import peak_bytes
 from tables import header, row
-from unwrappers import by_snaphu, by_whirlwind, ours, save
+from unwrappers import by_snaphu, by_whirlwind, ours
 
 KINDS = scenes.SCENES[1:]
 # The method's constants were chosen on seeds below this.
@@ -133,36 +130,12 @@ def speed(folder):
         )
 
 
-def scale():
-    """One thread. The large scene is the small one, mirrored and repeated."""
-    header("`masked`", "Nanoseconds a pixel", "Bytes a pixel", "Wrong")
-    small = scenes.make("masked", 2048, FIRST_SEED)
-    for rows, columns in ((2048, 2048), (8000, 10500)):
-        padding = ((0, rows - 2048), (0, columns - 2048))
-        scene = scenes.Scene(
-            *(np.pad(image, padding, "symmetric") for image in small[:4]), small.looks
-        )
-        with tempfile.TemporaryDirectory() as name:
-            command = [*save(scene, Path(name)), "--threads", "1"]
-            command += ["--components", Path(name) / "labels.npy"]
-            runs = [peak_bytes(*command) for _ in range(3)]
-            seconds = min(json.loads(said)["compute_seconds"] for _, said in runs)
-            share = scenes.wrong_share(
-                np.load(Path(name) / "out.npy"), scenes.ideal(scene), scene.mask
-            )
-            figures = 1e9 * seconds, runs[-1][0]
-        cells = (f"{figure / (rows * columns):.1f}" for figure in figures)
-        row(f"{rows} x {columns}", *cells, f"{100 * share:.3f}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--real", metavar="FOLDER", help="real data, as the manual lists it"
     )
-    parser.add_argument(
-        "parts", nargs="*", help="512 1024 2048 real components speed scale"
-    )
+    parser.add_argument("parts", nargs="*", help="512 1024 2048 real components speed")
     arguments = parser.parse_args()
     parts = {
         "512": lambda: accuracy(512, seeds=40, snaphu_seeds=5),
@@ -173,7 +146,6 @@ def main():
         ),
         "components": lambda: components(seeds=5),
         "speed": lambda: speed(arguments.real),
-        "scale": scale,
     }
     for part in arguments.parts or parts:
         parts[part]()
