@@ -100,20 +100,19 @@ def speed(folder):
         "Scene",
         "Pellicle",
         "With labels",
-        "Two threads",
         "whirlwind",
         "SNAPHU",
         "Labelled",
     )
     for name, scene in cases.items():
-        settings = [{}, {"labelled": True}, {"threads": 2}]
+        settings = [{}, {"labelled": True}]
         times, baselines = [], []
         for baseline in (by_whirlwind, by_snaphu, None):
             times += [
                 [ours(scene, **one).seconds for one in settings] for _ in range(REPEATS)
             ]
             baselines += [baseline(scene)] if baseline else []
-        one, labelled, two = np.min(times, axis=0)
+        one, labelled = np.min(times, axis=0)
         share = (ours(scene, labelled=True).labels > 0).sum() / (
             baselines[1].labels > 0
         ).sum()
@@ -121,7 +120,6 @@ def speed(folder):
             name,
             f"{1e3 * one:.0f} ms",
             f"{1e3 * labelled:.0f} ms",
-            f"{one / two:.2f}x",
             *(
                 f"{baseline.seconds:.1f} s, {baseline.seconds / labelled:.0f}x"
                 for baseline in baselines
