@@ -177,8 +177,6 @@ def test_isce_s_class_writes_files_that_gdal_opens(tmp_path):
     [
         lambda: compat.frt2(np.ones((6, 6))),
         lambda: compat.ifrt2(np.ones((7, 6))),
-        lambda: compat.unwrap_phase(WRAPPED, (False, True)),
-        lambda: compat.unwrap_phase(np.ones((3, 3, 3))),
         lambda: compat.richardson_lucy(CORR, np.ones((3, 3)), filter_epsilon=1e-3),
         lambda: compat.richardson_lucy(CORR, np.ones((4, 3))),
         lambda: compat.richardson_lucy(CORR, WRAPPED[:3, :3] - 1),

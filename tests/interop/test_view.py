@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from urllib.parse import parse_qs, urljoin
 
+import networks
 import numpy as np
 import pytest
 import rasterio
@@ -376,3 +377,20 @@ def test_a_resize_keeps_the_centre_or_fits_the_image_again(view):
     page.set_viewport_size({"width": 1660, "height": 900})
     expect(link).to_have_attribute("href", re.compile("rows=900&columns=1400"))
     assert np.array_equal(seen(page), pixels[1500:1700, 1900:2100])
+
+
+def test_a_networks_folder_shows_the_time_series_under_the_cursor(view):
+    stack = networks.make("bowl", 96, dates=6)
+    networks.write(stack, Path("pairs"))
+    networks.unwrap(stack, Path("pairs"), "--wavelength", 0.056)
+    page = view("pairs/out")
+    page.locator(".map").first.hover()
+    points = page.locator(".pane").nth(1).locator(".series circle")
+    expect(points).to_have_count(6)
+    place = page.locator(".pane").nth(1).locator(".values dd").first.inner_text()
+    row, column = map(int, place.split(","))
+    with rasterio.open("pairs/out/displacement.tif") as file:
+        series = file.read()[:, row, column]
+    heights = np.array([-float(point.get_attribute("cy")) for point in points.all()])
+    assert np.corrcoef(heights, series)[0, 1] > 0.9999
+    expect(page.locator(".sliders output").last).to_have_text(str(stack.dates[-1]))

@@ -13,14 +13,22 @@ pub fn unwrap(mut request: Request, execution: &Execution) -> Result<Answer, Err
     let phase = request.array("phase")?;
     let coherence = request.optional("coherence");
     let mask = request.optional("mask");
+    let magnitude = request.optional("magnitude");
     let estimate = request.optional("estimate");
     let mut options: UnwrapOptions = request.options()?;
+    options.volume.magnitude = magnitude.as_ref();
     options.estimate = estimate.as_ref();
     options.coherence = coherence.as_ref();
     options.mask = mask.as_ref();
     let done = pellicle::unwrap::unwrap(&phase, &options, execution)?;
-    Ok(request
-        .answer([("phase", Some(done.raster)), ("components", done.components)], &done.report))
+    Ok(request.answer(
+        [
+            ("phase", Some(done.raster)),
+            ("components", done.components),
+            ("field_map", done.field_map),
+        ],
+        &done.report,
+    ))
 }
 
 /// The arrays `mixed`, `signal`, `reference` and `dark`, four of each, with `prefix` before their names.

@@ -4,6 +4,7 @@ use pellicle::deconvolve::DeconvolveOptions;
 use pellicle::dprt::{ConvolveOptions, InverseOptions};
 use pellicle::hdl::{ConvCore, DprtCore, RelaxCore, UnwrapCore};
 use pellicle::insar::InsarOptions;
+use pellicle::network::NetworkOptions;
 use pellicle::oqm::OqmOptions;
 use pellicle::psf::PsfOptions;
 use pellicle::spectral::{SceneOptions, SpectralOptions};
@@ -11,7 +12,7 @@ use pellicle::unwrap::UnwrapOptions;
 use pellicle::{Backend, Error, Execution, RawOptions, RtlOptions};
 use pellicle_runtime::options::{Options, Spec};
 
-use crate::{Answer, Request, cores, deconvolution, interferometry, spectral, transform};
+use crate::{Answer, Request, cores, deconvolution, interferometry, network, spectral, transform};
 
 type Run = fn(Request, &Execution) -> Result<Answer, Error>;
 
@@ -38,6 +39,7 @@ const RELAX_CORE: &[&str] = &["stages", "lanes", "max_width", "simulator"];
 /// Every job.
 pub const JOBS: &[Job] = &[
     Job::new("unwrap", ALL, of_arrays::<UnwrapOptions>, interferometry::unwrap).on(RELAX_CORE),
+    Job::new("network", CPU_ONLY, of_arrays::<NetworkOptions>, network::network),
     Job::new("insar", CPU_ONLY, of_arrays::<InsarOptions>, interferometry::insar),
     Job::new(
         "oqm",

@@ -7,6 +7,7 @@ mod cores;
 mod deconvolution;
 mod interferometry;
 mod jobs;
+mod network;
 mod request;
 mod spectral;
 pub mod spelling;

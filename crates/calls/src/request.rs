@@ -8,8 +8,13 @@ use serde_json::Value as Json;
 use crate::{Answer, Job};
 
 /// What the bindings pass among the options, and the command takes as arguments or in files.
-const ARGUMENTS: [(&str, &str); 4] =
-    [("oqm", "path"), ("oqm", "alignments"), ("spectral", "path"), ("hdl", "folder")];
+const ARGUMENTS: [(&str, &str); 5] = [
+    ("network", "dates"),
+    ("oqm", "path"),
+    ("oqm", "alignments"),
+    ("spectral", "path"),
+    ("hdl", "folder"),
+];
 
 pub struct Request<'a> {
     pub job: &'static Job,

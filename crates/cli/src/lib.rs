@@ -37,6 +37,8 @@ enum Command {
     Dprt(commands::dprt::Command),
     /// Unwrap phase: radar interferograms, holograms, fringes
     Unwrap(commands::unwrap::Arguments),
+    /// Unwrap a network of radar pairs jointly, and find the displacement and the velocity
+    Network(commands::network::Arguments),
     /// Stand in for SNAPHU, with its command line, configuration and files
     Snaphu(commands::snaphu::Arguments),
     /// Quadrature microscopy: from four cameras to unwrapped phase
@@ -109,6 +111,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u
     let outcome: Result<(), Failure> = match command {
         Command::Dprt(command) => commands::dprt::run(command, given, &console),
         Command::Unwrap(arguments) => commands::unwrap::run(&arguments, given, &console),
+        Command::Network(arguments) => commands::network::run(&arguments, given, &console),
         Command::Snaphu(_) => Err(Failure::Usage("snaphu prints no JSON: leave out --json".into())),
         Command::Oqm(arguments) => commands::oqm::run(&arguments, given, &console),
         Command::Insar(arguments) => commands::insar::run(&arguments, given, &console),

@@ -31,6 +31,9 @@ pub struct Batch<'a, R> {
     pub fingerprint: u64,
 }
 
+/// The number and the cost of each.
+type Jobs = Vec<(usize, f64)>;
+
 /// From the master to a rank: a slot and its next job, or `None` once there are no more.
 type Order = Option<(usize, usize)>;
 
@@ -46,11 +49,24 @@ enum News<R> {
 }
 
 impl<R: Serialize + DeserializeOwned + Send> Batch<'_, R> {
-    /// Runs `jobs`, each with its cost, and passes each one's number and report to `done`. The ranks must see the
+    /// Runs `jobs`, and passes each one's number and report to `done`. The ranks must see the
     /// master's own `folder`.
     pub fn lead(
         &self,
-        jobs: Vec<(usize, f64)>,
+        jobs: Jobs,
+        ranks: Option<(&Ranks, &Path)>,
+        done: &mut dyn FnMut(usize, R),
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let mut jobs = Some(jobs);
+        self.lead_in_stages(&mut || Ok(jobs.take()), ranks, done, progress)
+    }
+
+    /// The same for jobs that need the results of others. `next` gives the jobs of each stage, once those of the last
+    /// are done.
+    pub fn lead_in_stages(
+        &self,
+        next: &mut dyn FnMut() -> Result<Option<Jobs>, Error>,
         ranks: Option<(&Ranks, &Path)>,
         done: &mut dyn FnMut(usize, R),
         progress: Progress,
@@ -69,7 +85,7 @@ impl<R: Serialize + DeserializeOwned + Send> Batch<'_, R> {
                 self.start(scope).inspect_err(|_| ranks.iter().for_each(|it| it.link.abandon()))?;
             let mut master =
                 Master { ranks, outboxes, inbox, heard, waited: Duration::ZERO, slots: Vec::new() };
-            let outcome = master.work(jobs, done, progress);
+            let outcome = master.work(next, done, progress);
             outcome.and(master.stop(done))
         })
     }
@@ -160,7 +176,7 @@ struct Master<'a, R> {
 impl<R: DeserializeOwned> Master<'_, R> {
     fn work(
         &mut self,
-        jobs: Vec<(usize, f64)>,
+        next: &mut dyn FnMut() -> Result<Option<Jobs>, Error>,
         done: &mut dyn FnMut(usize, R),
         progress: Progress,
     ) -> Result<(), Error> {
@@ -171,6 +187,18 @@ impl<R: DeserializeOwned> Master<'_, R> {
         }
         // Every rank gets a job before any gets two. As one team, no two slots take the same job.
         self.slots.sort_by_key(|slot| (slot.number, slot.rank));
+        while let Some(jobs) = next()? {
+            self.stage(jobs, done, progress)?;
+        }
+        Ok(())
+    }
+
+    fn stage(
+        &mut self,
+        jobs: Jobs,
+        done: &mut dyn FnMut(usize, R),
+        progress: Progress,
+    ) -> Result<(), Error> {
         let (mut scheduler, started) =
             (Scheduler::new(jobs, vec![0; self.slots.len()]), Instant::now());
         while !scheduler.is_done() {

@@ -27,7 +27,7 @@ mod worker;
 pub use batch::Batch;
 pub use budget::MemoryBudget;
 pub use master::{Master, WorkerStats};
-pub use messages::{Link, Profile, TileRecord};
+pub use messages::{Link, Profile, TileRecord, decode, encode};
 pub use pool::{GpuTrial, WorkerPool};
 pub use rank::Ranks;
 pub use run::{FileRun, Finished, serve};

@@ -85,12 +85,14 @@ pub trait Link {
     fn abandon(&self);
 }
 
+/// The compact form in which values are sent. Only the same build can read it.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     // Counted first, so that a large tile is never held in a vector that has doubled.
     let size = postcard::experimental::serialized_size(value).expect("it has no unsized sequence");
     postcard::to_extend(value, Vec::with_capacity(size)).expect("a vector takes all")
 }
 
+/// The inverse of [`encode`].
 pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     postcard::from_bytes(bytes).map_err(|_| {
         Error::backend("the ranks do not understand each other: run one build of pellicle on all")

@@ -7,6 +7,7 @@ pub mod planes;
 pub mod preview;
 mod report;
 mod resources;
+pub mod stamp;
 mod trace;
 mod unwrapping;
 

@@ -19,6 +19,7 @@ pub mod deconvolve;
 pub mod dprt;
 pub mod hdl;
 pub mod insar;
+pub mod network;
 pub mod oqm;
 pub mod psf;
 pub mod spectral;

@@ -12,10 +12,11 @@ from ._cores import Core, generate_core
 from ._deconvolution import deconvolve, psf
 from ._microscopy import Cameras, Microscopy, oqm
 from ._native import __version__
+from ._network import TimeSeries, network
 from ._radar import Interferometry, insar
 from ._spectral import composite, index, reflectance, temperature
 from ._transform import convolve, dprt, idprt
-from ._unwrapping import unwrap, unwrap_with_components
+from ._unwrapping import unwrap, unwrap_with_components, unwrap_with_field_map
 
 __all__ = [
     "Cameras",
@@ -23,6 +24,7 @@ __all__ = [
     "Interferometry",
     "Microscopy",
     "PellicleWarning",
+    "TimeSeries",
     "__version__",
     "composite",
     "convolve",
@@ -33,10 +35,12 @@ __all__ = [
     "index",
     "insar",
     "last_report",
+    "network",
     "oqm",
     "psf",
     "reflectance",
     "temperature",
     "unwrap",
     "unwrap_with_components",
+    "unwrap_with_field_map",
 ]

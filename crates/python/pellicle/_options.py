@@ -39,6 +39,17 @@ class UnwrapOptions(TypedDict, total=False):
     memory: The memory that the process may use, such as 500M or 8G. A plane that needs more is
         unwrapped in pieces, through a scratch file. Arrays that are already in memory do not count.
         By default it is half of the machine's.
+    volume: Unwrap a stack in three dimensions. A fourth axis holds echoes. This is the default for
+        NIfTI.
+    planes: Unwrap plane by plane, even in NIfTI.
+    magnitude: The magnitude of a volume, for each echo or for all. Weak voxels are unwrapped last,
+        and those of 0 are left out.
+    auto_mask: Leave out the noise around the object in a volume, which is found from the phase and
+        any magnitude.
+    echo_times: The time of each echo in milliseconds, as in 3,6,9. By default they are those of
+        BIDS's JSON files, or else evenly spaced.
+    wrap_around: The axes of a volume whose two ends are neighbours. One of x, y, z, xy, xz, yz,
+        xyz.
     levels: How many times the image is halved, which is also how many solves are nested. By default
         it is as many as fit the image, up to 5. From 0 to 20. It needs `method="arm"`.
     sweeps: The sweeps on each level. It needs `method="arm"`. The default is `sweeps=2000`.
@@ -77,6 +88,11 @@ class UnwrapOptions(TypedDict, total=False):
     method: Literal["relax", "arm", "lp", "ls", "realtime"] | None
     p: float | None
     memory: int | str | None
+    volume: bool | None
+    planes: bool | None
+    auto_mask: bool | None
+    echo_times: ArrayLike | None
+    wrap_around: Literal["x", "y", "z", "xy", "xz", "yz", "xyz"] | None
     levels: int | None
     sweeps: int | None
     lambda_: float | None
@@ -91,6 +107,46 @@ class UnwrapOptions(TypedDict, total=False):
     lanes: int | None
     stages: int | None
     max_width: int | None
+    core: Mapping[str, int | str] | None
+
+
+class NetworkOptions(TypedDict, total=False):
+    """Options:
+
+    coherence: The coherence, from 0 to 1, or to 255 in bytes: one for each input, or one for all.
+        By default it is estimated from the phase.
+    looks: The number of looks that were averaged into each pixel, or their rows and columns, as in
+        2x8. The default is `looks=4`.
+    mask: An image that is 0 or NaN where pixels are to be left out: one for each input, or one for
+        all.
+    wavelength: The radar's wavelength in metres, which gives the displacement, positive towards the
+        radar. Sentinel-1 has 0.05547. By default it is the one that the inputs name, and if they
+        name none the results are in radians. From 0.003 to 0.75.
+    reference_point: The row and the column, counted from 0, of the pixel at which the time series
+        is 0. By default it is the most coherent one in the largest components.
+    unwrapped: Take every pair as already unwrapped, and only correct it. A pair whose values pass
+        two cycles is taken so in any case.
+    period: The size of one cycle, if the inputs are not radians: for example 360, 256, 1 or 2pi.
+    nodata: A value that marks missing samples, in addition to the one that the files name.
+    memory: The memory that the process may use, such as 500M or 8G. Arrays that are given or
+        returned in memory do not count. By default it is half of the machine's.
+    backend: What does the work. One of auto, reference, cpu. The default is `backend="auto"`.
+    threads: The number of threads. By default all cores are used.
+    instructions: The vector instructions of the CPU backend. By default they are the widest that
+        the CPU has. One of avx512, avx2, portable. It needs `backend="cpu"` or `backend="auto"`.
+    """
+
+    looks: float | tuple[int, int] | None
+    wavelength: float | None
+    reference_point: tuple[int, int] | None
+    unwrapped: bool | None
+    period: float | str | None
+    nodata: float | None
+    memory: int | str | None
+    backend: Literal["auto", "reference", "cpu"] | None
+    threads: int | None
+    instructions: Literal["avx512", "avx2", "portable"] | None
+    device: int | None
     core: Mapping[str, int | str] | None
 
 

@@ -1,4 +1,4 @@
-"""Two-dimensional phase unwrapping."""
+"""Phase unwrapping, in two dimensions or in three."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ def unwrap(
     mask: ArrayLike | None = None,
     *,
     estimate: ArrayLike | None = None,
+    magnitude: ArrayLike | None = None,
     **options: Unpack[UnwrapOptions],
 ) -> Array:
     """Unwraps a phase or a complex interferogram, plane by plane, and returns radians.
@@ -27,10 +28,31 @@ def unwrap(
     `mask` is true where a pixel is to be USED, as in SNAPHU. Other pixels, and those that are NaN
     or masked in `phase`, are NaN in the result. `period` is the size of one cycle in the input's
     units, such as 360. `estimate` is a coarse unwrapped phase in radians, to flatten the phase by.
+
+    With `volume=True` or a `magnitude`, the last three axes are unwrapped together, and an axis
+    before them holds echoes.
     """
     if "components" in options:
         raise ValueError("there is no option `components`: call unwrap_with_components")
-    return _unwrap(phase, coherence, mask, estimate, options)["phase"]
+    if "field_map" in options:
+        raise ValueError("there is no option `field_map`: call unwrap_with_field_map")
+    return _unwrap(phase, coherence, mask, estimate, options, magnitude)["phase"]
+
+
+@with_help(UnwrapOptions)
+def unwrap_with_field_map(
+    phase: ArrayLike,
+    magnitude: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    **options: Unpack[UnwrapOptions],
+) -> tuple[Array, Array]:
+    """Unwraps the echoes of a volume, and returns their radians and the field map in hertz.
+
+    The axes are echo, z, y and x, and `echo_times` gives the times in milliseconds.
+    """
+    asked = {**options, "field_map": True}
+    results = _unwrap(phase, None, mask, None, asked, magnitude)
+    return results["phase"], results["field_map"]
 
 
 @with_help(UnwrapOptions)
@@ -57,6 +79,7 @@ def _unwrap(
     mask: ArrayLike | None,
     estimate: ArrayLike | None,
     options: Mapping[str, Any],
+    magnitude: ArrayLike | None = None,
 ) -> dict[str, Array]:
     used = None if mask is None else filled(mask, 0)
     phase = gathered(phase)
@@ -70,6 +93,7 @@ def _unwrap(
     weights = None if weights is None else filled(weights, 0)
     arrays = [("phase", filled(phase, 0)), ("coherence", weights), ("mask", used)]
     arrays += [] if estimate is None else [("estimate", filled(estimate, np.nan))]
+    arrays += [] if magnitude is None else [("magnitude", filled(magnitude, 0))]
     results, _ = call("unwrap", arrays, options)
     return results | {
         "phase": masked_like(results["phase"], phase, coherence, estimate)

@@ -121,13 +121,13 @@ impl Problem {
             Self::NotAFile => "it is a folder or a device; name a file".into(),
             Self::Empty => "the file is empty; copy or export it again".into(),
             Self::UnreadableExtension => message!(
-                "the extension is not one that can be read; use .npy, .tif, .h5, .nc, .grd, .png, .jpg or .pgm, a \
+                "the extension is not one that can be read; use .npy, .tif, .h5, .nc, .grd, .nii, .nii.gz, .png, .jpg or .pgm, a \
                  raw extension such as .f32, .int, .slc, .unw, .cor, .i8 or .u8, put an ENVI \
                  .hdr, ISCE .xml, ROI_PAC .rsc, GAMMA .par or a .vrt beside it, or give its type \
                  with ",
                 [raw_type]
             ),
-            Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .h5, .nc, .grd, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
+            Self::UnwritableExtension => "the extension is not one that can be written; use .npy, .tif, .h5, .nc, .grd, .nii, .nii.gz, .png or .pgm, or for raw samples .f32, .unw, .cor, .int, .c64, .u8, .msk, .conncomp, .byt or .img".into(),
             Self::Damaged(what) => format!("it is damaged or not what its extension says ({what}); check the extension, or copy or export it again").into(),
             Self::Truncated => "it is shorter than its header says; copy or export it again".into(),
             Self::NoWidth => message!(

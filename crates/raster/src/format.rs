@@ -15,6 +15,9 @@ pub enum Format {
     Container,
     /// GMT's netCDF.
     Grid,
+    Nifti {
+        is_compressed: bool,
+    },
     /// Any other extension, or none.
     Raw,
 }
@@ -29,6 +32,9 @@ impl Format {
             "pgm" => Self::Pgm,
             "h5" | "hdf5" | "he5" | "nc" | "nc4" => Self::Container,
             "grd" => Self::Grid,
+            own @ ("nii" | "gz") if nifti_stem(path).is_some() => {
+                Self::Nifti { is_compressed: own == "gz" }
+            }
             _ => Self::Raw,
         }
     }
@@ -44,6 +50,15 @@ impl Format {
     pub fn has_datasets(self) -> bool {
         matches!(self, Self::Container | Self::Grid)
     }
+}
+
+/// The name of a NIfTI file, less `.nii` or `.nii.gz`.
+pub fn nifti_stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    [".nii", ".nii.gz"].into_iter().find_map(|ending| {
+        let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        own.eq_ignore_ascii_case(ending).then_some(stem)
+    })
 }
 
 /// In lower case.

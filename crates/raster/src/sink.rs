@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use bytemuck::Pod;
 use ndarray::{Array3, s};
 
 use crate::atomic::{self, Replacement, check_place};
@@ -47,7 +48,8 @@ impl Sink {
     /// # Errors
     /// The format cannot hold such an image, or the file system refuses.
     pub fn create(path: &Path, header: Header, options: &RawOptions) -> Result<Self, Error> {
-        let is_picture = header.dtype == Dtype::U8 && !Format::of(path).has_datasets();
+        let is_picture =
+            header.dtype == Dtype::U8 && matches!(Format::of(path), Format::Png | Format::Pgm);
         Self::new(path, header, || {
             if let Some(encode) = formats::encoder(path).filter(|_| is_picture) {
                 pellicle_runtime::require_memory(layout::checked_len(header.shape, header.dtype)?)?;
@@ -156,14 +158,14 @@ impl Sink {
         self.attempt(|| Ok(File::options().write(true).open(draft)?.sync_data()?))
     }
 
-    /// What has been written to a draft of `float32` in strips.
+    /// What has been written to a draft in strips, whose samples are of the type `T`.
     ///
     /// # Errors
     /// The file system refuses.
     ///
     /// # Panics
     /// It is no such draft.
-    pub fn read_back(&self, window: &Window) -> Result<Array3<f32>, Error> {
+    pub fn read_back<T: Pod>(&self, window: &Window) -> Result<Array3<T>, Error> {
         let Target::Draft(draft, Plan { samples: Placement::Strided(samples), .. }) = &self.target
         else {
             panic!("only a draft in strips is read back");

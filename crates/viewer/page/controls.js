@@ -27,7 +27,11 @@ export class Controls {
       const label = find(form, ".sliders", HTMLElement).appendChild(cloneTemplate("slider"));
       find(label, "span", HTMLElement).textContent = name;
       label.hidden = length < 2;
-      return Object.assign(find(label, "input", HTMLInputElement), { max: String(length - 1) });
+      return Object.assign(find(label, "input", HTMLInputElement), {
+        max: String(length - 1),
+        // A time series is 0 on its first date.
+        value: String(Math.max(layer.dates.length - 1, 0)),
+      });
     });
     /** @type {HTMLSelectElement[]} */
     this.pickers = [];
@@ -99,7 +103,9 @@ export class Controls {
     /** @type {(input: HTMLInputElement, text: string) => void} */
     const show = (input, text) => input.nextElementSibling?.replaceChildren(text);
     for (const name of ["gain", "gamma"]) show(this.#input(name), this.#factor(name).toFixed(2));
-    for (const slider of this.sliders) show(slider, String(slider.valueAsNumber + 1));
+    for (const slider of this.sliders) {
+      show(slider, this.layer.dates[slider.valueAsNumber] ?? String(slider.valueAsNumber + 1));
+    }
   }
 
   #preset() {

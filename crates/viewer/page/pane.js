@@ -8,6 +8,7 @@ import { enableKeyboard } from "./keyboard.js";
 import { Overview } from "./overview.js";
 import { showLegend, showValues } from "./readouts.js";
 import { Renderer } from "./renderer.js";
+import { showSeries } from "./series.js";
 import { FIRST_PIXEL, latestOnly, regionOf, request, urlOf } from "./server.js";
 import { Tiles } from "./tiles.js";
 import { Viewport } from "./viewport.js";
@@ -141,10 +142,13 @@ export class Pane {
     if (!this.#pixel) return;
     const [row, column] = this.#pixel;
     const region = regionOf(this.layer, [row, column, row + 1, column + 1], 1);
-    if (!region) return this.#part(".values").replaceChildren();
+    if (!region) return [".values", ".series"].forEach((part) => this.#part(part).replaceChildren());
     const names = this.controls.names();
     const response = await request(urlOf(this.layer, "probe", this.controls.style(), region));
-    showValues(this.#part(".values"), [row, column], names, await response.json());
+    const probe = await response.json();
+    showValues(this.#part(".values"), [row, column], names, probe);
+    const about = { shown: this.controls.sliders[0]?.valueAsNumber, unit: this.layer.unit };
+    showSeries(this.#part(".series"), this.layer.dates, probe.series, about);
   }
 
   #linkExports() {

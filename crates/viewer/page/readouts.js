@@ -20,7 +20,7 @@ function element(tag, className, ...children) {
  * @param {?number} value
  * @param {number} digits
  */
-function formatNumber(value, digits) {
+export function formatNumber(value, digits) {
   return value === null ? "no data" : String(+value.toPrecision(digits));
 }
 

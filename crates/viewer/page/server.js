@@ -8,6 +8,8 @@
  * @property {number} rows
  * @property {number} columns
  * @property {[string, number][]} sliders
+ * @property {string[]} dates Of the planes, if it is a time series.
+ * @property {string} unit
  * @property {string[]} bands
  * @property {Preset[]} presets
  * @property {string[]} maps

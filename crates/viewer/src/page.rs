@@ -6,7 +6,7 @@ use axum::routing::get;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
-const FILES: [(&str, &str, &str); 18] = [
+const FILES: [(&str, &str, &str); 19] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     ("/page.css", STYLE, include_str!("../page/page.css")),
     ("/controls.js", SCRIPT, include_str!("../page/controls.js")),
@@ -19,6 +19,7 @@ const FILES: [(&str, &str, &str); 18] = [
     ("/pane.js", SCRIPT, include_str!("../page/pane.js")),
     ("/readouts.js", SCRIPT, include_str!("../page/readouts.js")),
     ("/renderer.js", SCRIPT, include_str!("../page/renderer.js")),
+    ("/series.js", SCRIPT, include_str!("../page/series.js")),
     ("/server.js", SCRIPT, include_str!("../page/server.js")),
     ("/tile.js", SCRIPT, include_str!("../page/tile.js")),
     ("/tiles.js", SCRIPT, include_str!("../page/tiles.js")),

@@ -18,6 +18,7 @@ pub fn feeder(parser: &str) -> fn(&[u8]) {
         "descriptions" => tiff::descriptions,
         "scenes" => scenes,
         "snaphu" => snaphu,
+        "nifti" => nifti,
         _ => panic!("there is no parser {parser:?}"),
     }
 }
@@ -29,6 +30,15 @@ fn passes_on(path: &str) {
         if pellicle::write(output, &raster).is_ok() {
             pellicle::read(output).expect("what we wrote");
         }
+    }
+}
+
+fn nifti(bytes: &[u8]) {
+    fs::write("a.nii", bytes).unwrap();
+    passes_on("a.nii");
+    if let Ok(raster) = pellicle::read("a.nii") {
+        let _ = pellicle::write("out.nii.gz", &raster);
+        let _ = pellicle::unwrap::unwrap(&raster, &Default::default(), &Execution::default());
     }
 }
 

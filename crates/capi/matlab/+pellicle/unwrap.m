@@ -20,6 +20,14 @@ function [unwrapped, components] = unwrap(phase, varargin)
 %       needs ('method', 'lp'). The default is ('p', 0).
 %   'memory': The memory that the process may use, such as 500M or 8G. A plane that needs more is unwrapped in pieces,
 %       through a scratch file. Arrays that are already in memory do not count. By default it is half of the machine's.
+%   'volume': Unwrap a stack in three dimensions. A fourth axis holds echoes. This is the default for NIfTI.
+%   'planes': Unwrap plane by plane, even in NIfTI.
+%   'magnitude': The magnitude of a volume, for each echo or for all. Weak voxels are unwrapped last, and those of 0 are
+%       left out.
+%   'auto_mask': Leave out the noise around the object in a volume, which is found from the phase and any magnitude.
+%   'echo_times': The time of each echo in milliseconds, as in 3,6,9. By default they are those of BIDS's JSON files, or
+%       else evenly spaced.
+%   'wrap_around': The axes of a volume whose two ends are neighbours. One of x, y, z, xy, xz, yz, xyz.
 %   'levels': How many times the image is halved, which is also how many solves are nested. By default it is as many as
 %       fit the image, up to 5. From 0 to 20. It needs ('method', 'arm').
 %   'sweeps': The sweeps on each level. It needs ('method', 'arm'). The default is ('sweeps', 2000).

@@ -44,7 +44,9 @@ impl<'a> Destination<'a> {
             Self::File(path) => Ok(path.into()),
             Self::Pattern(pattern) => expand(pattern, input),
             Self::Folder(folder) => {
-                Ok(folder.join(input.file_name().unwrap_or_default()).with_extension(suffix))
+                let mut name = pattern::stem(input).to_owned();
+                name.push(format!(".{suffix}"));
+                Ok(folder.join(name))
             }
         }
     }

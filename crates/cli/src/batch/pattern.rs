@@ -1,10 +1,13 @@
 //! A path that is filled in for each input.
 //!
-//! `{dir}` is the input's folder, and `{name}` its name less its extension. As in the shell, `{name%END}` and
+//! `{dir}` is the input's folder, `{pair}` its dates, and `{name}` its name less its extension. As in the shell,
+//! `{name%END}` and
 //! `{name#START}` leave a part out, and `{name/OLD/NEW}` replaces one.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+
+use pellicle::network::spelled_dates;
 
 use crate::console::Failure;
 
@@ -20,7 +23,8 @@ pub fn expand(pattern: &Path, input: &Path) -> Result<PathBuf, Failure> {
         path.push(before);
         path.push(fill(field, input).ok_or_else(|| {
             Failure::Usage(format!(
-                "{{{field}}} does not fit the name of {input:?}: check the pattern"
+                "{{{field}}} does not fit the name of {input:?}{}: check the pattern",
+                if field == "pair" { ", which has no dates" } else { "" }
             ))
         })?);
         rest = after;
@@ -36,12 +40,20 @@ fn next_field(text: &str) -> Option<(&str, &str, &str)> {
         let is_name = field
             .strip_prefix("name")
             .is_some_and(|edit| edit.is_empty() || edit.starts_with(['%', '#', '/']));
-        (field == "dir" || is_name).then_some((&text[..start], field, after))
+        (matches!(field, "dir" | "pair") || is_name).then_some((&text[..start], field, after))
     })
 }
 
+/// The name of a file less its extension, of which `.nii.gz` is one.
+pub fn stem(path: &Path) -> &OsStr {
+    pellicle_raster::nifti_stem(path).map(OsStr::new).or(path.file_stem()).unwrap_or_default()
+}
+
 fn fill(field: &str, input: &Path) -> Option<OsString> {
-    let name = input.file_stem().unwrap_or_default();
+    if field == "pair" {
+        return spelled_dates(input).map(Into::into);
+    }
+    let name = stem(input);
     let Some(edit) = field.strip_prefix("name") else {
         let folder = input.parent().filter(|folder| !folder.as_os_str().is_empty());
         return Some(folder.map_or(OsStr::new("."), Path::as_os_str).into());

@@ -8,6 +8,7 @@ pub mod example;
 pub mod hdl;
 pub mod insar;
 pub mod manuals;
+pub mod network;
 pub mod oqm;
 pub mod psf;
 pub mod snaphu;

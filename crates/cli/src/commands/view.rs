@@ -13,7 +13,7 @@ use crate::job::{self};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Scenes, images or stacks. The first two are shown side by side
+    /// Scenes, images, stacks, or the folder of a network. The first two are shown side by side
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// The port on 127.0.0.1 [default: any free port]
@@ -29,6 +29,13 @@ fn colour_maps() -> impl TypedValueParser<Value = ColourMap> {
     names.try_map(|name| name.to_lowercase().parse::<ColourMap>())
 }
 
+/// A folder that `network` wrote stands for its maps.
+fn maps_in(path: &PathBuf) -> Vec<PathBuf> {
+    let maps = ["velocity", "displacement", "temporal_coherence", "open_triangles"]
+        .map(|name| path.join(format!("{name}.tif")));
+    if maps.iter().all(|map| map.is_file()) { maps.into() } else { vec![path.clone()] }
+}
+
 pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
     let mut options: SceneOptions = job::options(given)?;
     options.raw = options.raw.among(&arguments.files);
@@ -38,7 +45,7 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     };
     let server = Server::bind(port).map_err(failed)?;
     let mut files = Vec::<(Layer, _)>::new();
-    for path in &arguments.files {
+    for path in &Vec::from_iter(arguments.files.iter().flat_map(maps_in)) {
         let layer = match files.first() {
             Some((first, _)) => first.open_beside(path, &options)?,
             None => Layer::open(path, &options)?,

@@ -1,4 +1,4 @@
-//! `deconvolve --mpi` and `unwrap --mpi`, under Open MPI's `mpirun`.
+//! `deconvolve`, `unwrap` and `network` with `--mpi`, under Open MPI's `mpirun`.
 
 #[cfg(not(feature = "mpi"))]
 #[test]
@@ -60,6 +60,18 @@ mod with_mpi {
 
     fn of_workers<'a>(report: &'a Value, field: &str) -> Vec<&'a Value> {
         report["workers"].as_array().unwrap().iter().map(|worker| &worker[field]).collect()
+    }
+
+    #[test]
+    fn ranks_share_a_network() {
+        let sandbox = Sandbox::new();
+        let job = crate::network::save_network(&sandbox, (90, 110));
+        sandbox.succeeds(&format!("{job} -o threads"));
+        assert_eq!(
+            report(mpirun(&sandbox, &[&["-n", "3"]], &format!("{job} --json -o ranks")))["triangles"],
+            13
+        );
+        crate::network::assert_same_results(&sandbox, "threads", "ranks");
     }
 
     #[test]

@@ -15,6 +15,7 @@ mod inputs;
 mod insar;
 mod labels;
 mod large;
+mod network;
 mod oqm;
 mod radar_files;
 mod shared_behaviour;
@@ -25,6 +26,7 @@ mod synth;
 mod trace;
 mod unwrap;
 mod view;
+mod volume;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -11,7 +11,7 @@ use crate::{Error, Execution, RawOptions};
 
 /// The processes that `mpirun` started. Every process joins the cluster. The master then runs one
 /// [`FileJob`](super::FileJob), and the others [serve](Self::serve) it.
-pub struct Cluster(pub(super) Ranks);
+pub struct Cluster(pub(crate) Ranks);
 
 impl Cluster {
     /// Initialises MPI and joins the cluster. A process can call this only once.

@@ -13,6 +13,7 @@ use super::budget::Budget;
 use super::plane::Job;
 use super::results::{Output, Results, Thumbnail};
 use super::stack::Stack;
+use super::volume::{self, file::VolumeFiles};
 use super::{Layer, UnwrapOptions, layers};
 use crate::{Dtype, Error, Execution, RawOptions, Report, Staged, stage};
 
@@ -36,6 +37,12 @@ pub struct Files {
     pub coherence: Option<PathBuf>,
     /// See [`UnwrapOptions::estimate`].
     pub estimate: Option<PathBuf>,
+    /// For a volume that has a file for each echo: the others, in order.
+    pub later_echoes: Vec<PathBuf>,
+    /// For a volume: one for each file of phase, one for all, or none.
+    pub magnitudes: Vec<PathBuf>,
+    /// Where the field map of a volume goes.
+    pub field_map: Option<PathBuf>,
     /// Where the radians go.
     pub output: PathBuf,
     /// Where the labels go.
@@ -46,7 +53,7 @@ pub struct Files {
     pub scratch: Option<PathBuf>,
 }
 
-/// A job whose inputs have been opened and checked. They are read in parts, and are never held whole.
+/// A job whose inputs have been opened and checked. Planes are read in parts, and a volume is held whole.
 pub struct FileJob<'a> {
     files: &'a Files,
     raw: RawOptions,
@@ -55,16 +62,21 @@ pub struct FileJob<'a> {
     image: Source<'static>,
     /// The mask, the coherence and the estimate.
     layers: [Option<Source<'static>>; 3],
-    /// Of the results.
-    shape: Vec<usize>,
-    budget: Budget,
+    plan: Plan,
+}
+
+enum Plan {
+    /// With the shape of the results.
+    Planes(Vec<usize>, Budget),
+    /// With the memory that it takes.
+    Volume(Box<VolumeFiles>, usize),
 }
 
 /// The results of a [`FileJob`], which have not yet replaced any file.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Written {
-    /// The radians, and then any labels and any preview. [`Staged::commit_all`] moves them into place.
+    /// The radians, and then any labels or field map, and any preview. [`Staged::commit_all`] moves them into place.
     pub files: Vec<Staged>,
     /// The shape of the radians.
     pub shape: Vec<usize>,
@@ -83,7 +95,8 @@ impl<'a> FileJob<'a> {
         options: &UnwrapOptions<'a>,
         execution: &Execution<'a>,
     ) -> Result<Self, Error> {
-        let options = UnwrapOptions { components: files.components.is_some(), ..*options };
+        let mut options = UnwrapOptions { components: files.components.is_some(), ..*options };
+        options.volume.field_map = files.field_map.is_some();
         options.validate()?;
         let mut image = Source::open(&files.input, raw)?;
         if let Some(band) = &files.band {
@@ -99,6 +112,30 @@ impl<'a> FileJob<'a> {
         let (coherence, mask) = (open(&files.coherence)?, open(&files.mask)?);
         let layers = [mask, coherence, open(&files.estimate)?];
 
+        if volume::is_wanted(
+            &image,
+            &options.volume,
+            files.magnitudes.len() + files.later_echoes.len() > 0,
+        ) {
+            if options.volume.planes {
+                return Err(Error::input(message!(
+                    [planes],
+                    " is not for a magnitude or for several echoes: leave it out"
+                )));
+            }
+            let others =
+                VolumeFiles::open(files, raw, image.size(), options.volume.echo_times.is_none())?;
+            let bytes = others.job(&image, &layers, &options, execution)?.bytes;
+            return Ok(Self {
+                files,
+                raw: *raw,
+                options,
+                execution: *execution,
+                image,
+                layers,
+                plan: Plan::Volume(others.into(), bytes),
+            });
+        }
         let job = job_of(&image, &layers, &options, execution)?;
         let is_band_last =
             stored_shape.len() == 3 && stored_shape[..2] == *image.shape() && stored_shape[2] == 1;
@@ -117,12 +154,23 @@ impl<'a> FileJob<'a> {
         let held = encoded.chain(sources.map(held_by)).chain(preview).sum();
         let budget = Budget::of(&job, execution, held)?;
         drop(job);
-        Ok(Self { files, raw: *raw, options, execution: *execution, image, layers, shape, budget })
+        Ok(Self {
+            files,
+            raw: *raw,
+            options,
+            execution: *execution,
+            image,
+            layers,
+            plan: Plan::Planes(shape, budget),
+        })
     }
 
     /// The most memory that it takes on so many threads, in bytes, beside the program itself.
     pub fn bytes(&self, threads: usize) -> usize {
-        self.budget.bytes(threads)
+        match &self.plan {
+            Plan::Planes(_, budget) => budget.bytes(threads),
+            Plan::Volume(_, bytes) => *bytes,
+        }
     }
 
     /// Takes the room on the disk, and then does the work.
@@ -130,8 +178,15 @@ impl<'a> FileJob<'a> {
     /// # Errors
     /// Those of [`unwrap`](super::unwrap()), an output cannot hold its result, or a disk has too little room.
     pub fn run(self) -> Result<Written, Error> {
-        let results = self.results()?;
-        let Self { files, raw, options, execution, image, layers, shape, budget } = self;
+        let (shape, budget) = match &self.plan {
+            Plan::Planes(shape, budget) => (shape.clone(), *budget),
+            Plan::Volume(others, _) => {
+                let job = others.job(&self.image, &self.layers, &self.options, &self.execution)?;
+                return volume::file::write(&job, self.files, &self.raw, &self.execution);
+            }
+        };
+        let results = self.results(&shape, budget)?;
+        let Self { files, raw, options, execution, image, layers, .. } = self;
         let (scratch, [image, mask, coherence, estimate]) = {
             let [mask, coherence, estimate] = layers;
             let output = real_path(&files.output);
@@ -152,8 +207,8 @@ impl<'a> FileJob<'a> {
         Ok(Written { files: staged, shape, report })
     }
 
-    fn results(&self) -> Result<Results, Error> {
-        let (Self { files, raw, shape, .. }, image) = (self, Layer::of_source(self.image.view())?);
+    fn results(&self, shape: &[usize], budget: Budget) -> Result<Results<'static>, Error> {
+        let (Self { files, raw, .. }, image) = (self, Layer::of_source(self.image.view())?);
         let (size, for_labels) = (image.size(), image.result_metadata());
         let for_radians = for_labels.clone().with_nodata(f64::NAN).in_radians();
         let labels = Header { shape, dtype: Dtype::U32, metadata: &for_labels, tiled: false };
@@ -174,7 +229,7 @@ impl<'a> FileJob<'a> {
         if has_amplitude {
             (radians.shape, radians.dtype) = (&bands, Dtype::F32);
         }
-        let max_pixels = self.budget.layout.map_or(usize::MAX, |layout| {
+        let max_pixels = budget.layout.map_or(usize::MAX, |layout| {
             MAX_PREVIEW_PIXELS.min(layout.largest().0 * layout.largest().1)
         });
         let thumbnail = files.preview.as_ref().map(|_| Thumbnail::new(size, max_pixels));
@@ -197,6 +252,10 @@ impl fmt::Debug for FileJob<'_> {
         out.debug_struct("FileJob")
             .field("files", &Files { scratch: None, ..self.files.clone() })
             .field("inputs", &inputs)
+            .field(
+                "volume",
+                &if let Plan::Volume(others, _) = &self.plan { Some(others) } else { None },
+            )
             .finish_non_exhaustive()
     }
 }
@@ -218,7 +277,7 @@ fn job_of<'s>(
 }
 
 /// A picture is decoded whole, and any other file a block at a time.
-fn held_by(source: &Source) -> usize {
+pub(super) fn held_by(source: &Source) -> usize {
     let samples: usize = source.shape().iter().product();
     match source.unit() {
         _ if source.is_in_memory() => samples * source.dtype().bits() as usize / 8,

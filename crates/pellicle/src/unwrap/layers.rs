@@ -1,10 +1,12 @@
 //! The image, its mask and its coherence: which plane of each goes with which.
 
 use std::borrow::Cow;
+use std::f64::consts::TAU;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ndarray::{Axis, CowArray, Ix3};
+use pellicle_job::Reporting;
 use pellicle_job::planes::{Stack, magnitudes};
 use pellicle_raster::{Source, Value, Window, with_samples};
 use pellicle_runtime::message;
@@ -13,7 +15,8 @@ use rayon::prelude::*;
 
 use super::phase::{CHUNK, any};
 use super::sample::{Sample, with_sample};
-use crate::{Dtype, Error, Metadata, Raster};
+use super::{UnwrapOptions, scanner};
+use crate::{Dtype, Error, Metadata, Raster, Report};
 
 /// Estimators and resampling overshoot 0 and 1, but not by more than this.
 const COHERENCE_RANGE: std::ops::RangeInclusive<f32> = -0.25..=1.5;
@@ -25,6 +28,10 @@ pub struct Layer<'a> {
     /// The part of each plane that is read.
     pub area: Area,
     bands: Bands,
+    /// The planes of one volume, if that is what it is unwrapped by.
+    depth: Option<usize>,
+    /// The stored values in a cycle, if they were taken for a scanner's.
+    scanner_cycle: Option<f64>,
     /// Whether the whole of the first plane has an amplitude, and whether any value at all is over 1.
     facts: Arc<[OnceLock<bool>; 2]>,
 }
@@ -72,13 +79,21 @@ impl<'a> Layer<'a> {
         };
         let stack = Stack::of(if bands == Bands::Images { shape } else { &shape[1..] })?;
         let area = [0..stack.size.0, 0..stack.size.1];
-        Ok(Self { source, stack, area, bands, facts: Arc::default() })
+        Ok(Self {
+            source,
+            stack,
+            area,
+            bands,
+            depth: None,
+            scanner_cycle: None,
+            facts: Arc::default(),
+        })
     }
 
     /// The same planes, of which only `area` is read.
     pub fn cropped(&self, area: &Area) -> Layer<'_> {
         let (stack, facts) = (self.stack.clone(), self.facts.clone());
-        Layer { source: self.source.view(), stack, area: area.clone(), bands: self.bands, facts }
+        Layer { source: self.source.view(), stack, area: area.clone(), facts, ..*self }
     }
 
     /// The rows and columns of its area.
@@ -99,6 +114,44 @@ impl<'a> Layer<'a> {
         Self { source: self.source.with_nodata(value), ..self }
     }
 
+    /// Takes a scanner's units in NIfTI for one cycle, unless the options say what the values are.
+    pub fn in_radians(self, options: &UnwrapOptions) -> Result<Self, Error> {
+        let is_open =
+            options.period.is_none() && !options.unwrapped && !self.source.dtype().is_complex();
+        if !is_open || !self.source.metadata().is_nifti() {
+            return Ok(self);
+        }
+        Ok(match scanner::scaling(&self.source)? {
+            Some(scaling) => Self {
+                source: self.source.with_scaling(scaling),
+                scanner_cycle: Some(TAU / scaling[0].abs()),
+                ..self
+            },
+            None => self,
+        })
+    }
+
+    pub fn note_scanner_units(&self, report: &mut Report) {
+        if let Some(cycle) = self.scanner_cycle {
+            report.note(format!(
+                "the stored values span {}, which was taken for one cycle",
+                cycle as f32
+            ));
+        }
+    }
+
+    /// What goes beside it may then have the planes of one volume.
+    pub fn with_depth(self, depth: usize) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// The values that go with plane `index` of the image, or their magnitudes if they are complex.
+    pub fn magnitudes(&self, index: usize) -> Result<Vec<f32>, Error> {
+        let values =
+            magnitudes(&self.source, &self.rows(&[self.plane_of_values(index)], 0..self.size().0))?;
+        Ok(values.as_slice().expect("standard layout").to_vec())
+    }
+
     pub fn source(&self) -> &Source<'a> {
         &self.source
     }
@@ -117,6 +170,11 @@ impl<'a> Layer<'a> {
     }
 
     pub fn beside_source(&self, source: Source<'a>, what: &str) -> Result<Self, Error> {
+        if source.metadata().has_other_voxels(self.source.metadata()) {
+            return Err(Error::input(format!(
+                "the {what} has another orientation or position than the image: resample it to the image's voxels"
+            )));
+        }
         let aligned = source.aligned_to(self.source.metadata(), self.stack.size);
         let mut other =
             Self::new(aligned.map_err(|why| Error::input(message!("the {what}: ", why)))?, true)?;
@@ -127,7 +185,7 @@ impl<'a> Layer<'a> {
                 size.0, size.1
             )));
         }
-        if ![1, self.stack.planes()].contains(&other.stack.planes()) {
+        if ![self.depth.unwrap_or(1), self.stack.planes(), 1].contains(&other.stack.planes()) {
             let band = if what == "coherence" { other.coherence_band()? } else { None };
             let Some(band) = band else {
                 return Err(Error::input(format!(

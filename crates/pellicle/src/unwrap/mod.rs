@@ -1,4 +1,4 @@
-//! Two-dimensional phase unwrapping.
+//! Phase unwrapping, in two dimensions or in three.
 //!
 //! ```
 //! use pellicle::ndarray::{Array2, ArrayD};
@@ -15,22 +15,24 @@
 //! ```
 
 mod backend;
-mod budget;
+pub(crate) mod budget;
 mod estimate;
 mod file;
-mod layers;
+pub(crate) mod layers;
 mod method;
 mod options;
-mod period;
-mod phase;
+pub(crate) mod period;
+pub(crate) mod phase;
 mod pieces;
-mod plane;
+pub(crate) mod plane;
 mod report;
-mod results;
+pub(crate) mod results;
 mod run;
 mod sample;
-mod stack;
+mod scanner;
+pub(crate) mod stack;
 mod totals;
+mod volume;
 
 pub(crate) use backend::choose as choose_backend;
 pub use budget::memory_limit;
@@ -43,3 +45,4 @@ pub use report::Unwrapped;
 pub(crate) use report::add_unwrapping;
 pub(crate) use run::check_size;
 pub use run::{result_of, unwrap};
+pub use volume::{Axes, EchoTimes, VolumeOptions};

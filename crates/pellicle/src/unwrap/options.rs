@@ -3,6 +3,7 @@ use std::f64::consts::PI;
 use pellicle_runtime::options::{Kind, Spec, input, option, output};
 use pellicle_runtime::{choice, options};
 
+use super::VolumeOptions;
 use crate::Raster;
 
 const HEADING: &str = "Options of unwrapping";
@@ -119,6 +120,8 @@ options! {
         /// The memory that the process may use, such as 500M or 8G. A plane that needs more is unwrapped in pieces,
         /// through a scratch file. Arrays that are already in memory do not count. By default it is half of the machine's.
         pub memory: Option<u64> = None => option().kind(Kind::Bytes).under("Large jobs"),
+        /// The options of volumes.
+        pub volume: VolumeOptions<'a> = VolumeOptions::default() => { group for_volumes },
         /// The parameters of [`Method::Arm`].
         pub arm: ArmOptions = ArmOptions::default() => { group for_arm },
     }
@@ -138,4 +141,8 @@ pub(crate) fn norm_option() -> Spec {
 /// Adapts one of `arm`'s options for any job that unwraps.
 pub(crate) fn for_arm(spec: Spec) -> Spec {
     spec.only_if("method", &["arm"]).under("Options of the method arm")
+}
+
+fn for_volumes(spec: Spec) -> Spec {
+    spec.under("Options of volumes")
 }

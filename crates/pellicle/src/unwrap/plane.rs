@@ -51,7 +51,7 @@ impl<'a> Job<'a> {
         options: &UnwrapOptions<'a>,
         isa: Isa,
     ) -> Result<Self, Error> {
-        let image = image.with_nodata(options.nodata);
+        let image = image.with_nodata(options.nodata).in_radians(options)?;
         let phase_scale = PhaseScale::of(&image, options)?;
         let beside =
             |layer: Option<L>, what| layer.map(|layer| beside(&image, layer, what)).transpose();

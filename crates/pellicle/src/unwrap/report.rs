@@ -18,6 +18,8 @@ pub struct Unwrapped {
     pub components: Option<Raster<'static>>,
     /// The number of components in all planes, if they were requested.
     pub component_count: Option<usize>,
+    /// The field map of a volume in hertz, if it was [requested](super::VolumeOptions::field_map).
+    pub field_map: Option<Raster<'static>>,
     /// The number of residues in all planes: loops of four valid pixels whose wrapped differences do not sum to zero.
     pub residues: usize,
     /// The largest number of rounds that any plane took. A round is a multigrid cycle for `relax`, a nested solve for

@@ -11,15 +11,20 @@ use pellicle_unwrap::pieces::Area;
 use super::Layer;
 use crate::{Dtype, Error, Metadata, Raster, RawOptions, Samples, Staged, stage};
 
-pub struct Results {
-    pub radians: Output,
-    pub labels: Option<Output>,
+pub struct Results<'a> {
+    pub radians: Output<'a>,
+    pub labels: Option<Output<'a>>,
     /// Whether the radians come after a band of the input's amplitude, as SNAPHU writes them.
     pub has_amplitude: bool,
     pub thumbnail: Option<Thumbnail>,
 }
 
-impl Results {
+impl<'a> Results<'a> {
+    /// Only radians and labels.
+    pub fn new(radians: Output<'a>, labels: Output<'a>) -> Self {
+        Self { radians, labels: Some(labels), has_amplitude: false, thumbnail: None }
+    }
+
     /// Takes the results for the area of `image`.
     pub fn write(
         &self,
@@ -58,7 +63,7 @@ fn with_amplitude(image: &Layer, radians: ArrayView2<f32>) -> Result<Array3<f32>
 }
 
 /// One result.
-pub enum Output {
+pub enum Output<'a> {
     /// An array, and the file that it will be encoded into. It is allocated at the first write.
     Memory {
         shape: Vec<usize>,
@@ -66,9 +71,11 @@ pub enum Output {
         file: Option<(PathBuf, Box<Metadata>)>,
     },
     File(Box<FittedSink>),
+    /// Another job takes each area of a single plane.
+    Passed(&'a (dyn Fn(&Area, Samples<'static>) -> Result<(), Error> + Sync)),
 }
 
-impl Output {
+impl Output<'_> {
     pub fn in_memory(shape: &[usize]) -> Self {
         Self::Memory { shape: shape.into(), samples: None.into(), file: None }
     }
@@ -87,9 +94,10 @@ impl Output {
         Ok(Self::Memory { shape: header.shape.into(), samples: None.into(), file })
     }
 
-    fn write(&self, index: usize, area: &Area, part: Samples<'static>) -> Result<(), Error> {
+    pub fn write(&self, index: usize, area: &Area, part: Samples<'static>) -> Result<(), Error> {
         let (shape, samples) = match self {
             Self::File(sink) => return Ok(sink.write(index, area.clone(), part)?),
+            Self::Passed(take) => return take(area, part),
             Self::Memory { shape, samples, .. } => (shape, samples),
         };
         let whole = &mut *samples.lock().unwrap_or_else(PoisonError::into_inner);
@@ -118,6 +126,7 @@ impl Output {
     pub fn stage(mut self, raw: &RawOptions) -> Result<Staged, Error> {
         let (path, metadata) = match self {
             Self::File(sink) => return Ok(sink.stage()?),
+            Self::Passed(_) => unreachable!("it has no file"),
             Self::Memory { ref mut file, .. } => file.take().expect("it is for a file"),
         };
         Ok(stage(&path, &Raster::new(self.into_samples()).with_metadata(*metadata), raw)?)

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use pellicle_job::Resources;
-use pellicle_raster::Scratch;
+use pellicle_raster::{Scratch, Source};
 use pellicle_runtime::options::Options;
 use pellicle_unwrap::{MAX_PIXELS, MAX_SIDE};
 
@@ -12,10 +12,12 @@ use super::plane::Job;
 use super::report::arithmetic;
 use super::results::{Output, Results};
 use super::stack::{Finished, Stack};
+use super::volume::{self, VolumeJob};
 use super::{Layer, UnwrapOptions, Unwrapped, layers};
 use crate::{Dtype, Error, Execution, Raster};
 
-/// Unwraps wrapped phase or a complex interferogram. A stack is unwrapped plane by plane.
+/// Unwraps wrapped phase or a complex interferogram. A stack is unwrapped plane by plane, unless it is a
+/// [volume](super::VolumeOptions).
 ///
 /// A pixel is masked if it is NaN, infinite, nodata or a complex zero, or if the file's mask or alpha hides it. If the
 /// image has two radar bands, amplitude and phase, the phase is unwrapped, and is masked where the amplitude is zero.
@@ -33,6 +35,19 @@ pub fn unwrap(
 ) -> Result<Unwrapped, Error> {
     let started = Instant::now();
     options.validate()?;
+    let source = Source::lent(wrapped)?;
+    if volume::is_wanted(&source, &options.volume, options.volume.magnitude.is_some()) {
+        let [magnitude, mask] = [options.volume.magnitude, options.mask]
+            .map(|layer| layer.map(Source::lent).transpose());
+        let (layers, others) = (
+            (Vec::from_iter(magnitude?), mask?),
+            [options.coherence.is_some(), options.estimate.is_some()],
+        );
+        let mut done = VolumeJob::new(vec![source], layers, others, (options, None), execution)?
+            .run(execution)?;
+        done.report.compute_seconds = started.elapsed().as_secs_f64();
+        return Ok(done);
+    }
     let image = Layer::of(wrapped)?;
     let (size, (shape, dtype)) = (image.size(), result_of(wrapped)?);
     check_size(size)?;
@@ -58,6 +73,7 @@ pub fn unwrap(
         component_count: options.components.then_some(totals.components),
         raster: Raster::new(results.radians.into_samples())
             .with_metadata(metadata.with_nodata(f64::NAN).in_radians()),
+        field_map: None,
         residues: totals.residues,
         rounds: totals.rounds,
         iterations: totals.iterations,

@@ -23,7 +23,7 @@ pub struct Stack<'a> {
     pub budget: Budget,
     /// If the planes are unwrapped in pieces.
     pub scratch: Option<&'a Scratch>,
-    pub results: &'a Results,
+    pub results: &'a Results<'a>,
 }
 
 pub struct Finished {

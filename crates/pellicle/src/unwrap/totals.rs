@@ -66,6 +66,7 @@ impl Totals {
                 }
             }));
         }
+        job.image.note_scanner_units(report);
         if let Some(value) = self.fill_value {
             let others = if self.has_other_fill { " or another constant" } else { "" };
             report.note(message!(

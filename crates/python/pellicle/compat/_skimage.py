@@ -1,7 +1,9 @@
 """The functions of scikit-image."""
 
 import math
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -46,12 +48,20 @@ def unwrap_phase(
     """As `skimage.restoration.unwrap_phase`, up to whole cycles. Nothing here is random."""
     if image.ndim not in (1, 2, 3):
         raise ValueError(f"the image must have 1, 2 or 3 axes, not {image.ndim}")
-    _lacks(image.ndim == 3, "unwrapping in 3-D: `unwrap` goes plane by plane")
-    _lacks(np.any(wrap_around), "wrap_around")
-    plane = np.atleast_2d(image).astype(np.float64, copy=False)
+    wraps = [wrap_around] * image.ndim if np.ndim(wrap_around) == 0 else wrap_around
+    if np.shape(wraps) != (image.ndim,):
+        raise ValueError(f"wrap_around must be one value, or {image.ndim}: one an axis")
+    axes = "".join(np.array(list("zyx"[-image.ndim :]))[np.array(wraps, bool)][::-1])
+    if image.ndim == 1 and (axes or isinstance(image, np.ma.MaskedArray)):
+        raise ValueError("a line can have no mask and no wrap_around: give it two axes")
+    if image.ndim > 1 and 1 in image.shape:
+        advice = "the image has a length 1 dimension: fewer axes would be faster"
+        warnings.warn(advice, stacklevel=2)
     if np.ma.getmaskarray(image).all():
         return image.astype(np.float64)
-    result = np.asarray(unwrap(plane, period=math.tau)).reshape(image.shape)
+    phase = np.atleast_2d(image).astype(np.float64, copy=False)
+    options: dict[str, Any] = {"volume": image.ndim == 3, "wrap_around": axes or None}
+    result = np.asarray(unwrap(phase, period=math.tau, **options)).reshape(image.shape)
     if image.ndim == 1:
         # There it keeps the first sample.
         cycles = np.round((result - np.asarray(image)) / math.tau)

@@ -3,6 +3,7 @@
 pub mod container;
 pub mod gdal;
 mod jpeg;
+pub mod nifti;
 mod npy;
 mod pgm;
 mod picture;
@@ -39,6 +40,7 @@ pub fn open<'p>(
         Format::Png => Opened::Whole(png::read(path)?),
         Format::Jpeg => Opened::Whole(jpeg::read(path)?),
         Format::Pgm => Opened::Whole(pgm::read(path)?),
+        Format::Nifti { is_compressed } => Opened::Whole(nifti::read(path, is_compressed)?),
         Format::Container | Format::Grid => {
             let reader;
             (reader, part) = container::open(path, part)?;
@@ -60,6 +62,8 @@ pub fn encoder(path: &Path) -> Option<Encoder> {
         Format::Pgm => Some(pgm::write),
         Format::Container => Some(container::write),
         Format::Grid => Some(container::write_grid),
+        Format::Nifti { is_compressed: false } => Some(nifti::write),
+        Format::Nifti { is_compressed: true } => Some(nifti::write_compressed),
         _ => None,
     }
 }
@@ -72,7 +76,7 @@ pub fn plan(path: &Path, header: Header, options: &RawOptions) -> Result<Plan, P
         Format::Grid if header.dtype.is_complex() => {
             Err(Problem::CannotHold("complex samples".into()))
         }
-        Format::Container | Format::Grid => Plan::spool(header),
+        Format::Container | Format::Grid | Format::Nifti { .. } => Plan::spool(header),
         _ => Err(Problem::CannotHold(format!("this image of {}", header.dtype))),
     }
 }

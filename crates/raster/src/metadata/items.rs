@@ -151,6 +151,10 @@ impl Items {
         own
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|_, item| !item.name.eq_ignore_ascii_case(name));
+    }
+
     pub fn forget_values(&mut self) {
         self.0.retain(|_, item| !item.is_about_values());
     }

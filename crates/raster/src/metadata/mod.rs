@@ -191,6 +191,13 @@ impl Metadata {
         one
     }
 
+    /// Only the georeferencing, for a result that is made from many images.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_place(&self) -> Self {
+        Self { georeferencing: self.georeferencing.clone(), ..Self::default() }
+    }
+
     /// Sets the value that marks a missing sample. It may be NaN.
     #[must_use]
     pub fn with_nodata(mut self, value: f64) -> Self {

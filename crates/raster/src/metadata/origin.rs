@@ -1,4 +1,4 @@
-//! Which radar program's files a raster came from, so that a result can go back to that program.
+//! Which program's files a raster came from, so that a result can go back to that program.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,8 @@ pub(crate) struct Origin {
     pub band_keys: Keys,
     /// The input was GAMMA's, and this tells whether it was big-endian.
     pub gamma: Option<bool>,
+    /// The input was NIfTI, and this is its header.
+    pub nifti: Option<crate::formats::nifti::Header>,
 }
 
 /// These names are in lower case, without underscores or spaces.
@@ -43,6 +45,19 @@ const OF_THE_FRAME: [&str; 22] = [
     "pix", "look", "lks", "line", "samp", "range", "rng", "azimuth", "spacing", "start", "first",
     "last", "end", "cent", "ref", "subset", "min", "max", "dopp", "corner", "post", "offset",
 ];
+
+impl super::Metadata {
+    pub(crate) fn roi_pac_keys(&self) -> Option<&Keys> {
+        self.origin.sidecars.get(&Sidecar::RoiPac)
+    }
+
+    /// The mean perpendicular baseline of a pair in metres, if a sidecar of ROI_PAC's gives it.
+    #[doc(hidden)]
+    pub fn perpendicular_baseline(&self) -> Option<f64> {
+        let at = |name: &str| self.roi_pac_keys()?.get(name)?.parse::<f64>().ok();
+        Some(f64::midpoint(at("P_BASELINE_TOP_HDR")?, at("P_BASELINE_BOTTOM_HDR")?))
+    }
+}
 
 impl Origin {
     /// Makes (`row`, `column`) the new pixel (0, 0).
@@ -65,6 +80,7 @@ impl Origin {
 
     /// The first new pixel has its centre on the old `column`.
     fn resample(&mut self, column: f64, rows: f64, columns: f64) {
+        self.nifti = None;
         let squeezed = |name: &str| name.replace(['_', ' '], "").to_ascii_lowercase();
         for keys in self.sidecars.values_mut() {
             let range_step = keys.iter().find(|(name, _)| RANGE_STEPS.contains(&&*squeezed(name)));

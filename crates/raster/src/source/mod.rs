@@ -179,6 +179,13 @@ impl<'a> Source<'a> {
         Self { is_scaled: false, ..self }
     }
 
+    /// The values are the stored ones times this scale, plus this offset, whatever the file says.
+    #[must_use]
+    pub fn with_scaling(mut self, scaling: [f64; 2]) -> Self {
+        self.metadata.set_scaling(0, scaling);
+        self
+    }
+
     /// The file, unless it is an array.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()

@@ -98,7 +98,7 @@ fn a_draft_becomes_the_file_that_is_written_whole() {
                 Window { planes: &planes, rows, columns },
             );
             sink.write(&window, &part.into()).unwrap();
-            assert_eq!(sink.read_back(&window).unwrap(), part);
+            assert_eq!(sink.read_back::<f32>(&window).unwrap(), part);
         }
         assert!(!path.exists());
         sink.stage().unwrap().commit().unwrap();

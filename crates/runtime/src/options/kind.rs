@@ -48,6 +48,8 @@ pub enum Kind {
     Pixel,
     /// Two numbers.
     Pair,
+    /// Any count of numbers.
+    Numbers,
     /// One number for red, green and blue, or three.
     Gains,
     /// The coefficients of two polynomials.
@@ -122,6 +124,7 @@ impl Kind {
             (Self::Volume, &[y, x]) => [1.0, y, x].into(),
             (Self::Voxel, &[side]) => [0.0, side, side].into(),
             (Self::Voxel, &[y, x]) => [0.0, y, x].into(),
+            (Self::Numbers, all) => Value::List(all.iter().map(|&number| number.into()).collect()),
             (Self::Gains, &[all]) => [all; 3].into(),
             (Self::Volume | Self::Voxel | Self::Gains, &[a, b, c]) => [a, b, c].into(),
             (Self::Warp, all) if [2, 6, 12].contains(&all.len()) => {
@@ -135,7 +138,7 @@ impl Kind {
 
     fn is_list(self) -> bool {
         use Kind::*;
-        matches!(self, Looks | Shape | Volume | Voxel | Pixel | Pair | Gains | Warp)
+        matches!(self, Looks | Shape | Volume | Voxel | Pixel | Pair | Numbers | Gains | Warp)
     }
 
     /// How to write a value of this form.
@@ -145,6 +148,7 @@ impl Kind {
             Self::Integer => "give a whole number of 0 or more",
             Self::Number => "give a number, with a point before any decimals",
             Self::Period => "give a number or 2pi",
+            Self::Numbers => "write numbers with commas between them, as in 3,6.5,10",
             Self::Names => "give a list of names",
             Self::Bytes => "write a size as in 500M or 1.5G",
             Self::Looks => "write a number as in 2.5, or rows and columns as in 2x8",

@@ -27,6 +27,9 @@ pub struct Description {
     columns: usize,
     /// The name and the length of each.
     sliders: Vec<(&'static str, usize)>,
+    /// Of the planes, if it is a time series.
+    dates: Vec<String>,
+    unit: String,
     bands: Vec<String>,
     /// The first is shown first.
     presets: Vec<Preset>,
@@ -70,6 +73,9 @@ pub(super) fn of(layer: &Layer, map: Option<ColourMap>) -> Result<Description, E
         && !grid.metadata.has_amplitude_band();
     let bands = if grid.dtype.is_complex() {
         vec!["phase".into(), "amplitude".into()]
+    } else if !layer.dates.is_empty() {
+        axes = vec![('D', layer.dates.len())];
+        vec!["Value".into()]
     } else if grid.metadata.has_amplitude_band() {
         axes.clear();
         vec!["amplitude".into(), "values".into()]
@@ -116,6 +122,7 @@ pub(super) fn of(layer: &Layer, map: Option<ColourMap>) -> Result<Description, E
     presets[..=first].rotate_right(1);
     let slider = |(letter, length)| match letter {
         'T' => ("Time", length),
+        'D' => ("Date", length),
         'Z' => ("Depth", length),
         'C' | 'S' => ("Channel", length),
         _ => ("Plane", length),
@@ -127,6 +134,8 @@ pub(super) fn of(layer: &Layer, map: Option<ColourMap>) -> Result<Description, E
         rows: grid.size.0,
         columns: grid.size.1,
         sliders: axes.into_iter().map(slider).collect(),
+        dates: layer.dates.clone(),
+        unit: grid.metadata.item("UNITTYPE", Some(0)).unwrap_or_default().into(),
         bands,
         presets,
         maps: ColourMap::NAMES,
@@ -197,7 +206,7 @@ fn single(layer: &Layer, map: Option<ColourMap>) -> Result<Vec<Preset>, Error> {
 fn is_radians(layer: &Layer, band: usize) -> Result<bool, Error> {
     let grid = layer.grid();
     let says_so = |(name, _, text): &(String, _, String)| {
-        name == "UNITTYPE" && text.to_lowercase().starts_with("rad")
+        name == "UNITTYPE" && text.to_lowercase().starts_with("rad") && !text.contains('/')
     };
     if grid.metadata.items().iter().any(says_so)
         || layer.name.to_lowercase().split('.').skip(1).any(|part| part == "unw")

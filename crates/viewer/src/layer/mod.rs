@@ -33,6 +33,8 @@ pub struct Layer {
     scene: Scene<'static>,
     /// The band whose pixels are the viewer's.
     grid: usize,
+    /// Of its bands, if each is named by one and they rise.
+    dates: Vec<String>,
     store: Store,
     plans: quick_cache::sync::Cache<String, Arc<Plan>>,
     /// Counts the calls of `warm`, each of which ends the one before.
@@ -57,6 +59,8 @@ pub struct Probe {
     counts: Vec<f32>,
     /// The map coordinates of the pixel's centre.
     place: Option<[f64; 2]>,
+    /// Its value on each date of a time series.
+    series: Vec<f32>,
 }
 
 impl Layer {
@@ -67,11 +71,13 @@ impl Layer {
             usual(&scene).unwrap_or_default().into_iter().chain(0..scene.bands.len());
         let grid = candidates.find(|&band| scene.source_of(band).is_ok()).unwrap_or(0);
         let store = Store::new(scene.source_of(grid)?);
+        let dates = dates_of(scene.source_of(grid)?);
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
         Ok(Self {
             name,
             scene,
             grid,
+            dates,
             store,
             plans: quick_cache::sync::Cache::new(PLANS),
             warmings: 0.into(),
@@ -188,7 +194,26 @@ impl Layer {
             values: plan.names.iter().cloned().zip(values).collect(),
             counts: counts.iter().map(|counts| counts.get(0, 0)).collect(),
             place: self.grid().metadata.transform().map(|axes| axes.map(place)),
+            series: self.series(rows.first, columns.first)?,
         })
+    }
+
+    fn series(&self, row: usize, column: usize) -> Result<Vec<f32>, Error> {
+        if self.dates.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (grid, planes) = (self.grid(), Vec::from_iter(0..self.dates.len()));
+        let value = |(plane, counts): (usize, &Counts)| {
+            let (count, [scale, offset]) =
+                (f64::from(counts.get(0, 0)), grid.metadata.scaling(plane).unwrap_or([1.0, 0.0]));
+            if grid.fill(plane) == Some(count) { f32::NAN } else { (count * scale + offset) as f32 }
+        };
+        Ok(grid
+            .read(&planes, row..row + 1, column..column + 1)?
+            .iter()
+            .enumerate()
+            .map(value)
+            .collect())
     }
 
     /// Prefetches what a change to other `bands` would need, until it is called again.
@@ -205,4 +230,21 @@ impl Layer {
         }
         Ok(())
     }
+}
+
+fn dates_of(image: &Image) -> Vec<String> {
+    let is_date = |name: &&str| {
+        name.len() == 10
+            && name
+                .bytes()
+                .zip("0000-00-00".bytes())
+                .all(|(own, form)| own == form || form == b'0' && own.is_ascii_digit())
+    };
+    let names = (0..image.planes()).map(|band| {
+        image.metadata.item("DESCRIPTION", Some(band)).filter(is_date).map(String::from)
+    });
+    names
+        .collect::<Option<Vec<_>>>()
+        .filter(|dates| dates.len() > 1 && dates.is_sorted_by(|a, b| a < b))
+        .unwrap_or_default()
 }

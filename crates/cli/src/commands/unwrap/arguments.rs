@@ -12,7 +12,8 @@ extension, and {dir} its folder: -o '{dir}/{name}.unw' --coherence '{dir}/{name}
 As in the shell, {name%END} and {name#START} leave a part out, and {name/OLD/NEW} replaces one: \
 --coherence '{dir}/{name%_wrapped_phase}_corr.tif'. Any input may name one band, as in FILE:2")]
 pub struct Arguments {
-    /// Wrapped radians or a complex interferogram: .tif, .npy, or raw such as .f32, .int or .i8
+    /// Wrapped radians or a complex interferogram: .tif, .npy, .nii.gz, or raw such as .f32, .int or .i8. Files that
+    /// BIDS names as the echoes of one scan are unwrapped together, if -o names one file
     #[arg(value_name = "IN", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -6,6 +6,7 @@ use std::path::Path;
 use pellicle::unwrap::{FileJob, Files, Method, memory_limit};
 use pellicle::{Backend, Error};
 use pellicle_cluster::{Batch, Ranks};
+use pellicle_job::stamp::{self, Stamp};
 use pellicle_job::{Resources, thread_pool};
 use pellicle_raster::split_band;
 use pellicle_runtime::{PROCESS_BYTES, Progress, catch_out_of_memory, with};
@@ -13,8 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Arguments, Settings, Unwrapped, files, finish};
-use crate::batch::SharedMemory;
-use crate::batch::ledger::{self, Stamp};
+use crate::batch::{SharedMemory, ledger};
 use crate::console::{Console, Failure};
 use crate::memory::keep_within;
 
@@ -70,7 +70,7 @@ pub fn run(
             Err(Failure::Interrupted) => Outcome::Interrupted,
         }
     };
-    let fingerprint = ledger::hash(format!("{plan:?}"));
+    let fingerprint = stamp::hash(format!("{plan:?}"));
     let (batch, watcher) = (Batch { slots, work: &work, fingerprint }, console.progress_among(1));
     let watcher = Progress::new(&watcher);
     if let Some(ranks) = ranks.as_ref().filter(|ranks| ranks.own() > 0) {
@@ -105,19 +105,16 @@ fn cost(files: &Files) -> f64 {
 
 /// The program, the options that affect the result, the inputs, and what their sidecars say of them.
 fn causes(job: &FileJob, files: &Files, Settings { options, raw, execution }: Settings) -> Stamp {
-    let program = std::env::current_exe().ok().and_then(|path| path.metadata().ok());
-    let program =
-        (env!("CARGO_PKG_VERSION"), program.map(|about| (about.len(), about.modified().ok())));
     let (options, execution) = (with!(options, memory: None), with!(execution, threads: None));
-    ledger::hash((
-        program,
+    stamp::hash((
+        stamp::of_program(),
         format!("{job:?}{options:?}{raw:?}{execution:?}"),
-        ledger::stamp(files::inputs(files)),
+        stamp::of_files(files::inputs(files)),
     ))
 }
 
 fn results(files: &Files) -> Stamp {
-    ledger::stamp(files::outputs(files).map(|(_, path)| path))
+    stamp::of_files(files::outputs(files).map(|(_, path)| path))
 }
 
 /// Remembers each outcome as it arrives, and tells them in the order of the inputs.

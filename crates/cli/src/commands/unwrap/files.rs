@@ -3,27 +3,28 @@
 use std::path::{Path, PathBuf};
 
 use pellicle::unwrap::Files;
-use pellicle_raster::split_band;
+use pellicle_raster::{check_output, nifti_stem, split_band};
 use pellicle_runtime::options::Given;
 use pellicle_runtime::with;
 
-use super::Arguments;
+use super::{Arguments, echoes};
 use crate::batch::{Destination, expand};
 use crate::console::Failure;
 use crate::job;
 use crate::outputs::{check_holds_floats, check_names, check_overlap, has_extension};
 
-/// Those of the phase, of the components and of the preview.
+/// Those of the phase, of the components, of the field map and of the preview.
 fn destinations<'a>(
     arguments: &'a Arguments,
     given: &'a Given,
-) -> Result<[Option<Destination<'a>>; 3], Failure> {
-    let of = |option, path: Option<_>| {
-        path.map(|path| Destination::of(option, path, arguments.inputs.len())).transpose()
-    };
+    jobs: usize,
+) -> Result<[Option<Destination<'a>>; 4], Failure> {
+    let of =
+        |option, path: Option<_>| path.map(|path| Destination::of(option, path, jobs)).transpose();
     Ok([
         of("-o", Some(&*arguments.job.output))?,
         of("--components", given.path("components"))?,
+        of("--field-map", given.path("field_map"))?,
         of("--preview", arguments.job.preview.as_deref())?,
     ])
 }
@@ -33,10 +34,33 @@ pub fn plan(arguments: &Arguments, given: &Given) -> Result<Vec<Files>, Failure>
     if arguments.inputs.len() > 1 && job::trace(given).is_some() {
         return Err(Failure::Usage("--trace follows one run: give one input".into()));
     }
-    let [output, components, preview] = destinations(arguments, given)?;
-    let files_of = |input: &PathBuf| {
-        let (file, _) = split_band(input);
-        let format = if has_extension(file, &["npy"]) { "npy" } else { "tif" };
+    let is_one_file = matches!(Destination::of("-o", &arguments.job.output, 1)?, Destination::File(path) if check_output(path).is_ok());
+    let jobs = match if is_one_file { echoes::in_order(&arguments.inputs)? } else { None } {
+        Some(echoes) => vec![echoes],
+        None => arguments.inputs.iter().map(|input| vec![input.clone()]).collect(),
+    };
+    let [output, components, field_map, preview] = destinations(arguments, given, jobs.len())?;
+    let files_of = |echoes: &Vec<PathBuf>| {
+        let (input, (file, _)) = (&echoes[0], split_band(&echoes[0]));
+        let format = match nifti_stem(file) {
+            Some(_) if has_extension(file, &["gz"]) => "nii.gz",
+            Some(_) => "nii",
+            None if has_extension(file, &["npy"]) => "npy",
+            None => "tif",
+        };
+        let mut magnitudes: Vec<PathBuf> = match given.path("magnitude") {
+            Some(pattern) => echoes
+                .iter()
+                .map(|echo| expand(pattern, split_band(echo).0))
+                .collect::<Result<_, _>>()?,
+            None if given.get("planes").is_some() => Vec::new(),
+            None => echoes
+                .iter()
+                .map(|echo| echoes::magnitude_beside(echo))
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
+        };
+        magnitudes.dedup();
         let layer =
             |option: &str| given.path(option).map(|pattern| expand(pattern, file)).transpose();
         let result = |to: &Option<Destination>, suffix: &str| {
@@ -45,6 +69,9 @@ pub fn plan(arguments: &Arguments, given: &Given) -> Result<Vec<Files>, Failure>
         Ok(with!(
             Files::default(),
             input: input.clone(),
+            later_echoes: echoes[1..].to_vec(),
+            magnitudes: magnitudes,
+            field_map: result(&field_map, &format!("b0.{format}"))?,
             band: arguments.band.clone(),
             coherence: layer("coherence")?,
             mask: layer("mask")?,
@@ -55,7 +82,7 @@ pub fn plan(arguments: &Arguments, given: &Given) -> Result<Vec<Files>, Failure>
             scratch: arguments.scratch.clone()
         ))
     };
-    arguments.inputs.iter().map(files_of).collect()
+    jobs.iter().map(files_of).collect()
 }
 
 /// Checks the names of the outputs, and creates their folders.
@@ -69,9 +96,10 @@ pub fn prepare(arguments: &Arguments, given: &Given, plan: &[Files]) -> Result<(
         plan.iter().flat_map(outputs).chain(job::trace(given)),
         remedy,
     )?;
-    let destinations = destinations(arguments, given)?;
+    let destinations = destinations(arguments, given, plan.len())?;
     for files in plan {
         check_holds_floats(&files.output, "radians")?;
+        files.field_map.iter().try_for_each(|path| check_holds_floats(path, "hertz"))?;
         // It fails in its turn, and gets no folder.
         if !split_band(&files.input).0.exists() {
             continue;
@@ -86,7 +114,11 @@ pub fn prepare(arguments: &Arguments, given: &Given, plan: &[Files]) -> Result<(
 
 pub fn inputs(files: &Files) -> impl Iterator<Item = &Path> {
     let layers = [&files.coherence, &files.mask, &files.estimate].into_iter().flatten();
-    layers.chain([&files.input]).map(PathBuf::as_path)
+    layers
+        .chain(&files.later_echoes)
+        .chain(&files.magnitudes)
+        .chain([&files.input])
+        .map(PathBuf::as_path)
 }
 
 /// Each with its flag.
@@ -94,6 +126,7 @@ pub fn outputs(files: &Files) -> impl Iterator<Item = (&str, &Path)> {
     let outputs = [
         ("-o", Some(&*files.output)),
         ("--components", files.components.as_deref()),
+        ("--field-map", files.field_map.as_deref()),
         ("--preview", files.preview.as_deref()),
     ];
     outputs.into_iter().filter_map(|(option, path)| Some((option, path?)))

@@ -1,5 +1,6 @@
 mod arguments;
 mod batch;
+mod echoes;
 mod files;
 
 pub use arguments::Arguments;
@@ -79,7 +80,10 @@ fn finish(job: FileJob, files: &Files, console: &Console) -> Result<Unwrapped, F
 
     let (mut text, mut json) = describe_written(&files.output, &shape, dtype, false, &report);
     let residues = json["residues"].as_u64().unwrap_or_default() as usize;
-    text += &describe_unwrapping(residues, json["converged"] == true);
+    text += &match json.get("echoes") {
+        Some(echoes) => format!("; as a volume, echoes: {echoes}, residues: {residues}"),
+        None => describe_unwrapping(residues, json["converged"] == true),
+    };
     for key in ["rounds", "iterations", "saturated", "components", "pieces"] {
         let count = report.details.get(key).filter(|&count| key != "pieces" || count != 1);
         text.extend(count.map(|count| format!(", {key}: {count}")));

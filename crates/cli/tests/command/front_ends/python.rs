@@ -18,8 +18,9 @@ from numpy.typing import ArrayLike
 "#;
 
 /// The module, the function, the class of its options, and its jobs.
-const FUNCTIONS: [(&str, &str, &str, &[&str]); 13] = [
+const FUNCTIONS: [(&str, &str, &str, &[&str]); 14] = [
     ("_unwrapping", "unwrap", "Unwrap", &["unwrap"]),
+    ("_network", "network", "Network", &["network"]),
     ("_radar", "insar", "Insar", &["insar"]),
     ("_microscopy", "oqm", "Oqm", &["oqm"]),
     ("_deconvolution", "deconvolve", "Deconvolve", &["deconvolve"]),
@@ -73,7 +74,7 @@ fn annotation(spec: &Spec) -> String {
         Kind::Volume => "Sequence[int]",
         Kind::Voxel => "Sequence[float]",
         Kind::Gains => "float | Sequence[float]",
-        Kind::Pair | Kind::Warp | Kind::Angle => "ArrayLike",
+        Kind::Pair | Kind::Numbers | Kind::Warp | Kind::Angle => "ArrayLike",
         Kind::Unset | Kind::Input | Kind::Output => {
             panic!("{} must be a parameter of the function", spec.name)
         }

@@ -3,10 +3,12 @@
 //! `hdf5` and `classic` each present a file as [`Variable`]s, and all that follows is the same for both.
 
 mod classic;
+mod contiguous;
 mod coordinates;
 mod hdf5;
 mod lzf;
 mod metadata;
+pub mod mintpy;
 mod variable;
 mod write;
 

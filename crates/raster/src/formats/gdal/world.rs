@@ -14,7 +14,9 @@ pub fn extensions(image: &str) -> Vec<String> {
         Format::Png => "pgw",
         Format::Jpeg => "jgw",
         Format::Pgm => return vec!["wld".into()],
-        Format::Npy | Format::Raw | Format::Container | Format::Grid => return Vec::new(),
+        Format::Npy | Format::Raw | Format::Container | Format::Grid | Format::Nifti { .. } => {
+            return Vec::new();
+        }
     };
     let mut extensions = vec![short.into(), format!("{image}w")];
     extensions.extend((short == "jgw").then(|| "jpw".into()));

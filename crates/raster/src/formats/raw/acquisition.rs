@@ -37,6 +37,32 @@ pub fn read(fields: &Fields, wavelength: &str, metadata: &mut Metadata) {
     }
 }
 
+#[doc(hidden)]
+impl Metadata {
+    /// The date of an image, or the two of a pair, as YYYY-MM-DD.
+    pub fn radar_dates(&self) -> Vec<String> {
+        let single = |name| self.item(name, None).and_then(date);
+        match (single(FIRST_DATE), single(SECOND_DATE), self.item(PAIR, None).and_then(pair)) {
+            (Some(first), Some(second), _) => vec![first, second],
+            (_, _, Some(both)) => both.into(),
+            (first, ..) => first.into_iter().collect(),
+        }
+    }
+
+    /// The radar's wavelength in metres.
+    pub fn radar_wavelength(&self) -> Option<f64> {
+        let text = self.item(WAVELENGTH, None).or(self.item("WAVELENGTH", None))?;
+        text.trim().parse().ok().filter(|metres| (0.003..=0.75).contains(metres))
+    }
+
+    /// Metadata for a result that is of these two dates, as YYYY-MM-DD.
+    #[must_use]
+    pub fn with_radar_dates(mut self, dates: [&str; 2]) -> Self {
+        self.items.remove(PAIR);
+        self.with_item(FIRST_DATE, dates[0]).with_item(SECOND_DATE, dates[1])
+    }
+}
+
 /// Adds those that `keys` lack.
 pub fn add_keys(metadata: &Metadata, wavelength: &str, keys: &mut Keys) {
     let item = |name| metadata.item(name, None);

@@ -1,0 +1,72 @@
+//! The best linear estimate of an offset that some dates have and the others do not.
+//!
+//! No model of the motion is assumed. The covariance of the dates is measured in the image itself, so it holds whatever
+//! the scene has: a steady rate, a season, an earthquake, or a date with a turbulent atmosphere. Generalised least
+//! squares then gives the weights.
+
+use std::collections::HashMap;
+
+use super::NodeDates;
+use super::dense::Dense;
+use crate::Grid;
+
+/// The differences that measure a covariance span about one part in this many of the image's side.
+const LAG_PARTS: usize = 32;
+const MAX_DIFFERENCES: usize = 2000;
+
+/// For each window of dates, by its first date.
+#[derive(Default)]
+pub struct Covariances(HashMap<usize, Vec<f64>>);
+
+impl Covariances {
+    pub fn of(&mut self, grid: Grid, dates: &NodeDates, among: &[usize]) -> &[f64] {
+        self.0.entry(among[0]).or_insert_with(|| covariance(grid, dates, among))
+    }
+}
+
+/// Of second differences in space, which are what the extrapolation of a slope gets wrong.
+fn covariance(grid: Grid, dates: &NodeDates, among: &[usize]) -> Vec<f64> {
+    let ((rows, columns), count) = (grid.shape, among.len());
+    let lag = (rows.max(columns) / LAG_PARTS).max(1);
+    let mut sums = vec![0.0; count * count];
+    for node in (0..grid.nodes()).step_by((2 * grid.nodes() / MAX_DIFFERENCES) | 1) {
+        let axes =
+            [(node / columns + 2 * lag < rows, columns), (node % columns + 2 * lag < columns, 1)];
+        for (_, stride) in axes.into_iter().filter(|(fits, _)| *fits) {
+            let [a, b, c] = [0, 1, 2].map(|steps| node + steps * lag * stride);
+            if [a, b, c].iter().all(|&node| dates.are_connected(among, node)) {
+                let turns = among.iter().map(|&date| &dates.turns[date]);
+                let mut series =
+                    Vec::from_iter(turns.map(|at| f64::from(at[a] - 2.0 * at[b] + at[c])));
+                let mean = series.iter().sum::<f64>() / count as f64;
+                series.iter_mut().for_each(|value| *value -= mean);
+                for (sums, one) in sums.chunks_mut(count).zip(&series) {
+                    sums.iter_mut().zip(&series).for_each(|(sum, other)| *sum += one * other);
+                }
+            }
+        }
+    }
+    // The image has few independent differences, so white noise is added: as much as a typical date has.
+    let at = |row: usize, column: usize| sums[row * count + column];
+    let mut noise = Vec::from_iter((1..count - 1).map(|date| {
+        let own = at(date - 1, date - 1) + 4.0 * at(date, date) + at(date + 1, date + 1);
+        (own - 4.0 * (at(date - 1, date) + at(date, date + 1)) + 2.0 * at(date - 1, date + 1)) / 6.0
+    }));
+    let trace: f64 = (0..count).map(|date| at(date, date)).sum();
+    let white =
+        *noise.select_nth_unstable_by((count - 2) / 2, f64::total_cmp).1 + 1e-9 * (1.0 + trace);
+    (0..count).for_each(|date| sums[date * count + date] += white);
+    sums
+}
+
+/// They add up to 0, since the dates have no common reference, and to 1 over the dates that are moved.
+pub fn weights(covariance: &[f64], is_moved: &[bool]) -> Vec<f64> {
+    let count = is_moved.len();
+    let dense = Dense::new(count, |row, column| covariance[row * count + column]);
+    let own = dense.solve(is_moved.iter().map(|&is_moved| f64::from(is_moved)));
+    let all = dense.solve(vec![1.0; count]);
+    let share = own.iter().sum::<f64>() / all.iter().sum::<f64>();
+    let weights = Vec::from_iter(own.iter().zip(all).map(|(own, all)| own - share * all));
+    let moved: f64 = weights.iter().zip(is_moved).filter(|at| *at.1).map(|at| at.0).sum();
+    weights.iter().map(|weight| weight / moved).collect()
+}
