@@ -57,8 +57,9 @@ def test_the_transforms(side, dtype):
 
 
 def test_unwrap_phase():
+    volume = np.angle(np.exp(1j * np.add.outer(np.arange(5) * 2, TRUTH)))
     masked = np.ma.array(WRAPPED, mask=np.hypot(X - 40, Y - 30) < 9, fill_value=7)
-    for image in [WRAPPED, WRAPPED.astype(np.float32), WRAPPED[20], masked]:
+    for image in [WRAPPED, WRAPPED.astype(np.float32), WRAPPED[20], volume, masked]:
         ours, theirs = both(compat.unwrap_phase, image, rng=1)
         assert_whole_cycles_apart(ours, theirs)
     assert_array_equal(ours.mask, theirs.mask)

@@ -120,3 +120,24 @@ def test_every_option_in_the_help_reaches_the_library(function, arguments, monke
             function(*arguments, **{name: value})
         arrays, options = reached.value.args
         assert name in arrays or "uint16" in str(json.loads(options)[name.rstrip("_")])
+
+
+def test_a_network_gives_the_velocity():
+    dates = np.datetime64("2024-01-01") + np.array([[12, 24], [0, 12], [0, 24]])
+    phase = np.exp(1j * np.multiply.outer([1, 1, 2], PHASE / 2))
+    result = pellicle.network(phase, dates, wavelength=0.056, reference_point=(0, 0))
+    assert result.pairs == [
+        "20240101_20240113",
+        "20240101_20240125",
+        "20240113_20240125",
+    ]
+    assert_allclose(
+        result.velocity, -0.056 / (4 * np.pi) * PHASE / 2 * 365.25 / 12, atol=1e-4
+    )
+
+
+def test_echoes_give_a_field_map():
+    hertz = np.add.outer(np.arange(6) * 20.0, PHASE) - 72
+    phase = np.exp(2e-3j * np.pi * np.multiply.outer([4, 8, 40], hertz))
+    _, field = pellicle.unwrap_with_field_map(phase, echo_times=(4, 8, 40))
+    assert_allclose(field, hertz, atol=1e-2)

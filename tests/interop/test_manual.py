@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import satellite
 import tifffile
+import volumes
 from command import pellicle, run
 from PIL import Image
 from scipy import ndimage
@@ -23,6 +24,8 @@ PAGES = ["README.md"] + [
         "dprt",
         "unwrap",
         "unwrap-large",
+        "network",
+        "volumes",
         "containers",
         "insar",
         "oqm",
@@ -45,6 +48,21 @@ RANDOM = np.random.default_rng(1)
 def fringes(rows, columns):
     y, x = np.ogrid[:rows, :columns]
     return np.exp(5j * np.sin(x / 19) * np.cos(y / 23)).astype(np.complex64)
+
+
+def series():
+    for pair in ["20200101_20200113", "20200101_20200125", "20200113_20200125"]:
+        tifffile.imwrite(f"pairs/{pair}.int.tif", fringes(24, 1420))
+        tifffile.imwrite(f"pairs/{pair}.cor.tif", np.full((24, 1420), 0.8, "f4"))
+    echoes = np.angle([[fringes(20, 30) ** echo] * 6 for echo in (1, 2, 3)])
+    volumes.save("phase.nii.gz", echoes)
+    volumes.save("mag.nii.gz", np.ones_like(echoes))
+    tifffile.imwrite("tomogram.tif", echoes[0])
+    for number, echo in enumerate(echoes, 1):
+        volumes.save(f"sub-01_echo-{number}_part-phase_GRE.nii.gz", echo)
+        Path(f"sub-01_echo-{number}_part-phase_GRE.json").write_text(
+            f'{{"EchoTime": 0.00{number}}}'
+        )
 
 
 def interferometry():
@@ -137,6 +155,7 @@ def follow(line):
 
 def test_every_example_runs(monkeypatch):
     interferometry()
+    series()
     pictures()
     run(ROOT / "tests/cuda-emulator/build", "emulator")
     monkeypatch.setenv("PATH", str(Path(os.environ["PELLICLE"]).parent), prepend=":")

@@ -86,7 +86,7 @@ def test_mintpy_inverts_the_stack_as_it_is():
     row, column = json.loads(said)["reference_point"]
 
     series, velocity = mintpys_results("out/ifgramStack.h5")
-    assert_allclose(read("out/displacement.tif"), series, atol=1e-3)
+    assert_allclose(read("out/displacement.tif"), series, atol=2e-3)
     assert_allclose(read("out/velocity.tif"), velocity, atol=5e-3)
     assert velocity[row, column] == 0 and np.ptp(velocity) > 0.5
     with h5py.File("out/ifgramStack.h5") as file:

@@ -31,7 +31,9 @@ RUNS = {
         "phase.npy -o out.npy --backend cuda",
         f"image.npy --period 8 -o out.npy --method arm --levels 1 --sweeps 1 {RTL}",
         "phase.npy missing.npy -o batch/ --arithmetic fixed",
+        "phase.npy -o out.npy --echo-times 3",
     ],
+    "network": ["20200101.npy 20200113.npy -o series --wavelength 0.056"],
     # It prints no JSON.
     "snaphu": [],
     "oqm": ["scan.toml -o out.npy"],
@@ -79,7 +81,8 @@ def write_inputs():
     np.save("image.npy", random.integers(0, 4, (3, 3), np.uint8))
     np.save("kernel.npy", np.array([[1, 2, 1], [2, 4, 2], [1, 2, 1]], np.uint8))
     phase = np.add.outer(np.arange(24) / 2, np.arange(24) / 3)
-    np.save("phase.npy", phase % (2 * np.pi))
+    for name in ("phase", "20200101", "20200113"):
+        np.save(f"{name}.npy", phase % (2 * np.pi))
 
     speckle = random.normal(size=(128, 128)) + 1j * random.normal(size=(128, 128))
     np.save("first.npy", speckle.astype(np.complex64))

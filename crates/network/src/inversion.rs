@@ -192,6 +192,9 @@ impl<'a> Inversion<'a> {
             for (date, &part) in used() {
                 planes[date][pixel] = (phases[date][lane] + (on_line(part) - level)) as f32;
             }
+            if means[0][0] > 1.0 {
+                planes[0][pixel] = 0.0;
+            }
             planes[dates][pixel] = (rate * DAYS_PER_YEAR) as f32;
             planes[dates + 1][pixel] = (length(re[lane], im[lane]) / count[lane]).clamp(0.0, 1.0);
             planes[dates + 2][pixel] = if count[lane] > 0.0 { open[lane] } else { f32::NAN };

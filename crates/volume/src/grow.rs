@@ -1,7 +1,7 @@
 //! Prim's algorithm, with a stack for each of the few costs as its queue.
 
 use pellicle_runtime::turns::{round, wrap};
-use pellicle_runtime::{Cancelled, Progress};
+use pellicle_runtime::{Cancelled, Progress, zeroed};
 
 use crate::{Guide, NO_EDGE, Padded, SLOPE_COST};
 
@@ -13,7 +13,7 @@ const STRIDE: usize = 1 << 18;
 const DONE: u8 = 0;
 
 /// All that is known of a voxel, together, since the voxels are visited in no order.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub struct Voxel {
     /// The guide, which is unwrapped once the voxel is done.
     pub turns: f32,
@@ -41,12 +41,10 @@ pub fn grow(
     progress: Progress,
 ) -> Result<Vec<Voxel>, Cancelled> {
     let Guide { turns, costs: [z, y, x] } = guide;
-    let voxels = turns.into_iter().zip(z).zip(y).zip(x);
-    let voxels = Vec::from_iter(voxels.map(|(((turns, z), y), x)| Voxel {
-        turns,
-        costs: [z, y, x],
-        offered: NO_EDGE,
-    }));
+    let mut voxels = zeroed(turns.len());
+    for ((((voxel, turns), z), y), x) in voxels.iter_mut().zip(turns).zip(z).zip(y).zip(x) {
+        *voxel = Voxel { turns, costs: [z, y, x], offered: NO_EDGE };
+    }
     let (len, doubtful) =
         (voxels.len(), if may_extrapolate { MIN_DOUBTFUL_COST } else { usize::MAX });
     // Slopes are continued from the first voxels on, so the largest island starts at its best.
@@ -54,7 +52,8 @@ pub fn grow(
     let best = padded.lattice.inner().step_by((len >> 12) | 1).min_by_key(cost);
     let mut growth =
         Growth { padded, wrap_around, voxels, stacks: [const { Vec::new() }; 64], occupied: 0 };
-    let (mut island, mut done) = (Vec::new(), 0);
+    let (mut island, mut done) = (zeroed(len), 0);
+    island.clear();
     for seed in best.into_iter().chain(padded.lattice.inner()) {
         let Voxel { turns, offered, .. } = growth.voxels[seed];
         if offered == DONE || turns.is_nan() {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+use pellicle_runtime::zeroed;
+
 use crate::Volume;
 
 /// The planes before and after the box. The margins of two rows, or of two planes, meet, and so need only half of it.
@@ -83,7 +86,8 @@ impl Lattice {
     }
 
     pub fn pad(&self, values: &[f32], fill: f32) -> Vec<f32> {
-        let mut padded = vec![fill; self.len()];
+        let mut padded = zeroed(self.len());
+        padded.fill(fill);
         self.rows().for_each(|(voxels, place)| {
             padded[place..][..voxels.len()].copy_from_slice(&values[voxels])
         });
@@ -91,8 +95,8 @@ impl Lattice {
     }
 
     /// The inverse of [`Self::pad`], with `convert(voxel, place)` for the values.
-    pub fn unpad<T: Clone + Default>(&self, convert: impl Fn(usize, usize) -> T) -> Vec<T> {
-        let mut values = vec![T::default(); self.shape.iter().product()];
+    pub fn unpad<T: Zeroable>(&self, convert: impl Fn(usize, usize) -> T) -> Vec<T> {
+        let mut values = zeroed(self.shape.iter().product());
         for (voxels, place) in self.rows() {
             for (offset, value) in values[voxels.clone()].iter_mut().enumerate() {
                 *value = convert(voxels.start + offset, place + offset);

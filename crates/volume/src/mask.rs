@@ -27,7 +27,19 @@ pub fn automatic_mask(volume: &Volume, isa: Isa) -> Vec<bool> {
             has_signal[voxel] || means[place] >= threshold && is_valid(place)
         });
     }
-    fill_holes(&has_signal, volume.shape)
+    fill_holes(&widened(&has_signal, volume.shape), volume.shape)
+}
+
+/// With one more voxel all around, since the windows at the surface are half noise.
+fn widened(is_inside: &[bool], shape: [usize; 3]) -> Vec<bool> {
+    let mut wider = is_inside.to_vec();
+    for (step, side) in [(shape[1] * shape[2], shape[0]), (shape[2], shape[1]), (1, shape[2])] {
+        for (wider, own) in wider.chunks_mut(step * side).zip(is_inside.chunks(step * side)) {
+            wider.iter_mut().zip(&own[step..]).for_each(|(wider, next)| *wider |= next);
+            wider[step..].iter_mut().zip(own).for_each(|(wider, last)| *wider |= last);
+        }
+    }
+    wider
 }
 
 /// The level, from 0 to 1, that parts the values into two classes with the most variance between them.

@@ -193,7 +193,7 @@ fn the_automatic_mask_keeps_the_object_and_its_holes() {
         let mask = automatic_mask(&Volume { magnitude, ..volume(&phase) }, Isa::best());
         assert!(mask.iter().zip(&radius).all(|(&kept, &radius)| kept || radius > 7.5));
         assert!(
-            mask.iter().zip(&radius).filter(|&(&kept, &radius)| kept && radius > 11.0).count() < 50
+            mask.iter().zip(&radius).filter(|&(&kept, &radius)| kept && radius > 12.0).count() < 50
         );
     }
 }

@@ -14,6 +14,11 @@ const SLACK: f64 = 0.01;
 /// Counts come in at least so many levels.
 const MIN_LEVELS: f64 = 256.0;
 
+/// Whether turns of this range are plainly right. Programs that combine coils or echoes leave a little over one cycle.
+pub fn are_radians(low: f32, high: f32) -> bool {
+    high - low > 0.9 && low > -1.001 && high < 1.1
+}
+
 /// The scale and the offset that turn the stored values into radians, if they plainly span one cycle and the file's own
 /// do not.
 pub fn scaling(source: &Source) -> Result<Option<[f64; 2]>, Error> {
@@ -30,9 +35,10 @@ pub fn scaling(source: &Source) -> Result<Option<[f64; 2]>, Error> {
         (low, high) = (low.min(least.into()), high.max(most.into()));
         are_whole = are_whole && values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
     }
-    let (span, slope) = (high - low, source.metadata().scaling(0).map_or(1.0, |[slope, _]| slope));
+    let (span, [slope, offset]) = (high - low, source.metadata().scaling(0).unwrap_or([1.0, 0.0]));
     let fills = |span: f64, cycle: f64| (1.0 - SLACK..=1.0 + 1e-5).contains(&(span / cycle));
-    if !span.is_normal() || span < 0.0 || (0.9..1.1).contains(&(span * slope.abs() / TAU)) {
+    let [from, to] = [low, high].map(|stored| ((stored * slope + offset) / TAU) as f32);
+    if !span.is_normal() || span < 0.0 || are_radians(from.min(to), from.max(to)) {
         return Ok(None);
     }
     if fills(span, TAU) {

@@ -49,13 +49,13 @@ def unwrap_phase(
     if image.ndim not in (1, 2, 3):
         raise ValueError(f"the image must have 1, 2 or 3 axes, not {image.ndim}")
     wraps = [wrap_around] * image.ndim if np.ndim(wrap_around) == 0 else wrap_around
-    if np.shape(wraps) != (image.ndim,):
+    if np.shape(wraps) != (image.ndim,) or isinstance(wrap_around, str):
         raise ValueError(f"wrap_around must be one value, or {image.ndim}: one an axis")
     axes = "".join(np.array(list("zyx"[-image.ndim :]))[np.array(wraps, bool)][::-1])
     if image.ndim == 1 and (axes or isinstance(image, np.ma.MaskedArray)):
         raise ValueError("a line can have no mask and no wrap_around: give it two axes")
     if image.ndim > 1 and 1 in image.shape:
-        advice = "the image has a length 1 dimension: fewer axes would be faster"
+        advice = "Image has a length 1 dimension: fewer axes would be faster"
         warnings.warn(advice, stacklevel=2)
     if np.ma.getmaskarray(image).all():
         return image.astype(np.float64)

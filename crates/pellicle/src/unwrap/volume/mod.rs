@@ -15,9 +15,10 @@ use pellicle_raster::Source;
 use pellicle_runtime::{Message, PROCESS_BYTES, Progress, message, require_memory};
 use pellicle_volume::{Echo, MAX_VOXELS, Volume, automatic_mask, field_map, unwrap_echoes};
 
+use super::period::range;
 use super::phase::PhaseScale;
 use super::results::Output;
-use super::{Layer, Method, UnwrapOptions, Unwrapped, memory_limit};
+use super::{Layer, Method, UnwrapOptions, Unwrapped, memory_limit, scanner};
 use crate::{Backend, Error, Execution, Raster, Report};
 
 /// What each voxel takes for each echo, and for the echoes' lines.
@@ -211,7 +212,9 @@ impl<'a> VolumeJob<'a> {
             }
             turns.extend(own);
         }
-        if turns.iter().any(|turns| !turns.is_nan()) {
+        let [low, high] = range(&turns);
+        if low <= high && !(image.source().metadata().is_nifti() && scanner::are_radians(low, high))
+        {
             scale.check(&turns, image)?;
         }
         Ok((turns, all_weights))
@@ -219,6 +222,7 @@ impl<'a> VolumeJob<'a> {
 
     pub fn run(&self, execution: &Execution) -> Result<Unwrapped, Error> {
         require_memory(self.bytes)?;
+        pellicle_runtime::keep_freed_memory();
         execution.install(|| self.unwrap(execution, execution.reporter()))
     }
 
