@@ -91,6 +91,7 @@ REAL, COMPLEX = np.eye(7), np.eye(7, dtype=np.complex64)
     "function, arguments",
     [
         (pellicle.unwrap, [REAL]),
+        (pellicle.network, [REAL, []]),
         (pellicle.insar, [COMPLEX, COMPLEX]),
         (pellicle.oqm, [pellicle.Cameras(*[[REAL] * 4] * 4)]),
         (pellicle.deconvolve, [REAL, REAL]),
@@ -114,7 +115,8 @@ def test_every_option_in_the_help_reaches_the_library(function, arguments, monke
     names = re.findall(r"^(\w+): ", function.__doc__.split("Options:")[1], re.MULTILINE)
     assert "backend" in names
     for name in names:
-        is_image = name in ["coherence", "mask", "estimate", "height", "subtract_phase"]
+        images = "coherence mask estimate magnitude height subtract_phase"
+        is_image = name in images.split()
         value = REAL if is_image else "uint16"
         with pytest.raises(Reached) as reached:
             function(*arguments, **{name: value})

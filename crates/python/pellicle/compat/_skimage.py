@@ -63,9 +63,9 @@ def unwrap_phase(
     options: dict[str, Any] = {"volume": image.ndim == 3, "wrap_around": axes or None}
     result = np.asarray(unwrap(phase, period=math.tau, **options)).reshape(image.shape)
     if image.ndim == 1:
-        # There it keeps the first sample.
-        cycles = np.round((result - np.asarray(image)) / math.tau)
-        result -= math.tau * cycles[np.isfinite(cycles)][0]
+        # There it keeps the first sample. The cycles are added once, for the least rounding.
+        cycles = np.round((result - phase[0]) / math.tau)
+        result = phase[0] + math.tau * (cycles - cycles[np.isfinite(cycles)][0])
     if isinstance(image, np.ma.MaskedArray):
         mask = np.ma.getmaskarray(image).copy()
         result = np.where(mask, image.data, result)
