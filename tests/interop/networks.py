@@ -12,7 +12,18 @@ import tifffile
 from command import pellicle
 from scenes import _box, _fractal, wrap
 
-SCENES = ("bowl", "winter", "forest", "islands", "quake", "seasons", "freeze", "faint")
+SCENES = (
+    "bowl",
+    "winter",
+    "forest",
+    "islands",
+    "quake",
+    "seasons",
+    "freeze",
+    "faint",
+    "creep",
+    "wet",
+)
 DATES, NEIGHBOURS, LOOKS = 16, 3, 8
 
 
@@ -117,6 +128,13 @@ def make(name, n=256, seed=0, dates=DATES):
             np.where(abs(x + 0.2 * _fractal(rng, n, 2.4)) < 0.35, 0.3, 0.92)
         ] * dates
         air = [2 * a for a in air]
+    elif name == "creep":  # a fault slips steadily under a river
+        mask = abs(y - 0.3 * x - 0.2) > 0.03
+        rate = rate + rng.uniform(0.6, 1.5) * (y > 0.3 * x + 0.2)
+    elif (
+        name == "wet"
+    ):  # rain spoils other patches on each date, and two thirds of each pair
+        keeps = [np.where(_fractal(rng, n, 2) > 0.2, 0.01, 0.92) for _ in range(dates)]
     elif name == "forest":  # belts of trees that only the short pairs see across
         lasting, days = (
             np.where(abs(np.sin(4 * x + _fractal(rng, n, 2.4))) < 0.75, 0.0, lasting),

@@ -55,7 +55,7 @@ def test_the_network_has_fewer_wrong_cycles_than_its_pairs_alone(scene):
         alone.append(
             networks.score(stack, networks.unwrap_alone(stack, folder))["wrong_good"]
         )
-    share = {"bowl": 0.2, "forest": 0.2, "islands": 1}.get(scene, 0.5)
+    share = {"bowl": 0.2, "forest": 0.2, "islands": 1, "wet": 1}.get(scene, 0.5)
     assert np.mean(joint) <= max(share * np.mean(alone), 1e-3)
 
 

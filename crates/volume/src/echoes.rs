@@ -4,6 +4,8 @@
 //! later echo follows the line through those before it. Where a line does not predict a volume, what it leaves is
 //! unwrapped in space too, so a time series or a stack of unrelated volumes comes out right as well.
 
+use std::collections::BTreeMap;
+
 use pellicle_runtime::turns::{cos, whole, wrap};
 use pellicle_runtime::{Cancelled, Progress, only_if};
 use rayon::prelude::*;
@@ -48,6 +50,32 @@ fn steepness(Volume { shape, phase, magnitude, .. }: &Volume) -> f64 {
     sum / total
 }
 
+/// The whole number nearest to the median of `value` in the object: voxels count by their magnitude, and by how smooth
+/// their phase is. Those whose value is NaN do not.
+fn typical(Volume { shape, phase, magnitude, .. }: &Volume, value: impl Fn(usize) -> f32) -> i32 {
+    let weight = |voxel: usize| {
+        let smoothness = [shape[1] * shape[2], shape[2], 1].map(|step| {
+            let slope = phase.get(voxel + step).map_or(f32::NAN, |next| next - phase[voxel]);
+            if slope.is_nan() { 0.5 } else { cos(slope).max(0.01) }
+        });
+        f64::from(magnitude.map_or(1.0, |all| all[voxel]) * smoothness.iter().product::<f32>())
+            .powi(2)
+    };
+    let mut weights = BTreeMap::new();
+    for voxel in (0..phase.len()).step_by((phase.len() >> 15) | 1) {
+        let (value, weight) = (value(voxel), weight(voxel));
+        if !value.is_nan() && weight > 0.0 {
+            *weights.entry(whole(value)).or_insert(0.0) += weight;
+        }
+    }
+    let mut left = weights.values().sum::<f64>() / 2.0;
+    let median = weights.into_iter().find(|(_, weight)| {
+        left -= weight;
+        left <= 0.0
+    });
+    median.map_or(0, |(cycles, _)| cycles)
+}
+
 fn unwrapped(volume: &Volume, cycles: &[i32]) -> Vec<f32> {
     volume.phase.iter().zip(cycles).map(|(phase, &cycles)| phase + cycles as f32).collect()
 }
@@ -79,7 +107,11 @@ fn follow(
     let is_close = sum > MIN_AGREEMENT * total;
     let follows = is_close || steepness(&rest) < steepness(volume);
     let mut cycles = if follows && !is_close {
-        unwrap(&rest, backend, progress)?.cycles
+        let mut cycles = unwrap(&rest, backend, progress)?.cycles;
+        let shift = typical(&rest, |voxel| left[voxel] + cycles[voxel] as f32);
+        let known = cycles.iter_mut().zip(&left).filter(|(_, left)| !left.is_nan());
+        known.for_each(|(cycles, _)| *cycles -= shift);
+        cycles
     } else {
         vec![0; left.len()]
     };
@@ -94,11 +126,11 @@ fn follow(
         let alone =
             unwrap(volume, backend, if follows { progress.between(1.0, 1.0) } else { progress })?
                 .cycles;
-        let known = (0..left.len())
-            .filter(|&voxel| !left[voxel].is_nan() && (follows || sum > MIN_RELATION * total));
-        let mut shifts = Vec::from_iter(known.map(|voxel| cycles[voxel] - alone[voxel]));
-        let middle = shifts.len() / 2;
-        let shift = if shifts.is_empty() { 0 } else { *shifts.select_nth_unstable(middle).1 };
+        let is_related = follows || sum > MIN_RELATION * total;
+        let shift = typical(volume, |voxel| {
+            let is_known = is_related && !left[voxel].is_nan();
+            if is_known { (cycles[voxel] - alone[voxel]) as f32 } else { f32::NAN }
+        });
         for voxel in (0..left.len())
             .filter(|&voxel| (!follows || left[voxel].is_nan()) && !volume.phase[voxel].is_nan())
         {
@@ -135,7 +167,12 @@ fn first_two(
     };
     let (of_first, of_difference) =
         if short == 0 { (of_short, of_long) } else { (of_long, of_short) };
-    Ok((of_first, unwrapped(&volumes[1], &of_difference.cycles)))
+    // The first echo holds the receiver's phase, and so cannot tell the cycle of the difference. A scanner is tuned to
+    // the object's frequency.
+    let mut rise = unwrapped(&volumes[1], &of_difference.cycles);
+    let cycles = typical(&volumes[1], |voxel| rise[voxel]) as f32;
+    rise.iter_mut().for_each(|turns| *turns -= cycles);
+    Ok((of_first, rise))
 }
 
 /// Unwraps each echo.

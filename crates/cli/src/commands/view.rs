@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -30,10 +30,10 @@ fn colour_maps() -> impl TypedValueParser<Value = ColourMap> {
 }
 
 /// A folder that `network` wrote stands for its maps.
-fn maps_in(path: &PathBuf) -> Vec<PathBuf> {
+fn maps_in(path: &Path) -> Vec<PathBuf> {
     let maps = ["velocity", "displacement", "temporal_coherence", "open_triangles"]
         .map(|name| path.join(format!("{name}.tif")));
-    if maps.iter().all(|map| map.is_file()) { maps.into() } else { vec![path.clone()] }
+    if maps.iter().all(|map| map.is_file()) { maps.into() } else { vec![path.into()] }
 }
 
 pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     };
     let server = Server::bind(port).map_err(failed)?;
     let mut files = Vec::<(Layer, _)>::new();
-    for path in &Vec::from_iter(arguments.files.iter().flat_map(maps_in)) {
+    for path in &Vec::from_iter(arguments.files.iter().flat_map(|path| maps_in(path))) {
         let layer = match files.first() {
             Some((first, _)) => first.open_beside(path, &options)?,
             None => Layer::open(path, &options)?,

@@ -174,6 +174,42 @@ fn pairs_that_were_unwrapped_are_corrected_and_otherwise_kept() {
 }
 
 #[test]
+fn a_fault_that_creeps_under_a_mask_keeps_its_slip() {
+    let sandbox = Sandbox::new();
+    let slip = |[first, second]: [usize; 2]| {
+        Array2::from_shape_fn(SHAPE, |(row, column)| match row {
+            ..43 => 0.01 * (second - first) as f32 * (column as f32 - 50.5),
+            43..47 => f32::NAN,
+            _ => (second - first) as f32 * (0.01 * (column as f32 - 50.5) + 1.2),
+        })
+    };
+    sandbox.succeeds(&format!("{} -o out", save(&sandbox, pairs(), |pair| phasors(&slip(pair)))));
+    for pair in pairs() {
+        let error = floats(&sandbox, &format!("out/{}.unw.tif", name(pair))) - slip(pair);
+        let offset = error[[0, 0]];
+        assert!(
+            error.iter().all(|error| error.is_nan() || (error - offset).abs() < 1e-3),
+            "{pair:?}"
+        );
+    }
+}
+
+#[test]
+fn a_step_in_pairs_that_are_named_as_unwrapped_is_kept() {
+    let sandbox = Sandbox::new();
+    let step = Array2::from_shape_fn(SHAPE, |(row, column)| {
+        0.02 * column as f32 + if row < 40 { -3.503 } else { 1.503 }
+    });
+    sandbox.save("20240101_20240113.unw.tif", step.clone());
+    sandbox.succeeds("network 20240101_20240113.unw.tif -o out");
+    assert_eq!(floats(&sandbox, "out/20240101_20240113.unw.tif"), step.clone().into_dyn());
+
+    sandbox.save("20240113_20240125.unw.tif", step);
+    let job = "network 20240113_20240125.unw.tif -o out";
+    is_refused(&sandbox, job, 1, "such as 20240101_20240113.conncomp.tif");
+}
+
+#[test]
 fn one_image_for_each_date_and_a_reversed_pair_give_the_same_motion() {
     let sandbox = Sandbox::new();
     let linked = (0..DATES.len()).rev().fold("network".to_owned(), |line, date| {
@@ -195,6 +231,7 @@ fn one_image_for_each_date_and_a_reversed_pair_give_the_same_motion() {
             15
         );
         assert_velocity(&sandbox, (80, 100), 1.0);
+        fs::remove_dir_all(sandbox.path("out")).unwrap();
     }
 }
 
@@ -257,6 +294,7 @@ fn bad_networks_are_refused_by_name() {
     sandbox.save("20240113_20240125.tif", image.slice(s![1.., ..]).to_owned());
     sandbox.save("20240113_20240206.tif", &image * 0.0);
     sandbox.save("20240125_20240206.tif", image.mapv(|value| value.arg().to_degrees()));
+    sandbox.save("20240113_20240218.tif", Array2::<f32>::zeros(SHAPE));
     fs::create_dir(sandbox.path("out")).unwrap();
     for (more, cause) in [
         ("pair.tif", "\"pair.tif\" has no dates"),
@@ -266,7 +304,8 @@ fn bad_networks_are_refused_by_name() {
             "20240113_20240125.tif",
             "\"20240113_20240125.tif\" and \"20240101_20240113.int.tif\" are on different grids",
         ),
-        ("20240113_20240206.tif", "\"20240113_20240206.tif\": every pixel"),
+        ("20240113_20240206.tif", "\"20240113_20240206.tif\": every "),
+        ("20240113_20240218.tif", "\"20240113_20240218.tif\": every value is 0"),
         ("20240125_20240206.tif", "--period"),
         ("--coherence {pair}.cor.tif", "20240101_20240113.cor.tif"),
         ("--reference-point 90,3", "lies outside"),

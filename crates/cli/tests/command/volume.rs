@@ -102,3 +102,26 @@ fn echoes_give_the_field_from_one_file_or_as_bids_names_them() {
         is_refused(&sandbox, &format!("unwrap {job} -o out.npy"), status, cause);
     }
 }
+
+#[test]
+fn the_receivers_phase_does_not_move_the_field() {
+    let sandbox = Sandbox::new();
+    for receiver in [-2.5, 1.7, 2.5] {
+        for (number, time) in [(1, 2.0), (2, 7.0), (3, 12.0)] {
+            sandbox.save(&format!("gre_e{number}_ph.nii"), wrapped(&(echo(time) + receiver)));
+        }
+        let inputs = "gre_e2_ph.nii gre_e1_ph.nii gre_e3_ph.nii --echo-times 2,7,12";
+        sandbox.succeeds(&format!("unwrap {inputs} -o out.nii --field-map b0.nii"));
+        assert!(error(&sandbox, "b0.nii", &field().into_dyn()) < 0.01, "{receiver}");
+    }
+}
+
+#[test]
+fn a_phase_difference_takes_the_time_between_its_echoes() {
+    let sandbox = Sandbox::new();
+    sandbox.save("s_phasediff.nii", wrapped(&(echo(7.38) - echo(4.92))));
+    let times = r#"{"EchoTime": 0.00738, "EchoTime1": 0.00492, "EchoTime2": 0.00738}"#;
+    fs::write(sandbox.path("s_phasediff.json"), times).unwrap();
+    sandbox.succeeds("unwrap s_phasediff.nii -o out.nii --field-map b0.nii");
+    assert!(error(&sandbox, "b0.nii", &field().into_dyn()) < 0.01);
+}

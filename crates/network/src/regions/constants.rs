@@ -8,6 +8,11 @@ use super::Adjustment;
 use crate::date_sets::DateSets;
 use crate::{Network, Samples};
 
+/// The weight of a loop that passes through a pair with no label there.
+const NOISY_LOOP: f32 = 1e-4;
+/// About this many nodes vote on a triangle.
+const VOTERS: usize = 1024;
+
 /// The node that is in the most pairs, then in their largest components, and then the most coherent.
 pub fn anchor(samples: &[Samples], pairs: &[Adjustment]) -> usize {
     let mut scores = vec![(0, 0.0, 0.0); samples[0].turns.len()];
@@ -59,18 +64,78 @@ pub fn find(
 
     let mut sets = vec![DateSets::new(network.days.len()); say.len()];
     let mut constants = vec![0.0; pairs.len()];
+    let mut labelled = sets.clone();
     for pair in order {
         let ([first, second], own) = (network.pairs[pair], &samples[pair]);
         let misfits = sets.iter_mut().enumerate().filter_map(|(node, sets)| {
             let misfit = own.turns[node] - sets.between(first, second)?;
-            (!misfit.is_nan()).then_some((misfit, say[node] * (0.01 + own.agreement[node])))
+            let direct = labelled[node].between(first, second).filter(|_| own.labels[node] > 0);
+            let (misfit, weight) =
+                direct.map_or((misfit, NOISY_LOOP), |turns| (own.turns[node] - turns, 1.0));
+            (!misfit.is_nan())
+                .then_some((misfit, weight * say[node] * (0.01 + own.agreement[node])))
         });
         constants[pair] = mode(&Vec::from_iter(misfits));
+        for node in (0..say.len()).filter(|&node| own.labels[node] > 0) {
+            labelled[node].join(first, second, own.turns[node] - constants[pair]);
+        }
         for (sets, &turns) in sets.iter_mut().zip(&own.turns).filter(|(_, turns)| !turns.is_nan()) {
             sets.join(first, second, turns - constants[pair]);
         }
     }
+    refine(network, samples, &mut constants);
     constants
+}
+
+/// Moves each constant by the whole cycles that close the most triangles at nodes where all three pairs have a label.
+/// This mends those of pairs that have only noise around the anchor.
+fn refine(network: &Network, samples: &[Samples], constants: &mut [f32]) {
+    let triangles = Vec::from_iter(
+        network
+            .triangles()
+            .into_iter()
+            .map(|sides| sides.map(|(pair, sign)| (pair as usize, sign))),
+    );
+    let nodes = samples[0].turns.len();
+    // For each triangle: how many nodes close with each number of cycles.
+    let count = |sides: &[(usize, i8); 3]| {
+        let mut counts = BTreeMap::new();
+        for node in (0..nodes).step_by((nodes / VOTERS) | 1) {
+            if sides.iter().all(|&(pair, _)| samples[pair].labels[node] > 0) {
+                let side = |&(pair, sign): &(usize, i8)| {
+                    f32::from(sign) * (samples[pair].turns[node] - constants[pair])
+                };
+                *counts.entry(whole(sides.iter().map(side).sum())).or_insert(0) += 1;
+            }
+        }
+        Vec::<(i32, u32)>::from_iter(counts)
+    };
+    let mut closures = Vec::from_iter(triangles.iter().map(count));
+    let mut of_pair = vec![Vec::new(); constants.len()];
+    for (triangle, sides) in triangles.iter().enumerate() {
+        sides.iter().for_each(|&(pair, sign)| of_pair[pair].push((triangle, i32::from(sign))));
+    }
+    let mut has_moved = true;
+    while std::mem::take(&mut has_moved) {
+        for (constant, own) in constants.iter_mut().zip(&of_pair) {
+            let mut votes = BTreeMap::from([(0, 0)]);
+            for &(triangle, sign) in own {
+                for &(cycles, count) in &closures[triangle] {
+                    *votes.entry(sign * cycles).or_insert(0) += count;
+                }
+            }
+            let best = votes
+                .iter()
+                .max_by_key(|(_, count)| **count)
+                .filter(|(_, count)| **count > votes[&0]);
+            if let Some((&cycles, _)) = best {
+                (*constant, has_moved) = (*constant + cycles as f32, true);
+                for &(triangle, sign) in own {
+                    closures[triangle].iter_mut().for_each(|closure| closure.0 -= sign * cycles);
+                }
+            }
+        }
+    }
 }
 
 /// The circular mean of weighted values, on the cycle that has the most weight; 0 if there are none.

@@ -13,6 +13,8 @@ use crate::Grid;
 /// The differences that measure a covariance span about one part in this many of the image's side.
 const LAG_PARTS: usize = 32;
 const MAX_DIFFERENCES: usize = 2000;
+/// The variance of a steady rate, as a multiple of that of all else. It is large, so that the weights cancel any.
+const CREEP: f64 = 10.0;
 
 /// For each window of dates, by its first date.
 #[derive(Default)]
@@ -60,9 +62,15 @@ fn covariance(grid: Grid, dates: &NodeDates, among: &[usize]) -> Vec<f64> {
 }
 
 /// They add up to 0, since the dates have no common reference, and to 1 over the dates that are moved.
-pub fn weights(covariance: &[f64], is_moved: &[bool]) -> Vec<f64> {
+pub fn weights(covariance: &[f64], days: &[f64], is_moved: &[bool]) -> Vec<f64> {
     let count = is_moved.len();
-    let dense = Dense::new(count, |row, column| covariance[row * count + column]);
+    // A gap may hide a creeping fault, of which the image shows nothing else.
+    let trace: f64 = (0..count).map(|date| covariance[date * count + date]).sum();
+    let time = |date: usize| (days[date] - days[0]) / (days[count - 1] - days[0]) - 0.5;
+    let creep = CREEP * trace;
+    let dense = Dense::new(count, |row, column| {
+        covariance[row * count + column] + creep * time(row) * time(column)
+    });
     let own = dense.solve(is_moved.iter().map(|&is_moved| f64::from(is_moved)));
     let all = dense.solve(vec![1.0; count]);
     let share = own.iter().sum::<f64>() / all.iter().sum::<f64>();

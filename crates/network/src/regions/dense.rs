@@ -26,7 +26,13 @@ impl Dense {
         dense
     }
 
-    fn forwards(&self, mut side: Vec<f64>) -> Vec<f64> {
+    /// That of the first rows and columns.
+    pub fn truncated(mut self, size: usize) -> Self {
+        self.rows.truncate(size);
+        self
+    }
+
+    pub fn forwards(&self, mut side: Vec<f64>) -> Vec<f64> {
         for (index, row) in self.rows.iter().enumerate() {
             side[index] = (side[index] - dot(&side[..index], row)) / row[index];
         }

@@ -44,7 +44,9 @@ pub fn bridge(
             for Move { moved, window, regions, kriging } in &moves {
                 let among = &part[window.clone()];
                 let is_moved = Vec::from_iter(window.clone().map(|place| moved.contains(&place)));
-                let weights = contrast::weights(covariances.of(grid, dates, among), &is_moved);
+                let days = Vec::from_iter(among.iter().map(|&date| network.days[date]));
+                let weights =
+                    contrast::weights(covariances.of(grid, dates, among), &days, &is_moved);
                 let value = |node: usize| {
                     let terms = among.iter().zip(&weights);
                     terms.map(|(&date, weight)| weight * f64::from(dates.turns[date][node])).sum()

@@ -17,6 +17,9 @@ const NODES: usize = 400;
 /// Only the largest regions are placed, and each has at least so many of the nodes.
 const MAX_REGIONS: usize = 40;
 const MIN_NODES: usize = 4;
+const PROBES: usize = 100;
+/// A region stays where the pairs have put it, unless another cycle is 55 times as likely.
+const MIN_LOG_ODDS: f64 = 4.0;
 const NONE: u16 = u16::MAX;
 
 /// The connected regions of a set of nodes that have values.
@@ -86,6 +89,8 @@ pub struct Kriging {
     /// For each region but the first: the weights of its offset from the first, and its covariances.
     weights: Vec<Vec<f64>>,
     covariances: Vec<Vec<f64>>,
+    /// The regions of the first of the nodes, and their covariance. They measure how rough a surface is.
+    probes: (Vec<u16>, Dense),
 }
 
 impl Kriging {
@@ -131,7 +136,9 @@ impl Kriging {
             weights.push((0..nodes.len()).map(of_node).collect());
             covariances.push(row[1..].to_vec());
         }
-        Self { nodes, weights, covariances }
+        let probed = nodes.iter().take(PROBES).map(|&node| regions.of_node[node]);
+        let probes = (probed.collect(), covariance.truncated(PROBES));
+        Self { nodes, weights, covariances, probes }
     }
 
     /// Whether weights that were made for the regions `own` serve for `other` too, since the two hardly differ.
@@ -145,17 +152,32 @@ impl Kriging {
                 .all(|&node| is_known[node] && own.of_node[node] == other.of_node[node])
     }
 
+    /// The factor of the covariances that suits these values best.
+    fn roughness(&self, values: &[f64], offsets: &[f64]) -> f64 {
+        let (regions, covariance) = &self.probes;
+        let offset = |region: u16| region.checked_sub(1).map_or(0.0, |at| offsets[usize::from(at)]);
+        let rest = values.iter().zip(regions).map(|(value, &region)| value - offset(region));
+        let [rest, level] =
+            [rest.collect(), vec![1.0; regions.len()]].map(|side| covariance.forwards(side));
+        (dot(&rest, &rest) - dot(&rest, &level).powi(2) / dot(&level, &level))
+            / (regions.len() - 1) as f64
+    }
+
     /// The cycles to add to each region, if any are not 0. `value` gives the turns at a node.
     pub fn cycles(&self, value: impl Fn(usize) -> f64) -> Option<Vec<f32>> {
         let values = Vec::from_iter(self.nodes.iter().map(|&node| value(node)));
         let mut offsets = Vec::from_iter(self.weights.iter().map(|weights| dot(weights, &values)));
         let (mut covariances, mut left) =
             (self.covariances.clone(), Vec::from_iter(0..offsets.len()));
-        let mut cycles = vec![0.0; 1 + offsets.len()];
+        let (mut cycles, roughness) =
+            (vec![0.0; 1 + offsets.len()], self.roughness(&values, &offsets));
         while !left.is_empty() {
             left.sort_by(|&a, &b| covariances[b][b].total_cmp(&covariances[a][a]));
             let surest = left.pop().expect("it is not empty");
-            let (own, rounded) = (covariances[surest].clone(), offsets[surest].round());
+            let (own, offset) = (covariances[surest].clone(), offsets[surest]);
+            let gain = offset.powi(2) - (offset - offset.round()).powi(2);
+            let is_likelier = gain > 2.0 * MIN_LOG_ODDS * roughness * own[surest];
+            let rounded = if is_likelier { offset.round() } else { 0.0 };
             for &other in &left {
                 let share = own[other] / own[surest];
                 offsets[other] -= share * (offsets[surest] - rounded);

@@ -1,5 +1,6 @@
 //! A network from files to a folder, of any size and on any number of ranks.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -111,6 +112,7 @@ impl<'a> FileJob<'a> {
             |input: usize, metadata: &_| dates::of_file(&files.inputs[input].phase, metadata);
         let inputs =
             Inputs::new(names, Box::new(open), dates_of, &options, check(&options, &execution)?)?;
+        check_for_other_pairs(files, &inputs)?;
         Ok(Self { budget: plan(&inputs, &execution)?, files, raw, inputs, execution, cluster })
     }
 
@@ -174,6 +176,26 @@ impl<'a> FileJob<'a> {
         let report = totals.report(inputs, execution, started.elapsed().as_secs_f64())?;
         Ok(Some(Written { files: workspace.stage(inputs)?, report, folder }))
     }
+}
+
+/// A pair that an earlier run has left would pass for a result of this one. It may be another tool's, so it is not removed.
+fn check_for_other_pairs(files: &Files, inputs: &Inputs) -> Result<(), Error> {
+    let own = HashSet::<String>::from_iter(output_names(inputs));
+    let names = std::fs::read_dir(&files.output).into_iter().flatten().flatten();
+    let names = names.filter_map(|entry| entry.file_name().into_string().ok());
+    let is_pair = |name: &String| {
+        name.strip_suffix(".conncomp.tif").is_some_and(|pair| {
+            pair.len() == "YYYYMMDD_YYYYMMDD".len() && dates::of_text(pair).len() == 2
+        })
+    };
+    let others = Vec::from_iter(names.filter(|name| is_pair(name) && !own.contains(name)));
+    let Some(first) = others.iter().min() else { return Ok(()) };
+    Err(Error::input(format!(
+        "{:?} holds the results of pairs that are not in this network, {} in all, such as {first}: remove their \
+         .unw.tif and .conncomp.tif files, or name another folder",
+        files.output,
+        others.len()
+    )))
 }
 
 impl Files {

@@ -18,6 +18,7 @@ use crate::{Dtype, Error, Metadata};
 
 /// Wrapped phase stays below this many turns, even if it is the difference of two phases.
 const MAX_WRAPPED: f32 = 2.001;
+const ONE_CYCLE: f32 = 1.001;
 /// Grids whose corners are closer than this many pixels are one.
 const GRID_TOLERANCE: f64 = 0.1;
 
@@ -50,7 +51,7 @@ pub struct Inputs<'a> {
 pub enum Kind {
     /// They stay within one cycle.
     Wrapped,
-    /// They span a few cycles, and so may be either. Unwrapping them again does no harm.
+    /// They span a few cycles, and so may be a difference of wrapped phases.
     Unknown,
     Unwrapped,
 }
@@ -181,6 +182,10 @@ impl<'a> Inputs<'a> {
         let (width, is_complex) = (self.size.1, job.image.source().dtype().is_complex());
         let may_be_unwrapped =
             job.image.source().dtype().is_float() && self.options.period.is_none();
+        let is_named_unwrapped = name.rsplit('/').next().is_some_and(|file| {
+            file.split(|letter: char| !letter.is_alphabetic())
+                .any(|word| matches!(&*word.to_lowercase(), "unw" | "unwrap" | "unwrapped"))
+        });
         let mut pass = |is_unwrapped: bool| {
             // GAMMA, ROI_PAC and MintPy mark missing phase with 0.
             let is_zero_missing = is_unwrapped || may_be_unwrapped && name.ends_with(".unw\"");
@@ -190,7 +195,8 @@ impl<'a> Inputs<'a> {
                 let (mut turns, coherence) = read_part(&part)?;
                 let [low, high] = range(&turns);
                 extremes = [low.min(extremes[0]), high.max(extremes[1])];
-                let is_large = low.abs().max(high.abs()) > MAX_WRAPPED && low <= high;
+                let is_large = low.abs().max(high.abs()) > MAX_WRAPPED && low <= high
+                    || is_named_unwrapped && extremes[1] - extremes[0] > ONE_CYCLE;
                 if is_large && may_be_unwrapped && !is_unwrapped {
                     return Ok(None);
                 }
@@ -226,9 +232,12 @@ impl<'a> Inputs<'a> {
                 }
                 take(rows, turns, coherence)?;
             }
+            if extremes == [0.0; 2] {
+                return Err(Error::input("every value is 0 or missing: leave this pair out"));
+            }
             Ok(Some(match extremes[1] - extremes[0] {
                 _ if is_unwrapped => Kind::Unwrapped,
-                ..=1.001 if !is_zero_missing => Kind::Wrapped,
+                ..=ONE_CYCLE if !is_zero_missing => Kind::Wrapped,
                 _ => Kind::Unknown,
             }))
         };

@@ -174,14 +174,18 @@ impl Run<'_, '_> {
         for pair in 0..inputs.pairs.len() {
             if workspace.alone.read(pair, &(row..row + 1))?[column].is_nan() {
                 let name = inputs.name(pair);
+                let zero = if totals.are_all_wrapped {
+                    ""
+                } else {
+                    "; an exact 0 in an unwrapped pair is missing, so take a neighbour of an earlier reference point"
+                };
                 return Err(Error::input(match given {
                     Some(point) => message!(
                         [reference_point = point],
-                        " has no value in {name}: choose another pixel, or leave it out"
+                        " has no value in {name}: choose another pixel, or leave it out{zero}"
                     ),
                     None => message!(
-                        "no pixel was found that has a value in every pair: leave out {name}, or give one as ",
-                        [reference_point]
+                        "no pixel was found that has a value in every pair, as a reference point must: leave out {name}"
                     ),
                 }));
             }

@@ -42,6 +42,7 @@ impl NetworkOptions<'_> {
 
     /// For unwrapping a pair that has been read, or only for labelling it.
     pub(super) fn for_radians(&self, unwrapped: bool) -> UnwrapOptions<'static> {
-        with!(UnwrapOptions::default(), looks: self.looks, memory: self.memory, components: true, unwrapped: unwrapped)
+        let Self { looks, memory, .. } = *self;
+        UnwrapOptions { looks, memory, components: true, unwrapped, ..UnwrapOptions::default() }
     }
 }

@@ -45,7 +45,7 @@ impl Pairs {
                     key.sort();
                     let Some(other) = by_dates.insert(key, input) else { continue };
                     format!(
-                        "has the same {} as {}: leave one out",
+                        "has the same {} as {}: leave one out; coherence files are named by one pattern, such as '{{dir}}/{{pair}}.cor.tif'",
                         ["date", "dates"][count - 1],
                         inputs[other].0
                     )

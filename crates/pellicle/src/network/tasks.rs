@@ -82,8 +82,8 @@ impl Tasks<'_, '_> {
     /// The tasks of each stage.
     pub fn stages(&self) -> [Vec<Task>; 4] {
         let (pairs, bands) = (self.inputs.pairs.len(), self.budget.bands());
-        let kinds: [(fn(usize) -> Task, usize); 4] = [
-            (Task::Unwrap, pairs),
+        let kinds = [
+            (Task::Unwrap as fn(usize) -> Task, pairs),
             (Task::FitDates, bands),
             (Task::Correct, pairs),
             (Task::Invert, bands),

@@ -1,4 +1,5 @@
-//! The files of a scan as BIDS names them: `..._echo-1_part-phase_...`, one for each echo, with its magnitude beside it.
+//! The files of a scan, one for each echo, with its magnitude beside it. BIDS names them `..._echo-1_part-phase_...`, and
+//! dcm2niix `..._e1_ph`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,9 @@ use crate::console::Failure;
 
 /// The number of an echo, and the rest of its path.
 fn split(path: &Path) -> Option<(u32, PathBuf)> {
-    let (before, after) = nifti_stem(path)?.split_once("_echo-")?;
+    let stem = nifti_stem(path)?;
+    let of_dcm2niix = || stem.strip_suffix("_ph")?.rsplit_once("_e");
+    let (before, after) = stem.split_once("_echo-").or_else(of_dcm2niix)?;
     let rest = after.trim_start_matches(|letter: char| letter.is_ascii_digit());
     Some((
         after[..after.len() - rest.len()].parse().ok()?,
@@ -32,10 +35,11 @@ pub fn in_order(inputs: &[PathBuf]) -> Result<Option<Vec<PathBuf>>, Failure> {
 
 /// The magnitude beside a phase, if it exists.
 pub fn magnitude_beside(phase: &Path) -> Option<PathBuf> {
-    let name = phase
-        .file_name()?
-        .to_str()
-        .filter(|name| name.contains("_part-phase") && nifti_stem(phase).is_some())?;
-    Some(phase.with_file_name(name.replace("_part-phase", "_part-mag")))
-        .filter(|path| path.is_file())
+    let stem = nifti_stem(phase)?;
+    let ending = &phase.file_name()?.to_str()?[stem.len()..];
+    let stem = match stem.split_once("_part-phase") {
+        Some((before, after)) => format!("{before}_part-mag{after}"),
+        None => stem.strip_suffix("_ph")?.into(),
+    };
+    Some(phase.with_file_name(stem + ending)).filter(|path| path.is_file())
 }

@@ -20,12 +20,18 @@ pub fn echo_times(image: &Path) -> Result<Vec<f64>, Error> {
     .map_err(|why| text::fault(&path, format!("{why}; correct it, or move it away")))?;
     let seconds =
         json["EchoTime"].as_array().map_or(std::slice::from_ref(&json["EchoTime"]), Vec::as_slice);
-    let times =
-        Vec::from_iter(seconds.iter().filter_map(Value::as_f64).map(|seconds| 1e3 * seconds));
-    match times.iter().find(|&&time| time >= 1e3) {
+    // A `phasediff` image may also have the `EchoTime` of one of its two echoes.
+    let times = match ["EchoTime1", "EchoTime2"].map(|key| json[key].as_f64()) {
+        [Some(first), Some(second)] => vec![1e3 * (second - first)],
+        _ => Vec::from_iter(seconds.iter().filter_map(Value::as_f64).map(|seconds| 1e3 * seconds)),
+    };
+    match times.iter().find(|&&time| time >= 1e3 || time <= 0.0) {
         Some(time) => Err(text::fault(
             &path,
-            format!("its EchoTime is {}, and BIDS has seconds; correct it", time / 1e3),
+            format!(
+                "its echo time is {}, and BIDS has seconds, above 0 and below 1; correct it",
+                time / 1e3
+            ),
         )),
         None => Ok(times),
     }
