@@ -7,9 +7,6 @@ use crate::{Answer, Request};
 pub fn deconvolve(mut request: Request, execution: &Execution) -> Result<Answer, Error> {
     let image = request.array("image")?;
     let psfs = request.arrays("psf");
-    if psfs.is_empty() {
-        return Err(Error::input("give the array psf"));
-    }
     let outcome = pellicle::deconvolve::deconvolve(&image, &psfs, &request.options()?, execution)?;
     Ok(request.answer_with(outcome))
 }

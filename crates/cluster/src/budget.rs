@@ -22,7 +22,7 @@ impl MemoryBudget {
     /// The memory that this many workers need together.
     pub fn needed(self, job: &Job, workers: usize, footprint: Footprint) -> f64 {
         self.fixed
-            + BYTES_PER_TILE * job.tiles() as f64
+            + BYTES_PER_TILE * job.tasks() as f64
             + workers as f64 * (self.reading + job.tile_bytes(footprint))
     }
 

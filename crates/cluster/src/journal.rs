@@ -26,6 +26,9 @@ use crate::TileRecord;
 /// byte order.
 pub const FORMAT: u64 = 2;
 
+/// The checksum that takes back the earlier lines of a tile.
+const FORGOTTEN: u64 = 0;
+
 /// The folder beside an output.
 pub struct Folder(PathBuf);
 
@@ -40,6 +43,11 @@ impl Folder {
         self.0.join("draft")
     }
 
+    /// What the tiles exchange.
+    pub fn estimate(&self) -> PathBuf {
+        self.0.join("estimate")
+    }
+
     /// A rank that finds the job's own number here shares the master's storage.
     pub fn token(&self) -> PathBuf {
         self.0.join("token")
@@ -49,10 +57,10 @@ impl Folder {
         self.0.join("journal")
     }
 
-    /// The settings of its tiles, if it has any of format 1.
-    pub fn of_format_1(&self) -> Option<Value> {
+    /// The settings of its tiles, if it has any.
+    pub fn recorded(&self) -> Option<Value> {
         let (recorded, tiles) = parse(&fs::read(self.journal()).unwrap_or_default(), self);
-        (recorded["format"] == 1 && !tiles.is_empty()).then_some(recorded)
+        (!tiles.is_empty()).then_some(recorded)
     }
 
     /// The error for tiles that cannot be resumed: how they were made, and what would let a job resume from them.
@@ -102,6 +110,8 @@ pub fn settings(format: u64, job: &Job, input: &Source, raw: &RawOptions) -> Val
         Side::Zero => "zero",
         Side::Wrapped => "periodic",
     };
+    let [deep, down, across] = job.cuts;
+    let is_varied = job.stacks.iter().any(|stack| stack.iterations != job.iterations.count);
     let mut settings = json!({
         "format": format,
         "shape": input.shape(),
@@ -111,9 +121,12 @@ pub fn settings(format: u64, job: &Job, input: &Source, raw: &RawOptions) -> Val
         "edges": edges,
         "offset": job.offset.to_string(),
         "psf": format!("{:016x}", job.psfs.iter().fold(0, of_psf)),
-        "psf-grid": job.cuts.map(|cut| cut.nodes),
-        "tiles": job.cuts.map(|cut| cut.tiles),
-        "guard": job.cuts[0].guard,
+        "psf-grid": [down.nodes, across.nodes],
+        "tiles": [down.tiles, across.tiles],
+        "guard": down.guard,
+        "depth": (deep.tiles > 1).then_some([deep.tiles, deep.guard]),
+        "exchange": (job.exchange > 0).then_some(job.exchange),
+        "counts": is_varied.then(|| Vec::from_iter(job.stacks.iter().map(|stack| stack.iterations))),
     });
     if format > 1 {
         settings["nodata"] = json!(job.nodata.map(|value| value.to_string()));
@@ -122,6 +135,22 @@ pub fn settings(format: u64, job: &Job, input: &Source, raw: &RawOptions) -> Val
             json!(input.path().and_then(Path::file_name).map(OsStr::to_string_lossy));
     }
     settings
+}
+
+/// Gives a job the tiles that were `recorded`, if they are of such an image. Returns whether it did.
+pub fn adopt_tiles(job: &mut Job, recorded: &Value) -> bool {
+    let number = |value: &Value| value.as_u64().and_then(|number| u32::try_from(number).ok());
+    let tiles = [&recorded["depth"][0], &recorded["tiles"][0], &recorded["tiles"][1]];
+    let tiles = tiles.map(|tiles| number(tiles).unwrap_or(1) as usize);
+    let exchange = number(&recorded["exchange"]).unwrap_or(0) as usize;
+    let fits = job.cuts.iter().zip(tiles).all(|(cut, tiles)| (1..=cut.length).contains(&tiles));
+    if !fits || exchange > 0 && !job.can_exchange() {
+        return false;
+    }
+    job.set_exchange(exchange, number(&recorded["guard"]).map(|guard| guard as usize));
+    job.cuts.iter_mut().zip(tiles).for_each(|(cut, tiles)| cut.tiles = tiles);
+    job.cuts[0].guard = number(&recorded["depth"][1]).map_or(0, |guard| guard as usize);
+    true
 }
 
 /// The settings, and the checksum of each tile. With no draft there are no tiles.
@@ -134,7 +163,9 @@ fn parse(bytes: &[u8], folder: &Folder) -> (Value, BTreeMap<usize, u64>) {
         Some((tile.parse().ok()?, u64::from_str_radix(checksum, 16).ok()?))
     };
     let has_draft = folder.draft().try_exists().unwrap_or(true);
-    (settings.unwrap_or_default(), lines.filter_map(entry).filter(|_| has_draft).collect())
+    let mut tiles = BTreeMap::from_iter(lines.filter_map(entry).filter(|_| has_draft));
+    tiles.retain(|_, checksum| *checksum != FORGOTTEN);
+    (settings.unwrap_or_default(), tiles)
 }
 
 impl Journal {
@@ -179,6 +210,7 @@ impl Journal {
         (self.earlier, self.is_worth_keeping) = (BTreeMap::new(), false);
         self.file.set_len(0)?;
         File::create(self.folder.draft())?;
+        let _ = fs::remove_file(self.folder.estimate());
         writeln!(self.file, "{settings}")
     }
 
@@ -187,6 +219,12 @@ impl Journal {
         self.is_worth_keeping = true;
         let line = format!("{tile} {checksum:016x}\n");
         self.file.write_all(line.as_bytes()).map_err(Error::writing(&self.folder.journal()))
+    }
+
+    /// Takes back what an earlier run recorded of a tile.
+    pub fn forget(&mut self, tile: usize) -> Result<(), Error> {
+        let record = TileRecord { tile, checksum: FORGOTTEN, sample_counts: Default::default() };
+        self.earlier.remove(&tile).map_or(Ok(()), |_| self.record(record))
     }
 
     /// Removes the folder, once the draft has become the output.
@@ -202,11 +240,6 @@ fn check_same(settings: &Value, recorded: &Value, folder: &Folder) -> Result<(),
     let Some((name, value)) = fields.find(|(name, value)| recorded[name] != **value) else {
         return Ok(());
     };
-    // Tiles may have been chosen to fit the memory, so this gives the option that makes the same ones.
-    let side = |along: usize| {
-        let length = settings["shape"].as_array()?.iter().nth_back(1 - along)?.as_u64()?;
-        Some(length.div_ceil(recorded["tiles"][along].as_u64()?.max(1)))
-    };
     let made = match name.as_str() {
         "psf" => message!(
             "with another psf, or with another ",
@@ -219,9 +252,9 @@ fn check_same(settings: &Value, recorded: &Value, folder: &Folder) -> Result<(),
         "axes" => "with other axes, or another number of PSFs".into(),
         _ => format!("with {name} {}, not {value}", recorded[name]).into(),
     };
-    let remedy = match (name.as_str(), side(0).max(side(1))) {
-        ("tiles", Some(side)) => message!("give ", [tile = side]),
-        ("format", _) => "finish them with the version of Pellicle that began them".into(),
+    let remedy = match name.as_str() {
+        "tiles" => message!("leave out ", [tile]),
+        "format" => "finish them with the version of Pellicle that began them".into(),
         _ => "give the same settings".into(),
     };
     Err(folder.refusal(made, remedy))
@@ -231,7 +264,8 @@ impl Drop for Journal {
     fn drop(&mut self) {
         if !self.is_worth_keeping {
             // File by file, so that nothing of the user's goes with them.
-            for path in [self.folder.draft(), self.folder.token(), self.folder.journal()] {
+            let folder = &self.folder;
+            for path in [folder.draft(), folder.estimate(), folder.token(), folder.journal()] {
                 let _ = fs::remove_file(path);
             }
             let _ = fs::remove_dir(&self.folder.0);

@@ -16,6 +16,7 @@ mod messages;
 mod mpi;
 mod pool;
 mod rank;
+mod resume;
 mod run;
 mod scheduler;
 pub mod simulation;

@@ -60,7 +60,7 @@ enum Event {
 }
 
 impl Master<'_> {
-    /// Computes and writes these tiles. All workers have left when it returns.
+    /// Computes and writes these tasks, whose numbers rise. All workers have left when it returns.
     pub fn run(self, tiles: Vec<usize>, progress: Progress) -> Result<Vec<WorkerStats>, Error> {
         let advances = Vec::from_iter(self.workers.iter().map(|_| AtomicU64::new(0)));
         thread::scope(|scope| {
@@ -96,21 +96,32 @@ impl Run<'_, '_> {
         }
         // Only now, since the workers' threads have taken theirs.
         require_memory_for(&self.master.workers, self.master.job)?;
-        let (job, total, workers_by_speed) =
-            (self.master.job, tiles.len(), self.workers_by_speed());
+        let job = self.master.job;
+        for stage in tiles.chunk_by(|&first, &second| !job.waits(first, second)) {
+            self.work_on(stage, tiles.len(), progress)?;
+        }
+        Ok(())
+    }
+
+    /// Does tiles that do not depend on each other, out of `total`.
+    fn work_on(&mut self, tiles: &[usize], total: usize, progress: Progress) -> Result<(), Error> {
+        let (job, workers_by_speed) = (self.master.job, self.workers_by_speed());
         // A process's workers on the CPU share its cores; one on a GPU shares nothing.
         let team = |&worker: &usize| match self.profile(worker).gpu {
             Some(_) => self.worker_stats.len() + 1 + worker,
             None => self.transport.rank_of(worker),
         };
-        let costs = tiles.into_iter().map(|tile| (tile, job.cost(tile))).collect();
+        let costs = tiles.iter().map(|&tile| (tile, job.cost(tile))).collect();
         let (mut scheduler, started) =
             (Scheduler::new(costs, workers_by_speed.iter().map(team)), Instant::now());
-        while !scheduler.is_done() {
+        // A worker that has been overtaken must be idle before the next stage.
+        let mut busy = 0;
+        while !scheduler.is_done() || busy > 0 && self.written < total {
             for (place, tile) in scheduler.assign(started.elapsed().as_secs_f64()) {
                 let is_sent = !self.profile(workers_by_speed[place]).has_storage;
-                let pixels = is_sent.then(|| job.read(tile, self.master.storage)).transpose()?;
-                self.transport.send(workers_by_speed[place], Command::Compute { tile, pixels });
+                let input = is_sent.then(|| job.read(tile, self.master.storage)).transpose()?;
+                self.transport.send(workers_by_speed[place], Command::Compute { tile, input });
+                busy += 1;
             }
             let begun =
                 self.advances.iter().map(|done| f64::from_bits(done.load(Ordering::Relaxed)));
@@ -123,7 +134,10 @@ impl Run<'_, '_> {
                 .position(|&listed| listed == worker)
                 .expect("it had a tile");
             match event {
-                Event::Idle => scheduler.release(place, started.elapsed().as_secs_f64()),
+                Event::Idle => {
+                    scheduler.release(place, started.elapsed().as_secs_f64());
+                    busy -= 1;
+                }
                 Event::Computed => {
                     let Some(overtaken) = scheduler.computed(place) else { continue };
                     self.transport.send(worker, Command::Keep);
@@ -172,7 +186,7 @@ impl Run<'_, '_> {
                 share.tiles += 1;
                 share.file_seconds += file_seconds;
                 if let Some(result) = result {
-                    self.master.storage.write(&self.master.job.core(tile_record.tile), result)?;
+                    self.master.job.write(tile_record.tile, result, self.master.storage)?;
                 }
                 self.written += 1;
                 (self.master.record)(tile_record)?;

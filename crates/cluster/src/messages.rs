@@ -5,7 +5,7 @@
 //! worker whose GPU has failed sends `Hello` again, as a CPU worker.
 
 use ndarray::Array3;
-use pellicle_deconv::tiles::SampleCounts;
+use pellicle_deconv::tiles::{SampleCounts, TaskInput};
 use pellicle_runtime::Error;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,7 @@ pub struct Profile {
 /// What is known of a finished tile.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct TileRecord {
-    /// Its number.
+    /// The number of its task.
     pub tile: usize,
     /// The checksum of its input pixels followed by its result.
     pub checksum: u64,
@@ -41,7 +41,7 @@ pub enum Command {
     Start,
     Compute {
         tile: usize,
-        pixels: Option<Array3<f32>>,
+        input: Option<TaskInput>,
     },
     Keep,
     Discard,

@@ -46,9 +46,9 @@ impl WorkerPool {
         let mut pool = Self::empty(execution)?;
         let threads = execution.thread_count()?;
         let budget = limited_to_available(budget);
-        let fit = largest(job.tiles().min(1024), |workers| {
-            budget.holds(job, workers, Footprint::Threads(1))
-        });
+        let at_once = if job.exchange > 0 { job.tiles_of_stack() } else { job.tiles() };
+        let fit =
+            largest(at_once.min(1024), |workers| budget.holds(job, workers, Footprint::Threads(1)));
         let work =
             (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() * job.iterations.count as f64;
         let pays =
@@ -60,7 +60,7 @@ impl WorkerPool {
             }
             _ => {}
         }
-        let max = (job.tiles() / MIN_ROUNDS).clamp(1, threads).min(fit - pool.gpus.len());
+        let max = (at_once / MIN_ROUNDS).clamp(1, threads).min(fit - pool.gpus.len());
         let workers = if execution.backend == Backend::Cuda { 0 } else { max };
         Ok(pool.with_cores(workers, threads, job, budget, execution))
     }

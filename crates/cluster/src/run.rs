@@ -5,12 +5,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use pellicle_deconv::richardson_lucy::Footprint;
-use pellicle_deconv::tiles::{Job, SampleCounts, Storage, checksum};
+use pellicle_deconv::tiles::{Job, SampleCounts, Storage};
 use pellicle_job::{Execution, Resources};
+use pellicle_raster::Sink;
 use pellicle_runtime::{Error, Progress};
 use serde_json::Value;
 
 use crate::journal::Journal;
+use crate::resume::{self, Unfinished};
 use crate::spec::{Fingerprint, JobSpec};
 use crate::{Files, GpuTrial, Master, MemoryBudget, Ranks, WorkerPool, WorkerStats};
 
@@ -42,6 +44,8 @@ pub struct Finished {
     pub sample_counts: SampleCounts,
     /// The tiles that an earlier run had finished.
     pub resumed: usize,
+    /// Those that it had recorded, and that no longer matched the files.
+    pub repeated: usize,
     /// The time of the work, without reading and writing.
     pub seconds: f64,
 }
@@ -52,8 +56,10 @@ impl FileRun<'_> {
         let Self { job, budget, files, paths: (input, output), .. } = *self;
         let mut journal = Journal::open(output, self.settings, restart)?;
         files.sink.prepare()?;
-        let (tiles, mut sample_counts) = self.unfinished(&journal, progress)?;
-        let resumed = job.tiles() - tiles.len();
+        files.estimate.iter().try_for_each(Sink::prepare)?;
+        let Unfinished { tasks: tiles, mut sample_counts, repeated } =
+            resume::unfinished(self, &mut journal, progress)?;
+        let resumed = job.tasks() - tiles.len();
 
         let started = Instant::now();
         if let Some(ranks) = self.ranks {
@@ -74,42 +80,12 @@ impl FileRun<'_> {
             },
         };
         let worker_stats =
-            master.run(tiles, progress.between(resumed as f64 / job.tiles() as f64, 1.0))?;
+            master.run(tiles, progress.between(resumed as f64 / job.tasks() as f64, 1.0))?;
         let busy = worker_stats.iter().filter(|share| share.tiles > 0).count().max(1);
         let in_files =
             worker_stats.iter().map(|share| share.file_seconds).sum::<f64>() / busy as f64;
         let seconds = started.elapsed().as_secs_f64() - in_files;
-        Ok(Finished { journal, worker_stats, sample_counts, resumed, seconds })
-    }
-
-    /// The tiles that are left to do, and the sample counts of the others.
-    fn unfinished(
-        &self,
-        journal: &Journal,
-        progress: Progress,
-    ) -> Result<(Vec<usize>, SampleCounts), Error> {
-        let job = self.job;
-        let (mut left, mut sample_counts) = (Vec::new(), SampleCounts::default());
-        for tile in 0..job.tiles() {
-            if let Some(&recorded) = journal.earlier.get(&tile) {
-                progress.report(tile - left.len(), job.tiles())?;
-                let mut pixels = job.read(tile, self.files)?;
-                if checksum(checksum(0, &pixels), &self.files.written(&job.core(tile))?) == recorded
-                {
-                    let own = job.clean(tile, &mut pixels);
-                    // Format 1's iteration erased the background round very bright samples.
-                    if own.wide_tiles == 0 || self.settings["format"] != 1 {
-                        sample_counts = sample_counts.and(own);
-                        continue;
-                    }
-                } else if let Some(name) = &journal.other_input {
-                    let made = format!("from another input, {name:?}");
-                    return Err(journal.folder.refusal(made, "give that one"));
-                }
-            }
-            left.push(tile);
-        }
-        Ok((left, sample_counts))
+        Ok(Finished { journal, worker_stats, sample_counts, resumed, repeated, seconds })
     }
 }
 
@@ -127,7 +103,7 @@ pub fn serve(
         return Ok(());
     };
     let is_shared = Fingerprint::read(input, output).is_ok_and(|own| own == fingerprint);
-    let files = is_shared.then(|| open().ok()).flatten().map(|files| files.with_nodata(job.nodata));
+    let files = is_shared.then(|| open().ok()?.for_job(&job, output).ok()).flatten();
     match WorkerPool::of_rank(&job, budget, execution, ranks, trial) {
         Ok(pool) => {
             let storage = files.as_ref().map(|files| files as &dyn Storage);

@@ -26,7 +26,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn read(input: &Path, output: &Path) -> std::io::Result<Self> {
-        let input = fs::metadata(input)?;
+        let input = fs::metadata(pellicle_raster::split_band(input).0)?;
         Ok(Self {
             token: fs::read(Folder::of(output).token())?,
             input: (input.len(), input.modified()?),

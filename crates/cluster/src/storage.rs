@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use ndarray::{Array3, ArrayD, s};
-use pellicle_deconv::tiles::{Storage, Window};
-use pellicle_raster::{Metadata, Raster, RawOptions, Sink, Source};
+use pellicle_deconv::tiles::{Job, Storage, Window};
+use pellicle_raster::{Dtype, Header, Metadata, Raster, RawOptions, Sink, Source};
 use pellicle_runtime::Error;
+
+use crate::journal::Folder;
 
 /// The image of a job.
 pub struct Input<'a> {
@@ -58,7 +60,8 @@ impl<'a> Input<'a> {
         self.source.scratch_bytes() as f64
     }
 
-    fn read(&self, window: &Window) -> Result<Array3<f32>, Error> {
+    /// With NaN for missing samples.
+    pub fn read(&self, window: &Window) -> Result<Array3<f32>, Error> {
         Ok(self.values(&in_file(window))?.into_owned())
     }
 }
@@ -73,19 +76,22 @@ pub struct InMemory<'a> {
     input: &'a Input<'a>,
     /// As (planes, rows, columns).
     result: Mutex<Option<Array3<f32>>>,
+    estimate: Mutex<Array3<f32>>,
 }
 
 impl<'a> InMemory<'a> {
     /// A single tile becomes the result. For more, its memory is taken now, so that the tiles plan with
     /// what is left.
-    pub fn new(input: &'a Input, tiles: usize) -> Result<Self, Error> {
+    pub fn new(input: &'a Input, job: &Job) -> Result<Self, Error> {
         let shape = (input.planes(), input.size().0, input.size().1);
         let mut result = None;
-        if tiles > 1 {
+        if job.tiles() > 1 {
             pellicle_runtime::require_memory(size_of::<f32>() * shape.0 * shape.1 * shape.2)?;
             result = Some(Array3::zeros(shape));
         }
-        Ok(Self { input, result: result.into() })
+        let shape = job.estimate_shape().unwrap_or_default();
+        pellicle_runtime::require_memory(size_of::<f32>() * shape.iter().product::<usize>())?;
+        Ok(Self { input, result: result.into(), estimate: Array3::zeros(shape).into() })
     }
 
     /// Once every tile has been written.
@@ -107,12 +113,29 @@ impl Storage for InMemory<'_> {
             *result = Some(values);
             return Ok(());
         };
-        for (&plane, values) in window.planes.iter().zip(values.outer_iter()) {
-            result
-                .slice_mut(s![plane, window.rows.clone(), window.columns.clone()])
-                .assign(&values);
-        }
+        assign(result, window, &values);
         Ok(())
+    }
+
+    fn read_estimate(&self, window: &Window) -> Result<Array3<f32>, Error> {
+        let estimate = self.estimate.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut values =
+            Array3::zeros((window.planes.len(), window.rows.len(), window.columns.len()));
+        for (&plane, mut values) in window.planes.iter().zip(values.outer_iter_mut()) {
+            values.assign(&estimate.slice(s![plane, window.rows.clone(), window.columns.clone()]));
+        }
+        Ok(values)
+    }
+
+    fn write_estimate(&self, window: &Window, values: Array3<f32>) -> Result<(), Error> {
+        assign(&mut self.estimate.lock().unwrap_or_else(PoisonError::into_inner), window, &values);
+        Ok(())
+    }
+}
+
+fn assign(whole: &mut Array3<f32>, window: &Window, values: &Array3<f32>) {
+    for (&plane, values) in window.planes.iter().zip(values.outer_iter()) {
+        whole.slice_mut(s![plane, window.rows.clone(), window.columns.clone()]).assign(&values);
     }
 }
 
@@ -126,12 +149,35 @@ pub struct Files {
     pub metadata: Metadata,
     /// Whether other hosts write too.
     pub is_shared: bool,
+    /// What the tiles exchange, if they do.
+    pub estimate: Option<Sink>,
 }
 
 impl Files {
     /// See [`Input::with_nodata`].
     pub fn with_nodata(self, value: Option<f64>) -> Self {
         Self { input: self.input.with_nodata(value), ..self }
+    }
+
+    /// With a file for what the tiles of `job` exchange. It touches no file.
+    pub fn for_job(self, job: &Job, output: &Path) -> Result<Self, Error> {
+        let sink = |shape: [usize; 3]| {
+            let (metadata, raw) = (&Metadata::default(), &RawOptions::default());
+            let header = Header { shape: &shape, dtype: Dtype::F32, metadata, tiled: false };
+            let name = output.with_added_extension("npy");
+            Sink::in_draft(&name, &Folder::of(output).estimate(), header, raw)
+        };
+        let estimate = job.estimate_shape().map(sink).transpose()?;
+        Ok(Self { estimate, ..self }.with_nodata(job.nodata))
+    }
+
+    fn estimate(&self) -> &Sink {
+        self.estimate.as_ref().expect("the files are for a job that exchanges")
+    }
+
+    fn write_to(&self, sink: &Sink, window: &Window, values: Array3<f32>) -> Result<(), Error> {
+        sink.write(&in_file(window), &values.into())?;
+        if self.is_shared { sink.sync().map_err(Error::from) } else { Ok(()) }
     }
 
     /// Reads part of the result back.
@@ -146,7 +192,14 @@ impl Storage for Files {
     }
 
     fn write(&self, window: &Window, values: Array3<f32>) -> Result<(), Error> {
-        self.sink.write(&in_file(window), &values.into())?;
-        if self.is_shared { self.sink.sync().map_err(Error::from) } else { Ok(()) }
+        self.write_to(&self.sink, window, values)
+    }
+
+    fn read_estimate(&self, window: &Window) -> Result<Array3<f32>, Error> {
+        Ok(self.estimate().read_back(&in_file(window))?)
+    }
+
+    fn write_estimate(&self, window: &Window, values: Array3<f32>) -> Result<(), Error> {
+        self.write_to(self.estimate(), window, values)
     }
 }

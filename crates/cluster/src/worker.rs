@@ -6,9 +6,8 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use ndarray::Array3;
 use pellicle_deconv::richardson_lucy::{Backend, Footprint};
-use pellicle_deconv::tiles::{Job, Storage, checksum};
+use pellicle_deconv::tiles::{Job, Storage, TaskInput, checksum};
 use pellicle_runtime::{
     Error, ErrorKind, Isa, Progress, catch_out_of_memory, message, require_memory, threads,
 };
@@ -133,16 +132,16 @@ impl WorkerLoop<'_> {
 
     /// Computes tiles from this command on, until it is stopped or its GPU fails.
     fn tiles(&self, mut command: Command) -> Result<Option<Handover>, Error> {
-        while let Command::Compute { tile, pixels } = command {
-            let spare = self.worker.fallback.and_then(|_| pixels.clone());
-            match (catch_out_of_memory(|| self.tile(tile, pixels)), self.worker.fallback) {
+        while let Command::Compute { tile, input } = command {
+            let spare = self.worker.fallback.and_then(|_| input.clone());
+            match (catch_out_of_memory(|| self.tile(tile, input)), self.worker.fallback) {
                 (Ok(Some(message)), _) => (self.tell)(message),
                 (Ok(None), _) => break,
                 // A file would fail the CPU too. Any other error may be the GPU's, such as a tile too large.
                 (Err(why), Some(fallback))
                     if !matches!(why.kind(), ErrorKind::File | ErrorKind::Cancelled) =>
                 {
-                    let command = Command::Compute { tile, pixels: spare };
+                    let command = Command::Compute { tile, input: spare };
                     return Ok(Some(Handover { why, command, fallback }));
                 }
                 (Err(why), _) => return Err(why),
@@ -153,15 +152,15 @@ impl WorkerLoop<'_> {
     }
 
     /// Computes a tile and returns its last message about it, or `None` if it was stopped.
-    fn tile(&self, tile: usize, sent: Option<Array3<f32>>) -> Result<Option<Message>, Error> {
+    fn tile(&self, tile: usize, sent: Option<TaskInput>) -> Result<Option<Message>, Error> {
         let (job, Worker { backend, storage, .. }) = (self.job, self.worker);
         let started = Instant::now();
-        let mut pixels = match sent {
-            Some(pixels) => pixels,
+        let mut input = match sent {
+            Some(input) => input,
             None => job.read(tile, storage.expect("one that has none is sent its pixels"))?,
         };
-        let (of_pixels, reading) = (checksum(0, &pixels), started.elapsed());
-        let sample_counts = job.clean(tile, &mut pixels);
+        let (of_pixels, reading) = (checksum(0, &input.pixels), started.elapsed());
+        let sample_counts = job.clean(tile, &mut input.pixels);
 
         let interruption = OnceLock::new();
         let callback = |share| {
@@ -170,7 +169,7 @@ impl WorkerLoop<'_> {
             let _ = interruption.set(command);
             ControlFlow::Break(())
         };
-        let result = job.deconvolve(tile, pixels, backend, Progress::new(&callback));
+        let result = job.deconvolve(tile, input, backend, Progress::new(&callback));
         let verdict = match interruption.into_inner() {
             Some(command) => command,
             None if result.is_err() => return result.map(|_| None),
@@ -185,7 +184,7 @@ impl WorkerLoop<'_> {
                 let tile_record =
                     TileRecord { tile, checksum: checksum(of_pixels, &result), sample_counts };
                 let result = match storage {
-                    Some(storage) => storage.write(&job.core(tile), result).map(|()| None)?,
+                    Some(storage) => job.write(tile, result, storage).map(|()| None)?,
                     None => Some(result),
                 };
                 let file_seconds = (reading + started.elapsed()).as_secs_f64();

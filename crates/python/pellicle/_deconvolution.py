@@ -15,8 +15,8 @@ from ._options import DeconvolveOptions, PsfOptions
 @with_help(DeconvolveOptions)
 def deconvolve(
     image: ArrayLike,
-    psf: ArrayLike,
-    iterations: int = 20,
+    psf: ArrayLike | None = None,
+    iterations: int | Literal["auto"] = 20,
     **options: Unpack[DeconvolveOptions],
 ) -> Array:
     """Deconvolves an image or a stack, and returns float32 on the same scale.
@@ -25,7 +25,8 @@ def deconvolve(
     `psf` may have leading axes, with one PSF for each channel and for each cell of a `psf_grid`.
     Each PSF is centred and has its background subtracted, unless `psf_as_is` is set. Voxel sizes
     are in nanometres, and `memory` is a number of bytes or a string such as "500M". Samples that
-    are masked, NaN or `nodata` are ignored, and a masked array keeps its mask.
+    are masked, NaN or `nodata` are ignored, and a masked array keeps its mask. With no `psf`, one is
+    computed from `na`, `wavelength`, `index` and `voxel`.
     """
     image = gathered(image)
     letters = (options.get("axes") or "").upper()
@@ -33,7 +34,7 @@ def deconvolve(
     planes = filled(image, np.nan)
     if channels:
         options["axes"], planes = "C" + letters[:-1], np.moveaxis(planes, channels, 0)
-    arrays = [("image", planes), ("psf", filled(psf, 0))]
+    arrays = [("image", planes)] + ([] if psf is None else [("psf", filled(psf, 0))])
     result = one("deconvolve", arrays, iterations=iterations, **options)
     result = np.moveaxis(result, 0, channels)
     if isinstance(image, np.ma.MaskedArray):
@@ -48,11 +49,11 @@ def psf(
     index: float,
     voxel: Sequence[float],
     *,
-    model: Literal["born-wolf", "gaussian"] = "born-wolf",
+    model: Literal["born-wolf", "gaussian", "gibson-lanni", "confocal"] = "born-wolf",
     size: Sequence[int] | None = None,
     **execution: Unpack[PsfOptions],
 ) -> Array:
-    """Computes the point spread function of a wide-field microscope.
+    """Computes the point spread function of a wide-field or a confocal microscope.
 
     Lengths are in nanometres. A `voxel` with no z size gives a 2-D PSF.
     """

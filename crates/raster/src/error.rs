@@ -66,6 +66,7 @@ pub(crate) enum Problem {
     OtherDtype { found: String, wanted: String },
     NoSuchBand { wanted: String, choices: String },
     NoSuchDataset { what: String, choices: Vec<String> },
+    NoSuchSeries { count: usize },
     OtherGrid(&'static str),
 }
 
@@ -196,6 +197,7 @@ impl Problem {
             Self::NoSuchBand { wanted, choices } => format!("it has no band {wanted:?}; give {choices}").into(),
             Self::NoSuchDataset { choices, .. } if choices.is_empty() => "it has no raster, which is an array of numbers with rows and columns; check the path, or convert an old GMT grid with `gmt grdconvert`".into(),
             Self::NoSuchDataset { what, choices } => format!("{what}; name one of these after a colon, as in FILE:/path: {}", choices.join(", ")).into(),
+            Self::NoSuchSeries { count } => format!("it has no such series; name one from FILE:series1 to FILE:series{count}").into(),
             Self::OtherGrid(what) => format!("it is on another grid than the image: {what}; resample it to the image's grid, for example with gdalwarp").into(),
         }
     }

@@ -46,7 +46,7 @@ pub use fitted::FittedSink;
 pub use format::{nifti_stem, split_band};
 pub use formats::container::mintpy::{IfgramStack, StackHeader};
 pub use formats::raw::RawOptions;
-pub use formats::{Header, companions};
+pub use formats::{Header, Series, companions, series_in};
 pub use layout::plane;
 pub use metadata::Metadata;
 pub use num_complex;

@@ -1,14 +1,19 @@
 //! One option, and a file for each of several inputs.
 
+mod lead;
 pub mod ledger;
 mod pattern;
 mod share;
+mod tally;
 
 use std::path::{Path, PathBuf, is_separator};
 
+pub use lead::Run;
 pub use pattern::expand;
 use pellicle_raster::check_output;
 pub use share::SharedMemory;
+use tally::Tally;
+pub use tally::{Done, Names, Outcome};
 
 use crate::console::Failure;
 use crate::outputs::make_folder;

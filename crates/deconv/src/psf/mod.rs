@@ -7,6 +7,7 @@ pub mod model;
 mod noise;
 mod order;
 mod peak;
+mod pupil;
 mod resample;
 mod shift;
 
@@ -149,18 +150,19 @@ impl Psf {
         (0..8).map(corner).fold(1.0, f64::min)
     }
 
-    /// The lateral radius: it encloses nearly all the light, and is at least three standard
+    /// The radius along an axis: it encloses nearly all the light, and is at least three standard
     /// deviations, which is the larger of the two for a disc or a line.
-    pub fn radius(&self) -> f64 {
-        let along = |along: usize| {
-            let (profile, centre) = (profile(self.taps(), along), self.centre[along]);
-            let moment =
-                |(tap, share): (usize, &f64)| share * (tap.abs_diff(centre) as f64).powi(2);
-            let deviation = profile.iter().enumerate().map(moment).sum::<f64>().sqrt();
-            let reaches = bounds(&profile, RADIUS_TAIL).map(|end| end.abs_diff(centre) as f64);
-            reaches.into_iter().fold(3.0 * deviation, f64::max)
-        };
-        along(1).max(along(2))
+    pub fn radius(&self, along: usize) -> f64 {
+        let (profile, centre) = (profile(self.taps(), along), self.centre[along]);
+        let moment = |(tap, share): (usize, &f64)| share * (tap.abs_diff(centre) as f64).powi(2);
+        let deviation = profile.iter().enumerate().map(moment).sum::<f64>().sqrt();
+        let reaches = bounds(&profile, RADIUS_TAIL).map(|end| end.abs_diff(centre) as f64);
+        reaches.into_iter().fold(3.0 * deviation, f64::max)
+    }
+
+    /// The distance along an axis from its centre to its farthest tap.
+    pub fn reach(&self, along: usize) -> usize {
+        self.centre[along].max(self.shape[along] - 1 - self.centre[along])
     }
 }
 

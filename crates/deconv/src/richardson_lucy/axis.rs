@@ -5,7 +5,6 @@ use std::ops::Range;
 use pellicle_fourier::lanes::fast_length;
 use serde::{Deserialize, Serialize};
 
-use super::Sides;
 use crate::Shape;
 use crate::psf::Psf;
 
@@ -39,18 +38,36 @@ pub struct Axis {
     pub grid: usize,
 }
 
-pub fn axes(shape: Shape, psf: &Psf, sides: Sides) -> [Axis; 3] {
-    [0, 1, 2].map(|axis| {
-        let (length, sides) = (shape[axis], sides[axis]);
-        let (taps, centre) = (psf.shape()[axis], psf.centre()[axis]);
-        let widest = if axis == 0 { length.div_ceil(PLANES_PER_MARGIN_PLANE) } else { taps };
+/// What lies around a volume.
+#[derive(Clone, Copy, Debug)]
+pub struct Boundary {
+    /// At both ends of each axis.
+    pub sides: [[Side; 2]; 3],
+    /// The most planes that are estimated before the first and after the last.
+    pub depth_margins: [usize; 2],
+}
+
+/// The most planes that are estimated beyond each end of a stack of so many.
+pub fn depth_margin(planes: usize) -> usize {
+    planes.div_ceil(PLANES_PER_MARGIN_PLANE)
+}
+
+pub fn axes(shape: Shape, psf: &Psf, boundary: Boundary) -> [Axis; 3] {
+    [0, 1, 2].map(|along| Axis::new(along, shape[along], psf, boundary))
+}
+
+impl Axis {
+    pub fn new(along: usize, length: usize, psf: &Psf, boundary: Boundary) -> Self {
+        let (taps, centre, sides) =
+            (psf.shape()[along], psf.centre()[along], boundary.sides[along]);
+        let widest = if along == 0 { boundary.depth_margins } else { [taps; 2] };
         let reach = [taps - 1 - centre, centre];
         let extended = [0, 1].map(|end| if sides[end] == Side::Zero { 0 } else { reach[end] });
-        let margin =
-            [0, 1].map(|end| if sides[end] == Side::Open { extended[end].min(widest) } else { 0 });
+        let margin = [0, 1]
+            .map(|end| if sides[end] == Side::Open { extended[end].min(widest[end]) } else { 0 });
         let image = extended[0]..extended[0] + length;
         let least = image.end + extended[1] + (reach[0] - extended[0]).max(reach[1] - extended[1]);
-        Axis {
+        Self {
             sides,
             taps,
             centre,
@@ -58,12 +75,15 @@ pub fn axes(shape: Shape, psf: &Psf, sides: Sides) -> [Axis; 3] {
             extended: 0..image.end + extended[1],
             image,
             // The transform down the rows is the real one.
-            grid: if axis == 1 { 2 * fast_length(least.div_ceil(2)) } else { fast_length(least) },
+            grid: if along == 1 { 2 * fast_length(least.div_ceil(2)) } else { fast_length(least) },
         }
-    })
-}
+    }
 
-impl Axis {
+    /// The image's indices in the object.
+    pub fn seen(&self) -> Range<usize> {
+        self.image.start - self.object.start..self.image.end - self.object.start
+    }
+
     /// The position in the object from which a position in `extended` takes its value.
     pub fn source_of(&self, position: usize) -> usize {
         let Range { start, end } = self.object;

@@ -1,7 +1,7 @@
 //! Richardson-Lucy on a GPU, with `kernels/deconvolve.cu` and cuFFT. The image is uploaded once,
 //! and only the result is downloaded.
 
-use ndarray::{Array3, ArrayView3};
+use ndarray::Array3;
 use pellicle_gpu::{Buffer, Gpu, Grid, RealFft, launch};
 use pellicle_runtime::{Progress, message, zeroed};
 
@@ -61,12 +61,12 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
         fft.inverse(spectrum, grid)
     };
     let (axes, estimate, floor) = (&*axes, &*estimate, problem.floor);
-    for index in 0..iterations.count {
+    for (done, index) in problem.round.indices.clone().enumerate() {
         // Without a wait, all launches would be queued before the first could be cancelled.
-        if index % 8 == 0 {
+        if done % 8 == 0 {
             gpu.wait()?;
         }
-        progress.report(index, iterations.count)?;
+        progress.report(done, problem.round.indices.len())?;
         launch!(gpu, "rl_spread", Grid::Threads(positions, 1); estimate, &*grid, axes)?;
         convolve(grid, false)?;
         launch!(gpu, "rl_ratio", Grid::Threads(positions, 1); &*image, &*grid, axes, floor)?;
@@ -75,9 +75,8 @@ pub fn solve(problem: &Problem, gpu: &Gpu, progress: Progress) -> Result<Array3<
             &*grid, &*weights, estimate, previous.as_ref(), axes,
             iterations.momentum(index), MIN_WEIGHT, MIN_KEPT, NEGLIGIBLE)?;
     }
-    let estimate = estimate.read::<f32>()?;
-    let estimate = ArrayView3::from_shape(object, &estimate).expect("the object's voxels");
-    Ok(problem.result(estimate, |value| value))
+    let previous = previous.as_ref().filter(|_| problem.round.goes_on).map(Buffer::read::<f32>);
+    Ok(problem.result_of([&estimate.read::<f32>()?, &previous.transpose()?.unwrap_or_default()]))
 }
 
 /// Adds the remedy to an out-of-memory error.
@@ -112,7 +111,10 @@ fn upload(problem: &Problem, shape: [usize; 3], memory: &mut Memory) -> Result<(
         buffer.write(&values)
     };
     send(&mut memory.image, &mut |plane, row, line| problem.image_row(plane, row, line))?;
-    send(&mut memory.estimate, &mut |plane, row, line| problem.start_row(plane, row, line))?;
+    send(&mut memory.estimate, &mut |plane, row, line| problem.start_row(0, plane, row, line))?;
+    if let Some(previous) = &mut memory.previous {
+        send(previous, &mut |plane, row, line| problem.start_row(1, plane, row, line))?;
+    }
     let mut weights = None;
     send(&mut memory.weights, &mut |plane, row, line| {
         weights.take_if(|_| row == rows.object.start);
@@ -122,9 +124,6 @@ fn upload(problem: &Problem, shape: [usize; 3], memory: &mut Memory) -> Result<(
         }
     })?;
     drop(values);
-    if let Some(previous) = &mut memory.previous {
-        previous.copy_from(&memory.estimate)?;
-    }
 
     let mut grid = Array3::<f32>::zeros(shape);
     for (tap, value) in problem.psf.taps().indexed_iter() {

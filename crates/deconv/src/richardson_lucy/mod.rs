@@ -15,10 +15,13 @@ pub(crate) mod range;
 mod reference;
 mod weights;
 
-pub use axis::Side;
+pub(crate) use axis::{Axis, axes, depth_margin};
+pub use axis::{Boundary, Side};
+use std::ops::Range;
+
 use ndarray::{Array3, ArrayView3, Zip};
 pub use pellicle_gpu::Backend;
-use pellicle_runtime::Progress;
+use pellicle_runtime::{Isa, Progress, message};
 use problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -56,15 +59,65 @@ impl Iterations {
         if self.accelerate && !is_last { (index + 1) as f32 / (index + 4) as f32 } else { 0.0 }
     }
 
-    /// Roughly the number of unaccelerated iterations that has the same effect.
-    pub(crate) fn unaccelerated_count(self) -> f64 {
-        let count = self.count as f64;
+    /// Roughly the number of unaccelerated iterations that has the effect of the first `count`.
+    pub(crate) fn unaccelerated(self, count: usize) -> f64 {
+        let count = count as f64;
         if self.accelerate { count * (count + 7.0) / 8.0 } else { count }
+    }
+
+    /// The volumes that one iteration hands to the next: the estimate, and any before it.
+    pub(crate) fn volumes(self) -> usize {
+        1 + usize::from(self.accelerate)
     }
 }
 
-/// The boundary conditions at both ends of each axis.
-pub type Sides = [[Side; 2]; 3];
+/// Some of the iterations, and what is taken from those before and left for those after.
+pub(crate) struct Round<'a> {
+    pub indices: Range<usize>,
+    /// The [volumes](Iterations::volumes) of the object, one after another, unless it starts from the image.
+    pub start: Option<ArrayView3<'a, f32>>,
+    /// The part of the object that is returned, of each volume if `goes_on`.
+    pub kept: [Range<usize>; 3],
+    pub goes_on: bool,
+}
+
+/// Runs one round. The volume must not need brightness layers, of which each has its own estimate.
+pub(crate) fn advance(
+    image: ArrayView3<f32>,
+    (psf, boundary): (&Psf, Boundary),
+    (iterations, round): (Iterations, Round),
+    backend: Backend,
+    progress: Progress,
+) -> Result<Array3<f32>, Error> {
+    let [planes, rows, columns] = round.kept.each_ref().map(Range::len);
+    let shape = (if round.goes_on { iterations.volumes() * planes } else { planes }, rows, columns);
+    let round = Round { start: round.start.map(ArrayView3::reborrow), ..round };
+    let problem = Problem::new(image.view(), psf, boundary, iterations)
+        .map(|problem| pellicle_runtime::with!(problem, round));
+    match problem {
+        Some(problem) if problem.is_layered() => Err(Error::input(message!(
+            "the image's range is over {MAX_F64_RANGE:e}, which tiles that exchange their overlaps cannot hold: give ",
+            [exchange = 0]
+        ))),
+        Some(problem) if problem.round.indices.is_empty() => Ok(problem.unchanged()),
+        _ => Ok(solve_layer(problem, shape, backend, progress)?.0),
+    }
+}
+
+/// The squared error with which the estimate predicts the `held_out` samples, before each iteration. Those are missing
+/// in `image`, and all others in `held_out`. It stops once `is_enough` says so of the errors.
+pub(crate) fn prediction_errors(
+    [image, held_out]: [ArrayView3<f32>; 2],
+    (psf, boundary): (&Psf, Boundary),
+    iterations: Iterations,
+    is_enough: fn(&[f64]) -> bool,
+    (isa, progress): (Isa, Progress),
+) -> Result<Vec<f64>, Error> {
+    let Some(problem) = Problem::new(image.view(), psf, boundary, iterations) else {
+        return Ok(Vec::new());
+    };
+    cpu::prediction_errors(&problem, held_out, is_enough, isa, progress)
+}
 
 /// Deconvolves `image`, which must not be negative. NaN marks missing samples.
 ///
@@ -73,13 +126,13 @@ pub type Sides = [[Side; 2]; 3];
 pub fn richardson_lucy(
     image: ArrayView3<f32>,
     psf: &Psf,
-    sides: Sides,
+    boundary: Boundary,
     iterations: Iterations,
     backend: Backend,
     progress: Progress,
 ) -> Result<Array3<f32>, Error> {
     let solve = |image: ArrayView3<f32>, progress: Progress| {
-        solve_layer(Problem::new(image, psf, sides, iterations), image.dim(), backend, progress)
+        solve_layer(Problem::new(image, psf, boundary, iterations), image.dim(), backend, progress)
     };
     let (mut sharp, mut accurate_above) = solve(image, progress)?;
     let mut remaining = progress;
@@ -107,7 +160,7 @@ fn solve_layer(
     progress: Progress,
 ) -> Result<(Array3<f32>, Option<f32>), Error> {
     let Some(problem) = problem else { return Ok((Array3::zeros(shape), None)) };
-    let is_layered = problem.wide_range.is_some_and(|range| range > MAX_F64_RANGE);
+    let is_layered = problem.is_layered();
     let progress = if is_layered { progress.part(0, 2) } else { progress };
     let sharp = match backend {
         Backend::Reference => reference::solve(&problem, progress)?,
@@ -131,11 +184,11 @@ pub enum Footprint {
 pub fn bytes(
     shape: Shape,
     psf: &Psf,
-    sides: Sides,
+    boundary: Boundary,
     iterations: Iterations,
     footprint: Footprint,
 ) -> f64 {
-    let axes = axis::axes(shape, psf, sides);
+    let axes = axes(shape, psf, boundary);
     match footprint {
         Footprint::Reference => reference::bytes(&axes),
         Footprint::Threads(threads) => cpu::bytes(&axes, iterations, threads),

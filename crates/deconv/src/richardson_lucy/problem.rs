@@ -1,11 +1,14 @@
 //! The scaled image, first estimate and grid layout that all backends start from.
 
 use ndarray::{Array3, ArrayView1, ArrayView3, ArrayViewMut1, Axis as Along, CowArray, Ix3, s};
+use pellicle_fourier::lanes::LANES;
 use pellicle_runtime::turns::min;
+use pellicle_runtime::zeroed;
+use rayon::prelude::*;
 
 use super::axis::{Axis, axes};
 use super::range::{faint_background, peak_and_gaps};
-use super::{Iterations, Side, Sides};
+use super::{Boundary, Iterations, MAX_F64_RANGE, Round, Side};
 use crate::psf::Psf;
 
 /// The lower limit of a blurred value, relative to the peak. Below it, an `f32` FFT gives only
@@ -34,6 +37,7 @@ pub struct Problem<'a> {
     pub psf: &'a Psf,
     pub axes: [Axis; 3],
     pub iterations: Iterations,
+    pub round: Round<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -41,7 +45,7 @@ impl<'a> Problem<'a> {
     pub fn new(
         image: ArrayView3<'a, f32>,
         psf: &'a Psf,
-        sides: Sides,
+        boundary: Boundary,
         iterations: Iterations,
     ) -> Option<Self> {
         let (planes, rows, columns) = image.dim();
@@ -55,16 +59,18 @@ impl<'a> Problem<'a> {
         }
         let exponent = (peak.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as i32 - 127;
         let scale = 0.5f32.powi(exponent.min(126));
-        let axes = axes([planes, rows, columns], psf, sides);
+        let axes = axes([planes, rows, columns], psf, boundary);
         let wide_range = faint_background(image, peak).map(|level| peak / level);
         let floor = wide_range
             .map_or(MIN_BLUR, |range| (MIN_BLUR_OF_BACKGROUND / range).max(MIN_BLUR_IN_F64));
-        let has_dark_edge =
-            sides.as_flattened().contains(&Side::Zero) && psf.in_darkest_corner() < MIN_LIT;
+        let has_dark_edge = boundary.sides.as_flattened().contains(&Side::Zero)
+            && psf.in_darkest_corner() < MIN_LIT;
         let needs_f64 = wide_range.is_some() || has_dark_edge;
         let peak = peak * scale;
         let floor = floor * peak;
+        let kept = axes.each_ref().map(Axis::seen);
         Some(Self {
+            round: Round { indices: 0..iterations.count, start: None, kept, goes_on: false },
             image,
             start,
             scale,
@@ -78,9 +84,20 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// Fills `line` with the first estimate along a row of the object: the nearest samples.
-    pub fn start_row(&self, plane: usize, row: usize, line: &mut [f32]) {
+    pub fn is_layered(&self) -> bool {
+        self.wide_range.is_some_and(|range| range > MAX_F64_RANGE)
+    }
+
+    /// Fills `line` with the start along a row of the object: what an earlier round left, or else the nearest samples.
+    /// `volume` is 0 for the estimate, and 1 for the one before it.
+    pub fn start_row(&self, volume: usize, plane: usize, row: usize, line: &mut [f32]) {
         let [depth, rows, _] = &self.axes;
+        if let Some(start) = self.round.start {
+            let plane = volume * depth.object.len() + plane - depth.object.start;
+            let values = start.slice(s![plane, row - rows.object.start, ..]);
+            return ArrayViewMut1::from(&mut line[..values.len()])
+                .zip_mut_with(&values, |to, value| *to = value * self.scale);
+        }
         let samples = self.start.slice(s![depth.nearest(plane), rows.nearest(row), ..]);
         if self.iterations.flat_start {
             return line[..self.axes[2].object.len()].fill(self.peak / 2.0);
@@ -111,13 +128,53 @@ impl<'a> Problem<'a> {
         min(value * self.scale.recip(), f32::MAX)
     }
 
-    /// The image's part of an estimate on the object's grid.
-    pub fn result<T: Copy>(&self, estimate: ArrayView3<T>, narrow: fn(T) -> f32) -> Array3<f32> {
-        let seen = estimate.slice_each_axis(|along| {
-            let Axis { image, object, .. } = &self.axes[along.axis.index()];
-            (image.start - object.start..image.end - object.start).into()
+    /// The result, from the rows of the object that `fill(volume, plane, row, line)` gives. They count from its corner,
+    /// and `line` has room for whole strips.
+    pub fn result(&self, fill: impl Fn(usize, usize, usize, &mut [f32]) + Sync) -> Array3<f32> {
+        let [planes, rows, columns] = &self.round.kept;
+        let volumes = if self.round.goes_on { self.iterations.volumes() } else { 1 };
+        let shape = (volumes * planes.len(), rows.len(), columns.len());
+        let mut result = zeroed(shape.0 * shape.1 * shape.2);
+        let scratch = || vec![0.0; self.axes[2].object.len().next_multiple_of(LANES)];
+        result.par_chunks_mut(shape.2).enumerate().for_each_init(scratch, |line, (at, result)| {
+            let (plane, row) = (at / shape.1, rows.start + at % shape.1);
+            fill(plane / planes.len(), planes.start + plane % planes.len(), row, line);
+            let kept = &line[columns.clone()];
+            result.iter_mut().zip(kept).for_each(|(to, &value)| *to = self.unscaled(value));
         });
-        seen.map(|&value| self.unscaled(narrow(value)))
+        Array3::from_shape_vec(shape, result).expect("as many as were made")
+    }
+
+    /// The result, from the volumes of the object in standard layout.
+    pub fn result_of(&self, volumes: [&[f32]; 2]) -> Array3<f32> {
+        let [_, height, width] = self.axes.each_ref().map(|axis| axis.object.len());
+        self.result(|volume, plane, row, line| {
+            line[..width]
+                .copy_from_slice(&volumes[volume][(plane * height + row) * width..][..width]);
+        })
+    }
+
+    /// The result of no iteration.
+    pub fn unchanged(&self) -> Array3<f32> {
+        let [depth, rows, _] = &self.axes;
+        self.result(|volume, plane, row, line| {
+            self.start_row(volume, depth.object.start + plane, rows.object.start + row, line);
+        })
+    }
+
+    /// One volume of the start, in standard layout.
+    pub fn start_volume(&self, volume: usize) -> Vec<f32> {
+        let [depth, rows, columns] = self.axes.each_ref().map(|axis| &axis.object);
+        let mut values = zeroed(depth.len() * rows.len() * columns.len());
+        values.par_chunks_mut(columns.len()).enumerate().for_each(|(at, line)| {
+            self.start_row(
+                volume,
+                depth.start + at / rows.len(),
+                rows.start + at % rows.len(),
+                line,
+            );
+        });
+        values
     }
 }
 

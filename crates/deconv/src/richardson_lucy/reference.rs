@@ -18,13 +18,16 @@ pub fn bytes(axes: &[Axis; 3]) -> f64 {
 pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Cancelled> {
     let Problem { axes, iterations, .. } = problem;
     let image = problem.image.mapv(|sample| f64::from(sample * problem.scale));
-    let (mut estimate, weights) = start_and_weights(problem);
-    let mut previous = estimate.clone();
+    let weights = weights(problem);
+    let [mut estimate, mut previous] = [0, iterations.volumes() - 1].map(|volume| {
+        let values = problem.start_volume(volume).into_iter().map(f64::from).collect();
+        Array3::from_shape_vec(weights.dim(), values).expect("the object's voxels")
+    });
     let blur = Blur::new(problem);
     let floor = f64::from(problem.floor);
 
-    for index in 0..iterations.count {
-        progress.report(index, iterations.count)?;
+    for (done, index) in problem.round.indices.clone().enumerate() {
+        progress.report(done, problem.round.indices.len())?;
         let ratio = Zip::from(&image)
             .and(&blur.of(estimate.view(), axes))
             .map_collect(|&g, &blurred| if g.is_nan() { 1.0 } else { g / blurred.max(floor) });
@@ -39,24 +42,21 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Cance
             },
         );
     }
-    Ok(problem.result(estimate.view(), |value| value as f32))
+    let volumes =
+        [estimate, previous].map(|volume| Vec::from_iter(volume.iter().map(|&value| value as f32)));
+    Ok(problem.result_of([&volumes[0], &volumes[1]]))
 }
 
-fn start_and_weights(problem: &Problem) -> (Array3<f64>, Array3<f64>) {
+fn weights(problem: &Problem) -> Array3<f64> {
     let [depth, rows, columns] = &problem.axes;
-    let shape = problem.axes.each_ref().map(|axis| axis.object.len());
-    let (mut start, mut weights) = (Array3::zeros(shape), Array3::zeros(shape));
-    let mut line = vec![0.0; shape[2]];
-    for (z, plane) in depth.object.clone().enumerate() {
+    let mut weights = Array3::zeros(problem.axes.each_ref().map(|axis| axis.object.len()));
+    for (mut weights, plane) in weights.outer_iter_mut().zip(depth.object.clone()) {
         let of_plane = Weights::of_plane(&problem.axes, problem.psf, plane);
-        for (y, row) in rows.object.clone().enumerate() {
-            problem.start_row(plane, row, &mut line);
-            for (x, column) in columns.object.clone().enumerate() {
-                (start[(z, y, x)], weights[(z, y, x)]) = (line[x].into(), of_plane.at(row, column));
-            }
+        for ((y, x), weight) in weights.indexed_iter_mut() {
+            *weight = of_plane.at(rows.object.start + y, columns.object.start + x);
         }
     }
-    (start, weights)
+    weights
 }
 
 /// Convolution with the PSF, from the object to the image.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::richardson_lucy::Side;
+use crate::richardson_lucy::{Side, depth_margin};
 
 /// The tiling of one axis of an image.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -19,6 +19,8 @@ pub struct AxisTiling {
     pub edge: Side,
     /// The number of PSFs along this axis. Each was measured at the centre of an equal segment.
     pub nodes: usize,
+    /// If tiles exchange their overlaps, how far the PSFs reach; otherwise 0.
+    pub reach: usize,
 }
 
 /// A range of pixels with its guard bands. In a periodic image, it may wrap around.
@@ -41,6 +43,9 @@ impl AxisTiling {
         let guarded = core.len() + 2 * guard;
         if edge != Side::Wrapped {
             let (start, end) = (core.start.saturating_sub(guard), length.min(core.end + guard));
+            // An estimate that is exchanged must not reach past the image from within it.
+            let start = if start < self.reach { 0 } else { start };
+            let end = if length - end < self.reach { length } else { end };
             let sides =
                 [start == 0, end == length].map(|is_edge| if is_edge { edge } else { Side::Open });
             Span { start, length: end - start, sides }
@@ -53,6 +58,14 @@ impl AxisTiling {
         } else {
             Span { start: 0, length, sides: [edge; 2] }
         }
+    }
+
+    /// The most planes that are estimated beyond each end of a span in depth.
+    pub(super) fn depth_margins(&self, span: Span) -> [usize; 2] {
+        let is_cut = self.edge == Side::Wrapped;
+        [span.start > 0, span.start + span.length < self.length].map(|is_within| {
+            if is_within || is_cut { usize::MAX } else { depth_margin(self.length) }
+        })
     }
 
     /// The one or two ranges of the image that make up a span, each with its offset in the span.

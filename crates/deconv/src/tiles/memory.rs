@@ -1,21 +1,19 @@
-//! Estimates the memory of a tile, and finds the largest tile that fits a budget.
+//! Estimates the memory of a tile.
 
 use super::Job;
 use super::cut::{AxisTiling, Span};
-use crate::richardson_lucy::{Footprint, bytes, product};
-
-/// Smaller tiles would be nearly all guard band.
-pub const MIN_TILE: usize = 8;
+use crate::richardson_lucy::{Footprint, axes, bytes, product};
 
 impl AxisTiling {
-    /// The longest span for each pair of boundary conditions, among the tiles or among their parts.
+    /// The longest span for each kind of its two ends, among the tiles or among their parts.
     fn distinct_spans(&self, of_parts: bool) -> Vec<Span> {
-        let mut spans = Vec::new();
+        let (mut spans, ends) = (Vec::new(), |span: Span| (span.sides, self.depth_margins(span)));
         for core in (0..self.tiles).map(|tile| self.core(tile)) {
             let parts = if of_parts { self.parts(&core) } else { vec![(0, core)] };
-            for span in parts.iter().map(|(_, part)| Span { start: 0, ..self.span(part) }) {
-                match spans.iter_mut().find(|known: &&mut Span| known.sides == span.sides) {
-                    Some(known) => known.length = known.length.max(span.length),
+            for span in parts.iter().map(|(_, part)| self.span(part)) {
+                match spans.iter_mut().find(|known: &&mut Span| ends(**known) == ends(span)) {
+                    Some(known) if known.length < span.length => *known = span,
+                    Some(_) => {}
                     None => spans.push(span),
                 }
             }
@@ -25,45 +23,31 @@ impl AxisTiling {
 }
 
 impl Job {
-    /// Splits the image into the fewest tiles whose sides are at most `side`.
-    pub fn cut_into(&mut self, side: usize) {
-        self.cuts.iter_mut().for_each(|cut| cut.tiles = cut.length.div_ceil(side));
-    }
-
     /// The peak memory of one tile, from reading to writing.
     pub fn tile_bytes(&self, footprint: Footprint) -> f64 {
-        let (planes, bands) = (self.stacks[0].planes.len(), self.stacks[0].psfs.len());
+        let bands = self.stacks[0].psfs.len();
         let longest =
             |cut: &AxisTiling| cut.distinct_spans(false).iter().map(|span| span.length).max();
-        let read = 4.0 * product(self.cuts.iter().flat_map(longest).chain([planes]));
+        let read = 4.0 * product(self.cuts.iter().flat_map(longest).chain([bands]));
         let core = 4.0
-            * product(self.cuts.iter().map(|cut| cut.length.div_ceil(cut.tiles)).chain([planes]));
-        let [downs, acrosses] = self.cuts.map(|cut| cut.distinct_spans(true));
+            * product(self.cuts.iter().map(|cut| cut.length.div_ceil(cut.tiles)).chain([bands]));
+        let kinds = self.cuts.map(|cut| cut.distinct_spans(true));
+        let exchanged =
+            if self.exchange > 0 { 4.0 * self.iterations.volumes() as f64 } else { 0.0 };
         let mut most: f64 = 0.0;
-        for spans in
-            downs.iter().flat_map(|&down| acrosses.iter().map(move |&across| [down, across]))
-        {
-            let shape = [planes / bands, spans[0].length, spans[1].length];
+        for (i, j, k) in ndarray::indices(kinds.each_ref().map(Vec::len)) {
+            let spans = [kinds[0][i], kinds[1][j], kinds[2][k]];
+            let (shape, boundary) = (spans.map(|span| span.length), self.boundary(spans));
             for psf in &self.psfs {
-                most = most.max(bytes(shape, psf, self.sides(spans), self.iterations, footprint));
+                let object = product(axes(shape, psf, boundary).map(|axis| axis.object.len()));
+                let own = bytes(shape, psf, boundary, self.iterations, footprint);
+                most = most.max(own + exchanged * object);
             }
         }
         // A part that wraps around the image is copied, and several parts are accumulated.
-        let has_parts = bands > 1 || self.cuts.iter().any(|cut| cut.nodes > 1);
+        let has_parts = bands > 1 || self.nodes() > 1;
         // The allocator may retain a second buffer of the tile's size, from type conversion or the
         // result.
         2.0 * read + most + if has_parts { read + core } else { 0.0 }
-    }
-
-    /// Splits the image into the largest tiles that fit, or else into the smallest useful ones.
-    pub fn cut_to_fit(&mut self, does_fit: impl Fn(&Self) -> bool) {
-        let mut fits = MIN_TILE.max(self.cuts[0].guard / 2);
-        let mut too_large = self.cuts[0].length.max(self.cuts[1].length) + 1;
-        while too_large > fits + 1 {
-            let side = fits.midpoint(too_large);
-            self.cut_into(side);
-            *if does_fit(self) { &mut fits } else { &mut too_large } = side;
-        }
-        self.cut_into(fits);
     }
 }

@@ -124,6 +124,11 @@ impl Axes {
         self.longer_than_one("CS").map(|at| self.length(at)).product()
     }
 
+    /// The number of channels that hold light, which alpha does not.
+    pub fn colours(&self, metadata: &Metadata) -> usize {
+        self.channels() / self.bands() * (self.bands() - usize::from(metadata.has_alpha()))
+    }
+
     /// In row-major order, so the bands of a pixel follow each other.
     pub fn volumes(&self, depth: Option<usize>) -> Vec<Volume> {
         let mut lengths = Vec::from_iter(self.0.iter().map(|&(_, length)| length));

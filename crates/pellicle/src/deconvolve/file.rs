@@ -11,7 +11,7 @@ use pellicle_runtime::{Progress, message};
 use serde_json::Value;
 
 use super::axes::metadata_of_result;
-use super::plan::Plan;
+use super::plan::{Plan, Setting};
 use super::psfs::PsfConvention;
 use super::trial::try_gpu;
 use super::{Cluster, DeconvolveOptions, Estimate, Summary};
@@ -69,7 +69,7 @@ pub(super) fn open_files(
     let header =
         Header { shape: input.shape(), dtype: Dtype::F32, metadata: &metadata, tiled: false };
     let sink = Sink::in_draft(output, &Folder::of(output).draft(), header, raw)?;
-    Ok(Files { input, sink, metadata, is_shared }.with_nodata(options.nodata))
+    Ok(Files { input, sink, metadata, is_shared, estimate: None }.with_nodata(options.nodata))
 }
 
 impl<'a> FileJob<'a> {
@@ -89,9 +89,14 @@ impl<'a> FileJob<'a> {
         let (input, output) = (input.as_ref().to_owned(), output.as_ref().to_owned());
         let files = open_files(&input, &output, raw, options, cluster.is_some())?;
         let started = Instant::now();
-        let plan_with = |convention| Plan::new(&files.input, psfs, options, convention, execution);
-        let earlier = if options.restart { None } else { Folder::of(&output).of_format_1() };
-        let (format, mut plan) = match earlier {
+        let earlier = if options.restart { None } else { Folder::of(&output).recorded() };
+        let processes = cluster.map_or(1, |Cluster(ranks)| ranks.on_this_host());
+        let plan_with = |convention| {
+            let setting =
+                Setting { convention, recorded: earlier.as_ref(), processes, is_in_memory: false };
+            Plan::new(&files.input, psfs, options, setting, execution)
+        };
+        let (format, mut plan) = match earlier.as_ref().filter(|recorded| recorded["format"] == 1) {
             None => (FORMAT, plan_with(PsfConvention::CURRENT)?),
             Some(recorded) => {
                 let mut plans = PsfConvention::OF_FORMAT_1.into_iter().flat_map(plan_with);
@@ -133,8 +138,8 @@ impl<'a> FileJob<'a> {
         let (progress, planning) = (execution.reporter(), started.elapsed());
         Ok(Self {
             input,
+            files: files.for_job(&plan.job, &output)?,
             output,
-            files,
             plan,
             pool,
             cluster,
@@ -201,12 +206,11 @@ impl<'a> FileJob<'a> {
             ranks: self.cluster.map(|cluster| &cluster.0),
             settings: &self.settings,
         };
-        let Finished { journal, worker_stats, sample_counts, resumed, seconds } =
+        let Finished { journal, worker_stats, sample_counts, resumed, repeated, seconds } =
             run.run(self.restart, self.progress)?;
         let mut summary =
             Summary::of(&self.plan, &self.pool, worker_stats, sample_counts, resumed)?;
         summary.report.compute_seconds = self.planning.as_secs_f64() + seconds;
-        let repeated = journal.earlier.len() - resumed;
         if repeated > 0 {
             summary.report.note(format!(
                 "{repeated} tile(s) of an earlier run no longer matched the files, and were \

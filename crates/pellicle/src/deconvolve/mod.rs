@@ -21,12 +21,15 @@
 mod axes;
 mod cluster;
 mod file;
+mod iterations;
+mod optics;
 mod options;
 mod plan;
 mod projection;
 mod psfs;
 mod report;
 mod run;
+mod tiling;
 mod trial;
 
 pub use cluster::Cluster;

@@ -1,26 +1,29 @@
 //! From the user's options to a job: its volumes, its PSFs, and tiles that fit the memory.
 
+use std::collections::BTreeMap;
+
 use pellicle_cluster::{Input, MemoryBudget};
 use pellicle_deconv::psf::{MAX_SAMPLES, PREPARATION_BYTES_PER_SAMPLE, Psf};
 use pellicle_deconv::richardson_lucy::{Footprint, Iterations, Side};
-use pellicle_deconv::tiles::{AxisTiling, Job, Stack, guard_for};
+use pellicle_deconv::tiles::{AxisTiling, Job, Stack};
 use pellicle_job::{Report, Reporting};
-use pellicle_runtime::message;
+use pellicle_runtime::{message, total_memory, with};
+use serde_json::Value;
 
 use super::axes::Axes;
 use super::psfs::PsfConvention;
-use super::{DeconvolveOptions, Edges, psfs};
+use super::{DeconvolveOptions, Edges, iterations, optics, psfs, tiling};
 use crate::{Backend, Error, Execution, Raster};
 
-const MIB: f64 = (1 << 20) as f64;
-const USUAL_LIMIT: f64 = 4096.0 * MIB;
+pub const MIB: f64 = (1 << 20) as f64;
+/// The share of the machine's memory that its processes take by default.
+const DEFAULT_SHARE: f64 = 0.5;
 const PROCESS_BYTES: f64 = pellicle_runtime::PROCESS_BYTES as f64;
 /// Tiles are planned for this many threads on every machine, so that the result does not depend on the thread count.
 const PLANNED_THREADS: usize = 4;
 /// A PSF of up to this many samples is prepared even over the memory limit, so that the error can state the total need.
 const SMALL_PSF: f64 = 65536.0;
-const MAX_TILES: usize = 1 << 22;
-/// Past this many times the image's voxels, the guard bands are worth a warning.
+/// Past this many times the work of one piece, the tiles are worth a warning.
 const WASTEFUL: f64 = 4.0;
 
 /// The tiles and the memory that a job will use.
@@ -35,6 +38,33 @@ pub struct Estimate {
     pub guard: usize,
     /// The peak memory of this process.
     pub bytes: u64,
+    /// The planes of the largest tile, without its guard band.
+    pub planes: usize,
+    /// The planes on each side of a tile that are deconvolved with it, or 0 if the depth is not cut.
+    pub depth_guard: usize,
+    /// The most iterations between two exchanges of the tiles' overlaps, or 0 if there are none.
+    pub exchange: usize,
+    /// The expected time, where that of the image in one piece is 1.
+    pub work: f64,
+}
+
+/// Where a job runs, and what it continues.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub convention: PsfConvention,
+    /// The settings of an earlier run's finished tiles.
+    pub recorded: Option<&'a Value>,
+    /// The ranks that share this host's memory.
+    pub processes: usize,
+    pub is_in_memory: bool,
+}
+
+impl DeconvolveOptions {
+    /// The memory that each of so many processes on this host may use, in bytes.
+    pub fn memory_limit(&self, processes: usize) -> u64 {
+        self.memory
+            .unwrap_or((DEFAULT_SHARE * total_memory() as f64) as u64 / processes.max(1) as u64)
+    }
 }
 
 pub struct Plan {
@@ -51,7 +81,7 @@ impl Plan {
         input: &Input,
         psfs: &[Raster],
         options: &DeconvolveOptions,
-        convention: PsfConvention,
+        setting: Setting,
         execution: &Execution,
     ) -> Result<Self, Error> {
         options.check()?;
@@ -64,7 +94,7 @@ impl Plan {
             None if input.metadata().has_several_series(input.shape().len()) => {
                 return Err(Error::input(message!(
                     "this TIFF holds several images, is part of a set, or has other pages than \
-                     its description counts: save each series as a file of its own, or give ",
+                     its description counts: name one image, as in FILE:series1, or give ",
                     [axes = "ZYX"],
                     " if its pages are one stack"
                 )));
@@ -72,7 +102,17 @@ impl Plan {
             None => {}
         }
 
-        let limit = options.memory.map_or(USUAL_LIMIT, |bytes| bytes as f64);
+        let (limit, mut report) =
+            (options.memory_limit(setting.processes) as f64, Report::default());
+        let (computed, as_computed);
+        let (psfs, of_psfs) = if psfs.is_empty() {
+            computed = optics::compute(input, &axes, options, execution, &mut report)?;
+            as_computed = with!(options.clone(), psf_as_is: true, voxel: None);
+            (&computed[..], &as_computed)
+        } else {
+            optics::check_unused(options)?;
+            (psfs, options)
+        };
         let samples = |raster: &Raster| {
             raster.samples.shape().iter().map(|&side| side as f64).product::<f64>()
         };
@@ -89,19 +129,18 @@ impl Plan {
                 ", or crop the PSF"
             )));
         }
-        let mut report = Report::default();
         let prepared = psfs::prepare(
             psfs,
             (&axes, input.metadata()),
-            options,
-            convention,
+            of_psfs,
+            setting.convention,
             max_samples as usize,
             &mut report,
         )?;
-        let mut job = job(input, &axes, prepared, options)?;
+        let (mut job, channels) = job(input, &axes, prepared, options)?;
 
         let taps = job.psfs.iter().map(|psf| psf.taps().len() as f64);
-        let preparing =
+        let mut preparing =
             given + PREPARATION_BYTES_PER_SAMPLE as f64 * taps.clone().fold(largest, f64::max);
         // They count twice, since a cluster's master also sends them.
         let fixed = given + 2.0 * size_of::<f64>() as f64 * taps.sum::<f64>();
@@ -110,57 +149,73 @@ impl Plan {
             Backend::Reference => Footprint::Reference,
             _ => Footprint::Threads(PLANNED_THREADS),
         };
-        let min_bytes = cut(&mut job, budget, footprint, options.tile)?.max(preparing);
-        match (options.memory, options.tile) {
-            _ if min_bytes <= limit => {}
-            (None, Some(_)) => budget.limit = min_bytes,
-            (_, tile) => return Err(too_little(min_bytes, limit, &job, tile)),
+        if options.iterations == DeconvolveOptions::AUTO_ITERATIONS
+            && !setting.recorded.is_some_and(|recorded| iterations::adopt(&mut job, recorded))
+        {
+            let held = fixed + budget.reading;
+            preparing = preparing.max(held + job.choosing_bytes(limit - held));
+            if preparing <= limit || options.memory.is_none() {
+                iterations::choose(
+                    &mut job,
+                    (input, &channels),
+                    limit - held,
+                    execution,
+                    &mut report,
+                )?;
+            }
         }
-
-        let overhead = (0..job.tiles()).map(|tile| job.cost(tile)).sum::<f64>() / input.samples();
-        let is_cut = job.tiles() > job.stacks.len() && options.psf_grid == (1, 1);
-        if is_cut && overhead > WASTEFUL {
+        tiling::cut(&mut job, (&mut budget, footprint), preparing, options, &setting)?;
+        let work = job.work();
+        if work > WASTEFUL {
             report.warn(format!(
-                "with their guard bands the tiles are {overhead:.0} times the image: larger ones, or a cropped PSF, would be faster"
+                "with their guard bands the tiles are {work:.0} times the work of one piece: larger ones, or a cropped PSF, would be faster"
             ));
         }
+        let counts = BTreeMap::from_iter(channels.iter().zip(&job.stacks));
+        report.detail("iterations", Vec::from_iter(counts.values().map(|stack| stack.iterations)));
         Ok(Self { job, budget, preparing, report })
     }
 
     /// The estimate, for workers that take this many bytes.
     pub fn estimate(&self, bytes: f64) -> Estimate {
-        let [rows, columns] = self.job.cuts.map(|cut| cut.length.div_ceil(cut.tiles));
-        let (tiles, guard) = (self.job.tiles(), self.job.cuts[0].guard);
-        Estimate { tiles, tile: (rows, columns), guard, bytes: bytes.max(self.preparing) as u64 }
+        let (job, [deep, down, _]) = (&self.job, self.job.cuts);
+        let [planes, rows, columns] = job.cuts.map(|cut| cut.length.div_ceil(cut.tiles));
+        Estimate {
+            tiles: job.tiles(),
+            tile: (rows, columns),
+            guard: down.guard,
+            bytes: bytes.max(self.preparing) as u64,
+            planes,
+            depth_guard: if deep.tiles > 1 { deep.guard } else { 0 },
+            exchange: job.exchange,
+            work: job.work(),
+        }
     }
 }
 
-/// Builds the job with a single tile.
+/// Builds the job with a single tile, and gives the channel of each stack.
 fn job(
     input: &Input,
     axes: &Axes,
     mut psfs: Vec<Psf>,
     options: &DeconvolveOptions,
-) -> Result<Job, Error> {
+) -> Result<(Job, Vec<usize>), Error> {
     let iterations = Iterations {
-        count: options.iterations,
+        count: Some(options.iterations)
+            .filter(|&count| count != DeconvolveOptions::AUTO_ITERATIONS)
+            .unwrap_or(1),
         accelerate: options.accelerate,
         flat_start: options.flat_start,
     };
-    let guard = options.guard.unwrap_or_else(|| guard_for(&psfs, iterations));
     let edge = match options.edges {
         Edges::Masked => Side::Open,
         Edges::Zero => Side::Zero,
         Edges::Periodic => Side::Wrapped,
     };
     let (size, grid) = (pellicle_job::planes::Stack::of(input.shape())?.size, options.psf_grid);
-    let cuts = [(size.0, grid.0), (size.1, grid.1)].map(|(length, nodes)| AxisTiling {
-        length,
-        tiles: 1,
-        guard,
-        edge,
-        nodes,
-    });
+    let planes = axes.depth().map_or(1, |axis| axes.length(axis));
+    let cuts = [(planes, 1), (size.0, grid.0), (size.1, grid.1)]
+        .map(|(length, nodes)| AxisTiling { length, tiles: 1, guard: 0, edge, nodes, reach: 0 });
 
     // Alpha is not light, so it gets a PSF of one tap, which changes nothing.
     let (bands, nodes, given) = (axes.bands(), grid.0 * grid.1, psfs.len());
@@ -178,46 +233,9 @@ fn job(
             .flat_map(|at| bands.iter().map(move |band| band.planes[at]))
             .collect(),
         psfs: bands.iter().map(|band| first_psf(band.channel)).collect(),
+        iterations: iterations.count,
     });
     let (offset, nodata) = (options.offset as f32, options.nodata);
-    Ok(Job { stacks: stacks.collect(), cuts, psfs, iterations, offset, nodata })
-}
-
-/// Splits the image into tiles, and returns the memory that one worker then needs.
-fn cut(
-    job: &mut Job,
-    budget: MemoryBudget,
-    footprint: Footprint,
-    tile: Option<usize>,
-) -> Result<f64, Error> {
-    match tile {
-        Some(side) => job.cut_into(side),
-        None => job.cut_to_fit(|job| job.tiles() > MAX_TILES || budget.holds(job, 1, footprint)),
-    }
-    if job.tiles() > MAX_TILES {
-        return Err(Error::input(message!(
-            "that makes ",
-            job.tiles().to_string(),
-            " tiles, and the maximum is {MAX_TILES}: give a larger ",
-            [tile],
-            " or ",
-            [memory]
-        )));
-    }
-    Ok(budget.needed(job, 1, footprint))
-}
-
-fn too_little(needed: f64, limit: f64, job: &Job, tile: Option<usize>) -> Error {
-    let (needed, limit, guard) = ((needed / MIB).ceil(), (limit / MIB).floor(), job.cuts[0].guard);
-    let (what, remedy) = match tile {
-        Some(side) => (format!("a tile of {side} pixels"), message!("leave out ", [tile])),
-        None => ("even the smallest tile".into(), "crop the PSF".into()),
-    };
-    Error::input(message!(
-        "{what}, with its guard band of {guard}, needs {needed} MiB of memory, and {limit} MiB \
-         are allowed: give ",
-        [memory = format!("{needed}M")],
-        " or more, or ",
-        remedy
-    ))
+    let job = Job { stacks: stacks.collect(), cuts, exchange: 0, psfs, iterations, offset, nodata };
+    Ok((job, volumes.chunks(bands).map(|bands| bands[0].channel).collect()))
 }

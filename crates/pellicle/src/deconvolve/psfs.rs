@@ -79,8 +79,7 @@ pub fn prepare(
         own.sort_by_key(|volume| volume.channel);
         volumes.extend(own.into_iter().map(|volume| (raster, volume.planes)));
     }
-    let channels =
-        image.channels() / image.bands() * (image.bands() - usize::from(metadata.has_alpha()));
+    let channels = image.colours(metadata);
     if ![nodes, nodes * channels].contains(&volumes.len()) {
         let for_channels = format!(", or {} for the {channels} channels", nodes * channels);
         return Err(Error::input(message!(

@@ -111,6 +111,10 @@ impl Estimate {
         report.detail("tiles", self.tiles);
         report.detail("tile", vec![self.tile.0, self.tile.1]);
         report.detail("guard", self.guard);
+        report.detail("tile_planes", self.planes);
+        report.detail("depth_guard", self.depth_guard);
+        report.detail("exchange", self.exchange);
+        report.detail("work", self.work);
         report.detail("memory_bytes", self.bytes);
     }
 }

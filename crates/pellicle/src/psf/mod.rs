@@ -1,4 +1,4 @@
-//! The point spread function of a wide-field microscope, from its optics.
+//! The point spread function of a wide-field or a confocal microscope, from its optics.
 //!
 //! ```
 //! use pellicle::psf::{PsfOptions, psf};
@@ -13,5 +13,6 @@
 mod options;
 mod run;
 
+pub(crate) use options::{MAX_DEPTH, MAX_PINHOLE};
 pub use options::{Model, PsfOptions};
 pub use run::psf;

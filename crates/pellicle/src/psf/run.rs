@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use ndarray::Axis;
-use pellicle_deconv::psf::model::{born_wolf, gaussian};
+use pellicle_deconv::psf::model::{diffraction, gaussian};
 use pellicle_job::{Reporting, Resources};
 use pellicle_runtime::with;
 
@@ -22,8 +22,10 @@ pub fn psf(options: &PsfOptions, execution: &Execution) -> Result<Outcome, Error
     pellicle_runtime::require_memory(12 * shape.iter().product::<usize>())?;
     let taps = match options.model {
         Model::Gaussian => gaussian(optics, voxel, shape),
-        Model::BornWolf => {
-            execution.install(|| Ok(born_wolf(optics, voxel, shape, execution.reporter())?))?
+        _ => {
+            let microscope = (optics, options.specimen(), options.pinhole());
+            execution
+                .install(|| Ok(diffraction(microscope, voxel, shape, execution.reporter())?))?
         }
     };
     let is_stack = shape[0] > 1;
@@ -32,6 +34,6 @@ pub fn psf(options: &PsfOptions, execution: &Execution) -> Result<Outcome, Error
         if execution.backend == Backend::Reference { Backend::Reference } else { Backend::Cpu };
     let mut report =
         with!(Report::default(), backend, compute_seconds: started.elapsed().as_secs_f64());
-    report.detail("model", options.model.to_string());
+    report.detail("model", options.effective_model().to_string());
     Ok(Outcome::new(raster.with_metadata(Metadata::of_volume(voxel, is_stack)), report))
 }

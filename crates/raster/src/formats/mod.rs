@@ -17,10 +17,11 @@ use std::path::{Path, PathBuf};
 
 pub use plan::{Header, Placement, Plan, reserve};
 pub use reader::{Opened, Reader};
+pub use tiff::{Series, series_in};
 
 use crate::atomic::Output;
 use crate::error::Problem;
-use crate::format::Format;
+use crate::format::{Format, extension_of};
 use crate::{Dtype, Raster};
 use raw::RawOptions;
 
@@ -33,6 +34,14 @@ pub fn open<'p>(
     mut part: Option<&'p str>,
     options: &RawOptions,
 ) -> Result<(Opened, Option<&'p str>), Problem> {
+    let is_companion = extension_of(path) == "ome";
+    if is_companion || Format::of(path) == Format::Tiff {
+        let number = part.and_then(|part| part.strip_prefix("series")?.parse().ok());
+        if let Some(number) = number.or(is_companion.then_some(1)) {
+            let reader = tiff::open_series(path, number)?;
+            return Ok((Opened::Windows(reader), part.filter(|part| !part.starts_with("series"))));
+        }
+    }
     let mut opened = match Format::of_input(path) {
         Format::Npy => Opened::Windows(npy::open(path)?),
         Format::Tiff => Opened::Windows(tiff::open(path)?),

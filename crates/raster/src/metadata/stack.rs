@@ -1,6 +1,6 @@
 //! The axes of a stack, and the size of its voxels.
 
-use super::{Metadata, Spacing, Step};
+use super::{Metadata, Microscope, Spacing, Step};
 
 /// The axes that come before the bands.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +19,7 @@ pub(crate) struct Stack {
     pub luts: Vec<Vec<u8>>,
     /// For each channel, the attributes that name it in OME-XML, ready to be written.
     pub channels: Vec<String>,
+    pub microscope: Microscope,
 }
 
 impl Metadata {

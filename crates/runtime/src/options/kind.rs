@@ -16,6 +16,8 @@ pub enum Kind {
     Switch,
     /// A whole number.
     Integer,
+    /// A whole number, or `auto`, which is the largest `usize`.
+    IntegerOrAuto,
     /// Any number.
     Number,
     /// A word.
@@ -66,7 +68,8 @@ impl Kind {
     pub fn parse(self, text: &str) -> Result<Value, &'static str> {
         let remedy = self.remedy();
         let value = match self {
-            Self::Integer => {
+            Self::IntegerOrAuto if text.eq_ignore_ascii_case("auto") => usize::MAX.into(),
+            Self::Integer | Self::IntegerOrAuto => {
                 let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
                 Value::Integer(
                     u64::from_str_radix(&digits.replace('_', ""), radix)
@@ -99,7 +102,7 @@ impl Kind {
     /// Fills in what may be left out, so that the value has the shape of its field.
     pub(super) fn normalise(self, value: Value) -> Result<Value, &'static str> {
         if let Value::Text(text) = &value
-            && (self.is_list() || matches!(self, Self::Bytes | Self::Period))
+            && (self.is_list() || matches!(self, Self::Bytes | Self::Period | Self::IntegerOrAuto))
         {
             return self.parse(text);
         }
@@ -146,6 +149,7 @@ impl Kind {
         match self {
             Self::Flag | Self::Switch | Self::Output => "give true or false",
             Self::Integer => "give a whole number of 0 or more",
+            Self::IntegerOrAuto => "give a whole number, or auto",
             Self::Number => "give a number, with a point before any decimals",
             Self::Period => "give a number or 2pi",
             Self::Numbers => "write numbers with commas between them, as in 3,6.5,10",

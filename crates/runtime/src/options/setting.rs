@@ -203,6 +203,18 @@ impl Setting for Vec<String> {
     }
 }
 
+impl Setting for Vec<f64> {
+    const KIND: Kind = Kind::Numbers;
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(f64::to_value).collect())
+    }
+
+    fn from_value(value: Value) -> Result<Self, Error> {
+        value.items().iter().cloned().map(f64::from_value).collect()
+    }
+}
+
 impl<T: Setting, const N: usize> Setting for [T; N] {
     const KIND: Kind = Kind::Pair;
 

@@ -8,8 +8,8 @@ use pellicle::unwrap::{FileJob, Files, UnwrapOptions, Written, memory_limit};
 use pellicle::{Execution, RawOptions, Staged};
 use pellicle_job::Resources;
 use pellicle_runtime::options::Given;
-use serde::{Deserialize, Serialize};
 
+use crate::batch::Done;
 use crate::console::{Console, Failure};
 use crate::flags::spell;
 use crate::job;
@@ -22,15 +22,6 @@ struct Settings<'a> {
     options: UnwrapOptions<'a>,
     raw: RawOptions,
     execution: Execution<'a>,
-}
-
-/// The report of one input, as it is sent between processes and remembered.
-#[derive(Deserialize, Serialize)]
-struct Unwrapped {
-    text: String,
-    json: String,
-    notes: Vec<String>,
-    warnings: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<(), Failure> {
@@ -65,14 +56,8 @@ impl<'a> Settings<'a> {
     }
 }
 
-impl Unwrapped {
-    fn to_json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
-    }
-}
-
 /// Does the work. The results replace the old ones together, or not at all.
-fn finish(job: FileJob, files: &Files, console: &Console) -> Result<Unwrapped, Failure> {
+fn finish(job: FileJob, files: &Files, console: &Console) -> Result<Done, Failure> {
     let Written { files: staged, shape, report, .. } = job.run()?;
     let (dtype, _writing) = (staged[0].dtype, console.hold_exit());
     console.check_interrupt()?;
@@ -90,5 +75,5 @@ fn finish(job: FileJob, files: &Files, console: &Console) -> Result<Unwrapped, F
     }
     json["input"] = files.input.to_string_lossy().into();
     let [notes, warnings] = report.remarks(spell);
-    Ok(Unwrapped { text, json: json.to_string(), notes, warnings })
+    Ok(Done { text, json: json.to_string(), notes, warnings })
 }

@@ -61,6 +61,7 @@ fn annotation(spec: &Spec) -> String {
         Kind::Switch if matches!(spec.name, "coregister" | "flatten") => "bool | ArrayLike",
         Kind::Flag | Kind::Switch => "bool",
         Kind::Integer => "int",
+        Kind::IntegerOrAuto => "int | Literal[\"auto\"]",
         Kind::Number => "float",
         Kind::Text => "str",
         Kind::Choice(names) => &format!("Literal{names:?}"),

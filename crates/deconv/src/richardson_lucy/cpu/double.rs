@@ -9,11 +9,11 @@ use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use ndarray::{Array3, ArrayView3, ArrayViewMut2, Axis as Along};
+use ndarray::{Array3, ArrayViewMut2, Axis as Along};
 use num_complex::Complex64;
 use pellicle_fourier::lanes::Pair;
 use pellicle_fourier::{Fft, Real};
-use pellicle_runtime::{Progress, zeroed};
+use pellicle_runtime::Progress;
 use rayon::prelude::*;
 
 use super::arena::Arena;
@@ -27,12 +27,9 @@ const COLUMNS: usize = 8;
 
 pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error> {
     let Problem { axes: axes @ [depth, rows, columns], iterations, .. } = problem;
-    let object @ [planes, height, width] = axes.each_ref().map(|axis| axis.object.len());
-    let mut estimate: Vec<f32> = zeroed(planes * height * width);
-    estimate.par_chunks_mut(width).enumerate().for_each(|(at, line)| {
-        problem.start_row(depth.object.start + at / height, rows.object.start + at % height, line);
-    });
-    let mut previous = if iterations.accelerate { estimate.clone() } else { Vec::new() };
+    let [planes, height, width] = axes.each_ref().map(|axis| axis.object.len());
+    let mut estimate = problem.start_volume(0);
+    let mut previous = if iterations.accelerate { problem.start_volume(1) } else { Vec::new() };
     let blur = Blur::new(problem)?;
     let mut arena = arena_for(planes * blur.plane())?;
     let work = &mut cast_slice_mut(&mut arena)[..planes * blur.plane()];
@@ -40,8 +37,8 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error
         .map(|column| columns.source_of(column) - columns.object.start)
         .collect();
 
-    for index in 0..iterations.count {
-        progress.report(index, iterations.count)?;
+    for (done, index) in problem.round.indices.clone().enumerate() {
+        progress.report(done, problem.round.indices.len())?;
         blur.update_rows(work, |plane, row, line| {
             line.fill(0.0);
             if rows.extended.contains(&row) {
@@ -79,8 +76,7 @@ pub fn solve(problem: &Problem, progress: Progress) -> Result<Array3<f32>, Error
         }
     }
     drop((arena, blur));
-    let estimate = ArrayView3::from_shape(object, &estimate).expect("the object's voxels");
-    Ok(problem.result(estimate, |value| value))
+    Ok(problem.result_of([&estimate, &previous]))
 }
 
 fn arena_for(values: usize) -> Result<Arena, Error> {

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use ndarray::Array3;
 use pellicle_fourier::lanes::{LANES, Pair};
-use pellicle_runtime::zeroed;
 use rayon::prelude::*;
 
 use crate::richardson_lucy::Problem;
@@ -70,21 +69,14 @@ impl Layout {
         });
     }
 
-    /// The image's part of an estimate.
-    pub fn export(self, estimate: &[Pair], problem: &Problem) -> Array3<f32> {
-        let [depth, rows, columns] = &problem.axes;
-        let (height, width) = (rows.image.len(), columns.image.len());
-        let mut result = zeroed(problem.image.len());
-        let scratch = || vec![[0.0; LANES]; self.strips];
-        result.par_chunks_mut(width).enumerate().for_each_init(scratch, |line, (at, result)| {
-            let plane = depth.image.start - depth.object.start + at / height;
-            let strips = estimate[plane * self.plane()..].chunks(self.length);
-            for (to, strip) in line.iter_mut().zip(strips) {
-                *to = *self.row(strip, rows.image.start + at % height);
+    /// The result, from the volumes of the estimate.
+    pub fn export(self, volumes: &[Pair], problem: &Problem) -> Array3<f32> {
+        let [depth, rows, _] = &problem.axes;
+        problem.result(|volume, plane, row, line| {
+            let strips = &volumes[(volume * depth.object.len() + plane) * self.plane()..];
+            for (to, strip) in line.as_chunks_mut().0.iter_mut().zip(strips.chunks(self.length)) {
+                *to = *self.row(strip, rows.object.start + row);
             }
-            let seen = &line.as_flattened()[columns.image.start - columns.object.start..];
-            result.iter_mut().zip(seen).for_each(|(to, &value)| *to = problem.unscaled(value));
-        });
-        Array3::from_shape_vec(problem.image.dim(), result).expect("as many as the image has")
+        })
     }
 }

@@ -116,6 +116,10 @@ impl File {
         Ok(chain)
     }
 
+    pub fn first_directory(&self) -> Result<Directory, Problem> {
+        Ok(self.directory(self.header.first_ifd_offset)?.0)
+    }
+
     /// The directory at `offset`, and its link to the next.
     pub fn directory(&self, offset: u64) -> Result<(Directory, u64), Problem> {
         let word = self.word();

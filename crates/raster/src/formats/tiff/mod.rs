@@ -14,12 +14,15 @@ mod pixels;
 mod read;
 mod resolution;
 mod roles;
+mod series;
+mod set;
 mod snap;
 mod tag;
 mod write;
 mod ycbcr;
 
 pub use read::open;
+pub use series::{Series, open_series, series_in};
 pub use write::plan;
 
 use tiff_reader::TiffError;

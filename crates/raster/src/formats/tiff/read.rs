@@ -16,8 +16,18 @@ use crate::{Dtype, Metadata, Window, layout};
 
 pub fn open(path: &Path) -> Result<Reader, Problem> {
     let file = Arc::new(File::open(path)?);
-    let mut chain = file.chain()?;
+    let chain = file.chain()?;
     let roles = Roles::of(&file, &chain.directories)?;
+    open_pages(path, file, chain, roles)
+}
+
+/// The pages that have these roles, of a file that may have more.
+pub fn open_pages(
+    path: &Path,
+    file: Arc<File>,
+    mut chain: Chain,
+    roles: Roles,
+) -> Result<Reader, Problem> {
     chain.directories[roles.images[0]].load(&file)?;
     let pages = read_pages(&file, &chain.directories, &roles.images)?;
     let mut description = describe(path, &file, &chain, &roles.images, &pages)?;
@@ -62,7 +72,7 @@ pub fn read_pages(
         if pages.first().is_some_and(|first| !first.pixels.matches(&page.pixels)) {
             return Err(Problem::unsupported(
                 "pages of different sizes or types",
-                "save each series as a file of its own",
+                "name one series, as in FILE:series1, or save each as a file of its own",
             ));
         }
         // Each block has its own entry in a list, so there cannot be more of them than bytes.
@@ -133,7 +143,7 @@ fn in_order<T>(items: Vec<T>, order: Option<&[usize]>) -> Vec<T> {
     order.iter().filter_map(|&index| items[index].take()).collect()
 }
 
-fn read_metadata(directory: &Directory, page: &Page, description: Description) -> Metadata {
+pub fn read_metadata(directory: &Directory, page: &Page, description: Description) -> Metadata {
     /// Corel Draw's code for straight alpha, which libtiff accepts.
     const COREL_ALPHA: u16 = 999;
     let Page { pixels, photometric, .. } = *page;

@@ -4,12 +4,13 @@ mod calibration;
 mod function;
 mod imagej;
 mod luts;
-mod ome;
+pub mod ome;
 mod scanimage;
 mod shaped;
 mod vendors;
 
 pub use function::{Function, look_up};
+pub use shaped::series_starts;
 
 use tiff_reader::{Tag, TagValue};
 
@@ -53,6 +54,7 @@ impl Pages<'_> {
 }
 
 /// How the pages form a stack.
+#[derive(Default)]
 pub struct Description {
     /// The length of each axis before the bands. It may count pages that have no directory.
     pub lengths: Vec<usize>,

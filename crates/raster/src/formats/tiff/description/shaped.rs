@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Arrangement, Description, Outcome, Pages, calibration};
 use crate::error::Problem;
-use crate::formats::tiff::directory::{self, Directory};
+use crate::formats::tiff::directory::{self, Directory, File};
 use crate::formats::tiff::pixels::Pixels;
 use crate::formats::tiff::tag;
 use crate::layout;
@@ -53,7 +53,9 @@ pub fn read(pages: &Pages, description: &mut Description) -> Outcome {
 /// Series of one page each are a stack that was written page by page. Longer ones are not one stack.
 fn check_later_series(pages: &Pages, description: &mut Description) -> Outcome {
     for &index in &pages.indices[1..] {
-        let Some((json, shape)) = later_series(pages, &pages.directories[index]) else { continue };
+        let Some((json, shape)) = later_series(pages.file, &pages.directories[index]) else {
+            continue;
+        };
         let count = lengths_of(&shape, &pages.first.pixels).and_then(layout::product);
         if count != Some(1) && json["truncated"] == true {
             return Err(several_truncated());
@@ -63,10 +65,17 @@ fn check_later_series(pages: &Pages, description: &mut Description) -> Outcome {
     Ok(true)
 }
 
-fn later_series(pages: &Pages, directory: &Directory) -> Option<(Value, Vec<usize>)> {
+/// The places among `indices` at which a series starts.
+pub fn series_starts(file: &File, directories: &[Directory], indices: &[usize]) -> Vec<usize> {
+    (0..indices.len())
+        .filter(|&at| later_series(file, &directories[indices[at]]).is_some())
+        .collect()
+}
+
+fn later_series(file: &File, directory: &Directory) -> Option<(Value, Vec<usize>)> {
     let entries = directory.entries(tag::IMAGE_DESCRIPTION);
     let mut entries = entries.filter(|entry| entry.len() <= MAX_LATER_BYTES).take(2);
-    entries.find_map(|entry| parse(&directory::text(&pages.file.bytes(entry).ok()?)))
+    entries.find_map(|entry| parse(&directory::text(&file.bytes(entry).ok()?)))
 }
 
 fn several_truncated() -> Problem {

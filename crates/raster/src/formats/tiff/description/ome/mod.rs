@@ -1,7 +1,10 @@
 //! OME-XML. It may list several images, and an image's planes may lie in several files.
 
+mod images;
+mod microscope;
 mod read;
 mod write;
 
-pub use read::read;
+pub use images::{Image, Run, Xml};
+pub use read::{is_ome, read};
 pub use write::{pixel_type, write};

@@ -4,32 +4,29 @@ use std::collections::BTreeSet;
 
 use roxmltree::Node;
 
+use super::microscope;
 use crate::formats::gdal::with_xml;
 use crate::formats::tiff::description::{Description, Outcome, Pages, shaped};
 use crate::layout;
-use crate::metadata::{Spacing, Step, xml_text};
-
-const CHANNEL_ATTRIBUTES: [&str; 7] = [
-    "Name",
-    "Color",
-    "Fluor",
-    "ExcitationWavelength",
-    "ExcitationWavelengthUnit",
-    "EmissionWavelength",
-    "EmissionWavelengthUnit",
-];
+use crate::metadata::{Spacing, Stack, Step};
 
 /// The axes of an image, the slowest first.
-type Axes = [(char, usize); 3];
+pub type Axes = [(char, usize); 3];
+
+pub fn is_ome(text: &str) -> bool {
+    text.starts_with('<') && (text.contains("<OME") || text.contains(":OME"))
+}
+
+/// Some writers leave other text after it.
+pub fn trimmed(text: &str) -> &str {
+    text.rfind("OME>").map_or(text, |end| &text[..end + "OME>".len()])
+}
 
 pub fn read(pages: &Pages, description: &mut Description) -> Outcome {
-    let is_own =
-        |text: &&str| text.starts_with('<') && (text.contains("<OME") || text.contains(":OME"));
-    let Some(text) = pages.descriptions().find(is_own) else { return Ok(false) };
+    let Some(text) = pages.descriptions().find(|text| is_ome(text)) else { return Ok(false) };
     // Until the XML shows otherwise. One file of a set may have no more than a link to the XML.
     description.stack.is_ambiguous = true;
-    let text = text.rfind("OME>").map_or(text, |end| &text[..end + "OME>".len()]);
-    with_xml(text, |root| Ok(read_images(root, pages, description))).unwrap_or(Ok(false))
+    with_xml(trimmed(text), |root| Ok(read_images(root, pages, description))).unwrap_or(Ok(false))
 }
 
 fn read_images(root: Node, pages: &Pages, description: &mut Description) -> Outcome {
@@ -60,7 +57,7 @@ fn read_images(root: Node, pages: &Pages, description: &mut Description) -> Outc
 }
 
 /// How the runs of planes name this file.
-enum OwnFile<'a> {
+pub enum OwnFile<'a> {
     Uuid(&'a str),
     Name(&'a str),
     /// It was renamed, so the first file of the set stands for it.
@@ -68,7 +65,7 @@ enum OwnFile<'a> {
 }
 
 impl<'a> OwnFile<'a> {
-    fn find(images: &[Node<'a, '_>], uuid: Option<&'a str>, name: &'a str) -> Self {
+    pub fn find(images: &[Node<'a, '_>], uuid: Option<&'a str>, name: &'a str) -> Self {
         let files = || images.iter().flat_map(|&image| runs(image)).filter_map(file_of);
         let candidates = uuid.map(Self::Uuid).into_iter().chain([Self::Name(name)]);
         let mut found = candidates.filter(|own| files().any(|file| own.is(file)));
@@ -83,22 +80,64 @@ impl<'a> OwnFile<'a> {
         }
     }
 
-    fn holds(&self, run: Node) -> bool {
+    pub fn holds(&self, run: Node) -> bool {
         file_of(run).is_none_or(|file| self.is(file))
     }
 }
 
 /// Each of these puts a run of pages at a place in the stack.
-fn runs<'a, 'input>(image: Node<'a, 'input>) -> impl Iterator<Item = Node<'a, 'input>> {
+pub fn runs<'a, 'input>(image: Node<'a, 'input>) -> impl Iterator<Item = Node<'a, 'input>> {
     image.children().filter(|node| node.has_tag_name("TiffData"))
 }
 
-fn file_of<'a, 'input>(run: Node<'a, 'input>) -> Option<Node<'a, 'input>> {
+pub fn file_of<'a, 'input>(run: Node<'a, 'input>) -> Option<Node<'a, 'input>> {
     run.children().find(|node| node.has_tag_name("UUID"))
 }
 
 fn key_of<'a>(file: Node<'a, '_>) -> Option<&'a str> {
     file.attribute("FileName").or(file.text())
+}
+
+pub fn child<'a, 'input>(element: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
+    element.children().find(|node| node.has_tag_name(name))
+}
+
+/// For pages of so many bands.
+pub fn axes_of(image: Node, bands: usize) -> Option<Axes> {
+    // DimensionOrder names the fastest axis first, and SizeC counts the bands of a page too.
+    let order = image.attribute("DimensionOrder")?.strip_prefix("XY")?;
+    let length = |axis| {
+        let size = number(image, &format!("Size{axis}")).filter(|_| "TZC".contains(axis))?;
+        Some((axis, if axis == 'C' { size.div_ceil(bands) } else { size }))
+    };
+    order.chars().rev().map(length).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// The index in the whole image of a run's first plane, and the most planes that the run has.
+pub fn extent(run: Node, axes: &Axes) -> Option<(usize, usize)> {
+    let count = number(run, "PlaneCount").or(number(run, "NumPlanes")).filter(|&count| count > 0);
+    let count = count.unwrap_or(if number(run, "IFD").is_some() { 1 } else { usize::MAX });
+    let first = axes.iter().try_fold(0, |plane, &(axis, length)| {
+        let index = number(run, &format!("First{axis}")).unwrap_or(0);
+        (index < length).then(|| plane * length + index)
+    })?;
+    Some((first, count))
+}
+
+/// Takes the names and the optics of these channels, and the places of these planes of the image.
+pub fn read_channels(
+    image: Node,
+    axes: &Axes,
+    (channels, planes): (impl Iterator<Item = usize>, &[usize]),
+    stack: &mut Stack,
+) {
+    let all = Vec::from_iter(image.children().filter(|node| node.has_tag_name("Channel")));
+    let own = Vec::from_iter(channels.map(|channel| all.get(channel).copied()));
+    let names = Vec::from_iter(own.iter().map(|&channel| microscope::channel_attributes(channel)));
+    if !own.contains(&None) && names.iter().any(|attributes| !attributes.is_empty()) {
+        stack.channels = names;
+    }
+    stack.microscope = microscope::read(image, axes, &own, planes);
 }
 
 /// The axes are named if the file has every combination of some times and channels, and all of the
@@ -109,15 +148,8 @@ fn read_axes(
     pages: &Pages,
     description: &mut Description,
 ) -> Option<()> {
-    // DimensionOrder names the fastest axis first, and SizeC counts the bands of a page too.
-    let order = image.attribute("DimensionOrder")?.strip_prefix("XY")?;
-    let length = |axis| {
-        let size = number(image, &format!("Size{axis}")).filter(|_| "TZC".contains(axis))?;
-        Some((axis, if axis == 'C' { size.div_ceil(pages.first.pixels.bands) } else { size }))
-    };
-    let axes: Axes =
-        order.chars().rev().map(length).collect::<Option<Vec<_>>>()?.try_into().ok()?;
-    let planes = planes_of_pages(image, own, &axes, pages)?;
+    let axes = axes_of(image, pages.first.pixels.bands)?;
+    let mut planes = planes_of_pages(image, own, &axes, pages)?;
 
     let lengths = axes.map(|(_, length)| length);
     let strides = [lengths[1] * lengths[2], lengths[2], 1];
@@ -141,13 +173,10 @@ fn read_axes(
     let is_whole = own_axes == axes;
     description.is_complete &= is_whole;
 
-    let channels: Vec<_> = image.children().filter(|node| node.has_tag_name("Channel")).collect();
-    let own_channels = &taken[axes.iter().position(|&(axis, _)| axis == 'C')?];
-    let names = own_channels.iter().map(|&channel| channels.get(channel).map(channel_attributes));
-    let names: Vec<_> = names.collect::<Option<_>>()?;
-    let are_known = is_whole || !matches!(own, OwnFile::Renamed(_));
-    if are_known && names.iter().any(|attributes| !attributes.is_empty()) {
-        description.stack.channels = names;
+    if is_whole || !matches!(own, OwnFile::Renamed(_)) {
+        let channels = taken[axes.iter().position(|&(axis, _)| axis == 'C')?].iter().copied();
+        planes.sort_unstable();
+        read_channels(image, &axes, (channels, &planes), &mut description.stack);
     }
     Some(())
 }
@@ -158,14 +187,7 @@ fn planes_of_pages(image: Node, own: &OwnFile, axes: &Axes, pages: &Pages) -> Op
     let mut planes = vec![None; pages.count()];
     let mut placed = 0;
     for run in runs(image).filter(|&run| own.holds(run)) {
-        let directory = number(run, "IFD");
-        let count =
-            number(run, "PlaneCount").or(number(run, "NumPlanes")).filter(|&count| count > 0);
-        let count = count.unwrap_or(if directory.is_some() { 1 } else { usize::MAX });
-        let first = axes.iter().try_fold(0, |plane, &(axis, length)| {
-            let index = number(run, &format!("First{axis}")).unwrap_or(0);
-            (index < length).then(|| plane * length + index)
-        })?;
+        let (directory, (first, count)) = (number(run, "IFD"), extent(run, axes)?);
         let page = pages.indices.partition_point(|&index| index < directory.unwrap_or(0));
         for (slot, plane) in planes[page..].iter_mut().zip(first..total).take(count) {
             *slot = Some(plane);
@@ -181,7 +203,7 @@ fn planes_of_pages(image: Node, own: &OwnFile, axes: &Axes, pages: &Pages) -> Op
 }
 
 /// The default units are the schema's.
-fn spacing(image: Node) -> Spacing {
+pub fn spacing(image: Node) -> Spacing {
     let step = |name: &str, default_unit| {
         let unit = image.attribute(format!("{name}Unit").as_str()).unwrap_or(default_unit);
         Step::new(image.attribute(name)?.trim().parse::<f64>().ok()?.abs(), Some(unit))
@@ -194,12 +216,6 @@ fn spacing(image: Node) -> Spacing {
     }
 }
 
-/// The tag holds ASCII, so all but the plainest characters are written by their numbers.
-fn channel_attributes(channel: &Node) -> String {
-    let attribute = |name| Some(format!(r#" {name}="{}""#, xml_text(channel.attribute(name)?)));
-    CHANNEL_ATTRIBUTES.into_iter().filter_map(attribute).collect()
-}
-
-fn number(element: Node, attribute: &str) -> Option<usize> {
+pub fn number(element: Node, attribute: &str) -> Option<usize> {
     element.attribute(attribute)?.trim().parse().ok()
 }

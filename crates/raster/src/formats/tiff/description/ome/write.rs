@@ -3,7 +3,7 @@
 use crate::Dtype;
 use crate::error::Problem;
 use crate::formats::tiff::description::Arrangement;
-use crate::metadata::{Spacing, Stack, Step, xml_text};
+use crate::metadata::{Microscope, Spacing, Stack, Step, xml_text};
 
 const NAMESPACE: &str = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
 const REMEDY: &str = "name the output .tif or .npy";
@@ -36,7 +36,8 @@ pub fn write(
     let [frames, slices, channels] = ['T', 'Z', 'C'].map(|axis| length_of(axis).unwrap_or(1));
 
     let mut xml = format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?><OME xmlns="{NAMESPACE}"><Image ID="Image:0">"#
+        r#"<?xml version="1.0" encoding="UTF-8"?><OME xmlns="{NAMESPACE}">{}"#,
+        image_start(&stack.microscope)
     );
     xml += &format!(r#"<Pixels ID="Pixels:0" DimensionOrder="XY{order}" Type="{pixel_type}""#);
     for (axis, size) in "XYZCT".chars().zip([columns, rows, slices, channels * band_count, frames])
@@ -55,8 +56,36 @@ pub fn write(
         );
     }
     let pages = frames * slices * channels;
-    xml += &format!(r#"<TiffData IFD="0" PlaneCount="{pages}"/></Pixels></Image></OME>"#);
-    Ok(xml)
+    xml += &format!(r#"<TiffData IFD="0" PlaneCount="{pages}"/>"#);
+    let planes = stack.microscope.planes.iter().filter(|_| stack.microscope.planes.len() == pages);
+    for (page, attributes) in planes.enumerate().filter(|(_, attributes)| !attributes.is_empty()) {
+        let (mut place, mut rest) = ([0; 3], page);
+        for &(axis, length) in axes.iter().rev() {
+            place["ZCT".find(axis).expect("it is one of them")] = rest % length;
+            rest /= length;
+        }
+        let [z, c, t] = place;
+        xml += &format!(r#"<Plane TheZ="{z}" TheC="{c}" TheT="{t}"{attributes}/>"#);
+    }
+    Ok(xml + "</Pixels></Image></OME>")
+}
+
+/// The instrument, and the image up to its pixels.
+fn image_start(
+    Microscope { objective, objective_settings, stage_label, .. }: &Microscope,
+) -> String {
+    let mut xml = r#"<Image ID="Image:0">"#.to_owned();
+    if !objective.is_empty() || !objective_settings.is_empty() {
+        xml = format!(
+            r#"<Instrument ID="Instrument:0"><Objective ID="Objective:0"{objective}/></Instrument>{xml}"#
+        );
+        xml += r#"<InstrumentRef ID="Instrument:0"/>"#;
+        xml += &format!(r#"<ObjectiveSettings ID="Objective:0"{objective_settings}/>"#);
+    }
+    if !stage_label.is_empty() {
+        xml += &format!("<StageLabel{stage_label}/>");
+    }
+    xml
 }
 
 /// The axes longer than 1. Those that OME has no name for take the names that are left: depth, then
