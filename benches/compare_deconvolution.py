@@ -3,7 +3,9 @@
 PELLICLE names the command.
 """
 
+import json
 import sys
+import time
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
@@ -11,6 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 import blurring
 import numpy as np
 from blurring import error, misfit, ours, seam
+from command import peak_bytes, pellicle
 from skimage.restoration import richardson_lucy
 from tables import header, print_parts, row, seconds
 
@@ -85,5 +88,82 @@ def quality():
         )
 
 
+def stopping():
+    """The error of `--iterations auto`, divided by that of the best number. Both are accelerated."""
+    levels = (20, 200, 5000)
+    header("Object and PSF", *(f"{level} photons" for level in levels))
+    for name, psf, truth, clean in blurring.scenes(blurring.blur):
+        cells = []
+        for level in levels:
+            scale = level / clean.max()
+            image = np.random.default_rng(level).poisson(scale * clean).astype("f4")
+            runs = (
+                ours(image, psf, "--accelerate", "--iterations", count)
+                for count in ("auto", 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 65, 100)
+            )
+            auto, *others = (
+                (error(sharp, scale * truth), report["iterations"][0])
+                for sharp, report in runs
+            )
+            best = min(auto, *others)
+            cells.append(f"{auto[0] / best[0]:.2f} ({auto[1]}, {best[1]})")
+        row(name, *cells)
+
+
+def planned(shape, psf, memory):
+    np.lib.format.open_memmap("large.npy", "w+", "u2", shape)
+    np.save("psf.npy", psf)
+    job = ["large.npy", "--psf", "psf.npy", "--psf-as-is", "-o", "sharp.npy", "--json"]
+    return json.loads(pellicle("deconvolve", *job, "--memory", memory, "--dry-run"))
+
+
+def plans():
+    header("Stack", "PSF", "Memory", "Tile", "Guard band", "Exchange", "Work")
+    for shape, size, memory in [
+        ((1000, 2048, 2048), "19x59x59", "4G"),
+        ((100, 2048, 2048), "79x101x101", "4G"),
+        ((600, 512, 512), "19x59x59", "1G"),
+    ]:
+        plan = planned(shape, blurring.wide_field(size), memory)
+        row(
+            " x ".join(map(str, shape)),
+            size.replace("x", " x "),
+            memory,
+            " x ".join(map(str, [plan["tile_planes"], *plan["tile"]])),
+            f"{plan['depth_guard']}, {plan['guard']}",
+            plan["exchange"],
+            f"{plan['work']:.1f}",
+        )
+
+
+def large():
+    """600 x 512 x 512 in one piece and within 1 GiB, on two threads."""
+    header("Memory", "Time", "Peak memory", "Seam, % of the mean")
+    psf = blurring.wide_field("19x59x59")
+    np.save("psf.npy", psf)
+    np.save(
+        "large.npy",
+        np.tile(
+            blurring.observe(blurring.cells, (150, 256, 256), psf)[1].astype("u2"),
+            (4, 2, 2),
+        ),
+    )
+    for memory in ("12G", "1G"):
+        job = [
+            "large.npy",
+            "--psf",
+            "psf.npy",
+            "-o",
+            f"{memory}.npy",
+            "--memory",
+            memory,
+        ]
+        started = time.perf_counter()
+        peak = peak_bytes("deconvolve", *job, "--threads", 2)[0]
+        taken = time.perf_counter() - started
+        error = seam(np.load(f"{memory}.npy"), np.load("12G.npy"))
+        row(memory, f"{taken:.0f} s", f"{peak >> 20} MiB", f"{100 * error:.2g}")
+
+
 if __name__ == "__main__":
-    print_parts(__doc__, speed, quality)
+    print_parts(__doc__, speed, quality, stopping, plans, large)

@@ -704,3 +704,93 @@ fn a_psf_that_leaves_an_edge_dark_gives_what_the_reference_does() {
         .map(|execution| values(run(&counts([1, 30, 30]), &[&psf], &options, &execution).raster));
     assert!(worst_share(&found, &expected) < 1e-4 && worst_share(&on_gpu, &expected) < 1e-4);
 }
+
+/// Beads, and a PSF that is deep, lopsided and as wide as a tile.
+fn deep_scene(shape: (usize, usize, usize)) -> (Array3<f64>, Array3<f64>) {
+    let mut random = fastrand::Rng::with_seed(8);
+    let image = Array3::from_shape_simple_fn(shape, || 100.0 + 400.0 * random.f64().powi(6));
+    let psf = Array3::from_shape_fn((8, 7, 6), |(z, y, x)| {
+        1.0 / (1.0 + (z.abs_diff(3) + 2 * y.abs_diff(3) + x.abs_diff(2) + z / 6) as f64).powi(2)
+    });
+    (image, psf)
+}
+
+/// With the least memory at which the job is not refused, and `spare` bytes more.
+fn in_least_memory(
+    (image, psf): &(Array3<f64>, Array3<f64>),
+    options: &DeconvolveOptions,
+    execution: &Execution,
+    spare: u64,
+) -> Outcome {
+    let (image, psfs) = (Raster::new(image.view()), [Raster::new(psf.view())]);
+    let within = |memory: u64| {
+        let mut options = options.clone();
+        options.memory = Some(memory);
+        deconvolve(&image, &psfs, &options, execution)
+    };
+    let refusal = within(1).unwrap_err().to_string();
+    let least: u64 =
+        refusal.split_once("needs ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
+    within((least << 20) + spare).unwrap()
+}
+
+#[test]
+fn tiles_that_exchange_after_each_iteration_give_the_result_of_one_piece() {
+    let mut scene = deep_scene((40, 30, 34));
+    scene.0[(20, 15, 17)] = f64::NAN;
+    for (edges, accelerate) in [(Edges::Masked, true), (Edges::Zero, false)] {
+        let mut options = with(|options| {
+            (options.iterations, options.psf_as_is) = (4, true);
+            (options.edges, options.accelerate) = (edges, accelerate);
+        });
+        let whole = sharpen(&scene.0, &scene.1, &options);
+        (options.exchange, options.tile) = (Some(1), Some(17));
+        for execution in [on(Backend::Reference), on(Backend::Cpu)].into_iter().chain(gpus().pop())
+        {
+            let tiled = in_least_memory(&scene, &options, &execution, 0);
+            assert!(
+                execution.backend != Backend::Reference || tiled.report.details["depth_guard"] == 4
+            );
+            assert!(
+                worst(&values(tiled.raster), &whole) < 2e-5 * peak(&whole),
+                "{edges} {execution:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn tiles_in_depth_have_no_seams() {
+    let scene = deep_scene((400, 24, 24));
+    let cases =
+        EDGES.map(|edges| (edges, 0)).into_iter().chain([(Edges::Masked, 1), (Edges::Masked, 3)]);
+    for (edges, exchange) in cases {
+        let mut options = with(|options| {
+            (options.iterations, options.psf_as_is, options.edges) = (10, true, edges);
+        });
+        let whole = sharpen(&scene.0, &scene.1, &options);
+        (options.exchange, options.tile) = (Some(exchange), Some(24));
+        let tiled = in_least_memory(&scene, &options, &on(Backend::Cpu), 1 << 20);
+        assert!(tiled.report.details["tile_planes"].as_u64() < Some(400));
+        let allowed = if exchange == 1 { 2e-4 } else { 0.01 } * whole.mean().unwrap();
+        assert!(worst(&values(tiled.raster), &whole) < allowed, "{edges} {exchange}");
+    }
+}
+
+#[test]
+fn auto_iterations_are_nearly_the_best_whatever_the_tiles_and_the_backend() {
+    let psf = gaussian(15, 2.0);
+    let (truth, image) = scene((128, 128), &psf);
+    for accelerate in [false, true] {
+        let with_count =
+            |count| with(|options| (options.iterations, options.accelerate) = (count, accelerate));
+        let errors = (0..16).map(|step| 1.4_f64.powi(step) as usize);
+        let errors = errors.map(|count| error(&sharpen(&image, &psf, &with_count(count)), &truth));
+        let mut options = with_count(DeconvolveOptions::AUTO_ITERATIONS);
+        let auto = run(&image, &[&psf], &options, &on(Backend::Cpu));
+        assert!(error(&values(auto.raster), &truth) < 1.1 * errors.fold(f64::INFINITY, f64::min));
+        options.tile = Some(64);
+        let tiled = run(&image, &[&psf], &options, &optimised()[1]);
+        assert_eq!(tiled.report.details["iterations"], auto.report.details["iterations"]);
+    }
+}

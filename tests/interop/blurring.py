@@ -44,16 +44,22 @@ def cells(shape, random):
     return 20 + 600.0 * (field > 0.6 * field.std())
 
 
+def blur(scene, shape, psf, random=None):
+    """The truth, and its image with no noise."""
+    random = random or np.random.default_rng(1)
+    truth = scene([n + k - 1 for n, k in zip(shape, psf.shape)], random)
+    seen = tuple(slice(k // 2, k // 2 + n) for n, k in zip(shape, psf.shape))
+    return truth[seen], scipy.signal.fftconvolve(truth, psf, "valid").clip(0)
+
+
 def observe(scene, shape, psf, seed=1):
     """The truth, and its image with Poisson noise."""
     random = np.random.default_rng(seed)
-    truth = scene([n + k - 1 for n, k in zip(shape, psf.shape)], random)
-    image = random.poisson(scipy.signal.fftconvolve(truth, psf, "valid").clip(0))
-    seen = tuple(slice(k // 2, k // 2 + n) for n, k in zip(shape, psf.shape))
-    return truth[seen], image.astype(np.float32)
+    truth, light = blur(scene, shape, psf, random)
+    return truth, random.poisson(light).astype(np.float32)
 
 
-def scenes():
+def scenes(observe=observe):
     flat, deep = (256, 256), (24, 192, 192)
     soft = gaussian((19, 19), (3, 3))
     for name, scene, shape, psf in [

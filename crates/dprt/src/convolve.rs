@@ -4,7 +4,8 @@
 use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2, s};
-use pellicle_runtime::{Progress, message};
+use pellicle_runtime::{Progress, message, zeroed};
+use rayon::prelude::*;
 
 use crate::{Backend, Error, Integer, MAX_N, cpu, cuda, range_of, reference, rtl};
 
@@ -22,10 +23,41 @@ pub enum Mode {
     Circular,
 }
 
+/// An image of integers of any type, so that it need not be copied. Its values must be below 2^63.
+pub trait Plane: Sync {
+    /// Its rows and columns.
+    fn size(&self) -> [usize; 2];
+    /// The smallest range that has its values and 0.
+    fn range(&self) -> RangeInclusive<i128>;
+    /// Fills `line` from a row, from the column `first` on.
+    fn read(&self, row: usize, first: usize, line: &mut [i64]);
+}
+
+impl<T: Integer> Plane for ArrayView2<'_, T> {
+    fn size(&self) -> [usize; 2] {
+        self.dim().into()
+    }
+
+    fn range(&self) -> RangeInclusive<i128> {
+        range_of(self.view())
+    }
+
+    fn read(&self, row: usize, first: usize, line: &mut [i64]) {
+        match self.row(row).to_slice() {
+            Some(values) => {
+                line.iter_mut().zip(&values[first..]).for_each(|(to, value)| *to = value.wide())
+            }
+            None => (first..).zip(line).for_each(|(column, to)| *to = self[(row, column)].wide()),
+        }
+    }
+}
+
 /// An image and a kernel, ready to be convolved.
 #[derive(Clone, Copy)]
 pub struct Convolution<'a> {
-    image: ArrayView2<'a, i64>,
+    image: &'a dyn Plane,
+    /// The least and the greatest of its values and 0.
+    extremes: (i128, i128),
     /// Flipped, for a correlation.
     kernel: ArrayView2<'a, i64>,
     /// Where the wanted part starts in the full result, and its size, for rows and for columns.
@@ -36,14 +68,14 @@ pub struct Convolution<'a> {
 impl<'a> Convolution<'a> {
     /// Refuses shapes that give no result.
     pub fn new(
-        image: ArrayView2<'a, i64>,
+        image: &'a dyn Plane,
         kernel: ArrayView2<'a, i64>,
         mode: Mode,
         correlate: bool,
     ) -> Result<Self, Error> {
-        let ((rows, columns), (high, wide)) = (image.dim(), kernel.dim());
+        let ([rows, columns], (high, wide)) = (image.size(), kernel.dim());
         let sizes = format!("the image is {rows} x {columns} and the kernel {high} x {wide}");
-        if image.is_empty() || kernel.is_empty() {
+        if rows == 0 || columns == 0 || kernel.is_empty() {
             return Err(Error::input(format!("{sizes}: both need pixels")));
         }
         if high.max(wide) > MAX_N {
@@ -65,6 +97,7 @@ impl<'a> Convolution<'a> {
         };
         Ok(Self {
             image,
+            extremes: image.range().into_inner(),
             kernel: if correlate { kernel.slice_move(s![..;-1, ..;-1]) } else { kernel },
             spans: [span(rows, high), span(columns, wide)],
             wraps: mode == Mode::Circular,
@@ -85,7 +118,7 @@ impl<'a> Convolution<'a> {
         if self.wraps { (0, 0) } else { (place(0), place(1)) }
     }
 
-    /// Computes the result in a 32-bit or 64-bit type that can represent [`convolution_range`].
+    /// Computes the result in a 32-bit or 64-bit type that can represent its [range](Self::range).
     pub fn run<S: Integer>(
         &self,
         backend: Backend,
@@ -95,48 +128,108 @@ impl<'a> Convolution<'a> {
             Backend::Reference => {
                 Ok(reference::convolve(self, progress)?.mapv(|sum| S::wrapped(sum as i64)))
             }
+            Backend::Cpu(_) | Backend::Cuda(_) if self.is_better_swapped() => {
+                let mut image = Array2::zeros(self.image.size());
+                for (row, mut line) in image.outer_iter_mut().enumerate() {
+                    self.image.read(row, 0, line.as_slice_mut().expect("it is in standard layout"));
+                }
+                let (extremes, spans) = (self.kernel.range().into_inner(), self.spans);
+                Convolution {
+                    image: &self.kernel,
+                    extremes,
+                    kernel: image.view(),
+                    spans,
+                    wraps: false,
+                }
+                .run(backend, progress)
+            }
             Backend::Cpu(isa) => cpu::convolve(self, isa, progress),
-            Backend::Cuda(gpu) => cuda::convolve(&self.with_the_smaller_as_kernel(), gpu, progress),
+            Backend::Cuda(gpu) => cuda::convolve(self, gpu, progress),
             Backend::Rtl(core) => Ok(rtl::convolve(self, core, progress)?.mapv(S::wrapped)),
         }
     }
 
-    /// Swaps the operands if that makes the kernel smaller, for a backend whose time grows with its
-    /// area.
-    fn with_the_smaller_as_kernel(self) -> Self {
-        let commutes = !self.wraps && self.image.len() < self.kernel.len();
-        if commutes { Self { image: self.kernel, kernel: self.image, ..self } } else { self }
+    /// The values that the result can reach; it saturates at the ends of `i128`.
+    pub fn range(&self) -> RangeInclusive<i128> {
+        let (min, max) = self.extremes;
+        let (minimum, maximum) = self.kernel.fold((0i128, 0i128), |(minimum, maximum), &weight| {
+            let (a, b) = (min * i128::from(weight), max * i128::from(weight));
+            (minimum.saturating_add(a.min(b)), maximum.saturating_add(a.max(b)))
+        });
+        minimum..=maximum
     }
 
-    pub(crate) fn image(&self) -> ArrayView2<'a, i64> {
-        self.image
+    /// The time grows with the kernel's area, and the operands commute unless the image wraps.
+    fn is_better_swapped(&self) -> bool {
+        !self.wraps && self.image.size().iter().product::<usize>() < self.kernel.len()
+    }
+
+    pub(crate) fn pixels(&self) -> RangeInclusive<i128> {
+        self.extremes.0..=self.extremes.1
     }
 
     pub(crate) fn kernel(&self) -> ArrayView2<'a, i64> {
         self.kernel
     }
 
+    /// Along an axis: the shortest cyclic convolution of the whole operands in which nothing wraps into the result, and
+    /// where the result starts in it.
+    pub(crate) fn whole_window(&self, axis: usize) -> Option<(usize, usize)> {
+        let ((start, length), image) = (self.spans[axis], self.image.size()[axis]);
+        let full = image + self.kernel.shape()[axis] - 1;
+        (!self.wraps).then_some(((start + length).max(full - start).max(image), start))
+    }
+
     /// The pixel that meets the kernel's first sample for the result's (y, x).
     pub(crate) fn pixel(&self, y: isize, x: isize) -> i64 {
-        self.image_index(0, y).zip(self.image_index(1, x)).map_or(0, |at| self.image[at])
+        let mut pixel = [0];
+        self.read_row(y, x, &mut pixel);
+        pixel[0]
     }
 
-    fn image_index(&self, axis: usize, place: isize) -> Option<usize> {
-        let (index, size) =
-            (place + self.spans[axis].0 as isize, self.image.shape()[axis] as isize);
-        match (0..size).contains(&index) {
-            true => Some(index as usize),
-            false => self.wraps.then(|| index.rem_euclid(size) as usize),
+    /// All pixels that the result depends on, row by row, and then zeros up to `length`.
+    pub(crate) fn window<S: Integer>(
+        &self,
+        length: usize,
+        convert: impl Fn(i64) -> S + Sync,
+    ) -> Vec<S> {
+        let ((rows, columns), (high, wide)) = (self.shape(), self.kernel.dim());
+        let (mut window, stride) = (zeroed(length), columns + wide - 1);
+        let lines = window.par_chunks_mut(stride).take(rows + high - 1).enumerate();
+        lines.for_each_init(
+            || vec![0; stride],
+            |line, (y, row)| {
+                self.read_row(y as isize + 1 - high as isize, 1 - wide as isize, line);
+                row.iter_mut().zip(line).for_each(|(to, value)| *to = convert(*value));
+            },
+        );
+        window
+    }
+
+    /// Fills `line` with the [pixels](Self::pixel) from (y, x) on. Returns false if the row lies outside the image.
+    pub(crate) fn read_row(&self, y: isize, x: isize, mut line: &mut [i64]) -> bool {
+        let [rows, columns] = self.image.size().map(|side| side as isize);
+        let (y, mut x) = (y + self.spans[0].0 as isize, x + self.spans[1].0 as isize);
+        if !self.wraps && !(0..rows).contains(&y) {
+            line.fill(0);
+            return false;
         }
+        while !line.is_empty() {
+            x = if self.wraps { x.rem_euclid(columns) } else { x };
+            let run = if x < 0 {
+                -x
+            } else if x < columns {
+                columns - x
+            } else {
+                isize::MAX
+            };
+            let part = line.split_off_mut(..line.len().min(run as usize)).expect("it is that long");
+            match (0..columns).contains(&x) {
+                true => self.image.read(y.rem_euclid(rows) as usize, x as usize, part),
+                false => part.fill(0),
+            }
+            x += part.len() as isize;
+        }
+        true
     }
-}
-
-/// The values that a convolution of these two can reach; it saturates at the ends of `i128`.
-pub fn convolution_range(image: ArrayView2<i64>, kernel: ArrayView2<i64>) -> RangeInclusive<i128> {
-    let (min, max) = range_of(image).into_inner();
-    let (minimum, maximum) = kernel.fold((0i128, 0i128), |(minimum, maximum), &weight| {
-        let (a, b) = (min * i128::from(weight), max * i128::from(weight));
-        (minimum.saturating_add(a.min(b)), maximum.saturating_add(a.max(b)))
-    });
-    minimum..=maximum
 }

@@ -1,8 +1,8 @@
-//! The discrete periodic Radon transform (DPRT), its inverse, and exact convolution through it.
+//! The discrete periodic Radon transform (DPRT), its inverse, and exact convolution.
 //!
 //! For a prime N, the DPRT sums an N x N image along N + 1 directions of periodic lines. That takes
 //! about N^3 additions, or O(N^2 log N) by FFT. It turns a 2-D circular convolution into N + 1 1-D
-//! ones.
+//! ones, which is how the hardware convolves.
 //!
 //! `reference.rs` has the formulas, and `cpu/` and `cuda/` the optimised versions. The files beside
 //! them check the input and pass it to a [`Backend`].
@@ -25,7 +25,7 @@ use pellicle_fixed::{modular_inverse, next_prime};
 use pellicle_gpu::Gpu;
 use pellicle_runtime::{Isa, Progress};
 
-pub use convolve::{Convolution, Mode, convolution_range};
+pub use convolve::{Convolution, Mode, Plane};
 pub use cpu::adds_bytes;
 pub use float::{forward_float, inverse_float};
 pub use integer::{Integer, range_of};

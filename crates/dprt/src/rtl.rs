@@ -3,10 +3,9 @@
 //! The kernel is split into blocks and the result into tiles. Each pair is one frame, of which the
 //! part that did not wrap around is kept.
 
-use ndarray::{Array2, ArrayView2, Zip, s};
+use ndarray::{Array2, Zip, s};
 use pellicle_runtime::Progress;
 
-use crate::cpu::blocks::best_block;
 use crate::{Convolution, Datapath, Error, range_of};
 
 pub fn convolve(
@@ -19,11 +18,8 @@ pub fn convolve(
     let n = core.convolution_side(reach[0].max(reach[1]))?;
     let block = [0, 1].map(|axis| best_block(n, size[axis], kernel.shape()[axis]));
     let tile = block.map(|block| n + 1 - block);
-    let range = |values: ArrayView2<i64>| {
-        let (min, max) = range_of(values).into_inner();
-        min as i64..=max as i64
-    };
-    let (pixels, weights) = (range(job.image()), range(kernel));
+    let [pixels, weights] =
+        [job.pixels(), range_of(kernel)].map(|range| *range.start() as i64..=*range.end() as i64);
 
     let (blocks, tiles) = (corners(kernel.dim().into(), block), corners(size, tile));
     let mut result = Array2::<i64>::zeros(size);
@@ -58,4 +54,10 @@ pub fn convolve(
 fn corners(whole: [usize; 2], piece: [usize; 2]) -> Vec<[usize; 2]> {
     let across = |top| (0..whole[1]).step_by(piece[1]).map(move |left| [top, left]);
     (0..whole[0]).step_by(piece[0]).flat_map(across).collect()
+}
+
+/// The width of a block of the kernel that needs the fewest pairs of block and tile on one axis.
+fn best_block(n: usize, result: usize, kernel: usize) -> usize {
+    let pairs = |&block: &usize| kernel.div_ceil(block) * result.div_ceil(n - block + 1);
+    (1..=kernel.min(n)).min_by_key(pairs).expect("a kernel has a sample")
 }

@@ -75,7 +75,7 @@ impl Strided {
         let (shape, [down, across]) = (window.shape(), self.strides());
         let corner = window.rows.start * down + window.columns.start * across;
         let starts = Vec::from_iter(window.planes.iter().map(|&plane| self.start_of(plane)));
-        let mut samples = bytemuck::zeroed_vec(shape.iter().product());
+        let mut samples = pellicle_runtime::zeroed(shape.iter().product());
         if across == 1 {
             let together = if down == shape[2] { shape[1] } else { 1 };
             for (index, stretch) in samples.chunks_mut(together * shape[2]).enumerate() {

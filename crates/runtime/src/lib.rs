@@ -27,6 +27,7 @@ pub use lanes::{only_if, sum_of_pairs};
 pub use memory::{
     PROCESS_BYTES, address_space_left, available_memory, catch_out_of_memory, declare_last_resort,
     keep_freed_memory, release_freed_memory, require_memory, total_memory, zeroed,
+    zeroed_for_writing,
 };
 pub use message::{Message, Spelling};
 pub use process::{WaitError, poll, run};

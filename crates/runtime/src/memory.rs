@@ -120,6 +120,27 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     values
 }
 
+/// [`zeroed`], for values that will all be added to soon. The system maps their pages in one call, where it would
+/// otherwise fault twice on each: to read it, and to write it.
+#[allow(unsafe_code)]
+pub fn zeroed_for_writing<T: Zeroable>(len: usize) -> Vec<T> {
+    let mut values = zeroed::<T>(len);
+    #[cfg(target_os = "linux")]
+    {
+        const PAGE: usize = 4096;
+        // Larger arrays are in huge pages, which are better left to the threads that use them.
+        const MAX_BYTES: usize = 32 << 20;
+        let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), size_of_val(&values[..]));
+        let skipped = start.align_offset(PAGE);
+        if (64 * PAGE..=MAX_BYTES).contains(&bytes) {
+            let bytes = (bytes - skipped) / PAGE * PAGE;
+            // SAFETY: the range lies within `values`, and this advice changes no contents. It may fail harmlessly.
+            unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_POPULATE_WRITE) };
+        }
+    }
+    values
+}
+
 /// Gives the system back what the allocator has kept, which would count as used.
 #[allow(unsafe_code)]
 pub fn release_freed_memory() {

@@ -106,3 +106,19 @@ fn the_result_widens_to_64_bits_and_is_then_refused() {
     );
     assert!(run(array![[u32::MAX, 3]]).unwrap_err().to_string().contains("more than 64 bits"));
 }
+
+/// The CPU's FFT and the GPU's number-theoretic transform share nothing.
+#[test]
+fn two_large_images_give_the_same_sums_by_both_transforms() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut noise = |shape| Array2::from_shape_simple_fn(shape, || random.i32(-1 << 23..1 << 23));
+    let (image, kernel) = (noise((100, 104)), noise((96, 99)));
+    let overlap = &image.slice(ndarray::s![..96, ..99]).mapv(i64::from) * &kernel.mapv(i64::from);
+    let (image, kernel) = (Raster::new(image), Raster::new(kernel));
+    let run = |execution: &Execution| {
+        convolve(&image, &kernel, &options(Mode::Full, true), execution).unwrap()
+    };
+    let expected = run(&on(Backend::Cpu)).raster;
+    assert_eq!(integers(&expected)[(95, 98)], overlap.sum());
+    assert!(optimised().iter().all(|execution| run(execution).raster == expected));
+}

@@ -92,6 +92,16 @@ mod with_mpi {
     }
 
     #[test]
+    fn ranks_exchange_overlaps_with_the_files_or_without() {
+        let sandbox = sandbox_with(&[4, 80, 100]);
+        sandbox.succeeds(&format!("{JOB} threads.tif --exchange 3"));
+        fs::create_dir(sandbox.path("elsewhere")).unwrap();
+        let groups: [&[&str]; 2] = [&["-n", "2"], &["-n", "1", "-wdir", "elsewhere"]];
+        let report = report(mpirun(&sandbox, &groups, &format!("{JOB} out.tif --exchange 3")));
+        assert!(same_bytes(&sandbox, "out.tif", "threads.tif") && report["exchange"] == 3);
+    }
+
+    #[test]
     fn ranks_claim_the_gpus_first_and_then_the_cores() {
         let sandbox = sandbox_with(&[3, 40, 60]);
         sandbox.succeeds(&format!("{JOB} threads.tif"));

@@ -141,7 +141,7 @@ fn a_killed_job_is_resumed_with_only_its_unfinished_and_spoilt_tiles() {
     is_refused_after_its_plan(
         &sandbox,
         &format!("{} out.tif --resume", job.replace("20", "40")),
-        "give --tile 20",
+        "leave out --tile",
     );
 
     // As after a power cut: a tile is in the journal but not on the disk, and the last line is torn.
@@ -393,6 +393,14 @@ fn bad_input() {
         ("in.tif --psf psf.tif --offset nan", "--offset NaN"),
         ("in.tif --psf psf.tif --backend rtl", "no rtl backend"),
         ("in.tif --psf absent.tif", "no such file"),
+        ("in.tif --psf psf.tif --na 1.2", "--na is for computing a PSF"),
+        ("in.tif --psf psf.tif --exchange 1 --edges periodic", "leave out --exchange"),
+        (
+            "in.tif --na 1.2 --voxel 90",
+            "(--index), the emitted wavelength (--wavelength), the size of a voxel",
+        ),
+        ("flat.npy --na 1 --index 1.3 --voxel 90 --wavelength 500,600", "has 2 values"),
+        ("flat.npy --na 1 --index 1.3 --voxel 90 --wavelength 500 --pinhole 1", "(--excitation)"),
     ] {
         is_refused(&sandbox, &format!("deconvolve {arguments} -o out.npy"), 1, cause);
     }
@@ -436,4 +444,57 @@ fn bands_that_are_stored_one_after_another_may_be_slices() {
         sandbox.succeeds(&format!("deconvolve in.tif --psf {name}.tif --psf-as-is -o {name}.npy"));
     }
     assert!(same_bytes(&sandbox, "in.npy", "bands.npy"));
+}
+
+#[test]
+fn a_killed_job_that_exchanges_overlaps_resumes_with_its_own_tiles() {
+    let sandbox = sandbox_with(&[2, 4, 160, 160]);
+    let job = "deconvolve in.tif --psf psf.tif --threads 1 --iterations 60 --accelerate -o";
+    let tiles = "--tile 80 --exchange 2";
+    sandbox.succeeds(&format!("{job} whole.tif {tiles}"));
+    for is_spoilt in [false, true] {
+        let mut child = under_way(&sandbox, sandbox.command(&format!("{job} out.tif {tiles}")));
+        let journal = sandbox.path("out.tif.resume/journal");
+        while fs::read_to_string(&journal).unwrap().lines().count() < 14 {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        if is_spoilt {
+            fs::remove_file(sandbox.path("out.tif.resume/estimate")).unwrap();
+        }
+        let report = sandbox.json(&format!("{job} out.tif"));
+        assert!(report["exchange"] == 2 && report["tiles"] == 8, "{report}");
+        assert!(is_spoilt || report["resumed_tiles"].as_u64() >= Some(12), "{report}");
+        assert!(
+            same_bytes(&sandbox, "out.tif", "whole.tif")
+                && !sandbox.path("out.tif.resume").exists()
+        );
+    }
+}
+
+#[test]
+fn a_batch_computes_its_psfs_passes_a_bad_file_and_skips_what_is_finished() {
+    let sandbox = sandbox_with(&[5, 30, 40]);
+    sandbox.save("other.npy", floats(&sandbox, "psf.tif"));
+    fs::write(sandbox.path("bad.tif"), "not an image").unwrap();
+    let optics = format!("{OPTICS} --voxel 600x130x130 --iterations auto");
+    let job = format!("deconvolve in.tif bad.tif other.npy {optics} -o out");
+    for skipped in [0, 2] {
+        let done = sandbox.run(&format!("{job} --json"));
+        let report: serde_json::Value =
+            serde_json::from_str(done.stdout.lines().next().unwrap()).unwrap();
+        assert!(done.status == Some(1) && report["skipped"] == skipped, "{report}");
+        assert_eq!(report["failures"][0]["input"], "bad.tif");
+    }
+    let alone = sandbox.succeeds(&format!("deconvolve in.tif {optics} -o alone.tif"));
+    assert!(
+        alone.stderr.contains("born-wolf, NA 1.2, 520 nm, index 1.33, 9 x "),
+        "{}",
+        alone.stderr
+    );
+    assert!(
+        same_bytes(&sandbox, "alone.tif", "out/in.sharp.tif")
+            && sandbox.path("out/other.sharp.npy").exists()
+    );
 }

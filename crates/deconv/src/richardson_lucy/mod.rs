@@ -92,8 +92,7 @@ pub(crate) fn advance(
     let [planes, rows, columns] = round.kept.each_ref().map(Range::len);
     let shape = (if round.goes_on { iterations.volumes() * planes } else { planes }, rows, columns);
     let round = Round { start: round.start.map(ArrayView3::reborrow), ..round };
-    let problem = Problem::new(image.view(), psf, boundary, iterations)
-        .map(|problem| pellicle_runtime::with!(problem, round));
+    let problem = Problem::new(image.view(), psf, boundary, iterations, Some(round));
     match problem {
         Some(problem) if problem.is_layered() => Err(Error::input(message!(
             "the image's range is over {MAX_F64_RANGE:e}, which tiles that exchange their overlaps cannot hold: give ",
@@ -113,7 +112,7 @@ pub(crate) fn prediction_errors(
     is_enough: fn(&[f64]) -> bool,
     (isa, progress): (Isa, Progress),
 ) -> Result<Vec<f64>, Error> {
-    let Some(problem) = Problem::new(image.view(), psf, boundary, iterations) else {
+    let Some(problem) = Problem::new(image.view(), psf, boundary, iterations, None) else {
         return Ok(Vec::new());
     };
     cpu::prediction_errors(&problem, held_out, is_enough, isa, progress)
@@ -132,7 +131,12 @@ pub fn richardson_lucy(
     progress: Progress,
 ) -> Result<Array3<f32>, Error> {
     let solve = |image: ArrayView3<f32>, progress: Progress| {
-        solve_layer(Problem::new(image, psf, boundary, iterations), image.dim(), backend, progress)
+        solve_layer(
+            Problem::new(image, psf, boundary, iterations, None),
+            image.dim(),
+            backend,
+            progress,
+        )
     };
     let (mut sharp, mut accurate_above) = solve(image, progress)?;
     let mut remaining = progress;

@@ -41,12 +41,13 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    /// `None` if the image has no light.
+    /// With no `round`, it is all the iterations. `None` if the image has no light.
     pub fn new(
         image: ArrayView3<'a, f32>,
         psf: &'a Psf,
         boundary: Boundary,
         iterations: Iterations,
+        round: Option<Round<'a>>,
     ) -> Option<Self> {
         let (planes, rows, columns) = image.dim();
         let (peak, has_gaps) = peak_and_gaps(image);
@@ -54,7 +55,8 @@ impl<'a> Problem<'a> {
             return None;
         }
         let mut start = CowArray::from(image);
-        for along in [2, 1, 0].into_iter().filter(|_| has_gaps) {
+        let is_start = round.as_ref().is_none_or(|round| round.start.is_none());
+        for along in [2, 1, 0].into_iter().filter(|_| has_gaps && is_start) {
             start.lanes_mut(Along(along)).into_iter().for_each(fill_gaps);
         }
         let exponent = (peak.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as i32 - 127;
@@ -70,7 +72,12 @@ impl<'a> Problem<'a> {
         let floor = floor * peak;
         let kept = axes.each_ref().map(Axis::seen);
         Some(Self {
-            round: Round { indices: 0..iterations.count, start: None, kept, goes_on: false },
+            round: round.unwrap_or(Round {
+                indices: 0..iterations.count,
+                start: None,
+                kept,
+                goes_on: false,
+            }),
             image,
             start,
             scale,

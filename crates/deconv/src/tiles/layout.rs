@@ -25,10 +25,10 @@ pub struct Wishes {
 }
 
 /// The width of guard band that hides the seams of a PSF of this radius. Edge effects spread like diffusion, with the
-/// square root of the iterations. The factors keep the seams of bright beads, blurred by a disc or a line, within 1% of
+/// square root of the iterations. The factor keeps the seams of bright beads, blurred by a disc or a line, within 1% of
 /// the mean.
-fn guard_for(radius: f64, iterations: f64, is_exchanged: bool) -> usize {
-    (radius * (if is_exchanged { 0.25 } else { 1.0 } + 0.75 * iterations.sqrt())).ceil() as usize
+fn guard_for(radius: f64, iterations: f64) -> usize {
+    (radius * (1.0 + 0.75 * iterations.sqrt())).ceil() as usize
 }
 
 impl Job {
@@ -64,7 +64,7 @@ impl Job {
         let lateral = (extents[1].0.max(extents[2].0), extents[1].1.max(extents[2].1));
         for (along, cut) in self.cuts.iter_mut().enumerate() {
             let (radius, reach) = if along == 0 { extents[0] } else { lateral };
-            let guard = guard_for(radius, effect, exchange > 0);
+            let guard = guard_for(radius, effect);
             let guard = match exchange {
                 0 => guard,
                 1 => reach,

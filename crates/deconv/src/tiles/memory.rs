@@ -4,6 +4,9 @@ use super::Job;
 use super::cut::{AxisTiling, Span};
 use crate::richardson_lucy::{Footprint, axes, bytes, product};
 
+/// glibc maps blocks of over 32 MiB, and a tile of bytes is a quarter of its floats.
+const MAX_RETAINED_BYTES: f64 = (128 << 20) as f64;
+
 impl AxisTiling {
     /// The longest span for each kind of its two ends, among the tiles or among their parts.
     fn distinct_spans(&self, of_parts: bool) -> Vec<Span> {
@@ -41,13 +44,15 @@ impl Job {
             for psf in &self.psfs {
                 let object = product(axes(shape, psf, boundary).map(|axis| axis.object.len()));
                 let own = bytes(shape, psf, boundary, self.iterations, footprint);
-                most = most.max(own + exchanged * object);
+                // Only the first round fills the gaps of a copy of the image, and it does not iterate.
+                let unfilled = if self.exchange > 0 { 4.0 * product(shape) } else { 0.0 };
+                most = most.max(own + exchanged * object - unfilled);
             }
         }
         // A part that wraps around the image is copied, and several parts are accumulated.
         let has_parts = bands > 1 || self.nodes() > 1;
         // The allocator may retain a second buffer of the tile's size, from type conversion or the
-        // result.
-        2.0 * read + most + if has_parts { read + core } else { 0.0 }
+        // result. One that is large goes back to the system.
+        read + read.min(MAX_RETAINED_BYTES) + most + if has_parts { read + core } else { 0.0 }
     }
 }

@@ -5,7 +5,7 @@
 //! group. So each direction starts with the tile that reads the same part of the group's first row,
 //! and a block of directions then reads from the L1 cache.
 
-use pellicle_runtime::{Isa, VectorKernel};
+use pellicle_runtime::{Isa, VectorKernel, zeroed_for_writing};
 use rayon::prelude::*;
 
 use super::rays::Rows;
@@ -30,7 +30,7 @@ impl BytePlane {
         let n = x.n;
         // An odd number of cache lines per row spreads a group over the cache's sets.
         let stride = (n + TILE_VECTORS * isa.bytes()).next_multiple_of(CACHE_LINE) | CACHE_LINE;
-        let mut bytes = vec![0; stride * x.rows.len()];
+        let mut bytes = zeroed_for_writing(stride * x.rows.len());
         bytes.par_chunks_mut(stride).zip(&x.rows).with_min_len(GROUP_ROWS).for_each(|(to, row)| {
             to.iter_mut().zip(*row).for_each(|(to, &value)| *to = byte(value));
             to[row.len()..n].fill(byte(T::default()));

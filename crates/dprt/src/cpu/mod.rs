@@ -5,7 +5,6 @@
 //! picks the cheaper.
 
 mod adding;
-pub(crate) mod blocks;
 mod bytes;
 mod convolve;
 mod fourier;
@@ -14,7 +13,7 @@ mod rays;
 use std::ops::RangeInclusive;
 
 use ndarray::{Array2, ArrayView2};
-use pellicle_runtime::{Cancelled, Isa, Progress};
+use pellicle_runtime::{Cancelled, Isa, Progress, zeroed_for_writing};
 use rayon::prelude::*;
 
 pub use bytes::inverse_of_bytes;
@@ -33,7 +32,7 @@ pub fn forward<P: Integer>(
 ) -> Result<Array2<P::Sum>, Cancelled> {
     let image = image.as_standard_layout();
     let rows = Rows::of_image(image.view(), n);
-    let mut sums = vec![P::Sum::default(); (n + 1) * n];
+    let mut sums = zeroed_for_writing((n + 1) * n);
     let (rays, row_sums) = sums.split_at_mut(n * n);
     rays::exact(&rows, pixels, rays, isa, progress)?;
     row_sums.par_iter_mut().zip(&rows.rows).for_each(|(sum, row)| *sum = total(*row));
@@ -50,7 +49,7 @@ pub fn inverse<S: Integer>(
 ) -> Result<Inverse, Cancelled> {
     let (transform, n) = (transform.as_standard_layout(), transform.ncols());
     let rows = Rows::of_transform(transform.view());
-    let mut values = vec![0i64; n * n];
+    let mut values = zeroed_for_writing(n * n);
     rays::exact(&rows, sums, &mut values, isa, progress)?;
     Ok(divide_ray_sums(values, transform.view(), totals_agree))
 }

@@ -148,10 +148,19 @@ impl Digits {
     }
 }
 
+/// From here on, and for 2^51 on either side, the last place of a float is a unit.
+const WHOLE: f64 = (3u64 << 51) as f64;
+
 /// Rounds a value below 2^51 without the library call that `round` is on baseline x86-64.
-fn nearest(value: f64) -> i64 {
-    const UNIT_IN_LAST_PLACE: f64 = (3u64 << 51) as f64;
-    (value + UNIT_IN_LAST_PLACE).to_bits() as i64 - UNIT_IN_LAST_PLACE.to_bits() as i64
+#[inline(always)]
+pub fn nearest(value: f64) -> i64 {
+    (value + WHOLE).to_bits() as i64 - WHOLE.to_bits() as i64
+}
+
+/// Converts a value below 2^51 in a way that AVX2 vectorises.
+#[inline(always)]
+pub fn exactly(value: i64) -> f64 {
+    f64::from_bits(WHOLE.to_bits().wrapping_add_signed(value)) - WHOLE
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
-//! Convolution by the direct sum.
+//! Convolution by the direct sum, or by the [number-theoretic transform](super::ntt) if that is cheaper.
 
-use ndarray::{Array2, Zip, s};
+use ndarray::{Array2, s};
 use pellicle_gpu::kernels::ROWS_A_THREAD;
 use pellicle_gpu::{Gpu, Grid, launch};
 use pellicle_runtime::Progress;
 
-use super::additions_per_launch;
+use super::{additions_per_launch, ntt};
 use crate::cpu::table;
 use crate::{Convolution, Error, Integer};
 
@@ -15,6 +15,10 @@ pub fn convolve<S: Integer>(
     gpu: &Gpu,
     progress: Progress,
 ) -> Result<Array2<S>, Error> {
+    let terms = job.shape().0 as f64 * job.shape().1 as f64 * job.kernel().len() as f64;
+    if ntt::cost(job).is_some_and(|cost| cost < terms * if S::BITS > 32 { 4.0 } else { 1.0 }) {
+        return ntt::convolve(job, gpu, progress);
+    }
     let name = match S::BITS {
         32 => "correlate_32",
         64 => "correlate_64",
@@ -26,13 +30,7 @@ pub fn convolve<S: Integer>(
         [around, kernel, shape].map(|(rows, columns)| memory.take::<S>(rows * columns))
     })?;
 
-    let mut pixels = Array2::from_elem(around, S::default());
-    Zip::indexed(&mut pixels).par_for_each(|(y, x), pixel| {
-        let back = |at: usize, side: usize| at as isize + 1 - side as isize;
-        *pixel = S::wrapped(job.pixel(back(y, kernel.0), back(x, kernel.1)));
-    });
-    window.write(pixels.as_slice().expect("standard layout"))?;
-    drop(pixels);
+    window.write(&job.window(around.0 * around.1, S::wrapped))?;
     let flipped = job.kernel().slice_move(s![..;-1, ..;-1]);
     weights.write(&Vec::from_iter(flipped.iter().map(|&weight| S::wrapped(weight))))?;
 

@@ -2,6 +2,7 @@
 //! sums, which `kernels/dprt.cu` computes in N^3 additions.
 
 mod convolve;
+mod ntt;
 mod rays;
 
 use std::ops::RangeInclusive;

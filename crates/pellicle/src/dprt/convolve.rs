@@ -1,5 +1,5 @@
-use ndarray::ArrayD;
-use pellicle_dprt::{Backend, Convolution, Integer, convolution_range};
+use ndarray::{ArrayD, ArrayViewD};
+use pellicle_dprt::{Backend, Convolution, Integer, Plane};
 use pellicle_job::planes::{Stack, plane};
 use pellicle_job::{Reporting, Resources};
 use pellicle_runtime::{Progress, require_memory};
@@ -8,7 +8,7 @@ use super::input::Input;
 use super::{ConvolveOptions, Mode, execute};
 use crate::{Dtype, Error, Execution, Outcome, Raster, Samples};
 
-/// Computes the exact convolution or correlation of integers, using the DPRT.
+/// Computes the exact convolution or correlation of integers.
 ///
 /// The kernel has one plane, or as many as the image. The result has 32-bit samples if they cannot overflow, and
 /// otherwise 64-bit ones. It is signed unless both inputs are unsigned.
@@ -40,6 +40,8 @@ pub fn convolve(
             stack.planes()
         )));
     }
+    // No result has narrower samples than this.
+    stack.resized(stack.size, size_of::<u32>())?;
     let (input, taps) = (Input::of(image)?, Input::of(kernel)?);
     let signed = input.samples.dtype().is_signed() || taps.samples.dtype().is_signed();
     let progress = execution.reporter();
@@ -51,14 +53,28 @@ pub fn convolve(
     };
 
     execute(execution, |backend, report| {
-        let pixels = whole_numbers(&input.samples, &stack, "image")?;
+        let converted;
+        let planes = match &*input.samples {
+            Samples::U8(pixels) => planes_of(pixels.view(), &stack),
+            Samples::I8(pixels) => planes_of(pixels.view(), &stack),
+            Samples::U16(pixels) => planes_of(pixels.view(), &stack),
+            Samples::I16(pixels) => planes_of(pixels.view(), &stack),
+            Samples::U32(pixels) => planes_of(pixels.view(), &stack),
+            Samples::I32(pixels) => planes_of(pixels.view(), &stack),
+            Samples::I64(pixels) => planes_of(pixels.view(), &stack),
+            others => {
+                converted = whole_numbers(others, &stack, "image")?;
+                planes_of(converted.view(), &stack)
+            }
+        };
         let weights = whole_numbers(&taps.samples, &kernels, "kernel")?;
         let (mut jobs, mut min, mut max) = (Vec::new(), 0, 0);
-        for index in 0..stack.planes() {
-            let (image, kernel) = (plane(pixels.view(), index), plane(weights.view(), index));
-            let range = convolution_range(image, kernel);
+        for (index, image) in planes.iter().enumerate() {
+            let job =
+                Convolution::new(&**image, plane(weights.view(), index), mode, options.correlate)?;
+            let range = job.range();
             (min, max) = (min.min(*range.start()), max.max(*range.end()));
-            jobs.push(Convolution::new(image, kernel, mode, options.correlate)?);
+            jobs.push(job);
         }
         let within = |lower: i128, upper: i128| lower <= min && max <= upper;
         let sums: Samples = match signed {
@@ -88,6 +104,10 @@ pub fn convolve(
         let metadata = image.metadata.for_new_values().with_origin_at(row, column);
         Ok(Raster::new(sums).with_metadata(metadata))
     })
+}
+
+fn planes_of<'a, T: Integer>(pixels: ArrayViewD<'a, T>, stack: &Stack) -> Vec<Box<dyn Plane + 'a>> {
+    (0..stack.planes()).map(|index| Box::new(plane(pixels.clone(), index)) as _).collect()
 }
 
 fn run<S: Integer>(

@@ -1,4 +1,4 @@
-//! The discrete periodic Radon transform, its inverse, and exact convolution through it.
+//! The discrete periodic Radon transform, its inverse, and exact convolution.
 //!
 //! For an N x N image f, with N prime and indices modulo N:
 //!

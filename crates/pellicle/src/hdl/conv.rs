@@ -121,7 +121,8 @@ impl ConvCore {
         let mut vectors = vec![vector(Frame::Image, noise(pixels), vec![0; size.0 * size.1])];
         for (frame, kernel, image) in pairs.into_iter().take(if is_large { 1 } else { 3 }) {
             let correlate = frame == Frame::Correlate;
-            let job = Convolution::new(image.view(), kernel.view(), mode, correlate)?;
+            let pixels = image.view();
+            let job = Convolution::new(&pixels, kernel.view(), mode, correlate)?;
             let sums = job.run::<i64>(Backend::Cpu(Isa::best()), Progress::none())?;
             let output = sums.iter().map(|&value| sum.wrap(value.into()) as i64).collect();
             vectors

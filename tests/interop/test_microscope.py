@@ -1,0 +1,227 @@
+"""PSFs against psfmodels, and OME files as tifffile and ome-types write and read them."""
+
+import json
+import os
+import subprocess
+import uuid
+from pathlib import Path
+
+import blurring
+import numpy as np
+import ome_types
+import psfmodels
+import pytest
+import tifffile
+from command import pellicle
+from numpy.testing import assert_array_equal
+
+RANDOM = np.random.default_rng(1)
+OBJECTIVE = """<Instrument ID="Instrument:0"><Objective ID="Objective:0" LensNA="0.3"/>
+<Objective ID="Objective:1" LensNA="1.4" Immersion="Oil"/></Instrument>"""
+VOXEL = 'PhysicalSizeX="0.1" PhysicalSizeY="100" PhysicalSizeYUnit="nm" PhysicalSizeZ="0.25"'
+WIDE = 'EmissionWavelength="0.461" EmissionWavelengthUnit="&#181;m"'
+CONFOCAL = 'EmissionWavelength="520" ExcitationWavelength="488" AcquisitionMode="SpinningDiskConfocal"'
+OPTICS = ["--na", 1.4, "--index", 1.515, "--voxel", "250x100x100"]
+
+
+def ome(body, own=""):
+    return f'<?xml version="1.0"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"{own}>{body}</OME>'
+
+
+def image(number, runs, channels=(WIDE, CONFOCAL)):
+    """Of 2 x 6 x 40 x 48."""
+    listed = "".join(
+        f'<Channel ID="Channel:{number}:{c}" SamplesPerPixel="1" {text}/>'
+        for c, text in enumerate(channels)
+    )
+    planes = "".join(
+        f'<Plane TheZ="{z}" TheT="0" TheC="{c}" PositionX="{number}.5" PositionZ="{10 * c + z}"/>'
+        for z in range(6)
+        for c in range(2)
+    )
+    return f"""<Image ID="Image:{number}"><ObjectiveSettings ID="Objective:1"/>
+<StageLabel Name="A &amp; {number}" X="7"/><Pixels ID="Pixels:{number}" DimensionOrder="XYZCT" Type="uint16"
+SizeX="48" SizeY="40" SizeZ="6" SizeC="2" SizeT="1" {VOXEL}>{listed}{runs}{planes}</Pixels></Image>"""
+
+
+def save(name, planes, xml):
+    tifffile.imwrite(
+        name, planes, description=xml, metadata=None, photometric="minisblack"
+    )
+
+
+def stack():
+    return RANDOM.poisson(300, (2, 6, 40, 48)).astype("u2")
+
+
+def expected(data):
+    """From a bare array, with the optics as options."""
+    results = []
+    for channel, light in zip(
+        data,
+        (["--wavelength", 461], ["--wavelength", 520, "--excitation", 488]),
+        strict=True,
+    ):
+        np.save("bare.npy", channel)
+        pellicle("deconvolve", "bare.npy", *OPTICS, *light, "-o", "bare.out.npy")
+        results.append(np.load("bare.out.npy"))
+    return np.array(results)
+
+
+def check(path, data, number=0):
+    np.testing.assert_allclose(tifffile.imread(path), expected(data), rtol=1e-4)
+    written = ome_types.from_tiff(path, validate=True)
+    (own,) = written.images
+    assert own.stage_label.name == f"A & {number}"
+    assert written.instruments[0].objectives[0].lens_na == 1.4
+    places = {
+        (one.the_c, one.the_z): (one.position_x, one.position_z)
+        for one in own.pixels.planes
+    }
+    assert places == {(c, z): (number + 0.5, 10 * c + z) for c, z in np.ndindex(2, 6)}
+
+
+def refusal(*arguments):
+    command = [os.environ["PELLICLE"], "deconvolve", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode in (1, 2)
+    return done.stderr
+
+
+def test_full_metadata_needs_no_option():
+    data, whole = stack(), '<TiffData PlaneCount="12"/>'
+    save("in.ome.tif", data, ome(OBJECTIVE + image(0, whole)))
+    pellicle("deconvolve", "in.ome.tif", "-o", "out.ome.tif")
+    check("out.ome.tif", data)
+    for second, cause in [
+        ("", "wavelength of channel 2"),
+        (WIDE + ' AcquisitionMode="STED"', "STED"),
+    ]:
+        save("in.ome.tif", data, ome(OBJECTIVE + image(0, whole, (WIDE, second))))
+        assert cause in refusal("in.ome.tif", "-o", "out.ome.tif")
+
+
+@pytest.mark.parametrize("holder", ["each", "first", "companion"])
+@pytest.mark.parametrize("planes", [1, 6])
+def test_a_set_is_one_image_whichever_of_its_files_are_named(holder, planes):
+    data = stack()
+    names = [f"set_{k}.ome.tif" for k in range(12 // planes)]
+    ids = [uuid.uuid4().urn for _ in range(13)]
+    runs = "".join(
+        f'<TiffData FirstC="{k * planes // 6}" FirstZ="{k * planes % 6}" IFD="0" PlaneCount="{planes}">'
+        f'<UUID FileName="{name}">{ids[k]}</UUID></TiffData>'
+        for k, name in enumerate(names)
+    )
+    body, master = (
+        OBJECTIVE + image(0, runs),
+        {"first": names[0], "companion": "set.companion.ome"}.get(holder),
+    )
+    for k, (name, own) in enumerate(
+        zip(names, data.reshape(-1, planes, 40, 48), strict=True)
+    ):
+        link = f'<BinaryOnly MetadataFile="{master}" UUID="{ids[0 if holder == "first" else 12]}"/>'
+        save(
+            name,
+            own,
+            ome(body if master in (None, name) else link, f' UUID="{ids[k]}"'),
+        )
+    if holder == "companion":
+        Path(master).write_text(ome(body, f' UUID="{ids[12]}"'))
+    for inputs in ([names[-1]], names, [master or names[0]]):
+        pellicle("deconvolve", *inputs, "-o", "out.ome.tif")
+        check("out.ome.tif", data)
+    assert "would overwrite an input" in refusal(names[0], "-o", names[1])
+    os.remove(names[1])
+    assert names[1] in refusal(names[0] + ":series1", "-o", "out.ome.tif")
+
+
+def test_each_series_is_deconvolved_alone():
+    data = [stack(), stack()]
+    images = "".join(
+        image(k, f'<TiffData IFD="{12 * k}" PlaneCount="12"/>') for k in range(2)
+    )
+    save("wells.ome.tif", np.array(data), ome(OBJECTIVE + images))
+    assert "give -o a folder" in refusal("wells.ome.tif", "-o", "out.ome.tif")
+    report = json.loads(pellicle("deconvolve", "wells.ome.tif", "-o", "out/", "--json"))
+    assert len(report["results"]) == 2
+    for k in range(2):
+        check(f"out/wells_series{k + 1}.sharp.ome.tif", data[k], k)
+    pellicle("deconvolve", "wells.ome.tif:series2", "-o", "second.ome.tif")
+    check("second.ome.tif", data[1], 1)
+
+
+@pytest.mark.parametrize("is_ome", [False, True])
+def test_tifffiles_series_may_differ_in_shape(is_ome):
+    data = [stack()[0], stack()[0, :5, :30].astype("f4")]
+    with tifffile.TiffWriter("two.tif", ome=is_ome) as file:
+        for one in data:
+            file.write(one, metadata={"axes": "ZYX"})
+    psf = blurring.gaussian((3, 5, 5), (1, 1, 1))
+    results = [blurring.ours(one, psf)[0] for one in data]
+    pellicle("deconvolve", "two.tif", "--psf", "psf.npy", "-o", "{name}.npy")
+    for k, result in enumerate(results):
+        assert_array_equal(np.load(f"two_series{k + 1}.npy"), result)
+
+
+def model(*options):
+    pellicle(
+        "psf",
+        "--wavelength",
+        520,
+        "--index",
+        1.515,
+        "--voxel",
+        "100x30x30",
+        "--size",
+        "41x61x61",
+        *options,
+        "-o",
+        "psf.npy",
+    )
+    psf = np.load("psf.npy")
+    return psf / psf.max()
+
+
+@pytest.mark.parametrize(
+    "na, index, depth",
+    [(1.4, 1.515, 0), (1.25, 1.33, 10), (1.4, 1.33, 5), (1.4, 1.47, 30)],
+)
+def test_gibson_lanni_is_that_of_psfmodels(na, index, depth):
+    def theirs(z, nx):
+        optics = {"NA": na, "wvl": 0.52, "ns": index, "pz": depth, "dxy": 0.03}
+        return psfmodels.make_psf(z, nx, model="scalar", normalize=True, **optics)
+
+    z = depth + np.arange(-2, 2 + depth / 2, 0.005)
+    focus = z[theirs(z, 3)[:, 1, 1].argmax()]
+    expected = theirs(focus + 0.1 * np.arange(-20, 21), 61)
+    options = ["--na", na, "--sample-index", index]
+    assert abs(model(*options, "--depth", depth) - expected).max() < 0.02
+    assert abs(model(*options, "--depth", -depth)[::-1] - expected).max() < 0.02
+
+
+@pytest.mark.parametrize("pinhole", [0.5, 1, 2])
+def test_the_confocal_model_is_that_of_psfmodels(pinhole):
+    optics = {
+        "NA": 1.4,
+        "ex_wvl": 0.488,
+        "em_wvl": 0.52,
+        "ns": 1.515,
+        "dxy": 0.03,
+        "dz": 0.1,
+    }
+    expected = psfmodels.confocal_psf(
+        41, 61, pinhole_au=pinhole, model="scalar", **optics
+    )
+    found = model(
+        "--na",
+        1.4,
+        "--model",
+        "confocal",
+        "--excitation",
+        488,
+        "--pinhole",
+        pinhole,
+        "--sample-index",
+        1.515,
+    )
+    assert abs(found - expected / expected.max()).max() < 0.02
