@@ -3,7 +3,8 @@ function sharp = deconvolve(image, psf, varargin)
 % Here 'axes' may also start with the rows and columns, as in 'YXC' for colour.
 %
 % Options:
-%   'iterations': The number of iterations. More give a sharper and noisier result. The default is ('iterations', 20).
+%   'iterations': The number of iterations. More give a sharper and noisier result. It is from 1 to 100,000, or auto,
+%       which stops each channel before it fits the noise. The default is ('iterations', 20).
 %   'edges': What lies beyond the image: more of the object, darkness, or the image repeated. One of masked, zero,
 %       periodic. The default is ('edges', 'masked').
 %   'accelerate': Extrapolates each step, so that 30 iterations do the work of over 100 plain ones.
@@ -19,11 +20,27 @@ function sharp = deconvolve(image, psf, varargin)
 %       default it comes from the metadata.
 %   'psf_voxel': The size of the PSF's voxels, in the same form. If both sizes are known, the PSF is resampled to the
 %       image's.
-%   'tile': The longest side of a tile. By default it is the longest that fits the memory.
+%   'model': The model of the PSF, where none is given. By default it is confocal if the metadata says so, and otherwise
+%       born-wolf. One of born-wolf, gaussian, gibson-lanni, confocal.
+%   'na': The numerical aperture of the objective. By default it comes from the metadata.
+%   'wavelength': The emitted wavelength in nanometres, for all channels or for each. By default it comes from the
+%       metadata.
+%   'index': The refractive index of the immersion medium. By default it comes from the metadata.
+%   'sample_index': The refractive index of the specimen, such as 1.33 for water, if it differs from the immersion's.
+%       From 1 to 4.
+%   'depth': How far the middle of the stack lies from the coverslip, in micrometres. Give it as negative if the planes
+%       run towards the coverslip. By default the stack starts at the coverslip. From -500 to 500. It needs
+%       'sample_index'.
+%   'excitation': The wavelength that excites a confocal image, in nanometres, for all channels or for each. By default
+%       it comes from the metadata.
+%   'pinhole': The diameter of the confocal pinhole, in Airy units. By default it is 1. From 0.01 to 20.
+%   'tile': The longest side of a tile across the image. By default it is the longest that fits the memory.
 %   'guard': The width of the guard band that is deconvolved with each tile and then discarded. By default it is wide
 %       enough to hide the seams.
+%   'exchange': The iterations after which the tiles exchange their overlaps, or 0 for none. By default it is what takes
+%       the least work, and 0 if the tile or the guard band is given.
 %   'memory': The memory that each process may use, such as 500M or 8G. An image that is already in memory does not
-%       count. By default the tiles are chosen to fit 4 GiB.
+%       count. By default it is half of the machine's, divided among the ranks on it.
 %   'backend': What does the work. One of auto, reference, cpu, cuda. The default is ('backend', 'auto').
 %   'threads': The number of threads. By default all cores are used.
 %   'instructions': The vector instructions of the CPU backend. By default they are the widest that the CPU has. One of
