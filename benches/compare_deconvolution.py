@@ -93,13 +93,32 @@ def stopping():
     levels = (20, 200, 5000)
     header("Object and PSF", *(f"{level} photons" for level in levels))
     for name, psf, truth, clean in blurring.scenes(blurring.blur):
+        # The stacks are cropped, to save time.
+        crop = np.s_[:, :112, :112] if clean.ndim == 3 else np.s_[:]
+        truth, clean = truth[crop], clean[crop]
         cells = []
         for level in levels:
             scale = level / clean.max()
             image = np.random.default_rng(level).poisson(scale * clean).astype("f4")
             runs = (
                 ours(image, psf, "--accelerate", "--iterations", count)
-                for count in ("auto", 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 65, 100)
+                for count in (
+                    "auto",
+                    1,
+                    2,
+                    3,
+                    4,
+                    6,
+                    9,
+                    13,
+                    19,
+                    28,
+                    42,
+                    65,
+                    100,
+                    160,
+                    400,
+                )
             )
             auto, *others = (
                 (error(sharp, scale * truth), report["iterations"][0])

@@ -7,6 +7,7 @@ import urllib.request
 from pathlib import Path
 
 import h5py
+import microscope
 import numpy as np
 import pytest
 import satellite
@@ -135,6 +136,12 @@ def pictures():
         images | dict.fromkeys(["nw", "ne", "sw", "se"], bead[4])
     ).items():
         tifffile.imwrite(f"{name}.tif", image)
+    microscope.save(
+        "stack.ome.tif",
+        microscope.stack(),
+        microscope.ome(microscope.OBJECTIVE + microscope.image(0, "<TiffData/>")),
+    )
+    shutil.copy("stack.ome.tif", "wells.ome.tif")
     shutil.move(satellite.landsat((50, 60)), "LC08_MTL.txt")
     bands = np.stack([satellite.counts((50, 60), n) for n in range(3)])
     satellite.save("sentinel2.tif", bands)

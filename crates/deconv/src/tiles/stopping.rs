@@ -17,8 +17,8 @@ const PLANES: usize = 48;
 const CANDIDATES: usize = 5;
 const HELD_OUT: u64 = 8;
 /// The most accelerated iterations, and the most plain ones.
-const MAX_ACCELERATED: usize = 100;
-const MAX_PLAIN: usize = 1000;
+const MAX_ACCELERATED: usize = 400;
+const MAX_PLAIN: usize = 5000;
 
 /// When to stop.
 #[derive(Clone, Copy, Debug)]
@@ -132,7 +132,10 @@ impl Job {
             |errors| errors.len() > 5 + best(errors) * 3 / 2,
             (isa, progress),
         )?;
-        let accelerated = best(&errors).max(1);
+        // The prediction is best a little after the object is if that is soon, and a little before if it is late.
+        let best = best(&errors) as f64;
+        let accelerated = (best * (0.75 + best / 300.0).min(1.25)).round() as usize;
+        let accelerated = accelerated.clamp(1, MAX_ACCELERATED);
         let count = match self.iterations.accelerate {
             true => accelerated,
             false => (trial.unaccelerated(accelerated).round() as usize).min(MAX_PLAIN),

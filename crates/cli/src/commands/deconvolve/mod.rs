@@ -142,6 +142,7 @@ fn describe_estimate(estimate: &Estimate) -> String {
     } = *estimate;
     let mut text = format!("{tiles} {} of ", if tiles == 1 { "tile" } else { "tiles" });
     text += &match depth_guard {
+        0 if work == 1.0 => format!("{rows} x {columns}"),
         0 => format!("{rows} x {columns} with a guard band of {guard} pixels"),
         _ => format!(
             "{planes} x {rows} x {columns} with a guard band of {guard} pixels and {depth_guard} planes"
