@@ -15,6 +15,7 @@ import tifffile
 from command import pellicle
 from microscope import OBJECTIVE, WIDE, image, ome, save, stack
 from numpy.testing import assert_array_equal
+from scipy.ndimage import gaussian_filter
 
 OPTICS = ["--na", 1.4, "--index", 1.515, "--voxel", "250x100x100"]
 
@@ -96,6 +97,15 @@ def test_a_set_is_one_image_whichever_of_its_files_are_named(holder, planes):
         pellicle("deconvolve", *inputs, "-o", "out.ome.tif")
         check("out.ome.tif", data)
     assert "would overwrite an input" in refusal(names[0], "-o", names[1])
+    kept = Path(names[1]).read_bytes()
+    Path(names[1]).write_bytes(kept.replace(ids[1].encode(), ids[12][::-1].encode()))
+    assert "another acquisition" in refusal(names[0], "-o", "out.ome.tif")
+    Path(names[1]).write_bytes(kept)
+    if holder == "companion":
+        for aperture in ("1.4", "1.2"):
+            Path(master).write_text(ome(body.replace('"1.4"', f'"{aperture}"')))
+            report = json.loads(pellicle("deconvolve", names[0], "-o", "all/", "--json"))
+            assert report["skipped"] == 0
     os.remove(names[1])
     assert names[1] in refusal(names[0] + ":series1", "-o", "out.ome.tif")
 
@@ -126,6 +136,53 @@ def test_tifffiles_series_may_differ_in_shape(is_ome):
     pellicle("deconvolve", "two.tif", "--psf", "psf.npy", "-o", "{name}.npy")
     for k, result in enumerate(results):
         assert_array_equal(np.load(f"two_series{k + 1}.npy"), result)
+
+
+def test_a_thumbnail_and_a_stopped_acquisition_keep_their_optics():
+    data = stack()[0]
+    whole = image(0, '<TiffData PlaneCount="6"/>', [WIDE]).replace('C="2"', 'C="1"')
+    small = image(1, '<TiffData IFD="6"/>', [WIDE]).replace('C="2"', 'C="1"')
+    small = small.replace('X="48" SizeY="40" SizeZ="6"', 'X="8" SizeY="8" SizeZ="1"')
+    save("in.ome.tif", data, ome(OBJECTIVE + whole + small))
+    tifffile.imwrite("in.ome.tif", data[0, :8, :8], append="force", metadata=None)
+    pellicle("deconvolve", "in.ome.tif", "-o", "out.npy")
+    np.testing.assert_allclose(np.load("out.npy"), expected([data, data])[0], rtol=1e-4)
+    save("in.ome.tif", data[:5], ome(OBJECTIVE + whole))
+    assert "--axes ZYX" in refusal("in.ome.tif:series1", "-o", "out.npy")
+    pellicle("deconvolve", "in.ome.tif", "--axes", "ZYX", "-o", "out.npy")
+    short = expected([data[:5], data[:5]])[0]
+    np.testing.assert_allclose(np.load("out.npy"), short, rtol=1e-4)
+
+
+def test_exchanging_tiles_agree_around_a_hole():
+    data = np.tile(stack()[0], (4, 1, 1)) * np.linspace(1, 3, 48, dtype="f4")
+    data[6:18, 8:32, 10:40] = np.nan
+    psf = blurring.gaussian((5, 5, 5), (1, 1, 1))
+    whole, tiled = (
+        blurring.ours(data, psf, "--iterations", 6, *tiles)[0]
+        for tiles in ([], ["--tile", 16, "--exchange", 1])
+    )
+    measured = np.isfinite(data)
+    np.testing.assert_allclose(tiled[measured], whole[measured], rtol=1e-3)
+
+
+def test_auto_is_not_misled_by_hot_pixels_or_a_blank_frame():
+    random, psf = np.random.default_rng(1), blurring.gaussian((17, 17), (2, 2))
+    truth = gaussian_filter((random.random((128, 128)) > 0.99) * 30.0, 0.8) + 0.5
+    clean = random.poisson(gaussian_filter(truth, 2) * 600).astype("u2")
+    hot = clean.copy()
+    hot.flat[random.integers(0, hot.size, 30)] = 20000
+    np.save("psf.npy", psf)
+
+    def chosen(data, axes):
+        np.save("in.npy", data)
+        options = ["--psf", "psf.npy", "--accelerate", "--iterations", "auto", "--json"]
+        said = pellicle("deconvolve", "in.npy", *options, "--axes", axes, "-o", "o.npy")
+        return json.loads(said)["iterations"][0]
+
+    count = chosen(clean, "YX")
+    assert count > 10 and chosen([clean, 0 * clean, clean], "TYX") == count
+    assert chosen(hot, "YX") == pytest.approx(count, rel=0.25)
 
 
 def model(*options):

@@ -48,7 +48,7 @@ pub const JOBS: &[Job] = &[
         interferometry::oqm,
     ),
     Job::new("deconvolve", NO_CORE, of_arrays::<DeconvolveOptions>, deconvolution::deconvolve),
-    Job::new("psf", CPU_ONLY, PsfOptions::specs, deconvolution::psf),
+    Job::new("psf", CPU_ONLY, || [PsfOptions::specs(), of_tiffs()].concat(), deconvolution::psf),
     Job::new("spectral reflectance", NO_CORE, || product("reflectance"), spectral::compute),
     Job::new("spectral composite", NO_CORE, || product("composite"), spectral::compute),
     Job::new("spectral index", NO_CORE, || product("index"), spectral::compute),
@@ -122,6 +122,10 @@ fn of_arrays<O: Options>() -> Vec<Spec> {
 
 fn raw_files() -> Vec<Spec> {
     RawOptions::specs().into_iter().map(Spec::for_files).collect()
+}
+
+fn of_tiffs() -> Vec<Spec> {
+    RawOptions::specs().into_iter().filter(|spec| spec.is_for_files).collect()
 }
 
 /// The options that apply to one product.

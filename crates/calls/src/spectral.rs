@@ -1,7 +1,7 @@
 //! Multispectral products.
 
 use pellicle::spectral::{Angle, Scene, SceneOptions, SpectralOptions};
-use pellicle::{Dtype, Error, Execution, Raster};
+use pellicle::{Dtype, Error, Execution, Raster, Value};
 
 use crate::{Answer, Request};
 
@@ -20,8 +20,8 @@ pub fn compute(mut request: Request, execution: &Execution) -> Result<Answer, Er
             *angle = Some(Angle::Grid(Raster::new(grid.samples.convert(Dtype::F64)?).into()));
         }
     }
-    let scene = match request.given.path("path") {
-        Some(path) => Scene::open(path, &about)?,
+    let scene = match request.given.get("path") {
+        Some(paths) => Scene::open_bands(paths.items().iter().map(Value::to_string), &about)?,
         None => Scene::new(request.array("scene")?, &about)?,
     };
     Ok(request.answer_with(pellicle::spectral::compute(&scene, &options, execution)?))

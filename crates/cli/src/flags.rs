@@ -54,7 +54,7 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
             .chain(core.map(|spec| spec.under("Options of the core")))
             .collect()
     };
-    match words {
+    let mut specs = match words {
         ["verify", "dprt"] => with_core("dprt forward"),
         ["verify", "unwrap"] => with_core("unwrap"),
         ["verify", "oqm" | "deconvolve"] => RawOptions::specs(),
@@ -89,7 +89,11 @@ fn specs_of(words: &[&str]) -> Vec<Spec> {
             ],
         ),
         _ => Job::named(&words.join(" ")).map(Job::specs).unwrap_or_default(),
+    };
+    if matches!(words, ["verify" | "view", ..]) {
+        specs.retain(|spec| !["compress", "cog"].contains(&spec.name));
     }
+    specs
 }
 
 /// Adds the flags to `command`, which follows these `words`, and to the commands below it whose names are wanted.

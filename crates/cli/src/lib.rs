@@ -108,6 +108,9 @@ pub fn run(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u
     if let Err(why) = pellicle_runtime::threads::current_count() {
         return console.finish(Err(why.into()));
     }
+    if let Err(failure) = outputs::check_compression(&matches, given) {
+        return console.finish(Err(failure));
+    }
     let outcome: Result<(), Failure> = match command {
         Command::Dprt(command) => commands::dprt::run(command, given, &console),
         Command::Unwrap(arguments) => commands::unwrap::run(&arguments, given, &console),

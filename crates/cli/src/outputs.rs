@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use clap::ArgMatches;
 use pellicle::{Dtype, Raster, RawOptions};
 use pellicle_raster::{Staged, check_output, companions, real_path, split_band, stage};
+use pellicle_runtime::options::Given;
 
 use crate::console::{Console, Failure};
 
@@ -50,6 +52,28 @@ pub fn check_names<'a>(
         check_output(path)?;
     }
     Ok(())
+}
+
+/// Refuses the options of a TIFF if no file that is named as an output is one.
+pub fn check_compression(mut matches: &ArgMatches, given: &Given) -> Result<(), Failure> {
+    while let Some((_, below)) = matches.subcommand() {
+        matches = below;
+    }
+    let Some(flag) = ["cog", "compress"].into_iter().find(|name| given.get(name).is_some()) else {
+        return Ok(());
+    };
+    let output = matches.try_get_one::<PathBuf>("output").ok().flatten();
+    let is_file = |path: &&PathBuf| {
+        path.extension().is_some() && !path.is_dir() && check_output(path).is_ok()
+    };
+    let is_tiff = |path: &Path| has_extension(path, &["tif", "tiff", "gtiff", "btf", "tf8", "tf2"]);
+    let others = ["components", "field_map"].into_iter().filter_map(|name| given.path(name));
+    match output.filter(is_file) {
+        Some(path) if !others.chain([path.as_path()]).any(is_tiff) => Err(Failure::Usage(format!(
+            "--{flag} is for a TIFF, and {path:?} is not one: name it .tif, or leave out --{flag}"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Checks that the format can hold floats. `what` names them in the error.

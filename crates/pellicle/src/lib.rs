@@ -30,8 +30,8 @@ pub use pellicle_job::{
     Backend, Execution, GpuReport, Instructions, Outcome, Report, RtlOptions, Simulator,
 };
 pub use pellicle_raster::{
-    Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, Staged, num_complex, read,
-    read_with, stage, write, write_with,
+    Compression, Dtype, Error as RasterError, Metadata, Raster, RawOptions, Samples, Staged,
+    num_complex, read, read_with, stage, write, write_with,
 };
 pub use pellicle_runtime::{Error, ErrorKind, Message, Spelling, Value};
 pub use serde_json;

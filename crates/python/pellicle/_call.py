@@ -130,7 +130,7 @@ def call(
     """Runs a job, and returns the results by name and the report."""
     _REPORT.set({})
     given = [(name, _readable(name, one)) for name, one in arrays if one is not None]
-    if options.get("path") is not None:
+    if isinstance(options.get("path"), str | os.PathLike):
         os.stat(options["path"])  # For FileNotFoundError and its kin.
     results, said = _native.call(job, given, _as_json(options))
     report = json.loads(said)

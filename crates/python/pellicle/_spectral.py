@@ -1,6 +1,7 @@
 """Products of multispectral scenes.
 
-A scene is an array of (bands, rows, columns), or the path of a Landsat MTL file or a GeoTIFF.
+A scene is an array of (bands, rows, columns), the path of a product or a GeoTIFF, or a list of
+the paths of its bands.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from ._options import (
 )
 
 Band = int | str
-Scene = ArrayLike | Path
+Scene = ArrayLike | Path | Sequence[Path]
 
 
 @with_help(ReflectanceOptions)
@@ -110,9 +111,15 @@ def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -
             arrays.append((name, filled(options.pop(name), np.nan)))
     if isinstance(scene, str | os.PathLike):
         options["path"] = scene
+    elif isinstance(scene, list | tuple) and _are_paths(scene):
+        options["path"] = list(scene)
     else:
         arrays.append(("scene", filled(scene, np.nan)))
     result = one(f"spectral {product}", arrays, **options)
     if product == "composite" or options.get("picture"):
         return np.moveaxis(result, 0, -1)
     return masked_like(result, scene)
+
+
+def _are_paths(items: Sequence[object]) -> bool:
+    return bool(items) and all(isinstance(item, str | os.PathLike) for item in items)

@@ -43,30 +43,73 @@ pub(crate) enum Problem {
     Damaged(String),
     Truncated,
     NoWidth,
-    WrongWidth { len: u64, width: usize, samples: String, remedy: Message },
+    WrongWidth {
+        len: u64,
+        width: usize,
+        samples: String,
+        remedy: Message,
+    },
     WrongByteOrder(Message),
     UnknownBands,
     NotComplexFloats,
     NoLayerType,
-    WrongType { described: String, len: u64 },
+    WrongType {
+        described: String,
+        len: u64,
+    },
     InDataFile(PathBuf, Box<Problem>),
     UnknownRawType(String),
     HeaderTaken(PathBuf),
     SidecarTaken(PathBuf),
     InSidecar(PathBuf, Box<Problem>),
     BadField(String),
-    WrongLength { described: String, len: u64 },
-    Unsupported { what: String, remedy: &'static str },
+    WrongLength {
+        described: String,
+        len: u64,
+    },
+    Unsupported {
+        what: String,
+        remedy: &'static str,
+    },
     NotAnImage(Vec<usize>),
-    TooLarge { shape: Vec<usize>, dtype: String, max_gib: u64 },
+    TooLarge {
+        shape: Vec<usize>,
+        dtype: String,
+        max_gib: u64,
+    },
     CannotHold(String),
-    OutOfRange { value: String, dtype: String, range: String },
-    ComplexToReal { from: String, to: String },
+    OutOfRange {
+        value: String,
+        dtype: String,
+        range: String,
+    },
+    ComplexToReal {
+        from: String,
+        to: String,
+    },
     UnknownDtype(String),
-    OtherDtype { found: String, wanted: String },
-    NoSuchBand { wanted: String, choices: String },
-    NoSuchDataset { what: String, choices: Vec<String> },
-    NoSuchSeries { count: usize },
+    OtherDtype {
+        found: String,
+        wanted: String,
+    },
+    NoSuchBand {
+        wanted: String,
+        choices: String,
+    },
+    NoSuchDataset {
+        what: String,
+        choices: Vec<String>,
+    },
+    NoSuchSeries {
+        count: usize,
+    },
+    /// In a file that this one is made of.
+    InSource(Error),
+    OtherAcquisition,
+    MissingPlanes {
+        missing: usize,
+        planes: usize,
+    },
     OtherGrid(&'static str),
 }
 
@@ -198,6 +241,9 @@ impl Problem {
             Self::NoSuchDataset { choices, .. } if choices.is_empty() => "it has no raster, which is an array of numbers with rows and columns; check the path, or convert an old GMT grid with `gmt grdconvert`".into(),
             Self::NoSuchDataset { what, choices } => format!("{what}; name one of these after a colon, as in FILE:/path: {}", choices.join(", ")).into(),
             Self::NoSuchSeries { count } => format!("it has no such series; name one from FILE:series1 to FILE:series{count}").into(),
+            Self::InSource(error) => error.0.message().clone(),
+            Self::OtherAcquisition => "it has another UUID than its set expects, so it is of another acquisition; restore the names that the files were saved with".into(),
+            Self::MissingPlanes { missing, planes } => message!("{missing} of the image's {planes} planes are in no file; if the acquisition was stopped and its pages are one stack, name no series and give ", [axes = "ZYX"]),
             Self::OtherGrid(what) => format!("it is on another grid than the image: {what}; resample it to the image's grid, for example with gdalwarp").into(),
         }
     }

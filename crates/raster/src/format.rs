@@ -10,6 +10,7 @@ pub enum Format {
     Tiff,
     Png,
     Jpeg,
+    Jpeg2000,
     Pgm,
     /// HDF5 or netCDF.
     Container,
@@ -29,6 +30,7 @@ impl Format {
             "tif" | "tiff" | "gtiff" | "btf" | "tf2" | "tf8" | "stk" | "lsm" => Self::Tiff,
             "png" => Self::Png,
             "jpg" | "jpeg" => Self::Jpeg,
+            "jp2" | "j2k" => Self::Jpeg2000,
             "pgm" => Self::Pgm,
             "h5" | "hdf5" | "he5" | "nc" | "nc4" => Self::Container,
             "grd" => Self::Grid,

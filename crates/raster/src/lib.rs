@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod atomic;
 mod convert;
 mod dtype;
@@ -25,6 +26,7 @@ mod fitted;
 mod format;
 mod formats;
 mod layout;
+mod member;
 mod metadata;
 mod percentiles;
 mod raster;
@@ -38,16 +40,19 @@ pub mod text;
 mod tiles;
 mod window;
 
+pub use archive::Archive;
 pub use atomic::{Replacement, real_path};
 pub use dtype::Dtype;
 pub use error::Error;
 pub use file::{read, read_with, write, write_with};
 pub use fitted::FittedSink;
 pub use format::{nifti_stem, split_band};
+pub use formats::composed::band_files;
 pub use formats::container::mintpy::{IfgramStack, StackHeader};
 pub use formats::raw::RawOptions;
-pub use formats::{Header, Series, companions, series_in};
+pub use formats::{Compression, Header, Series, companions, series_in};
 pub use layout::plane;
+pub use member::Member;
 pub use metadata::Metadata;
 pub use num_complex;
 pub use percentiles::percentiles;

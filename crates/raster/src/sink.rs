@@ -2,21 +2,23 @@
 //! file in one step.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 use ndarray::{Array3, s};
 
-use crate::atomic::{self, Replacement, check_place};
+use crate::atomic::{self, Replacement, check_place, real_path};
 use crate::error::{Error, Problem};
 use crate::format::{Format, extension_of, split_band};
-use crate::formats::{self, Encoder, Header, Placement, Plan, raw};
+use crate::formats::{self, Encoder, Header, Packing, Placement, Plan, raw};
 use crate::samples::with_type;
 use crate::strided::Strided;
 use crate::tiles::Tiles;
-use crate::{Dtype, Metadata, Raster, RawOptions, Samples, Staged, Window, layout, with_samples};
+use crate::{
+    Dtype, Member, Metadata, Raster, RawOptions, Samples, Staged, Window, layout, with_samples,
+};
 
 /// Far more than a disk holds, and few enough that no offset overflows.
 const MAX_SAMPLES: u64 = 1 << 56;
@@ -190,6 +192,14 @@ impl Sink {
             encoded(&path, &Raster::new(samples).with_metadata((*metadata).clone()), encode)
         };
         let staged = match target {
+            Target::Temporary(_plain, file, Plan { packing: Some(packing), .. }) => {
+                let file = file.into_inner().unwrap_or_else(PoisonError::into_inner);
+                packed(&path, Member::whole(file), &packing, dtype)
+            }
+            Target::Draft(draft, Plan { packing: Some(packing), .. }) => {
+                packed(&path, Member::open(&draft), &packing, dtype)
+                    .map(|staged| Staged { stale: [staged.stale, vec![draft]].concat(), ..staged })
+            }
             Target::Temporary(_spool, file, _) if let Some(encode) = formats::encoder(&path) => {
                 from_spool(&file.into_inner().unwrap_or_else(PoisonError::into_inner), encode)
             }
@@ -261,6 +271,18 @@ fn encoded(path: &Path, raster: &Raster, encode: Encoder) -> Result<Staged, Prob
     staged(path, file, &[], dtype)
 }
 
+fn packed(
+    path: &Path,
+    plain: io::Result<Member>,
+    packing: &Packing,
+    dtype: Dtype,
+) -> Result<Staged, Problem> {
+    let target = real_path(path);
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let (file, ()) = Replacement::write(path, |output| packing.pack(plain?, folder, output))?;
+    staged(path, file, &[], dtype)
+}
+
 fn staged(
     path: &Path,
     file: Replacement,
@@ -300,7 +322,7 @@ pub fn check_output(path: impl AsRef<Path>) -> Result<(), Error> {
     }
     let checked = check_place(path).and_then(|()| match Format::of(path) {
         Format::Raw => raw::check_output(path),
-        Format::Jpeg => Err(Problem::UnwritableExtension),
+        Format::Jpeg | Format::Jpeg2000 => Err(Problem::UnwritableExtension),
         Format::Tiff if matches!(&*extension_of(path), "stk" | "lsm") => {
             Err(Problem::UnwritableExtension)
         }

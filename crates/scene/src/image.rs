@@ -1,16 +1,14 @@
 //! A source as planes of counts, in the types that the fast paths take.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ndarray::{ArrayRefD, Axis, CowArray, Ix3, IxDyn, s};
 use pellicle_raster::num_complex::Complex32;
-use pellicle_raster::{Dtype, Metadata, Raster, Samples, Source, Window, plane};
+use pellicle_raster::{Dtype, Metadata, Samples, Source, Window, plane};
 use pellicle_runtime::Error;
 use pellicle_runtime::turns::angle;
 use pellicle_spectral::{Counts, Plane};
-
-use crate::SceneOptions;
 
 /// Past this, `f32` no longer holds the number of each row and column.
 const MAX_SIDE: usize = 1 << 24;
@@ -34,15 +32,8 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    pub(crate) fn open(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
-        Self::new(Source::open(path, &options.raw)?, options)
-    }
-
-    pub(crate) fn of(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
-        Self::new(Source::new(raster)?, options)
-    }
-
-    fn new(source: Source<'a>, options: &SceneOptions) -> Result<Self, Error> {
+    /// `nodata` replaces the file's.
+    pub(crate) fn new(source: Source<'a>, nodata: Option<f64>) -> Result<Self, Error> {
         let (shape, size, dtype) = (source.shape().to_vec(), source.size(), source.dtype());
         if size.0.max(size.1) > MAX_SIDE || source.planes() > MAX_PLANES {
             return Err(Error::input(format!(
@@ -52,8 +43,8 @@ impl<'a> Image<'a> {
         }
         // A band's calibration has the scale folded in.
         let mut source = source.unscaled();
-        if options.nodata.is_some() {
-            source = source.without_file_nodata().with_nodata(options.nodata);
+        if nodata.is_some() {
+            source = source.without_file_nodata().with_nodata(nodata);
         }
         let is_stored = match dtype {
             Dtype::U8 | Dtype::U16 | Dtype::I16 => !source.has_mask(),
@@ -62,6 +53,21 @@ impl<'a> Image<'a> {
         };
         let (path, metadata) = (source.path().map(Into::into), source.metadata().clone());
         Ok(Self { path, source, is_stored, shape, size, dtype, metadata })
+    }
+
+    pub(crate) fn check_real_bands(&self) -> Result<(), Error> {
+        let Self { shape, dtype, .. } = self;
+        if dtype.is_complex() || shape.len() > 3 {
+            return Err(Error::input(format!(
+                "{dtype} samples of shape {shape:?} are not a scene: give real bands, rows and columns"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The file's own overview that is smaller by `factor`, a power of two, if it has one.
+    pub fn reduced(&self, factor: usize) -> Option<Image<'static>> {
+        Image::new(self.source.reduced(factor)?, None).ok()
     }
 
     /// The count that stands for a missing sample of a plane, beside NaN.

@@ -6,6 +6,7 @@
 pub mod colouring;
 mod geometry;
 pub mod image;
+mod mask;
 pub mod metadata;
 pub mod mosaic;
 mod options;

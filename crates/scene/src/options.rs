@@ -83,7 +83,7 @@ options! {
     /// Options that supply or override a scene's metadata. Start from the default and set what you need.
     #[derive(Clone, Debug)]
     pub struct SceneOptions: Default {
-        /// The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML file that
+        /// The sensor: landsat1 to landsat5, landsat7 to landsat9, mss, sentinel2, or a TOML file that
         /// describes one. By default it comes from the metadata.
         pub sensor: Option<PathBuf> = None => scene().shown_as("NAME|F.toml"),
         /// The bands of a multiband image in order, by the sensor's names or by their roles, such as B2,B3,B4,B8
@@ -97,14 +97,19 @@ options! {
         pub offset: Option<f64> = None => scene().range(-1e12, 1e12),
         /// The count that means no data. It replaces the one that the files name.
         pub nodata: Option<f64> = None => scene().shown_as("COUNT"),
+        /// An image that covers the scene, and is 0 or nodata where the result is to have no value.
+        pub mask: Option<PathBuf> = None => scene().shown_as("F"),
+        /// Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's SCL.
+        pub mask_clouds: bool = false => scene(),
         /// The date of the scene, which gives the distance of the sun.
         pub date: Option<String> = None => scene().shown_as("YYYY-MM-DD"),
         /// The sun's angle from the vertical in degrees, or an image that is a coarse grid of such angles. By
-        /// default it comes from the MTL file.
+        /// default it comes from the metadata.
         pub sun_zenith: Option<Angle> = None => scene(),
-        /// The sun's azimuth in degrees clockwise from north, or a grid. By default it comes from the MTL file.
+        /// The sun's azimuth in degrees clockwise from north, or a grid. By default it comes from the metadata.
         pub sun_azimuth: Option<Angle> = None => scene(),
-        /// The sensor's angle from the vertical as seen from the ground, or a grid. By default it is 0.
+        /// The sensor's angle from the vertical as seen from the ground, or a grid. By default it comes from a
+        /// Sentinel-2 product, and is otherwise 0.
         pub view_zenith: Option<Angle> = None => scene(),
         /// The sensor's azimuth as seen from the ground, or a grid.
         pub view_azimuth: Option<Angle> = None => scene(),
@@ -112,6 +117,13 @@ options! {
         pub pressure: Option<f64> = None => scene().shown_as("HPA").range(200.0, 1100.0),
         /// The layout of raw files.
         pub raw: RawOptions = RawOptions::default() => { group },
+    }
+}
+
+impl SceneOptions {
+    /// Whether it says what a product's own metadata would.
+    pub(crate) fn calibrates(&self) -> bool {
+        self.scale.is_some() || self.offset.is_some() || !self.band_names.is_empty()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::packed::PixelFormat;
 use crate::{Product, Scene, SpectralOptions, colouring};
 
 /// Percentiles are taken from at most this many pixels, evenly spaced.
-const SAMPLED: usize = 1 << 17;
+pub const SAMPLED: usize = 1 << 17;
 
 /// What is computed for each pixel of a product.
 pub struct Plan {

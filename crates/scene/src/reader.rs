@@ -5,10 +5,11 @@ use std::ops::Range;
 use ndarray::Array2;
 use pellicle_raster::Sink;
 use pellicle_runtime::Error;
-use pellicle_spectral::Counts;
+use pellicle_spectral::{Area, Counts};
 
 use crate::geometry::places_by_ground;
 use crate::image::Image;
+use crate::mask::Flags;
 use crate::metadata::Scene;
 
 /// What a worker holds of a window, at 12 bytes a count, if the files leave it the choice.
@@ -23,6 +24,7 @@ pub struct Reader<'s> {
     /// The number of bands.
     pub channels: usize,
     files: Vec<File<'s>>,
+    masks: Vec<(File<'s>, Flags)>,
 }
 
 struct File<'s> {
@@ -41,24 +43,7 @@ impl<'s> Reader<'s> {
         for (channel, &band) in bands.iter().enumerate() {
             let (source, band) = (scene.source_of(band)?, &scene.bands[band]);
             if !files.iter().any(|file| std::ptr::eq(file.source, source)) {
-                let places = places(grid, source).ok_or_else(|| {
-                    let ((a, b), (c, d)) = (source.size, grid.size);
-                    Error::input(format!(
-                        "band {} of {a} x {b} pixels does not cover the ground of the band of {c} x {d}: \
-                         cut all bands to one extent",
-                        band.name()
-                    ))
-                })?;
-                let is_same = source.size == grid.size
-                    && places.iter().all(|[first, step]| {
-                        (first - 0.5).abs() < 0.25 && (step - 1.0).abs() < 1e-8
-                    });
-                files.push(File {
-                    source,
-                    planes: Vec::new(),
-                    channels: Vec::new(),
-                    places: (!is_same).then_some(places),
-                });
+                files.push(File::new(source, grid, &format!("band {}", band.name()))?);
             }
             let file = files
                 .iter_mut()
@@ -67,7 +52,12 @@ impl<'s> Reader<'s> {
             file.planes.push(band.plane);
             file.channels.push(channel);
         }
-        Ok(Self { size: grid.size, channels: bands.len(), files })
+        let mut masks = Vec::new();
+        for &mask in &scene.masks {
+            let file = File::new(scene.source_of_mask(mask)?, grid, "the mask")?;
+            masks.push((File { planes: vec![mask.plane], ..file }, mask.flags));
+        }
+        Ok(Self { size: grid.size, channels: bands.len(), files, masks })
     }
 
     /// Whether any band is on another grid.
@@ -77,8 +67,14 @@ impl<'s> Reader<'s> {
 
     /// Rows and columns that are read well together: whole blocks of the files, and of our output.
     pub fn window(&self) -> (usize, usize) {
-        let unit =
-            |axis: usize| self.files.iter().map(|file| file.source.unit()[axis]).max().unwrap_or(1);
+        let unit = |axis: usize| {
+            self.files
+                .iter()
+                .chain(self.masks.iter().map(|(file, _)| file))
+                .map(|file| file.source.unit()[axis])
+                .max()
+                .unwrap_or(1)
+        };
         let [rows, columns] = [1, 2].map(|axis| unit(axis).next_multiple_of(Sink::TILE));
         // Where a file is read a row at a time, each row of a window is a call.
         let width = if unit(2) == 1 { 4 * WIDTH } else { WIDTH };
@@ -106,11 +102,52 @@ impl<'s> Reader<'s> {
             all.extend(file.channels.iter().zip(file.read(rows.clone(), columns.clone())?));
         }
         all.sort_by_key(|&(channel, _)| channel);
-        Ok(all.into_iter().map(|(_, counts)| counts).collect())
+        let all = all.into_iter().map(|(_, counts)| counts);
+        if self.masks.is_empty() {
+            return Ok(all.collect());
+        }
+        let area = Area::over((rows.len(), columns.len()), 1);
+        let floats = |counts: &Counts| {
+            let mut floats = Array2::zeros(area.size());
+            counts.copy(area, floats.view_mut());
+            floats
+        };
+        let mut all = Vec::from_iter(all.map(|counts| floats(&counts)));
+        for (file, flags) in &self.masks {
+            let fill = file.source.fill(file.planes[0]).map_or(f32::NAN, |fill| fill as f32);
+            let hidden = floats(&file.read(rows.clone(), columns.clone())?[0])
+                .mapv(|own| own == fill || flags.hides(own));
+            for counts in &mut all {
+                counts.zip_mut_with(&hidden, |count, &hides| {
+                    *count = if hides { f32::NAN } else { *count }
+                });
+            }
+        }
+        Ok(all.into_iter().map(|counts| Counts::F32(counts.into())).collect())
     }
 }
 
 impl<'s> File<'s> {
+    fn new(source: &'s Image<'s>, grid: &Image, name: &str) -> Result<Self, Error> {
+        let places = places(grid, source).ok_or_else(|| {
+            let ((a, b), (c, d)) = (source.size, grid.size);
+            Error::input(format!(
+                "{name} of {a} x {b} pixels does not cover the ground of the band of {c} x {d}: \
+                 cut all bands to one extent, in one coordinate system"
+            ))
+        })?;
+        let is_same = source.size == grid.size
+            && places
+                .iter()
+                .all(|[first, step]| (first - 0.5).abs() < 0.25 && (step - 1.0).abs() < 1e-8);
+        Ok(Self {
+            source,
+            planes: Vec::new(),
+            channels: Vec::new(),
+            places: (!is_same).then_some(places),
+        })
+    }
+
     /// Each pixel takes the count of the one that its centre lies in.
     fn read(&self, rows: Range<usize>, columns: Range<usize>) -> Result<Vec<Counts<'s>>, Error> {
         let Some([down, across]) = self.places else {

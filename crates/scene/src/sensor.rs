@@ -10,7 +10,10 @@ use serde::{Deserialize, Deserializer};
 
 const MAX_BYTES: u64 = 1 << 20;
 pub(crate) const SENTINEL_2: &str = "sentinel2";
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: [(&str, &str); 10] = [
+    ("landsat1", include_str!("sensors/landsat1.toml")),
+    ("landsat2", include_str!("sensors/landsat1.toml")),
+    ("landsat3", include_str!("sensors/landsat1.toml")),
     ("landsat4", include_str!("sensors/landsat4.toml")),
     ("landsat5", include_str!("sensors/landsat5.toml")),
     ("landsat7", include_str!("sensors/landsat7.toml")),

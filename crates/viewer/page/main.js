@@ -3,6 +3,7 @@
 import { cloneTemplate, find, setOptions } from "./dom.js";
 import { Pane } from "./pane.js";
 import { request } from "./server.js";
+import { watchServer } from "./watch.js";
 
 /**
  * @import { Description, Layer } from "./server.js"
@@ -50,6 +51,10 @@ function open(layer, element) {
     for (const each of panes) each.readOut(corresponding(position, layer, each.layer));
   });
   pane.viewport.onMove((duration) => follow(pane, duration));
+  element.addEventListener("input", ({ target }) => {
+    if (!(target instanceof HTMLInputElement) || target.name !== "slider") return;
+    for (const other of panes) if (other !== pane) other.controls.follow(pane.controls);
+  });
   const chooser = find(element, "[name=file]", HTMLSelectElement);
   setOptions(
     chooser,
@@ -63,7 +68,9 @@ function open(layer, element) {
     element.replaceWith(fresh);
     const next = open(layers[chooser.selectedIndex], fresh);
     panes[panes.indexOf(pane)] = next;
-    follow(panes.find((other) => other !== next) ?? next, 0);
+    const leader = panes.find((other) => other !== next) ?? next;
+    follow(leader, 0);
+    next.controls.follow(leader.controls);
   };
   return pane;
 }
@@ -71,3 +78,4 @@ function open(layer, element) {
 const elements = layers.slice(0, 2).map(() => main.appendChild(cloneTemplate("pane")));
 const panes = elements.map((element, number) => open(layers[number], element));
 document.title = `${layers.map(({ name }) => name).join(", ")} - Pellicle`;
+watchServer();

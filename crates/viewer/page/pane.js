@@ -45,6 +45,7 @@ export class Pane {
     this.element = element;
     this.#part("h1").textContent = layer.name;
     this.#part(".about").textContent = `${layer.kind}, ${layer.rows} × ${layer.columns}`;
+    if (layer.system) this.#part(".about").append(`; ${layer.system}`);
 
     const restyle = latestOnly(() => this.#restyle());
     this.controls = new Controls(find(element, "form", HTMLFormElement), layer, () => {
@@ -71,6 +72,7 @@ export class Pane {
     enableDrag(map, this.viewport);
     enableZoom(stage, this.viewport);
     enableKeyboard(stage, this.viewport, () => cursor.useMiddle());
+    map.addEventListener("focus", () => map.matches(":focus-visible") && cursor.useMiddle());
     stage.addEventListener("focusout", () => cursor.leaveMiddle());
 
     this.tiles.update();
@@ -95,7 +97,7 @@ export class Pane {
   }
 
   async #restyle() {
-    const [style, names, edits] = [this.controls.style(), this.controls.names(), this.#edits.made];
+    const [style, names, edits] = [this.controls.style(), this.controls.quantities(), this.#edits.made];
     this.#part(".error").textContent = "";
     const drawLegend = async () => {
       const legend = await (await request(urlOf(this.layer, "legend", style, FIRST_PIXEL))).json();
@@ -143,7 +145,7 @@ export class Pane {
     const [row, column] = this.#pixel;
     const region = regionOf(this.layer, [row, column, row + 1, column + 1], 1);
     if (!region) return [".values", ".series"].forEach((part) => this.#part(part).replaceChildren());
-    const names = this.controls.names();
+    const names = { bands: this.controls.names(), quantities: this.controls.quantities(), axes: this.layer.axes };
     const response = await request(urlOf(this.layer, "probe", this.controls.style(), region));
     const probe = await response.json();
     showValues(this.#part(".values"), [row, column], names, probe);
@@ -153,10 +155,14 @@ export class Pane {
 
   #linkExports() {
     const region = this.#visibleRegion(0);
+    const { zoom } = this.viewport.view;
+    const place = [`row${region?.top}`, `col${region?.left}`, `zoom${Math.round(zoom)}`];
+    const words = [this.layer.name.replace(/\.[^.]*$/, ""), ...this.controls.words(), ...place];
     for (const kind of ["png", "tif"]) {
       const link = find(this.element, `a.${kind}`, HTMLAnchorElement);
-      link.download = `${this.layer.name.replace(/\.[^.]*$/, "")}-view.${kind}`;
-      if (region) link.href = urlOf(this.layer, `view.${kind}`, this.tiles.style, region);
+      const style = { ...this.tiles.style, zoom: kind === "png" ? 2 ** Math.max(Math.round(zoom), 0) : 1 };
+      link.download = `${words.join("_").replace(/[^\p{L}\p{N}_.-]+/gu, "-")}.${kind}`;
+      if (region) link.href = urlOf(this.layer, `view.${kind}`, style, region);
       else link.removeAttribute("href");
     }
   }

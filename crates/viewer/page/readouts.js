@@ -43,19 +43,19 @@ export function showLegend(parent, { names, ranges, colours }) {
 /**
  * @param {HTMLElement} parent
  * @param {number[]} pixel Its row and its column.
- * @param {string[]} names Of the bands.
+ * @param {{bands: string[], quantities: string[], axes: string[]}} names
  * @param {Probe} probe
  */
-export function showValues(parent, pixel, names, { values, counts, place: onMap }) {
+export function showValues(parent, pixel, { bands, quantities, axes }, { values, counts, place: onMap }) {
   const isIndex = values.length < counts.length;
   const isStored = !isIndex && values.every(([, value], at) => value === counts[at]);
   const lines = [
     ["Row, column", pixel.join(", ")],
-    ...(onMap ?? []).map((coordinate, axis) => ["xy"[axis], formatNumber(coordinate, 9)]),
-    ...values.map(([name, value], at) => [isIndex ? name : names[at], formatNumber(value, 6)]),
+    ...(onMap ?? []).map((coordinate, axis) => [axes[axis], formatNumber(coordinate, 9)]),
+    ...values.map(([name, value], at) => [isIndex ? name : quantities[at], formatNumber(value, 6)]),
     ...(isStored
       ? []
-      : counts.map((count, at) => [`${names[at].replace(" (K)", "")}, stored`, formatNumber(count, 7)])),
+      : counts.map((count, at) => [`${bands[at].replace(" (K)", "")}, stored`, formatNumber(count, 7)])),
   ];
   parent.replaceChildren(...lines.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)]));
 }

@@ -11,6 +11,11 @@
  * @property {string[]} dates Of the planes, if it is a time series.
  * @property {string} unit
  * @property {string[]} bands
+ * @property {string[]} quantities
+ * @property {number[]} unusable
+ * @property {number[]} uncorrectable
+ * @property {?string} system
+ * @property {[string, string]} axes
  * @property {Preset[]} presets
  * @property {string[]} maps
  * @property {boolean} canCorrect

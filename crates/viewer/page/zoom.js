@@ -27,6 +27,7 @@ export function enableZoom(stage, viewport) {
   const map = find(stage, ".map", HTMLElement);
   enableButton(find(stage, ".zoom-in", HTMLButtonElement), viewport, 1);
   enableButton(find(stage, ".zoom-out", HTMLButtonElement), viewport, -1);
+  find(stage, ".fit", HTMLButtonElement).addEventListener("click", () => viewport.fit());
   enableWheel(map, viewport);
   enableDoubleClick(map, viewport);
   enableBox(map, viewport);

@@ -22,6 +22,9 @@ use pellicle_runtime::Spelling;
 /// How often it asks whether to stop.
 const POLL: Duration = Duration::from_millis(50);
 
+/// The most requests that are worked on at once. A browser makes six.
+const THREADS: usize = 8;
+
 /// It takes connections from now on, and answers them once it [runs](Self::run).
 pub struct Server {
     listener: TcpListener,
@@ -60,7 +63,10 @@ impl Server {
         // The outer router has no routes, so the guard sees each request before any path is matched.
         let guard = from_fn_with_state(self.token, guard::check);
         let app = Router::new().fallback_service(routes).layer(guard);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .max_blocking_threads(THREADS)
+            .enable_all()
+            .build()?;
         runtime.spawn_blocking(move || {
             files.iter().take(2).for_each(|(layer, about)| layer.prepare(about))
         });

@@ -6,7 +6,7 @@ use axum::routing::get;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
-const FILES: [(&str, &str, &str); 19] = [
+const FILES: [(&str, &str, &str); 20] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     ("/page.css", STYLE, include_str!("../page/page.css")),
     ("/controls.js", SCRIPT, include_str!("../page/controls.js")),
@@ -25,6 +25,7 @@ const FILES: [(&str, &str, &str); 19] = [
     ("/tiles.js", SCRIPT, include_str!("../page/tiles.js")),
     ("/view.js", SCRIPT, include_str!("../page/view.js")),
     ("/viewport.js", SCRIPT, include_str!("../page/viewport.js")),
+    ("/watch.js", SCRIPT, include_str!("../page/watch.js")),
     ("/zoom.js", SCRIPT, include_str!("../page/zoom.js")),
 ];
 

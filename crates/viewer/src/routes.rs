@@ -20,6 +20,7 @@ pub fn router(files: Arc<Files>, spelling: Spelling) -> Router {
     let descriptions = Vec::from_iter(files.iter().map(|(_, description)| description));
     Router::new()
         .route("/files", get(Json(serde_json::json!(descriptions))))
+        .route("/alive", get(StatusCode::NO_CONTENT))
         .route("/files/{file}/{what}", get(answer))
         .with_state((files.clone(), spelling))
 }

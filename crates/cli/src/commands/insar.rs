@@ -157,7 +157,12 @@ fn write(
     let skipped = all().filter(|(_, raster)| raster.is_none()).map(|(path, _)| path);
     let obsolete: Vec<&Path> =
         skipped.chain((!is_in_use).then_some(usual_preview.as_path())).collect();
-    let dtype = outputs::write_and_remove(&files, &obsolete, &RawOptions::default(), console)?;
+    let dtype = outputs::write_and_remove(
+        &files,
+        &obsolete,
+        &job::options::<RawOptions>(given)?.for_tiff(),
+        console,
+    )?;
 
     console.remark_on(report);
     let (mut text, mut json) = describe_output(&arguments.job.output, interferogram, dtype, report);

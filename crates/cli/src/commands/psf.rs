@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments, given: &Given, console: &Console) -> Result<()
     let files = Vec::from_iter(
         job.outputs().map(|(_, path)| path).zip([&made.raster].into_iter().chain(&preview)),
     );
-    let dtype = outputs::write(&files, &RawOptions::default(), console)?;
+    let dtype = outputs::write(&files, &job::options::<RawOptions>(given)?, console)?;
     let (text, json) = describe_output(&job.output, &made.raster, dtype, &made.report);
     console.report(&text, &json)
 }

@@ -39,9 +39,9 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A Landsat MTL file or its folder, or a multiband image such as a GeoTIFF
-    #[arg(value_name = "SCENE")]
-    input: PathBuf,
+    /// A Landsat MTL file, folder or .tar; a Sentinel-2 .SAFE folder or .zip; a multiband image; or the file of each band
+    #[arg(value_name = "SCENE", required = true)]
+    input: Vec<PathBuf>,
     #[command(flatten)]
     job: JobArguments,
 }
@@ -59,9 +59,13 @@ pub fn run(command: Command, given: &Given, console: &Console) -> Result<(), Fai
     options.picture |= has_extension(&job.output, &["png"]);
     options.check_picture(job.preview.is_some()).map_err(job::usage)?;
     let scene_options: SceneOptions = job::options(given)?;
-    let scene = Scene::open(&input, &scene_options)?;
+    let scene = Scene::open_bands(&input, &scene_options)?;
     let named = SceneOptions::specs().into_iter().filter_map(|spec| given.path(spec.name));
-    check_overlap(scene.files().chain(named), job.outputs(), "give it another name")?;
+    check_overlap(
+        scene.files().chain(named).chain(input.iter().map(PathBuf::as_path)),
+        job.outputs(),
+        "give it another name",
+    )?;
 
     let parts = job.outputs().count();
     let progress = [0, parts - 1].map(|index| console.progress_of_part(index, parts));

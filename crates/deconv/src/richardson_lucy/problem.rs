@@ -56,8 +56,12 @@ impl<'a> Problem<'a> {
         }
         let mut start = CowArray::from(image);
         let is_start = round.as_ref().is_none_or(|round| round.start.is_none());
-        for along in [2, 1, 0].into_iter().filter(|_| has_gaps && is_start) {
-            start.lanes_mut(Along(along)).into_iter().for_each(fill_gaps);
+        // Gaps within the PSF's reach affect the result, so they are filled from no farther: all tiles then agree.
+        let passes =
+            [true, false].into_iter().flat_map(|is_near| [2, 1, 0].map(|along| (along, is_near)));
+        for (along, is_near) in passes.filter(|_| has_gaps && is_start) {
+            let reach = if is_near { psf.reach(along) } else { usize::MAX };
+            start.lanes_mut(Along(along)).into_iter().for_each(|line| fill_gaps(line, reach));
         }
         let exponent = (peak.to_bits() >> (f32::MANTISSA_DIGITS - 1)) as i32 - 127;
         let scale = 0.5f32.powi(exponent.min(126));
@@ -185,21 +189,21 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// Gives each gap the nearest value along the line, if it has one.
-fn fill_gaps(mut line: ArrayViewMut1<f32>) {
-    let mut last = None;
+/// Gives each gap the nearest value along the line, if that is within `reach`.
+fn fill_gaps(mut line: ArrayViewMut1<f32>, reach: usize) {
+    let mut last: Option<usize> = None;
     for at in 0..line.len() {
         let value = line[at];
         if !value.is_nan() {
             let middle = last.map_or(0, |last| (last + at) / 2 + 1);
             if let Some(last) = last {
-                (last + 1..middle).for_each(|gap| line[gap] = line[last]);
+                (last + 1..middle).take(reach).for_each(|gap| line[gap] = line[last]);
             }
-            (middle..at).for_each(|gap| line[gap] = value);
+            (middle..at).rev().take(reach).for_each(|gap| line[gap] = value);
             last = Some(at);
         }
     }
     if let Some(last) = last {
-        (last + 1..line.len()).for_each(|gap| line[gap] = line[last]);
+        (last + 1..line.len()).take(reach).for_each(|gap| line[gap] = line[last]);
     }
 }

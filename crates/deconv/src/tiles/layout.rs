@@ -10,6 +10,8 @@ pub const MIN_TILE: usize = 8;
 pub const MAX_TASKS: usize = 1 << 22;
 /// Reading a tile, preparing it and writing it take as long as this many iterations.
 const SETUP: f64 = 2.0;
+/// Reading or writing a part of a row of a file takes as long as an iteration on this many voxels.
+const ROW: f64 = 150.0;
 /// The iterations between two exchanges that are tried.
 const INTERVALS: [usize; 10] = [1, 2, 3, 4, 5, 7, 10, 15, 25, 50];
 
@@ -32,8 +34,20 @@ fn guard_for(radius: f64, iterations: f64) -> usize {
 }
 
 impl Job {
-    /// The time of the job, where that of one piece is 1.
+    /// The work of the job, where that of one piece is 1.
     pub fn work(&self) -> f64 {
+        self.work_with(SETUP)
+    }
+
+    /// The work, with the cost of rows that are read and written one by one. It is large for narrow tiles that exchange.
+    fn time(&self) -> f64 {
+        let across = &self.cuts[2];
+        let files = 1 + if self.exchange > 0 { 2 * self.iterations.volumes() } else { 0 };
+        let width = across.span(&across.core(0)).length as f64;
+        self.work_with(SETUP + if across.tiles > 1 { files as f64 * ROW / width } else { 0.0 })
+    }
+
+    fn work_with(&self, setup: f64) -> f64 {
         let taps = |psf: &&Psf| psf.taps().len();
         let psf = self.psfs.iter().max_by_key(taps).expect("it has a PSF");
         let of_axis = |along: usize| {
@@ -48,7 +62,7 @@ impl Job {
         // The first of several rounds only reads and writes.
         let setups = (self.rounds() as f64 - 0.5).max(1.0);
         let count = self.iterations.count as f64;
-        (0..3).map(of_axis).product::<f64>() * (count + SETUP * setups) / (count + SETUP)
+        (0..3).map(of_axis).product::<f64>() * (count + setup * setups) / (count + SETUP)
     }
 
     /// Sets the interval of the exchanges, and the guard bands that go with it.
@@ -81,7 +95,7 @@ impl Job {
         self.cuts[1..].iter_mut().for_each(|cut| cut.tiles = cut.length.div_ceil(side));
     }
 
-    /// Takes the layout with the least work among those whose `bytes` are within the limit, or else the smallest.
+    /// Takes the fastest layout among those whose `bytes` are within the limit, or else the smallest.
     pub fn cut_to_fit(&mut self, wishes: Wishes, limit: f64, bytes: impl Fn(&Self) -> f64) {
         let extents = self.extents();
         let mut intervals = vec![wishes.exchange.unwrap_or(0)];
@@ -105,7 +119,7 @@ impl Job {
                     None => self.cut_across(|job| job.tasks() > MAX_TASKS || bytes(job) <= limit),
                 }
                 let score = match (self.tasks() <= MAX_TASKS).then(|| bytes(self)) {
-                    Some(bytes) if bytes <= limit => (0, self.work()),
+                    Some(bytes) if bytes <= limit => (0, self.time()),
                     Some(bytes) => (1, bytes),
                     None => (2, self.tasks() as f64),
                 };

@@ -4,8 +4,10 @@ use super::Job;
 use super::cut::{AxisTiling, Span};
 use crate::richardson_lucy::{Footprint, axes, bytes, product};
 
-/// glibc maps blocks of over 32 MiB, and a tile of bytes is a quarter of its floats.
-const MAX_RETAINED_BYTES: f64 = (128 << 20) as f64;
+/// glibc maps larger blocks, and may keep smaller ones once they are freed.
+const MAX_UNMAPPED_BYTES: f64 = (32 << 20) as f64;
+/// A tile of bytes is a quarter of its floats.
+const MAX_RETAINED_BYTES: f64 = 4.0 * MAX_UNMAPPED_BYTES;
 
 impl AxisTiling {
     /// The longest span for each kind of its two ends, among the tiles or among their parts.
@@ -46,7 +48,8 @@ impl Job {
                 let own = bytes(shape, psf, boundary, self.iterations, footprint);
                 // Only the first round fills the gaps of a copy of the image, and it does not iterate.
                 let unfilled = if self.exchange > 0 { 4.0 * product(shape) } else { 0.0 };
-                most = most.max(own + exchanged * object - unfilled);
+                let retained = (exchanged * object).min(MAX_UNMAPPED_BYTES);
+                most = most.max(own + exchanged * object + retained - unfilled);
             }
         }
         // A part that wraps around the image is copied, and several parts are accumulated.

@@ -3,10 +3,11 @@
 //! One sample in eight of a crop is held out. While the iterations recover the object, they predict those samples better
 //! and better. Once they fit the noise instead, the prediction worsens. This needs no model of the camera.
 
-use ndarray::{Array3, s};
+use ndarray::{Array3, ArrayViewMut2, s};
 use pellicle_runtime::{Isa, Progress};
 
 use super::{AxisTiling, Job, Region, Stack, Window, hot};
+use crate::psf::{Psf, neighbours};
 use crate::richardson_lucy::{Boundary, Footprint, Iterations, bytes, prediction_errors, product};
 use crate::{Error, Shape};
 
@@ -31,6 +32,35 @@ pub struct Stop {
 
 fn best(errors: &[f64]) -> usize {
     (0..errors.len()).min_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0)
+}
+
+/// Marks as missing the samples that are too sharp for the PSF and too bright for noise. A few such hot pixels would
+/// outweigh the errors of all others.
+fn drop_outliers(mut plane: ArrayViewMut2<f32>, psf: &Psf) {
+    let taps = psf.taps();
+    let ((z, y, x), top) =
+        taps.indexed_iter().max_by(|a, b| a.1.total_cmp(b.1)).expect("it has taps");
+    let beside = neighbours([z, y, x]).filter(|next| next[0] == z).filter_map(|at| taps.get(at));
+    let spread = (beside.fold(0.0, |most, tap| tap.max(most)) / top) as f32;
+    let steps = plane.windows((1, 2)).into_iter().map(|two| (two[(0, 0)] - two[(0, 1)]).abs());
+    let (sum, count, least) =
+        steps.filter(|step| *step > 0.0).fold((0.0, 0.0, f32::MAX), |(sum, count, least), step| {
+            (sum + f64::from(step), count + 1.0, least.min(step))
+        });
+    // The least step is a photon, in a dim image.
+    let noise = (8.0 * (sum / count) as f32).max(20.0 * least);
+    let (rows, columns) = plane.dim();
+    let outliers = plane.indexed_iter().filter(|&((y, x), &value)| {
+        let near = plane.slice(s![y.max(1) - 1..rows.min(y + 2), x.max(1) - 1..columns.min(x + 2)]);
+        let others = near.iter().filter(|other| **other != value);
+        let [low, high] =
+            others.fold([f32::NAN; 2], |[low, high], &other| [low.min(other), high.max(other)]);
+        let is_alone = near.iter().filter(|other| **other == value).count() <= 2;
+        is_alone && value - high > noise && high - low < 0.5 * spread * (value - low)
+    });
+    for at in Vec::from_iter(outliers.map(|(at, _)| at)) {
+        plane[at] = f32::NAN;
+    }
 }
 
 impl Job {
@@ -97,14 +127,14 @@ impl Job {
         Ok(liveliest.1)
     }
 
-    /// The number of iterations for a stack. It depends on neither the tiles, the threads nor the instructions.
+    /// The number of iterations for a stack, unless it has no light. It depends on neither the tiles, the threads nor the instructions.
     pub fn choose_iterations(
         &self,
         stack: &Stack,
         read: &dyn Fn(&Window) -> Result<Array3<f32>, Error>,
         limit: f64,
         (isa, progress): (Isa, Progress),
-    ) -> Result<Stop, Error> {
+    ) -> Result<Option<Stop>, Error> {
         let shape = self.crop_within(limit).0;
         let crop = self.liveliest(stack, shape, read)?;
         let mut pixels = read(&stack.window(crop.clone()))?;
@@ -114,16 +144,17 @@ impl Job {
         let (bands, band) = (stack.psfs.len(), usize::from(stack.psfs.len() > 2));
         let mut image = pixels.slice(s![band..;bands, .., ..]).to_owned();
         drop(pixels);
-        let mut random = fastrand::Rng::with_seed(1);
-        let held_out = image.map_mut(|sample| match random.u64(..HELD_OUT) {
-            0 => std::mem::replace(sample, f32::NAN),
-            _ => f32::NAN,
-        });
         let [_, down, across] = [0, 1, 2].map(|along| {
             (crop[along].start + shape[along] / 2) * self.cuts[along].nodes
                 / self.cuts[along].length
         });
         let psf = &self.psfs[stack.psfs[band] + down * self.cuts[2].nodes + across];
+        image.outer_iter_mut().for_each(|plane| drop_outliers(plane, psf));
+        let mut random = fastrand::Rng::with_seed(1);
+        let held_out = image.map_mut(|sample| match random.u64(..HELD_OUT) {
+            0 => std::mem::replace(sample, f32::NAN),
+            _ => f32::NAN,
+        });
         let trial = Iterations { count: MAX_ACCELERATED + 1, accelerate: true, ..self.iterations };
         let errors = prediction_errors(
             [image.view(), held_out.view()],
@@ -132,6 +163,9 @@ impl Job {
             |errors| errors.len() > 5 + best(errors) * 3 / 2,
             (isa, progress),
         )?;
+        if errors.is_empty() {
+            return Ok(None);
+        }
         // The prediction is best a little after the object is if that is soon, and a little before if it is late.
         let best = best(&errors) as f64;
         let accelerated = (best * (0.75 + best / 300.0).min(1.25)).round() as usize;
@@ -140,6 +174,6 @@ impl Job {
             true => accelerated,
             false => (trial.unaccelerated(accelerated).round() as usize).min(MAX_PLAIN),
         };
-        Ok(Stop { count, is_by_noise: accelerated < MAX_ACCELERATED && count < MAX_PLAIN })
+        Ok(Some(Stop { count, is_by_noise: accelerated < MAX_ACCELERATED && count < MAX_PLAIN }))
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use pellicle_cluster::Input;
-use pellicle_deconv::tiles::Job;
+use pellicle_deconv::tiles::{Job, Window};
 use pellicle_job::{Report, Reporting, Resources};
 use pellicle_runtime::{Isa, message, require_memory};
-use serde_json::Value;
 
 use crate::{Error, Execution};
 
@@ -15,18 +14,7 @@ fn set(job: &mut Job, counts: impl IntoIterator<Item = usize>) {
     job.iterations.count = job.stacks.iter().map(|stack| stack.iterations).max().unwrap_or(1);
 }
 
-/// Gives the stacks the numbers of an earlier run. Returns whether it recorded any.
-pub fn adopt(job: &mut Job, recorded: &Value) -> bool {
-    let number = |value: &Value| {
-        Some(value.as_u64().filter(|count| (1..=100_000).contains(count))? as usize)
-    };
-    let of_stack =
-        |stack: usize| number(&recorded["counts"][stack]).or(number(&recorded["iterations"]));
-    let counts = (0..job.stacks.len()).map(of_stack).collect::<Option<Vec<_>>>();
-    counts.map(|counts| set(job, counts)).is_some()
-}
-
-/// Tries the middle time point of each channel, within `limit` bytes. `channels` has that of each stack.
+/// Takes the median over three time points of each channel, within `limit` bytes. `channels` has that of each stack.
 pub fn choose(
     job: &mut Job,
     (input, channels): (&Input, &[usize]),
@@ -42,11 +30,23 @@ pub fn choose(
         .for_each(|(stack, &own)| stacks.entry(own).or_default().push(stack));
     let (mut counts, isa) = (BTreeMap::new(), execution.isa().unwrap_or_else(|_| Isa::best()));
     for (number, (&channel, own)) in (1..).zip(&stacks) {
-        let (stack, progress) =
-            (&job.stacks[own[own.len() / 2]], execution.reporter().between(0.0, 0.0));
-        let read = |window: &pellicle_deconv::tiles::Window| input.read(window);
-        let stop =
-            execution.install(|| job.choose_iterations(stack, &read, limit, (isa, progress)))?;
+        let progress = execution.reporter().between(0.0, 0.0);
+        let read = |window: &Window| input.read(window);
+        let mut spread = Vec::from([1, 3, 5].map(|sixths| own.len() * sixths / 6));
+        spread.dedup();
+        let others = (0..own.len()).filter(|at| !spread.contains(at));
+        let stops = spread.iter().copied().chain(others).filter_map(|at| {
+            let stack = &job.stacks[own[at]];
+            execution
+                .install(|| job.choose_iterations(stack, &read, limit, (isa, progress)))
+                .transpose()
+        });
+        let mut stops = stops.take(3).collect::<Result<Vec<_>, _>>()?;
+        stops.sort_by_key(|stop| stop.count);
+        let Some(stop) = stops.get(stops.len() / 2) else {
+            counts.insert(channel, 1);
+            continue;
+        };
         let whose = if stacks.len() > 1 { format!(" for channel {number}") } else { String::new() };
         let count = stop.count;
         report.note(match stop.is_by_noise {

@@ -126,7 +126,15 @@ fn of_channel(
             format!("the exciting wavelength{whose}"),
             "excitation",
         ),
-        (voxel.contains(&None), "the size of a voxel".into(), "voxel"),
+        (
+            voxel.contains(&None),
+            match voxel {
+                [None, Some(_), Some(_)] => "the distance between planes, which is the Z of ZxYxX",
+                _ => "the size of a voxel",
+            }
+            .into(),
+            "voxel",
+        ),
     ];
     let missing = missing.into_iter().filter(|(is_missing, ..)| *is_missing);
     let missing = missing.map(|(_, what, name)| message!("{what} (", Message::option(name), ")"));
@@ -154,6 +162,6 @@ fn of_channel(
     let (rows, columns) = input.size();
     let size = optics.size_for([planes, rows, columns]);
     let size =
-        size.map_err(|why| Error::input(message!("the PSF{whose} cannot be computed: ", why)))?;
+        size.map_err(|why| Error::input(message!("the PSF{whose} cannot be computed from the image's metadata and the options that override it: ", why)))?;
     Ok(with!(optics, size: Some(size)))
 }

@@ -149,9 +149,7 @@ impl Plan {
             Backend::Reference => Footprint::Reference,
             _ => Footprint::Threads(PLANNED_THREADS),
         };
-        if options.iterations == DeconvolveOptions::AUTO_ITERATIONS
-            && !setting.recorded.is_some_and(|recorded| iterations::adopt(&mut job, recorded))
-        {
+        if options.iterations == DeconvolveOptions::AUTO_ITERATIONS {
             let held = fixed + budget.reading;
             preparing = preparing.max(held + job.choosing_bytes(limit - held));
             if preparing <= limit || options.memory.is_none() {

@@ -146,15 +146,13 @@ impl<'a> FileJob<'a> {
         } else {
             WorkFolder::within(&files.output)?
         };
-        let prepared =
-            Workspace::new(inputs, Some(Folders { output: &files.output, work: &folder.path }))
-                .and_then(|workspace| {
-                    if is_master {
-                        workspace.prepare(inputs).map(|()| workspace)
-                    } else {
-                        Ok(workspace)
-                    }
-                });
+        let prepared = Workspace::new(
+            inputs,
+            Some(Folders { raw: self.raw, output: &files.output, work: &folder.path }),
+        )
+        .and_then(|workspace| {
+            if is_master { workspace.prepare(inputs).map(|()| workspace) } else { Ok(workspace) }
+        });
         let workspace = match prepared {
             Err(error) if is_master => {
                 folder.remove();

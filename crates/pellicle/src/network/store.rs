@@ -60,15 +60,13 @@ impl<T: Element> Store<T> {
         shape: &[usize],
         metadata: &Metadata,
         paths: Option<[&Path; 2]>,
+        raw: &RawOptions,
     ) -> Result<Self, Error> {
         let (&[rows, columns], len) =
             (shape.last_chunk().expect("it is an image"), shape.iter().product());
         let place = if let Some([path, draft]) = paths {
             let header = Header { shape, dtype: T::DTYPE, metadata, tiled: false };
-            Place::Draft(
-                Sink::in_draft(path, draft, header, &RawOptions::default())?.into(),
-                draft.into(),
-            )
+            Place::Draft(Sink::in_draft(path, draft, header, raw)?.into(), draft.into())
         } else {
             require_memory(len * size_of::<T>())?;
             let array =

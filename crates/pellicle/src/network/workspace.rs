@@ -7,7 +7,7 @@ use pellicle_raster::{IfgramStack, StackHeader};
 use super::dates::compact;
 use super::inputs::Inputs;
 use super::store::{Element, Store};
-use crate::{Error, Metadata, Staged};
+use crate::{Error, Metadata, RawOptions, Staged};
 
 const MAPS: [&str; 4] =
     ["displacement.tif", "velocity.tif", "temporal_coherence.tif", "open_triangles.tif"];
@@ -16,6 +16,8 @@ const STACK: &str = "ifgramStack.h5";
 /// The folder of the results, and the one in which they are built.
 #[derive(Clone, Copy)]
 pub struct Folders<'a> {
+    /// How the results are compressed.
+    pub raw: RawOptions,
     pub output: &'a Path,
     pub work: &'a Path,
 }
@@ -63,7 +65,12 @@ impl Workspace {
             folders: Option<Folders>,
         ) -> Result<Store<T>, Error> {
             let path = folders.map(|folders| folders.work.join(name));
-            Store::new(&shape, &Metadata::default(), path.as_deref().map(|path| [path; 2]))
+            Store::new(
+                &shape,
+                &Metadata::default(),
+                path.as_deref().map(|path| [path; 2]),
+                &RawOptions::default(),
+            )
         }
         fn result<T: Element>(
             name: &str,
@@ -72,7 +79,8 @@ impl Workspace {
             folders: Option<Folders>,
         ) -> Result<Store<T>, Error> {
             let paths = folders.map(|folders| [folders.output.join(name), folders.work.join(name)]);
-            Store::new(shape, metadata, paths.as_ref().map(|[path, draft]| [&**path, draft]))
+            let raw = folders.map(|folders| folders.raw.for_tiff()).unwrap_or_default();
+            Store::new(shape, metadata, paths.as_ref().map(|[path, draft]| [&**path, draft]), &raw)
         }
         fn by_pair<T: Element>(
             inputs: &Inputs,

@@ -10,12 +10,25 @@ use crate::{Error, Raster};
 pub struct Scene<'a>(pub(super) pellicle_scene::Scene<'a>);
 
 impl Scene<'static> {
-    /// Opens a Landsat MTL file or its folder, or an image whose planes are bands.
+    /// Opens a Landsat MTL file, its folder or its `.tar`; a Sentinel-2 `.SAFE` folder or its `.zip`; or an image whose
+    /// planes are bands.
     ///
     /// # Errors
     /// The scene's file or the sensor's file cannot be read, or they do not match.
     pub fn open(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, Error> {
-        pellicle_scene::Scene::open(path, options).map(Self)
+        Self::open_bands([path], options)
+    }
+
+    /// Opens the files of a scene's bands. If they lie in their product's folder, its metadata calibrates them.
+    ///
+    /// # Errors
+    /// Those of [`Self::open`], or the files do not cover the same ground.
+    pub fn open_bands(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &SceneOptions,
+    ) -> Result<Self, Error> {
+        let paths = Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        pellicle_scene::Scene::open(&paths, options).map(Self)
     }
 }
 

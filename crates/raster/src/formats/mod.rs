@@ -1,8 +1,10 @@
 //! One module a format, chosen by the extension.
 
+pub mod composed;
 pub mod container;
 pub mod gdal;
 mod jpeg;
+mod jpeg2000;
 pub mod nifti;
 mod npy;
 mod pgm;
@@ -17,12 +19,12 @@ use std::path::{Path, PathBuf};
 
 pub use plan::{Header, Placement, Plan, reserve};
 pub use reader::{Opened, Reader};
-pub use tiff::{Series, series_in};
+pub use tiff::{Compression, Packing, Series, series_in};
 
 use crate::atomic::Output;
 use crate::error::Problem;
 use crate::format::{Format, extension_of};
-use crate::{Dtype, Raster};
+use crate::{Dtype, Member, Raster};
 use raw::RawOptions;
 
 /// Encodes an image whole, and gives the type that it stored.
@@ -44,7 +46,8 @@ pub fn open<'p>(
     }
     let mut opened = match Format::of_input(path) {
         Format::Npy => Opened::Windows(npy::open(path)?),
-        Format::Tiff => Opened::Windows(tiff::open(path)?),
+        Format::Tiff | Format::Jpeg2000 => Opened::Windows(open_member(path, Member::open(path)?)?),
+        Format::Raw if let Some(reader) = composed::open_vrt(path)? => Opened::Windows(reader),
         Format::Raw => Opened::Windows(raw::open(path, options)?),
         Format::Png => Opened::Whole(png::read(path)?),
         Format::Jpeg => Opened::Whole(jpeg::read(path)?),
@@ -64,6 +67,14 @@ pub fn open<'p>(
     Ok((opened, part))
 }
 
+/// A file that may lie in an archive, which only the formats of satellites' bands do. `path` is its name.
+pub fn open_member(path: &Path, member: Member) -> Result<Reader, Problem> {
+    match Format::of(path) {
+        Format::Jpeg2000 => jpeg2000::open(member),
+        _ => tiff::open(path, member),
+    }
+}
+
 /// `None` for a format that is written by windows.
 pub fn encoder(path: &Path) -> Option<Encoder> {
     match Format::of(path) {
@@ -80,7 +91,7 @@ pub fn encoder(path: &Path) -> Option<Encoder> {
 pub fn plan(path: &Path, header: Header, options: &RawOptions) -> Result<Plan, Problem> {
     match Format::of(path) {
         Format::Npy => npy::plan(header),
-        Format::Tiff => tiff::plan(path, header),
+        Format::Tiff => tiff::plan(path, header, options),
         Format::Raw => raw::plan(path, header, options),
         Format::Grid if header.dtype.is_complex() => {
             Err(Problem::CannotHold("complex samples".into()))

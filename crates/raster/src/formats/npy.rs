@@ -76,6 +76,7 @@ pub fn open(path: &Path) -> Result<Reader, Problem> {
         scratch_bytes,
         read: Box::new(read),
         mask: None,
+        reduced: None,
     })
 }
 
@@ -88,6 +89,7 @@ pub fn plan(plan::Header { shape, dtype, metadata, .. }: plan::Header) -> Result
     };
     let header = header.to_bytes().map_err(Problem::output)?;
     Ok(Plan {
+        packing: None,
         samples: Placement::Strided(Strided::new(header.len() as u64, shape, order())),
         end: (header.len() + dtype.bytes() * shape.iter().product::<usize>()) as u64,
         frame: Box::new(move |output| Ok(output.write_all(&header)?)),

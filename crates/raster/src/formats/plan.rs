@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use bytemuck::Pod;
 use ndarray::ArrayView3;
 
+use super::tiff::Packing;
 use crate::atomic::Output;
 use crate::error::Problem;
 use crate::strided::Strided;
@@ -35,6 +36,8 @@ pub struct Plan {
     pub frame: Box<Frame>,
     /// The path and the text of each file that goes beside it.
     pub sidecars: Vec<(PathBuf, String)>,
+    /// If the file is only a step, from which a compressed one is made.
+    pub packing: Option<Box<Packing>>,
 }
 
 pub type Frame = dyn Fn(&mut Output) -> Result<(), Problem> + Send + Sync;
@@ -54,6 +57,7 @@ impl Plan {
             end: bytes as u64,
             frame: Box::new(|_| Ok(())),
             sidecars: Vec::new(),
+            packing: None,
         })
     }
 

@@ -24,6 +24,10 @@ pub struct Reader {
     pub read: Box<ReadWindow<Samples<'static>>>,
     /// If the file has a mask: true for each valid sample, in the same shape.
     pub mask: Option<Box<ReadWindow<Array3<bool>>>>,
+    pub reduced: Option<Box<Reduce>>,
 }
+
+/// Gives the file's own copy that is so many times smaller each way, if it has one.
+pub type Reduce = dyn Fn(usize) -> Option<Reader> + Send + Sync;
 
 pub type ReadWindow<T> = dyn Fn(&Window) -> Result<T, Problem> + Send + Sync;

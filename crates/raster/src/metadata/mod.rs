@@ -164,6 +164,12 @@ impl Metadata {
         }
     }
 
+    /// Whether its samples are indices into a table of colours.
+    #[doc(hidden)]
+    pub fn has_palette(&self) -> bool {
+        self.values.palette.is_some()
+    }
+
     /// The number of counts per cycle, if the file's format says that it holds phase.
     #[doc(hidden)]
     pub fn period(&self) -> Option<f64> {
@@ -191,6 +197,32 @@ impl Metadata {
         one.origin.forget_bands();
         one.items.forget_bands(self.bands.is_some());
         one
+    }
+
+    /// With the [transform](Self::transform) of a north-up grid, in the coordinate system of this EPSG code.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_grid(mut self, [left, top]: [f64; 2], [across, down]: [f64; 2], epsg: u16) -> Self {
+        let grid = Grid { x: [left, across, 0.0], y: [top, 0.0, down] };
+        self.georeferencing = Georeferencing::on_grid(grid, None).with_epsg(epsg);
+        self
+    }
+
+    /// The coordinate system's name and EPSG code, whether it is longitude and latitude, and its unit.
+    #[doc(hidden)]
+    pub fn system_name(&self) -> Option<(String, bool, Option<String>)> {
+        let (place, wkt) = (&self.georeferencing, self.georeferencing.wkt().unwrap_or_default());
+        let quoted = |text: &str| text.split('"').nth(1).map(str::to_owned);
+        let name = match (quoted(&wkt), place.epsg()) {
+            (Some(name), Some(code)) => format!("{name}, EPSG:{code}"),
+            (name, code) => name.or(code.map(|code| format!("EPSG:{code}")))?,
+        };
+        let horizontal = wkt.split("VERT_CS").next().unwrap_or_default();
+        Some((
+            name,
+            place.is_geographic(),
+            horizontal.rsplit_once("UNIT[").and_then(|(_, rest)| quoted(rest)),
+        ))
     }
 
     /// Only the georeferencing, for a result that is made from many images.

@@ -30,9 +30,9 @@ pub use values::Value;
 
 use crate::error::{Error, Problem};
 use crate::format::split_band;
-use crate::formats::{self, Opened};
+use crate::formats::{self, Opened, Reader};
 use crate::metadata::Alpha;
-use crate::{Dtype, Metadata, Raster, RawOptions, Samples, Window, layout, with_samples};
+use crate::{Dtype, Member, Metadata, Raster, RawOptions, Samples, Window, layout, with_samples};
 
 /// An image that is read a window at a time, and so may be larger than memory.
 pub struct Source<'a> {
@@ -60,10 +60,7 @@ impl Source<'static> {
             check_input(file)?;
             let (opened, band) = formats::open(file, part, options)?;
             let source = match opened {
-                Opened::Windows(reader) => {
-                    let (shape, metadata) = (reader.shape.clone(), reader.metadata.clone());
-                    Self::of(reader.dtype, shape, metadata, Store::File(reader.into()))
-                }
+                Opened::Windows(reader) => Self::of_reader(reader),
                 Opened::Whole(raster) => Self::of_array(raster.samples, None, raster.metadata),
             };
             Ok((source?, band))
@@ -74,6 +71,29 @@ impl Source<'static> {
             Some(band) => source.band(band),
             None => Ok(source),
         }
+    }
+
+    /// A TIFF or a JPEG 2000 file of an archive, which messages call `path`.
+    ///
+    /// # Errors
+    /// Those of [`Self::open`].
+    pub fn of_member(path: &Path, member: Member) -> Result<Self, Error> {
+        let source = formats::open_member(path, member).and_then(Self::of_reader);
+        Ok(Self { path: Some(path.into()), ..source.map_err(|problem| problem.reading(path))? })
+    }
+
+    /// One or more files of one band each, as the bands of an image on the finest of their grids.
+    ///
+    /// # Errors
+    /// Those of [`Self::open`], or they do not cover the same ground.
+    pub fn stacked(paths: &[PathBuf], options: &RawOptions) -> Result<Self, Error> {
+        Self::of_reader(formats::composed::open_list(paths, options)?)
+            .map_err(Problem::without_file)
+    }
+
+    fn of_reader(reader: Reader) -> Result<Self, Problem> {
+        let (shape, metadata) = (reader.shape.clone(), reader.metadata.clone());
+        Self::of(reader.dtype, shape, metadata, Store::File(reader.into()))
     }
 }
 
@@ -142,6 +162,26 @@ impl<'a> Source<'a> {
         let path = self.path.clone();
         let store = store(Box::new(self));
         Self { path, store, shape, dtype, metadata, nodata, obeys_nodata, obeys_alpha, is_scaled }
+    }
+
+    /// The file's own overview that is smaller by `factor`, a power of two, if it has one.
+    pub fn reduced(&self, factor: usize) -> Option<Source<'static>> {
+        let Store::File(reader) = &self.store else { return None };
+        let Source { store, shape, .. } =
+            Source::of_reader(reader.reduced.as_ref()?(factor)?).ok()?;
+        let Self { dtype, nodata, obeys_nodata, obeys_alpha, is_scaled, .. } = *self;
+        let (path, metadata) = (self.path.clone(), self.metadata.clone());
+        Some(Source {
+            path,
+            store,
+            shape,
+            dtype,
+            metadata,
+            nodata,
+            obeys_nodata,
+            obeys_alpha,
+            is_scaled,
+        })
     }
 
     /// Borrows the same source.
@@ -344,7 +384,7 @@ impl std::fmt::Debug for Source<'_> {
     }
 }
 
-fn check_input(path: &Path) -> Result<(), Problem> {
+pub(crate) fn check_input(path: &Path) -> Result<(), Problem> {
     match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Problem::Missing),
         Err(error) => Err(error.into()),

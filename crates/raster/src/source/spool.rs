@@ -55,6 +55,7 @@ impl Source<'static> {
                 scratch_bytes: 0,
                 read: Box::new(read),
                 mask: has_mask.then(|| Box::new(mask) as _),
+                reduced: None,
             }))
         }))
     }

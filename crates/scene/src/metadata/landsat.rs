@@ -1,29 +1,19 @@
 //! A scene from its MTL file, with a file a band beside that.
 
-use std::path::{Path, PathBuf};
-
 use pellicle_raster::text::fault;
-use pellicle_runtime::{Error, Message, message};
+use pellicle_runtime::{Error, Message, message, with};
 use pellicle_spectral::SignalKind;
 
 use super::mtl::Mtl;
-use super::{Absent, Band, Calibration, Scene, radiance};
-use crate::image::Image;
+use super::package::Package;
+use super::{Band, Calibration, Scene, radiance};
+use crate::mask::{Flags, Mask};
 use crate::sensor::{Sensor, SensorBand, band_key};
 use crate::{Angle, SceneOptions};
 
-pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static>, Error> {
-    if options.scale.is_some() || options.offset.is_some() || !options.band_names.is_empty() {
-        return Err(Error::input(message!(
-            "an MTL file names and calibrates its bands: leave out ",
-            [scale],
-            ", ",
-            [offset],
-            " and ",
-            [band_names]
-        )));
-    }
-    let (mtl, mut options) = (Mtl::read(path)?, options.clone());
+pub(super) fn scene(package: &Package, options: &SceneOptions) -> Result<Scene<'static>, Error> {
+    let (mtl, path, mut options) =
+        (Mtl::read(package)?, &package.path_of(&package.name()), options.clone());
     let blame = |why: Message| fault(path, why);
     let instrument =
         ["SPACECRAFT_ID", "SENSOR_ID"].map(|key| mtl.text(key).unwrap_or_default()).join(" ");
@@ -31,7 +21,7 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
         Some(name) => Sensor::open(name)?,
         None => Sensor::of_mtl(&instrument).ok_or_else(|| {
             blame(message!(
-                "{instrument:?} is not a sensor of Landsat 4 to 9: describe it with ",
+                "{instrument:?} is not a sensor of Landsat 1 to 9: describe it with ",
                 [sensor]
             ))
         })?,
@@ -56,8 +46,7 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
         let Some(name) = mtl.text(&format!("FILE_NAME_BAND_{}", band_key(&about.name))) else {
             continue;
         };
-        let path = beside(path, name);
-        files.push(Image::open(&path, &options).map_err(|why| Absent { path, why: why.into() }));
+        files.push(package.file(beside(name), &options));
         let calibration = calibration(&mtl, &about, sensor.fill, options.date.as_deref());
         bands.push(Band::new(about, (files.len() - 1, 0), calibration));
     }
@@ -69,33 +58,23 @@ pub(super) fn scene(path: &Path, options: &SceneOptions) -> Result<Scene<'static
             [sensor]
         )));
     }
-    let (notes, warnings) = (Vec::new(), Vec::new());
-    let is_corrected = mtl.is_level_2;
+    // Before Collection 1, the bits of BQA meant other things.
+    let is_first = mtl.number("COLLECTION_NUMBER") == Ok(Some(1.0));
+    let quality = (mtl.text("FILE_NAME_QUALITY_L1_PIXEL").zip(Some(Flags::QaPixel)))
+        .or(mtl.text("FILE_NAME_BAND_QUALITY").zip(is_first.then_some(Flags::Bqa)));
+    let clouds = quality.map(|(name, flags)| {
+        files.push(package.file(beside(name), &with!(options.clone(), nodata: None)));
+        Mask { file: files.len() - 1, plane: 0, flags }
+    });
     Ok(Scene {
-        bands,
-        unplaced: Vec::new(),
-        files,
-        mtl: Some(path.into()),
-        sensor: Some(sensor.name),
-        is_corrected,
-        seems_corrected: false,
-        options,
-        notes,
-        warnings,
+        clouds,
+        ..Scene::of_product(package, sensor.name, (bands, files), mtl.is_level_2, options)
     })
 }
 
-/// Never in another folder. Copying between systems can change the case of a name.
-fn beside(mtl: &Path, name: &str) -> PathBuf {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let named = mtl.with_file_name(name);
-    let in_another_case = || {
-        let mut entries = mtl.with_file_name(".").read_dir().ok()?.flatten();
-        entries
-            .find(|entry| entry.file_name().eq_ignore_ascii_case(name))
-            .map(|entry| mtl.with_file_name(entry.file_name()))
-    };
-    if named.exists() { named } else { in_another_case().unwrap_or(named) }
+/// Never in another folder.
+fn beside(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 fn calibration(

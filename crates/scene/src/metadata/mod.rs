@@ -1,26 +1,31 @@
 //! A scene: its bands, their files, and what their counts mean.
 
+mod file;
 mod items;
 mod landsat;
 mod mtl;
 mod multiband;
 mod naming;
+mod open;
+mod package;
 mod probe;
 mod published;
 mod radiance;
+mod safe;
 mod scaling;
+mod stacked;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use pellicle_raster::Raster;
-use pellicle_runtime::options::Options;
 use pellicle_runtime::{Error, ErrorKind, Message, message};
 use pellicle_spectral::{Atmosphere, Channel, SEA_LEVEL, SignalKind, optical_depth};
 
+use self::file::File;
 use self::probe::{Probe, share};
 use crate::image::Image;
+use crate::mask::Mask;
 use crate::sensor::{Role, SensorBand};
 use crate::{Angle, Product, SceneOptions, SpectralOptions};
 
@@ -35,10 +40,15 @@ pub struct Scene<'a> {
     pub bands: Vec<Band>,
     /// The sensor's bands that the image has, but in planes that depend on how it was stacked.
     pub unplaced: Vec<SensorBand>,
-    /// A file that cannot be opened matters only to the products that need it.
-    files: Vec<Result<Image<'a>, Absent>>,
-    /// The MTL file, if the scene came from one.
-    pub mtl: Option<PathBuf>,
+    files: Vec<File<'a>>,
+    /// The other files that it is read from: a product's listing or archive, or the bands that are stacked.
+    sources: Vec<PathBuf>,
+    /// Whether a product's own metadata describes it.
+    pub is_product: bool,
+    /// Its quality band.
+    clouds: Option<Mask>,
+    /// Those that the options ask for.
+    pub(crate) masks: Vec<Mask>,
     /// The sensor's name, if it is known.
     pub sensor: Option<String>,
     /// Its reflectance is that of the ground already.
@@ -51,11 +61,6 @@ pub struct Scene<'a> {
     pub(crate) warnings: Vec<Message>,
 }
 
-struct Absent {
-    path: PathBuf,
-    why: Message,
-}
-
 /// One band of a scene.
 pub struct Band {
     /// What the sensor or the file says of it.
@@ -65,7 +70,7 @@ pub struct Band {
     /// Its plane in that file.
     pub plane: usize,
     /// It is none of the sensor's: a mask, say.
-    is_extra: bool,
+    pub is_extra: bool,
     /// The calibration, or why there is none.
     calibration: Result<Calibration, Message>,
     atmosphere: OnceLock<Arc<Atmosphere>>,
@@ -151,42 +156,7 @@ impl Band {
     }
 }
 
-fn check(options: &SceneOptions) -> Result<(), Error> {
-    let distance = options.date.as_deref().map(radiance::distance_on).transpose();
-    distance.map_err(|why| Error::input(message!([date], " {why}")))?;
-    options.validate_ranges()
-}
-
-impl Scene<'static> {
-    /// `path` is a Landsat MTL file or its folder, or an image whose planes are bands.
-    ///
-    /// # Errors
-    /// That file or the sensor's cannot be read, or they do not suit each other.
-    pub fn open(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Self, Error> {
-        Self::open_any(path.as_ref(), options)?.of_real_bands()
-    }
-
-    /// Opens a scene, and also accepts complex images and stacks.
-    pub fn open_any(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
-        check(options)?;
-        pellicle_runtime::keep_freed_memory();
-        match mtl::locate(path)? {
-            Some(path) => landsat::scene(&path, options),
-            None => multiband::scene(Image::open(path, options)?, options),
-        }
-    }
-}
-
 impl<'a> Scene<'a> {
-    /// Makes a scene of an image whose planes are bands.
-    ///
-    /// # Errors
-    /// The sensor's file cannot be read, or does not suit the image.
-    pub fn new(raster: Raster<'a>, options: &SceneOptions) -> Result<Self, Error> {
-        check(options)?;
-        multiband::scene(Image::of(raster, options)?, options)?.of_real_bands()
-    }
-
     /// The name of each band.
     pub fn bands(&self) -> impl Iterator<Item = &str> {
         self.bands.iter().map(Band::name)
@@ -199,35 +169,39 @@ impl<'a> Scene<'a> {
 
     /// The files that make it up.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let bands = self.files.iter().filter_map(|file| match file {
-            Ok(source) => source.path.as_deref(),
-            Err(absent) => Some(&absent.path),
-        });
-        bands.chain(self.mtl.as_deref())
-    }
-
-    fn of_real_bands(self) -> Result<Self, Error> {
-        let is_unfit = |source: &&Image| source.dtype.is_complex() || source.shape.len() > 3;
-        match self.files.iter().flatten().find(is_unfit) {
-            Some(Image { shape, dtype, .. }) => Err(Error::input(format!(
-                "{dtype} samples of shape {shape:?} are not a scene: give real bands, rows and \
-                 columns"
-            ))),
-            None => Ok(self),
-        }
+        self.files.iter().filter_map(File::path).chain(self.sources.iter().map(PathBuf::as_path))
     }
 
     /// Whether the file of a band is not there.
     pub fn is_missing(&self, band: usize) -> bool {
-        self.files[self.bands[band].file].as_ref().is_err_and(|absent| !absent.path.exists())
+        self.files[self.bands[band].file].is_missing()
     }
 
     /// The file of a band, or why it cannot be opened.
     pub fn source_of(&self, band: usize) -> Result<&Image<'a>, Error> {
         let band = &self.bands[band];
-        self.files[band.file].as_ref().map_err(|Absent { why, .. }| {
-            Error::new(ErrorKind::File, message!("band ", band.name(), ": ", why))
-        })
+        self.files[band.file]
+            .image()
+            .map_err(|why| Error::new(ErrorKind::File, message!("band ", band.name(), ": ", why)))
+    }
+
+    pub(crate) fn source_of_mask(&self, mask: Mask) -> Result<&Image<'a>, Error> {
+        self.files[mask.file]
+            .image()
+            .map_err(|why| Error::new(ErrorKind::File, message!("the mask: ", why)))
+    }
+
+    /// Whether a mask hides some pixels of all its bands.
+    pub fn is_masked(&self) -> bool {
+        !self.masks.is_empty()
+    }
+
+    /// The two counts that stand for a missing sample of a band, or NaN.
+    pub fn fills(&self, band: usize) -> Result<[f32; 2], Error> {
+        let own = &self.bands[band];
+        let fill = own.calibration.as_ref().ok().and_then(|calibration| calibration.fill);
+        Ok([fill, self.source_of(band)?.fill(own.plane)]
+            .map(|count| count.map_or(f32::NAN, |count| count as f32)))
     }
 
     /// The first of these bands' files that has the smallest pixels.
@@ -305,10 +279,9 @@ impl<'a> Scene<'a> {
     pub fn channel(&self, index: usize, is_corrected: bool) -> Result<Channel, Error> {
         let band = &self.bands[index];
         let blame = |why: Message| Error::input(message!("band ", band.name(), ": ", why));
-        let &Calibration { gain, zero, signal_kind, fill, .. } =
+        let &Calibration { gain, zero, signal_kind, .. } =
             band.calibration.as_ref().map_err(|why| blame(why.clone()))?;
-        let nodata = self.source_of(index)?.fill(band.plane);
-        let fills = [fill, nodata].map(|count| count.map_or(f32::NAN, |count| count as f32));
+        let fills = self.fills(index)?;
         let atmosphere = (is_corrected && !band.about.is_thermal())
             .then(|| self.atmosphere(band).map_err(blame));
         Ok(Channel { gain, zero, fills, signal_kind, atmosphere: atmosphere.transpose()? })

@@ -1,22 +1,22 @@
 //! Landsat's metadata, as text in any layout or as Collection 2's XML or JSON, under today's keys.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
-use pellicle_raster::text;
 use pellicle_raster::text::fault;
 use pellicle_runtime::Error;
 use serde_json::Value;
 
-/// An old one is padded to 64 KiB.
-const MAX_BYTES: u64 = 1 << 20;
+use super::package::Package;
+
 const OTHER: &str =
     "it is not a Landsat MTL file: give the one whose name ends in _MTL.txt, or a multiband TIFF";
 const TRUNCATED: &str = "download or copy it again";
 /// Collection 2's group for the product itself, as opposed to the records of how it was made.
 const CONTENTS: &str = "PRODUCT_CONTENTS";
 /// How the keys that a scene depends on begin.
-const USED_KEYS: [&str; 12] = [
+const USED_KEYS: [&str; 14] = [
+    "COLLECTION_NUMBER",
+    "FILE_NAME_QUALITY_L1_PIXEL",
     "SPACECRAFT_ID",
     "SENSOR_ID",
     "DATE_ACQUIRED",
@@ -30,33 +30,6 @@ const USED_KEYS: [&str; 12] = [
     "K1_CONSTANT_",
     "K2_CONSTANT_",
 ];
-
-/// The MTL file that `path` means; `None` if it is an image.
-pub(super) fn locate(path: &Path) -> Result<Option<PathBuf>, Error> {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    if !path.is_dir() {
-        let is_text = [".txt", ".xml", ".json", "mtl"].iter().any(|end| name(path).ends_with(end));
-        return Ok(is_text.then(|| path.into()));
-    }
-    let entries = path
-        .read_dir()
-        .map_err(|why| fault(path, why.to_string()))?
-        .flatten()
-        .map(|entry| entry.path());
-    // A Mac leaves a hidden twin of each file on other disks.
-    let files = Vec::from_iter(entries.filter(|file| !name(file).starts_with("._")));
-    let ending =
-        |end| Vec::from_iter(files.iter().filter(|file| name(file).ends_with(end)).cloned());
-    let found =
-        ["mtl.txt", "mtl.xml", "mtl.json"].map(ending).into_iter().find(|found| !found.is_empty());
-    match <[_; 1]>::try_from(found.unwrap_or_default()) {
-        Ok([one]) => Ok(Some(one)),
-        Err(all) => Err(fault(
-            path,
-            format!("this folder has {} MTL files: name the file of the scene", all.len()),
-        )),
-    }
-}
 
 struct Entry {
     group: String,
@@ -73,8 +46,9 @@ pub(super) struct Mtl {
 }
 
 impl Mtl {
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(&text::read(path, MAX_BYTES, OTHER)?).map_err(|why| fault(path, why))
+    pub fn read(package: &Package) -> Result<Self, Error> {
+        let name = package.name();
+        Self::parse(&package.text(&name, OTHER)?).map_err(|why| fault(&package.path_of(&name), why))
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -2,14 +2,14 @@
 
 use pellicle_runtime::Error;
 
+use super::file::File;
 use super::items::Items;
-use super::naming::{
-    Naming, {self},
-};
+use super::naming::{self, Naming};
 use super::scaling::{Family, SENTINEL_OFFSET_ITEMS, Scaling};
 use super::{Band, CALIBRATION, CORRECTED, Scene};
 use crate::SceneOptions;
 use crate::image::Image;
+use crate::mask::{Flags, Mask};
 use crate::sensor::{Role, SENTINEL_2, Sensor, SensorBand, band_key};
 
 const ALPHA: &str = "alpha";
@@ -73,17 +73,18 @@ pub(super) fn scene<'a>(source: Image<'a>, options: &SceneOptions) -> Result<Sce
     let is_corrected =
         is_level_2 || scaling.has_level_2_scale() || items.says(CALIBRATION, CORRECTED);
     let (notes, warnings) = scaling.remarks();
+    let quality = |(plane, band): (usize, &Band)| {
+        Some(Mask { file: 0, plane, flags: Flags::named(band.name())? })
+    };
     Ok(Scene {
-        bands,
         unplaced,
-        files: vec![Ok(source)],
-        mtl: None,
+        clouds: bands.iter().enumerate().find_map(quality),
         sensor: sensor.map(|sensor| sensor.name),
         is_corrected,
         seems_corrected,
-        options: options.clone(),
         notes,
         warnings,
+        ..Scene::of(bands, vec![File::Open(source.into())], options.clone())
     })
 }
 

@@ -1,13 +1,20 @@
 //! A file as the viewer shows it: any part of any product, on demand, by the commands' own code.
 
+mod average;
+mod budget;
 mod cache;
 mod description;
+mod level;
+mod presets;
 mod request;
 
+use std::f64::consts::TAU;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use average::Blend;
+use budget::Budget;
 use cache::Store;
 pub use description::Description;
 use pellicle_raster::Raster;
@@ -26,6 +33,10 @@ use serde::Serialize;
 const PLANS: usize = 64;
 /// The colours of a legend.
 const STOPS: usize = 33;
+/// The range of a stack is taken from at most so many of its planes, and fewer if they have more pixels than this.
+const POOLED: (usize, usize) = (32, 1 << 27);
+/// For the counts and the colours of the answers that are being computed.
+static FOR_ANSWERS: Budget = Budget::new(256 << 20);
 
 /// Its methods wait for one another's reads, so they must not run on rayon's threads.
 pub struct Layer {
@@ -66,7 +77,13 @@ pub struct Probe {
 impl Layer {
     /// A scene, or any image or stack.
     pub fn open(path: &Path, options: &SceneOptions) -> Result<Self, Error> {
-        let scene = Scene::open_any(path, options)?;
+        let mut scene = Scene::open_any(path, options)?;
+        let first = (!scene.is_product).then(|| scene.source_of(0).ok()).flatten();
+        if let (Some(period), None) =
+            (first.and_then(|image| image.metadata.period()), options.scale)
+        {
+            scene = Scene::open_any(path, &with!(options.clone(), scale: Some(TAU / period)))?;
+        }
         let mut candidates =
             usual(&scene).unwrap_or_default().into_iter().chain(0..scene.bands.len());
         let grid = candidates.find(|&band| scene.source_of(band).is_ok()).unwrap_or(0);
@@ -90,7 +107,7 @@ impl Layer {
         let kind = |layer: &Self| {
             let grid = layer.grid();
             let is_product = grid.metadata.items().iter().any(|(name, ..)| name == CALIBRATION);
-            (layer.scene.mtl.is_some(), is_product, grid.planes(), grid.dtype)
+            (layer.scene.is_product, is_product, grid.planes(), grid.dtype)
         };
         if kind(&plain) == kind(self) { Self::open(path, options) } else { Ok(plain) }
     }
@@ -104,8 +121,61 @@ impl Layer {
         self.scene.source_of(self.grid).expect("it was opened")
     }
 
-    fn counts(&self, bands: &[usize], area: Area) -> Result<Vec<Counts<'static>>, Error> {
-        bands.iter().map(|&band| self.store.counts(&self.scene, self.grid(), band, area)).collect()
+    fn counts(
+        &self,
+        bands: &[usize],
+        area: Area,
+        blend: Blend,
+    ) -> Result<Vec<Counts<'static>>, Error> {
+        bands
+            .iter()
+            .map(|&band| self.store.counts(&self.scene, self.grid(), band, area, blend))
+            .collect()
+    }
+
+    fn usual_blend(&self) -> Blend {
+        if self.grid().metadata.has_palette() { Blend::First } else { Blend::Mean }
+    }
+
+    fn blend(&self, plan: &Plan) -> Blend {
+        let recipe = plan.pass().recipe();
+        match (&recipe.colour_scale, &recipe.channels[..]) {
+            (Some(scale), [channel]) if scale.is_cyclic => {
+                let [low, high] = scale.ranges[0];
+                Blend::Phasor((((high - low) / channel.gain).abs() as f32).to_bits())
+            }
+            _ if self.grid().parts() == 2 && plan.bands[0].is_multiple_of(2) => {
+                Blend::Phasor(std::f32::consts::TAU.to_bits())
+            }
+            _ => self.usual_blend(),
+        }
+    }
+
+    fn sample(&self, band: usize, area: Area) -> Result<Counts<'static>, Error> {
+        self.store.sample(&self.scene, self.grid(), band, area, self.usual_blend())
+    }
+
+    /// A sample whose pixels come in turn from planes that are spread over the stack, in the channel of `band`.
+    fn pooled_sample(&self, band: usize, area: Area) -> Result<Counts<'static>, Error> {
+        let (sliders, bands) = description::axes(self);
+        let (mut planes, mut stride) = (vec![band % bands], bands);
+        for &(letter, length) in sliders.iter().rev() {
+            let own = band / stride % length;
+            let places = if matches!(letter, 'C' | 'S') { own..own + 1 } else { 0..length };
+            planes = places
+                .flat_map(|place| planes.iter().map(move |plane| plane + place * stride))
+                .collect();
+            stride *= length;
+        }
+        let count = (POOLED.1 / Area::over(self.grid().size, 1).pixels())
+            .clamp(3, POOLED.0)
+            .min(planes.len());
+        let spread = (0..count).map(|index| planes[(2 * index + 1) * planes.len() / (2 * count)]);
+        let samples =
+            spread.map(|plane| self.sample(plane, area)).collect::<Result<Vec<_>, _>>()?;
+        let at =
+            |(row, column): (usize, usize)| samples[(row * 7 + column) % count].get(row, column);
+        Ok(Counts::F32(ndarray::Array2::from_shape_fn(area.size(), at).into()))
     }
 
     fn plan(&self, style: &Style) -> Result<Arc<Plan>, Error> {
@@ -114,13 +184,15 @@ impl Layer {
             if let Some(open) = style.with_no_ends() {
                 options.range = Some(style.ends_or(self.plan(&open)?.ranges()));
             }
-            let sample = |area| self.counts(&bands, area);
+            let of_band = if style.alone { Self::sample } else { Self::pooled_sample };
+            let sample = |area| bands.iter().map(|&band| of_band(self, band, area)).collect();
             Ok(Plan::new(&self.scene, bands.clone(), self.grid(), &options, sample)?.into())
         })
     }
 
     fn run(&self, plan: &Plan, pass: &Pass, area: Area) -> Result<ndarray::Array3<u32>, Error> {
-        Ok(compute_packed(pass, &self.counts(&plan.bands, area)?, area))
+        let _share = FOR_ANSWERS.take(2 * size_of::<f32>() * plan.bands.len() * area.pixels());
+        Ok(compute_packed(pass, &self.counts(&plan.bands, area, self.blend(plan))?, area))
     }
 
     /// Red, green, blue and alpha of one pixel after another.
@@ -138,7 +210,9 @@ impl Layer {
     /// Reads what its first picture needs, while the browser starts.
     pub fn prepare(&self, description: &Description) {
         // A fault is reported when the page asks.
-        let _ = self.counts(description.first_bands(), self.store.corner_of_overview());
+        if let Some(bands) = description.first_means() {
+            let _ = self.counts(bands, self.store.corner_of_overview(), self.usual_blend());
+        }
     }
 
     /// The picture or the values, with their georeferencing.
@@ -155,9 +229,17 @@ impl Layer {
         };
         let moved = metadata
             .with_origin_at(area.rows.first.cast_signed(), area.columns.first.cast_signed());
-        Ok(pixel
-            .raster(self.run(&plan, pass, area)?)
-            .with_metadata(moved.with_pixels_of(region.step, region.step)))
+        let (mut packed, mut metadata) =
+            (self.run(&plan, pass, area)?, moved.with_pixels_of(region.step, region.step));
+        if is_picture && region.zoom > 1 {
+            let (zoom, (rows, columns)) = (region.zoom, area.size());
+            packed = ndarray::Array3::from_shape_fn(
+                (1, rows * zoom, columns * zoom),
+                |(_, row, column)| packed[(0, row / zoom, column / zoom)],
+            );
+            metadata = pellicle_raster::Metadata::default().for_picture();
+        }
+        Ok(pixel.raster(packed).with_metadata(metadata))
     }
 
     /// The legend, with the notes and warnings that the command would give.
@@ -183,10 +265,11 @@ impl Layer {
     /// Probes the first pixel of `region`.
     pub fn probe(&self, style: &Style, region: Region) -> Result<Probe, Error> {
         let (area, plan) = (region.checked(self.grid().size)?, self.plan(style)?);
-        let [rows, columns] = [area.rows, area.columns].map(|line| Line { len: 1, ..line });
+        let [rows, columns] =
+            [area.rows, area.columns].map(|line| Line { len: 1, step: 1, ..line });
         let (area, centre) =
             (Area { rows, columns }, [rows.first, columns.first].map(|index| index as f64 + 0.5));
-        let counts = self.counts(&plan.bands, area)?;
+        let counts = self.counts(&plan.bands, area, Blend::First)?;
         let values = compute_packed(&plan.values, &counts, area).into_iter().map(f32::from_bits);
         let place =
             |[start, a_column, a_row]: [f64; 3]| start + a_column * centre[1] + a_row * centre[0];
@@ -224,7 +307,8 @@ impl Layer {
         for &band in bands.take_while(|_| self.warmings.load(Ordering::Relaxed) == own) {
             // A band that is missing or damaged is reported when it is shown.
             for area in [area, self.store.corner_of_overview()] {
-                let _ = self.counts(&[band], area);
+                let _share = FOR_ANSWERS.take(size_of::<f32>() * area.pixels());
+                let _ = self.counts(&[band], area, self.usual_blend());
             }
             let _ = self.scene.channel(band, true);
         }

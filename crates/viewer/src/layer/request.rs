@@ -18,6 +18,9 @@ pub struct Style {
     map: Option<String>,
     #[serde(default)]
     rayleigh: bool,
+    /// A plane of a stack is stretched by its own percentiles.
+    #[serde(default)]
+    pub(super) alone: bool,
     gain: Option<f64>,
     gamma: Option<f64>,
     low: Option<f64>,
@@ -40,7 +43,13 @@ impl Style {
         let widest = |end: usize, wider: fn(f64, f64) -> f64| {
             usual.iter().map(|range| range[end]).fold(f64::NAN, wider)
         };
-        [self.low.unwrap_or(widest(0, f64::min)), self.high.unwrap_or(widest(1, f64::max))]
+        let (low, high) = (widest(0, f64::min), widest(1, f64::max));
+        // An end that is half typed may lie beyond the other.
+        match (self.low, self.high) {
+            (Some(own), _) if own >= high => [own, own + (high - low).max(own.abs() * 1e-3)],
+            (_, Some(own)) if own <= low => [own - (high - low).max(own.abs() * 1e-3), own],
+            _ => [self.low.unwrap_or(low), self.high.unwrap_or(high)],
+        }
     }
 
     pub(super) fn checked(&self, scene: &Scene) -> Result<(Vec<usize>, SpectralOptions), Error> {
@@ -77,17 +86,22 @@ pub struct Region {
     rows: usize,
     columns: usize,
     pub(super) step: usize,
+    /// An exported picture repeats each pixel so many times, each way.
+    #[serde(default)]
+    pub(super) zoom: usize,
 }
 
 impl Region {
     pub(super) fn checked(self, size: (usize, usize)) -> Result<Area, Error> {
-        let Self { top, left, rows, columns, step } = self;
+        let Self { top, left, rows, columns, step, zoom } = self;
         let line = |first: usize, len: usize, length: usize| {
             let last = len.checked_sub(1)?.checked_mul(step)?.checked_add(first)?;
             (last < length && (1..=1 << 30).contains(&step)).then_some(Line { first, step, len })
         };
         match line(top, rows, size.0).zip(line(left, columns, size.1)) {
-            Some((rows, columns)) if rows.len * columns.len <= MAX_PIXELS => {
+            Some((rows, columns))
+                if rows.len * columns.len <= MAX_PIXELS / zoom.max(1) / zoom.max(1) =>
+            {
                 Ok(Area { rows, columns })
             }
             Some(_) => Err(Error::input(format!(

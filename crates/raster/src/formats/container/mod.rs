@@ -138,5 +138,5 @@ fn reader(file: &dyn Container, variable: Variable) -> Result<Reader, Problem> {
         })
     });
     let read = Box::new(move |window: &Window| read(window));
-    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read, mask })
+    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read, mask, reduced: None })
 }

@@ -13,6 +13,7 @@ pub fn extensions(image: &str) -> Vec<String> {
         Format::Tiff => "tfw",
         Format::Png => "pgw",
         Format::Jpeg => "jgw",
+        Format::Jpeg2000 => "j2w",
         Format::Pgm => return vec!["wld".into()],
         Format::Npy | Format::Raw | Format::Container | Format::Grid | Format::Nifti { .. } => {
             return Vec::new();

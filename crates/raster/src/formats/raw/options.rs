@@ -10,10 +10,12 @@ use super::{extension, resolve};
 use crate::Metadata;
 use crate::error::Error;
 use crate::format::{Format, split_band};
+use crate::formats::Compression;
 use crate::metadata::Sidecar;
 
 options! {
-    /// Options that describe a raw file, or that override its sidecar. Other formats ignore them.
+    /// Options that describe a raw file or override its sidecar, and that say how a TIFF is written. Other formats
+    /// ignore them.
     #[derive(Clone, Copy, Debug)]
     pub struct RawOptions: Default {
         /// The number of samples in a row of a raw file.
@@ -30,6 +32,10 @@ options! {
         pub(super) stored: Option<Stored> = None => option().named("raw_type").shown_as("TYPE"),
         /// The sample type of a raw mask, coherence or height that has no sidecar.
         pub(super) layer_stored: Option<Stored> = None => option().named("layer_type").shown_as("TYPE"),
+        /// How TIFF results are compressed. By default they are not, unless they are cloud-optimised.
+        pub compress: Option<Compression> = None => option().for_files(),
+        /// Writes TIFF results as cloud-optimised GeoTIFFs, with averaged overviews. It implies deflate.
+        pub cog: bool = false => option().for_files(),
         pub(super) is_layer: bool = false => { skip },
         pub(super) reach: Reach = Reach::All => { skip },
     }
@@ -46,6 +52,13 @@ pub(super) enum Reach {
 }
 
 impl RawOptions {
+    /// Only how a TIFF is written.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_tiff(&self) -> Self {
+        Self { compress: self.compress, cog: self.cog, ..Self::default() }
+    }
+
     /// Sets the sample type, whatever the extension. It is a [`Dtype`](crate::Dtype) by name, or `cint16` (GAMMA's
     /// SCOMPLEX) or `cint32` for pairs of integers.
     ///

@@ -51,6 +51,7 @@ pub fn open(path: &Path, options: &RawOptions) -> Result<Reader, Problem> {
         scratch_bytes,
         read: Box::new(read),
         mask: None,
+        reduced: None,
     })
 }
 

@@ -12,6 +12,7 @@ use super::sidecar::{self, Found};
 use super::{RawOptions, bare, extension, snap, vrt};
 use crate::error::Problem;
 use crate::format::{Format, extension_of};
+use crate::formats::composed;
 use crate::metadata::{Georeferencing, Keys, Sidecar};
 use crate::{layout, real_path};
 
@@ -50,7 +51,11 @@ pub fn reach_for(path: &Path) -> Reach {
 pub fn data_files(path: &Path) -> Vec<PathBuf> {
     if is_vrt(path) && path.is_file() {
         let bands = read_vrt(path).map(|description| description.scattered).unwrap_or_default();
-        return bands.into_iter().map(|band| band.file).collect();
+        return bands
+            .into_iter()
+            .map(|band| band.file)
+            .chain(composed::source_files(path))
+            .collect();
     }
     snap::quadrature_files(path).into_iter().flatten().filter(|file| file != path).collect()
 }

@@ -124,7 +124,7 @@ pub fn names_another_file(text: &str, name: &Path) -> bool {
 }
 
 pub fn unsupported() -> Problem {
-    Problem::unsupported("VRT files that are made of other images and not of raw bands", REMEDY)
+    Problem::unsupported("VRT files that warp or compute their bands", REMEDY)
 }
 
 /// The VRT of a file that we write, which is of bytes, `float32` or `complex64`.

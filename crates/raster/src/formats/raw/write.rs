@@ -102,6 +102,7 @@ pub fn plan(
         description.metadata.values.nodata = None;
     }
     Ok(Plan {
+        packing: None,
         samples: Placement::Strided(description.strided()),
         end: description.file_len().unwrap_or(u64::MAX),
         frame: Box::new(|_| Ok(())),

@@ -14,7 +14,7 @@ use tiff_writer::{ImageBuilder, Result, encoder};
 use crate::Dtype;
 
 /// Samples are written as they lie in memory.
-const ORDER: ByteOrder =
+pub const ORDER: ByteOrder =
     if cfg!(target_endian = "big") { ByteOrder::BigEndian } else { ByteOrder::LittleEndian };
 
 /// A value of the SampleFormat tag.
@@ -30,10 +30,10 @@ pub struct Container<W> {
     pages: Vec<Page>,
 }
 
-struct Page {
-    builder: ImageBuilder,
-    offsets: Vec<u64>,
-    lengths: Vec<u64>,
+pub struct Page {
+    pub builder: ImageBuilder,
+    pub offsets: Vec<u64>,
+    pub lengths: Vec<u64>,
 }
 
 impl<W: Write + Seek> Container<W> {
@@ -90,7 +90,7 @@ impl<W: Write + Seek> Container<W> {
 }
 
 impl Page {
-    fn tags(&self, dtype: Dtype, is_big: bool) -> Result<Vec<Tag>> {
+    pub fn tags(&self, dtype: Dtype, is_big: bool) -> Result<Vec<Tag>> {
         let format = match dtype {
             _ if dtype.is_complex() => COMPLEX_FLOATS,
             _ if dtype.is_float() => 3,

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use tiff_reader::ByteOrder;
 use tiff_reader::header::TiffHeader;
-use tiff_reader::source::{FileSource, TiffSource};
 
 use super::tag;
+use crate::Member;
 use crate::error::Problem;
 
 /// The maximum bytes of metadata that are taken from a file.
@@ -23,7 +23,7 @@ const UNDEFINED: u16 = 7;
 
 /// An open TIFF or BigTIFF.
 pub struct File {
-    source: FileSource,
+    source: Member,
     header: TiffHeader,
 }
 
@@ -57,8 +57,11 @@ enum Value {
 
 impl File {
     pub fn open(path: &Path) -> Result<Self, Problem> {
-        let source = FileSource::open(path)?;
-        let header = TiffHeader::parse(&source.read_exact_at(0, source.len().min(16) as usize)?)?;
+        Self::of(Member::open(path)?)
+    }
+
+    pub fn of(source: Member) -> Result<Self, Problem> {
+        let header = TiffHeader::parse(&source.read(0, source.len().min(16))?)?;
         Ok(Self { source, header })
     }
 
@@ -71,8 +74,7 @@ impl File {
     }
 
     pub fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>, Problem> {
-        let len = usize::try_from(len).map_err(|_| Problem::Truncated)?;
-        Ok(self.source.read_exact_at(offset, len)?)
+        self.source.read(offset, len)
     }
 
     /// Up to eight bytes in the file's order.

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod codec;
+mod compressed;
 mod container;
 mod decoding;
 mod description;
@@ -9,8 +10,10 @@ mod directory;
 mod gdal;
 mod geotiff;
 mod mask;
+mod overviews;
 mod page;
 mod pixels;
+mod pyramid;
 mod read;
 mod resolution;
 mod roles;
@@ -21,7 +24,8 @@ mod tag;
 mod write;
 mod ycbcr;
 
-pub use read::open;
+pub use compressed::{Compression, Packing};
+pub use read::{georeferencing, open};
 pub use series::{Series, open_series, series_in};
 pub use write::plan;
 

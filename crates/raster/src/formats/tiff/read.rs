@@ -8,14 +8,14 @@ use super::description::{Description, Function, Pages, look_up};
 use super::directory::{Chain, Directory, File};
 use super::page::{Page, RGB, WHITE_IS_ZERO, YCBCR};
 use super::roles::Roles;
-use super::{gdal, geotiff, mask, shorts_tag, snap, tag};
+use super::{gdal, geotiff, mask, overviews, shorts_tag, snap, tag};
 use crate::error::Problem;
 use crate::formats::reader::Reader;
-use crate::metadata::{Alpha, Bands, COLOUR, Values};
-use crate::{Dtype, Metadata, Window, layout};
+use crate::metadata::{Alpha, Bands, COLOUR, Georeferencing, Values};
+use crate::{Dtype, Member, Metadata, Window, layout};
 
-pub fn open(path: &Path) -> Result<Reader, Problem> {
-    let file = Arc::new(File::open(path)?);
+pub fn open(path: &Path, member: Member) -> Result<Reader, Problem> {
+    let file = Arc::new(File::of(member)?);
     let chain = file.chain()?;
     let roles = Roles::of(&file, &chain.directories)?;
     open_pages(path, file, chain, roles)
@@ -45,6 +45,8 @@ pub fn open_pages(
     let nodata = metadata.values.nodata.clone();
     let table = function.and_then(|function| calibrate(function, &mut metadata, pixels.bands));
 
+    let is_single = roles.images.len() == 1 && mask.is_none() && table.is_none();
+    let reduced = is_single.then(|| overviews::of(&file, &chain.directories, &pages[0], &metadata));
     let decoder = Decoder::new(file, in_order(pages, order.as_deref()));
     let dtype = if table.is_some() { Dtype::F32 } else { pixels.dtype };
     let scratch_bytes = decoder.scratch_bytes();
@@ -55,7 +57,7 @@ pub fn open_pages(
             None => samples,
         })
     };
-    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read), mask })
+    Ok(Reader { shape, dtype, metadata, unit, scratch_bytes, read: Box::new(read), mask, reduced })
 }
 
 /// The pages of the directories at `indices`, which must be of one size and type.
@@ -211,4 +213,12 @@ fn calibrate(function: Function, metadata: &mut Metadata, bands: usize) -> Optio
             Some(table)
         }
     }
+}
+
+/// The georeferencing of a TIFF that has no use for its pixels, as in GeoJP2.
+pub fn georeferencing(member: Member) -> Result<Georeferencing, Problem> {
+    let file = File::of(member)?;
+    let mut directory = file.first_directory()?;
+    directory.load(&file)?;
+    Ok(geotiff::read(&directory))
 }

@@ -23,7 +23,7 @@ pub struct Series {
     pub number: usize,
     /// Whether the file has no other.
     pub is_alone: bool,
-    /// The real paths of the files that hold its planes. They and the number tell it from any other.
+    /// The real paths of the files that hold its planes and its XML. They and the number tell it from any other.
     pub files: Vec<PathBuf>,
 }
 
@@ -50,11 +50,13 @@ fn list(path: &Path) -> Result<Vec<Series>, Problem> {
     if let Some((xml, holder)) = xml_of(path)? {
         let images = xml.images()?;
         let area = |image: &Image| image.size[0].saturating_mul(image.size[1]);
+        let mut has_labels = false;
         let largest = images.iter().flatten().map(area).max();
         for (number, image) in (1..).zip(&images) {
             let Some(image) = image else { return Ok(Vec::new()) };
             // Labels and thumbnails.
             if image.planes == 1 && Some(area(image).saturating_mul(2)) < largest {
+                has_labels = true;
                 continue;
             }
             let names = BTreeSet::from_iter(image.runs.iter().map(|run| run.file.as_deref()));
@@ -65,12 +67,16 @@ fn list(path: &Path) -> Result<Vec<Series>, Problem> {
             }
         }
         let is_plain = |series: &Series| match &series.files[..] {
-            [only] => *only == own && holder == path,
+            [only] => *only == own && holder == path && !has_labels,
             all => extension_of(path) != "ome" && !all.iter().all(|file| file.is_file()),
         };
         if let [only] = &mut found[..] {
             only.is_alone = true;
             found.retain(|series| !is_plain(series));
+        }
+        let holder = real_path(&holder);
+        for series in found.iter_mut().filter(|series| !series.files.contains(&holder)) {
+            series.files.push(holder.clone());
         }
     } else {
         let (_, _, _, ranges) = shaped(path)?;
@@ -110,17 +116,23 @@ pub fn beside(holder: &Path, name: Option<&str>) -> Result<PathBuf, Problem> {
     Ok(holder.with_file_name(name))
 }
 
+pub fn embedded_xml(file: &File) -> Result<Option<String>, Problem> {
+    let mut first = file.first_directory()?;
+    first.load(file)?;
+    let texts = first.texts(tag::IMAGE_DESCRIPTION).map(str::trim);
+    Ok(texts.take(8).find(|text| ome::is_ome(text)).map(str::to_owned))
+}
+
 fn own_xml(path: &Path) -> Result<Option<Xml>, Problem> {
+    if !path.is_file() {
+        return Err(Problem::Missing);
+    }
     let is_companion = extension_of(path) == "ome";
     let text = if is_companion {
         let read = text::read(path, MAX_METADATA_BYTES, "it is too large for OME-XML");
         Some(read.map_err(Problem::damaged)?)
     } else {
-        let file = File::open(path)?;
-        let mut first = file.first_directory()?;
-        first.load(&file)?;
-        let texts = first.texts(tag::IMAGE_DESCRIPTION).map(str::trim);
-        texts.take(8).find(|text| ome::is_ome(text)).map(str::to_owned)
+        embedded_xml(&File::open(path)?)?
     };
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
     Ok(text.map(|text| Xml { text, file_name, is_companion }))

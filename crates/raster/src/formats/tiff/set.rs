@@ -8,11 +8,11 @@ use ndarray::{Array3, ArrayD};
 
 use super::decoding::Decoder;
 use super::description::Description;
-use super::description::ome::{Image, Run};
+use super::description::ome::{self, Image, Run};
 use super::directory::File;
 use super::page::Page;
 use super::read::{read_metadata, read_pages};
-use super::series::beside;
+use super::series::{beside, embedded_xml};
 use crate::error::Problem;
 use crate::formats::reader::Reader;
 use crate::samples::with_type;
@@ -42,6 +42,12 @@ pub fn open(holder: &Path, image: &Image, description: Description) -> Result<Re
                 return Err(Problem::Missing);
             }
             let (file, mut indices) = (File::open(&path)?, Vec::new());
+            let expected = runs[0].uuid.as_deref().filter(|_| name.is_some());
+            if let Some(expected) = expected
+                && embedded_xml(&file)?.is_some_and(|xml| ome::has_other_uuid(&xml, expected))
+            {
+                return Err(Problem::OtherAcquisition);
+            }
             let mut directories = file.chain()?.directories;
             for run in &runs {
                 let own = (run.directory..directories.len()).take(run.max_count);
@@ -77,10 +83,7 @@ pub fn open(holder: &Path, image: &Image, description: Description) -> Result<Re
     }
     let missing = places.iter().filter(|place| place.is_none()).count();
     let (Some((directory, page)), 0) = (first, missing) else {
-        let planes = image.planes;
-        return Err(Problem::damaged(format!(
-            "{missing} of the image's {planes} planes are in no file"
-        )));
+        return Err(Problem::MissingPlanes { missing, planes: image.planes });
     };
     let places = Vec::from_iter(places.into_iter().flatten());
 
@@ -123,5 +126,6 @@ pub fn open(holder: &Path, image: &Image, description: Description) -> Result<Re
         scratch_bytes,
         read: Box::new(read),
         mask: None,
+        reduced: None,
     })
 }

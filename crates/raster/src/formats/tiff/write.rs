@@ -8,8 +8,10 @@ use tiff_reader::constants::PlanarConfiguration;
 use tiff_reader::{ColorMap, ExtraSample, PhotometricInterpretation};
 use tiff_writer::ImageBuilder;
 
+use super::compressed::{Compression, Packing};
 use super::container::{Container, HEADER_BYTES};
 use super::description::{self, Arrangement};
+use super::pyramid::Pyramid;
 use super::{gdal, geotiff, resolution};
 use crate::atomic::Output;
 use crate::error::Problem;
@@ -18,13 +20,15 @@ use crate::formats::plan::{Header, Placement, Plan};
 use crate::metadata::{Alpha, Bands, Values};
 use crate::strided::Strided;
 use crate::tiles::Tiles;
-use crate::{Dtype, Metadata, layout};
+use crate::{Dtype, Metadata, RawOptions, layout};
 
 const STRIP_BYTES: usize = 256 << 10;
+const MAX_CLOUD_TILE_BYTES: usize = 16 << 20;
 
 pub fn plan(
     path: &Path,
     Header { shape, dtype, metadata, tiled }: Header,
+    options: &RawOptions,
 ) -> Result<Plan, Problem> {
     let mut metadata = metadata.clone();
     metadata.stack.is_ome |= extension_of(&path.with_extension("")) == "ome";
@@ -50,6 +54,26 @@ pub fn plan(
     let first = description::tags(&arrangement, &metadata)?
         .into_iter()
         .fold(page.clone(), ImageBuilder::tag);
+    let compression = options.compress.unwrap_or(if options.cog {
+        Compression::Deflate
+    } else {
+        Compression::None
+    });
+    let packing = if options.cog {
+        Some(for_cloud(&arrangement, &metadata, compression)?)
+    } else {
+        let block = if tiled { (Tiles::SIDE, Tiles::SIDE) } else { (strip_rows, columns) };
+        let (first, other) = (first.clone(), page.clone());
+        (compression != Compression::None).then_some(Packing {
+            compression,
+            first,
+            other,
+            block,
+            is_tiled: tiled,
+            bands,
+            pyramid: None,
+        })
+    };
     let frame = move |output: &mut Output| {
         let mut container = Container::new(output, dtype).map_err(Problem::output)?;
         for builder in [&first].into_iter().chain(std::iter::repeat(&page)).take(pages) {
@@ -57,7 +81,58 @@ pub fn plan(
         }
         container.finish().map_err(Problem::output)
     };
-    Ok(Plan { samples, end, frame: Box::new(frame), sidecars: Vec::new() })
+    Ok(Plan {
+        samples,
+        end,
+        frame: Box::new(frame),
+        sidecars: Vec::new(),
+        packing: packing.map(Box::new),
+    })
+}
+
+/// Tiles that hold all bands of their pixels, and overviews down to one tile.
+fn for_cloud(
+    arrangement: &Arrangement,
+    metadata: &Metadata,
+    compression: Compression,
+) -> Result<Packing, Problem> {
+    let &Arrangement { rows, columns, band_count: bands, dtype, .. } = arrangement;
+    if arrangement.lengths.iter().product::<usize>() > 1 {
+        return Err(Problem::unsupported(
+            "cloud-optimised GeoTIFFs of a stack of pages",
+            "ask only for compression",
+        ));
+    }
+    let fits = |side: &usize| side * side * bands * dtype.bytes() <= MAX_CLOUD_TILE_BYTES;
+    let side = [512, 256, 128, 64, 32].into_iter().find(fits).unwrap_or(16);
+    let interleaved = arrangement.bands.map(|bands| Bands { interleaved: true, ..bands });
+    let level = |(rows, columns), metadata: &Metadata| {
+        let own = Arrangement { rows, columns, bands: interleaved, ..*arrangement };
+        Ok::<_, Problem>(page_builder(&own, metadata)?.tiles(side as u32, side as u32))
+    };
+    let halved = |&(rows, columns): &(usize, usize)| {
+        (rows.max(columns) > side).then(|| (rows.div_ceil(2), columns.div_ceil(2)))
+    };
+    let mut plain = Metadata::default();
+    (plain.values.palette, plain.values.nodata) =
+        (metadata.values.palette.clone(), metadata.values.nodata.clone());
+    let sizes = std::iter::successors(Some((rows, columns)), halved).skip(1);
+    let levels =
+        sizes.map(|size| Ok((size, level(size, &plain)?))).collect::<Result<_, Problem>>()?;
+    let own = Arrangement { bands: interleaved, ..*arrangement };
+    let first = description::tags(&own, metadata)?
+        .into_iter()
+        .fold(level((rows, columns), metadata)?, ImageBuilder::tag);
+    let pyramid = Some(Pyramid::new(levels, dtype, metadata));
+    Ok(Packing {
+        compression,
+        other: first.clone(),
+        first,
+        block: (side, side),
+        is_tiled: true,
+        bands,
+        pyramid,
+    })
 }
 
 /// The bands and the rows of a strip.

@@ -13,6 +13,10 @@ const MAX_EXCESS: usize = 16 << 20;
 
 /// A checksum that is missing is no error, but one that is wrong is.
 pub fn deflate(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
+    // libdeflate is the faster, but takes only a whole stream that fits.
+    if let Ok(len) = libdeflater::Decompressor::new().zlib_decompress(stored, output) {
+        return Ok(len);
+    }
     let mut decoder = Decompress::new(true);
     let mut excess = [0; 4096];
     loop {
@@ -77,8 +81,8 @@ pub fn pack_bits(mut stored: &[u8], output: &mut [u8]) -> Result<usize, Problem>
 
 pub fn zstd(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
     let failed = |error: &dyn std::error::Error| Problem::damaged(format!("zstd: {error}"));
-    let mut decoder =
-        ruzstd::decoding::StreamingDecoder::new(stored).map_err(|error| failed(&error))?;
+    let decoder = zstd::Decoder::with_buffer(stored).map_err(|error| failed(&error))?;
+    let mut decoder = decoder.single_frame();
     fill(&mut decoder, output).map_err(|error| failed(&error))
 }
 

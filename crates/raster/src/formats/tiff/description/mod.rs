@@ -137,7 +137,7 @@ pub struct Arrangement<'a> {
     /// The length of each axis before the bands.
     pub lengths: &'a [usize],
     /// Their letters, if the metadata has one for each.
-    axes: Option<&'a str>,
+    pub axes: Option<&'a str>,
     pub bands: Option<Bands>,
     pub band_count: usize,
     pub rows: usize,

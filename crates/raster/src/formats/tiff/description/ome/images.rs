@@ -32,6 +32,8 @@ pub struct Image {
 pub struct Run {
     /// `None` for the file that has the XML.
     pub file: Option<String>,
+    /// That of the file.
+    pub uuid: Option<String>,
     pub directory: usize,
     pub first_plane: usize,
     /// It may also end with its file.
@@ -82,6 +84,7 @@ impl Xml {
                     };
                     Some(Run {
                         file,
+                        uuid: file_of(run).and_then(|file| Some(file.text()?.trim().into())),
                         directory: number(run, "IFD").unwrap_or(0),
                         first_plane,
                         max_count,

@@ -6,5 +6,5 @@ mod read;
 mod write;
 
 pub use images::{Image, Run, Xml};
-pub use read::{is_ome, read};
+pub use read::{has_other_uuid, is_ome, read};
 pub use write::{pixel_type, write};

@@ -17,6 +17,14 @@ pub fn is_ome(text: &str) -> bool {
     text.starts_with('<') && (text.contains("<OME") || text.contains(":OME"))
 }
 
+/// It reads only the root's tag, since each of a thousand files may repeat the XML of all.
+pub fn has_other_uuid(text: &str, expected: &str) -> bool {
+    let mut tags = text.split('<').map(|tag| tag.split('>').next().unwrap_or_default());
+    let root =
+        tags.find(|tag| tag.split_whitespace().next().is_some_and(|name| name.ends_with("OME")));
+    root.is_some_and(|tag| tag.contains("UUID=") && !tag.contains(expected))
+}
+
 /// Some writers leave other text after it.
 pub fn trimmed(text: &str) -> &str {
     text.rfind("OME>").map_or(text, |end| &text[..end + "OME>".len()])
@@ -51,6 +59,13 @@ fn read_images(root: Node, pages: &Pages, description: &mut Description) -> Outc
         // Users of tifffile pass the XML on to arrays of other shapes.
         if description.stack.is_ambiguous {
             shaped::read(pages, description)?;
+        }
+        // The optics of a single channel hold even if the acquisition was stopped.
+        if description.stack.is_ambiguous
+            && number(image, "SizeC") == Some(1)
+            && let Some(axes) = axes_of(image, 1)
+        {
+            read_channels(image, &axes, (0..1, &[]), &mut description.stack);
         }
     }
     Ok(true)
