@@ -3,15 +3,20 @@
 PELLICLE names the command.
 """
 
+import json
+import os
+import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import urlopen
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
 import numpy as np
 import rasterio
-from command import peak_bytes, pellicle
+from command import peak_bytes, pellicle, run
 from satellite import LARGE, LAYOUTS, chromium, landsat, rasterio_ndvi, settle, viewer
 from tables import header, print_parts, row, seconds
 
@@ -59,6 +64,46 @@ def ndvi():
             f"{baseline:.2f} s, {baseline / ours:.1f} x" for baseline in baselines
         )
         row(layout, *ratios, f"{ours:.2f} s", f"{memory / 1e6:.0f} MB", f"{two:.2f} s")
+
+
+def cog():
+    header("Product", "gdal_translate", "Ours", "Our size / GDAL's")
+    scene = landsat((3500, 8000), (2, 3, 4, 5))
+    options = ["COMPRESS=DEFLATE", "PREDICTOR=YES", "OVERVIEW_RESAMPLING=AVERAGE"]
+    translate = ["gdal_translate", "-q", "-of", "COG", "plain.tif", "gdal.tif"]
+    translate += [word for option in options for word in ("-co", option)]
+    # Each of these jobs copies its input, as gdal_translate does.
+    copies = {"index": "reflectance", "composite": "composite --range 0,255"}
+    for product, copy in copies.items():
+        pellicle("spectral", product, scene, "-o", "plain.tif")
+        job = ["spectral", *copy.split(), "plain.tif", "--threads", 1, "-o"]
+        rounds = [
+            [seconds(run, *translate), afresh(pellicle, *job, "out.tif", "--cog")]
+            for _ in range(3)
+        ]
+        theirs, ours = np.min(rounds, 0)
+        size = Path("out.tif").stat().st_size / Path("gdal.tif").stat().st_size
+        ratio = f"{theirs:.1f} s, {theirs / ours:.1f} x"
+        row(product, ratio, f"{ours:.1f} s", f"{size:.3f}")
+
+
+def memory():
+    """Fifty tiles at once, all over a wide scene in strips, at each of three zooms."""
+    scene = landsat((3500, 64000), range(2, 8), "LZW strips")
+    command = [os.environ["PELLICLE"], "view", "--json", scene]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        address = json.loads(process.stdout.readline())["url"]
+        tiles = [
+            f"{address}files/0/pixels?bands={('2,1,0', '5,4,3')[k % 2]}&step={step}"
+            f"&top={k * 256 % 2304}&left={k * 1024}&rows=256&columns=256"
+            for step in (1, 2, 4)
+            for k in range(50)
+        ]
+        with ThreadPoolExecutor(50) as pool:
+            list(pool.map(lambda tile: urlopen(tile).read(), tiles))
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        process.kill()
+    print(f"Peak memory: {int(status.split('VmHWM:')[1].split()[0]) >> 10} MiB")
 
 
 def read_three_bands():
@@ -110,4 +155,4 @@ def view():
 
 
 if __name__ == "__main__":
-    print_parts(__doc__, ndvi, view)
+    print_parts(__doc__, ndvi, cog, view, memory)

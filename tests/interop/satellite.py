@@ -20,6 +20,7 @@ LAYOUTS = {
     "tiles": TILED,
     "strips": {},
     "deflated tiles": TILED | {"compress": "deflate", "predictor": 2},
+    "LZW tiles": TILED | {"compress": "lzw", "predictor": 2},
     "LZW strips": {"compress": "lzw"},
 }
 OFFLINE = ["--disable-background-networking", "--disable-component-update"]

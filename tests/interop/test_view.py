@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import re
+import socket
 import time
 from pathlib import Path
 from urllib.parse import parse_qs, urljoin
@@ -15,7 +16,7 @@ import rasterio
 from command import pellicle
 from PIL import Image
 from playwright.sync_api import expect
-from satellite import GROUND, chromium, landsat, partly_hidden, settle, viewer
+from satellite import GROUND, chromium, landsat, partly_hidden, save, settle, viewer
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +138,7 @@ def test_pan_zoom_the_overview_and_exports(view):
             page.get_by_role("link", name=name).click()
         files.append(download.value.suggested_filename)
         download.value.save_as(files[-1])
-    assert files == ["MTL-view.png", "MTL-view.tif"]
+    assert re.fullmatch(r"MTL_NDVI_row\d+_col\d+_zoom0.png", files[0])
     pellicle("spectral", "index", scene, "-o", "whole.tif")
     with rasterio.open(files[1]) as part, rasterio.open("whole.tif") as whole:
         assert part.crs == GROUND["crs"] and part.shape == (700, 1200)
@@ -204,15 +205,13 @@ def test_what_a_mask_hides_is_clear(view):
     assert not alpha[:200].any() and alpha[200:].all()
 
 
-def test_a_missing_band_is_named_and_the_page_goes_on(view):
+def test_what_needs_a_missing_band_is_not_offered(view):
     scene = landsat((600, 1000), bands=(2, 3, 4, 5))
     Path("B5.TIF").unlink()
     page = view(scene)
-    page.get_by_label("Red", exact=True).select_option("B5 nir")
-    expect(page.get_by_role("alert")).to_have_text(
-        re.compile("B5.TIF: there is no such file")
-    )
-    page.get_by_label("Red", exact=True).select_option("B4 red")
+    red = page.get_by_label("Red", exact=True)
+    expect(red.locator("option:disabled")).to_have_text("B5 nir")
+    assert "NDVI" not in page.get_by_label("Show").inner_text()
     assert np.array_equal(seen(page), made("composite", scene))
     expect(page.locator(".error")).to_be_empty()
 
@@ -340,10 +339,11 @@ def test_coarse_tiles_fill_in_and_tiles_that_leave_are_cancelled(view):
         lambda request: "/pixels?" in request.url and cancelled.append(request),
     )
     page.get_by_label("Zoom in").click()
-    coarse = pixels[1200:2000:8, 1600:2400:8].repeat(2, 0).repeat(2, 1)
+    means = pixels[1200:2000, 1600:2400].reshape(100, 8, 100, 8, 3).mean((1, 3))
+    coarse = means.repeat(2, 0).repeat(2, 1)
     page.wait_for_timeout(1000)
     assert held and not cancelled
-    assert np.array_equal(middle_of(page), coarse)
+    assert abs(middle_of(page) - coarse).max() < 0.6
     left_behind = [route.request for route in held]
     with page.expect_event("requestfailed", lambda _: len(cancelled) == len(held)):
         page.get_by_label("Zoom out").click()
@@ -394,3 +394,122 @@ def test_a_networks_folder_shows_the_time_series_under_the_cursor(view):
     heights = np.array([-float(point.get_attribute("cy")) for point in points.all()])
     assert np.corrcoef(heights, series)[0, 1] > 0.9999
     expect(page.locator(".sliders output").last).to_have_text(str(stack.dates[-1]))
+
+
+def test_quantities_units_and_the_coordinate_system_are_named(view):
+    np.full((40, 60), -99, np.int8).tofile("phase.i8")
+    pellicle("unwrap", "phase.i8", "--width", 60, "-o", "unwrapped.tif")
+    page = view("phase.i8", "unwrapped.tif", "--width", 60)
+    hover(page, 0, 0)
+    for pane in page.locator(".pane").all():
+        expect(pane.locator(".values dt").nth(1)).to_have_text("Phase (rad)")
+        value = float(pane.locator(".values dd").nth(1).inner_text())
+        assert np.exp(1j * value) == pytest.approx(np.exp(-99j * np.pi / 128), abs=1e-4)
+    page = view(landsat((60, 80), bands=(2, 3, 4)))
+    hover(page, 0, 0)
+    expect(page.locator(".about")).to_contain_text("UTM zone 32N, EPSG:32632")
+    names = ["Easting (m)", "Northing (m)", "B4 red reflectance"]
+    expect(page.locator(".values dt")).to_contain_text(names)
+
+
+def test_a_stack_has_one_range_and_stacks_share_their_sliders(view):
+    ramp = np.linspace(0, 1, 6400).reshape(80, 80)
+    np.save("stack.npy", [ramp * (1 + z) for z in range(5)])
+    page = view("stack.npy", "stack.npy", "--colour-map", "grey")
+    dim, ticks = seen(page), page.locator(".ticks").first.inner_text()
+    page.locator("[name=slider]").first.fill("4")
+    expect(page.locator(".sliders output")).to_have_text(["5", "5"])
+    assert seen(page, 1).mean() == pytest.approx(5 * dim.mean(), rel=0.1)
+    assert page.locator(".ticks").first.inner_text() == ticks
+    page.locator("[name=slider]").last.fill("0")
+    page.get_by_label("by itself").first.check()
+    assert seen(page).mean() == pytest.approx(128, abs=5)
+
+
+def test_the_page_notices_another_run_on_its_port(browser):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        job = [landsat((60, 80), bands=(2, 3, 4)), "--port", free.getsockname()[1]]
+    page = browser.new_page()
+    with viewer(*job) as address:
+        page.goto(address)
+        settle(page)
+    expect(page.locator(".notice")).to_contain_text("has stopped")
+    with viewer(*job):
+        expect(page.locator(".notice")).to_contain_text("Another run")
+        expect(page.locator(".map")).to_be_hidden()
+    page.close()
+
+
+def test_the_panel_names_what_is_shown_and_offers_what_works(view):
+    page = view(landsat((600, 1000)))
+    shown = page.get_by_label("Show").locator("option:checked")
+    page.get_by_label("Show").select_option("NDVI")
+    page.get_by_label("Plus", exact=True).select_option("B2 blue")
+    expect(shown).to_have_text("Custom")
+    page.get_by_label("Plus", exact=True).select_option("B5 nir")
+    expect(shown).to_have_text("NDVI")
+    page.get_by_label("Show").select_option("Temperature")
+    expect(page.get_by_label("Rayleigh")).to_be_hidden()
+    for name, text in [("high", "320"), ("low", "-2.5e2"), ("low", "0")]:
+        page.locator(f"[name={name}]").fill("")
+        for key in text:
+            page.locator(f"[name={name}]").press(key)
+            assert seen(page).any() and not page.locator(".error").inner_text()
+    expect(page.locator(".ticks span")).to_have_text(["0", "160", "320"])
+
+
+def test_a_small_window_keeps_the_pictures_and_the_exports(view):
+    scene = landsat((600, 1000))
+    page = view(scene, scene, "--sun-zenith", 80, viewport={"width": 640, "height": 625})
+    for one in page.locator(".map").all():
+        assert min(one.bounding_box()[side] for side in ("width", "height")) > 300
+    page.set_viewport_size({"width": 1366, "height": 625})
+    page.get_by_label("Rayleigh").first.check()
+    page.locator("a.tif").first.focus()
+    page.keyboard.press("Tab")
+    expect(page.locator(".values dd").first).to_have_text(re.compile(r"30\d, 500"))
+    for part in (".remarks", "a.png", "a.tif"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+    before = seen(page)
+    press(page, *["Shift+ArrowRight"] * 4)
+    page.get_by_label("Fit the whole").first.click()
+    assert np.array_equal(seen(page), before)
+
+
+def test_a_zoomed_picture_is_exported_as_large_as_it_is_shown(view):
+    page, pixels = open_noise(view, (41, 41))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="picture").click()
+    picture = np.array(Image.open(download.value.path()))[..., :3]
+    assert np.array_equal(picture, pixels.repeat(16, 0).repeat(16, 1))
+
+
+@pytest.mark.parametrize("step", [2, 4, 8])
+def test_phase_is_averaged_as_phasors(view, step):
+    noise = np.random.default_rng(0).normal(0, 0.3, (3200, 4000))
+    phasors = np.exp(1j * (np.pi + noise))
+    np.save("phase.npy", np.angle(phasors).astype("f4"))
+    page = view("phase.npy")
+    press(page, *"+" * {8: 0, 4: 1, 2: 2}[step])
+    top, left, rows, columns, _ = exported_region(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="values").click()
+    part = phasors[top : top + rows * step, left : left + columns * step]
+    means = part.reshape(rows, step, columns, step).mean((1, 3))
+    with rasterio.open(download.value.path()) as file:
+        assert abs(np.angle(means * np.exp(-1j * file.read(1)))).max() < 0.05
+
+
+def test_a_files_own_overviews_are_used(view):
+    save("in.tif", np.full((1, 3201, 4003), 7, "u2"), tiled=True)
+    with rasterio.open("in.tif", "r+") as file:
+        file.build_overviews([2, 4])
+        # The overviews keep the old value.
+        file.write(np.full((1, 3201, 4003), 9, "u2"))
+    page = view("in.tif")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="values").click()
+    with rasterio.open(download.value.path()) as file:
+        assert (file.read() == 7).all()
+    hover(page, 0, 0)
+    expect(page.locator(".values dd").last).to_have_text("9")

@@ -66,7 +66,7 @@ impl Drop for Viewer {
 }
 
 #[test]
-fn tiles_and_exports_are_the_command_s_pixels_at_every_step() {
+fn tiles_and_exports_are_the_command_s_pixels_or_their_means() {
     // Large enough that its overview is thinned out.
     let (sandbox, _) = landsat_8((1030, 8200));
     let viewer = Viewer::start(&sandbox, "L_MTL.txt");
@@ -80,19 +80,26 @@ fn tiles_and_exports_are_the_command_s_pixels_at_every_step() {
     ] {
         sandbox.succeeds(&format!("spectral {line} -o whole.tif"));
         let whole = ArrayD::<u8>::try_from(sandbox.load("whole.tif")).unwrap();
-        for (top, left, step) in
-            [(0, 0, 1), (200, 1000, 1), (255, 7001, 2), (512, 4096, 2), (0, 0, 8)]
-        {
+        for (top, left) in [(0, 0), (200, 1000), (255, 7001)] {
             let bytes = viewer.get(&format!(
-                "/files/0/pixels?{style}&top={top}&left={left}&rows=100&columns=90&step={step}"
+                "/files/0/pixels?{style}&top={top}&left={left}&rows=100&columns=90&step=1"
             ));
             let tile =
                 Array3::from_shape_vec((100, 90, 4), bytes).unwrap().permuted_axes([2, 0, 1]);
-            assert!(
-                tile == whole
-                    .slice(s![.., top..top + 100 * step;step, left..left + 90 * step;step]),
-                "{style}, step {step}"
-            );
+            assert!(tile == whole.slice(s![.., top..top + 100, left..left + 90]), "{style}");
+        }
+    }
+    sandbox.succeeds("spectral reflectance . --bands 4 -o whole.tif");
+    let whole = ArrayD::<f32>::try_from(sandbox.load("whole.tif")).unwrap();
+    for (top, left, step) in [(512, 4096, 2), (255, 7001, 1), (8, 8, 8)] {
+        let query = format!("bands=2&top={top}&left={left}&rows=100&columns=90&step={step}");
+        std::fs::write(sandbox.path("view.tif"), viewer.get(&format!("/files/0/view.tif?{query}")))
+            .unwrap();
+        for (at, mean) in ArrayD::<f32>::try_from(sandbox.load("view.tif")).unwrap().indexed_iter()
+        {
+            let (row, column) = (top + at[0] * step, left + at[1] * step);
+            let expected = whole.slice(s![row..row + step, column..column + step]).mean().unwrap();
+            assert!(expected.is_nan() || (mean - expected).abs() < 1e-5, "step {step}");
         }
     }
     let probe =

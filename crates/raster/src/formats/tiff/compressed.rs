@@ -21,8 +21,8 @@ use crate::atomic::Output;
 use crate::error::Problem;
 use crate::{Dtype, Member, Window, layout, with_samples};
 
-/// On predicted samples, the higher levels are much slower and hardly smaller.
-const DEFLATE_LEVEL: i32 = 2;
+/// For integers and for floats. On predicted samples, the higher levels are much slower and hardly smaller.
+const DEFLATE_LEVELS: [i32; 2] = [2, 1];
 const ZSTD_LEVEL: i32 = 3;
 /// What is compressed before any of it is written, unless the threads need more.
 const BATCH_BYTES: usize = 8 << 20;
@@ -217,7 +217,7 @@ impl Packing {
     }
 
     /// The bytes of a block, with its bands interleaved and its rows predicted.
-    fn predicted(&self, level: &Level, window: &Window) -> Result<Vec<u8>, Problem> {
+    fn predicted(&self, level: &Level, window: &Window) -> Result<(Vec<u8>, Dtype), Problem> {
         let samples = (level.read)(window)?;
         let (dtype, rows) =
             (samples.dtype(), if self.is_tiled { self.block.0 } else { window.rows.len() });
@@ -231,25 +231,31 @@ impl Packing {
             (_, 4) => float_differences::<4>,
             _ => float_differences::<8>,
         };
-        let (mut block, mut line) = (vec![0; rows * row_bytes], vec![0; row_bytes]);
+        let mut block = vec![0; rows * row_bytes];
         with_samples!(&samples, array => {
-            let pixels = layout::as_planes(array.view()).permuted_axes([1, 2, 0]);
-            let pixels = pixels.as_standard_layout();
-            let bytes: &[u8] = bytemuck::cast_slice(pixels.as_slice().expect("it is in standard layout"));
-            for (from, to) in bytes.chunks(window.columns.len() * self.bands * size).zip(block.chunks_mut(row_bytes)) {
-                line[..from.len()].copy_from_slice(from);
-                predict(&line, self.bands, to);
+            let (planes, mut line) = (layout::as_planes(array.view()), vec![Default::default(); row_bytes / size]);
+            for (bands, to) in planes.axis_iter(ndarray::Axis(1)).zip(block.chunks_mut(row_bytes)) {
+                for (band, row) in bands.outer_iter().enumerate() {
+                    let row = row.to_slice().expect("it is in standard layout");
+                    match self.bands {
+                        1 => line[..row.len()].copy_from_slice(row),
+                        _ => line.chunks_exact_mut(self.bands).zip(row).for_each(|(pixel, &own)| pixel[band] = own),
+                    }
+                }
+                predict(bytemuck::cast_slice(&line), self.bands, to);
             }
         });
-        Ok(block)
+        Ok((block, dtype))
     }
 
-    fn compress(&self, block: Vec<u8>) -> Result<Vec<u8>, Problem> {
+    fn compress(&self, (block, dtype): (Vec<u8>, Dtype)) -> Result<Vec<u8>, Problem> {
         match self.compression {
             Compression::None => Ok(block),
             Compression::Zstd => Ok(zstd::bulk::compress(&block, ZSTD_LEVEL)?),
             Compression::Deflate => {
-                let level = libdeflater::CompressionLvl::new(DEFLATE_LEVEL).expect("it is a level");
+                let level =
+                    libdeflater::CompressionLvl::new(DEFLATE_LEVELS[usize::from(dtype.is_float())])
+                        .expect("it is a level");
                 let mut compressor = libdeflater::Compressor::new(level);
                 let mut bytes = vec![0; compressor.zlib_compress_bound(block.len())];
                 let len =

@@ -1,6 +1,7 @@
 //! Decompresses one strip or tile.
 
 mod lerc;
+mod lzw;
 mod picture;
 mod stream;
 
@@ -127,7 +128,7 @@ impl Codec {
     fn expand(&self, stored: Vec<u8>, max_len: usize) -> Result<Vec<u8>, Problem> {
         let decode = match self {
             Self::Deflate => stream::deflate,
-            Self::Lzw => stream::lzw,
+            Self::Lzw => lzw::lzw,
             Self::PackBits => stream::pack_bits,
             Self::Zstd => stream::zstd,
             Self::Lzma => stream::lzma,

@@ -3,8 +3,6 @@
 use std::io::{self, Read};
 
 use flate2::{Decompress, FlushDecompress, Status};
-use weezl::decode::Configuration;
-use weezl::{BitOrder, LzwStatus};
 
 use crate::error::Problem;
 
@@ -31,30 +29,6 @@ pub fn deflate(stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
             return Ok(total.min(output.len()));
         }
     }
-}
-
-/// It needs no end code.
-pub fn lzw(mut stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
-    // Before TIFF 5, codes had their lowest bit first, as the clear code at the start shows.
-    let configuration = match stored {
-        [0, second, ..] if second & 1 == 1 => Configuration::new(BitOrder::Lsb, 8),
-        _ => Configuration::with_tiff_size_switch(BitOrder::Msb, 8),
-    };
-    let mut decoder = configuration.with_yield_on_full_buffer(true).build();
-    let mut written = 0;
-    while written < output.len() {
-        let step = decoder.decode_bytes(stored, &mut output[written..]);
-        stored = &stored[step.consumed_in..];
-        written += step.consumed_out;
-        match step.status {
-            Err(error) if written < output.len() => {
-                return Err(Problem::damaged(format!("LZW: {error}")));
-            }
-            Ok(LzwStatus::Ok) if step.consumed_in + step.consumed_out > 0 => {}
-            _ => break,
-        }
-    }
-    Ok(written)
 }
 
 pub fn pack_bits(mut stored: &[u8], output: &mut [u8]) -> Result<usize, Problem> {
