@@ -25,7 +25,10 @@ def main() -> None:
             continue
         name = f"{crate['name']} {crate['version']}"
         print(f"{name}: {crate['license'] or 'see below'}")
-        for path in sorted(Path(crate["manifest_path"]).parent.iterdir()):
+        folder = Path(crate["manifest_path"]).parent
+        # A C library that the crate compiles has its own.
+        nested = sorted(folder.glob("*/LICENSE")) or sorted(folder.glob("*/COPYING"))
+        for path in [*sorted(folder.iterdir()), *nested]:
             if path.is_file() and LICENCE_FILE.match(path.name):
                 crates_by_text[path.read_text(errors="replace").strip()].append(name)
     for text, names in crates_by_text.items():

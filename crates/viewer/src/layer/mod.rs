@@ -84,9 +84,12 @@ impl Layer {
         {
             scene = Scene::open_any(path, &with!(options.clone(), scale: Some(TAU / period)))?;
         }
-        let mut candidates =
-            usual(&scene).unwrap_or_default().into_iter().chain(0..scene.bands.len());
-        let grid = candidates.find(|&band| scene.source_of(band).is_ok()).unwrap_or(0);
+        let mut candidates = usual(&scene).unwrap_or_default();
+        candidates.retain(|&band| scene.source_of(band).is_ok());
+        let finest = (!candidates.is_empty()).then(|| scene.finest(&candidates)).transpose()?;
+        let is_finest = |image: &Image| finest.is_none_or(|finest| std::ptr::eq(image, finest));
+        let mut candidates = candidates.iter().copied().chain(0..scene.bands.len());
+        let grid = candidates.find(|&band| scene.source_of(band).is_ok_and(is_finest)).unwrap_or(0);
         let store = Store::new(scene.source_of(grid)?);
         let dates = dates_of(scene.source_of(grid)?);
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
