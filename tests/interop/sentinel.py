@@ -6,7 +6,21 @@ import numpy as np
 import rasterio
 from rasterio.transform import from_origin
 
-BANDS = "B01 B02 B03 B04 B05 B06 B07 B08 B8A B09 B10 B11 B12".split()
+BANDS = [
+    "B01",
+    "B02",
+    "B03",
+    "B04",
+    "B05",
+    "B06",
+    "B07",
+    "B08",
+    "B8A",
+    "B09",
+    "B10",
+    "B11",
+    "B12",
+]
 METRES = dict(zip(BANDS, [60, 10, 10, 10, 20, 20, 20, 10, 20, 60, 60, 20, 20]))
 SIDE, LEFT, TOP = 6000, 499_980, 5_700_000
 LOSSLESS = {"quality": 100, "reversible": True, "blockxsize": 256, "blockysize": 256}

@@ -104,7 +104,9 @@ def test_a_set_is_one_image_whichever_of_its_files_are_named(holder, planes):
     if holder == "companion":
         for aperture in ("1.4", "1.2"):
             Path(master).write_text(ome(body.replace('"1.4"', f'"{aperture}"')))
-            report = json.loads(pellicle("deconvolve", names[0], "-o", "all/", "--json"))
+            report = json.loads(
+                pellicle("deconvolve", names[0], "-o", "all/", "--json")
+            )
             assert report["skipped"] == 0
     os.remove(names[1])
     assert names[1] in refusal(names[0] + ":series1", "-o", "out.ome.tif")

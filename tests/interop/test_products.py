@@ -73,6 +73,12 @@ def test_a_safe_gives_the_same_in_every_form(level, baseline):
     assert "--offset" in refusal("reflectance", *loose)
     ours = made("reflectance", *loose, "--offset", -offsets["B04"])
     assert_allclose(ours[0], expected[0], atol=1e-6)
+    assert_allclose(made("reflectance", files[0]), expected[0], atol=1e-6)
+    other = shutil.copy(loose[0], loose[0].replace("20230101", "20230111"))
+    assert "different scenes" in refusal("index", *loose, other)
+    if level == "2A":
+        corrected = ["--offset", "-1000", "--rayleigh"]
+        assert "corrected already" in refusal("reflectance", *loose, *corrected)
     Path("cut.zip").write_bytes(Path("0.zip").read_bytes()[:-5000])
     assert "damaged" in refusal("index", "cut.zip")
     files[0].write_bytes(files[0].read_bytes()[:-5000])
@@ -138,3 +144,12 @@ def test_landsat_1_has_bands_4_to_7():
     scene.write_text(text.replace("OLI_TIRS", "MSS"))
     red, nir = (counts((40, 60), band)[9:] - 5000.0 for band in (5, 7))
     assert_allclose(made("index", scene)[9:], (nir - red) / (nir + red), atol=1e-6)
+
+
+def test_a_mosaic_off_the_grid_is_gdals():
+    for name, top in [("a.tif", 9000), ("b.tif", 7483)]:
+        plane = np.random.default_rng(top).random((1, 60, 80), "f4")
+        save(name, plane, transform=rasterio.Affine(30, 0, top / 9, 0, -30, top))
+    run("gdalbuildvrt", "m.vrt", "a.tif", "b.tif")
+    with rasterio.open("m.vrt") as file:
+        assert_array_equal(made("reflectance", "m.vrt"), file.read(1))

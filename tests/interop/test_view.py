@@ -460,7 +460,9 @@ def test_the_panel_names_what_is_shown_and_offers_what_works(view):
 
 def test_a_small_window_keeps_the_pictures_and_the_exports(view):
     scene = landsat((600, 1000))
-    page = view(scene, scene, "--sun-zenith", 80, viewport={"width": 640, "height": 625})
+    page = view(
+        scene, scene, "--sun-zenith", 80, viewport={"width": 640, "height": 625}
+    )
     for one in page.locator(".map").all():
         assert min(one.bounding_box()[side] for side in ("width", "height")) > 300
     page.set_viewport_size({"width": 1366, "height": 625})

@@ -38,8 +38,9 @@ def until(driver, condition):
 def settle(driver):
     until(
         driver,
-        lambda: every(driver, "[aria-busy=false]")
-        and not every(driver, "[aria-busy=true]"),
+        lambda: (
+            every(driver, "[aria-busy=false]") and not every(driver, "[aria-busy=true]")
+        ),
     )
 
 

@@ -32,7 +32,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// The discrete periodic Radon transform, and exact convolution through it
+    /// The discrete periodic Radon transform, and exact convolution
     #[command(subcommand)]
     Dprt(commands::dprt::Command),
     /// Unwrap phase: radar interferograms, holograms, fringes

@@ -326,8 +326,8 @@ class DeconvolveOptions(TypedDict, total=False):
         each. By default it comes from the metadata.
     pinhole: The diameter of the confocal pinhole, in Airy units. By default it is 1. From 0.01 to
         20.
-    tile: The longest side of a tile across the image. By default it is the longest that fits the
-        memory.
+    tile: The longest side of a tile across the image. By default the tiles are the fastest that fit
+        the memory.
     guard: The width of the guard band that is deconvolved with each tile and then discarded. By
         default it is wide enough to hide the seams.
     exchange: The iterations after which the tiles exchange their overlaps, or 0 for none. By
@@ -427,8 +427,8 @@ class ReflectanceOptions(TypedDict, total=False):
     gain: Multiplies the stretched levels. A composite may have one gain for each of red, green and
         blue. From 0.001 to 1000. The default is `gain=(1, 1, 1)`.
     gamma: A gamma over 1 brightens the shadows. From 0.2 to 5. The default is `gamma=1`.
-    sensor: The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML
-        file that describes one. By default it comes from the metadata.
+    sensor: The sensor: landsat1 to landsat5, landsat7 to landsat9, mss, sentinel2, or a TOML file
+        that describes one. By default it comes from the metadata.
     band_names: The bands of a multiband image in order, by the sensor's names or by their roles,
         such as B2,B3,B4,B8 or red,nir.
     scale: The scale in value = (count + offset) x scale. By default it comes from the metadata.
@@ -436,13 +436,16 @@ class ReflectanceOptions(TypedDict, total=False):
         pairs that the USGS and ESA publish, such as a scale of 2.75e-5 with an offset of -0.2, are
         understood too. By default it comes from the metadata.
     nodata: The count that means no data. It replaces the one that the files name.
+    mask: An image that covers the scene, and is 0 or nodata where the result is to have no value.
+    mask_clouds: Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's
+        SCL.
     date: The date of the scene, which gives the distance of the sun.
     sun_zenith: The sun's angle from the vertical in degrees, or an image that is a coarse grid of
-        such angles. By default it comes from the MTL file.
+        such angles. By default it comes from the metadata.
     sun_azimuth: The sun's azimuth in degrees clockwise from north, or a grid. By default it comes
-        from the MTL file.
+        from the metadata.
     view_zenith: The sensor's angle from the vertical as seen from the ground, or a grid. By default
-        it is 0.
+        it comes from a Sentinel-2 product, and is otherwise 0.
     view_azimuth: The sensor's azimuth as seen from the ground, or a grid.
     pressure: The air pressure at the ground in hPa, for the Rayleigh correction. By default it is
         1013.25. From 200 to 1100.
@@ -471,6 +474,8 @@ class ReflectanceOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
+    mask: str | os.PathLike[str] | None
+    mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
     sun_azimuth: ArrayLike | None
@@ -504,8 +509,8 @@ class CompositeOptions(TypedDict, total=False):
     gain: Multiplies the stretched levels. A composite may have one gain for each of red, green and
         blue. From 0.001 to 1000. The default is `gain=(1, 1, 1)`.
     gamma: A gamma over 1 brightens the shadows. From 0.2 to 5. The default is `gamma=1`.
-    sensor: The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML
-        file that describes one. By default it comes from the metadata.
+    sensor: The sensor: landsat1 to landsat5, landsat7 to landsat9, mss, sentinel2, or a TOML file
+        that describes one. By default it comes from the metadata.
     band_names: The bands of a multiband image in order, by the sensor's names or by their roles,
         such as B2,B3,B4,B8 or red,nir.
     scale: The scale in value = (count + offset) x scale. By default it comes from the metadata.
@@ -513,13 +518,16 @@ class CompositeOptions(TypedDict, total=False):
         pairs that the USGS and ESA publish, such as a scale of 2.75e-5 with an offset of -0.2, are
         understood too. By default it comes from the metadata.
     nodata: The count that means no data. It replaces the one that the files name.
+    mask: An image that covers the scene, and is 0 or nodata where the result is to have no value.
+    mask_clouds: Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's
+        SCL.
     date: The date of the scene, which gives the distance of the sun.
     sun_zenith: The sun's angle from the vertical in degrees, or an image that is a coarse grid of
-        such angles. By default it comes from the MTL file.
+        such angles. By default it comes from the metadata.
     sun_azimuth: The sun's azimuth in degrees clockwise from north, or a grid. By default it comes
-        from the MTL file.
+        from the metadata.
     view_zenith: The sensor's angle from the vertical as seen from the ground, or a grid. By default
-        it is 0.
+        it comes from a Sentinel-2 product, and is otherwise 0.
     view_azimuth: The sensor's azimuth as seen from the ground, or a grid.
     pressure: The air pressure at the ground in hPa, for the Rayleigh correction. By default it is
         1013.25. From 200 to 1100.
@@ -542,6 +550,8 @@ class CompositeOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
+    mask: str | os.PathLike[str] | None
+    mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
     sun_azimuth: ArrayLike | None
@@ -584,8 +594,8 @@ class IndexOptions(TypedDict, total=False):
     gain: Multiplies the stretched levels. A composite may have one gain for each of red, green and
         blue. From 0.001 to 1000. The default is `gain=(1, 1, 1)`.
     gamma: A gamma over 1 brightens the shadows. From 0.2 to 5. The default is `gamma=1`.
-    sensor: The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML
-        file that describes one. By default it comes from the metadata.
+    sensor: The sensor: landsat1 to landsat5, landsat7 to landsat9, mss, sentinel2, or a TOML file
+        that describes one. By default it comes from the metadata.
     band_names: The bands of a multiband image in order, by the sensor's names or by their roles,
         such as B2,B3,B4,B8 or red,nir.
     scale: The scale in value = (count + offset) x scale. By default it comes from the metadata.
@@ -593,13 +603,16 @@ class IndexOptions(TypedDict, total=False):
         pairs that the USGS and ESA publish, such as a scale of 2.75e-5 with an offset of -0.2, are
         understood too. By default it comes from the metadata.
     nodata: The count that means no data. It replaces the one that the files name.
+    mask: An image that covers the scene, and is 0 or nodata where the result is to have no value.
+    mask_clouds: Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's
+        SCL.
     date: The date of the scene, which gives the distance of the sun.
     sun_zenith: The sun's angle from the vertical in degrees, or an image that is a coarse grid of
-        such angles. By default it comes from the MTL file.
+        such angles. By default it comes from the metadata.
     sun_azimuth: The sun's azimuth in degrees clockwise from north, or a grid. By default it comes
-        from the MTL file.
+        from the metadata.
     view_zenith: The sensor's angle from the vertical as seen from the ground, or a grid. By default
-        it is 0.
+        it comes from a Sentinel-2 product, and is otherwise 0.
     view_azimuth: The sensor's azimuth as seen from the ground, or a grid.
     pressure: The air pressure at the ground in hPa, for the Rayleigh correction. By default it is
         1013.25. From 200 to 1100.
@@ -630,6 +643,8 @@ class IndexOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
+    mask: str | os.PathLike[str] | None
+    mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
     sun_azimuth: ArrayLike | None
@@ -665,8 +680,8 @@ class TemperatureOptions(TypedDict, total=False):
     gain: Multiplies the stretched levels. A composite may have one gain for each of red, green and
         blue. From 0.001 to 1000. The default is `gain=(1, 1, 1)`.
     gamma: A gamma over 1 brightens the shadows. From 0.2 to 5. The default is `gamma=1`.
-    sensor: The sensor: landsat4, landsat5, landsat7, landsat8, landsat9, mss, sentinel2, or a TOML
-        file that describes one. By default it comes from the metadata.
+    sensor: The sensor: landsat1 to landsat5, landsat7 to landsat9, mss, sentinel2, or a TOML file
+        that describes one. By default it comes from the metadata.
     band_names: The bands of a multiband image in order, by the sensor's names or by their roles,
         such as B2,B3,B4,B8 or red,nir.
     scale: The scale in value = (count + offset) x scale. By default it comes from the metadata.
@@ -674,13 +689,16 @@ class TemperatureOptions(TypedDict, total=False):
         pairs that the USGS and ESA publish, such as a scale of 2.75e-5 with an offset of -0.2, are
         understood too. By default it comes from the metadata.
     nodata: The count that means no data. It replaces the one that the files name.
+    mask: An image that covers the scene, and is 0 or nodata where the result is to have no value.
+    mask_clouds: Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's
+        SCL.
     date: The date of the scene, which gives the distance of the sun.
     sun_zenith: The sun's angle from the vertical in degrees, or an image that is a coarse grid of
-        such angles. By default it comes from the MTL file.
+        such angles. By default it comes from the metadata.
     sun_azimuth: The sun's azimuth in degrees clockwise from north, or a grid. By default it comes
-        from the MTL file.
+        from the metadata.
     view_zenith: The sensor's angle from the vertical as seen from the ground, or a grid. By default
-        it is 0.
+        it comes from a Sentinel-2 product, and is otherwise 0.
     view_azimuth: The sensor's azimuth as seen from the ground, or a grid.
     pressure: The air pressure at the ground in hPa, for the Rayleigh correction. By default it is
         1013.25. From 200 to 1100.
@@ -710,6 +728,8 @@ class TemperatureOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
+    mask: str | os.PathLike[str] | None
+    mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
     sun_azimuth: ArrayLike | None

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -114,7 +114,7 @@ def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -
     elif isinstance(scene, list | tuple) and _are_paths(scene):
         options["path"] = list(scene)
     else:
-        arrays.append(("scene", filled(scene, np.nan)))
+        arrays.append(("scene", filled(cast("ArrayLike", scene), np.nan)))
     result = one(f"spectral {product}", arrays, **options)
     if product == "composite" or options.get("picture"):
         return np.moveaxis(result, 0, -1)

@@ -129,11 +129,16 @@ impl<'s> Reader<'s> {
 
 impl<'s> File<'s> {
     fn new(source: &'s Image<'s>, grid: &Image, name: &str) -> Result<Self, Error> {
+        if grid.metadata.is_in_another_system(&source.metadata) {
+            return Err(Error::input(format!(
+                "{name} is in another coordinate system than the scene: reproject it with gdalwarp"
+            )));
+        }
         let places = places(grid, source).ok_or_else(|| {
             let ((a, b), (c, d)) = (source.size, grid.size);
             Error::input(format!(
                 "{name} of {a} x {b} pixels does not cover the ground of the band of {c} x {d}: \
-                 cut all bands to one extent, in one coordinate system"
+                 cut all bands to one extent"
             ))
         })?;
         let is_same = source.size == grid.size
@@ -195,7 +200,5 @@ fn places(grid: &Image, band: &Image) -> Option<[[f64; 2]; 2]> {
             && first + step * (ours - 1.0) <= theirs + slack
             && (is_placed || has_same_extent)
     };
-    let fits = places.iter().zip(lengths).all(covers)
-        && !grid.metadata.is_in_another_system(&band.metadata);
-    fits.then_some(places)
+    places.iter().zip(lengths).all(covers).then_some(places)
 }

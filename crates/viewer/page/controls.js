@@ -34,7 +34,9 @@ export class Controls {
     this.#preset = layer.presets[0];
     this.#onChange = onChange;
     setOptions(this.#select("map"), layer.maps);
-    find(form, ".alone", HTMLElement).hidden = layer.sliders.every(([name, length]) => name === "Channel" || length < 2);
+    find(form, ".alone", HTMLElement).hidden = layer.sliders.every(
+      ([name, length]) => name === "Channel" || length < 2,
+    );
     this.sliders = layer.sliders.map(([name, length]) => {
       const label = find(form, ".sliders", HTMLElement).appendChild(cloneTemplate("slider"));
       find(label, "span", HTMLElement).textContent = name;
@@ -105,7 +107,9 @@ export class Controls {
   /** What is shown, for the name of a file. */
   words() {
     const isIndex = "index" in this.style();
-    const planes = this.sliders.filter(({ max }) => max !== "0").map((slider) => slider.nextElementSibling?.textContent);
+    const planes = this.sliders
+      .filter(({ max }) => max !== "0")
+      .map((slider) => slider.nextElementSibling?.textContent);
     return [...(isIndex ? [this.#preset.name] : this.names().map((name) => name.split(" (")[0])), ...planes];
   }
 

@@ -40,7 +40,9 @@ export function showSeries(parent, dates, values, { shown, unit }) {
   const plot = shape("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label });
   plot.append(
     shape("polyline", { points: points.map(({ cx, cy }) => `${cx},${cy}`).join(" ") }),
-    ...points.map(({ cx, cy, date }) => shape("circle", { cx, cy, ...(date === shown ? { r: 4, class: "shown" } : { r: 2 }) })),
+    ...points.map(({ cx, cy, date }) =>
+      shape("circle", { cx, cy, ...(date === shown ? { r: 4, class: "shown" } : { r: 2 }) }),
+    ),
     shape("text", { x: 0, y: 12 }, most),
     shape("text", { x: 0, y: HEIGHT - 19 }, least),
     shape("text", { x: 0, y: HEIGHT - 3 }, dates[0]),

@@ -34,7 +34,7 @@ function sharp = deconvolve(image, psf, varargin)
 %   'excitation': The wavelength that excites a confocal image, in nanometres, for all channels or for each. By default
 %       it comes from the metadata.
 %   'pinhole': The diameter of the confocal pinhole, in Airy units. By default it is 1. From 0.01 to 20.
-%   'tile': The longest side of a tile across the image. By default it is the longest that fits the memory.
+%   'tile': The longest side of a tile across the image. By default the tiles are the fastest that fit the memory.
 %   'guard': The width of the guard band that is deconvolved with each tile and then discarded. By default it is wide
 %       enough to hide the seams.
 %   'exchange': The iterations after which the tiles exchange their overlaps, or 0 for none. By default it is what takes

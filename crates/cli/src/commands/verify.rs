@@ -33,7 +33,7 @@ pub enum Command {
         #[command(flatten)]
         machine: Machine,
     },
-    /// Check relax and arm (floating and fixed point) and lp on the reference, each instruction set, the GPU and the
+    /// Check relax and arm (floating and fixed point), lp and realtime on the reference, each instruction set, the GPU and the
     /// core
     Unwrap {
         /// Wrapped radians or a complex interferogram [default: generated fringes]

@@ -397,7 +397,7 @@ fn bad_input() {
         ("in.tif --psf psf.tif --exchange 1 --edges periodic", "leave out --exchange"),
         (
             "in.tif --na 1.2 --voxel 90",
-            "(--index), the emitted wavelength (--wavelength), the size of a voxel",
+            "(--index), the emitted wavelength (--wavelength), the distance between planes",
         ),
         ("flat.npy --na 1 --index 1.3 --voxel 90 --wavelength 500,600", "has 2 values"),
         ("flat.npy --na 1 --index 1.3 --voxel 90 --wavelength 500 --pinhole 1", "(--excitation)"),

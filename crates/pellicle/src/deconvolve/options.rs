@@ -74,7 +74,7 @@ options! {
         pub excitation: Option<Vec<f64>> = None => option().shown_as("NM,..").under(OPTICS),
         /// The diameter of the confocal pinhole, in Airy units. By default it is 1.
         pub pinhole: Option<f64> = None => option().shown_as("AU").range(0.01, MAX_PINHOLE).under(OPTICS),
-        /// The longest side of a tile across the image. By default it is the longest that fits the memory.
+        /// The longest side of a tile across the image. By default the tiles are the fastest that fit the memory.
         pub tile: Option<usize> = None
             => option().shown_as("PX").range(MIN_TILE as f64, u32::MAX.into()).under(LARGE),
         /// The width of the guard band that is deconvolved with each tile and then discarded. By default it is

@@ -46,7 +46,10 @@ impl Scene<'static> {
         let image = Image::new(Source::open(path, &options.raw)?, options.nodata)?;
         match band_files(path).filter(|files| files.len() > 1) {
             Some(files) => stacked::scene(&files, Some(image), options)?.masked(),
-            None => multiband::scene(image, options)?.masked(),
+            None => match (image.planes() == 1).then(|| stacked::alone(path, options)).flatten() {
+                Some(scene) => scene.masked(),
+                None => multiband::scene(image, options)?.masked(),
+            },
         }
     }
 

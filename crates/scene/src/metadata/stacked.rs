@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use pellicle_raster::{Source, real_path};
-use pellicle_runtime::{Error, with};
+use pellicle_raster::text::fault;
+use pellicle_raster::{Archive, Source, real_path};
+use pellicle_runtime::{Error, message, with};
 
 use super::file::File;
 use super::package::Package;
@@ -18,29 +19,73 @@ pub(super) fn scene(
     stack: Option<Image<'static>>,
     options: &SceneOptions,
 ) -> Result<Scene<'static>, Error> {
+    if let Some(product) = paths.iter().find(|path| path.is_dir() || Archive::is_named(path)) {
+        return Err(fault(
+            product,
+            "a job takes one scene: give one product, or the files of its bands",
+        ));
+    }
+    let is_named =
+        stack.as_ref().is_some_and(|image| image.metadata.item("DESCRIPTION", Some(0)).is_some())
+            || !options.band_names.is_empty();
+    let mut known =
+        paths.iter().filter_map(|path| Some((path, acquisition_of(path)?))).filter(|_| !is_named);
+    let first = known.next();
+    if let Some(((first, _), (other, _))) = first
+        .clone()
+        .zip(known.find(|(_, own)| first.as_ref().is_some_and(|(_, first)| own != first)))
+    {
+        let both = format!("{} and {}", first.display(), other.display());
+        return Err(Error::input(message!(
+            "{both} are of different scenes: give the bands of one, or name each with ",
+            [band_names]
+        )));
+    }
+    if let Some(found) = product_of(paths, options) {
+        return Ok(restricted(found, paths, stack));
+    }
+    let image = match stack {
+        Some(image) => image,
+        None => Image::new(Source::stacked(paths, &options.raw)?, options.nodata)?,
+    };
+    let sensor =
+        sensor_of(&paths[0]).filter(|_| paths.iter().all(|path| sensor_of(path).is_some()));
+    let stems =
+        paths.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy().into());
+    let band_names =
+        if !is_named && sensor.is_some() { stems.collect() } else { options.band_names.clone() };
+    let options = with!(options.clone(), sensor: options.sensor.clone().or(sensor.map(PathBuf::from)), band_names);
+    let scene = multiband::scene(image, &options)?;
+    let is_corrected = scene.is_corrected || paths.iter().any(|path| is_level_2(path));
+    Ok(Scene { sources: paths.into(), is_corrected, ..scene })
+}
+
+/// The scene of one band's file, if that lies in its product.
+pub(super) fn alone(path: &Path, options: &SceneOptions) -> Option<Scene<'static>> {
+    let paths = [path.to_owned()];
+    Some(restricted(
+        product_of(&paths, options).filter(|_| options.sensor.is_none())?,
+        &paths,
+        None,
+    ))
+}
+
+/// A product, and the number of each path among its files.
+type Found = (Scene<'static>, Vec<Option<usize>>);
+
+fn product_of(paths: &[PathBuf], options: &SceneOptions) -> Option<Found> {
     let packages = if options.calibrates() { Vec::new() } else { Package::around(&paths[0]) };
     let mut products =
         packages.iter().filter_map(|package| Scene::of_package(package, paths, options).ok());
-    let Some((mut scene, files)) =
-        products.find_map(|scene| places(&scene, paths).map(|files| (scene, files)))
-    else {
-        let image = match stack {
-            Some(image) => image,
-            None => Image::new(Source::stacked(paths, &options.raw)?, options.nodata)?,
-        };
-        let sensor = sensor_of(&paths[0])
-            .filter(|first| paths.iter().all(|path| sensor_of(path).as_ref() == Some(first)));
-        let unnamed =
-            image.metadata.item("DESCRIPTION", Some(0)).is_none() && options.band_names.is_empty();
-        let stems =
-            paths.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy().into());
-        let band_names =
-            if unnamed && sensor.is_some() { stems.collect() } else { options.band_names.clone() };
-        let options = with!(options.clone(), sensor: options.sensor.clone().or(sensor.map(PathBuf::from)), band_names);
-        let mut scene = multiband::scene(image, &options)?;
-        scene.sources.extend_from_slice(paths);
-        return Ok(scene);
-    };
+    products.find_map(|scene| places(&scene, paths).map(|files| (scene, files)))
+}
+
+/// With only the bands of these files, in their order.
+fn restricted(
+    (mut scene, files): Found,
+    paths: &[PathBuf],
+    stack: Option<Image<'static>>,
+) -> Scene<'static> {
     let mut all = std::mem::take(&mut scene.bands);
     let stacked = stack.map(|image| {
         scene.sources.extend_from_slice(paths);
@@ -56,7 +101,7 @@ pub(super) fn scene(
             });
         }
     }
-    Ok(scene)
+    scene
 }
 
 /// Each path's number among the product's files. `None` unless they are bands of it, or other layers such as its masks.
@@ -92,4 +137,16 @@ fn sensor_of(path: &Path) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// The words of such a name that give the place and the date.
+fn acquisition_of(path: &Path) -> Option<Vec<&str>> {
+    let words = if sensor_of(path)? == SENTINEL_2 { 2 } else { 4 };
+    Some(path.file_name()?.to_str()?.split('_').take(words).collect())
+}
+
+/// Only at Level 2A do the names of Sentinel-2's files end in their resolution.
+fn is_level_2(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    sensor_of(path).is_some() && ["_10m", "_20m", "_60m"].iter().any(|end| stem.ends_with(end))
 }

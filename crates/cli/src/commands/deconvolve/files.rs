@@ -141,7 +141,8 @@ pub fn prepare(arguments: &Arguments, plan: &[Files]) -> Result<(), Failure> {
             destination.prepare(path)?;
         }
         check_names(files.outputs())?;
-        let floats = ["tif", "tiff", "npy", "f32", "h5", "hdf5", "he5", "nc", "nc4", "grd"];
+        let floats =
+            ["tif", "tiff", "npy", "f32", "h5", "hdf5", "he5", "nc", "nc4", "grd", "nii", "gz"];
         if !has_extension(&files.output, &floats) {
             let why = "cannot hold the result: use .tif, .npy, .h5, .nc or .f32, and --preview for a picture";
             return Err(Failure::Job(format!("{:?} {why}", files.output)));

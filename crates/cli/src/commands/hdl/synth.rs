@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Stop after Yosys, which gives the area but not the clock frequency
     #[arg(long)]
     no_route: bool,
-    /// The placer's random seed. Another seed changes the clock frequency by a few percent
+    /// The placer's random seed. The clock frequency depends on it, so try several
     #[arg(long, value_name = "S", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i32::MAX.into()))]
     seed: u32,
 }

@@ -9,7 +9,8 @@ use super::{assert_current, explanation};
 
 const INTRODUCTION: &str = "# Options
 
-This page lists every option of every job. It is generated from the definitions in the library, which also give the
+This page lists the options that the command and the bindings share. A job's `--help` also lists those of the command
+alone, such as `--mpi`. It is generated from the definitions in the library, which also give the
 command's help and the keywords of the bindings. [The command](command.md) describes `-o`, `--preview` and `--json`.
 
 The first column is the command's flag. The second is the keyword in [Python](python.md). [C and MATLAB](matlab.md) use

@@ -337,7 +337,7 @@ fn bad_input_is_named() {
         (mtl.replace("58.99675180", "58,9"), "SUN_ELEVATION = \"58,9\""),
         (mtl.replace("REFLECTANCE_ADD_BAND_5", "X"), "lacks REFLECTANCE_ADD_BAND_5"),
         (format!("SUN_ELEVATION = 12\n{mtl}"), "SUN_ELEVATION as both 12 and 58.99675180"),
-        (mtl.replace("LANDSAT_8", "LANDSAT_10"), "not a sensor of Landsat 4 to 9"),
+        (mtl.replace("LANDSAT_8", "LANDSAT_10"), "not a sensor of Landsat 1 to 9"),
     ] {
         fs::write(sandbox.path("bad.txt"), text).unwrap();
         is_refused(&sandbox, "index bad.txt", cause);
@@ -357,4 +357,48 @@ fn bad_input_is_named() {
     );
     fs::write(sandbox.path("L_B5.TIF"), "not a picture").unwrap();
     is_refused(&sandbox, "reflectance .", "L_B5.TIF: it is damaged");
+}
+
+#[test]
+fn a_tar_and_a_list_are_the_scene_and_masks_hide_their_pixels() {
+    let (sandbox, mtl) = landsat_8((2, 3));
+    let quality = "FILE_NAME_QUALITY_L1_PIXEL = L_QA.TIF\nSENSOR_ID";
+    fs::write(sandbox.path("L_MTL.txt"), mtl.replace("SENSOR_ID", quality)).unwrap();
+    // Clear, clear, cloud; shadow, water, clear.
+    sandbox.save(
+        "L_QA.TIF",
+        pellicle::ndarray::array![[21824_u16, 21824, 22280], [23888, 21952, 21824]],
+    );
+    sandbox.save("field.tif", pellicle::ndarray::array![[1_u8, 1, 1], [1, 1, 0]]);
+    let mut tar = std::process::Command::new("tar");
+    tar.current_dir(sandbox.path("."))
+        .args("cf L.tar L_MTL.txt L_B4.TIF L_B5.TIF L_QA.TIF".split(' '));
+    assert!(tar.status().unwrap().success());
+    let plain = product(&sandbox, "index L_MTL.txt");
+    for scene in ["L.tar", "L_B5.TIF L_B4.TIF L_QA.TIF"] {
+        let masked = product(&sandbox, &format!("index {scene} --mask-clouds --mask field.tif"));
+        for (at, value) in masked.indexed_iter() {
+            assert!(
+                if at[1] == 1 { *value == plain[&at] } else { value.is_nan() },
+                "{scene}: {masked}"
+            );
+        }
+    }
+}
+
+#[test]
+fn compression_loses_nothing_and_is_only_for_a_tiff() {
+    let (sandbox, _) = landsat_8((260, 1300));
+    let (plain, bytes) = (product(&sandbox, "reflectance ."), || {
+        sandbox.path("product.tif").metadata().unwrap().len()
+    });
+    let plain_bytes = bytes();
+    for option in ["--compress deflate", "--compress zstd", "--cog"] {
+        let small = product(&sandbox, &format!("reflectance . {option}"));
+        assert!(
+            small.mapv(f32::to_bits) == plain.mapv(f32::to_bits) && bytes() < plain_bytes,
+            "{option}"
+        );
+    }
+    assert!(sandbox.run("spectral index . --cog -o i.npy").stderr.contains("is for a TIFF"));
 }

@@ -81,7 +81,7 @@ fn bands_go_by_name_role_or_place() {
     );
     is_refused(&sandbox, "index twelve.tif --sensor sentinel2 --bands 10,4", "has no band \"10\"");
     is_refused(&sandbox, "index twelve.tif --sensor landsat8", "--band-names");
-    is_refused(&sandbox, "index twelve.tif --sensor spot", "neither a file nor one of landsat4");
+    is_refused(&sandbox, "index twelve.tif --sensor spot", "neither a file nor one of landsat1");
     is_refused(&sandbox, "temperature twelve.tif --band 1", "no known unit");
     is_refused(&sandbox, "reflectance twelve.tif --rayleigh", "needs its wavelength");
     let rayleigh = "reflectance twelve.tif --sensor sentinel2 --offset 0 --rayleigh";

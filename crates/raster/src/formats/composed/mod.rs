@@ -33,14 +33,15 @@ struct Band {
 }
 
 impl Placed {
-    /// Each index of `range` that it covers, with the index of the file in which its centre lies.
+    /// Each index of `range` that it covers any part of, as in GDAL, with the index of the file that is nearest.
     fn nearest(&self, axis: usize, range: Range<usize>) -> Vec<(usize, usize)> {
         let ([start, length], [its_start, its_length]) = (self.to[axis], self.from[axis]);
         let size = <[usize; 2]>::from(self.source.size())[axis] as f64;
         let place = |index: usize| {
-            let within = index as f64 + 0.5 - start;
-            let place = its_start + within * its_length / length + 1e-9;
-            ((0.0..length).contains(&within) && (0.0..size).contains(&place))
+            let (within, scale) = (index as f64 + 0.5 - start, its_length / length);
+            let place = its_start + within.clamp(1e-6, length - 1e-6) * scale + 1e-9;
+            let overlaps = within > -0.499 && within < length + 0.499;
+            (overlaps && (0.0..size).contains(&place))
                 .then_some((index - range.start, place as usize))
         };
         range.clone().filter_map(place).collect()

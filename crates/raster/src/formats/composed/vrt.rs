@@ -116,7 +116,9 @@ fn place(node: Node, source: Arc<Source<'static>>) -> Result<Placed, Problem> {
         .filter(Node::is_element)
         .all(|own| PLACING.contains(&own.tag_name().name()));
     let is_simple = is_named(node, "SimpleSource") || is_named(node, "ComplexSource");
+    let is_mask = value(node, "SourceBand").is_some_and(|band| band.starts_with("mask"));
     if !is_simple
+        || is_mask
         || !only_places
         || !is_nearest && from.map(|axis| axis[1]) != to.map(|axis| axis[1])
     {
@@ -139,6 +141,9 @@ pub fn open_vrt(path: &Path) -> Result<Option<Reader>, Problem> {
     with_bands(path, |root, nodes| {
         if root.descendants().any(|node| is_named(node, "MaskBand")) {
             return Err(Problem::unsupported("VRT files with a mask band", REMEDY));
+        }
+        if nodes.iter().all(|&band| sources(band).next().is_none()) {
+            return Err(Problem::unsupported("VRT files that name no source", REMEDY));
         }
         let side = |name| {
             let side = attribute(root, name)

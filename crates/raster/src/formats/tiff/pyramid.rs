@@ -33,6 +33,7 @@ pub struct Pyramid {
     is_averaged: bool,
     nodata: Option<f64>,
     has_alpha: bool,
+    is_radians: bool,
 }
 
 /// The first of the three pixels that a pixel of an overview may cover along an axis, and its share of each.
@@ -92,6 +93,7 @@ impl Pyramid {
             is_averaged: has_mean && metadata.values.palette.is_none(),
             nodata,
             has_alpha,
+            is_radians: metadata.item("UNITTYPE", Some(0)) == Some("radian"),
         }
     }
 
@@ -137,7 +139,10 @@ impl Pyramid {
         let (down, rows) = covers(window.rows.clone(), size.0, finer.size.0);
         let (across, columns) = covers(window.columns.clone(), size.1, finer.size.1);
         let samples = (finer.read)(&Window { planes: window.planes, rows, columns })?;
-        if !self.is_averaged {
+        // The mean of phase that wraps would be false.
+        let is_wrapped = self.is_radians
+            && matches!(&samples, Samples::F32(phase) if !phase.iter().any(|own| own.abs() > 3.15));
+        if !self.is_averaged || is_wrapped {
             let nearest = |(first, shares): Cover| first + usize::from(shares[1] > shares[0]);
             return Ok(with_samples!(&samples, array => {
                 let planes = layout::as_planes(array.view());

@@ -89,8 +89,10 @@ fn list(path: &Path) -> Result<Vec<Series>, Problem> {
     Ok(found)
 }
 
-/// The file, and the places of each of tifffile's series among its images.
-fn shaped(path: &Path) -> Result<(File, Chain, Roles, Vec<Range<usize>>), Problem> {
+/// The places of each of tifffile's series among a file's images.
+type Places = Vec<Range<usize>>;
+
+fn shaped(path: &Path) -> Result<(File, Chain, Roles, Places), Problem> {
     let file = File::open(path)?;
     let chain = file.chain()?;
     let roles = Roles::of(&file, &chain.directories)?;
