@@ -11,6 +11,7 @@ import microscope
 import numpy as np
 import pytest
 import satellite
+import sentinel
 import tifffile
 import volumes
 from command import pellicle, run
@@ -143,6 +144,12 @@ def pictures():
     )
     shutil.copy("stack.ome.tif", "wells.ome.tif")
     shutil.move(satellite.landsat((50, 60)), "LC08_MTL.txt")
+    shutil.make_archive("S2A", "zip", base_dir=sentinel.product("2A")[0])
+    for band, name in [(4, "red"), (5, "nir")]:
+        shutil.copy(f"B{band}.TIF", f"{name}.tif")
+        shutil.move(f"B{band}.TIF", f"LC08_L1TP_B{band}.TIF")
+        mtl = Path("LC08_MTL.txt")
+        mtl.write_text(mtl.read_text().replace(f"B{band}.", f"LC08_L1TP_B{band}."))
     bands = np.stack([satellite.counts((50, 60), n) for n in range(3)])
     satellite.save("sentinel2.tif", bands)
     with satellite.rasterio.open("sentinel2.tif", "r+") as file:
