@@ -142,7 +142,9 @@ fn sensor_of(path: &Path) -> Option<String> {
 /// The words of such a name that give the place and the date.
 fn acquisition_of(path: &Path) -> Option<Vec<&str>> {
     let words = if sensor_of(path)? == SENTINEL_2 { 2 } else { 4 };
-    Some(path.file_name()?.to_str()?.split('_').take(words).collect())
+    let is_number = |word: &&str| word.starts_with(|letter: char| letter.is_ascii_digit());
+    let mut words = path.file_name()?.to_str()?.split('_').take(words);
+    Some(words.next().into_iter().chain(words.filter(is_number)).collect())
 }
 
 /// Only at Level 2A do the names of Sentinel-2's files end in their resolution.
