@@ -143,3 +143,11 @@ def test_echoes_give_a_field_map():
     phase = np.exp(2e-3j * np.pi * np.multiply.outer([4, 8, 40], hertz))
     _, field = pellicle.unwrap_with_field_map(phase, echo_times=(4, 8, 40))
     assert_allclose(field, hertz, atol=1e-2)
+
+
+def test_a_scene_may_be_a_list_of_files_and_its_mask_an_array(tmp_path):
+    paths = [tmp_path / "red.npy", tmp_path / "nir.npy"]
+    for path, value in zip(paths, [0.25, 0.75], strict=True):
+        np.save(path, np.full((2, 2), value))
+    ndvi = pellicle.index(paths, mask=np.eye(2, dtype=bool))
+    np.testing.assert_array_equal(ndvi, [[0.5, np.nan], [np.nan, 0.5]])

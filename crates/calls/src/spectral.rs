@@ -20,6 +20,9 @@ pub fn compute(mut request: Request, execution: &Execution) -> Result<Answer, Er
             *angle = Some(Angle::Grid(Raster::new(grid.samples.convert(Dtype::F64)?).into()));
         }
     }
+    if let Some(mask) = request.optional("mask") {
+        about.mask_raster = Some(Raster::new(mask.samples.convert(Dtype::F32)?));
+    }
     let scene = match request.given.get("path") {
         Some(paths) => Scene::open_bands(paths.items().iter().map(Value::to_string), &about)?,
         None => Scene::new(request.array("scene")?, &about)?,

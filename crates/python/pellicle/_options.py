@@ -474,7 +474,7 @@ class ReflectanceOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
-    mask: str | os.PathLike[str] | None
+    mask: ArrayLike | os.PathLike[str] | None
     mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
@@ -550,7 +550,7 @@ class CompositeOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
-    mask: str | os.PathLike[str] | None
+    mask: ArrayLike | os.PathLike[str] | None
     mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
@@ -643,7 +643,7 @@ class IndexOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
-    mask: str | os.PathLike[str] | None
+    mask: ArrayLike | os.PathLike[str] | None
     mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None
@@ -728,7 +728,7 @@ class TemperatureOptions(TypedDict, total=False):
     scale: float | None
     offset: float | None
     nodata: float | None
-    mask: str | os.PathLike[str] | None
+    mask: ArrayLike | os.PathLike[str] | None
     mask_clouds: bool | None
     date: str | datetime.date | None
     sun_zenith: ArrayLike | None

@@ -109,6 +109,8 @@ def _product(product: str, scene: Scene, about: Mapping[str, Any], **own: Any) -
     for name in [name for name in options if name.endswith(("_zenith", "_azimuth"))]:
         if np.ndim(options[name]):
             arrays.append((name, filled(options.pop(name), np.nan)))
+    if not isinstance(options.get("mask"), str | os.PathLike | None):
+        arrays.append(("mask", filled(options.pop("mask"), 0)))
     if isinstance(scene, str | os.PathLike):
         options["path"] = scene
     elif isinstance(scene, list | tuple) and _are_paths(scene):

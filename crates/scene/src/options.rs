@@ -99,6 +99,8 @@ options! {
         pub nodata: Option<f64> = None => scene().shown_as("COUNT"),
         /// An image that covers the scene, and is 0 or nodata where the result is to have no value.
         pub mask: Option<PathBuf> = None => scene().shown_as("F"),
+        /// Such an image in memory.
+        pub mask_raster: Option<Raster<'static>> = None => { skip },
         /// Leaves out clouds, cirrus and their shadows, by Landsat's QA_PIXEL or Sentinel-2's SCL.
         pub mask_clouds: bool = false => scene(),
         /// The date of the scene, which gives the distance of the sun.

@@ -145,13 +145,16 @@ impl<'a> Scene<'a> {
                 ))
             })?);
         }
-        if let Some(path) = &self.options.mask {
-            let size = self
-                .files
-                .iter()
-                .find_map(|file| file.image().ok())
-                .map_or((1, 1), |image| image.size);
-            let image = Image::new(Source::open(path, &self.options.raw.for_layer(size))?, None)?;
+        let of_file = |path: &PathBuf| {
+            let first = self.files.iter().find_map(|file| file.image().ok());
+            Source::open(
+                path,
+                &self.options.raw.for_layer(first.map_or((1, 1), |image| image.size)),
+            )
+        };
+        let file = self.options.mask.as_ref().map(of_file);
+        for source in file.into_iter().chain(self.options.mask_raster.take().map(Source::new)) {
+            let image = Image::new(source?, None)?;
             if image.planes() > 1 {
                 return Err(Error::input(message!(
                     [mask],

@@ -66,6 +66,7 @@ fn annotation(spec: &Spec) -> String {
         Kind::Text => "str",
         Kind::Choice(names) => &format!("Literal{names:?}"),
         Kind::Names => "Sequence[int | str]",
+        Kind::Path if spec.name == "mask" => "ArrayLike | os.PathLike[str]",
         Kind::Path | Kind::OutputPath => "str | os.PathLike[str]",
         Kind::Bytes => "int | str",
         Kind::Period => "float | str",
