@@ -1,6 +1,6 @@
 //! Splits an image into tiles, each of which is deconvolved with a guard band.
 //!
-//! The tiles are independent, or they work in [`rounds`] and exchange their overlaps. A *task* is one round of one
+//! The tiles are independent, or they work in rounds and exchange their overlaps. A *task* is one round of one
 //! tile. With a grid of PSFs, a pixel's result is the bilinear blend of its results under the four nearest PSFs. The
 //! blend does not depend on the tiling, and has no seams.
 
