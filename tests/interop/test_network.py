@@ -55,8 +55,7 @@ def test_the_network_has_fewer_wrong_cycles_than_its_pairs_alone(scene):
         alone.append(
             networks.score(stack, networks.unwrap_alone(stack, folder))["wrong_good"]
         )
-    # In `wet`, two thirds of each pair are noise, and the network gains nothing.
-    share = {"bowl": 0.2, "forest": 0.2, "islands": 1, "wet": 1.25}.get(scene, 0.5)
+    share = {"bowl": 0.2, "forest": 0.2, "islands": 1, "wet": 1}.get(scene, 0.5)
     assert np.mean(joint) <= max(share * np.mean(alone), 1e-3)
 
 
@@ -88,7 +87,7 @@ def test_mintpy_inverts_the_stack_as_it_is():
 
     series, velocity = mintpys_results("out/ifgramStack.h5")
     assert_allclose(read("out/displacement.tif"), series, atol=2e-3)
-    assert_allclose(read("out/velocity.tif"), velocity, atol=1e-2)
+    assert_allclose(read("out/velocity.tif"), velocity, atol=5e-3)
     assert velocity[row, column] == 0 and np.ptp(velocity) > 0.5
     with h5py.File("out/ifgramStack.h5") as file:
         assert file["dropIfgram"].dtype == bool
@@ -113,7 +112,7 @@ def test_mintpy_inverts_the_stack_as_it_is():
 
 
 def test_pairs_that_do_not_fit_the_memory_are_unwrapped_in_pieces():
-    stack, folder = networks.make("forest", 1024, SEED, dates=7), Path("pairs")
+    stack, folder = networks.make("winter", 1024, SEED, dates=7), Path("pairs")
     networks.write(stack, folder)
     networks.unwrap(stack, folder)
     inputs = [
