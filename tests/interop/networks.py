@@ -7,6 +7,7 @@ import json
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import h5py
 import numpy as np
 import tifffile
 from command import pellicle
@@ -23,6 +24,7 @@ SCENES = (
     "faint",
     "creep",
     "wet",
+    "storm",
 )
 DATES, NEIGHBOURS, LOOKS = 16, 3, 8
 
@@ -103,6 +105,7 @@ def make(name, n=256, seed=0, dates=DATES):
         "quake",
         "seasons",
         "freeze",
+        "storm",
     ):  # snow covers a band of moving ground on four dates
         snow = abs(x + 0.2 * _fractal(rng, n, 2.4)) < 0.25
         rate = 4 * rate
@@ -116,6 +119,8 @@ def make(name, n=256, seed=0, dates=DATES):
         if name == "quake":  # the ground also jumps once
             jump = 30 * scale * _fractal(rng, n, 2.6)
             air = [a + jump * (t >= 8) for t, a in enumerate(air)]
+        elif name == "storm":  # the air is too rough to be continued across the snow
+            air = [5 * a for a in air]
         elif name == "seasons":  # it also swells and shrinks
             swell = 25 * scale * _fractal(rng, n, 2.6)
             air = [
@@ -235,6 +240,29 @@ def unwrap_alone(stack, folder):
         "--restart",
     )
     return read(stack, folder / "alone")
+
+
+def score_series(stack, folder):
+    """Over the dates and pixels at which a pair of that date has a coherence of at least 0.5, the shares of the
+    displacement that is withheld, and that is more than half a cycle from the truth. It must be in radians."""
+    with h5py.File(folder / "ifgramStack.h5") as file:
+        row, column = (int(file.attrs[key]) for key in ("REF_Y", "REF_X"))
+    truth = np.zeros((len(stack.dates), *stack.mask.shape))
+    good = np.zeros(truth.shape, bool)
+    for k, (i, j) in enumerate(stack.pairs):
+        truth[j] = truth[i] + stack.truth[k]
+        good[[i, j]] |= stack.coherence[k] >= 0.5
+    error = tifffile.imread(folder / "displacement.tif")
+    if error.shape != truth.shape:
+        error = np.moveaxis(error, -1, 0)
+    error = error - (truth - truth[:, row, column, None, None])
+    # Noise on the first date is in all the others.
+    known = np.ma.masked_where(~good | np.isnan(error), error)
+    error -= np.ma.median(known, 0).filled(0)
+    return {
+        "withheld": float(np.isnan(error[good]).mean()),
+        "wrong": float((abs(error[good]) > np.pi).mean()),
+    }
 
 
 def wrong_within_labels(stack, folder):

@@ -77,6 +77,33 @@ impl Grid {
         nearest
     }
 
+    /// For each node of a set, the number of its connected patch; and the number of patches.
+    pub(crate) fn patches(&self, is_in: &[bool]) -> (Vec<Option<u16>>, usize) {
+        let (mut patches, mut count, mut stack) = (vec![None; is_in.len()], 0, Vec::new());
+        for first in 0..is_in.len() {
+            if !is_in[first] || patches[first].is_some() {
+                continue;
+            }
+            patches[first] = Some(count);
+            stack.push(first);
+            while let Some(node) = stack.pop() {
+                for next in self.neighbours(node) {
+                    if is_in[next] && patches[next].replace(count).is_none() {
+                        stack.push(next);
+                    }
+                }
+            }
+            count += 1;
+        }
+        (patches, count.into())
+    }
+
+    /// The square of the distance between two nodes.
+    pub(crate) fn squared_distance(&self, a: usize, b: usize) -> usize {
+        let columns = self.shape.1;
+        (a / columns).abs_diff(b / columns).pow(2) + (a % columns).abs_diff(b % columns).pow(2)
+    }
+
     /// The nodes on each side of a node that its window covers.
     fn reach(&self) -> usize {
         (WINDOW - 3).div_ceil(self.step) / 2

@@ -1,7 +1,7 @@
 //! From corrected pairs to a time series at each pixel, by least squares with the inverse variances as weights.
 //!
 //! Where the pairs of a pixel fall into several parts, one velocity is fitted to all parts, each with an offset of its
-//! own, and the parts are then placed on that line.
+//! own. The parts of the network itself are then placed on that line. Any others have no known offset, and no value.
 
 use pellicle_runtime::turns::{cos, length, sin};
 use pellicle_runtime::{Isa, only_if, zeroed};
@@ -9,11 +9,14 @@ use rayon::prelude::*;
 
 use crate::cholesky::Cholesky;
 use crate::date_sets::DateSets;
-use crate::{Network, TURNS_PER_RADIAN, weights};
+use crate::variance::InverseVariance;
+use crate::{Network, TURNS_PER_RADIAN};
 
 const LANES: usize = 8;
 /// The pixels of one task.
 const RUN: usize = 64 * LANES;
+/// A velocity is given if the dates that a pixel has make it at most four times as uncertain as all would.
+const MIN_SPREAD: f64 = 1.0 / 16.0;
 const DAYS_PER_YEAR: f64 = 365.25;
 
 /// What is the same for every pixel.
@@ -24,16 +27,19 @@ pub struct Inversion<'a> {
     triangles: Vec<[(u32, i8); 3]>,
     /// For each pair, in radians: its phase at the reference point, and its constant.
     offsets: Vec<[f32; 2]>,
+    weights: InverseVariance,
+    /// The sum of the squares of the days, about the mean of each part of the network.
+    spread: f64,
     isa: Isa,
 }
 
 /// The results for some pixels. Each is NaN where no pair has a value.
 pub struct Series {
-    /// Date after date, in radians since the first. A date is NaN where none of its pairs has a value.
+    /// Date after date, in radians since the first. A date is NaN where no pairs connect it with the others.
     pub phases: Vec<f32>,
     /// In radians a year.
     pub velocity: Vec<f32>,
-    /// The length of the mean phasor of the pairs' misfits.
+    /// The length of the mean phasor of the pairs' misfits, in which a pair that is withheld counts as 0.
     pub temporal_coherence: Vec<f32>,
     /// The number of triangles that are open by more than half a cycle.
     pub open_triangles: Vec<f32>,
@@ -42,21 +48,37 @@ pub struct Series {
 /// The memory for one group of pixels after another.
 struct Scratch {
     radians: Vec<[f32; LANES]>,
+    is_used: Vec<[bool; LANES]>,
     matrix: Vec<[f64; LANES]>,
     phases: Vec<[f64; LANES]>,
     sets: DateSets,
     /// For each lane and date, the earliest date that it is connected with.
     parts: Vec<usize>,
     means: Vec<[f64; 3]>,
+    /// For each part of the network, the part of this pixel that has values.
+    leading: Vec<usize>,
 }
 
 impl<'a> Inversion<'a> {
     /// `references` are the pairs' radians at the reference point, and `constants` their remaining constants in turns.
-    pub fn new(network: &'a Network, references: &[f32], constants: &[f32], isa: Isa) -> Self {
+    pub fn new(
+        network: &'a Network,
+        references: &[f32],
+        constants: &[f32],
+        looks: f64,
+        isa: Isa,
+    ) -> Self {
         let cholesky = Cholesky::new(network.days.len(), &network.pairs);
         let entries = network.pairs.iter().map(|&[a, b]| cholesky.entry(a, b)).collect();
         let offsets = references.iter().zip(constants).map(|(&a, &b)| [a, b / TURNS_PER_RADIAN]);
+        let mut means = vec![[0.0; 2]; network.days.len()];
+        for (&part, day) in network.parts.iter().zip(&network.days) {
+            means[part] = [means[part][0] + 1.0, means[part][1] + day];
+        }
+        let square = |(&part, day): (&usize, &f64)| (day - means[part][1] / means[part][0]).powi(2);
         Self {
+            weights: InverseVariance::new(looks),
+            spread: network.parts.iter().zip(&network.days).map(square).sum(),
             network,
             cholesky,
             entries,
@@ -66,7 +88,7 @@ impl<'a> Inversion<'a> {
         }
     }
 
-    /// Each pair is its radians and their coherence.
+    /// Each pair is its radians and their coherence. It is withheld from the fit where the coherence is NaN.
     pub fn invert(&self, pairs: &[[&[f32]; 2]]) -> Series {
         let (pixels, dates) = (pairs[0][0].len(), self.network.days.len());
         let mut planes = zeroed((dates + 3) * pixels);
@@ -76,11 +98,13 @@ impl<'a> Inversion<'a> {
         }
         let start = || Scratch {
             radians: vec![[0.0; LANES]; pairs.len()],
+            is_used: vec![[false; LANES]; pairs.len()],
             matrix: vec![[0.0; LANES]; self.cholesky.entries()],
             phases: vec![[0.0; LANES]; dates],
             sets: DateSets::new(dates),
             parts: vec![0; LANES * dates],
             means: vec![[0.0; 3]; dates],
+            leading: vec![0; dates],
         };
         runs.into_par_iter().enumerate().for_each_init(start, |scratch, (run, mut planes)| {
             self.isa.fill(
@@ -101,7 +125,7 @@ impl<'a> Inversion<'a> {
 
     #[inline(always)]
     fn solve(&self, pairs: &[[&[f32]; 2]], first: usize, scratch: &mut Scratch) {
-        let Scratch { radians, matrix, phases, sets, parts, .. } = scratch;
+        let Scratch { radians, is_used, matrix, phases, sets, parts, .. } = scratch;
         matrix.fill([0.0; LANES]);
         phases.fill([0.0; LANES]);
         let mut has_gap = [false; LANES];
@@ -115,9 +139,10 @@ impl<'a> Inversion<'a> {
             radians[pair] = own;
             let (mut weight, mut moment) = ([0.0; LANES], [0.0; LANES]);
             for lane in 0..LANES {
-                let is_valid = !own[lane].is_nan();
+                let is_valid = !own[lane].is_nan() & !coherence[lane].is_nan();
+                is_used[pair][lane] = is_valid;
                 has_gap[lane] |= !is_valid;
-                weight[lane] = only_if(is_valid, weights::of_coherence(coherence[lane])).into();
+                weight[lane] = only_if(is_valid, self.weights.of(coherence[lane])).into();
                 moment[lane] =
                     weight[lane] * f64::from(only_if(is_valid, own[lane] - self.offsets[pair][0]));
             }
@@ -131,8 +156,8 @@ impl<'a> Inversion<'a> {
             parts.copy_from_slice(&self.network.parts);
             if has_gap[lane] {
                 sets.clear();
-                for (own, &[a, b]) in radians.iter().zip(&self.network.pairs) {
-                    let _ = !own[lane].is_nan() && sets.join(a, b, 0.0);
+                for (is_used, &[a, b]) in is_used.iter().zip(&self.network.pairs) {
+                    let _ = is_used[lane] && sets.join(a, b, 0.0);
                 }
                 parts.iter_mut().enumerate().for_each(|(date, part)| *part = sets.find(date).0);
             }
@@ -147,16 +172,16 @@ impl<'a> Inversion<'a> {
     /// `planes` are the dates, the velocity, the temporal coherence and the open triangles.
     #[inline(always)]
     fn store(&self, scratch: &mut Scratch, planes: &mut [&mut [f32]], first: usize) {
-        let Scratch { radians, phases, parts, means, .. } = scratch;
+        let Scratch { radians, is_used, phases, parts, means, leading, .. } = scratch;
         let [mut re, mut im, mut count, mut open] = [[0.0; LANES]; 4];
-        for ((own, &[a, b]), [reference, constant]) in
-            radians.iter_mut().zip(&self.network.pairs).zip(&self.offsets)
+        for (((own, is_used), &[a, b]), [reference, constant]) in
+            radians.iter_mut().zip(&*is_used).zip(&self.network.pairs).zip(&self.offsets)
         {
             for lane in 0..LANES {
                 let predicted = (phases[b][lane] - phases[a][lane]) as f32;
                 let misfit = (own[lane] - reference - predicted) * TURNS_PER_RADIAN;
-                re[lane] += only_if(!misfit.is_nan(), cos(misfit));
-                im[lane] += only_if(!misfit.is_nan(), sin(misfit));
+                re[lane] += only_if(is_used[lane], cos(misfit));
+                im[lane] += only_if(is_used[lane], sin(misfit));
                 count[lane] += only_if(!misfit.is_nan(), 1.0);
                 own[lane] = (own[lane] - constant) * TURNS_PER_RADIAN;
             }
@@ -184,18 +209,24 @@ impl<'a> Inversion<'a> {
                 let day = days[date] - means[part][1];
                 (moment + day * phases[date][lane], spread + day * day)
             });
-            let rate = moment / spread;
+            let (rate, has_velocity) = (moment / spread, spread >= MIN_SPREAD * self.spread);
             // With no value on the first date, the line stands in for it.
             let on_line = |part: usize| rate * (means[part][1] - days[0]) - means[part][2];
             let level = if means[0][0] > 1.0 { on_line(0) } else { 0.0 };
             planes[..dates].iter_mut().for_each(|plane| plane[pixel] = f32::NAN);
+            leading.fill(usize::MAX);
             for (date, &part) in used() {
-                planes[date][pixel] = (phases[date][lane] + (on_line(part) - level)) as f32;
+                let leading = &mut leading[self.network.parts[date]];
+                *leading = part.min(*leading);
+                if part == *leading && (part == 0 || has_velocity) {
+                    planes[date][pixel] = (phases[date][lane] + (on_line(part) - level)) as f32;
+                }
             }
             if means[0][0] > 1.0 {
                 planes[0][pixel] = 0.0;
             }
-            planes[dates][pixel] = (rate * DAYS_PER_YEAR) as f32;
+            planes[dates][pixel] =
+                if has_velocity { (rate * DAYS_PER_YEAR) as f32 } else { f32::NAN };
             planes[dates + 1][pixel] = (length(re[lane], im[lane]) / count[lane]).clamp(0.0, 1.0);
             planes[dates + 2][pixel] = if count[lane] > 0.0 { open[lane] } else { f32::NAN };
         }

@@ -4,7 +4,7 @@
 //! a small [`Grid`] of samples, so the network is never held whole:
 //!
 //! 1. [`Sampler`] takes a pair's samples.
-//! 2. [`adjust`] finds each pair's constant, and the cycles of its components, from the samples of all pairs.
+//! 2. [`adjust`] finds each pair's constant, the cycles of its components, and which of those are in doubt.
 //! 3. [`fit_dates`] finds the phase of each date at each pixel that breaks the least weight of pairs.
 //! 4. [`correct`] moves a pair's pixels by whole cycles to agree with its two dates.
 //! 5. [`Inversion`] gives the time series, the velocity and how well they fit.
@@ -22,6 +22,7 @@ mod grid;
 mod inversion;
 mod regions;
 mod samples;
+mod variance;
 mod weights;
 
 use std::f32::consts::TAU;
@@ -31,7 +32,7 @@ pub use correct::correct;
 pub use graph::Network;
 pub use grid::Grid;
 pub use inversion::{Inversion, Series};
-pub use regions::{Adjusted, Adjustment, adjust};
+pub use regions::{Adjusted, Adjustment, Reference, adjust};
 pub use samples::{Sampler, Samples};
 
 const TURNS_PER_RADIAN: f32 = 1.0 / TAU;

@@ -13,6 +13,8 @@ use crate::{Grid, Rows, TURNS_PER_RADIAN};
 const LAG: usize = 2;
 /// The length of a sum of n random phasors is 0.89 sqrt(n). The mean of two is rarely above this many sqrt(n).
 const SIGNAL_LENGTH: f32 = 2.1;
+/// Fewer differences than this cannot show that a window is noise.
+const MIN_DIFFERENCES: f32 = 32.0;
 /// Below this coherence, any agreement is the work of a filter.
 const MIN_COHERENCE: f32 = 0.12;
 
@@ -130,8 +132,8 @@ impl Sampler {
             let agreement = lengths / count;
             let coherence = if pixels > 0.0 { coherence / pixels } else { agreement.sqrt() };
             let is_above_noise = lengths > SIGNAL_LENGTH * (down.sqrt() + across.sqrt());
-            let is_weak_signal =
-                is_above_noise && coherence >= MIN_COHERENCE && !samples.turns[node].is_nan();
+            let is_weak_signal = !samples.turns[node].is_nan()
+                && (count < MIN_DIFFERENCES || (is_above_noise && coherence >= MIN_COHERENCE));
             samples.has_signal.push(samples.labels[node] > 0 || is_weak_signal);
             samples.agreement.push(agreement);
             samples.coherence.push(coherence);

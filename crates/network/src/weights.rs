@@ -2,8 +2,10 @@
 
 use crate::{Network, Samples};
 
-/// The trust in a tiny component, or in a pixel with no label. A component that covers the image has 1.
+/// The trust in a tiny component. A component that covers the image has 1.
 const MIN_TRUST: f32 = 1e-4;
+/// Many pairs of noise must not outweigh one small component.
+const UNLABELLED_TRUST: f32 = 1e-7;
 const MIN_AGREEMENT: f32 = 0.1;
 
 /// By label: the trust in a component's offset from the rest of its pair. Any other label has that of label 0.
@@ -20,7 +22,7 @@ pub fn of_labels(samples: &Samples) -> Vec<f32> {
     sizes.truncate(1 + sizes.iter().rposition(|&size| size > 0).unwrap_or(0));
     let mut trust =
         Vec::from_iter(sizes.iter().map(|&size| MIN_TRUST + (size as f32 / valid as f32).powi(8)));
-    trust[0] = MIN_TRUST;
+    trust[0] = UNLABELLED_TRUST;
     trust
 }
 

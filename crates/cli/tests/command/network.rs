@@ -148,6 +148,101 @@ fn a_band_of_snow_is_crossed_by_the_motion_of_the_other_dates() {
     }
 }
 
+/// The radians by which the displacement of each date differs from the `motion` of that date at a pixel.
+fn series_errors(
+    sandbox: &Sandbox,
+    reference: (usize, usize),
+    motion: impl Fn(usize, (usize, usize)) -> f32,
+) -> ArrayD<f32> {
+    let mut errors = floats(sandbox, "out/displacement.tif");
+    let since_first = |date, pixel| motion(date, pixel) - motion(0, pixel);
+    for (at, error) in errors.indexed_iter_mut() {
+        *error -= since_first(at[0], (at[1], at[2])) - since_first(at[0], reference);
+    }
+    errors
+}
+
+#[test]
+fn the_time_series_has_no_value_beyond_a_gap_whose_cycles_cannot_be_known() {
+    let sandbox = Sandbox::new();
+    // On each date the air is another set of waves, which are shorter than the strait is wide.
+    let air = |date: usize, (row, column): (usize, usize)| {
+        let mut random = fastrand::Rng::with_seed(date as u64);
+        let mut wave = |_| {
+            let [down, across, start] = [0.3, 0.3, TAU].map(|most| most * (random.f32() - 0.5));
+            1.5 * (down * row as f32 + across * column as f32 + 2.0 * start).sin()
+        };
+        (0..8).map(&mut wave).sum::<f32>()
+    };
+    let job = save(&sandbox, pairs(), |[first, second]| {
+        Array2::from_shape_fn(SHAPE, |pixel| {
+            Complex32::cis(air(second, pixel) - air(first, pixel))
+                * f32::from(!(40..80).contains(&pixel.1))
+        })
+    });
+    for (reference, near, far) in [((50, 10), 0..40, 80..110), ((50, 100), 80..110, 0..40)] {
+        let report = sandbox
+            .json(&format!("{job} -o out --reference-point {},{}", reference.0, reference.1));
+        let errors = series_errors(&sandbox, reference, air);
+        assert!(errors.slice(s![.., .., near.clone()]).iter().all(|error| error.abs() < 1e-3));
+        assert!(errors.slice(s![1.., .., far.clone()]).iter().all(|error| error.is_nan()));
+        assert!(floats(&sandbox, "out/velocity.tif")[[9, far.start]].is_nan());
+        assert!(
+            !floats(&sandbox, &format!("out/{}.unw.tif", name([0, 1])))[[9, far.start]].is_nan()
+        );
+        assert_eq!(report["valid_pixels"], SHAPE.0 * near.len());
+        assert_eq!(report["withheld_pixels"], SHAPE.0 * far.len());
+        assert!(report["warnings"].to_string().contains("put --reference-point in it"), "{report}");
+    }
+}
+
+#[test]
+fn a_date_that_is_noise_at_the_reference_point_is_left_out_and_named() {
+    let sandbox = Sandbox::new();
+    let job = save(&sandbox, pairs(), |pair| {
+        let mut phase = truth(pair, SHAPE);
+        let mut random = fastrand::Rng::with_seed(pair[0] as u64 + 7 * pair[1] as u64);
+        if pair.contains(&3) {
+            phase.slice_mut(s![.., 70..]).mapv_inplace(|_| TAU * random.f32());
+        }
+        phasors(&phase)
+    });
+    let report = sandbox.json(&format!("{job} -o out --reference-point 80,100"));
+    assert!(report["warnings"].to_string().contains("lacks 20240206, which"), "{report}");
+    for (date, errors) in series_errors(&sandbox, (80, 100), history).outer_iter().enumerate() {
+        assert!(
+            errors.iter().all(|error| if date == 3 { error.is_nan() } else { error.abs() < 1.0 }),
+            "{date}"
+        );
+    }
+    assert_velocity(&sandbox, (80, 100), 1.0);
+}
+
+#[test]
+fn tiny_and_sparse_pairs_keep_their_whole_time_series() {
+    let motion =
+        |date: usize, (row, column): (usize, usize)| 0.02 * (date * (row + 2 * column)) as f32;
+    for (shape, share) in
+        [((1, 1), 1.0), ((2, 3), 1.0), ((1, 50), 1.0), ((9, 7), 1.0), (SHAPE, 0.6)]
+    {
+        let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+        let mask = Array2::from_shape_fn(shape, |pixel| pixel == (0, 0) || random.f32() < share);
+        let job = save(&sandbox, pairs(), |[first, second]| {
+            Array2::from_shape_fn(shape, |pixel| {
+                Complex32::cis(0.1 + motion(second, pixel) - motion(first, pixel))
+                    * f32::from(mask[pixel])
+            })
+        });
+        sandbox.succeeds(&format!("{job} -o out --reference-point 0,0"));
+        for errors in series_errors(&sandbox, (0, 0), motion).outer_iter() {
+            assert!(
+                errors.iter().zip(&mask).all(|(error, &is_valid)| (error.abs() < 1e-3) == is_valid),
+                "{shape:?}"
+            );
+        }
+    }
+}
+
 #[test]
 fn pairs_that_were_unwrapped_are_corrected_and_otherwise_kept() {
     let sandbox = Sandbox::new();

@@ -84,3 +84,17 @@ pub fn spread(pair: &mut Adjustment, own: &Samples, grid: Grid) {
     pair.nearest_cycles =
         nearest.iter().map(|&(node, _)| pair.cycles[own.labels[node] as usize]).collect();
 }
+
+/// A component is in doubt if most of its nodes are. Other pixels are if a node beside them is, since its noise may reach
+/// into their cell.
+pub fn doubt(pair: &mut Adjustment, own: &Samples, grid: Grid, doubts: &[bool]) {
+    if !doubts.is_empty() {
+        pair.label_doubts = vec![None; pair.cycles.len()];
+        for (label, nodes) in nodes_by_label(pair, own) {
+            let count = nodes.iter().filter(|&&node| doubts[usize::from(node)]).count();
+            pair.label_doubts[label] = Some(2 * count > nodes.len());
+        }
+    }
+    let is_near = |node: usize| doubts[node] || grid.neighbours(node).any(|next| doubts[next]);
+    pair.node_doubts = (0..doubts.len()).map(is_near).collect();
+}

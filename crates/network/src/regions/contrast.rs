@@ -8,44 +8,55 @@ use std::collections::HashMap;
 
 use super::NodeDates;
 use super::dense::Dense;
+use super::window::Window;
 use crate::Grid;
 
 /// The differences that measure a covariance span about one part in this many of the image's side.
-const LAG_PARTS: usize = 32;
+const LAG_PARTS: usize = 24;
 const MAX_DIFFERENCES: usize = 2000;
+/// With fewer differences in which all dates are sound, those with stand-ins count too.
+const MIN_SOUND: usize = 200;
 /// The variance of a steady rate, as a multiple of that of all else. It is large, so that the weights cancel any.
 const CREEP: f64 = 10.0;
 
-/// For each window of dates, by its first date.
+/// For each window of dates, by its address.
 #[derive(Default)]
 pub struct Covariances(HashMap<usize, Vec<f64>>);
 
 impl Covariances {
-    pub fn of(&mut self, grid: Grid, dates: &NodeDates, among: &[usize]) -> &[f64] {
-        self.0.entry(among[0]).or_insert_with(|| covariance(grid, dates, among))
+    pub fn of(&mut self, grid: Grid, dates: &NodeDates, window: &Window) -> &[f64] {
+        self.0
+            .entry(std::ptr::from_ref(window).addr())
+            .or_insert_with(|| covariance(grid, dates, window))
     }
 }
 
 /// Of second differences in space, which are what the extrapolation of a slope gets wrong.
-fn covariance(grid: Grid, dates: &NodeDates, among: &[usize]) -> Vec<f64> {
-    let ((rows, columns), count) = (grid.shape, among.len());
+fn covariance(grid: Grid, dates: &NodeDates, window: &Window) -> Vec<f64> {
+    let ((rows, columns), count) = (grid.shape, window.dates.len());
     let lag = (rows.max(columns) / LAG_PARTS).max(1);
-    let mut sums = vec![0.0; count * count];
+    let mut triples = Vec::new();
     for node in (0..grid.nodes()).step_by((2 * grid.nodes() / MAX_DIFFERENCES) | 1) {
         let axes =
             [(node / columns + 2 * lag < rows, columns), (node % columns + 2 * lag < columns, 1)];
-        for (_, stride) in axes.into_iter().filter(|(fits, _)| *fits) {
-            let [a, b, c] = [0, 1, 2].map(|steps| node + steps * lag * stride);
-            if [a, b, c].iter().all(|&node| dates.are_connected(among, node)) {
-                let turns = among.iter().map(|&date| &dates.turns[date]);
-                let mut series =
-                    Vec::from_iter(turns.map(|at| f64::from(at[a] - 2.0 * at[b] + at[c])));
-                let mean = series.iter().sum::<f64>() / count as f64;
-                series.iter_mut().for_each(|value| *value -= mean);
-                for (sums, one) in sums.chunks_mut(count).zip(&series) {
-                    sums.iter_mut().zip(&series).for_each(|(sum, other)| *sum += one * other);
-                }
-            }
+        let fitting = axes.into_iter().filter(|(fits, _)| *fits);
+        triples
+            .extend(fitting.map(|(_, stride)| [0, 1, 2].map(|steps| node + steps * lag * stride)));
+    }
+    let is_sound = |nodes: &[usize; 3]| nodes.iter().all(|&node| window.is_sound(node));
+    if triples.iter().filter(|nodes| is_sound(nodes)).count() >= MIN_SOUND {
+        triples.retain(is_sound);
+    } else {
+        triples.retain(|nodes| nodes.iter().all(|&node| window.has_values(0, node)));
+    }
+    let mut sums = vec![0.0; count * count];
+    for nodes in triples {
+        let [a, b, c] = nodes.map(|node| window.turns(dates, node));
+        let mut series: Vec<f64> = a.zip(b).zip(c).map(|((a, b), c)| a - 2.0 * b + c).collect();
+        let mean = series.iter().sum::<f64>() / count as f64;
+        series.iter_mut().for_each(|value| *value -= mean);
+        for (sums, one) in sums.chunks_mut(count).zip(&series) {
+            sums.iter_mut().zip(&series).for_each(|(sum, other)| *sum += one * other);
         }
     }
     // The image has few independent differences, so white noise is added: as much as a typical date has.
@@ -55,8 +66,8 @@ fn covariance(grid: Grid, dates: &NodeDates, among: &[usize]) -> Vec<f64> {
         (own - 4.0 * (at(date - 1, date) + at(date, date + 1)) + 2.0 * at(date - 1, date + 1)) / 6.0
     }));
     let trace: f64 = (0..count).map(|date| at(date, date)).sum();
-    let white =
-        *noise.select_nth_unstable_by((count - 2) / 2, f64::total_cmp).1 + 1e-9 * (1.0 + trace);
+    noise.sort_by(f64::total_cmp);
+    let white = noise.get(noise.len() / 2).unwrap_or(&trace) + 1e-9 * (1.0 + trace);
     (0..count).for_each(|date| sums[date * count + date] += white);
     sums
 }

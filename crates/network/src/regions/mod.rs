@@ -2,7 +2,8 @@
 //!
 //! Closure at a pixel cannot see an error that all pairs of a date share, such as a wrong offset across a band of snow.
 //! So after the dates have been fitted at each node, [`gaps`] moves the regions that no signal connects, and each
-//! component of each pair then takes the offset that most of its nodes ask for.
+//! component of each pair then takes the offset that most of its nodes ask for. Where even the likeliest cycle is in
+//! doubt, the pairs keep it, since their labels show the gap, but the time series does without them.
 
 mod components;
 mod constants;
@@ -10,11 +11,19 @@ mod contrast;
 mod dense;
 mod gaps;
 mod kriging;
+mod layout;
+mod offsets;
+mod stepping;
+mod votes;
+mod window;
+
+use std::ops::Range;
 
 use pellicle_runtime::{Cancelled, Progress};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::gaps::Gaps;
 use crate::closure::{DateFit, Observation};
 use crate::{Grid, Network, Samples, weights};
 
@@ -32,12 +41,12 @@ pub struct Adjustment {
     nearest_cycles: Vec<f32>,
     node_trust: Vec<f32>,
     pub(crate) coherence: Vec<f32>,
+    /// Whether the cycle is in doubt, relative to the reference point. Both are empty if it is nowhere.
+    label_doubts: Vec<Option<bool>>,
+    node_doubts: Vec<bool>,
 }
 
 impl Adjustment {
-    /// What it takes for each node.
-    pub const BYTES_PER_NODE: usize = 12;
-
     /// The coherence around a node, which is estimated from the phase if the pair has none.
     pub fn coherence(&self, node: usize) -> f32 {
         self.coherence[node]
@@ -46,6 +55,30 @@ impl Adjustment {
     /// The turns by which the corrected pair differs from its dates everywhere.
     pub fn remaining_constant(&self) -> f32 {
         self.constant + self.level
+    }
+
+    /// Whether [`withhold`](Self::withhold) has anything to do.
+    pub fn has_doubts(&self) -> bool {
+        !self.node_doubts.is_empty()
+    }
+
+    /// Makes the `coherence` of these `rows` NaN wherever the cycle is in doubt, which keeps them out of the
+    /// [`Inversion`](crate::Inversion). The `labels` are those of the pair alone.
+    pub fn withhold(&self, grid: Grid, rows: Range<usize>, labels: &[u32], coherence: &mut [f32]) {
+        let width = grid.size.1;
+        for (row, (labels, coherence)) in
+            rows.zip(labels.chunks(width).zip(coherence.chunks_mut(width)))
+        {
+            let cells = labels.chunks(grid.step).zip(coherence.chunks_mut(grid.step));
+            for ((labels, coherence), &of_node) in cells.zip(&self.node_doubts[grid.node(row, 0)..])
+            {
+                for (&label, coherence) in labels.iter().zip(coherence) {
+                    if self.label_doubts.get(label as usize).copied().flatten().unwrap_or(of_node) {
+                        *coherence = f32::NAN;
+                    }
+                }
+            }
+        }
     }
 
     #[inline(always)]
@@ -73,29 +106,45 @@ impl Adjustment {
 pub struct Adjusted {
     /// For each pair.
     pub pairs: Vec<Adjustment>,
-    /// The pixel that is best suited as a reference: in the largest components, and then the most coherent.
-    pub best_pixel: [usize; 2],
+    /// The pixel that was given, or else the best: in the largest components, and then the most coherent.
+    pub reference: [usize; 2],
 }
 
-/// Each node's dates, in turns; and for each, the earliest date that pairs connect it with there.
+/// A reference point that the user has chosen.
+pub struct Reference {
+    /// Its row and column.
+    pub pixel: [usize; 2],
+    /// Its label in each pair alone.
+    pub labels: Vec<u32>,
+}
+
+impl Reference {
+    /// Of the nodes around it, the one that shares the most labels with it.
+    fn node(&self, grid: Grid, samples: &[Samples]) -> usize {
+        let own = grid.node(self.pixel[0], self.pixel[1]);
+        let around = (0..grid.nodes()).filter(|&node| grid.squared_distance(node, own) <= 2);
+        let shared = |node: usize| {
+            let pairs = samples.iter().zip(&self.labels);
+            pairs.filter(|&(pair, &label)| label > 0 && pair.labels[node] == label).count()
+        };
+        around.max_by_key(|&node| (shared(node), node == own)).unwrap_or(own)
+    }
+}
+
+/// Each node's dates, in turns; and for each, the earliest date that sound pairs connect it with there.
 struct NodeDates {
     turns: Vec<Vec<f32>>,
     sets: Vec<Vec<u16>>,
 }
 
-impl NodeDates {
-    fn are_connected(&self, dates: &[usize], node: usize) -> bool {
-        dates.iter().all(|&date| self.sets[date][node] == self.sets[dates[0]][node])
-    }
-}
-
 /// Decides the constants and the components' cycles. If `may_level`, each pair also moves as a whole, by the cycles that
-/// bring its constant nearest to 0.
+/// bring its constant nearest to 0. The `reference` only decides what is in doubt.
 pub fn adjust(
     network: &Network,
     grid: Grid,
     samples: &[Samples],
     may_level: bool,
+    reference: Option<&Reference>,
     progress: Progress,
 ) -> Result<Adjusted, Cancelled> {
     let start = |(pair, own): (usize, &Samples)| {
@@ -133,10 +182,19 @@ pub fn adjust(
     components::reconcile(network, samples, &mut pairs);
     spread(&mut pairs);
     let mut dates = fit_nodes(network, samples, &pairs);
-    gaps::bridge(network, grid, samples, &mut dates, progress.between(0.5, 1.0))?;
+    let gaps = Gaps::new(network, grid, samples, &dates, progress.between(0.5, 1.0))?;
+    gaps.bridge(&pairs, &mut dates, progress)?;
     follow(&mut pairs, &dates);
     spread(&mut pairs);
-    Ok(Adjusted { pairs, best_pixel: grid.pixel(anchor) })
+    let (node, reference) = match reference {
+        Some(given) => (given.node(grid, samples), given.pixel),
+        None => (anchor, grid.pixel(anchor)),
+    };
+    let doubts = gaps.doubts(&dates, node, progress)?;
+    for ((pair, own), doubts) in pairs.iter_mut().zip(samples).zip(doubts) {
+        components::doubt(pair, own, grid, &doubts);
+    }
+    Ok(Adjusted { pairs, reference })
 }
 
 fn fit_nodes(network: &Network, samples: &[Samples], pairs: &[Adjustment]) -> NodeDates {
@@ -151,6 +209,15 @@ fn fit_nodes(network: &Network, samples: &[Samples], pairs: &[Adjustment]) -> No
             pair.observe(own.turns[node], own.labels[node], node, precision)
         }));
         fit.fit(&observations);
+        // A pair is sound where it has a label. Where none has, a weak signal must do.
+        let has_label = samples.iter().any(|own| own.labels[node] > 0);
+        fit.sets.clear();
+        for (own, &[first, second]) in samples.iter().zip(&network.pairs) {
+            let is_sound = if has_label { own.labels[node] > 0 } else { own.has_signal[node] };
+            if is_sound {
+                fit.sets.join(first, second, 0.0);
+            }
+        }
         for date in 0..dates {
             found.turns[date][node] = fit.turns[date];
             found.sets[date][node] = fit.sets.find(date).0 as u16;

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use pellicle_cluster::{Batch, Ranks};
 use pellicle_job::{Resources, thread_pool};
-use pellicle_network::{Samples, adjust};
+use pellicle_network::{Adjusted, Reference, Samples, adjust};
 use pellicle_runtime::{Progress, catch_out_of_memory, message, with};
 
 use super::report::Totals;
-use super::tasks::{Decisions, Done, Task, Tasks};
+use super::tasks::{Done, Task, Tasks};
 use super::work_folder::WorkFolder;
 use crate::{Error, Execution};
 
@@ -130,10 +130,7 @@ impl Run<'_, '_> {
         Ok(Some(totals))
     }
 
-    fn decisions<'d>(
-        &self,
-        known: &'d OnceLock<Option<Decisions>>,
-    ) -> Result<&'d Decisions, Error> {
+    fn decisions<'d>(&self, known: &'d OnceLock<Option<Adjusted>>) -> Result<&'d Adjusted, Error> {
         known.get_or_init(|| self.folder?.load(DECISIONS)).as_ref().ok_or_else(|| {
             Error::file("a rank does not see what the master has written: use a file system that all hosts share")
         })
@@ -164,37 +161,51 @@ impl Run<'_, '_> {
         samples: Vec<Samples>,
         totals: &mut Totals,
         progress: Progress,
-    ) -> Result<Decisions, Error> {
+    ) -> Result<Adjusted, Error> {
         let Tasks { inputs, workspace, budget, .. } = self.tasks;
-        let adjusted =
-            adjust(&inputs.pairs.network, budget.grid, &samples, totals.are_all_wrapped, progress)?;
-        drop(samples);
         let given = inputs.options.reference_point.map(<[usize; 2]>::from);
-        let reference @ [row, column] = given.unwrap_or(adjusted.best_pixel);
-        for pair in 0..inputs.pairs.len() {
-            if workspace.alone.read(pair, &(row..row + 1))?[column].is_nan() {
-                let name = inputs.name(pair);
-                let zero = if totals.are_all_wrapped {
-                    ""
-                } else {
-                    "; an exact 0 in an unwrapped pair is missing, so take a neighbour of an earlier reference point"
-                };
-                return Err(Error::input(match given {
-                    Some(point) => message!(
-                        [reference_point = point],
-                        " has no value in {name}: choose another pixel, or leave it out{zero}"
-                    ),
-                    None => message!(
-                        "no pixel was found that has a value in every pair, as a reference point must: leave out {name}"
-                    ),
-                }));
+        let at = |pixel| {
+            let labels = self.labels_at(pixel, totals.are_all_wrapped)?;
+            Ok::<_, Error>(Reference { pixel, labels })
+        };
+        let given = given.map(at).transpose()?;
+        let (network, may_level) = (&inputs.pairs.network, totals.are_all_wrapped);
+        let adjusted = adjust(network, budget.grid, &samples, may_level, given.as_ref(), progress)?;
+        drop(samples);
+        let Reference { pixel, labels } = given.map_or_else(|| at(adjusted.reference), Ok)?;
+        totals.unlabelled_at_reference = labels.iter().filter(|&&label| label == 0).count();
+        totals.reference = pixel;
+        workspace.stack(inputs, pixel).map_or(Ok(()), |stack| stack.prepare())?;
+        Ok(adjusted)
+    }
+
+    /// Of each pair alone at a reference point, which must have a value in all.
+    fn labels_at(
+        &self,
+        [row, column]: [usize; 2],
+        are_all_wrapped: bool,
+    ) -> Result<Vec<u32>, Error> {
+        let (Tasks { inputs, workspace, .. }, rows) = (&self.tasks, row..row + 1);
+        let label = |pair: usize| {
+            if !workspace.alone.read(pair, &rows)?[column].is_nan() {
+                return Ok(workspace.alone_labels.read(pair, &rows)?[column]);
             }
-            totals.unlabelled_at_reference +=
-                usize::from(workspace.alone_labels.read(pair, &(row..row + 1))?[column] == 0);
-        }
-        totals.reference = reference;
-        let decisions = Decisions { adjusted, reference };
-        workspace.stack(inputs, reference).map_or(Ok(()), |stack| stack.prepare())?;
-        Ok(decisions)
+            let name = inputs.name(pair);
+            let zero = if are_all_wrapped {
+                ""
+            } else {
+                "; an exact 0 in an unwrapped pair is missing, so take a neighbour of an earlier reference point"
+            };
+            Err(Error::input(match inputs.options.reference_point {
+                Some(_) => message!(
+                    [reference_point = [row, column]],
+                    " has no value in {name}: choose another pixel, or leave it out{zero}"
+                ),
+                None => message!(
+                    "no pixel was found that has a value in every pair, as a reference point must: leave out {name}"
+                ),
+            }))
+        };
+        (0..inputs.pairs.len()).map(label).collect()
     }
 }

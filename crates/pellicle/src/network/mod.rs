@@ -25,6 +25,7 @@ mod options;
 mod pairs;
 mod report;
 mod run;
+mod series;
 mod store;
 mod tasks;
 mod work_folder;

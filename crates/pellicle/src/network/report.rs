@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::dates::compact;
 use super::inputs::Inputs;
+use super::series::Coverage;
 use super::tasks::{Done, Task};
 use crate::{Backend, Error, Execution, Report};
 
@@ -27,8 +28,7 @@ pub struct Totals {
     pub are_all_wrapped: bool,
     pub reference: [usize; 2],
     pub unlabelled_at_reference: usize,
-    valid: usize,
-    open: usize,
+    coverage: Coverage,
     resumed: usize,
 }
 
@@ -55,9 +55,7 @@ impl Totals {
             (Task::Correct(pair), &Done::Corrected { moved, components }) => {
                 (self.pairs[pair].moved, self.pairs[pair].components) = (moved, components);
             }
-            (_, Done::Inverted { valid, open }) => {
-                (self.valid, self.open) = (self.valid + valid, self.open + open)
-            }
+            (_, Done::Inverted(band)) => self.coverage.add(band),
             _ => {}
         }
     }
@@ -99,8 +97,9 @@ impl Totals {
         report.detail("unit", if inputs.wavelength.is_some() { "m" } else { "radian" });
         report.detail("wavelength", inputs.wavelength);
         report.detail("corrected_pixels", self.pairs.iter().map(|pair| pair.moved).sum::<usize>());
-        report.detail("valid_pixels", self.valid);
-        report.detail("open_pixels", self.open);
+        report.detail("valid_pixels", self.coverage.valid);
+        report.detail("open_pixels", self.coverage.open);
+        report.detail("withheld_pixels", self.coverage.withheld);
         report.detail("resumed_tasks", self.resumed);
 
         self.add_notes(inputs, &mut report);
@@ -130,7 +129,27 @@ impl Totals {
                 [reference_point]
             ));
         }
+        self.warn_of_doubts(inputs, &mut report);
         Ok(report)
+    }
+
+    fn warn_of_doubts(&self, inputs: &Inputs, report: &mut Report) {
+        let Coverage { withheld, ref lost_dates, .. } = self.coverage;
+        if !lost_dates.is_empty() {
+            let dates: Vec<String> =
+                lost_dates.iter().map(|&date| compact(inputs.pairs.dates[date])).collect();
+            let dates = listed(&dates);
+            report.warn(message!(
+                "the time series lacks {dates}, which no signal connects with the other dates at the reference point: choose another with ",
+                [reference_point]
+            ));
+        } else if withheld > 0 {
+            report.warn(message!(
+                "{withheld} pixels lack some or all dates, since they are noise there, or lie beyond a gap across which the cycle is not certain; to measure such a region, put ",
+                [reference_point],
+                " in it"
+            ));
+        }
     }
 
     fn add_notes(&self, inputs: &Inputs, report: &mut Report) {

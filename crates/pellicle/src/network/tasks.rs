@@ -1,12 +1,10 @@
-//! The four kinds of task, each on one pair or on one band of rows.
+//! The four kinds of task, each on one pair or on one band of rows. The last is in [`series`](super::series).
 
 use std::f64::consts::PI;
 use std::ops::Range;
 use std::path::Path;
 
-use pellicle_network::{
-    Adjusted, Inversion, Rows, Sampler, Samples as PairSamples, correct, fit_dates,
-};
+use pellicle_network::{Adjusted, Rows, Sampler, Samples as PairSamples, correct, fit_dates};
 use pellicle_raster::{Scratch, Source};
 use pellicle_unwrap::pieces::Area;
 use serde::{Deserialize, Serialize};
@@ -14,6 +12,7 @@ use twox_hash::XxHash3_64;
 
 use super::budget::Budget;
 use super::inputs::{Inputs, Kind, about};
+use super::series::Coverage;
 use super::store::{Element, Store};
 use super::workspace::Workspace;
 use crate::unwrap::Layer;
@@ -33,29 +32,10 @@ pub enum Task {
 
 #[derive(Deserialize, Serialize)]
 pub enum Done {
-    Unwrapped {
-        samples: PairSamples,
-        residues: usize,
-        is_wrapped: bool,
-        is_unwrapped: bool,
-    },
+    Unwrapped { samples: PairSamples, residues: usize, is_wrapped: bool, is_unwrapped: bool },
     Fitted,
-    Corrected {
-        moved: usize,
-        components: usize,
-    },
-    /// The pixels that have a value, and those of them that have an open triangle.
-    Inverted {
-        valid: usize,
-        open: usize,
-    },
-}
-
-/// What the master has decided for the tasks that follow the first stage.
-#[derive(Deserialize, Serialize)]
-pub struct Decisions {
-    pub adjusted: Adjusted,
-    pub reference: [usize; 2],
+    Corrected { moved: usize, components: usize },
+    Inverted(Coverage),
 }
 
 pub struct Tasks<'a, 'i> {
@@ -94,16 +74,18 @@ impl Tasks<'_, '_> {
     pub fn run<'d>(
         &self,
         task: Task,
-        decisions: impl FnOnce() -> Result<&'d Decisions, Error>,
+        decisions: impl FnOnce() -> Result<&'d Adjusted, Error>,
         execution: &Execution,
     ) -> Result<Done, Error> {
         match task {
             Task::Unwrap(pair) => {
                 self.unwrap(pair, execution).map_err(about(&self.inputs.name(pair)))
             }
-            Task::FitDates(band) => self.fit_dates(self.budget.band(band), &decisions()?.adjusted),
-            Task::Correct(pair) => self.correct(pair, &decisions()?.adjusted, execution),
-            Task::Invert(band) => self.invert(self.budget.band(band), decisions()?),
+            Task::FitDates(band) => self.fit_dates(self.budget.band(band), decisions()?),
+            Task::Correct(pair) => self.correct(pair, decisions()?, execution),
+            Task::Invert(band) => {
+                self.invert(self.budget.band(band), decisions()?).map(Done::Inverted)
+            }
         }
     }
 
@@ -137,7 +119,11 @@ impl Tasks<'_, '_> {
         Ok(Some(std::hash::Hasher::finish(hasher)))
     }
 
-    fn coherence(&self, pair: usize, rows: &Range<usize>) -> Result<Option<Vec<f32>>, Error> {
+    pub(super) fn coherence(
+        &self,
+        pair: usize,
+        rows: &Range<usize>,
+    ) -> Result<Option<Vec<f32>>, Error> {
         self.workspace.coherence.as_ref().map(|store| store.read(pair, rows)).transpose()
     }
 
@@ -279,64 +265,5 @@ impl Tasks<'_, '_> {
         let components =
             self.solve(pair, (store.source(plane)?, true), results, execution)?.totals.components;
         Ok(Done::Corrected { moved, components })
-    }
-
-    fn invert(
-        &self,
-        rows: Range<usize>,
-        Decisions { adjusted, reference }: &Decisions,
-    ) -> Result<Done, Error> {
-        let (network, width, grid) =
-            (&self.inputs.pairs.network, self.inputs.size.1, self.budget.grid);
-        let stack = self.workspace.stack(self.inputs, *reference);
-        let (mut pairs, mut references) = (Vec::new(), Vec::new());
-        for (pair, adjustment) in adjusted.pairs.iter().enumerate() {
-            let (store, plane) = self.workspace.radians.of(pair);
-            references.push(store.read(plane, &(reference[0]..reference[0] + 1))?[reference[1]]);
-            let radians = store.read(plane, &rows)?;
-            let coherence = self.coherence(pair, &rows)?.unwrap_or_else(|| {
-                let estimate = |(pixel, radians): (usize, &f32)| match radians.is_nan() {
-                    true => 0.0,
-                    false => {
-                        adjustment.coherence(grid.node(rows.start + pixel / width, pixel % width))
-                    }
-                };
-                radians.iter().enumerate().map(estimate).collect()
-            });
-            if let Some(stack) = &stack {
-                let [first, second] = network.pairs[pair];
-                let reversed = (first > second)
-                    .then(|| Vec::from_iter(radians.iter().map(|radians| -radians)));
-                let labels = self.workspace.labels.of(pair).0.read(plane, &rows)?;
-                stack.write(
-                    pair,
-                    rows.start,
-                    [reversed.as_ref().unwrap_or(&radians), &coherence],
-                    &labels,
-                )?;
-            }
-            pairs.push([radians, coherence]);
-        }
-        let constants = Vec::from_iter(adjusted.pairs.iter().map(|pair| pair.remaining_constant()));
-        let views = Vec::from_iter(pairs.iter().map(|pair| pair.each_ref().map(Vec::as_slice)));
-        let mut series =
-            Inversion::new(network, &references, &constants, self.inputs.isa).invert(&views);
-        if let Some(wavelength) = self.inputs.wavelength {
-            let scale = (-wavelength / (4.0 * PI)) as f32;
-            series
-                .phases
-                .iter_mut()
-                .chain(&mut series.velocity)
-                .for_each(|value| *value = 0.0 + *value * scale);
-        }
-        let maps =
-            [&series.phases, &series.velocity, &series.temporal_coherence, &series.open_triangles];
-        for (store, values) in self.workspace.maps.iter().zip(maps) {
-            let mut planes = values.chunks(rows.len() * width).enumerate();
-            planes.try_for_each(|(plane, values)| store.write_rows(plane, &rows, values))?;
-        }
-        let count =
-            |least: f32| series.open_triangles.iter().filter(|&&open| open >= least).count();
-        Ok(Done::Inverted { valid: count(0.0), open: count(1.0) })
     }
 }
