@@ -41,6 +41,8 @@ def accuracy():
         "Network",
         "Seeds on which it is worse",
         "Wrong within a label, at most",
+        "Series withheld",
+        "Series wrong",
     )
     for name in networks.SCENES:
         scores = []
@@ -52,14 +54,18 @@ def accuracy():
                 networks.read(stack, PAIRS / "out"),
             )
             wrong = [networks.score(stack, result)["wrong_good"] for result in results]
-            scores.append([*wrong, networks.wrong_within_labels(stack, PAIRS / "out")])
-        alone, joint, within = np.transpose(scores)
+            within = networks.wrong_within_labels(stack, PAIRS / "out")
+            series = networks.score_series(stack, PAIRS / "out")
+            scores.append([*wrong, within, series["withheld"], series["wrong"]])
+        alone, joint, within, withheld, wrong = np.transpose(scores)
         row(
             f"`{name}`",
             percent(alone.mean()),
             percent(joint.mean()),
             np.sum(joint > np.maximum(alone, 1e-3)),
             percent(within.max()),
+            percent(withheld.mean()),
+            percent(wrong.mean()),
         )
 
 

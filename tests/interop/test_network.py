@@ -55,8 +55,21 @@ def test_the_network_has_fewer_wrong_cycles_than_its_pairs_alone(scene):
         alone.append(
             networks.score(stack, networks.unwrap_alone(stack, folder))["wrong_good"]
         )
-    share = {"bowl": 0.2, "forest": 0.2, "islands": 1, "wet": 1}.get(scene, 0.5)
-    assert np.mean(joint) <= max(share * np.mean(alone), 1e-3)
+    shares = {"bowl": 0.2, "forest": 0.2, "islands": 1, "wet": 1, "storm": 1}
+    assert np.mean(joint) <= max(shares.get(scene, 0.5) * np.mean(alone), 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("scene", "most_withheld"),
+    [("bowl", 0), ("forest", 0), ("faint", 0), ("winter", 0.1), ("storm", 0.2)],
+)
+def test_the_time_series_leaves_out_what_would_be_a_guess(scene, most_withheld):
+    for seed in range(SEED, SEED + 2):
+        stack, folder = networks.make(scene, 192, seed), Path(str(seed))
+        networks.write(stack, folder)
+        networks.unwrap(stack, folder)
+        score = networks.score_series(stack, folder / "out")
+        assert score["wrong"] < 2e-3 and score["withheld"] <= most_withheld
 
 
 def test_mintpy_inverts_the_stack_as_it_is():
@@ -161,18 +174,21 @@ def test_a_real_network_gets_gammas_cycles_and_mintpys_velocity():
         [abs(own - np.nanmedian(own))[~np.isnan(own)] < 0.5 for own in cycles]
     )
 
-    # MintPy gets GAMMA's own pairs.
+    everywhere = ~np.isnan(list(originals.values())).any(0)
+
+    def millimetres_from_mintpy():
+        theirs = mintpys_results("out/ifgramStack.h5")[1]
+        difference = 1e3 * abs(read("out/velocity.tif") - theirs)[everywhere]
+        return np.percentile(difference, [50, 99, 100])
+
+    on_our_pairs = millimetres_from_mintpy()
     with h5py.File("out/ifgramStack.h5", "r+") as file:
         file["unwrapPhase"][:] = list(originals.values())
-    everywhere = ~np.isnan(list(originals.values())).any(0)
-    difference = (
-        1e3
-        * abs(read("out/velocity.tif") - mintpys_results("out/ifgramStack.h5")[1])[
-            everywhere
-        ]
-    )
+    for stale in Path().glob("*.h5"):
+        stale.unlink()
+    on_gammas = millimetres_from_mintpy()
     print(
         f"{100 * same.mean():.3f}% on GAMMA's cycles; mm a year from MintPy:",
-        np.percentile(difference, [50, 99, 100]),
+        f"{on_our_pairs} on our pairs, {on_gammas} on GAMMA's",
     )
-    assert same.mean() >= 0.998 and np.percentile(difference, 99) < 2
+    assert same.mean() >= 0.998 and on_our_pairs[2] < 2 and on_gammas[1] < 2

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use pellicle_runtime::turns::whole;
 
 use super::Adjustment;
-use crate::date_sets::DateSets;
-use crate::{Grid, Network, Samples};
+use crate::{Grid, Samples};
 
 /// A component moves if this share of its nodes agree. One that is aliased within has no such majority.
 const MAJORITY: f32 = 0.6;
 
 /// The cycles that a majority of these misfits round to.
-fn majority(misfits: impl Iterator<Item = f32>) -> Option<f32> {
+pub fn majority(misfits: impl Iterator<Item = f32>) -> Option<f32> {
     let cycles = Vec::from_iter(misfits.map(whole));
     // Boyer and Moore's vote.
     let (leader, _) = cycles.iter().fold((0, 0), |(leader, lead), &one| match lead {
@@ -25,7 +24,7 @@ fn majority(misfits: impl Iterator<Item = f32>) -> Option<f32> {
 }
 
 /// The nodes of each label that the adjustment knows.
-fn nodes_by_label(pair: &Adjustment, own: &Samples) -> BTreeMap<usize, Vec<u16>> {
+pub fn nodes_by_label(pair: &Adjustment, own: &Samples) -> BTreeMap<usize, Vec<u16>> {
     let mut nodes = vec![Vec::new(); pair.cycles.len()];
     for (node, &label) in own.labels.iter().enumerate() {
         nodes.get_mut(label as usize).into_iter().for_each(|nodes| nodes.push(node as u16));
@@ -40,37 +39,6 @@ pub fn follow_dates(pair: &mut Adjustment, own: &Samples, [first, second]: [&[f3
         let misfits =
             nodes.map(|node| second[node] - first[node] + pair.constant - own.turns[node]);
         pair.cycles[label] = majority(misfits).unwrap_or(pair.cycles[label]);
-    }
-}
-
-/// Makes the components agree with each other, as Kruskal's algorithm would: from the most trusted to the least, each
-/// follows the earlier ones if it closes loops with them. Otherwise a near tie would fall either way from node to node.
-pub fn reconcile(network: &Network, samples: &[Samples], pairs: &mut [Adjustment]) {
-    let mut components = Vec::new();
-    for (number, (pair, own)) in pairs.iter().zip(samples).enumerate() {
-        for (label, nodes) in nodes_by_label(pair, own) {
-            let trust: f32 = nodes.iter().map(|&node| pair.node_trust[usize::from(node)]).sum();
-            components.push((trust * pair.label_trust[label], number, label, nodes));
-        }
-    }
-    components.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let mut sets = vec![DateSets::new(network.days.len()); samples[0].turns.len()];
-    for (_, number, label, nodes) in components {
-        let ([first, second], pair) = (network.pairs[number], &mut pairs[number]);
-        let turns = |node: usize| samples[number].turns[node] - pair.constant;
-        let nodes = || nodes.iter().map(|&node| usize::from(node));
-        let misfits = Vec::from_iter(
-            nodes().filter_map(|node| Some(sets[node].between(first, second)? - turns(node))),
-        );
-        let cycles = if misfits.is_empty() {
-            Some(pair.cycles[label])
-        } else {
-            majority(misfits.into_iter())
-        };
-        if let Some(cycles) = cycles {
-            nodes().for_each(|node| _ = sets[node].join(first, second, turns(node) + cycles));
-            pair.cycles[label] = cycles;
-        }
     }
 }
 

@@ -19,6 +19,29 @@ const MIN_SOUND: usize = 200;
 /// The variance of a steady rate, as a multiple of that of all else. It is large, so that the weights cancel any.
 const CREEP: f64 = 10.0;
 
+/// A weighted sum of the dates of a window.
+pub struct Contrast<'a> {
+    pub window: &'a Window,
+    pub dates: &'a NodeDates,
+    pub weights: Vec<f64>,
+}
+
+impl Contrast<'_> {
+    /// At a node that has values.
+    pub fn turns(&self, node: usize) -> f64 {
+        self.window
+            .turns(self.dates, node)
+            .zip(&self.weights)
+            .map(|(turns, weight)| turns * weight)
+            .sum()
+    }
+
+    /// The weight of the dates that have only a stand-in there.
+    pub fn stand_in_weight(&self, node: usize) -> f64 {
+        self.window.stand_ins(node).map(|place| self.weights[place].abs()).sum()
+    }
+}
+
 /// For each window of dates, by its address.
 #[derive(Default)]
 pub struct Covariances(HashMap<usize, Vec<f64>>);

@@ -10,10 +10,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use pellicle_runtime::{Cancelled, Progress};
+use rayon::prelude::*;
 
-use super::contrast::{self, Covariances};
+use super::contrast::{self, Contrast, Covariances};
 use super::kriging::Kriging;
 use super::layout::{Layout, Signal};
+use super::ties::{self, Bridge, Pieces};
 use super::votes::Votes;
 use super::window::{self, Window};
 use super::{Adjustment, NodeDates, stepping};
@@ -109,20 +111,17 @@ impl<'a> Gaps<'a> {
         Ok(())
     }
 
-    /// Gives the turns of a move's contrast at a node.
     fn contrast<'d>(
         &self,
         Move { part, moved, window, .. }: &'d Move,
         dates: &'d NodeDates,
         covariances: &mut Covariances,
-    ) -> impl Fn(usize) -> f64 + use<'d> {
+    ) -> Contrast<'d> {
         let is_moved: Vec<bool> =
             window.dates.iter().map(|date| part[moved.clone()].contains(date)).collect();
         let weights =
             contrast::weights(covariances.of(self.grid, dates, window), &window.days, &is_moved);
-        move |node| {
-            window.turns(dates, node).zip(&weights).map(|(turns, weight)| turns * weight).sum()
-        }
+        Contrast { window, dates, weights }
     }
 
     fn votes(&self, one: &Move, pairs: &[Adjustment], dates: &NodeDates) -> Votes {
@@ -180,7 +179,7 @@ impl<'a> Gaps<'a> {
             let Some(kriging) = &one.kriging else { return Vec::new() };
             let votes = LazyCell::new(|| self.votes(one, pairs, dates));
             kriging
-                .offsets(self.contrast(one, dates, covariances))
+                .offsets(&self.contrast(one, dates, covariances))
                 .cycles(|region| votes.shares(region))
         })
     }
@@ -189,12 +188,14 @@ impl<'a> Gaps<'a> {
     /// with no doubt.
     pub fn doubts(
         &self,
+        pairs: &[Adjustment],
         dates: &NodeDates,
         reference: usize,
         progress: Progress,
     ) -> Result<Vec<Vec<bool>>, Cancelled> {
         let (nodes, mut covariances) = (self.grid.nodes(), Covariances::default());
         let mut doubts = vec![Vec::new(); self.network.pairs.len()];
+        let mut bridges = Vec::new();
         for one in &self.moves {
             progress.report(1, 1)?;
             let layout = &one.layout;
@@ -205,12 +206,26 @@ impl<'a> Gaps<'a> {
                 Some(home) => self.certain(one, dates, &mut covariances, home),
                 None => vec![false; layout.count],
             };
+            let mut members = vec![Vec::new(); layout.count];
+            let is_bridged = |&at: &usize| certain[at] && Some(at) != region(reference);
+            for node in 0..nodes {
+                if let Some(at) = layout.region(node).filter(is_bridged) {
+                    members[at].push(node);
+                }
+            }
+            members.retain(|nodes| !nodes.is_empty());
+            bridges.extend(members.into_iter().map(|nodes| Bridge { pairs: &one.pairs, nodes }));
             let own: Vec<bool> =
                 (0..nodes).map(|node| !region(node).is_some_and(|at| certain[at])).collect();
             for &pair in one.pairs.iter().filter(|_| own.contains(&true)) {
                 doubts[pair].resize(nodes, false);
                 doubts[pair].iter_mut().zip(&own).for_each(|(any, one)| *any |= one);
             }
+        }
+        if !self.moves.is_empty() {
+            let (grid, all) = (self.grid, self.samples.par_iter().zip(pairs));
+            let pieces = all.map(|(own, pair)| Pieces::new(grid, own, pair)).collect();
+            ties::doubt_loose_pieces(self.network, pieces, reference, &bridges, &mut doubts);
         }
         Ok(doubts)
     }
@@ -231,10 +246,10 @@ impl<'a> Gaps<'a> {
         if layout.count == 1 || nodes.is_empty() {
             return verdicts.iter().map(Option::is_some).collect();
         }
-        let value = self.contrast(one, dates, covariances);
+        let contrast = self.contrast(one, dates, covariances);
         let step = |verdicts: &mut [Option<bool>]| {
             if verdicts.contains(&None) {
-                stepping::judge(self.grid, layout, (&nodes, &value), verdicts);
+                stepping::judge(self.grid, layout, (&nodes, |node| contrast.turns(node)), verdicts);
             }
         };
         if home >= layout.large {
@@ -242,7 +257,7 @@ impl<'a> Gaps<'a> {
         }
         let seed = verdicts[..layout.large].iter().position(|&verdict| verdict == Some(true));
         if let Some((kriging, seed)) = one.kriging.as_ref().zip(seed) {
-            let kriged = kriging.offsets(&value).certain(seed);
+            let kriged = kriging.offsets(&contrast).certain(seed);
             verdicts.iter_mut().zip(kriged).for_each(|(verdict, one)| *verdict = Some(one));
         }
         step(&mut verdicts);

@@ -3,6 +3,7 @@
 //! The surface is taken for fractional Brownian motion with white noise, as the atmosphere's phase nearly is. Its values
 //! at a few hundred nodes, most of them near the gaps, give each region's offset by generalised least squares.
 
+use super::contrast::Contrast;
 use super::dense::{Dense, dot};
 use super::layout::{Layout, MIN_NODES};
 use super::offsets::Offsets;
@@ -12,6 +13,9 @@ use crate::Grid;
 pub const EXPONENT: f64 = 5.0 / 3.0;
 /// The noise's variance, where neighbouring nodes of the surface itself have a variogram of 1.
 const NUGGET: f64 = 1.0;
+/// Stand-ins are smoother than the dates that they replace, and further from the truth. If they had all the weight of
+/// the other dates, the variances would be about this many times too small.
+const STAND_IN_VARIANCE: f64 = 10.0;
 const NODES: usize = 400;
 const PROBES: usize = 100;
 
@@ -94,11 +98,12 @@ impl Kriging {
             / (regions.len() - 1) as f64
     }
 
-    /// `value` gives the turns at a node.
-    pub fn offsets(&self, value: impl Fn(usize) -> f64) -> Offsets {
-        let values = Vec::from_iter(self.nodes.iter().map(|&node| value(node)));
+    pub fn offsets(&self, contrast: &Contrast) -> Offsets {
+        let values = Vec::from_iter(self.nodes.iter().map(|&node| contrast.turns(node)));
         let turns = Vec::from_iter(self.weights.iter().map(|weights| dot(weights, &values)));
-        let roughness = self.roughness(&values, &turns);
+        let stand_ins: f64 = self.nodes.iter().map(|&node| contrast.stand_in_weight(node)).sum();
+        let doubt = 1.0 + STAND_IN_VARIANCE * stand_ins / self.nodes.len() as f64;
+        let roughness = doubt * self.roughness(&values, &turns);
         let scaled = |row: &Vec<f64>| row.iter().map(|entry| entry * roughness).collect();
         Offsets { turns, covariances: self.covariances.iter().map(scaled).collect() }
     }

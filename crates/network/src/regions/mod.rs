@@ -13,7 +13,9 @@ mod gaps;
 mod kriging;
 mod layout;
 mod offsets;
+mod reconcile;
 mod stepping;
+mod ties;
 mod votes;
 mod window;
 
@@ -81,6 +83,21 @@ impl Adjustment {
         }
     }
 
+    /// A label that no node has counts as none.
+    #[inline(always)]
+    fn known(&self, label: u32) -> usize {
+        if (label as usize) < self.cycles.len() { label as usize } else { 0 }
+    }
+
+    /// The cycles that are added to a pixel with this label, in the cell of this node.
+    #[inline(always)]
+    fn cycles_at(&self, label: u32, node: usize) -> f32 {
+        match (self.known(label), self.nearest_cycles.get(node)) {
+            (0, Some(&cycles)) => cycles,
+            (label, _) => self.cycles[label],
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn observe(
         &self,
@@ -89,11 +106,7 @@ impl Adjustment {
         node: usize,
         precision: f32,
     ) -> Observation {
-        let label = if (label as usize) < self.cycles.len() { label as usize } else { 0 };
-        let cycles = match self.nearest_cycles.get(node) {
-            Some(&cycles) if label == 0 => cycles,
-            _ => self.cycles[label],
-        };
+        let (cycles, label) = (self.cycles_at(label, node), self.known(label));
         let precision = if turns.is_nan() { 0.0 } else { precision };
         let trust =
             self.label_trust[label] * self.node_trust[node] * (precision / (1.0 + precision));
@@ -179,7 +192,7 @@ pub fn adjust(
     let dates = fit_nodes(network, samples, &pairs);
     follow(&mut pairs, &dates);
     drop(dates);
-    components::reconcile(network, samples, &mut pairs);
+    reconcile::reconcile(network, samples, &mut pairs);
     spread(&mut pairs);
     let mut dates = fit_nodes(network, samples, &pairs);
     let gaps = Gaps::new(network, grid, samples, &dates, progress.between(0.5, 1.0))?;
@@ -190,7 +203,7 @@ pub fn adjust(
         Some(given) => (given.node(grid, samples), given.pixel),
         None => (anchor, grid.pixel(anchor)),
     };
-    let doubts = gaps.doubts(&dates, node, progress)?;
+    let doubts = gaps.doubts(&pairs, &dates, node, progress)?;
     for ((pair, own), doubts) in pairs.iter_mut().zip(samples).zip(doubts) {
         components::doubt(pair, own, grid, &doubts);
     }

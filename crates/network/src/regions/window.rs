@@ -72,6 +72,11 @@ impl Window {
         self.sound[node].count_ones() as usize == self.dates.len()
     }
 
+    /// The places of the dates that are not.
+    pub fn stand_ins(&self, node: usize) -> impl Iterator<Item = usize> {
+        bits(!self.sound[node] & ((1 << self.dates.len()) - 1))
+    }
+
     /// The turns of each date at a node that has values.
     pub fn turns<'a>(&'a self, all: &'a NodeDates, node: usize) -> impl Iterator<Item = f64> + 'a {
         let at = move |place: usize, node: usize| f64::from(all.turns[self.dates[place]][node]);
