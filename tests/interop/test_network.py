@@ -22,6 +22,7 @@ FOLDER = os.environ.get("PELLICLE_NETWORK")
 FOLDER = FOLDER and Path(FOLDER).resolve()
 # The method's constants were chosen on seeds below this.
 SEED = 1000
+needs_real = pytest.mark.skipif(not FOLDER, reason="PELLICLE_NETWORK is not set")
 
 
 def mintpy(program, *arguments):
@@ -144,28 +145,27 @@ def test_pairs_that_do_not_fit_the_memory_are_unwrapped_in_pieces():
     assert pieces["wrong_good"] <= whole["wrong_good"] + 1e-3
 
 
-@pytest.mark.skipif(not FOLDER, reason="PELLICLE_NETWORK is not set")
-def test_a_real_network_gets_gammas_cycles_and_mintpys_velocity():
+def unwrap_real(change=lambda pair, phase: None, *more):
+    """Wraps the real pairs again, after `change` has edited them, and unwraps them. Returns GAMMA's phase by pair."""
     originals = {}
     for path in sorted(FOLDER.glob("*_eqa_unw.tif")):
         with rasterio.open(path) as file:
             phase, profile, tags = file.read(1), file.profile, file.tags()
         pair = "-".join(re.findall(r"\d{8}", path.name))
         originals[pair.replace("-", "_")] = np.where(phase == 0, np.nan, phase)
+        change(pair, phase)
         with rasterio.open(f"{pair}.int.tif", "w", **profile) as file:
             file.write(np.angle(np.exp(1j * phase)).astype("f4"), 1)
             file.update_tags(**tags)
     coherence = FOLDER / "cropA_{pair}_VV_8rlks_flat_eqa_cc.tif"
-    pellicle(
-        "network",
-        *Path().glob("*.int.tif"),
-        "--coherence",
-        coherence,
-        "--looks",
-        8,
-        "-o",
-        "out",
-    )
+    inputs = [*Path().glob("*.int.tif"), "--coherence", coherence, "--looks", 8]
+    pellicle("network", *inputs, *more, "-o", "out")
+    return originals
+
+
+@needs_real
+def test_a_real_network_gets_gammas_cycles_and_mintpys_velocity():
+    originals = unwrap_real()
     cycles = [
         (read(f"out/{pair}.unw.tif") - own) / (2 * np.pi)
         for pair, own in originals.items()
@@ -192,3 +192,33 @@ def test_a_real_network_gets_gammas_cycles_and_mintpys_velocity():
         f"{on_our_pairs} on our pairs, {on_gammas} on GAMMA's",
     )
     assert same.mean() >= 0.998 and on_our_pairs[2] < 2 and on_gammas[1] < 2
+
+
+@needs_real
+@pytest.mark.parametrize("reference", ["30,20", "30,80"])
+def test_a_river_through_a_real_network_is_crossed_from_either_bank(reference):
+    def flood(pair, phase):
+        phase[:, 48:52] = 0
+
+    unwrap_real(lambda pair, phase: None, "--reference-point", reference)
+    whole = read("out/displacement.tif")
+    unwrap_real(flood, "--reference-point", reference)
+    whole[:, :, 48:52] = np.nan
+    is_same = abs(read("out/displacement.tif") - whole) < 0.005
+    assert is_same[~np.isnan(whole)].mean() > 0.995
+
+
+@needs_real
+def test_a_date_of_noise_moves_no_other_pair_of_a_real_network():
+    rng, date = np.random.default_rng(SEED), "20180412"
+
+    def snow(pair, phase):
+        if date in pair:
+            phase[phase != 0] = rng.uniform(-np.pi, np.pi, np.count_nonzero(phase))
+
+    moved = 0
+    originals = unwrap_real(snow)
+    for pair in (pair for pair in originals if date not in pair):
+        cycles = (read(f"out/{pair}.unw.tif") - originals[pair]) / (2 * np.pi)
+        moved += np.sum(abs(cycles - np.nanmedian(cycles)) > 0.5)
+    assert any(date in pair for pair in originals) and moved < 20

@@ -61,6 +61,7 @@ struct Scratch {
 
 impl<'a> Inversion<'a> {
     /// `references` are the pairs' radians at the reference point, and `constants` their remaining constants in turns.
+    /// A pair that is withheld everywhere has NaN there, so that it does not lower the temporal coherence.
     pub fn new(
         network: &'a Network,
         references: &[f32],

@@ -6,6 +6,8 @@ use crate::{Network, Samples};
 const MIN_TRUST: f32 = 1e-4;
 /// Many pairs of noise must not outweigh one small component.
 const UNLABELLED_TRUST: f32 = 1e-7;
+/// Nor must they outweigh a signal that has no label, however short they are and however coherent they seem.
+const NOISE_TRUST: f32 = 1e-4;
 const MIN_AGREEMENT: f32 = 0.1;
 
 /// By label: the trust in a component's offset from the rest of its pair. Any other label has that of label 0.
@@ -30,7 +32,12 @@ pub fn of_labels(samples: &Samples) -> Vec<f32> {
 /// and aliases where a short one does not.
 pub fn of_nodes(network: &Network, pair: usize, samples: &Samples) -> Vec<f32> {
     let days = network.span(pair) as f32;
-    samples.agreement.iter().map(|agreement| ((MIN_AGREEMENT + agreement) / days).powi(2)).collect()
+    let of_node = |node: usize| {
+        let is_noise = samples.labels[node] == 0 && !samples.has_signal[node];
+        let trust = ((MIN_AGREEMENT + samples.agreement[node]) / days).powi(2);
+        if is_noise { NOISE_TRUST * trust } else { trust }
+    };
+    (0..samples.labels.len()).map(of_node).collect()
 }
 
 /// The inverse of the phase's variance, up to a factor.

@@ -209,6 +209,8 @@ fn a_date_that_is_noise_at_the_reference_point_is_left_out_and_named() {
     });
     let report = sandbox.json(&format!("{job} -o out --reference-point 80,100"));
     assert!(report["warnings"].to_string().contains("lacks 20240206, which"), "{report}");
+    assert_eq!(report["withheld_pixels"], 0);
+    assert!(floats(&sandbox, "out/temporal_coherence.tif").iter().all(|&value| value > 0.9));
     for (date, errors) in series_errors(&sandbox, (80, 100), history).outer_iter().enumerate() {
         assert!(
             errors.iter().all(|error| if date == 3 { error.is_nan() } else { error.abs() < 1.0 }),

@@ -64,6 +64,11 @@ impl Adjustment {
         !self.node_doubts.is_empty()
     }
 
+    /// Whether its cycle is in doubt everywhere, as it is if the reference point is noise on one of its dates.
+    pub fn is_lost(&self) -> bool {
+        self.has_doubts() && !self.node_doubts.contains(&false)
+    }
+
     /// Makes the `coherence` of these `rows` NaN wherever the cycle is in doubt, which keeps them out of the
     /// [`Inversion`](crate::Inversion). The `labels` are those of the pair alone.
     pub fn withhold(&self, grid: Grid, rows: Range<usize>, labels: &[u32], coherence: &mut [f32]) {

@@ -63,11 +63,14 @@ pub fn doubt_loose_pieces(
         own.at(reference).into_iter().for_each(|piece| own.is_given[piece] = true);
     }
     for bridge in bridges {
-        let largest = |&pair: &usize| {
+        let commonest = |&pair: &usize| {
             let clear = bridge.nodes.iter().filter(|&&node| doubts[pair].get(node) != Some(&true));
-            pieces[pair].commonest(clear.copied()).map(|(count, piece)| (count, pair, piece))
+            Some((pair, pieces[pair].commonest(clear.copied())?))
         };
-        if let Some((_, pair, piece)) = bridge.pairs.iter().filter_map(largest).max() {
+        let found: Vec<_> = bridge.pairs.iter().filter_map(commonest).collect();
+        let most = found.iter().map(|&(_, (count, _))| count).max().unwrap_or(0);
+        // A small piece has had little say in where the region lies.
+        for (pair, (_, piece)) in found.into_iter().filter(|&(_, (count, _))| 2 * count > most) {
             pieces[pair].is_given[piece] = true;
         }
     }

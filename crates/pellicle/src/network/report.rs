@@ -141,11 +141,13 @@ impl Totals {
             let dates = listed(&dates);
             report.warn(message!(
                 "the time series lacks {dates}, which no signal connects with the other dates at the reference point: choose another with ",
-                [reference_point]
+                [reference_point],
+                ", or leave out the pairs of a date that is noise everywhere"
             ));
-        } else if withheld > 0 {
+        }
+        if withheld > 0 {
             report.warn(message!(
-                "{withheld} pixels lack some or all dates, since they are noise there, or lie beyond a gap across which the cycle is not certain; to measure such a region, put ",
+                "{withheld} pixels lack some or all dates, since they are noise on those dates, or lie beyond a gap across which the cycle is not certain; to measure a region beyond a gap, put ",
                 [reference_point],
                 " in it"
             ));

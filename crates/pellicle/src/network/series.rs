@@ -15,37 +15,32 @@ pub struct Coverage {
     /// The pixels that have a time series, and those of them that have an open triangle.
     pub valid: usize,
     pub open: usize,
-    /// The pixels that lack a date because a cycle is in doubt.
+    /// The pixels that lack a date because a cycle is in doubt there, though not everywhere.
     pub withheld: usize,
     /// The dates that the reference point itself lacks.
     pub lost_dates: Vec<usize>,
 }
 
 impl Coverage {
-    /// `pairs` are the radians and the coherence that gave `series`, and `reference` is among their pixels.
-    fn of(series: &Series, pairs: &[[&[f32]; 2]], reference: Option<usize>) -> Self {
+    /// `pairs` are the dates, the radians and the coherence of those that gave `series`, and `reference` is among
+    /// their pixels.
+    fn of(series: &Series, pairs: &[([usize; 2], [&[f32]; 2])], reference: Option<usize>) -> Self {
         let pixels = series.velocity.len();
         let dates = || series.phases.chunks(pixels);
-        let mut counts = vec![0; pixels];
-        for date in dates() {
-            counts
-                .iter_mut()
-                .zip(date)
-                .for_each(|(count, one)| *count += usize::from(!one.is_nan()));
+        let lacks = |date: usize, pixel: usize| series.phases[date * pixels + pixel].is_nan();
+        let valid = || (0..pixels).filter(|&pixel| dates().any(|date| !date[pixel].is_nan()));
+        let mut is_withheld = vec![false; pixels];
+        for &([first, second], [radians, coherence]) in pairs {
+            for pixel in (0..pixels).filter(|&at| coherence[at].is_nan() && !radians[at].is_nan()) {
+                is_withheld[pixel] |= lacks(first, pixel) || lacks(second, pixel);
+            }
         }
-        let valid = || (0..pixels).filter(|&pixel| counts[pixel] > 0);
-        let is_withheld = |&pixel: &usize| {
-            counts[pixel] < dates().len()
-                && pairs.iter().any(|[radians, coherence]| {
-                    !radians[pixel].is_nan() && coherence[pixel].is_nan()
-                })
-        };
         let lost =
             dates().enumerate().filter(|(_, date)| reference.is_some_and(|at| date[at].is_nan()));
         Self {
             valid: valid().count(),
             open: valid().filter(|&pixel| series.open_triangles[pixel] >= 1.0).count(),
-            withheld: (0..pixels).filter(is_withheld).count(),
+            withheld: is_withheld.into_iter().filter(|&one| one).count(),
             lost_dates: lost.map(|(date, _)| date).collect(),
         }
     }
@@ -71,7 +66,8 @@ impl Tasks<'_, '_> {
         let (mut pairs, mut references) = (Vec::new(), Vec::new());
         for (pair, adjustment) in adjusted.pairs.iter().enumerate() {
             let (store, plane) = self.workspace.radians.of(pair);
-            references.push(store.read(plane, &(row..row + 1))?[column]);
+            let reference = store.read(plane, &(row..row + 1))?[column];
+            references.push(if adjustment.is_lost() { f32::NAN } else { reference });
             let radians = store.read(plane, &rows)?;
             let mut coherence = self.coherence(pair, &rows)?.unwrap_or_else(|| {
                 let estimate = |(pixel, radians): (usize, &f32)| {
@@ -120,6 +116,8 @@ impl Tasks<'_, '_> {
             planes.try_for_each(|(plane, values)| store.write_rows(plane, &rows, values))?;
         }
         let reference = rows.contains(&row).then(|| (row - rows.start) * width + column);
-        Ok(Coverage::of(&series, &pairs, reference))
+        let all = network.pairs.iter().copied().zip(pairs).zip(&adjusted.pairs);
+        let kept: Vec<_> = all.filter(|(_, own)| !own.is_lost()).map(|(pair, _)| pair).collect();
+        Ok(Coverage::of(&series, &kept, reference))
     }
 }
