@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use ndarray::{Array3, ArrayD, ArrayView2, Axis, Zip};
+use ndarray::{Array3, ArrayViewD, s};
+use num_traits::AsPrimitive;
 use rayon::prelude::*;
 use tiff_writer::ImageBuilder;
 
@@ -51,30 +52,6 @@ fn covers(range: Range<usize>, length: usize, finer: usize) -> (Vec<Cover>, Rang
         (first - span.start, [0, 1, 2].map(|step| share(first + step)))
     };
     (range.clone().map(cover).collect(), span)
-}
-
-/// The sums of `values` over what each pixel covers.
-fn summed(
-    values: ArrayView2<f64>,
-    down: &[Cover],
-    across: &[Cover],
-    mut put: impl FnMut(usize, usize, f64),
-) {
-    let mut line = vec![0.0; values.ncols() + 2];
-    for (row, &(top, shares)) in down.iter().enumerate() {
-        line.fill(0.0);
-        for (at, share) in (top..).zip(shares).filter(|(_, share)| *share > 0.0) {
-            let own = values.row(at).to_slice().expect("it is in standard layout");
-            line.iter_mut().zip(own).for_each(|(sum, value)| *sum += share * value);
-        }
-        for (column, &(left, shares)) in across.iter().enumerate() {
-            put(
-                row,
-                column,
-                line[left] * shares[0] + line[left + 1] * shares[1] + line[left + 2] * shares[2],
-            );
-        }
-    }
 }
 
 impl Pyramid {
@@ -149,36 +126,62 @@ impl Pyramid {
                 Array3::from_shape_fn(window.shape(), |(band, i, j)| planes[(band, nearest(down[i]), nearest(across[j]))]).into()
             }));
         }
-        let values = samples
-            .convert(Dtype::F64)
-            .and_then(ArrayD::<f64>::try_from)
-            .expect("floats hold them");
-        let values = layout::as_planes(values.view());
-        let (alpha, nodata) =
-            (self.has_alpha.then(|| window.planes.len() - 1), self.nodata.unwrap_or(f64::NAN));
-        let mut means = Array3::zeros(window.shape());
-        for (band, (values_of_band, mut means)) in
-            values.outer_iter().zip(means.outer_iter_mut()).enumerate()
-        {
-            let mut valid =
-                values_of_band.mapv(|value| f64::from(value.is_finite() && value != nodata));
-            if let Some(alpha) = alpha.filter(|&alpha| alpha != band) {
-                valid.zip_mut_with(&values.index_axis(Axis(0), alpha), |valid, &alpha| {
-                    *valid *= f64::from(alpha > 0.0)
-                });
+        Ok(match samples {
+            Samples::U8(array) => self.means(array.view(), &down, &across).into(),
+            Samples::I8(array) => self.means(array.view(), &down, &across).into(),
+            Samples::U16(array) => self.means(array.view(), &down, &across).into(),
+            Samples::I16(array) => self.means(array.view(), &down, &across).into(),
+            Samples::F32(array) => self.means(array.view(), &down, &across).into(),
+            Samples::F64(array) => self.means(array.view(), &down, &across).into(),
+            _ => unreachable!("no other type is averaged"),
+        })
+    }
+
+    /// The mean of the valid samples that each pixel covers.
+    fn means<T>(&self, samples: ArrayViewD<T>, down: &[Cover], across: &[Cover]) -> Array3<T>
+    where
+        T: Copy + Default + Into<f64> + 'static,
+        f64: AsPrimitive<T>,
+    {
+        let planes = layout::as_planes(samples);
+        let (bands, _, columns) = planes.dim();
+        let row_of = |band: usize, row: usize| {
+            planes.slice(s![band, row, ..]).to_slice().expect("it is in standard layout")
+        };
+        let (nodata, is_float) = (self.nodata.unwrap_or(f64::NAN), self.dtype.is_float());
+        let missing = if is_float { nodata } else { self.nodata.unwrap_or(0.0) };
+        let mut means = Array3::default((bands, down.len(), across.len()));
+        let (mut sums, mut weights) = (vec![0.0; columns + 2], vec![0.0; columns + 2]);
+        for (band, mut plane) in means.outer_iter_mut().enumerate() {
+            let is_masked = self.has_alpha && band + 1 < bands;
+            for (&(top, shares), mut line) in down.iter().zip(plane.outer_iter_mut()) {
+                sums.fill(0.0);
+                weights.fill(0.0);
+                for (row, share) in (top..).zip(shares).filter(|(_, share)| *share > 0.0) {
+                    let samples = row_of(band, row).iter().zip(row_of(bands - 1, row));
+                    for ((sum, weight), (&value, &alpha)) in
+                        sums.iter_mut().zip(&mut weights).zip(samples)
+                    {
+                        let value: f64 = value.into();
+                        let is_valid = value.is_finite()
+                            & (value != nodata)
+                            & (!is_masked | (alpha.into() > 0.0));
+                        *sum += if is_valid { share * value } else { 0.0 };
+                        *weight += if is_valid { share } else { 0.0 };
+                    }
+                }
+                for (mean, &(left, shares)) in line.iter_mut().zip(across) {
+                    let [sum, weight] = [&sums, &weights].map(|line| {
+                        line[left] * shares[0]
+                            + line[left + 1] * shares[1]
+                            + line[left + 2] * shares[2]
+                    });
+                    let value = if weight > 0.0 { sum / weight } else { missing };
+                    // The cast truncates.
+                    *mean = if is_float { value } else { value + 0.5_f64.copysign(value) }.as_();
+                }
             }
-            let known = Zip::from(&values_of_band)
-                .and(&valid)
-                .map_collect(|&value, &valid| if valid > 0.0 { value } else { 0.0 });
-            summed(known.view(), &down, &across, |i, j, sum| means[(i, j)] = sum);
-            let missing = if self.dtype.is_float() { nodata } else { self.nodata.unwrap_or(0.0) };
-            summed(valid.view(), &down, &across, |i, j, share| {
-                means[(i, j)] = if share > 0.0 { means[(i, j)] / share } else { missing };
-            });
         }
-        if !self.dtype.is_float() {
-            means.mapv_inplace(f64::round);
-        }
-        Samples::from(means).convert(self.dtype).map_err(Problem::damaged)
+        means
     }
 }
