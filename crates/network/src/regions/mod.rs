@@ -211,6 +211,8 @@ pub fn adjust(
     let doubts = gaps.doubts(&pairs, &dates, node, progress)?;
     for ((pair, own), doubts) in pairs.iter_mut().zip(samples).zip(doubts) {
         components::doubt(pair, own, grid, &doubts);
+        // It has been placed, so noise elsewhere in a short pair must not let an aliased long one outweigh it.
+        pair.label_trust.get_mut(1).into_iter().for_each(|largest| *largest = 1.0);
     }
     Ok(Adjusted { pairs, reference })
 }
