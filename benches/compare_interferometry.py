@@ -11,8 +11,8 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/interop"))
 
 import least_squares
-import microscope
 import numpy as np
+import quadrature
 import radar
 import scenes
 import tifffile
@@ -100,7 +100,7 @@ def oqm():
     )
     for light, method in (1, "relax"), (1 / 3000, "relax"), (1 / 3000, "lp"):
         (acquisition, truth), frames = (
-            microscope.record(".", (480, 640), 30, light=light),
+            quadrature.record(".", (480, 640), 30, light=light),
             range(30),
         )
         command = [
@@ -114,7 +114,7 @@ def oqm():
             2,
             "--json",
         ]
-        baseline, reports, theirs = microscope.ScipyPipeline("."), [], []
+        baseline, reports, theirs = quadrature.ScipyPipeline("."), [], []
         for _ in range(3):
             reports.append(json.loads(pellicle(*command)))
             theirs.append(
@@ -125,8 +125,8 @@ def oqm():
             report[f"{which}_frame_seconds"] for which in ("median", "worst")
         )
         errors = (
-            microscope.error(np.load("phase.npy"), truth),
-            microscope.error(baseline.phase(0), truth[0]),
+            quadrature.error(np.load("phase.npy"), truth),
+            quadrature.error(baseline.phase(0), truth[0]),
         )
         row(
             f"signal {3000 * light:g}, `{method}`",
