@@ -9,6 +9,8 @@ use crate::{Guide, NO_EDGE, Padded, SLOPE_COST};
 const MIN_DOUBTFUL_COST: usize = 12;
 /// Voxels between two reports of progress.
 const STRIDE: usize = 1 << 18;
+/// How far below the top of a stack a voxel is prefetched.
+const LOOKAHEAD: usize = 2;
 /// No edge is cheaper than this, so it marks a voxel that has been unwrapped.
 const DONE: u8 = 0;
 
@@ -76,11 +78,29 @@ pub fn grow(
 }
 
 impl Growth<'_> {
+    /// Starts to load what unwrapping this voxel will read. The growth jumps about, and would mostly wait for memory.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn prefetch(&self, place: usize) {
+        let [z, y, _] = self.padded.lattice.strides.map(usize::cast_signed);
+        for offset in [0, -y, y, -z, z, -2 * y, 2 * y, -2 * z, 2 * z] {
+            let _voxel = self.voxels.as_ptr().wrapping_add(place).wrapping_offset(offset);
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: every x86-64 has this instruction, which is only a hint and cannot fault.
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                    _voxel.cast(),
+                );
+            }
+        }
+    }
+
     #[inline(always)]
     fn offer(&mut self, place: usize, from: usize, cost: u8) {
         self.voxels[place].offered = cost;
         self.stacks[usize::from(cost & 63)].push([place as u32, from as u32]);
         self.occupied |= 1 << (cost & 63);
+        self.prefetch(place);
     }
 
     #[inline(always)]
@@ -129,6 +149,9 @@ impl Growth<'_> {
             let [place, from] = stack.pop()?;
             let (place, from) = (place as usize, from as usize);
             self.occupied ^= u64::from(stack.is_empty()) << cost;
+            if let Some(&[later, _]) = stack.iter().nth_back(LOOKAHEAD) {
+                self.prefetch(later as usize);
+            }
             let (own, beside) = (self.voxels[place], self.voxels[from].turns);
             if own.offered != DONE {
                 let expected = if cost >= doubtful {
