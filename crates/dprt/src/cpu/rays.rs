@@ -33,7 +33,7 @@ impl<'a, T> Rows<'a, T> {
 }
 
 /// The number of byte rows that can be added in the time of one pass of the FFT method. Both costs
-/// grow about as N^2, so it hardly depends on N. Measured; see `docs/performance.md`.
+/// grow about as N^2, so it hardly depends on N. Measured on AMD Zen 4.
 pub fn break_even(isa: Isa) -> usize {
     match isa.bytes() {
         64 => 2200,
