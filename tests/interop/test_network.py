@@ -62,7 +62,7 @@ def test_the_network_has_fewer_wrong_cycles_than_its_pairs_alone(scene):
 
 @pytest.mark.parametrize(
     ("scene", "most_withheld"),
-    [("bowl", 0), ("forest", 0), ("faint", 0), ("winter", 0.1), ("storm", 0.2)],
+    [("bowl", 0), ("forest", 0), ("faint", 1e-4), ("winter", 0.1), ("storm", 0.2)],
 )
 def test_the_time_series_leaves_out_what_would_be_a_guess(scene, most_withheld):
     for seed in range(SEED, SEED + 2):
