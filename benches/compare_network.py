@@ -34,6 +34,17 @@ def percent(share):
     return f"{100 * share:.2g}"
 
 
+def scores_of(*scene):
+    """The shares that are wrong alone, jointly and within a label, and those of the series that are withheld and wrong."""
+    stack = write(*scene)
+    networks.unwrap(stack, PAIRS)
+    results = (networks.unwrap_alone(stack, PAIRS), networks.read(stack, PAIRS / "out"))
+    wrong = [networks.score(stack, result)["wrong_good"] for result in results]
+    within = networks.wrong_within_labels(stack, PAIRS / "out")
+    series = networks.score_series(stack, PAIRS / "out")
+    return [*wrong, within, series["withheld"], series["wrong"]]
+
+
 def accuracy():
     header(
         "Scene",
@@ -45,18 +56,7 @@ def accuracy():
         "Series wrong",
     )
     for name in networks.SCENES:
-        scores = []
-        for seed in range(SEED, SEED + 20):
-            stack = write(name, 192, seed)
-            networks.unwrap(stack, PAIRS)
-            results = (
-                networks.unwrap_alone(stack, PAIRS),
-                networks.read(stack, PAIRS / "out"),
-            )
-            wrong = [networks.score(stack, result)["wrong_good"] for result in results]
-            within = networks.wrong_within_labels(stack, PAIRS / "out")
-            series = networks.score_series(stack, PAIRS / "out")
-            scores.append([*wrong, within, series["withheld"], series["wrong"]])
+        scores = [scores_of(name, 192, seed) for seed in range(SEED, SEED + 20)]
         alone, joint, within, withheld, wrong = np.transpose(scores)
         row(
             f"`{name}`",
@@ -67,6 +67,14 @@ def accuracy():
             percent(withheld.mean()),
             percent(wrong.mean()),
         )
+
+
+def large():
+    header("Dates", "Alone", "Network", "Series withheld", "Series wrong")
+    for dates in (7, 11):
+        scores = [scores_of("winter", 1024, seed, dates) for seed in (SEED, SEED + 1)]
+        columns = np.transpose(scores)[[0, 1, 3, 4]]
+        row(dates, *(" and ".join(map(percent, column)) for column in columns))
 
 
 def by_spurt(stack):
@@ -203,4 +211,4 @@ def volume():
 
 
 if __name__ == "__main__":
-    print_parts(__doc__, accuracy, spurt, scaling, volume)
+    print_parts(__doc__, accuracy, large, spurt, scaling, volume)
